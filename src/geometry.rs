@@ -1,0 +1,129 @@
+//! Places, sizes and directions on the tile grid. `y` grows southward.
+
+use std::ops::{Add, Sub};
+
+/// A tile's place, or the offset between two.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Point {
+    pub x: i32,
+    pub y: i32,
+}
+
+impl Point {
+    pub const fn new(x: i32, y: i32) -> Self {
+        Self { x, y }
+    }
+
+    /// Steps to `other` over open ground, where a diagonal costs the same as a straight step.
+    pub fn distance(self, other: Self) -> u32 {
+        self.x.abs_diff(other.x).max(self.y.abs_diff(other.y))
+    }
+}
+
+// Wrapping, because a server may scroll one way for ever.
+impl Add for Point {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self::new(self.x.wrapping_add(other.x), self.y.wrapping_add(other.y))
+    }
+}
+
+impl Sub for Point {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self::new(self.x.wrapping_sub(other.x), self.y.wrapping_sub(other.y))
+    }
+}
+
+/// A size in tiles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Extent {
+    pub width: u16,
+    pub height: u16,
+}
+
+impl Extent {
+    pub const ONE: Self = Self::new(1, 1);
+
+    pub const fn new(width: u16, height: u16) -> Self {
+        Self { width, height }
+    }
+
+    pub fn area(self) -> usize {
+        usize::from(self.width) * usize::from(self.height)
+    }
+
+    pub fn centre(self) -> Point {
+        Point::new(i32::from(self.width / 2), i32::from(self.height / 2))
+    }
+
+    /// Where `point` is in a row-by-row array of this size, if it is inside.
+    pub fn index(self, point: Point) -> Option<usize> {
+        let x = u16::try_from(point.x).ok().filter(|&x| x < self.width)?;
+        let y = u16::try_from(point.y).ok().filter(|&y| y < self.height)?;
+        Some(usize::from(y) * usize::from(self.width) + usize::from(x))
+    }
+
+    pub fn contains(self, point: Point) -> bool {
+        self.index(point).is_some()
+    }
+
+    /// Every point inside, row by row.
+    pub fn points(self) -> impl Iterator<Item = Point> {
+        let (width, height) = (i32::from(self.width), i32::from(self.height));
+        (0..height).flat_map(move |y| (0..width).map(move |x| Point::new(x, y)))
+    }
+}
+
+/// Numbered as the server numbers them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    North = 1,
+    Northeast,
+    East,
+    Southeast,
+    South,
+    Southwest,
+    West,
+    Northwest,
+}
+
+impl Direction {
+    pub const ALL: [Self; 8] = [
+        Self::North,
+        Self::Northeast,
+        Self::East,
+        Self::Southeast,
+        Self::South,
+        Self::Southwest,
+        Self::West,
+        Self::Northwest,
+    ];
+
+    pub fn number(self) -> u8 {
+        self as u8
+    }
+
+    /// Also the server's command for one step.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::North => "north",
+            Self::Northeast => "northeast",
+            Self::East => "east",
+            Self::Southeast => "southeast",
+            Self::South => "south",
+            Self::Southwest => "southwest",
+            Self::West => "west",
+            Self::Northwest => "northwest",
+        }
+    }
+
+    /// Reads a name in any letter case, or the server's number.
+    pub fn parse(word: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|direction| {
+            direction.name().eq_ignore_ascii_case(word) || word.parse() == Ok(direction.number())
+        })
+    }
+}

@@ -1,0 +1,70 @@
+//! Accounts, character lists, refusals and the server's questions.
+
+use super::{DecodeError, Reader};
+use crate::text::Text;
+
+/// One entry of an account's character list.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Character {
+    pub name: Text,
+    pub class: Text,
+    pub race: Text,
+    pub level: u16,
+    pub map: Text,
+}
+
+/// `accountplayers`. The leading count includes characters that are left out, so it is not used.
+pub fn decode_characters(body: &mut Reader) -> Result<Vec<Character>, DecodeError> {
+    body.u8()?;
+    body.until_end(|body| {
+        let mut character = Character::default();
+        loop {
+            let Some((key, value)) = body.bytes8()?.split_first() else {
+                return Ok(character);
+            };
+            match key {
+                1 => character.name = Text::from_bytes(value),
+                2 => character.class = Text::from_bytes(value),
+                3 => character.race = Text::from_bytes(value),
+                4 => character.level = Reader::new(value).u16()?,
+                7 => character.map = Text::from_bytes(value),
+                _ => {}
+            }
+        }
+    })
+}
+
+/// The server refused a request.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Failure {
+    pub command: Text,
+    pub reason: Text,
+}
+
+impl Failure {
+    pub fn decode(body: &mut Reader) -> Self {
+        Self { command: body.word(), reason: Text::from_bytes(body.rest()) }
+    }
+}
+
+/// A question. Until it has a `reply`, the server discards commands.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Query {
+    pub prompt: Vec<Text>,
+    pub one_key: bool,
+    pub hidden: bool,
+}
+
+impl Query {
+    pub fn decode(body: &mut Reader) -> Result<Self, DecodeError> {
+        const YES_OR_NO: u8 = 1;
+        const ONE_KEY: u8 = 2;
+        const HIDDEN: u8 = 4;
+        let flags: u8 = body.decimal()?;
+        Ok(Self {
+            prompt: Text::lines(body.rest()),
+            one_key: flags & (YES_OR_NO | ONE_KEY) != 0,
+            hidden: flags & HIDDEN != 0,
+        })
+    }
+}

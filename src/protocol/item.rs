@@ -1,0 +1,132 @@
+//! Items, and the player as the thing that carries them.
+
+use super::face::FaceId;
+use super::{DecodeError, Reader};
+use crate::text::Text;
+
+/// The server's handle for an object.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+pub struct Tag(pub u32);
+
+impl Tag {
+    /// As a location: the tile under the player.
+    pub const GROUND: Self = Self(0);
+
+    pub fn decode(body: &mut Reader) -> Result<Self, DecodeError> {
+        body.u32().map(Self)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+pub struct ItemFlags(pub u32);
+
+impl ItemFlags {
+    pub const FIXED: Self = Self(0x4000);
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ItemName {
+    pub singular: Text,
+    pub plural: Text,
+}
+
+impl ItemName {
+    fn decode(body: &mut Reader) -> Result<Self, DecodeError> {
+        let mut names = Reader::new(body.bytes8()?);
+        let singular = Text::from_bytes(names.until(b"\0"));
+        let plural = match names.rest() {
+            [] => singular.clone(),
+            plural => Text::from_bytes(plural),
+        };
+        Ok(Self { singular, plural })
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Item {
+    pub tag: Tag,
+    pub flags: ItemFlags,
+    /// Grams for one piece; `None` if it cannot be lifted.
+    pub weight: Option<u32>,
+    pub face: FaceId,
+    pub name: ItemName,
+    pub count: u32,
+    /// The server's "client type": a number that sorts similar things together.
+    pub kind: u16,
+}
+
+fn weight(body: &mut Reader) -> Result<Option<u32>, DecodeError> {
+    Ok(u32::try_from(body.i32()?).ok())
+}
+
+fn count(body: &mut Reader) -> Result<u32, DecodeError> {
+    Ok(body.u32()?.max(1))
+}
+
+/// `item2`: a location, and items that are now there.
+pub fn decode_items(body: &mut Reader) -> Result<(Tag, Vec<Item>), DecodeError> {
+    let location = Tag::decode(body)?;
+    let items = body.until_end(|body| {
+        let tag = Tag::decode(body)?;
+        let flags = ItemFlags(body.u32()?);
+        let weight = weight(body)?;
+        let face = FaceId::decode_wide(body)?;
+        let name = ItemName::decode(body)?;
+        let _animation_and_speed = body.take(3)?;
+        Ok(Item { tag, flags, weight, face, name, count: count(body)?, kind: body.u16()? })
+    })?;
+    Ok((location, items))
+}
+
+/// `upditem`. The tag may be the player's own.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ItemUpdate {
+    pub tag: Tag,
+    pub location: Option<Tag>,
+    pub flags: Option<ItemFlags>,
+    pub weight: Option<Option<u32>>,
+    pub face: Option<FaceId>,
+    pub name: Option<ItemName>,
+    pub count: Option<u32>,
+}
+
+impl ItemUpdate {
+    pub fn decode(body: &mut Reader) -> Result<Self, DecodeError> {
+        let mask = body.u8()?;
+        let has = |bit: u8| mask & bit != 0;
+        let mut update = Self {
+            tag: Tag::decode(body)?,
+            location: body.when(has(0x01), Tag::decode)?,
+            flags: body.when(has(0x02), Reader::u32)?.map(ItemFlags),
+            weight: body.when(has(0x04), weight)?,
+            face: body.when(has(0x08), FaceId::decode_wide)?,
+            name: body.when(has(0x10), ItemName::decode)?,
+            count: None,
+        };
+        let _animation = body.when(has(0x20), Reader::u16)?;
+        let _animation_speed = body.when(has(0x40), Reader::u8)?;
+        update.count = body.when(has(0x80), count)?;
+        Ok(update)
+    }
+}
+
+/// `player`. A tag of 0 means that the character has left the game.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Player {
+    pub tag: Tag,
+    /// Grams carried.
+    pub weight: u32,
+    pub face: FaceId,
+    pub name: Text,
+}
+
+impl Player {
+    pub fn decode(body: &mut Reader) -> Result<Self, DecodeError> {
+        Ok(Self {
+            tag: Tag::decode(body)?,
+            weight: body.u32()?,
+            face: FaceId::decode_wide(body)?,
+            name: body.text8()?,
+        })
+    }
+}

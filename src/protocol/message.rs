@@ -1,0 +1,55 @@
+//! `drawextinfo`: the text that the server prints for the player.
+
+use super::markup::{self, Span};
+use super::{DecodeError, Reader};
+
+/// What a message is about: the server's type and subtype.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Topic {
+    pub kind: u8,
+    pub subtype: u8,
+}
+
+impl Topic {
+    /// The type that the protocol reserves for a client's own messages.
+    pub const CLIENT: Self = Self { kind: 20, subtype: 0 };
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Message {
+    /// One of the server's 13 colours, which assume a white page; 0 is plain.
+    pub colour: u8,
+    pub topic: Topic,
+    pub lines: Vec<Vec<Span>>,
+}
+
+impl Message {
+    pub const PLAIN: u8 = 0;
+    pub const RED: u8 = 3;
+    pub const BLUE: u8 = 5;
+
+    pub fn decode(body: &mut Reader) -> Result<Self, DecodeError> {
+        // Bits above the low byte are delivery flags that some servers leave in.
+        let [colour, ..] = body.decimal::<u32>()?.to_le_bytes();
+        Ok(Self {
+            colour,
+            topic: Topic { kind: body.decimal()?, subtype: body.decimal()? },
+            lines: markup::parse(&crate::text::Text::lines(body.rest())),
+        })
+    }
+
+    /// A message of the client's own. Brackets in it are not markup.
+    pub fn local(colour: u8, text: &str) -> Self {
+        Self {
+            colour,
+            topic: Topic::CLIENT,
+            lines: text.lines().map(|line| vec![Span::plain(line)]).collect(),
+        }
+    }
+
+    /// The words without their styles, with a newline between lines.
+    pub fn plain_text(&self) -> String {
+        let line = |spans: &Vec<Span>| spans.iter().map(|span| span.text.as_str()).collect();
+        self.lines.iter().map(line).collect::<Vec<String>>().join("\n")
+    }
+}

@@ -1,0 +1,27 @@
+//! Crossfire's wire format: bytes to typed messages, and back.
+//!
+//! Every decoder reads a whole packet into a value before anyone acts on it, so a malformed packet
+//! changes nothing. Nothing here keeps game state or does I/O.
+
+pub mod account;
+pub mod face;
+pub mod frame;
+pub mod handshake;
+pub mod info;
+pub mod item;
+pub mod map;
+pub mod markup;
+pub mod message;
+mod reader;
+pub mod request;
+pub mod spell;
+pub mod stats;
+
+pub use reader::{DecodeError, Reader};
+
+/// Splits a packet into its command word and its data.
+pub fn split_command(packet: &[u8]) -> (&[u8], Reader<'_>) {
+    let mut body = Reader::new(packet);
+    let command = body.until(b" ");
+    (command, body)
+}

@@ -1,0 +1,139 @@
+//! What the client sends.
+
+use super::face::FaceId;
+use super::handshake::OUR_VERSIONS;
+use crate::geometry::Extent;
+use crate::text::{Secret, Text};
+
+/// The server cuts longer commands short without a word.
+pub const LONGEST_COMMAND: usize = 239;
+
+/// Each option is one that both supported servers know, at a level that we can parse.
+/// A view of 0x0 changes nothing, and is answered with the largest size allowed.
+const OPTIONS: &str = "map2cmd 1 darkness 1 spellmon 2 facecache 1 want_pickup 1 loginmethod 2 \
+                       notifications 3 extended_stats 1 num_look_objects 50 mapsize 0x0";
+
+/// Commands whose argument is a password.
+const PASSWORD_COMMANDS: [&str; 4] = ["dm", "dmhide", "passwd", "party passwd"];
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct NewCharacter {
+    pub name: Text,
+    /// Each is `key value`, such as `race elf_player` or `Str 14`.
+    pub fields: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Request {
+    Version,
+    Setup,
+    ViewSize(Extent),
+    Info(Text),
+    Picture(FaceId),
+    LogIn(Text, Secret),
+    CreateAccount(Text, Secret),
+    Play(Text),
+    CreateCharacter(NewCharacter, Secret),
+    Reply(Text),
+    HiddenReply(Secret),
+    Command { serial: u16, count: u32, text: Text },
+}
+
+/// Whether passwords are written out or replaced.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Secrets {
+    Send,
+    Mask,
+}
+
+impl Secrets {
+    const MASK: &str = "********";
+
+    fn show(self, secret: &Secret) -> &str {
+        match self {
+            Self::Send => secret.expose(),
+            Self::Mask => Self::MASK,
+        }
+    }
+}
+
+/// The command word or words of `text`, if what follows them is a password.
+pub fn password_command(text: &str) -> Option<&'static str> {
+    PASSWORD_COMMANDS.into_iter().find(|command| {
+        let mut words = text.split_whitespace();
+        let mut matches =
+            |part: &str| words.next().is_some_and(|word| word.eq_ignore_ascii_case(part));
+        command.split(' ').all(&mut matches) && words.next().is_some()
+    })
+}
+
+impl Request {
+    pub fn encode(&self, secrets: Secrets) -> Vec<u8> {
+        let credentials = |command: &str, name: &str, password: &Secret| {
+            let mut packet = format!("{command} ").into_bytes();
+            push_counted(&mut packet, name);
+            push_counted(&mut packet, secrets.show(password));
+            packet
+        };
+        match self {
+            Self::Version => {
+                let ((ours, theirs), release) = (OUR_VERSIONS, env!("CARGO_PKG_VERSION"));
+                format!("version {ours} {theirs} glyphfire {release}").into()
+            }
+            Self::Setup => format!("setup {OPTIONS}").into(),
+            Self::ViewSize(view) => format!("setup mapsize {}x{}", view.width, view.height).into(),
+            Self::Info(subject) => format!("requestinfo {subject}").into(),
+            Self::Picture(face) => format!("askface {}", face.0).into(),
+            Self::LogIn(name, password) => credentials("accountlogin", name, password),
+            Self::CreateAccount(name, password) => credentials("accountnew", name, password),
+            Self::Play(name) => format!("accountplay {name}").into(),
+            Self::CreateCharacter(character, password) => {
+                let mut packet = credentials("createplayer", &character.name, password);
+                for field in &character.fields {
+                    push_counted(&mut packet, &format!("{field}\0"));
+                }
+                packet
+            }
+            Self::Reply(text) => format!("reply {text}").into(),
+            Self::HiddenReply(text) => format!("reply {}", secrets.show(text)).into(),
+            Self::Command { serial, count, text } => {
+                let text = match password_command(text).filter(|_| secrets == Secrets::Mask) {
+                    Some(command) => format!("{command} {}", Secrets::MASK),
+                    None => text.to_string(),
+                };
+                [b"ncom ", &serial.to_be_bytes()[..], &count.to_be_bytes(), text.as_bytes()]
+                    .concat()
+            }
+        }
+    }
+}
+
+fn push_counted(packet: &mut Vec<u8>, text: &str) {
+    let length = u8::try_from(text.len()).unwrap_or(u8::MAX);
+    packet.push(length);
+    packet.extend(text.bytes().take(length.into()));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn masked_requests_hold_no_password() {
+        let password = || Secret::new("hunter2");
+        let command = |text: &str| Request::Command { serial: 1, count: 0, text: text.into() };
+        for request in [
+            Request::LogIn("ada".into(), password()),
+            Request::CreateAccount("ada".into(), password()),
+            Request::CreateCharacter(NewCharacter::default(), password()),
+            Request::HiddenReply(password()),
+            command("dm hunter2"),
+            command("Party  passwd hunter2"),
+        ] {
+            let holds_it =
+                |secrets| String::from_utf8_lossy(&request.encode(secrets)).contains("hunter2");
+            assert!(holds_it(Secrets::Send), "{request:?}");
+            assert!(!holds_it(Secrets::Mask), "{request:?}");
+        }
+    }
+}

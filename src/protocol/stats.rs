@@ -1,0 +1,159 @@
+//! `stats`: a run of ids and values, whose widths only the id tells.
+
+use super::{DecodeError, Reader};
+use crate::text::Text;
+
+/// The id of a numeric stat.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Stat(pub u8);
+
+#[derive(Clone, Copy)]
+enum Width {
+    I16,
+    U16,
+    I32,
+    U32,
+    I64,
+}
+
+/// Declares each stat once: its constant, its name in JSON and its width on the wire.
+macro_rules! stats {
+    ($($id:literal $constant:ident $name:literal $width:ident,)*) => {
+        impl Stat {
+            $(pub const $constant: Self = Self($id);)*
+
+            pub const NAMED: &[(Self, &str)] = &[$((Self::$constant, $name),)*];
+
+            fn width(self) -> Option<Width> {
+                match self.0 {
+                    $($id => Some(Width::$width),)*
+                    RACIAL_MAXIMUM..=LAST_GEAR_BONUS | FIRST_RESISTANCE..=LAST_RESISTANCE => Some(Width::I16),
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+stats! {
+    1 HP "hp" I16,
+    2 MAX_HP "max_hp" I16,
+    3 MANA "mana" I16,
+    4 MAX_MANA "max_mana" I16,
+    5 STR "str" I16,
+    6 INT "int" I16,
+    7 WIS "wis" I16,
+    8 DEX "dex" I16,
+    9 CON "con" I16,
+    10 CHA "cha" I16,
+    12 LEVEL "level" I16,
+    13 WC "wc" I16,
+    14 AC "ac" I16,
+    15 DAMAGE "damage" I16,
+    16 ARMOUR "armour" I16,
+    17 SPEED "speed" I32,
+    18 FOOD "food" I16,
+    19 WEAPON_SPEED "weapon_speed" I32,
+    22 POW "pow" I16,
+    23 GRACE "grace" I16,
+    24 MAX_GRACE "max_grace" I16,
+    25 LATCHES "latches" U16,
+    26 WEIGHT_LIMIT "weight_limit" I32,
+    28 EXP "exp" I64,
+    29 ATTUNED "attuned" U32,
+    30 REPELLED "repelled" U32,
+    31 DENIED "denied" U32,
+    53 GOLEM_HP "golem_hp" I16,
+    54 GOLEM_MAX_HP "golem_max_hp" I16,
+    55 CONDITIONS "conditions" U32,
+    57 OVERLOAD "overload" I32,
+    58 ITEM_POWER "item_power" I16,
+}
+
+const RANGE: u8 = 20;
+const TITLE: u8 = 21;
+const RACIAL_MAXIMUM: u8 = 32;
+const LAST_GEAR_BONUS: u8 = 52;
+const GOD: u8 = 56;
+const FIRST_RESISTANCE: u8 = 100;
+const LAST_RESISTANCE: u8 = 117;
+const FIRST_SKILL: u8 = 140;
+const LAST_SKILL: u8 = 189;
+
+const RESISTANCE_NAMES: [&str; 18] = [
+    "physical",
+    "magic",
+    "fire",
+    "electricity",
+    "cold",
+    "confusion",
+    "acid",
+    "drain",
+    "ghost hit",
+    "poison",
+    "slow",
+    "paralysis",
+    "turn undead",
+    "fear",
+    "depletion",
+    "death",
+    "holy word",
+    "blindness",
+];
+
+impl Stat {
+    pub fn resistances() -> impl Iterator<Item = (Self, &'static str)> {
+        (FIRST_RESISTANCE..).map(Self).zip(RESISTANCE_NAMES)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+pub struct SkillProgress {
+    pub level: u8,
+    pub exp: i64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum StatChange {
+    Number(Stat, i64),
+    /// The readied attack or skill, with a prefix such as `Range: `.
+    Range(Text),
+    /// With the prefix `Player: `.
+    Title(Text),
+    God(Text),
+    Skill(u8, SkillProgress),
+}
+
+/// An unknown id has no known width, so it ends the packet; what came before it stands.
+pub fn decode_stats(body: &mut Reader) -> Result<Vec<StatChange>, DecodeError> {
+    let mut changes = Vec::new();
+    while !body.is_empty() {
+        changes.push(match body.u8()? {
+            RANGE => StatChange::Range(body.text8()?),
+            TITLE => StatChange::Title(body.text8()?),
+            GOD => StatChange::God(body.text8()?),
+            id @ FIRST_SKILL..=LAST_SKILL => {
+                let (level, exp) = (body.u8()?, body.i64()?);
+                StatChange::Skill(id, SkillProgress { level, exp })
+            }
+            id => {
+                let Some(width) = Stat(id).width() else {
+                    log::warn!("unknown stat {id}; the rest of its packet is skipped");
+                    break;
+                };
+                StatChange::Number(Stat(id), number(body, width)?)
+            }
+        });
+    }
+    Ok(changes)
+}
+
+fn number(body: &mut Reader, width: Width) -> Result<i64, DecodeError> {
+    match width {
+        Width::I16 => body.i16().map(i64::from),
+        Width::U16 => body.u16().map(i64::from),
+        Width::I32 => body.i32().map(i64::from),
+        Width::U32 => body.u32().map(i64::from),
+        Width::I64 => body.i64(),
+    }
+}

@@ -1,0 +1,296 @@
+//! The view that the server maintains, and the player's memory of what has left it.
+//!
+//! The server never says where the player is, so places are counted from where this map was entered.
+
+use std::collections::HashMap;
+
+use super::faces::Faces;
+use super::memory::Memory;
+pub use super::memory::Remembered;
+use crate::geometry::{Extent, Point};
+use crate::protocol::map::{CellChange, MapChange, Sprite};
+pub use crate::protocol::map::{LAYERS, Label};
+
+/// The lowest layer of living things. Doors and breakable walls count as living.
+pub const FIRST_LIVING_LAYER: usize = 6;
+
+/// A large face is sent in its bottom-right cell, which may be this far beyond the view.
+pub const HEAD_MARGIN: u16 = 8;
+
+pub const FULL_LIGHT: u8 = 255;
+
+const DEFAULT_VIEW: Extent = Extent::new(11, 11);
+const MOST_LABELS_IN_A_CELL: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Cell {
+    pub layers: [Option<Sprite>; LAYERS],
+    pub light: u8,
+    /// The head of a large face is sent for hidden cells too, so a face alone does not prove this.
+    pub in_sight: bool,
+}
+
+impl Cell {
+    const EMPTY: Self = Self { layers: [None; LAYERS], light: FULL_LIGHT, in_sight: false };
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Map {
+    view: Extent,
+    /// The view and its margin, row by row.
+    cells: Vec<Cell>,
+    /// They outlast a clear, because the server does not repeat an unchanged label.
+    labels: HashMap<Point, Vec<Label>>,
+    player: Point,
+    memory: Memory,
+    visit: u32,
+    /// What `newmap` took away, until it is known whether it only announced a new view size.
+    set_aside: Option<(Point, Memory)>,
+}
+
+impl Default for Map {
+    fn default() -> Self {
+        Self {
+            view: DEFAULT_VIEW,
+            cells: vec![Cell::EMPTY; with_margin(DEFAULT_VIEW).area()],
+            labels: HashMap::new(),
+            player: Point::default(),
+            memory: Memory::default(),
+            visit: 0,
+            set_aside: None,
+        }
+    }
+}
+
+fn with_margin(view: Extent) -> Extent {
+    Extent::new(view.width + HEAD_MARGIN, view.height + HEAD_MARGIN)
+}
+
+impl Map {
+    pub fn view(&self) -> Extent {
+        self.view
+    }
+
+    pub fn player(&self) -> Point {
+        self.player
+    }
+
+    /// The place of the view's top left cell.
+    pub fn view_origin(&self) -> Point {
+        self.player - self.view.centre()
+    }
+
+    /// Changes whenever earlier places lose their meaning.
+    pub fn visit(&self) -> u32 {
+        self.visit
+    }
+
+    /// What the server says is at `place` now, if that is in the view or its margin.
+    pub fn cell(&self, place: Point) -> Option<&Cell> {
+        self.cells.get(with_margin(self.view).index(place - self.view_origin())?)
+    }
+
+    pub fn remembered(&self, place: Point) -> Option<&Remembered> {
+        self.memory.get(place)
+    }
+
+    pub fn labels(&self, place: Point) -> &[Label] {
+        let in_sight = self.cell(place).is_some_and(|cell| cell.in_sight);
+        self.labels.get(&place).filter(|_| in_sight).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn enter_new_map(&mut self) {
+        self.cells.fill(Cell::EMPTY);
+        self.labels.clear();
+        self.visit = self.visit.wrapping_add(1);
+        self.set_aside = Some((std::mem::take(&mut self.player), std::mem::take(&mut self.memory)));
+    }
+
+    /// Takes the server's answer about the view size. Only an accepted size follows a `newmap`; a
+    /// refused one is answered with the largest allowed, and changes nothing.
+    pub fn confirm_view(&mut self, view: Extent) {
+        if let Some((player, memory)) = self.set_aside.take() {
+            (self.player, self.memory) = (player, memory);
+            self.visit = self.visit.wrapping_sub(1);
+            self.view = view;
+            self.cells = vec![Cell::EMPTY; with_margin(view).area()];
+        }
+    }
+
+    pub fn apply(&mut self, changes: Vec<MapChange>, faces: &Faces) {
+        self.set_aside = None;
+        let mut touched = Vec::new();
+        for change in changes {
+            match change {
+                MapChange::Scroll(step) => self.scroll(step),
+                MapChange::Cell(offset, change) => {
+                    self.change_cell(offset, change);
+                    touched.push(self.view_origin() + offset);
+                }
+            }
+        }
+        touched.dedup();
+        for place in touched {
+            self.memorise(place, faces);
+        }
+    }
+
+    /// The server forgets all that is outside the view, heads included, and resends what matters.
+    fn scroll(&mut self, step: Point) {
+        let (view, stored) = (self.view, with_margin(self.view));
+        let moved = stored.points().map(|offset| {
+            let source = offset + step;
+            let kept = view.contains(offset) && view.contains(source);
+            stored.index(source).filter(|_| kept).map_or(Cell::EMPTY, |index| self.cells[index])
+        });
+        self.cells = moved.collect();
+        self.player = self.player + step;
+        let origin = self.view_origin();
+        self.labels.retain(|&place, _| view.contains(place - origin));
+    }
+
+    fn change_cell(&mut self, offset: Point, change: CellChange) {
+        let place = self.view_origin() + offset;
+        let Some(index) = with_margin(self.view).index(offset) else {
+            return;
+        };
+        let cell = &mut self.cells[index];
+        match change {
+            CellChange::Clear => *cell = Cell::EMPTY,
+            CellChange::Light(light) => cell.light = light,
+            CellChange::Layer(layer, sprite) => {
+                if let Some(slot) = cell.layers.get_mut(usize::from(layer)) {
+                    *slot = sprite;
+                }
+            }
+            CellChange::Labels(mut labels) => {
+                labels.truncate(MOST_LABELS_IN_A_CELL);
+                self.labels.insert(place, labels);
+            }
+        }
+    }
+
+    fn memorise(&mut self, place: Point, faces: &Faces) {
+        let offset = place - self.view_origin();
+        let Some(index) = with_margin(self.view).index(offset) else {
+            return;
+        };
+        let cell = &mut self.cells[index];
+        cell.in_sight = self.view.contains(offset)
+            && cell.layers.iter().flatten().any(|&sprite| !faces.is_large(sprite));
+        if cell.in_sight {
+            *self.memory.entry(place) = Remembered { layers: cell.layers, seen: true };
+            return;
+        }
+        // A building that was seen is remembered, even if the cell of its head never was.
+        for (layer, &head) in cell.layers.iter().enumerate().take(FIRST_LIVING_LAYER) {
+            if head.is_some() {
+                let remembered = self.memory.entry(place);
+                if !remembered.layers.contains(&head) {
+                    remembered.layers[layer] = head;
+                }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::protocol::face::FaceId;
+    use crate::protocol::map::LabelKind;
+    use crate::world::faces::Face;
+
+    const GRASS: Option<Sprite> = Some(Sprite::Face(FaceId(1)));
+    const BARN: Option<Sprite> = Some(Sprite::Face(FaceId(2)));
+
+    fn apply(map: &mut Map, changes: Vec<MapChange>) {
+        let mut faces = Faces::default();
+        let barn =
+            Face { name: "shed.x11".into(), checksum: 0, size: Extent::new(2, 2), colour: None };
+        faces.insert(FaceId(2), barn);
+        map.apply(changes, &faces);
+    }
+
+    fn at(x: i32, y: i32, change: CellChange) -> MapChange {
+        MapChange::Cell(Point::new(x, y), change)
+    }
+
+    #[test]
+    fn cell_that_scrolls_out_of_view_is_remembered_in_its_place() {
+        let mut map = Map::default();
+        apply(&mut map, vec![at(0, 5, CellChange::Layer(0, GRASS))]);
+        apply(&mut map, vec![MapChange::Scroll(Point::new(1, 0))]);
+
+        let place = Point::new(-5, 0);
+        assert_eq!(map.cell(place), None);
+        assert_eq!(map.remembered(place).unwrap().layers[0], GRASS);
+    }
+
+    #[test]
+    fn cleared_cell_is_empty_and_fully_lit_but_still_remembered() {
+        let mut map = Map::default();
+        apply(
+            &mut map,
+            vec![at(5, 5, CellChange::Light(63)), at(5, 5, CellChange::Layer(0, GRASS))],
+        );
+        apply(&mut map, vec![at(5, 5, CellChange::Clear)]);
+
+        assert_eq!(map.cell(map.player()), Some(&Cell::EMPTY));
+        assert!(map.remembered(map.player()).unwrap().seen);
+    }
+
+    #[test]
+    fn head_in_a_hidden_cell_does_not_make_it_seen() {
+        let mut map = Map::default();
+        apply(&mut map, vec![at(6, 6, CellChange::Layer(1, BARN))]);
+
+        let place = Point::new(1, 1);
+        let remembered = map.remembered(place).unwrap();
+        assert!(!map.cell(place).unwrap().in_sight);
+        assert_eq!((remembered.seen, remembered.layers[1]), (false, BARN));
+    }
+
+    #[test]
+    fn scroll_drops_heads_beyond_the_view() {
+        let mut map = Map::default();
+        apply(&mut map, vec![at(11, 5, CellChange::Layer(6, BARN))]);
+        assert_eq!(map.cell(Point::new(6, 0)).unwrap().layers[6], BARN);
+
+        apply(&mut map, vec![MapChange::Scroll(Point::new(1, 0))]);
+        assert_eq!(map.cell(Point::new(6, 0)), Some(&Cell::EMPTY));
+    }
+
+    #[test]
+    fn label_hides_with_its_cell_and_returns_unsent() {
+        let mut map = Map::default();
+        let label = Label { kind: LabelKind::Player, text: "Ada".into() };
+        let floor = || at(5, 5, CellChange::Layer(0, GRASS));
+        apply(&mut map, vec![floor(), at(5, 5, CellChange::Labels(vec![label.clone()]))]);
+        apply(&mut map, vec![at(5, 5, CellChange::Clear)]);
+        assert_eq!(map.labels(map.player()), []);
+
+        apply(&mut map, vec![floor()]);
+        assert_eq!(map.labels(map.player()), [label]);
+    }
+
+    #[test]
+    fn new_view_size_keeps_the_memory_and_a_new_map_does_not() {
+        let mut map = Map::default();
+        apply(&mut map, vec![at(5, 5, CellChange::Layer(0, GRASS))]);
+        map.enter_new_map();
+        map.confirm_view(Extent::new(25, 15));
+        assert_eq!(map.view(), Extent::new(25, 15));
+        assert!(map.remembered(map.player()).is_some());
+
+        map.enter_new_map();
+        assert_eq!(map.remembered(map.player()), None);
+    }
+
+    #[test]
+    fn refused_view_size_changes_nothing() {
+        let mut map = Map::default();
+        map.confirm_view(Extent::new(25, 25));
+        assert_eq!(map.view(), DEFAULT_VIEW);
+    }
+}

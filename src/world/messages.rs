@@ -1,0 +1,72 @@
+//! The message log: repeats folded, and the oldest forgotten.
+
+use std::collections::VecDeque;
+
+use crate::protocol::message::Message;
+
+const MOST_MESSAGES: usize = 2_000;
+const MOST_BYTES: usize = 2 << 20;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    pub message: Message,
+    /// How many times in a row it came.
+    pub count: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Messages {
+    entries: VecDeque<Entry>,
+    bytes: usize,
+}
+
+fn footprint(message: &Message) -> usize {
+    let spans = message.lines.iter().flatten();
+    size_of_val(message.lines.as_slice())
+        + spans.map(|span| size_of_val(span) + span.text.len()).sum::<usize>()
+}
+
+impl Messages {
+    pub fn push(&mut self, message: Message) {
+        if let Some(last) = self.entries.back_mut().filter(|last| last.message == message) {
+            last.count = last.count.saturating_add(1);
+            return;
+        }
+        self.bytes += footprint(&message);
+        self.entries.push_back(Entry { message, count: 1 });
+        while (self.entries.len() > MOST_MESSAGES || self.bytes > MOST_BYTES)
+            && let Some(oldest) = self.entries.pop_front()
+        {
+            self.bytes -= footprint(&oldest.message);
+        }
+    }
+
+    /// Oldest first.
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Entry> {
+        self.entries.iter()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn repeats_in_a_row_fold_into_a_count() {
+        let mut messages = Messages::default();
+        for text in ["Thud.", "Thud.", "Clang.", "Thud."] {
+            messages.push(Message::local(0, text));
+        }
+        assert_eq!(messages.iter().map(|entry| entry.count).collect::<Vec<_>>(), [2, 1, 1]);
+    }
+
+    #[test]
+    fn huge_messages_push_old_ones_out_sooner() {
+        let mut messages = Messages::default();
+        for number in 0..100 {
+            messages.push(Message::local(0, &format!("{number:060000}")));
+        }
+        assert_eq!(messages.iter().count(), 34);
+        assert!(messages.iter().last().unwrap().message.plain_text().ends_with("99"));
+    }
+}

@@ -1,0 +1,46 @@
+//! The character's numbers. The server sends only changes, so one never sent is 0.
+
+use std::collections::BTreeMap;
+
+use crate::protocol::stats::{SkillProgress, Stat, StatChange};
+use crate::text::Text;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Stats {
+    numbers: BTreeMap<Stat, i64>,
+    /// By the ids in [`Rules::skills`](super::rules::Rules::skills).
+    pub skills: BTreeMap<u8, SkillProgress>,
+    /// What firing would use, such as `spell (icestorm)`.
+    pub range: Text,
+    /// Such as `Vera the human`.
+    pub title: Text,
+    /// Empty if there is none, or the server does not say.
+    pub god: Text,
+}
+
+impl Stats {
+    pub fn get(&self, stat: Stat) -> i64 {
+        self.numbers.get(&stat).copied().unwrap_or(0)
+    }
+
+    pub fn apply(&mut self, change: StatChange) {
+        match change {
+            StatChange::Number(stat, value) => drop(self.numbers.insert(stat, value)),
+            StatChange::Skill(id, progress) => drop(self.skills.insert(id, progress)),
+            StatChange::Range(text) => self.range = without_label(&text),
+            StatChange::Title(text) => self.title = without_label(&text),
+            StatChange::God(name) if name.as_str() == "none" => self.god = Text::default(),
+            StatChange::God(name) => self.god = name,
+        }
+    }
+
+    /// Keeps the texts, which the server does not repeat for the next character if they are equal.
+    pub fn reset(&mut self) {
+        self.numbers.clear();
+        self.skills.clear();
+    }
+}
+
+fn without_label(text: &str) -> Text {
+    text.split_once(": ").map_or(text, |(_, value)| value).trim().into()
+}
