@@ -1,0 +1,139 @@
+//! Finds a Crossfire server: a tree of files laid out as Debian's packages lay them out.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+
+use super::download;
+
+const ROOT_VARIABLE: &str = "GLYPHFIRE_SERVER_ROOT";
+
+const PROGRAM: &str = "usr/sbin/crossfire-server";
+const CONF: &str = "etc/crossfire";
+pub(super) const DATA: &str = "usr/share/games/crossfire";
+
+/// The exit status with which the dynamic loader reports a missing library.
+const LOADER_FAILED: i32 = 127;
+
+/// A tree that holds the server, its settings, its data and its maps.
+#[derive(Debug)]
+pub struct Installation {
+    root: PathBuf,
+}
+
+/// Finds a server, or else downloads one into `data_dir`, with progress on stderr.
+pub fn ensure_server(data_dir: &Path) -> Result<Installation> {
+    if let Some(root) = env::var_os(ROOT_VARIABLE).filter(|root| !root.is_empty()) {
+        return Installation::at(Path::new(&root))
+            .with_context(|| format!("correct or unset {ROOT_VARIABLE}"));
+    }
+    let downloaded = data_dir.join("server");
+    match Installation::working(Path::new("/")).or_else(|| Installation::working(&downloaded)) {
+        Some(installation) => Ok(installation),
+        None => download::install(&downloaded).map_err(|error| {
+            anyhow::anyhow!(
+                "cannot download the Crossfire server: {error:#}\n\n\
+                 Try again, or get one yourself: unpack Debian's crossfire-server, \
+                 crossfire-common and crossfire-maps\n\
+                 (https://packages.debian.org/crossfire-server) into one folder, \
+                 and name that folder in {ROOT_VARIABLE}."
+            )
+        }),
+    }
+}
+
+impl Installation {
+    /// The top of the tree: `/` for an installed server.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Checks that each of the three packages is there.
+    pub(super) fn at(root: &Path) -> Result<Self> {
+        let root = std::path::absolute(root)?;
+        let (conf, data) = (Path::new(CONF), Path::new(DATA));
+        let parts =
+            [PROGRAM.into(), conf.join("settings"), data.join("archetypes"), data.join("maps")];
+        for part in parts {
+            ensure!(
+                root.join(&part).exists(),
+                "{} holds no complete Crossfire server: {} is missing",
+                root.display(),
+                part.display()
+            );
+        }
+        Ok(Self { root })
+    }
+
+    /// The server at `root`, if it is complete and has all its libraries.
+    pub(super) fn working(root: &Path) -> Option<Self> {
+        let installation = Self::at(root).ok()?;
+        let status = Command::new(installation.root.join(PROGRAM))
+            .arg("-v")
+            .current_dir(&installation.root)
+            .env_clear()
+            .env("LD_LIBRARY_PATH", installation.library_path(Path::new(".")))
+            .stdin(Stdio::null())
+            .output()
+            .ok()?
+            .status;
+        (status.code() != Some(LOADER_FAILED)).then_some(installation)
+    }
+
+    pub(super) fn stock_conf(&self) -> PathBuf {
+        self.root.join(CONF)
+    }
+
+    /// The server's program file, for a process that reaches the tree as `alias`.
+    pub(super) fn program(alias: &Path) -> PathBuf {
+        alias.join(PROGRAM)
+    }
+
+    /// The tree's library folders, for a process that reaches the tree as `alias`.
+    ///
+    /// The real path would not do: the loader splits it at any colon.
+    pub(super) fn library_path(&self, alias: &Path) -> OsString {
+        let mut folders = Vec::new();
+        for parent in ["usr/lib", "lib"] {
+            let entries = fs::read_dir(self.root.join(parent)).into_iter().flatten().flatten();
+            folders.extend(
+                entries
+                    .map(|entry| entry.file_name())
+                    .filter(|name| name.to_string_lossy().contains("-linux-"))
+                    .map(|architecture| alias.join(parent).join(architecture)),
+            );
+        }
+        env::join_paths(folders).unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tree_without_maps_is_refused_by_name() {
+        let root = tempfile::tempdir().unwrap();
+        for part in [PROGRAM, "etc/crossfire/settings", "usr/share/games/crossfire/archetypes"] {
+            fs::create_dir_all(root.path().join(part)).unwrap();
+        }
+        let error = Installation::at(root.path()).unwrap_err().to_string();
+        assert!(error.ends_with("usr/share/games/crossfire/maps is missing"), "{error}");
+    }
+
+    #[test]
+    fn libraries_are_named_through_the_alias() {
+        let root = tempfile::Builder::new().prefix("a:b c").tempdir().unwrap();
+        for folder in ["usr/lib/aarch64-linux-gnu", "lib/aarch64-linux-gnu", "lib/systemd"] {
+            fs::create_dir_all(root.path().join(folder)).unwrap();
+        }
+        let installation = Installation { root: root.path().into() };
+        assert_eq!(
+            installation.library_path(Path::new("server")),
+            "server/usr/lib/aarch64-linux-gnu:server/lib/aarch64-linux-gnu"
+        );
+    }
+}

@@ -1,0 +1,69 @@
+//! The process that runs a private world for as long as its stdin stays open.
+//!
+//! The kernel closes that pipe however the client ends, so no way out skips the saving.
+//! Between start and stop every thread here blocks without a timeout.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+use signal_hook::iterator::Signals;
+
+use super::folder::WorldFolder;
+use super::gate::Gate;
+use super::installation::Installation;
+use super::server::Server;
+
+/// The server notices a lost connection only when that character may act again.
+const LOGOUT_PATIENCE: Duration = Duration::from_secs(20);
+
+/// Runs a private world until stdin closes, after printing its address
+#[derive(Debug, clap::Args)]
+pub struct KeeperArgs {
+    /// The folder that holds the world's settings and saved games
+    #[arg(long, value_name = "DIR")]
+    pub world: PathBuf,
+    /// The tree that holds usr/sbin/crossfire-server
+    #[arg(long, value_name = "DIR")]
+    pub server_root: PathBuf,
+}
+
+/// Runs the world. This takes over the process: its session, signals, stdin and working folder.
+pub fn keep(args: KeeperArgs) -> Result<()> {
+    // Out of the terminal's reach. It fails only when a shell has made us a job of our own.
+    let _ = rustix::process::setsid();
+
+    let installation = Installation::at(&args.server_root)?;
+    let world = WorldFolder::claim(&args.world)?;
+    world.prepare(&installation.stock_conf())?;
+
+    let mut signals = Signals::new([SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGCHLD])?;
+    let mut server = Server::start(&world, &installation)?;
+    let gate = Gate::open(server.address()).context("cannot open a port on 127.0.0.1")?;
+    world.publish_address(gate.address())?;
+    let served = serve(&mut server, &gate, &mut signals);
+    world.withdraw_address();
+    served?;
+
+    let everyone_saved = gate.close(LOGOUT_PATIENCE)?;
+    server.stop()?;
+    ensure!(everyone_saved, "a character could not be logged out; it resumes from its last save");
+    Ok(())
+}
+
+/// Returns when it is time to stop, or with an error if the server dies first.
+fn serve(server: &mut Server, gate: &Gate, signals: &mut Signals) -> Result<()> {
+    writeln!(io::stdout(), "{}", gate.address()).context("cannot announce the address")?;
+    let watch = signals.handle();
+    thread::Builder::new().spawn(move || {
+        let _ = io::copy(&mut io::stdin(), &mut io::sink());
+        watch.close();
+    })?;
+    for _ in signals.forever().take_while(|&signal| signal == SIGCHLD) {
+        server.check_running()?;
+    }
+    server.check_running()
+}
