@@ -1,0 +1,206 @@
+//! Says what an archetype is, from its own fields and the folder of its picture.
+
+use super::data::Archetype;
+use crate::glyphs::facts::{Band, Class, PLAIN, stem};
+
+/// One use of a face.
+#[derive(Clone, Debug)]
+pub struct Meaning {
+    pub band: Band,
+    pub class: Class,
+    pub kind: String,
+    pub name: String,
+    pub blocks: bool,
+    pub joins: Option<u8>,
+}
+
+/// The server's numbers for the types that are named more than once below.
+mod types {
+    pub const PLAYER: u16 = 1;
+    pub const TIMED_GATE: u16 = 26;
+    pub const GOD: u16 = 50;
+    pub const EXIT: u16 = 66;
+    pub const GATE: u16 = 91;
+    pub const SPELL: u16 = 101;
+    pub const SPELL_EFFECT: u16 = 102;
+}
+
+/// Gods and known spells borrow faces, but never stand on a map.
+pub fn can_be_seen(archetype: &Archetype) -> bool {
+    !matches!(archetype.type_number(), types::GOD | types::SPELL)
+}
+
+/// `is_late_frame` says in which half of the archetype's animation the face is, if in either: gates
+/// and pits are shut in the second half, and levers pulled.
+pub fn meaning(
+    archetype: &Archetype,
+    face: &str,
+    folder: &str,
+    is_late_frame: Option<bool>,
+) -> Meaning {
+    let mut blocks = archetype.flag("alive") || stops_walkers(archetype);
+    if matches!(archetype.type_number(), types::GATE | types::TIMED_GATE) {
+        blocks = is_late_frame.unwrap_or(blocks);
+    }
+    let (class, kind) = class_and_kind(archetype, folder, blocks, is_late_frame == Some(true));
+    Meaning {
+        band: band(archetype),
+        class,
+        kind: kind.to_owned(),
+        name: tidy_name(archetype.field("name").unwrap_or(archetype.id)),
+        blocks,
+        joins: joins(face).filter(|_| class == Class::Wall && kind == PLAIN),
+    }
+}
+
+/// A face that only maps use.
+pub fn unused(face: &str, folder: &str) -> Meaning {
+    let (band, class, kind) = match top_folder(folder) {
+        "floor" | "ground" | "road" => (Band::Floor, Class::Floor, PLAIN),
+        "wall" => (Band::Fixed, Class::Wall, PLAIN),
+        "door" => (Band::Living, Class::Door, PLAIN),
+        "exit" => (Band::Fixed, Class::Exit, PLAIN),
+        "construct" => (Band::Fixed, Class::Building, PLAIN),
+        "monster" | "player" => (Band::Living, Class::Creature, PLAIN),
+        "spell" => (Band::Flying, Class::Effect, PLAIN),
+        "traps" => (Band::Fixed, Class::Scenery, "trap"),
+        other => match item_kind_of_folder(other) {
+            Some(kind) => (Band::Item, Class::Item, kind),
+            None => (Band::Fixed, Class::Scenery, PLAIN),
+        },
+    };
+    Meaning {
+        band,
+        class,
+        kind: kind.to_owned(),
+        name: tidy_name(stem(face)),
+        blocks: matches!(class, Class::Wall | Class::Door | Class::Creature),
+        joins: joins(face).filter(|_| class == Class::Wall),
+    }
+}
+
+fn class_and_kind<'a>(
+    archetype: &Archetype<'a>,
+    folder: &str,
+    blocks: bool,
+    is_late_frame: bool,
+) -> (Class, &'a str) {
+    let number = archetype.type_number();
+    let folder = top_folder(folder);
+    let is_floor = archetype.flag("is_floor");
+    if archetype.flag("monster") || number == types::PLAYER {
+        return (Class::Creature, PLAIN);
+    }
+    if archetype.flag("generator") {
+        return (Class::Generator, archetype.field("other_arch").unwrap_or(PLAIN));
+    }
+    match number {
+        20 => (Class::Door, "locked"),
+        23 => (Class::Door, PLAIN),
+        types::GATE | types::TIMED_GATE => (Class::Door, "gate"),
+        2 | types::EXIT if folder == "transport" => (Class::Building, "ship"),
+        types::EXIT if matches!(folder, "construct" | "shop" | "planes" | "wall") => {
+            (Class::Building, PLAIN)
+        }
+        types::EXIT => (Class::Exit, PLAIN),
+        41 | 57 => (Class::Exit, "portal"),
+        69 => (Class::Exit, "mat"),
+        94 if !is_late_frame => (Class::Exit, "pit"),
+        _ if archetype.flag("is_water") && blocks => (Class::Water, PLAIN),
+        _ if is_floor => (Class::Floor, PLAIN),
+        27 | 93 => (Class::Scenery, if is_late_frame { "lever-pulled" } else { "lever" }),
+        17 | 30 | 32 | 51 | 92 => (Class::Scenery, "button"),
+        18 | 31 | 56 | 139 => (Class::Scenery, "altar"),
+        62 => (Class::Wall, "turret"),
+        94 | 95 => (Class::Scenery, "hatch"),
+        98 | 150 if folder != "spell" => (Class::Scenery, "sign"),
+        103 => (Class::Scenery, "service"),
+        106 => (Class::Scenery, "save-bed"),
+        154 | 155 => (Class::Scenery, "trap"),
+        types::SPELL_EFFECT => (Class::Effect, PLAIN),
+        _ if folder == "wall" && blocks => (Class::Wall, PLAIN),
+        _ if folder == "player" && archetype.flag("alive") => (Class::Creature, PLAIN),
+        _ if !archetype.flag("no_pick") && !blocks => {
+            (Class::Item, item_kind(number).or(item_kind_of_folder(folder)).unwrap_or(PLAIN))
+        }
+        _ if folder == "spell" => (Class::Effect, PLAIN),
+        _ if folder == "road" => (Class::Floor, "road"),
+        _ => (Class::Scenery, item_kind(number).unwrap_or(PLAIN)),
+    }
+}
+
+fn item_kind(type_number: u16) -> Option<&'static str> {
+    Some(match type_number {
+        3 | 109 => "wand",
+        4 | 121 | 122 | 162 => "container",
+        5 => "potion",
+        6 | 7 | 54 => "food",
+        8 | 111 | 123 | 124 | 130 => "scroll",
+        13 => "missile",
+        14 => "bow",
+        15 => "weapon",
+        16 | 33 | 34 | 87 | 99 | 100 | 104 | 113 => "armour",
+        21 | 24 => "key",
+        36 => "money",
+        39 => "amulet",
+        60 => "gem",
+        70 => "ring",
+        72 | 157 => "flesh",
+        85 => "book",
+        _ => return None,
+    })
+}
+
+fn item_kind_of_folder(folder: &str) -> Option<&'static str> {
+    Some(match folder {
+        "armour" => "armour",
+        "flesh" => "flesh",
+        "food" => "food",
+        "jewel" => "gem",
+        "potion" => "potion",
+        "readable" => "book",
+        "talisman" => "amulet",
+        "weapon" => "weapon",
+        "inorganic" | "skills" => PLAIN,
+        _ => return None,
+    })
+}
+
+fn top_folder(folder: &str) -> &str {
+    folder.split_once('/').map_or(folder, |(top, _)| top)
+}
+
+/// Where the server will put it.
+fn band(archetype: &Archetype) -> Band {
+    let flies = archetype.field("move_type").is_some_and(|ways| ways.contains("fly"));
+    match archetype.field("map_layer") {
+        Some("fly") => Band::Flying,
+        Some("living") => Band::Living,
+        Some("item") => Band::Item,
+        _ if flies => Band::Flying,
+        _ if archetype.flag("alive") || archetype.flag("monster") => Band::Living,
+        _ if archetype.flag("is_floor") => Band::Floor,
+        _ if archetype.flag("no_pick") => Band::Fixed,
+        _ => Band::Item,
+    }
+}
+
+/// A thing of several tiles blocks only if all of them do, since one face stands for them all.
+fn stops_walkers(archetype: &Archetype) -> bool {
+    archetype.parts.iter().all(|part| {
+        let ways = || part.get("move_block").into_iter().flat_map(|ways| ways.split(' '));
+        ways().any(|way| way == "all" || way == "walk") && !ways().any(|way| way == "-walk")
+    })
+}
+
+/// The lone hex digit in a name such as `wall_A` or `wall_2_ruin`.
+fn joins(face: &str) -> Option<u8> {
+    let digit = stem(face).split('_').skip(1).filter(|word| word.len() == 1).last()?;
+    u8::from_str_radix(digit, 16).ok()
+}
+
+/// Many names are identifiers, such as `biglake_2_1`.
+fn tidy_name(name: &str) -> String {
+    let bare = name.trim_end_matches(|end: char| end.is_ascii_digit() || end == '_' || end == ' ');
+    if bare.is_empty() { name } else { bare }.replace('_', " ")
+}

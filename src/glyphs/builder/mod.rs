@@ -1,0 +1,132 @@
+//! Derives an atlas from a server's archetypes, animations and pictures.
+
+mod classify;
+mod data;
+mod rules;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, HashMap};
+use std::fmt::Write;
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use self::classify::Meaning;
+use self::data::{Archetype, Image};
+use self::rules::Rules;
+use super::atlas::HEADER;
+use super::facts::stem;
+use super::picture::{self, Picture};
+use crate::text::Text;
+
+/// The atlas of the data folder that holds `archetypes`, `animations` and `crossfire.0`.
+pub fn build(data_dir: &Path) -> Result<String> {
+    let read = |name: &str| {
+        let path = data_dir.join(name);
+        fs::read(&path).with_context(|| format!("cannot read {}", path.display()))
+    };
+    let (archetypes, animations) = (read("archetypes")?, read("animations")?);
+    derive(
+        &data::archetypes(&String::from_utf8_lossy(&archetypes)),
+        &data::animations(&String::from_utf8_lossy(&animations)),
+        &data::images(&read("crossfire.0")?).context("cannot read crossfire.0")?,
+        &Rules::parse(include_str!("../rules.txt"))?,
+    )
+}
+
+fn derive(
+    archetypes: &[Archetype],
+    animations: &HashMap<&str, Vec<&str>>,
+    images: &BTreeMap<&str, Image>,
+    rules: &Rules,
+) -> Result<String> {
+    let uses = uses_by_face(archetypes, animations, images);
+    let mut table = HEADER.to_owned();
+    for (&face, image) in images {
+        let picture = match picture::inspect(image.png) {
+            Ok(picture) => picture,
+            Err(error) => {
+                log::warn!("{face} is left out of the atlas: {error}");
+                continue;
+            }
+        };
+        // A frame that no archetype names is most likely another pose of one that is named.
+        let prefix = format!("{}.", stem(face));
+        let sibling = uses.range(prefix.as_str()..).next();
+        let sibling = sibling.filter(|(name, _)| name.starts_with(&prefix)).map(|(_, uses)| uses);
+        let known = uses.get(face).or(sibling).cloned();
+        let mut bands = Vec::new();
+        for mut meaning in known.unwrap_or_else(|| vec![classify::unused(face, image.folder)]) {
+            rules.correct(&format!("{}/{face}", image.folder), &mut meaning);
+            if !bands.contains(&meaning.band) {
+                bands.push(meaning.band);
+                write_row(&mut table, face, checksum(image.png), picture, &meaning)?;
+            }
+        }
+    }
+    Ok(table)
+}
+
+/// Every use of every face, the likeliest first.
+fn uses_by_face<'a>(
+    archetypes: &[Archetype<'a>],
+    animations: &HashMap<&str, Vec<&'a str>>,
+    images: &BTreeMap<&str, Image>,
+) -> BTreeMap<&'a str, Vec<Meaning>> {
+    let mut ranked = Vec::new();
+    for archetype in archetypes.iter().filter(|archetype| classify::can_be_seen(archetype)) {
+        for part in &archetype.parts {
+            let frames = part.get("animation").and_then(|name| animations.get(name));
+            let frames = frames.map_or(&[][..], Vec::as_slice);
+            let own_face = part.get("face").copied();
+            for face in own_face.into_iter().chain(frames.iter().copied()) {
+                let Some(image) = images.get(face) else { continue };
+                let is_late_frame = frames.iter().position(|&frame| frame == face);
+                let is_late_frame = is_late_frame.map(|index| index * 2 >= frames.len());
+                let meaning = classify::meaning(archetype, face, image.folder, is_late_frame);
+                let doubt = (
+                    archetype.flag("invisible"),
+                    own_face != Some(face),
+                    archetype.id != stem(face),
+                    meaning.name.len(),
+                );
+                ranked.push((doubt, face, meaning));
+            }
+        }
+    }
+    ranked.sort_by_key(|&(doubt, ..)| doubt);
+    let mut uses: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (_, face, meaning) in ranked {
+        uses.entry(face).or_default().push(meaning);
+    }
+    uses
+}
+
+fn write_row(
+    table: &mut String,
+    face: &str,
+    checksum: u32,
+    Picture { size, colour }: Picture,
+    meaning: &Meaning,
+) -> std::fmt::Result {
+    writeln!(
+        table,
+        "{face}\t{checksum:08x}\t{}x{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}",
+        size.width,
+        size.height,
+        meaning.band.name(),
+        meaning.class.name(),
+        Text::clean(&meaning.kind),
+        if meaning.blocks { 'y' } else { 'n' },
+        meaning.joins.map_or("-".to_owned(), |joins| format!("{joins:X}")),
+        hex::encode(colour),
+        Text::clean(&meaning.name),
+    )
+}
+
+/// As the server computes it for the announcement of a face.
+fn checksum(png: &[u8]) -> u32 {
+    png.iter().fold(0, |sum: u32, &byte| sum.rotate_right(1).wrapping_add(byte.into()))
+}

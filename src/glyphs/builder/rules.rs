@@ -1,0 +1,92 @@
+//! Applies the corrections in `rules.txt`, whose first lines give its syntax.
+
+use anyhow::{Context, Result};
+
+use super::classify::Meaning;
+use crate::glyphs::facts::Class;
+
+pub struct Rules<'a>(Vec<Rule<'a>>);
+
+struct Rule<'a> {
+    classes: Vec<Class>,
+    patterns: Vec<&'a str>,
+    changes: Vec<Change<'a>>,
+}
+
+#[derive(Clone, Copy)]
+enum Change<'a> {
+    Class(Class),
+    Kind(&'a str),
+    Name(&'a str),
+    Blocks(bool),
+    Joins(Option<u8>),
+}
+
+impl<'a> Rules<'a> {
+    pub fn parse(text: &'a str) -> Result<Self> {
+        let lines = text.lines().zip(1..);
+        let rules = lines.filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
+        let rules = rules.map(|(line, number)| {
+            parse_rule(line).with_context(|| format!("line {number} of the rules is malformed"))
+        });
+        rules.collect::<Result<_>>().map(Self)
+    }
+
+    /// `path` is the face with its folder, such as `ground/grass.111`.
+    pub fn correct(&self, path: &str, meaning: &mut Meaning) {
+        for rule in &self.0 {
+            if rule.classes.contains(&meaning.class)
+                && rule.patterns.iter().any(|pattern| matches(pattern, path))
+            {
+                rule.changes.iter().for_each(|change| change.apply(meaning));
+            }
+        }
+    }
+}
+
+impl Change<'_> {
+    fn apply(self, meaning: &mut Meaning) {
+        match self {
+            Self::Class(class) => meaning.class = class,
+            Self::Kind(kind) => meaning.kind = kind.to_owned(),
+            Self::Name(name) => meaning.name = name.replace('_', " "),
+            Self::Blocks(blocks) => meaning.blocks = blocks,
+            Self::Joins(joins) => meaning.joins = joins,
+        }
+    }
+}
+
+fn parse_rule(line: &str) -> Option<Rule<'_>> {
+    let (classes, rest) = line.split_once('|')?;
+    let (patterns, changes) = rest.split_once('|')?;
+    let classes = match classes.trim() {
+        "any" => Class::ALL.to_vec(),
+        listed => listed.split_whitespace().map(Class::parse).collect::<Option<_>>()?,
+    };
+    let changes = changes.split_whitespace().map(parse_change).collect::<Option<_>>()?;
+    Some(Rule { classes, patterns: patterns.split_whitespace().collect(), changes })
+}
+
+fn parse_change(word: &str) -> Option<Change<'_>> {
+    Some(match word.split_once('=')? {
+        ("class", class) => Change::Class(Class::parse(class)?),
+        ("kind", kind) => Change::Kind(kind),
+        ("name", name) => Change::Name(name),
+        ("blocks", "y") => Change::Blocks(true),
+        ("blocks", "n") => Change::Blocks(false),
+        ("joins", "-") => Change::Joins(None),
+        ("joins", digit) => Change::Joins(Some(u8::from_str_radix(digit, 16).ok()?)),
+        _ => return None,
+    })
+}
+
+/// A pattern with a slash is matched from the start of the path, and others from that of the face.
+fn matches(pattern: &str, path: &str) -> bool {
+    let face = path.rsplit_once('/').map_or(path, |(_, face)| face);
+    let mut pieces = pattern.split('*');
+    let subject = if pattern.contains('/') { path } else { face };
+    let after_first = pieces.next().and_then(|first| subject.strip_prefix(first));
+    after_first
+        .and_then(|rest| pieces.try_fold(rest, |rest, piece| Some(rest.split_once(piece)?.1)))
+        .is_some()
+}

@@ -1,0 +1,127 @@
+//! What a face means. Nothing here says how it looks.
+
+use crate::geometry::Extent;
+use crate::world::map::FIRST_LIVING_LAYER;
+
+/// The kind of a thing about which its class says all.
+pub const PLAIN: &str = "-";
+
+/// The kind of a face that is no object: an overlay, or an empty picture.
+pub const UNDRAWN: &str = "undrawn";
+
+/// The sides on which a wall continues, as the bits of the hex digit in a wall's face name.
+pub mod joins {
+    pub const NORTH: u8 = 1;
+    pub const EAST: u8 = 2;
+    pub const SOUTH: u8 = 4;
+    pub const WEST: u8 = 8;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Class {
+    Floor,
+    Water,
+    Wall,
+    Door,
+    Exit,
+    /// An exit that is seen from outside.
+    Building,
+    Scenery,
+    Item,
+    Creature,
+    Generator,
+    Effect,
+}
+
+impl Class {
+    pub const ALL: [Self; 11] = [
+        Self::Floor,
+        Self::Water,
+        Self::Wall,
+        Self::Door,
+        Self::Exit,
+        Self::Building,
+        Self::Scenery,
+        Self::Item,
+        Self::Creature,
+        Self::Generator,
+        Self::Effect,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Floor => "floor",
+            Self::Water => "water",
+            Self::Wall => "wall",
+            Self::Door => "door",
+            Self::Exit => "exit",
+            Self::Building => "building",
+            Self::Scenery => "scenery",
+            Self::Item => "item",
+            Self::Creature => "creature",
+            Self::Generator => "generator",
+            Self::Effect => "effect",
+        }
+    }
+
+    pub fn parse(word: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|class| class.name() == word)
+    }
+}
+
+/// A run of map layers that the server fills with one sort of thing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Band {
+    Floor,
+    Fixed,
+    Item,
+    Living,
+    Flying,
+}
+
+impl Band {
+    const ALL: [Self; 5] = [Self::Floor, Self::Fixed, Self::Item, Self::Living, Self::Flying];
+
+    pub fn of_layer(layer: usize) -> Self {
+        match layer {
+            0 => Self::Floor,
+            1..3 => Self::Fixed,
+            3..FIRST_LIVING_LAYER => Self::Item,
+            FIRST_LIVING_LAYER..8 => Self::Living,
+            _ => Self::Flying,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Floor => "floor",
+            Self::Fixed => "fixed",
+            Self::Item => "item",
+            Self::Living => "living",
+            Self::Flying => "flying",
+        }
+    }
+
+    pub fn parse(word: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|band| band.name() == word)
+    }
+}
+
+/// One use of a face.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Facts<'a> {
+    pub band: Band,
+    pub class: Class,
+    /// Narrows the class, as `potion` does an item. For a generator, it is what is bred.
+    pub kind: &'static str,
+    pub name: &'a str,
+    pub size: Extent,
+    pub blocks: bool,
+    pub joins: Option<u8>,
+    pub colour: [u8; 3],
+}
+
+/// A face's name without its frame: `orc` for `orc.111`.
+pub fn stem(face_name: &str) -> &str {
+    face_name.split_once('.').map_or(face_name, |(stem, _)| stem)
+}
