@@ -2,7 +2,7 @@
 
 use ratatui::style::Color;
 
-use super::facts::{Class, Facts};
+use super::facts::{self, Class, Facts};
 use super::ink::{self, BLUE, BROWN, GOLD, GREEN, GREY, MAGENTA, ORANGE, PLAIN, RED, TEAL};
 use super::{Glyph, initials, shapes};
 
@@ -31,7 +31,7 @@ const KINDS: &[Mark] = &[
     ("void", "░░", "##", Some(GREY)),
     ("hedge", "♣♣", "TT", Some(GREEN)),
     ("earthwall", "▒▒", "%#", Some(BROWN)),
-    ("turret", "◘◘", "#!", Some(RED)),
+    ("turret", "╬╬", "#!", Some(RED)),
     // Doors, when shut
     ("locked", "+ ", "+ ", Some(RED)),
     ("gate", "##", "++", Some(GOLD)),
@@ -57,14 +57,14 @@ const KINDS: &[Mark] = &[
     ("furniture", "π ", "h ", Some(BROWN)),
     ("shelf", "≡ ", "E ", Some(BROWN)),
     ("statue", "& ", "& ", Some(GREY)),
-    ("grave", "† ", "+ ", Some(GREY)),
+    ("grave", "† ", "t ", Some(GREY)),
     ("boulder", "● ", "O ", Some(GREY)),
     ("fountain", "{}", "{}", Some(BLUE)),
-    ("lamp", "☼ ", "Y ", Some(GOLD)),
+    ("lamp", "☼ ", "Y ", Some(GREY)),
     ("roof", "▒▒", "##", Some(BROWN)),
     ("fog", "::", "::", Some(GREY)),
     ("web", "╳ ", "X ", Some(GREY)),
-    ("hatch", "○ ", "o ", Some(GREY)),
+    ("hatch", "∘ ", ".o", Some(GREY)),
     // Items
     ("weapon", ") ", ") ", Some(TEAL)),
     ("bow", "} ", "} ", Some(TEAL)),
@@ -81,7 +81,7 @@ const KINDS: &[Mark] = &[
     ("food", "% ", "% ", Some(ORANGE)),
     ("flesh", "% ", "% ", Some(RED)),
     ("key", "⌐ ", "- ", Some(GOLD)),
-    ("container", "■ ", "[]", Some(ORANGE)),
+    ("container", "[]", "[]", Some(ORANGE)),
 ];
 
 fn mark_of_class(class: Class) -> Mark {
@@ -124,6 +124,7 @@ pub fn glyph(facts: &Facts, ascii: bool) -> Glyph {
     }
     glyph.bold = match facts.class {
         Class::Exit | Class::Item | Class::Creature | Class::Generator => true,
+        Class::Building => facts.kind != facts::PLAIN,
         Class::Door => facts.blocks && facts.kind != "rock",
         _ => false,
     };
@@ -132,7 +133,6 @@ pub fn glyph(facts: &Facts, ascii: bool) -> Glyph {
 
 #[cfg(test)]
 pub fn knows(facts: &Facts) -> bool {
-    use super::facts;
     matches!(facts.class, Class::Building | Class::Generator)
         || [facts::PLAIN, facts::UNDRAWN, "weak"].contains(&facts.kind)
         || mark_of_kind(facts).is_some()

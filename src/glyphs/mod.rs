@@ -110,6 +110,10 @@ impl Glyphs {
         let mut glyph = marks::glyph(&facts, self.ascii);
         if facts.class == Class::Creature {
             glyph.chars = self.initials.of(facts.name);
+            // Capitals tell one large creature from a pack of small ones.
+            if facts.size != Extent::ONE {
+                glyph.chars = glyph.chars.map(|letter| letter.to_ascii_uppercase());
+            }
         }
         Figure { facts, glyph, drawn: facts.kind != facts::UNDRAWN }
     }

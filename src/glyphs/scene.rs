@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 
-use super::facts::{Band, Class, Facts};
+use super::facts::{self, Band, Class, Facts};
 use super::{Figure, Glyph, Glyphs, ink, readable, shapes};
 use crate::geometry::{Extent, Point};
 use crate::text::Text;
@@ -70,7 +70,9 @@ impl Rank {
     fn of(facts: &Facts) -> Self {
         match facts.class {
             Class::Floor | Class::Water => Self::Ground,
-            Class::Scenery if matches!(facts.kind, "-" | "fog" | "stones") && !facts.blocks => {
+            Class::Scenery
+                if matches!(facts.kind, facts::PLAIN | "fog" | "stones") && !facts.blocks =>
+            {
                 Self::Decoration
             }
             Class::Door if facts.blocks => Self::ShutDoor,

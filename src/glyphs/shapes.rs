@@ -21,7 +21,8 @@ pub fn wall(joins: u8, weak: bool, ascii: bool) -> [char; 2] {
         // Not `+`, which is a door.
         (true, ..) => '#',
     };
-    let eastward = match (joins & EAST != 0, ascii) {
+    // A wall that ends from the west fills its tile, or it would seem to leave a gap.
+    let eastward = match (joins & EAST != 0 || joins == WEST, ascii) {
         (false, _) => ' ',
         (true, true) => '-',
         (true, false) if weak => '┄',
@@ -44,6 +45,7 @@ pub fn building(kind: &str, size: Extent, offset: Point, ascii: bool) -> [char; 
         match letter.filter(|letter| on_sign && letter.is_ascii_graphic()) {
             Some(letter) if column == start => char::from(letter.to_ascii_uppercase()),
             Some(&letter) => char::from(letter),
+            None if rows == 1 && length > 0 && columns - length < 2 => ' ',
             None => outline(Point::new(column, offset.y), Point::new(columns - 1, rows - 1), ascii),
         }
     })

@@ -14,7 +14,7 @@ pub struct Meaning {
     pub joins: Option<u8>,
 }
 
-/// The server's numbers for the types that are named more than once below.
+/// The server's numbers for types of object. The rest are explained by the kind they are given.
 mod types {
     pub const PLAYER: u16 = 1;
     pub const TIMED_GATE: u16 = 26;
@@ -119,7 +119,7 @@ fn class_and_kind<'a>(
         154 | 155 => (Class::Scenery, "trap"),
         types::SPELL_EFFECT => (Class::Effect, PLAIN),
         _ if folder == "wall" && blocks => (Class::Wall, PLAIN),
-        _ if folder == "player" && archetype.flag("alive") => (Class::Creature, PLAIN),
+        _ if folder == "player" && item_kind(number).is_none() => (Class::Creature, PLAIN),
         _ if !archetype.flag("no_pick") && !blocks => {
             (Class::Item, item_kind(number).or(item_kind_of_folder(folder)).unwrap_or(PLAIN))
         }

@@ -83,8 +83,8 @@ fn uses_by_face<'a>(
             let own_face = part.get("face").copied();
             for face in own_face.into_iter().chain(frames.iter().copied()) {
                 let Some(image) = images.get(face) else { continue };
-                let is_late_frame = frames.iter().position(|&frame| frame == face);
-                let is_late_frame = is_late_frame.map(|index| index * 2 >= frames.len());
+                let index = frames.iter().position(|&frame| frame == face);
+                let is_late_frame = index.map(|index| index * 2 >= frames.len());
                 let meaning = classify::meaning(archetype, face, image.folder, is_late_frame);
                 let doubt = (
                     archetype.flag("invisible"),
@@ -98,8 +98,11 @@ fn uses_by_face<'a>(
     }
     ranked.sort_by_key(|&(doubt, ..)| doubt);
     let mut uses: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for (_, face, meaning) in ranked {
-        uses.entry(face).or_default().push(meaning);
+    for ((invisible, ..), face, meaning) in ranked {
+        // A map may reveal an invisible thing, but that is the last explanation to try.
+        if !invisible || !uses.contains_key(face) {
+            uses.entry(face).or_default().push(meaning);
+        }
     }
     uses
 }

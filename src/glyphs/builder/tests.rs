@@ -1,1 +1,113 @@
+use super::*;
+use crate::glyphs::picture::tests::png;
 
+const ARCHETYPES: &str = "\
+Object ward
+invisible 1
+no_pick 1
+face newt.111
+end
+Object newt
+msg
+monster 0
+end
+endmsg
+monster 1
+alive 1
+face newt.111
+arch spit
+name spit
+end
+end
+Object newt_toy
+name toy newt
+type 15
+face newt.111
+end
+Object sluice
+type 91
+no_pick 1
+move_block all
+face sluice.112
+animation sluice
+end
+Object mill
+type 66
+no_pick 1
+move_block all
+face mill.x11
+end
+More
+Object mill_2
+face mill.x11
+end
+";
+
+/// The rows without their checksums and colours.
+fn rows(rules: &str) -> Vec<String> {
+    let mut pictures = Vec::new();
+    for (path, width) in [
+        ("monster/newt.111", 32),
+        ("monster/newt.131", 32),
+        ("connect/sluice.111", 32),
+        ("connect/sluice.112", 32),
+        ("construct/mill.x11", 64),
+        ("wall/wattle_C.111", 32),
+    ] {
+        let png = png(width, 32, [9; 3]);
+        pictures.extend(format!("IMAGE {} ./arch/{path}\n", png.len()).bytes().chain(png));
+    }
+    let table = derive(
+        &data::archetypes(ARCHETYPES),
+        &data::animations("anim sluice\nfacings 1\nsluice.111\nsluice.112\nmina\n"),
+        &data::images(&pictures).unwrap(),
+        &Rules::parse(rules).unwrap(),
+    );
+    let short = |row: &str| {
+        let columns: Vec<_> = row.split('\t').collect();
+        [&columns[..1], &columns[2..8], &columns[9..]].concat().join(" ")
+    };
+    table.unwrap().strip_prefix(HEADER).unwrap().lines().map(short).collect()
+}
+
+#[test]
+fn each_face_gets_a_row_for_each_layer_it_is_used_on() {
+    assert_eq!(
+        rows(""),
+        [
+            "mill.x11 2x1 fixed building - n - mill",
+            "newt.111 1x1 living creature - y - newt",
+            "newt.111 1x1 item item weapon n - toy newt",
+            "newt.131 1x1 living creature - y - newt",
+            "newt.131 1x1 item item weapon n - toy newt",
+            "sluice.111 1x1 fixed door gate n - sluice",
+            "sluice.112 1x1 fixed door gate y - sluice",
+            "wattle_C.111 1x1 fixed wall - y C wattle C",
+        ]
+    );
+}
+
+#[test]
+fn rule_changes_only_the_classes_and_faces_it_names() {
+    let rows = rows("item | monster/*.13 | kind=key name=newt_key\nany | ill | kind=inn");
+    let changed: Vec<_> = rows.iter().filter(|row| row.contains("key")).collect();
+    assert_eq!(changed, ["newt.131 1x1 item item key n - newt key"]);
+    assert!(!rows[0].contains("inn"));
+}
+
+#[test]
+fn malformed_rule_is_reported_by_line() {
+    let error = Rules::parse("# note\nwal | x | kind=y").err().unwrap();
+    assert_eq!(error.to_string(), "line 2 of the rules is malformed");
+    assert!(Rules::parse(include_str!("../rules.txt")).is_ok());
+}
+
+#[test]
+fn picture_file_cut_short_is_an_error() {
+    assert!(data::images(b"IMAGE 900 ./arch/misc/pebble.111\nabc").is_err());
+}
+
+#[test]
+fn checksum_rotates_and_then_adds() {
+    assert_eq!(checksum(&[1, 2]), 0x8000_0002);
+}
