@@ -28,7 +28,8 @@ pub fn unknown(face_name: &str, band: Band) -> Facts<'_> {
     }
 }
 
-/// Maps lend faces to other things: a sword that fights, or a statue of a troll.
+/// Maps lend faces to other things: a sword that fights, or a statue of a troll. A generator
+/// stays one, because servers send it on the item layers too.
 pub fn moved_to(band: Band, known: Facts<'_>) -> Facts<'_> {
     if known.band == band || known.kind == UNDRAWN {
         return known;
@@ -37,10 +38,8 @@ pub fn moved_to(band: Band, known: Facts<'_>) -> Facts<'_> {
         (Class::Item | Class::Scenery | Class::Effect, Band::Living) => (Class::Creature, PLAIN),
         (Class::Item, Band::Flying) => (Class::Effect, known.kind),
         (Class::Item, Band::Floor | Band::Fixed) => (Class::Scenery, known.kind),
-        (Class::Creature | Class::Generator, Band::Floor | Band::Fixed) => {
-            (Class::Scenery, "statue")
-        }
-        (Class::Creature | Class::Generator | Class::Effect, Band::Item) => (Class::Item, PLAIN),
+        (Class::Creature, Band::Floor | Band::Fixed) => (Class::Scenery, "statue"),
+        (Class::Creature | Class::Effect, Band::Item) => (Class::Item, PLAIN),
         _ => return known,
     };
     Facts { band, class, kind, blocks: class == Class::Creature, ..known }

@@ -8,6 +8,7 @@ clay.111\t0\t1x1\tfloor\tfloor\t-\tn\t-\t808080\tclay
 flask.111\t0\t1x1\titem\titem\tpotion\tn\t-\t0000ff\tflask
 hatch.111\t0\t1x1\tliving\tdoor\t-\ty\t-\t808080\thatch
 mill.x11\t0\t3x3\tfixed\tbuilding\tmill\tn\t-\t808080\tmill
+nest.111\t0\t1x1\tliving\tgenerator\tnewt\ty\t-\t808080\tnest
 newt.111\t0\t1x1\tliving\tcreature\t-\ty\t-\t00ff00\tnewt
 steps.111\t0\t1x1\tfixed\texit\tdown\tn\t-\t808080\tsteps
 wattle_6.111\t0\t1x1\tfixed\twall\t-\ty\t6\t808080\twall
@@ -164,6 +165,7 @@ fn layer_decides_what_a_borrowed_or_unknown_face_is() {
         ("flask.111", 6, Class::Creature),
         ("newt.111", 1, Class::Scenery),
         ("hatch.111", 6, Class::Door),
+        ("nest.111", 3, Class::Generator),
         ("odd.111", 0, Class::Floor),
         ("odd.111", 4, Class::Item),
         ("odd.111", 7, Class::Creature),

@@ -43,11 +43,17 @@ pub fn meaning(
         blocks = is_late_frame.unwrap_or(blocks);
     }
     let (class, kind) = class_and_kind(archetype, folder, blocks, is_late_frame == Some(true));
+    let name = match tidy_name(archetype.field("name").unwrap_or(archetype.id)) {
+        bare if class == Class::Generator && bare == "generator" => {
+            format!("{} generator", tidy_name(kind))
+        }
+        name => name,
+    };
     Meaning {
         band: band(archetype),
         class,
         kind: kind.to_owned(),
-        name: tidy_name(archetype.field("name").unwrap_or(archetype.id)),
+        name,
         blocks,
         joins: joins(face).filter(|_| class == Class::Wall && kind == PLAIN),
     }
