@@ -19,12 +19,12 @@ mod tests;
 
 use ratatui::style::Color;
 
-pub use self::atlas::{Atlas, BUILTIN_ATLAS};
+pub use self::atlas::Atlas;
 pub use self::builder::build;
 pub use self::facts::Class;
 use self::facts::{Band, Facts};
 use self::initials::Initials;
-pub use self::scene::{Scene, Sighting};
+pub use self::scene::Scene;
 use crate::geometry::{Extent, Point};
 use crate::text::Text;
 use crate::world::faces::{Faces, Sprite};

@@ -13,6 +13,11 @@ pub struct Topic {
 impl Topic {
     /// The type that the protocol reserves for a client's own messages.
     pub const CLIENT: Self = Self { kind: 20, subtype: 0 };
+
+    /// Books, cards, papers, signs, monuments and dialogue: text that is meant to be read whole.
+    pub fn is_prose(self) -> bool {
+        (1..=6).contains(&self.kind)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,7 +29,6 @@ pub struct Message {
 }
 
 impl Message {
-    pub const PLAIN: u8 = 0;
     pub const RED: u8 = 3;
     pub const BLUE: u8 = 5;
 

@@ -12,12 +12,15 @@ pub struct Entry {
     pub message: Message,
     /// How many times in a row it came.
     pub count: u32,
+    /// Rises with each message, repeats included.
+    pub serial: u64,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Messages {
     entries: VecDeque<Entry>,
     bytes: usize,
+    latest: u64,
 }
 
 fn footprint(message: &Message) -> usize {
@@ -28,17 +31,24 @@ fn footprint(message: &Message) -> usize {
 
 impl Messages {
     pub fn push(&mut self, message: Message) {
+        self.latest += 1;
         if let Some(last) = self.entries.back_mut().filter(|last| last.message == message) {
             last.count = last.count.saturating_add(1);
+            last.serial = self.latest;
             return;
         }
         self.bytes += footprint(&message);
-        self.entries.push_back(Entry { message, count: 1 });
+        self.entries.push_back(Entry { message, count: 1, serial: self.latest });
         while (self.entries.len() > MOST_MESSAGES || self.bytes > MOST_BYTES)
             && let Some(oldest) = self.entries.pop_front()
         {
             self.bytes -= footprint(&oldest.message);
         }
+    }
+
+    /// The serial of the newest message.
+    pub fn latest(&self) -> u64 {
+        self.latest
     }
 
     /// Oldest first.

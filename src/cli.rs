@@ -1,0 +1,95 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::address::Address;
+use crate::solo::KeeperArgs;
+use crate::terminal::ColourDepth;
+
+/// Play Crossfire, the multiplayer role-playing game, in a terminal.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "New here? `glyphfire solo` starts a private world on this machine."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+
+    /// The server to play on; the port is 13327 unless given, and IPv6 goes in brackets
+    #[arg(value_name = "HOST[:PORT]")]
+    pub address: Option<Address>,
+
+    /// The same as HOST[:PORT]
+    #[arg(short, long, value_name = "HOST[:PORT]", conflicts_with = "address")]
+    pub server: Option<Address>,
+
+    #[command(flatten)]
+    pub flags: Flags,
+}
+
+/// What overrides `config.toml`.
+#[derive(Args)]
+pub struct Flags {
+    /// Log in to this account. The password comes from a prompt, GLYPHFIRE_PASSWORD or password-command
+    #[arg(long, value_name = "NAME", global = true)]
+    pub account: Option<String>,
+
+    /// Play this character
+    #[arg(long, value_name = "NAME", global = true)]
+    pub character: Option<String>,
+
+    /// Use this built-in keymap, or keymap file
+    #[arg(long, value_name = "NAME|FILE", global = true)]
+    pub keymap: Option<String>,
+
+    /// Record the game for `glyphfire replay`; gzipped if the name ends in .gz
+    #[arg(long, value_name = "FILE", global = true)]
+    pub record: Option<PathBuf>,
+
+    /// How many colours the terminal has [default: detected]
+    #[arg(long, value_name = "DEPTH", global = true, ignore_case = true)]
+    pub colors: Option<ColourDepth>,
+
+    /// Draw with ASCII only
+    #[arg(long, global = true)]
+    pub ascii: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Play in a private world, on the real server
+    Solo {
+        /// Only get the server if it is missing, and print where it is
+        #[arg(long)]
+        install: bool,
+    },
+
+    /// Watch a recording
+    Replay {
+        file: PathBuf,
+
+        /// Print the final state as JSON instead
+        #[arg(long)]
+        json: bool,
+
+        /// Stop after this line, counted from 0
+        #[arg(long, value_name = "LINE", requires = "json")]
+        until: Option<usize>,
+    },
+
+    /// Work with the table that turns the server's pictures into glyphs
+    #[command(subcommand)]
+    Glyphs(GlyphsCommand),
+
+    #[command(hide = true)]
+    SoloKeeper(KeeperArgs),
+}
+
+#[derive(Subcommand)]
+pub enum GlyphsCommand {
+    /// Print the atlas for a server's data folder
+    Build { data_dir: PathBuf },
+}

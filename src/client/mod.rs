@@ -1,0 +1,231 @@
+//! One conversation with a server: handshake, loading, login and play.
+//!
+//! It takes packets and the time, and gives requests and events. It has no socket, clock or screen,
+//! so live play, replay and tests share it.
+
+pub mod creation;
+mod handlers;
+mod login;
+mod preload;
+mod queue;
+#[cfg(test)]
+pub mod tests;
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+pub use handlers::Redraw;
+pub use login::check_name;
+use preload::Loader;
+pub use preload::Progress;
+pub use queue::{Batch, CommandQueue, Latch, TooLong};
+
+use crate::geometry::Extent;
+use crate::glyphs::Atlas;
+use crate::protocol::account::{Character, Failure, Query};
+use crate::protocol::message::Message;
+use crate::protocol::request::Request;
+use crate::protocol::split_command;
+use crate::text::{Secret, Text};
+use crate::world::World;
+
+/// How long the server may take over its greeting, or over a request before play.
+const PATIENCE: Duration = Duration::from_secs(15);
+
+const SMALLEST_VIEW_SIDE: u16 = 9;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Greeting,
+    Negotiating,
+    Loading,
+    LoggedOut,
+    ChoosingCharacter,
+    Playing,
+    Closed,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Event {
+    Entered(Phase),
+    Refused(Failure),
+    Asked,
+    /// The conversation cannot go on, for this reason.
+    Failed(String),
+}
+
+pub struct Client {
+    pub world: World,
+    pub queue: CommandQueue,
+    phase: Phase,
+    loader: Loader,
+    requests: VecDeque<Request>,
+    events: VecDeque<Event>,
+    deadline: Option<Instant>,
+    query: Option<Query>,
+    characters: Vec<Character>,
+    /// The one that is being played, as far as the list or its creation described it.
+    character: Character,
+    password: Secret,
+    largest_view: Option<Extent>,
+    wanted_view: Option<Extent>,
+    asked_view: Option<Extent>,
+    /// Follows a recording: nobody hears its requests, so it never gives up on an answer.
+    spectating: bool,
+}
+
+impl Client {
+    pub fn new(atlas: Atlas) -> Self {
+        Self {
+            world: World::default(),
+            queue: CommandQueue::default(),
+            phase: Phase::Greeting,
+            loader: Loader::new(atlas),
+            requests: VecDeque::new(),
+            events: VecDeque::new(),
+            deadline: None,
+            query: None,
+            characters: Vec::new(),
+            character: Character::default(),
+            password: Secret::default(),
+            largest_view: None,
+            wanted_view: None,
+            asked_view: None,
+            spectating: false,
+        }
+    }
+
+    pub fn spectator(atlas: Atlas) -> Self {
+        Self { spectating: true, ..Self::new(atlas) }
+    }
+
+    pub fn phase(&self) -> Phase {
+        self.phase
+    }
+
+    pub fn progress(&self) -> Progress {
+        self.loader.progress()
+    }
+
+    pub fn handle_connected(&mut self, now: Instant) {
+        self.deadline = Some(now + PATIENCE);
+    }
+
+    pub fn handle_disconnected(&mut self, cause: &str) {
+        match self.phase {
+            Phase::Closed => {}
+            Phase::Greeting if self.deadline.is_some() => self.fail(format!(
+                "{cause} before any Crossfire greeting. Check the address and the port."
+            )),
+            _ => self.fail(format!("{cause}.")),
+        }
+    }
+
+    pub fn handle_packet(&mut self, packet: &[u8], now: Instant) -> Redraw {
+        if self.phase == Phase::Closed {
+            return Redraw::No;
+        }
+        let (command, mut body) = split_command(packet);
+        let name = || Text::from_bytes(command.get(..32).unwrap_or(command));
+        let Some(handler) = handlers::find(command) else {
+            log::info!("skipped the unknown command `{}`", name());
+            return Redraw::No;
+        };
+        match (handler.run)(self, &mut body, now) {
+            Ok(()) => handler.redraw,
+            Err(error) => {
+                log::warn!("skipped `{}`: {error}", name());
+                Redraw::No
+            }
+        }
+    }
+
+    pub fn handle_timeout(&mut self, now: Instant) {
+        if self.deadline.is_some_and(|deadline| deadline <= now) {
+            let seconds = PATIENCE.as_secs();
+            self.fail(match self.phase {
+                Phase::Greeting => format!(
+                    "timed out: the connection was accepted, but no Crossfire greeting came in \
+                     {seconds} seconds. Check the address and the port."
+                ),
+                _ => format!("timed out: the server did not answer in {seconds} seconds."),
+            });
+        }
+        self.loader.handle_timeout(&mut self.world, now);
+        self.check_loading();
+    }
+
+    pub fn poll_timeout(&self) -> Option<Instant> {
+        let waiting = self.phase != Phase::Closed && !self.spectating;
+        self.deadline.into_iter().chain(self.loader.poll_timeout()).min().filter(|_| waiting)
+    }
+
+    pub fn poll_request(&mut self, now: Instant) -> Option<Request> {
+        if let Some(request) = self.requests.pop_front() {
+            return Some(request);
+        }
+        // The server silently discards commands at any other time.
+        let takes_commands = self.phase == Phase::Playing && self.query.is_none();
+        if takes_commands && let Some(command) = self.queue.poll_request(now) {
+            return Some(command);
+        }
+        // It also reads strictly in order, so a picture must never get ahead of a move.
+        self.queue.is_idle().then(|| self.loader.poll_request(now))?
+    }
+
+    pub fn poll_event(&mut self) -> Option<Event> {
+        self.events.pop_front()
+    }
+
+    /// Adds a message of the client's own to the log.
+    pub fn print(&mut self, colour: u8, text: &str) {
+        self.world.messages.push(Message::local(colour, text));
+    }
+
+    /// Asks for a view of this size, or the nearest that the server allows.
+    pub fn want_view(&mut self, view: Extent) {
+        self.wanted_view = Some(view);
+        self.negotiate_view();
+    }
+
+    fn negotiate_view(&mut self) {
+        let (Some(wanted), Some(largest)) = (self.wanted_view, self.largest_view) else {
+            return;
+        };
+        let side = |wanted: u16, largest: u16| wanted.max(SMALLEST_VIEW_SIDE).min(largest);
+        let view =
+            Extent::new(side(wanted.width, largest.width), side(wanted.height, largest.height));
+        if self.asked_view.replace(view) != Some(view) {
+            self.requests.push_back(Request::ViewSize(view));
+        }
+    }
+
+    /// Sends a request whose answer moves the conversation on.
+    fn ask(&mut self, request: Request, now: Instant) {
+        self.requests.push_back(request);
+        self.deadline = Some(now + PATIENCE);
+    }
+
+    fn enter(&mut self, phase: Phase) {
+        self.phase = phase;
+        self.deadline = None;
+        self.events.push_back(Event::Entered(phase));
+    }
+
+    fn fail(&mut self, reason: String) {
+        if self.spectating {
+            return log::info!("{reason}");
+        }
+        self.phase = Phase::Closed;
+        self.events.push_back(Event::Failed(reason));
+    }
+
+    fn check_loading(&mut self) {
+        if let Some(reason) = self.loader.poll_failure() {
+            self.fail(reason);
+        }
+        if self.phase == Phase::Loading && self.loader.is_ready() {
+            self.enter(Phase::LoggedOut);
+        }
+    }
+}

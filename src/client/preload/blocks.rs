@@ -1,0 +1,223 @@
+//! The kinds of datablock: how each unpacks, and what its preload checks and resolves.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::fetcher::File;
+use crate::geometry::Extent;
+use crate::glyphs::{Atlas, picture};
+use crate::protocol::face::FaceName;
+use crate::protocol::info::{self, Origin, PointRules};
+use crate::protocol::{DecodeError, Reader};
+use crate::text::Text;
+use crate::world::World;
+use crate::world::faces::Face;
+use crate::world::rules::Rules;
+
+/// The stock game has 14 races and 16 classes.
+const MOST_ORIGINS: usize = 200;
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum PreloadError {
+    #[error("{} is missing", .0.first().map_or("something".into(), File::to_string))]
+    Missing(Vec<File>),
+    /// Fetching would not help.
+    #[error("{0}")]
+    Invalid(String),
+}
+
+/// What a preload may draw on.
+pub struct Resources {
+    pub atlas: Atlas,
+    pub files: HashMap<File, Vec<u8>>,
+}
+
+pub trait Datablock {
+    fn preload(&self, resources: &Resources, world: &mut World) -> Result<(), PreloadError>;
+}
+
+type Unpacked = Result<Box<dyn Datablock>, DecodeError>;
+
+pub struct Kind {
+    /// What to ask `requestinfo` for.
+    pub subject: &'static str,
+    pub label: &'static str,
+    pub required: bool,
+    pub unpack: fn(&mut Reader) -> Unpacked,
+}
+
+const fn optional(
+    subject: &'static str,
+    label: &'static str,
+    unpack: fn(&mut Reader) -> Unpacked,
+) -> Kind {
+    Kind { subject, label, required: false, unpack }
+}
+
+const fn required(
+    subject: &'static str,
+    label: &'static str,
+    unpack: fn(&mut Reader) -> Unpacked,
+) -> Kind {
+    Kind { subject, label, required: true, unpack }
+}
+
+/// Optional kinds come first, so that the answers to the others reveal at once which are absent.
+#[rustfmt::skip]
+pub static KINDS: [Kind; 10] = [
+    optional("motd", "welcome", |body| Page::unpack(body, |rules| &mut rules.motd)),
+    optional("news", "news", |body| Page::unpack(body, |rules| &mut rules.news)),
+    optional("rules", "rules", |body| Page::unpack(body, |rules| &mut rules.conduct)),
+    optional("startingmap", "start maps", StartMaps::unpack),
+    required("skill_info", "skills", |body| Names::unpack(body, |rules| &mut rules.skills)),
+    required("spell_paths", "spell paths", |body| Names::unpack(body, |rules| &mut rules.spell_paths)),
+    required("exp_table", "experience levels", Experience::unpack),
+    required("newcharinfo", "rules for new characters", Points::unpack),
+    required("race_list", "races", |body| Origins::unpack(body, "race_info", |rules| &mut rules.races)),
+    required("class_list", "classes", |body| Origins::unpack(body, "class_info", |rules| &mut rules.classes)),
+];
+
+/// Where in the rules a block's contents go.
+type Slot<T> = fn(&mut Rules) -> &mut T;
+
+fn ensure(holds: bool, otherwise: &str) -> Result<(), PreloadError> {
+    holds.then_some(()).ok_or_else(|| PreloadError::Invalid(otherwise.into()))
+}
+
+struct Page(Vec<Text>, Slot<Vec<Text>>);
+
+impl Page {
+    fn unpack(body: &mut Reader, slot: Slot<Vec<Text>>) -> Unpacked {
+        Ok(Box::new(Self(Text::lines(body.rest()), slot)))
+    }
+}
+
+impl Datablock for Page {
+    fn preload(&self, _: &Resources, world: &mut World) -> Result<(), PreloadError> {
+        self.1(&mut world.rules).clone_from(&self.0);
+        Ok(())
+    }
+}
+
+struct Names(BTreeMap<u32, Text>, Slot<BTreeMap<u32, Text>>);
+
+impl Names {
+    fn unpack(body: &mut Reader, slot: Slot<BTreeMap<u32, Text>>) -> Unpacked {
+        Ok(Box::new(Self(info::decode_names(body)?, slot)))
+    }
+}
+
+impl Datablock for Names {
+    fn preload(&self, _: &Resources, world: &mut World) -> Result<(), PreloadError> {
+        ensure(!self.0.is_empty(), "the list is empty")?;
+        self.1(&mut world.rules).clone_from(&self.0);
+        Ok(())
+    }
+}
+
+struct Experience(Vec<i64>);
+
+impl Experience {
+    fn unpack(body: &mut Reader) -> Unpacked {
+        Ok(Box::new(Self(info::decode_experience(body)?)))
+    }
+}
+
+impl Datablock for Experience {
+    fn preload(&self, _: &Resources, world: &mut World) -> Result<(), PreloadError> {
+        ensure(self.0.first().is_some_and(|&first| first >= 0), "the table has no first level")?;
+        ensure(self.0.is_sorted(), "a level needs less than the one before it")?;
+        world.rules.experience.clone_from(&self.0);
+        Ok(())
+    }
+}
+
+struct Points(PointRules);
+
+impl Points {
+    fn unpack(body: &mut Reader) -> Unpacked {
+        Ok(Box::new(Self(PointRules::decode(body)?)))
+    }
+}
+
+impl Datablock for Points {
+    fn preload(&self, _: &Resources, world: &mut World) -> Result<(), PreloadError> {
+        ensure((1..=12).contains(&self.0.stat_names.len()), "they name no stats, or too many")?;
+        ensure(!self.0.range.is_empty(), "the range of a stat is empty")?;
+        world.rules.points.clone_from(&self.0);
+        Ok(())
+    }
+}
+
+struct StartMaps(Vec<Origin>);
+
+impl StartMaps {
+    fn unpack(body: &mut Reader) -> Unpacked {
+        Ok(Box::new(Self(info::decode_start_maps(body)?)))
+    }
+}
+
+impl Datablock for StartMaps {
+    fn preload(&self, _: &Resources, world: &mut World) -> Result<(), PreloadError> {
+        world.rules.start_maps.clone_from(&self.0);
+        Ok(())
+    }
+}
+
+/// A list of races or classes, each of which is described in a file of its own.
+struct Origins {
+    archetypes: Vec<Text>,
+    topic: &'static str,
+    slot: Slot<Vec<Origin>>,
+}
+
+impl Origins {
+    fn unpack(body: &mut Reader, topic: &'static str, slot: Slot<Vec<Origin>>) -> Unpacked {
+        Ok(Box::new(Self { archetypes: info::decode_archetypes(body), topic, slot }))
+    }
+}
+
+impl Datablock for Origins {
+    fn preload(&self, resources: &Resources, world: &mut World) -> Result<(), PreloadError> {
+        ensure((1..=MOST_ORIGINS).contains(&self.archetypes.len()), "there are none, or too many")?;
+        let (mut origins, mut missing) = (Vec::new(), Vec::new());
+        for archetype in &self.archetypes {
+            let file = File::Info(Text::clean(&format!("{} {archetype}", self.topic)));
+            match resources.files.get(&file) {
+                Some(data) => origins.push(
+                    Origin::decode(archetype, &mut Reader::new(data))
+                        .map_err(|error| PreloadError::Invalid(format!("in {file}, {error}")))?,
+                ),
+                None => missing.push(file),
+            }
+        }
+        if !missing.is_empty() {
+            return Err(PreloadError::Missing(missing));
+        }
+        origins.sort_by_key(|origin| origin.name.to_lowercase());
+        *(self.slot)(&mut world.rules) = origins;
+        Ok(())
+    }
+}
+
+/// A face can come at any time. Only its picture tells its size, unless the atlas knows it.
+pub struct FaceBlock(pub FaceName);
+
+impl Datablock for FaceBlock {
+    fn preload(&self, resources: &Resources, world: &mut World) -> Result<(), PreloadError> {
+        let FaceName { id, checksum, name } = self.0.clone();
+        let known_size = resources.atlas.size(&name, checksum);
+        let mut face =
+            Face { name, checksum, size: known_size.unwrap_or(Extent::ONE), colour: None };
+        // Play does not wait for the picture, and goes on without it.
+        world.faces.insert(id, face.clone());
+        if known_size.is_none() {
+            let file = File::Picture(id);
+            let png = resources.files.get(&file).ok_or(PreloadError::Missing(vec![file]))?;
+            let picture = picture::inspect(png)
+                .map_err(|error| PreloadError::Invalid(format!("{}: {error}", face.name)))?;
+            (face.size, face.colour) = (picture.size, Some(picture.colour));
+            world.faces.insert(id, face);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,81 @@
+//! Asks the server for files, and finds out which ones it will never send.
+//!
+//! The server says nothing about a file that it lacks. But it answers in order, so any answer
+//! proves that the unanswered requests before it are void.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::time::Instant;
+
+use crate::client::PATIENCE;
+use crate::protocol::face::FaceId;
+use crate::protocol::request::Request;
+use crate::text::Text;
+
+/// A move that is typed next has to wait behind these.
+const PICTURES_AT_ONCE: usize = 4;
+
+/// One for each face that a server can number.
+const MOST_WANTED: usize = 1 << 16;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum File {
+    /// The subject of a `requestinfo`.
+    Info(Text),
+    Picture(FaceId),
+}
+
+impl fmt::Display for File {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Info(subject) => write!(formatter, "`{subject}`"),
+            Self::Picture(face) => write!(formatter, "picture {}", face.0),
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Fetcher {
+    wanted: VecDeque<File>,
+    asked: VecDeque<File>,
+    deadline: Option<Instant>,
+}
+
+impl Fetcher {
+    pub fn want(&mut self, file: File) {
+        if self.wanted.len() < MOST_WANTED {
+            self.wanted.push_back(file);
+        }
+    }
+
+    pub fn poll_request(&mut self, now: Instant) -> Option<Request> {
+        let has_room = self.asked.len() < PICTURES_AT_ONCE;
+        let file = self.wanted.pop_front_if(|file| has_room || matches!(file, File::Info(_)))?;
+        self.asked.push_back(file.clone());
+        self.deadline.get_or_insert(now + PATIENCE);
+        Some(match file {
+            File::Info(subject) => Request::Info(subject),
+            File::Picture(face) => Request::Picture(face),
+        })
+    }
+
+    /// The files that were passed over, or `None` if `file` was not asked for.
+    pub fn handle_answer(&mut self, file: &File, now: Instant) -> Option<Vec<File>> {
+        let index = self.asked.iter().position(|asked| asked == file)?;
+        let skipped = self.asked.drain(..=index).take(index).collect();
+        self.deadline = (!self.asked.is_empty()).then(|| now + PATIENCE);
+        Some(skipped)
+    }
+
+    /// The files that have been waited for long enough.
+    pub fn handle_timeout(&mut self, now: Instant) -> Vec<File> {
+        match self.deadline.take_if(|deadline| *deadline <= now) {
+            Some(_) => self.asked.drain(..).collect(),
+            None => Vec::new(),
+        }
+    }
+
+    pub fn poll_timeout(&self) -> Option<Instant> {
+        self.deadline
+    }
+}

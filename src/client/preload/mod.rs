@@ -1,0 +1,176 @@
+//! Static data, loaded as datablocks.
+//!
+//! A block unpacks itself and then preloads: it validates itself and resolves what it refers to.
+//! A preload that lacks files names them; they are fetched, and it is retried for as long as each
+//! try fails in a new way. A block that fails for good ends the connection, unless it is optional.
+
+mod blocks;
+mod fetcher;
+
+use std::collections::HashMap;
+use std::time::Instant;
+
+use blocks::{Datablock, FaceBlock, KINDS, Kind, PreloadError, Resources};
+use fetcher::{Fetcher, File};
+
+use crate::glyphs::Atlas;
+use crate::protocol::Reader;
+use crate::protocol::face::{FaceId, FaceName};
+use crate::protocol::request::Request;
+use crate::text::Text;
+use crate::world::World;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Progress {
+    pub done: usize,
+    pub total: usize,
+    /// What is still awaited, such as `races`.
+    pub next: Option<&'static str>,
+}
+
+struct Pending {
+    block: Box<dyn Datablock>,
+    /// `None` for a face.
+    kind: Option<&'static Kind>,
+    last_error: Option<PreloadError>,
+}
+
+pub struct Loader {
+    resources: Resources,
+    fetcher: Fetcher,
+    /// The kinds that play is waiting for.
+    unfinished: Vec<&'static Kind>,
+    /// By the last file that each one lacks: answers come in order.
+    pending: HashMap<File, Pending>,
+    failure: Option<String>,
+}
+
+impl Loader {
+    pub fn new(atlas: Atlas) -> Self {
+        Self {
+            resources: Resources { atlas, files: HashMap::new() },
+            fetcher: Fetcher::default(),
+            unfinished: KINDS.iter().collect(),
+            pending: HashMap::new(),
+            failure: None,
+        }
+    }
+
+    pub fn start(&mut self) {
+        for kind in &KINDS {
+            self.fetcher.want(File::Info(kind.subject.into()));
+        }
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.unfinished.is_empty()
+    }
+
+    pub fn progress(&self) -> Progress {
+        Progress {
+            done: KINDS.len() - self.unfinished.len(),
+            total: KINDS.len(),
+            next: self.unfinished.first().map(|kind| kind.label),
+        }
+    }
+
+    pub fn handle_info(&mut self, subject: Text, data: &[u8], world: &mut World, now: Instant) {
+        self.handle_file(File::Info(subject), data, world, now);
+    }
+
+    pub fn handle_picture(&mut self, face: FaceId, png: &[u8], world: &mut World, now: Instant) {
+        self.handle_file(File::Picture(face), png, world, now);
+    }
+
+    pub fn handle_face(&mut self, face: FaceName, world: &mut World) {
+        self.preload(
+            Pending { block: Box::new(FaceBlock(face)), kind: None, last_error: None },
+            world,
+        );
+    }
+
+    pub fn handle_timeout(&mut self, world: &mut World, now: Instant) {
+        for file in self.fetcher.handle_timeout(now) {
+            self.settle(&file, None, world);
+        }
+    }
+
+    pub fn poll_timeout(&self) -> Option<Instant> {
+        self.fetcher.poll_timeout()
+    }
+
+    pub fn poll_request(&mut self, now: Instant) -> Option<Request> {
+        self.fetcher.poll_request(now)
+    }
+
+    pub fn poll_failure(&mut self) -> Option<String> {
+        self.failure.take()
+    }
+
+    fn handle_file(&mut self, file: File, data: &[u8], world: &mut World, now: Instant) {
+        let skipped = self.fetcher.handle_answer(&file, now);
+        // Nothing else is kept, so that a server cannot fill memory with files that nobody named.
+        if skipped.is_some() || self.pending.contains_key(&file) {
+            self.resources.files.insert(file.clone(), data.to_vec());
+        }
+        for absent in skipped.unwrap_or_default() {
+            self.settle(&absent, None, world);
+        }
+        self.settle(&file, Some(data), world);
+        if self.is_ready() {
+            self.resources.files.clear();
+        }
+    }
+
+    /// Moves on whatever was waiting for `file`, which has come or never will.
+    fn settle(&mut self, file: &File, data: Option<&[u8]>, world: &mut World) {
+        if let Some(pending) = self.pending.remove(file) {
+            return self.preload(pending, world);
+        }
+        let is_its_body =
+            |kind: &&Kind| matches!(file, File::Info(subject) if **subject == *kind.subject);
+        let Some(kind) = KINDS.iter().find(is_its_body) else {
+            return;
+        };
+        match data.map(|data| (kind.unpack)(&mut Reader::new(data))) {
+            Some(Ok(block)) => {
+                self.preload(Pending { block, kind: Some(kind), last_error: None }, world)
+            }
+            Some(Err(error)) => self.give_up(Some(kind), &error.to_string()),
+            None => self.give_up(Some(kind), "the server did not send them"),
+        }
+    }
+
+    fn preload(&mut self, mut pending: Pending, world: &mut World) {
+        let error = match pending.block.preload(&self.resources, world) {
+            Ok(()) => return self.finish(pending.kind),
+            Err(error) => error,
+        };
+        let is_new = pending.last_error.as_ref() != Some(&error);
+        match &error {
+            PreloadError::Missing(files) if is_new && let Some(last) = files.last().cloned() => {
+                files.iter().cloned().for_each(|file| self.fetcher.want(file));
+                pending.last_error = Some(error);
+                self.pending.insert(last, pending);
+            }
+            _ => self.give_up(pending.kind, &error.to_string()),
+        }
+    }
+
+    fn finish(&mut self, kind: Option<&Kind>) {
+        if let Some(kind) = kind {
+            self.unfinished.retain(|other| other.subject != kind.subject);
+        }
+    }
+
+    fn give_up(&mut self, kind: Option<&Kind>, cause: &str) {
+        let label = kind.map_or("face", |kind| kind.label);
+        let report = format!("could not load the server's {label}: {cause}.");
+        if kind.is_some_and(|kind| kind.required) && !self.is_ready() {
+            self.failure.get_or_insert(report);
+        } else {
+            log::info!("{report}");
+            self.finish(kind);
+        }
+    }
+}

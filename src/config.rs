@@ -1,0 +1,143 @@
+//! `config.toml`. Flags override it.
+
+use std::time::Duration;
+
+use crate::address::Address;
+use crate::terminal::{ColourDepth, DEFAULT_ESCAPE_TIMEOUT};
+use crate::toml_file::{Diagnostic, TomlFile, Value, setting_name};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Config {
+    pub server: Option<Address>,
+    pub account: Option<String>,
+    pub character: Option<String>,
+    pub password_command: Option<String>,
+    pub keymap: Option<String>,
+    pub colors: Option<ColourDepth>,
+    pub ascii: bool,
+    pub escape_timeout: Duration,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            server: None,
+            account: None,
+            character: None,
+            password_command: None,
+            keymap: None,
+            colors: None,
+            ascii: false,
+            escape_timeout: DEFAULT_ESCAPE_TIMEOUT,
+        }
+    }
+}
+
+type Setter = fn(&mut Config, TomlFile, &Value) -> Result<(), Diagnostic>;
+
+fn text(file: TomlFile, value: &Value) -> Result<Option<String>, Diagnostic> {
+    Ok(Some(file.string(value)?.trim().to_owned()).filter(|text| !text.is_empty()))
+}
+
+fn address(file: TomlFile, value: &Value) -> Result<Option<Address>, Diagnostic> {
+    let parsed = text(file, value)?.map(|text| text.parse::<Address>()).transpose();
+    parsed.map_err(|advice| file.error(value.span(), "this is not a server's address", &advice))
+}
+
+/// One row of [`SETTINGS`]: the key, the field, and how its value is read.
+macro_rules! setting {
+    ($key:literal, $($field:ident).+, |$file:ident, $value:ident| $read:expr) => {
+        ($key, |config, $file, $value| {
+            config.$($field).+ = $read;
+            Ok(())
+        })
+    };
+}
+
+#[rustfmt::skip]
+const SETTINGS: &[(&str, Setter)] = &[
+    ("version", |_, file, value| file.version(value)),
+    setting!("server", server, |file, value| address(file, value)?),
+    setting!("account", account, |file, value| text(file, value)?),
+    setting!("character", character, |file, value| text(file, value)?),
+    setting!("password-command", password_command, |file, value| text(file, value)?),
+    setting!("keymap", keymap, |file, value| text(file, value)?),
+    setting!("colors", colors, |file, value| Some(file.choice(value)?)),
+    setting!("ascii", ascii, |file, value| file.boolean(value)?),
+    setting!("escape-timeout", escape_timeout, |file, value| Duration::from_millis(file.number(value, 5_000)?.into())),
+];
+
+impl Config {
+    pub fn parse(file: TomlFile) -> Result<Self, Diagnostic> {
+        let mut config = Self::default();
+        let mut seen = Vec::new();
+        for (key, value) in &file.parse()? {
+            let name = setting_name(key.get_ref());
+            if name == "password" {
+                // An excerpt would put the password on the screen.
+                let file = TomlFile { source: "password = ...", ..file };
+                let advice = "use `password-command`, or the variable GLYPHFIRE_PASSWORD";
+                return Err(file.error(0..8, "a password does not belong in this file", advice));
+            }
+            let Some((_, set)) = SETTINGS.iter().find(|(known, _)| *known == name) else {
+                let known = SETTINGS.iter().map(|(known, _)| *known);
+                return Err(file.unknown(key.span(), "setting", key.get_ref(), known));
+            };
+            if seen.contains(&name) {
+                return Err(file.error(
+                    key.span(),
+                    &format!("`{name}` is set twice"),
+                    "remove one",
+                ));
+            }
+            set(&mut config, file, value)?;
+            seen.push(name);
+        }
+        Ok(config)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(source: &str) -> Result<Config, String> {
+        Config::parse(TomlFile { name: "config.toml", source }).map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn file_saved_on_windows_reads_like_a_clean_one() {
+        let clean =
+            parse("account = 'ada'\npassword-command = 'pass show cf'\ncolors = 'none'\n").unwrap();
+        let messy =
+            "\u{feff}Account = ' ada'\r\n\r\n  PASSWORD_COMMAND='pass show cf' \r\ncolors = 'None'";
+        assert_eq!(parse(messy).unwrap(), clean);
+        assert_eq!(
+            (clean.account.as_deref(), clean.colors),
+            (Some("ada"), Some(ColourDepth::None))
+        );
+    }
+
+    #[test]
+    fn misspelt_setting_gets_its_line_and_a_suggestion() {
+        let error = parse("colors = 256\nacount = 'ada'").unwrap_err();
+        assert!(
+            error.contains("config.toml:2:1") && error.contains("did you mean `account`?"),
+            "{error}"
+        );
+    }
+
+    #[test]
+    fn password_in_the_file_is_refused_without_being_shown() {
+        let error = parse("password = 'hunter2'").unwrap_err();
+        assert!(error.contains("password-command") && !error.contains("hunter2"), "{error}");
+    }
+
+    #[test]
+    fn manual_lists_every_setting() {
+        let manual = include_str!("../docs/configuration.md");
+        for (key, _) in SETTINGS {
+            assert!(manual.contains(&format!("| `{key}` |")), "{key}");
+        }
+    }
+}

@@ -1,0 +1,308 @@
+//! The one loop. It owns every descriptor, deadline and signal, and knows nothing of what the bytes
+//! mean. It has no tick: with a quiet server and no keys, it sleeps for good.
+
+mod connection;
+mod errand;
+mod tty;
+
+use std::io::{self, ErrorKind};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::bail;
+use connection::{Broken, Connection};
+use mio::{Events, Interest, Poll, Token, Waker};
+use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH};
+use signal_hook_mio::v1_0::Signals;
+use tty::Tty;
+pub use tty::require_terminal;
+
+use crate::address::Address;
+use crate::app::App;
+use crate::protocol::request::Secrets;
+use crate::recording::{Player, Recorder, Recording, Sender};
+use crate::ui::{Intent, Playback};
+
+const TERMINAL: Token = Token(0);
+const SIGNALS: Token = Token(1);
+const SOCKET: Token = Token(2);
+const ERRAND: Token = Token(3);
+
+/// Reads in one turn, so that a flood from one side cannot starve the other.
+const MOST_IN_A_TURN: usize = 16;
+
+/// How long to wait, on leaving, for answers that would otherwise land in the shell.
+const LAST_ANSWERS: Duration = Duration::from_millis(500);
+
+/// Where packets come from.
+pub enum Source {
+    Server(Address, Option<Recorder>),
+    Recording(Recording),
+}
+
+struct Loop {
+    app: App,
+    poll: Poll,
+    waker: Arc<Waker>,
+    signals: Signals,
+    tty: Tty,
+    connection: Option<Connection>,
+    recorder: Option<Recorder>,
+    player: Option<Player>,
+    buffer: Vec<u8>,
+    /// mio reports only changes, so a source stays listed here until it has been drained.
+    ready: Ready,
+    watching_for_room: bool,
+    finished: bool,
+}
+
+#[derive(Default)]
+struct Ready {
+    terminal: bool,
+    socket: bool,
+}
+
+pub fn run(app: App, source: Source) -> anyhow::Result<()> {
+    let poll = Poll::new()?;
+    let mut signals = Signals::new([SIGWINCH, SIGHUP, SIGINT, SIGTERM, SIGQUIT, SIGTSTP, SIGCONT])?;
+    poll.registry().register(&mut signals, SIGNALS, Interest::READABLE)?;
+    let tty = Tty::open()?;
+    tty.register(poll.registry(), TERMINAL)?;
+    let mut event_loop = Loop {
+        app,
+        waker: Arc::new(Waker::new(poll.registry(), ERRAND)?),
+        poll,
+        signals,
+        tty,
+        connection: None,
+        recorder: None,
+        player: None,
+        buffer: vec![0; 16 * 1024],
+        ready: Ready::default(),
+        watching_for_room: false,
+        finished: false,
+    };
+    match source {
+        Source::Server(address, recorder) => {
+            event_loop.recorder = recorder;
+            event_loop.connect(&address)?;
+        }
+        Source::Recording(recording) => {
+            event_loop.player = Some(Player::new(recording, Instant::now())?)
+        }
+    }
+    event_loop.take_terminal()?;
+    let outcome = event_loop.run();
+    event_loop.step_away();
+    outcome
+}
+
+impl Loop {
+    fn run(&mut self) -> anyhow::Result<()> {
+        let mut events = Events::with_capacity(16);
+        while !self.finished {
+            self.write_terminal()?;
+            match self.poll.poll(&mut events, self.timeout()) {
+                Err(error) if error.kind() == ErrorKind::Interrupted => continue,
+                result => result?,
+            }
+            for event in &events {
+                match event.token() {
+                    TERMINAL => self.ready.terminal = true,
+                    SOCKET => self.ready.socket = true,
+                    SIGNALS => self.handle_signals()?,
+                    _ => {}
+                }
+            }
+            self.turn(Instant::now())?;
+        }
+        Ok(())
+    }
+
+    fn timeout(&self) -> Option<Duration> {
+        if self.ready.terminal || self.ready.socket {
+            return Some(Duration::ZERO);
+        }
+        let deadlines = [
+            self.app.poll_timeout(self.tty.output.is_empty()),
+            self.connection.as_ref().and_then(Connection::poll_timeout),
+            self.player.as_ref().and_then(Player::poll_timeout),
+        ];
+        Some(deadlines.into_iter().flatten().min()?.saturating_duration_since(Instant::now()))
+    }
+
+    fn turn(&mut self, now: Instant) -> anyhow::Result<()> {
+        // Acknowledgements come first, so that a held key finds the queue as empty as it really is.
+        if let Err(broken) = self.read_server(now) {
+            self.disconnect(&broken, now);
+        }
+        self.read_recording(now)?;
+        self.read_terminal(now);
+        self.app.handle_timeout(now);
+        self.write_server(now);
+        for intent in self.app.take_intents() {
+            self.carry_out(intent, now)?;
+        }
+        Ok(())
+    }
+
+    fn carry_out(&mut self, intent: Intent, now: Instant) -> anyhow::Result<()> {
+        match (intent, &mut self.player) {
+            (Intent::Exit, _) => self.finished = true,
+            (Intent::Fail(reason), _) => bail!(reason),
+            (Intent::Suspend, _) => self.suspend()?,
+            (Intent::Repaint, _) => self.app.handle_resize(self.tty.size(), now),
+            (Intent::Playback(Playback::Pause), Some(player)) => player.toggle_pause(now),
+            (Intent::Playback(Playback::Faster), Some(player)) => player.scale_speed(2.0),
+            (Intent::Playback(Playback::Slower), Some(player)) => player.scale_speed(0.5),
+            (Intent::Playback(_), None) => {}
+        }
+        Ok(())
+    }
+
+    fn handle_signals(&mut self) -> io::Result<()> {
+        for signal in self.signals.pending() {
+            match signal {
+                SIGWINCH => self.app.handle_resize(self.tty.size(), Instant::now()),
+                SIGTSTP => self.suspend()?,
+                // After a hang-up, which also sends this, there is no terminal to take.
+                SIGCONT => self.finished = self.finished || self.take_terminal().is_err(),
+                _ => self.finished = true,
+            }
+        }
+        Ok(())
+    }
+
+    fn connect(&mut self, address: &Address) -> io::Result<()> {
+        self.connection = Some(Connection::begin(address, SOCKET, &self.waker, Instant::now())?);
+        Ok(())
+    }
+
+    fn disconnect(&mut self, Broken(reason): &Broken, now: Instant) {
+        self.connection = None;
+        self.app.handle_disconnected(reason, now);
+    }
+
+    fn read_server(&mut self, now: Instant) -> Result<(), Broken> {
+        let readable = std::mem::take(&mut self.ready.socket);
+        let Some(connection) = &mut self.connection else { return Ok(()) };
+        if connection.advance(self.poll.registry(), now)? {
+            self.app.handle_connected(now);
+        } else if !readable {
+            return Ok(());
+        }
+        for _ in 0..MOST_IN_A_TURN {
+            if !connection.receive(&mut self.buffer)? {
+                return Ok(());
+            }
+            while let Some(packet) = connection.poll_packet() {
+                record(&mut self.recorder, &mut self.app, |recorder| {
+                    recorder.write(Sender::Server, &packet, now)
+                });
+                self.app.handle_packet(&packet, now);
+            }
+        }
+        self.ready.socket = true;
+        Ok(())
+    }
+
+    fn write_server(&mut self, now: Instant) {
+        while let Some(request) = self.app.poll_request(now) {
+            if let Some(connection) = &mut self.connection {
+                connection.send(&request.encode(Secrets::Send));
+                record(&mut self.recorder, &mut self.app, |recorder| {
+                    recorder.write(Sender::Client, &request.encode(Secrets::Mask), now)
+                });
+            }
+        }
+        if let Some(Err(broken)) = self.connection.as_mut().map(Connection::flush) {
+            self.disconnect(&broken, now);
+        }
+        record(&mut self.recorder, &mut self.app, Recorder::flush);
+    }
+
+    fn read_recording(&mut self, now: Instant) -> anyhow::Result<()> {
+        let Some(player) = &mut self.player else { return Ok(()) };
+        for _ in 0..MOST_IN_A_TURN * 16 {
+            let Some(entry) = player.poll_entry(now)? else { break };
+            if entry.sender == Sender::Server {
+                self.app.handle_packet(&entry.packet, now);
+            }
+            if player.is_finished() {
+                self.app.announce("The recording ends here.", now);
+            }
+        }
+        Ok(())
+    }
+
+    fn read_terminal(&mut self, now: Instant) {
+        if std::mem::take(&mut self.ready.terminal) {
+            for _ in 0..MOST_IN_A_TURN {
+                match self.tty.read(&mut self.buffer) {
+                    None => return,
+                    Some([]) => return self.finished = true,
+                    Some(bytes) => self.app.handle_terminal_bytes(bytes, now),
+                }
+            }
+            self.ready.terminal = true;
+        }
+    }
+
+    /// While the terminal is still taking one frame no other is drawn, so it never gets a stale one.
+    fn write_terminal(&mut self) -> io::Result<()> {
+        self.tty.flush();
+        if self.tty.output.is_empty() {
+            self.app.draw(Instant::now(), &mut self.tty.output);
+            self.tty.flush();
+        }
+        let is_behind = !self.tty.output.is_empty();
+        if std::mem::replace(&mut self.watching_for_room, is_behind) != is_behind {
+            self.tty.watch_for_room(self.poll.registry(), TERMINAL, is_behind)?;
+        }
+        Ok(())
+    }
+
+    fn take_terminal(&mut self) -> io::Result<()> {
+        self.tty.take_over()?;
+        self.app.handle_resize(self.tty.size(), Instant::now());
+        Ok(())
+    }
+
+    /// Stops the character, and gives the terminal back.
+    fn step_away(&mut self) {
+        self.app.let_go();
+        self.write_server(Instant::now());
+
+        let mut ping = Vec::new();
+        self.app.ping(&mut ping);
+        self.tty.leave_screen(&ping);
+        let deadline = Instant::now() + LAST_ANSWERS;
+        while let Some(patience) = deadline.checked_duration_since(Instant::now())
+            && self.tty.wait_for_input(patience)
+            && let Some(bytes @ [_, ..]) = self.tty.read(&mut self.buffer)
+            && !self.app.collect_answers(bytes, Instant::now())
+        {}
+        tty::give_back();
+    }
+
+    /// Stops the whole job, as a plain Ctrl-Z would. SIGTSTP is caught here, and SIGSTOP would also
+    /// stop a job that no shell can wake, as under `ssh -t`; the kernel drops SIGTTIN for such a job.
+    fn suspend(&mut self) -> io::Result<()> {
+        self.step_away();
+        rustix::process::kill_current_process_group(rustix::process::Signal::TTIN)?;
+        self.handle_signals()?;
+        if self.finished || tty::is_taken() { Ok(()) } else { self.take_terminal() }
+    }
+}
+
+/// A recording that fails, as on a full disk, is given up; play goes on.
+fn record(
+    recorder: &mut Option<Recorder>,
+    app: &mut App,
+    write: impl FnOnce(&mut Recorder) -> io::Result<()>,
+) {
+    if let Some(Err(error)) = recorder.as_mut().map(write) {
+        *recorder = None;
+        app.announce(&format!("The recording has stopped: {error}."), Instant::now());
+    }
+}

@@ -1,0 +1,193 @@
+//! The terminal's descriptor, and the promise to leave the terminal as it was found.
+
+use std::ffi::CString;
+use std::fs::File;
+use std::io::{self, ErrorKind, IsTerminal, Read, Write};
+use std::os::fd::AsRawFd;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use mio::unix::SourceFd;
+use mio::{Interest, Registry, Token};
+use ratatui::layout::Size;
+use rustix::event::{PollFd, PollFlags, Timespec};
+use rustix::fs::{Mode, OFlags};
+
+use crate::terminal::modes;
+
+/// Set while the terminal is in our modes, so that a panic can give it back before it prints.
+static TAKEN: Mutex<Option<File>> = Mutex::new(None);
+
+/// For a terminal that reports no size, as on a serial line.
+const DEFAULT_SIZE: Size = Size::new(80, 24);
+const LARGEST_SIDE: u16 = 1_000;
+
+pub struct Tty {
+    file: File,
+    /// Bytes that the terminal has not taken yet.
+    pub output: Vec<u8>,
+}
+
+pub fn require_terminal() -> anyhow::Result<()> {
+    ensure!(
+        io::stdin().is_terminal(),
+        "glyphfire needs a terminal; over SSH, run it with `ssh -t`"
+    );
+    Ok(())
+}
+
+impl Tty {
+    /// Opens the terminal anew: making stdin itself non-blocking would reach the shell too.
+    pub fn open() -> anyhow::Result<Self> {
+        require_terminal()?;
+        let flags = OFlags::RDWR | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
+        let open = |path: CString| rustix::fs::open(path, flags, Mode::empty());
+        // macOS cannot poll /dev/tty, and after `su` the real device belongs to another user.
+        let device = rustix::termios::ttyname(io::stdin(), Vec::new()).and_then(open);
+        let file =
+            device.or_else(|_| open(c"/dev/tty".into())).context("cannot open the terminal")?;
+
+        let print_panic = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            give_back();
+            print_panic(panic);
+        }));
+        Ok(Self { file: file.into(), output: Vec::new() })
+    }
+
+    pub fn register(&self, registry: &Registry, token: Token) -> io::Result<()> {
+        registry.register(&mut SourceFd(&self.file.as_raw_fd()), token, Interest::READABLE)
+    }
+
+    /// Room for output is of interest only while some is waiting, or each write would wake the loop.
+    pub fn watch_for_room(&self, registry: &Registry, token: Token, watch: bool) -> io::Result<()> {
+        let interest =
+            if watch { Interest::READABLE | Interest::WRITABLE } else { Interest::READABLE };
+        registry.reregister(&mut SourceFd(&self.file.as_raw_fd()), token, interest)
+    }
+
+    pub fn size(&self) -> Size {
+        let reported = rustix::termios::tcgetwinsize(&self.file)
+            .ok()
+            .filter(|size| size.ws_col > 0 && size.ws_row > 0);
+        reported.map_or(DEFAULT_SIZE, |size| {
+            Size::new(size.ws_col.min(LARGEST_SIDE), size.ws_row.min(LARGEST_SIDE))
+        })
+    }
+
+    pub fn take_over(&mut self) -> io::Result<()> {
+        // After a SIGSTOP the shell has put its own modes back, unknown to crossterm.
+        give_back();
+        crossterm::terminal::enable_raw_mode()?;
+        if let Ok(mut taken) = TAKEN.lock() {
+            *taken = Some(self.file.try_clone()?);
+        }
+        self.output = modes::ENTER.to_vec();
+        Ok(())
+    }
+
+    /// `None` if nothing has come, and an empty slice if the terminal has hung up.
+    pub fn read<'b>(&mut self, buffer: &'b mut [u8]) -> Option<&'b [u8]> {
+        match self.file.read(buffer) {
+            Err(error) if error.kind() == ErrorKind::WouldBlock => None,
+            result => buffer.get(..result.unwrap_or(0)),
+        }
+    }
+
+    /// One write. A terminal that has hung up takes everything; reading will find that out.
+    pub fn flush(&mut self) {
+        if !self.output.is_empty() {
+            match self.file.write(&self.output) {
+                Ok(written) => drop(self.output.drain(..written)),
+                Err(error) if error.kind() == ErrorKind::WouldBlock => {}
+                Err(_) => self.output.clear(),
+            }
+        }
+    }
+
+    /// Blocks until there is something to read, or for `patience`.
+    pub fn wait_for_input(&self, patience: Duration) -> bool {
+        wait(&self.file, PollFlags::IN, patience)
+    }
+
+    /// Leaves our screen and key modes, and then sends `trailer`. Input stays raw, so that the
+    /// answer to it can be read.
+    pub fn leave_screen(&mut self, trailer: &[u8]) {
+        self.output.clear();
+        leave_screen(trailer);
+    }
+}
+
+impl Drop for Tty {
+    fn drop(&mut self) {
+        give_back();
+    }
+}
+
+pub fn is_taken() -> bool {
+    TAKEN.lock().is_ok_and(|taken| taken.is_some())
+}
+
+/// There is nobody to tell if this fails: the terminal is gone.
+pub fn give_back() {
+    leave_screen(&[]);
+    let _ = crossterm::terminal::disable_raw_mode();
+}
+
+fn leave_screen(trailer: &[u8]) {
+    let Some(mut file) = TAKEN.lock().ok().and_then(|mut taken| taken.take()) else { return };
+    let mut bytes = [modes::LEAVE, trailer].concat();
+    while !bytes.is_empty()
+        && wait(&file, PollFlags::OUT, Duration::from_secs(2))
+        && let Ok(written @ 1..) = file.write(&bytes)
+    {
+        bytes.drain(..written);
+    }
+}
+
+fn wait(file: &File, flags: PollFlags, patience: Duration) -> bool {
+    let patience = Timespec::try_from(patience).unwrap_or_default();
+    let poll = || rustix::event::poll(&mut [PollFd::new(file, flags)], Some(&patience));
+    rustix::io::retry_on_intr(poll).is_ok_and(|ready| ready > 0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const IN_A_PTY: &str = "GLYPHFIRE_TEST_IN_A_PTY";
+
+    /// Runs itself again in a pty, and panics there.
+    #[test]
+    fn panic_gives_the_terminal_back_before_it_is_printed() {
+        if std::env::var_os(IN_A_PTY).is_some() {
+            let mut tty = Tty::open().unwrap();
+            tty.take_over().unwrap();
+            tty.flush();
+            panic!("on purpose");
+        }
+        let (mut pty, pts) = pty_process::blocking::open().unwrap();
+        let mut child = pty_process::blocking::Command::new(std::env::current_exe().unwrap())
+            .args(["panic_gives_the_terminal_back", "--nocapture"])
+            .env(IN_A_PTY, "1")
+            .env("RUST_BACKTRACE", "0")
+            .spawn(pts)
+            .unwrap();
+        let mut output = Vec::new();
+        let _closed = pty.read_to_end(&mut output);
+        child.wait().unwrap();
+
+        let mut terminal = avt::Terminal::new(200, 50).unwrap();
+        terminal.feed(&*String::from_utf8_lossy(&output));
+        assert!(output.windows(modes::ENTER.len()).any(|bytes| bytes == modes::ENTER));
+        assert_eq!(terminal.active_screen_kind(), avt::ScreenKind::Primary);
+        assert!(terminal.screen().text().contains(&"on purpose".to_owned()));
+        assert!(
+            rustix::termios::tcgetattr(&pty)
+                .unwrap()
+                .local_modes
+                .contains(rustix::termios::LocalModes::ECHO)
+        );
+    }
+}

@@ -1,0 +1,176 @@
+//! Styles, reduced to what the terminal can show, and the shortest way from one to the next.
+
+use anstyle::{Ansi256Color, AnsiColor, RgbColor};
+use ratatui::buffer::Cell;
+use ratatui::style::{Color, Modifier};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum ColourDepth {
+    Truecolor,
+    #[value(name = "256")]
+    Indexed,
+    #[value(name = "16")]
+    Basic,
+    None,
+}
+
+impl ColourDepth {
+    /// Follows the conventions for `NO_COLOR`, `COLORTERM` and `TERM`.
+    pub fn detect(variable: impl Fn(&str) -> String) -> Self {
+        let term = variable("TERM");
+        let modern = ["256", "kitty", "alacritty", "foot", "ghostty", "wezterm", "direct"];
+        if !variable("NO_COLOR").is_empty() || term == "dumb" || term.starts_with("vt") {
+            Self::None
+        } else if matches!(variable("COLORTERM").as_str(), "truecolor" | "24bit") {
+            Self::Truecolor
+        } else if modern.iter().any(|name| term.contains(name)) {
+            Self::Indexed
+        } else {
+            Self::Basic
+        }
+    }
+
+    fn reduce(self, colour: Color) -> Ink {
+        let ink = Ink::from(colour);
+        match (self, ink) {
+            (Self::None, _) => Ink::Default,
+            (Self::Indexed, Ink::Rgb(rgb)) => Ink::Palette(anstyle_lossy::rgb_to_xterm(rgb).0),
+            (Self::Basic, Ink::Rgb(rgb)) => basic(rgb),
+            (Self::Basic, Ink::Palette(index @ 16..)) => {
+                basic(anstyle_lossy::xterm_to_rgb(Ansi256Color(index), anstyle_lossy::palette::VGA))
+            }
+            _ => ink,
+        }
+    }
+}
+
+/// The nearest of 16 colours, avoiding those that vanish on a black or a white background.
+fn basic(rgb: RgbColor) -> Ink {
+    let colour = match anstyle_lossy::rgb_to_ansi(rgb, anstyle_lossy::palette::VGA) {
+        AnsiColor::Black => AnsiColor::BrightBlack,
+        AnsiColor::Blue => AnsiColor::BrightBlue,
+        AnsiColor::White | AnsiColor::BrightWhite => return Ink::Default,
+        colour => colour,
+    };
+    Ink::Palette(Ansi256Color::from_ansi(colour).0)
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Ink {
+    #[default]
+    Default,
+    Palette(u8),
+    Rgb(RgbColor),
+}
+
+impl From<Color> for Ink {
+    fn from(colour: Color) -> Self {
+        Self::Palette(match colour {
+            Color::Reset => return Self::Default,
+            Color::Rgb(red, green, blue) => return Self::Rgb(RgbColor(red, green, blue)),
+            Color::Indexed(index) => index,
+            Color::Black => 0,
+            Color::Red => 1,
+            Color::Green => 2,
+            Color::Yellow => 3,
+            Color::Blue => 4,
+            Color::Magenta => 5,
+            Color::Cyan => 6,
+            Color::Gray => 7,
+            Color::DarkGray => 8,
+            Color::LightRed => 9,
+            Color::LightGreen => 10,
+            Color::LightYellow => 11,
+            Color::LightBlue => 12,
+            Color::LightMagenta => 13,
+            Color::LightCyan => 14,
+            Color::White => 15,
+        })
+    }
+}
+
+impl Ink {
+    /// `base` is 30 for the text and 40 for its background.
+    fn push_parameters(self, base: u8, parameters: &mut Vec<u8>) {
+        match self {
+            Self::Default => parameters.push(base + 9),
+            Self::Palette(index @ 0..8) => parameters.push(base + index),
+            Self::Palette(index @ 8..16) => parameters.push(base + 52 + index),
+            Self::Palette(index) => parameters.extend([base + 8, 5, index]),
+            Self::Rgb(RgbColor(red, green, blue)) => {
+                parameters.extend([base + 8, 2, red, green, blue])
+            }
+        }
+    }
+}
+
+/// Each attribute, and the parameters that set and clear it. Bold and dim are cleared together.
+const ATTRIBUTES: [(Modifier, u8, u8); 5] = [
+    (Modifier::BOLD, 1, 22),
+    (Modifier::DIM, 2, 22),
+    (Modifier::ITALIC, 3, 23),
+    (Modifier::UNDERLINED, 4, 24),
+    (Modifier::REVERSED, 7, 27),
+];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Pen {
+    pub text: Ink,
+    pub background: Ink,
+    pub attributes: Modifier,
+}
+
+impl Pen {
+    pub fn of(cell: &Cell, depth: ColourDepth) -> Self {
+        let mut attributes =
+            cell.modifier & ATTRIBUTES.iter().map(|attribute| attribute.0).collect();
+        // Terminals disagree about both at once.
+        if attributes.contains(Modifier::DIM) {
+            attributes.remove(Modifier::BOLD);
+        }
+        Self { text: depth.reduce(cell.fg), background: depth.reduce(cell.bg), attributes }
+    }
+
+    /// Whether a space drawn with this pen looks like an erased cell.
+    pub fn leaves_spaces_blank(self) -> bool {
+        self.background == Ink::Default
+            && !self.attributes.intersects(Modifier::REVERSED | Modifier::UNDERLINED)
+    }
+
+    /// Writes the shorter of two ways to `next`: by the differences, or from a reset.
+    pub fn write_change(self, next: Self, out: &mut Vec<u8>) {
+        if self == next {
+            return;
+        }
+        let join = |parameters: Vec<u8>| {
+            parameters.iter().map(u8::to_string).collect::<Vec<_>>().join(";")
+        };
+        let by_differences = join(self.parameters_to(next));
+        let from_reset = match join(Self::default().parameters_to(next)) {
+            nothing if nothing.is_empty() => nothing,
+            parameters => format!("0;{parameters}"),
+        };
+        let shorter = std::cmp::min_by_key(by_differences, from_reset, String::len);
+        out.extend([b"\x1b[", shorter.as_bytes(), b"m"].concat());
+    }
+
+    fn parameters_to(self, next: Self) -> Vec<u8> {
+        let unwanted = self.attributes - next.attributes;
+        let mut parameters: Vec<u8> = ATTRIBUTES
+            .iter()
+            .filter(|entry| unwanted.contains(entry.0))
+            .map(|entry| entry.2)
+            .collect();
+        let wanted = next.attributes - self.attributes;
+        parameters.extend(
+            ATTRIBUTES.iter().filter(|entry| wanted.contains(entry.0)).map(|entry| entry.1),
+        );
+        if self.text != next.text {
+            next.text.push_parameters(30, &mut parameters);
+        }
+        if self.background != next.background {
+            next.background.push_parameters(40, &mut parameters);
+        }
+        parameters
+    }
+}

@@ -1,0 +1,219 @@
+//! Turns the terminal's bytes into keys and pastes, however a slow link splits them.
+//!
+//! A deadline exists only while a sequence is unfinished, so an idle terminal sets no timer.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use super::sequence::{self, ESC};
+use crate::key::{Key, Stroke};
+
+/// How long a lone Escape waits to see whether it begins a sequence.
+pub const DEFAULT_ESCAPE_TIMEOUT: Duration = Duration::from_millis(50);
+const SEQUENCE_TIMEOUT: Duration = Duration::from_secs(2);
+/// Long, because the rest of a paste that is given up on would be played as keys.
+const PASTE_TIMEOUT: Duration = Duration::from_secs(10);
+
+const PASTE_START: &[u8] = b"\x1b[200~";
+const PASTE_END: &[u8] = b"\x1b[201~";
+
+/// The rest of a longer paste is read and dropped.
+const LONGEST_PASTE: usize = 64 * 1024;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Event {
+    Key(Key, Stroke),
+    Paste(String),
+    FocusLost,
+    /// The kitty keyboard protocol is in force.
+    ReportsReleases,
+    /// The answer to [`PING`](super::modes::PING).
+    Pong,
+}
+
+#[derive(Debug)]
+pub struct Input {
+    unfinished: Vec<u8>,
+    paste: Option<Vec<u8>>,
+    events: VecDeque<Event>,
+    deadline: Option<Instant>,
+    escape_timeout: Duration,
+}
+
+impl Input {
+    pub fn new(escape_timeout: Duration) -> Self {
+        Self {
+            unfinished: Vec::new(),
+            paste: None,
+            events: VecDeque::new(),
+            deadline: None,
+            escape_timeout,
+        }
+    }
+
+    pub fn handle_bytes(&mut self, bytes: &[u8], now: Instant) {
+        let mut buffer = std::mem::take(&mut self.unfinished);
+        buffer.extend_from_slice(bytes);
+        let mut rest = buffer.as_slice();
+        while let used @ 1.. = self.consume(rest) {
+            rest = &rest[used..];
+        }
+        self.unfinished = rest.to_vec();
+        let patience = match rest {
+            _ if self.paste.is_some() => Some(PASTE_TIMEOUT),
+            [] => None,
+            [ESC] | [ESC, ESC] => Some(self.escape_timeout),
+            _ => Some(SEQUENCE_TIMEOUT.max(self.escape_timeout)),
+        };
+        self.deadline = patience.map(|patience| now + patience);
+    }
+
+    /// Takes one sequence, or as much of a paste as has come, and says how long that was.
+    fn consume(&mut self, bytes: &[u8]) -> usize {
+        if let Some(paste) = &mut self.paste {
+            if bytes.starts_with(PASTE_END) {
+                self.finish_paste();
+                return PASTE_END.len();
+            }
+            if PASTE_END.starts_with(bytes) {
+                return 0;
+            }
+            let length =
+                bytes.iter().skip(1).position(|&byte| byte == ESC).map_or(bytes.len(), |at| at + 1);
+            paste.extend(bytes[..length].iter().take(LONGEST_PASTE - paste.len()));
+            return length;
+        }
+        // An Escape just ahead of a paste is a key of its own, not Alt.
+        let length = match sequence::length(bytes) {
+            Some(length) if &bytes[1..length] == PASTE_START => 1,
+            Some(length) => length,
+            None => return 0,
+        };
+        match &bytes[..length] {
+            PASTE_START => self.paste = Some(Vec::new()),
+            sequence => self.events.extend(sequence::decode(sequence)),
+        }
+        length
+    }
+
+    fn finish_paste(&mut self) {
+        if let Some(paste) = self.paste.take() {
+            self.events.push_back(Event::Paste(String::from_utf8_lossy(&paste).into_owned()));
+        }
+    }
+
+    pub fn handle_timeout(&mut self, now: Instant) {
+        if self.deadline.take_if(|deadline| *deadline <= now).is_none() {
+            return;
+        }
+        match std::mem::take(&mut self.unfinished).as_slice() {
+            _ if self.paste.is_some() => self.finish_paste(),
+            [ESC, ESC] => {
+                self.events.extend([[ESC]; 2].iter().filter_map(|one| sequence::decode(one)))
+            }
+            whole @ ([ESC] | [ESC, _]) => self.events.extend(sequence::decode(whole)),
+            _ => {}
+        }
+    }
+
+    pub fn poll_timeout(&self) -> Option<Instant> {
+        self.deadline
+    }
+
+    pub fn poll_event(&mut self) -> Option<Event> {
+        self.events.pop_front()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    /// Feeds the pieces 20 ms apart, and then waits for good.
+    fn events<'a>(pieces: impl IntoIterator<Item = &'a [u8]>) -> Vec<Event> {
+        let (mut input, mut now) = (Input::new(DEFAULT_ESCAPE_TIMEOUT), Instant::now());
+        for piece in pieces {
+            now += Duration::from_millis(20);
+            input.handle_timeout(now);
+            input.handle_bytes(piece, now);
+        }
+        input.handle_timeout(now + PASTE_TIMEOUT);
+        assert_eq!(input.poll_timeout(), None, "an idle terminal sets no timer");
+        std::iter::from_fn(|| input.poll_event()).collect()
+    }
+
+    fn keys(bytes: &str) -> String {
+        let name = |event| match event {
+            Event::Key(key, Stroke::Press) => key.to_string(),
+            Event::Key(key, stroke) => format!("{key}:{stroke:?}"),
+            other => format!("{other:?}"),
+        };
+        let whole = events([bytes.as_bytes()]);
+        assert_eq!(events(bytes.as_bytes().chunks(1)), whole, "split into single bytes");
+        whole.into_iter().map(name).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn application_keypad_is_never_letters() {
+        let bytes: String = ('q'..='y').map(|last| format!("\x1bO{last}")).collect();
+        assert_eq!(keys(&bytes), "kp1 kp2 kp3 kp4 kp5 kp6 kp7 kp8 kp9");
+        assert_eq!(keys("\x1bOM\x1bOk\x1bO5x"), "enter + ctrl-kp8");
+    }
+
+    #[test]
+    fn keypad_five_and_other_dialects_are_keys() {
+        assert_eq!(keys("\x1b[E\x1b[G\x1b[1;2E"), "kp5 kp5 shift-kp5");
+        assert_eq!(
+            keys("\x1b[a\x1bOd\x1b[1;2R\x1b[27;5;13~"),
+            "shift-up ctrl-left shift-F3 ctrl-enter"
+        );
+        assert_eq!(keys("\x1b[1;5A\x1bOB\x1b[Z\x1b\x1b[C"), "ctrl-up down shift-tab alt-right");
+    }
+
+    #[test]
+    fn unknown_sequences_swallow_no_keys() {
+        assert_eq!(
+            keys("\x1b]a\x1bPb\x1b[>1;2;3cc\x1b[0nd\x1b[1;\x03"),
+            "alt-] a alt-P b c d ctrl-c"
+        );
+    }
+
+    #[test]
+    fn escapes_and_control_keys_keep_their_identity() {
+        assert_eq!(keys("\x08\n\r\x7fé\x1b\x1b"), "ctrl-h ctrl-j enter backspace é esc esc");
+    }
+
+    #[test]
+    fn kitty_replies_and_releases_are_reported() {
+        let expected = "ReportsReleases Pong L ctrl-up:Repeat l:Release kp1";
+        assert_eq!(
+            keys("\x1b[?7u\x1b[?62;4c\x1b[108:76;2u\x1b[1;5:2A\x1b[108;1:3u\x1b[57400;129u"),
+            expected
+        );
+    }
+
+    #[test]
+    fn paste_is_one_event_whatever_it_holds() {
+        assert_eq!(keys("a\x1b[200~x\x1b[A\ry\x1b[201~b"), r#"a Paste("x\u{1b}[A\ry") b"#);
+        assert_eq!(keys("\x1b\x1b[200~x\x1b[201~"), r#"esc Paste("x")"#);
+    }
+
+    #[test]
+    fn huge_paste_is_cut_and_none_of_it_becomes_keys() {
+        let bytes = [PASTE_START, &vec![b'q'; 1 << 20], PASTE_END].concat();
+        assert_eq!(events(bytes.chunks(4096)), [Event::Paste("q".repeat(LONGEST_PASTE))]);
+    }
+
+    proptest! {
+        #[test]
+        fn any_bytes_give_the_same_events_however_they_are_split(
+            bytes in prop::collection::vec(prop_oneof![
+                any::<u8>(), prop::sample::select(b"\x1b\x1b\x1b[[[O;:?<0012~uMRc".to_vec())], 0..60),
+            piece in 1..5usize,
+        ) {
+            prop_assert_eq!(events(bytes.chunks(piece)), events([bytes.as_slice()]));
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! The terminal's language: modes, keys and frames. Nothing here knows the game, or does I/O.
+
+mod colour;
+mod encoder;
+mod input;
+pub mod modes;
+mod sequence;
+
+pub use colour::ColourDepth;
+pub use encoder::Encoder;
+pub use input::{DEFAULT_ESCAPE_TIMEOUT, Event, Input};

@@ -1,0 +1,18 @@
+//! The sequences that take a terminal over, and give it back.
+
+/// Alternate screen, no line wrap, application keypad, bracketed paste, focus reports, and the
+/// kitty keyboard protocol with key releases. Then it asks whether that protocol is in force.
+pub const ENTER: &[u8] = b"\x1b[?1049h\x1b[?7l\x1b=\x1b[?2004h\x1b[?1004h\x1b[>7u\x1b[?u";
+
+/// Undoes [`ENTER`] and all that a frame may have left. CAN ends a sequence that was cut short.
+pub const LEAVE: &[u8] =
+    b"\x18\x1b[<u\x1b[?1004l\x1b[?2004l\x1b>\x1b[?7h\x1b[m\x1b[?25h\x1b[?1049l";
+
+/// Every terminal answers this, and in order: the answer proves that all before it has arrived.
+pub const PING: &[u8] = b"\x1b[c";
+
+/// Kitty's "report all keys" tells keypad digits from others, but bypasses dead keys and input
+/// methods. So it is on for commands, and off for text.
+pub fn kitty_keyboard(typing: bool) -> &'static [u8] {
+    if typing { b"\x1b[=7u" } else { b"\x1b[=15u" }
+}

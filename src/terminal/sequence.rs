@@ -1,0 +1,146 @@
+//! Finds where one key's bytes end, and says which key they are.
+//!
+//! termina knows the keys. It gets one whole sequence at a time, because on a stream it swallows
+//! the keys that follow a sequence that it does not know.
+
+use termina::escape::csi::{Csi, Device, Keyboard};
+use termina::event::{KeyCode, KeyEvent, KeyEventKind, KeyEventState, Modifiers};
+
+use super::input::Event;
+use crate::key::{Code, Key, Stroke};
+
+pub const ESC: u8 = 0x1b;
+
+/// Longer than any real sequence.
+const LONGEST: usize = 128;
+
+/// The length of the sequence that `bytes` begins with, if all of it has come.
+pub fn length(bytes: &[u8]) -> Option<usize> {
+    let length = match bytes {
+        [] | [ESC] | [ESC, ESC] => return None,
+        // The Linux console's F1 to F5.
+        [ESC, b'[', b'[', ..] => 4,
+        [ESC, b'[' | b'O', rest @ ..] => {
+            let is_parameter = |byte: &u8| (0x20..0x40).contains(byte) && *byte != b'$';
+            match rest.iter().take(LONGEST).position(|byte| !is_parameter(byte)) {
+                // A control character begins something else.
+                Some(end) if !(0x20..0x7f).contains(&rest[end]) => 2 + end,
+                Some(end) => 3 + end,
+                None => 2 + LONGEST,
+            }
+        }
+        // Some terminals send Alt with an arrow as Escape, then the arrow.
+        [ESC, ESC, b'[' | b'O', ..] => 1 + length(&bytes[1..])?,
+        [ESC, ESC, ..] => 1,
+        [ESC, rest @ ..] => 1 + length(rest)?,
+        [first, rest @ ..] => {
+            let continuations = match first.leading_ones() {
+                ones @ 2..=4 => ones as usize - 1,
+                _ => 0,
+            };
+            let broken = rest.iter().take(continuations).position(|byte| byte.leading_ones() != 1);
+            1 + broken.unwrap_or(continuations)
+        }
+    };
+    (length <= bytes.len()).then_some(length)
+}
+
+pub fn decode(sequence: &[u8]) -> Option<Event> {
+    let press = |key: Key| Some(Event::Key(key, Stroke::Press));
+    match sequence {
+        [ESC] => press(Key::plain(Code::Escape)),
+        [ESC, b'[' | b'O', _, ..] => match respell(sequence) {
+            Some(standard) => parse(standard.as_bytes()),
+            None => parse(sequence),
+        },
+        [ESC, rest @ ..] => match decode(rest)? {
+            Event::Key(key, _) => press(Key { alt: true, ..key }),
+            other => Some(other),
+        },
+        _ => parse(sequence),
+    }
+}
+
+/// Rewrites the dialects that termina lacks as sequences that it knows.
+fn respell(sequence: &[u8]) -> Option<String> {
+    const KITTY_KEYPAD_0: u32 = 57399;
+    let [ESC, introducer, parameters @ .., last] = sequence else {
+        return None;
+    };
+    let parameters = str::from_utf8(parameters).ok()?;
+    let modifiers = parameters.rsplit(';').next().filter(|last| !last.is_empty()).unwrap_or("1");
+    let kitty = |code: u32| format!("\x1b[{code};{modifiers}u");
+    Some(match (introducer, last) {
+        // The application keypad.
+        (b'O', b'p'..=b'y') => kitty(KITTY_KEYPAD_0 + u32::from(last - b'p')),
+        (b'O', b'j'..=b'o' | b'M' | b'X') => {
+            kitty(if *last == b'X' { 61 } else { u32::from(last - 0x40) })
+        }
+        // Keypad 5 without NumLock; the second is the Linux console's and PuTTY's.
+        (_, b'E' | b'G') => kitty(KITTY_KEYPAD_0 + 5),
+        // rxvt's arrows with Shift, and with Ctrl. `CSI ? ... c` is a reply, not a key.
+        (_, b'a'..=b'd') if parameters.is_empty() => {
+            let modifiers = if *introducer == b'[' { 2 } else { 5 };
+            format!("\x1b[1;{modifiers}{}", char::from(last.to_ascii_uppercase()))
+        }
+        // F3 looks like a cursor report, which we never ask for.
+        (b'[', b'R') => format!("\x1b[13;{modifiers}~"),
+        // xterm's modifyOtherKeys.
+        (b'[', b'~') => {
+            let (modifiers, code) = parameters.strip_prefix("27;")?.split_once(';')?;
+            format!("\x1b[{code};{modifiers}u")
+        }
+        _ => return None,
+    })
+}
+
+fn parse(sequence: &[u8]) -> Option<Event> {
+    let mut parser = termina::Parser::default();
+    parser.parse(sequence, false);
+    match parser.pop()? {
+        termina::Event::Key(event) => key(&event),
+        termina::Event::FocusOut => Some(Event::FocusLost),
+        termina::Event::Csi(Csi::Keyboard(Keyboard::ReportFlags(_))) => {
+            Some(Event::ReportsReleases)
+        }
+        termina::Event::Csi(Csi::Device(Device::DeviceAttributes(()))) => Some(Event::Pong),
+        _ => None,
+    }
+}
+
+fn key(event: &KeyEvent) -> Option<Event> {
+    let on_keypad = event.state.contains(KeyEventState::KEYPAD);
+    let code = match event.code {
+        KeyCode::Char(digit @ '0'..='9') if on_keypad => Code::Keypad(digit as u8 - b'0'),
+        KeyCode::KeypadBegin => Code::Keypad(5),
+        KeyCode::Char(character) if !character.is_control() => Code::Char(character),
+        KeyCode::Function(number) => Code::Function(number),
+        KeyCode::Up => Code::Up,
+        KeyCode::Down => Code::Down,
+        KeyCode::Left => Code::Left,
+        KeyCode::Right => Code::Right,
+        KeyCode::Home => Code::Home,
+        KeyCode::End => Code::End,
+        KeyCode::PageUp => Code::PageUp,
+        KeyCode::PageDown => Code::PageDown,
+        KeyCode::Insert => Code::Insert,
+        KeyCode::Delete => Code::Delete,
+        KeyCode::Backspace => Code::Backspace,
+        KeyCode::Enter => Code::Enter,
+        KeyCode::Tab | KeyCode::BackTab => Code::Tab,
+        KeyCode::Escape => Code::Escape,
+        _ => return None,
+    };
+    let key = Key {
+        code,
+        ctrl: event.modifiers.contains(Modifiers::CONTROL),
+        alt: event.modifiers.contains(Modifiers::ALT),
+        shift: event.modifiers.contains(Modifiers::SHIFT) || event.code == KeyCode::BackTab,
+    };
+    let stroke = match event.kind {
+        KeyEventKind::Press => Stroke::Press,
+        KeyEventKind::Repeat => Stroke::Repeat,
+        KeyEventKind::Release => Stroke::Release,
+    };
+    Some(Event::Key(key.normalised(), stroke))
+}

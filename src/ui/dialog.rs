@@ -1,0 +1,117 @@
+//! What takes the keys for a moment, at the bottom of any screen.
+
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
+
+use super::widgets::field::Field;
+use super::widgets::pager::Pager;
+use super::widgets::{Canvas, after, prose, row};
+use super::{Context, Input, Intent, style};
+use crate::keymap::Mode;
+use crate::keymap::action::Action;
+use crate::protocol::account::Query;
+use crate::text::Text;
+
+pub enum Dialog {
+    Pager(Pager),
+    Confirm(String, Confirmed),
+    /// The server's question, and the answer so far.
+    Question(Query, Field),
+}
+
+/// What happens on a yes.
+pub enum Confirmed {
+    Send(Text),
+    Exit,
+}
+
+impl Dialog {
+    pub fn question(query: Query) -> Self {
+        let answer = Field::default().hidden(query.hidden);
+        Self::Question(query, answer)
+    }
+
+    pub fn modes(&self) -> &'static [Mode] {
+        match self {
+            Self::Pager(_) => &[Mode::Menu],
+            Self::Confirm(..) => &[Mode::Confirm],
+            Self::Question(..) => &[Mode::Line, Mode::Form],
+        }
+    }
+
+    /// Whether the dialog stays open.
+    pub fn handle(&mut self, input: Input, context: &mut Context) -> bool {
+        match (self, input) {
+            (Self::Question(query, answer), _) => {
+                answer.handle(input);
+                // A key that is still held, or a paste, must not answer "delete this character?".
+                let is_one_key =
+                    query.one_key && !context.is_repeat && answer.value().chars().count() == 1;
+                if is_one_key || input == Input::Action(&Action::Accept) {
+                    context.client.reply(answer.value());
+                } else if query.one_key {
+                    *answer = Field::default();
+                }
+                return context.client.query().is_some();
+            }
+            (Self::Pager(pager), Input::Action(Action::Select(motion))) => pager.scroll(*motion),
+            (Self::Confirm(_, confirmed), Input::Action(Action::Accept)) => {
+                match confirmed {
+                    Confirmed::Send(command) => context.send(command, 0),
+                    Confirmed::Exit => context.intend(Intent::Exit),
+                }
+                return false;
+            }
+            (_, Input::Action(Action::Accept | Action::Cancel)) => return false,
+            _ => {}
+        }
+        true
+    }
+
+    fn prompt(&self, width: u16) -> Vec<Line<'static>> {
+        let lines = match self {
+            Self::Pager(_) => Vec::new(),
+            Self::Confirm(question, _) => {
+                vec![Span::styled(question.clone(), style::HEADING).into()]
+            }
+            Self::Question(query, _) => prose::page(&query.prompt),
+        };
+        prose::wrap(&lines, width.saturating_sub(2))
+    }
+
+    /// The rows that it would like to have.
+    pub fn height(&mut self, width: u16) -> u16 {
+        match self {
+            Self::Pager(pager) => pager.height(width),
+            _ => u16::try_from(self.prompt(width).len() + 2).unwrap_or(u16::MAX),
+        }
+    }
+
+    pub fn draw(&mut self, canvas: &mut Canvas, area: Rect) {
+        ratatui::widgets::Widget::render(ratatui::widgets::Clear, area, canvas.buffer);
+        canvas.cursor = None;
+        let (prompt, last_row) =
+            (self.prompt(area.width), row(after(area, 1, 0), area.height.saturating_sub(1)));
+        let hidden_rows = (prompt.len() + 2).saturating_sub(area.height.into());
+        canvas.lines(after(area, 1, 1), prompt.into_iter().skip(hidden_rows));
+        match self {
+            Self::Pager(pager) => pager.draw(canvas, area),
+            Self::Confirm(..) => {
+                canvas.rule(row(area, 0), "Are you sure?");
+                canvas.hints(
+                    last_row,
+                    &[Mode::Confirm],
+                    &[(Action::Accept, "yes"), (Action::Cancel, "no")],
+                );
+            }
+            Self::Question(query, answer) => {
+                canvas.rule(
+                    row(area, 0),
+                    if query.one_key { "The server asks for one key" } else { "The server asks" },
+                );
+                canvas.line(last_row, "›");
+                answer.draw(canvas, after(last_row, 2, 0), true);
+            }
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Help, written from the keymap that is in force.
+
+use ratatui::text::{Line, Span};
+
+use super::style;
+use super::widgets::pager::Pager;
+use super::widgets::prose;
+use crate::client::Latch;
+use crate::geometry::Direction;
+use crate::keymap::action::{ACTIONS, Action, SERVER_COMMANDS, Step};
+use crate::keymap::{Binding, Keymap, Mode};
+use crate::text::Text;
+use crate::world::rules::Rules;
+
+const INTRODUCTION: [&str; 3] = [
+    "You are the @. Walk into a monster to attack it. Stairs, buildings, levers and signs are used \
+     by standing on them and applying them.",
+    "A run or a stream of shots lasts while its key is held, and any other key ends it. The world \
+     does not pause, not even for this page.",
+    "The server has commands of its own: type `help commands` on the command line.",
+];
+
+pub fn keys(keymap: &Keymap) -> Pager {
+    let mut lines = vec![Line::raw(INTRODUCTION[0]), Line::default()];
+    lines.extend(table(keymap, &[Mode::Play, Mode::Global]));
+    lines.push(Line::default());
+    lines.extend(directions(keymap));
+    lines.extend(INTRODUCTION[1..].iter().flat_map(|text| [Line::default(), Line::raw(*text)]));
+    for (title, mode) in [("In lists and texts", Mode::Menu), ("While typing", Mode::Line)] {
+        lines.extend([Line::default(), Span::styled(title, style::HEADING).into()]);
+        lines.extend(table(keymap, &[mode]));
+    }
+    Pager::new("Keys", lines)
+}
+
+fn describe(binding: &Binding) -> Option<&str> {
+    let is = |name: &str| name == binding.text;
+    match binding.steps.as_slice() {
+        [Step::Action(Action::Move(_) | Action::Hold(_, Some(_)))] => None,
+        [Step::Action(Action::Count(_))] => Some("A count for the next command"),
+        _ => {
+            let actions = ACTIONS.iter().map(|spec| (spec.name, spec.help));
+            let known = actions.chain(SERVER_COMMANDS.iter().copied()).find(|(name, _)| is(name));
+            Some(known.map_or(&binding.text, |(_, help)| help))
+        }
+    }
+}
+
+fn table(keymap: &Keymap, modes: &[Mode]) -> Vec<Line<'static>> {
+    let mut rows: Vec<(&str, String)> = Vec::new();
+    for (key, binding) in modes.iter().flat_map(|&mode| keymap.bindings(mode)) {
+        let Some(help) = describe(binding) else { continue };
+        match rows.iter_mut().find(|(known, _)| *known == help) {
+            Some((_, keys)) => keys.extend([" ", &key]),
+            None => rows.push((help, key)),
+        }
+    }
+    let line = |(help, keys): (&str, String)| {
+        Line::from_iter([
+            Span::styled(format!("{keys:<21} "), style::KEY),
+            Text::clean(help).to_string().into(),
+        ])
+    };
+    rows.into_iter().map(line).collect()
+}
+
+fn directions(keymap: &Keymap) -> Vec<Line<'static>> {
+    let bindings = keymap.bindings(Mode::Play);
+    let keys = |action: Action, most: usize| {
+        let steps = [Step::Action(action)];
+        let bound = bindings.iter().filter(|(_, binding)| binding.steps == steps);
+        bound.map(|(key, _)| key.as_str()).take(most).collect::<Vec<_>>().join(" ")
+    };
+    let columns = |name: &str, step: &str, run: &str, fire: &str| {
+        format!("{name:<11}{step:<17}{run:<23}{fire}")
+    };
+    let rows = Direction::ALL.map(|direction| {
+        let [run, fire] =
+            [Latch::Run, Latch::Fire].map(|latch| keys(Action::Hold(latch, Some(direction)), 2));
+        Line::raw(columns(direction.name(), &keys(Action::Move(direction), 3), &run, &fire))
+    });
+    let heading = Span::styled(columns("", "Step", "Run", "Fire"), style::HEADING);
+    [heading.into()].into_iter().chain(rows).collect()
+}
+
+pub fn news(rules: &Rules) -> Pager {
+    let mut lines = Vec::new();
+    for (title, text) in [("Rules", &rules.conduct), ("News", &rules.news)] {
+        // The server marks each heading in its news with a percent sign.
+        let mark_up = |line: &Text| {
+            line.strip_prefix('%')
+                .map_or(line.clone(), |heading| Text::clean(&format!("[b]{heading}[/b]")))
+        };
+        lines.push(Span::styled(title, style::HEADING.underlined()).into());
+        lines.extend(prose::page(&text.iter().map(mark_up).collect::<Vec<_>>()));
+        lines.push(Line::default());
+    }
+    Pager::new("News and rules", lines)
+}

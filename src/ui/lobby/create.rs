@@ -1,0 +1,251 @@
+//! Designing a new character.
+
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+
+use super::{draw_error, frame, label};
+use crate::client::creation::Draft;
+use crate::client::{Client, check_name};
+use crate::keymap::Mode;
+use crate::keymap::action::{Action, Motion};
+use crate::protocol::account::Failure;
+use crate::protocol::info::Origin;
+use crate::text::Text;
+use crate::ui::widgets::field::Field;
+use crate::ui::widgets::selection::Selection;
+use crate::ui::widgets::{Canvas, after, prose, row};
+use crate::ui::{Context, Input, style};
+use crate::world::rules::Rules;
+
+const LABEL_WIDTH: u16 = 10;
+const FORM_WIDTH: u16 = 34;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Row {
+    Name,
+    Race,
+    Class,
+    Choice(usize),
+    Start,
+    Stat(usize),
+}
+
+pub struct Create {
+    name: Field,
+    draft: Draft,
+    selection: Selection,
+    /// Once the player has moved a point, a change of class leaves the points alone.
+    spread_by_hand: bool,
+    /// Rows of the description that are scrolled away.
+    scrolled: usize,
+    error: Option<(Row, String)>,
+}
+
+impl Create {
+    pub fn new(name: &str, rules: &Rules) -> Self {
+        Self {
+            name: Field::new(name),
+            draft: Draft::new(rules),
+            selection: Selection::default(),
+            spread_by_hand: false,
+            scrolled: 0,
+            error: None,
+        }
+    }
+
+    pub fn modes(&self) -> &'static [Mode] {
+        if self.selection.index == 0 { &[Mode::Line, Mode::Form] } else { &[Mode::Form] }
+    }
+
+    fn rows(&self, rules: &Rules) -> Vec<Row> {
+        let mut rows = vec![Row::Name, Row::Race, Row::Class];
+        rows.extend((0..self.draft.answers.len()).map(Row::Choice));
+        rows.extend((!rules.start_maps.is_empty()).then_some(Row::Start));
+        rows.extend((0..self.draft.points.len()).map(Row::Stat));
+        rows
+    }
+
+    pub fn handle(&mut self, input: Input, context: &mut Context) {
+        let rules = &context.client.world.rules;
+        let rows = self.rows(rules);
+        let focus = rows.get(self.selection.index).copied().unwrap_or(Row::Name);
+        if focus == Row::Name && self.name.handle(input) {
+            return;
+        }
+        let Input::Action(action) = input else { return };
+        let scrolled = std::mem::take(&mut self.scrolled);
+        match action {
+            Action::Select(Motion::PageDown) => self.scrolled = scrolled + 8,
+            Action::Select(Motion::PageUp) => self.scrolled = scrolled.saturating_sub(8),
+            Action::Select(motion) => self.selection.handle(*motion, rows.len()),
+            Action::Decrease => self.change(focus, -1, rules),
+            Action::Increase => self.change(focus, 1, rules),
+            Action::Accept => self.submit(context),
+            _ => {}
+        }
+    }
+
+    fn change(&mut self, row: Row, by: i16, rules: &Rules) {
+        let turn = |index: &mut usize, length: usize| {
+            *index =
+                (*index + length).wrapping_add_signed(by.into()).checked_rem(length).unwrap_or(0);
+        };
+        match row {
+            Row::Name => {}
+            Row::Race => turn(&mut self.draft.race, rules.races.len()),
+            Row::Class => turn(&mut self.draft.class, rules.classes.len()),
+            Row::Start => turn(&mut self.draft.start_map, rules.start_maps.len()),
+            Row::Choice(index) => {
+                let options =
+                    self.draft.choices(rules).nth(index).map_or(0, |choice| choice.options.len());
+                self.draft
+                    .answers
+                    .get_mut(index)
+                    .into_iter()
+                    .for_each(|answer| turn(answer, options));
+            }
+            Row::Stat(index) => {
+                self.draft.adjust(index, by, rules);
+                self.spread_by_hand = true;
+            }
+        }
+        if matches!(row, Row::Race | Row::Class) {
+            self.draft.reset_answers(rules);
+            if !self.spread_by_hand {
+                self.draft.spread_points(rules);
+            }
+        }
+    }
+
+    fn check(&self, rules: &Rules) -> Result<(), (Row, String)> {
+        match self.name.value().trim() {
+            "" => Err((Row::Name, "Type a name first.".into())),
+            name => check_name(name).map_err(|error| (Row::Name, error)),
+        }?;
+        let mut stats = rules.points.stat_names.iter().zip(&self.draft.points);
+        match stats
+            .position(|(name, &points)| i32::from(points) + self.draft.bonus(name, rules) < 1)
+        {
+            Some(index) => Err((Row::Stat(index), "Raise this to 1 or more.".into())),
+            None => Ok(()),
+        }
+    }
+
+    pub fn submit(&mut self, context: &mut Context) {
+        let rules = &context.client.world.rules;
+        self.error = self.check(rules).err();
+        if let Some((faulty, _)) = self.error {
+            self.selection.index =
+                self.rows(rules).iter().position(|&row| row == faulty).unwrap_or(0);
+        } else if !context.client.is_busy() {
+            context.client.create_character(
+                &self.name.value().trim().into(),
+                &self.draft,
+                context.now,
+            );
+        }
+    }
+
+    /// All else was checked here, so what the server refuses is the name.
+    pub fn handle_refusal(&mut self, failure: &Failure) {
+        self.selection.index = 0;
+        self.error = Some((Row::Name, failure.reason.to_string()));
+    }
+
+    /// A row's label, its value, and what there is to know about it.
+    fn describe(&self, row: Row, rules: &Rules) -> (String, String, Vec<Line<'static>>) {
+        let origin = |label: &str, origin: Option<&Origin>| {
+            let Origin { name, description, .. } = origin.cloned().unwrap_or_default();
+            (label.into(), format!("‹ {name} ›"), prose::paragraphs(&description))
+        };
+        let about = |text: &str| prose::paragraphs(&Text::lines(text.as_bytes()));
+        match row {
+            Row::Name => {
+                let advice = "Type a name, and go down to change anything else.\n\n\
+                              What is filled in makes a good first character.";
+                ("Name".into(), String::new(), about(advice))
+            }
+            Row::Race => origin("Race", rules.races.get(self.draft.race)),
+            Row::Class => origin("Class", rules.classes.get(self.draft.class)),
+            Row::Start => origin("Start", rules.start_maps.get(self.draft.start_map)),
+            Row::Choice(index) => {
+                let chosen = self.draft.choices(rules).zip(&self.draft.answers).nth(index);
+                let chosen = chosen.and_then(|(choice, &answer)| {
+                    Some((&choice.question, &choice.options.get(answer)?.1))
+                });
+                let (question, answer) =
+                    chosen.map_or(("", ""), |(question, answer)| (question, answer));
+                (
+                    "Choice".into(),
+                    format!("‹ {answer} ›"),
+                    about(&format!("{question}\n\n{answer}")),
+                )
+            }
+            Row::Stat(index) => {
+                let name = rules.points.stat_names.get(index).map_or("", Text::as_str);
+                let points = self.draft.points.get(index).copied().map_or(0, i32::from);
+                let bonus = self.draft.bonus(name, rules);
+                let advice =
+                    "To raise a stat, first lower another. Race and class add the second number.";
+                let value = format!("‹ {points:>2} › {bonus:>+3} = {:>2}", points + bonus);
+                (name.into(), value, about(&format!("{}\n\n{advice}", stat_meaning(name))))
+            }
+        }
+    }
+
+    pub fn draw(&mut self, canvas: &mut Canvas, client: &Client) {
+        let hints = [
+            (Action::Accept, "create"),
+            (Action::Select(Motion::Next), "next row"),
+            (Action::Increase, "change"),
+            (Action::Cancel, "back"),
+            (Action::Select(Motion::PageDown), "read on"),
+        ];
+        let body = frame(canvas, "New character", &[Mode::Form], &hints);
+        let (form, side) =
+            (Rect { width: body.width.min(FORM_WIDTH), ..body }, after(body, FORM_WIDTH + 2, 0));
+        let rules = &client.world.rules;
+        let rows = self.rows(rules);
+        let visible = self.selection.visible(rows.len(), form.height.saturating_sub(1));
+
+        for (y, index) in (0..).zip(visible.clone()) {
+            let (focused, value_area) =
+                (index == self.selection.index, after(row(form, y), LABEL_WIDTH, 0));
+            let (name, value, about) = self.describe(rows[index], rules);
+            canvas.line(row(form, y), label(&name, focused));
+            canvas.line(value_area, value);
+            if rows[index] == Row::Name {
+                canvas.buffer.set_style(value_area, Style::new().underlined());
+                self.name.draw(canvas, value_area, focused);
+            }
+            match &self.error {
+                _ if !focused => {}
+                Some((faulty, error)) if *faulty == rows[index] => {
+                    draw_error(canvas, after(side, 0, y), error)
+                }
+                _ => {
+                    let about = prose::wrap(&about, side.width);
+                    self.scrolled =
+                        self.scrolled.min(about.len().saturating_sub(side.height.into()));
+                    canvas.lines(side, about.into_iter().skip(self.scrolled));
+                }
+            }
+        }
+        let left = format!("  Points left: {}", self.draft.points_left(rules));
+        canvas.line(row(form, visible.len() as u16), Span::styled(left, style::QUIET));
+    }
+}
+
+fn stat_meaning(name: &str) -> &'static str {
+    match name {
+        "Str" => "Strength: how hard you hit, and how much you can carry without slowing down.",
+        "Dex" => "Dexterity: how fast you move and strike, and how hard you are to hit.",
+        "Con" => "Constitution: how much health you have.",
+        "Wis" => "Wisdom: your grace, and how often your prayers work.",
+        "Cha" => "Charisma: the prices that you get in shops.",
+        "Int" => "Intelligence: how well you learn spells, and find and disarm traps.",
+        "Pow" => "Power: your mana, and part of your grace.",
+        _ => "",
+    }
+}

@@ -1,0 +1,64 @@
+//! The screens between connecting and playing.
+
+mod characters;
+mod create;
+mod login;
+
+pub use characters::Characters;
+pub use create::Create;
+pub use login::Login;
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
+
+use super::style;
+use super::widgets::{Canvas, after, prose, row};
+use crate::client::{Client, Phase};
+use crate::keymap::Mode;
+use crate::keymap::action::Action;
+use crate::text::{Secret, Text};
+
+/// Answers that were given beforehand. Each skips its screen, once.
+#[derive(Clone, Debug, Default)]
+pub struct Credentials {
+    pub account: Option<Text>,
+    pub password: Option<Secret>,
+    pub character: Option<Text>,
+    /// In a private world, an account or character that does not exist yet is simply made.
+    pub create_missing: bool,
+}
+
+/// Draws a screen's title and hints, and gives the area between them.
+fn frame(canvas: &mut Canvas, title: &str, modes: &[Mode], hints: &[(Action, &str)]) -> Rect {
+    let area = canvas.buffer.area;
+    canvas.rule(row(area, 0), title);
+    canvas.hints(row(after(area, 1, 0), area.height.saturating_sub(1)), modes, hints);
+    let body = after(area, 2, 2);
+    Rect { width: body.width.saturating_sub(1), height: body.height.saturating_sub(1), ..body }
+}
+
+/// A row's label, marked when the row has the keys.
+fn label(text: &str, focused: bool) -> Line<'static> {
+    match focused {
+        true => Line::styled(format!("› {text}"), style::HEADING),
+        false => Line::raw(format!("  {text}")),
+    }
+}
+
+fn draw_error(canvas: &mut Canvas, area: Rect, error: &str) {
+    canvas.lines(
+        area,
+        prose::wrap([&Span::styled(error.to_owned(), style::ERROR).into()], area.width),
+    );
+}
+
+pub fn draw_loading(canvas: &mut Canvas, server: &str, client: &Client) {
+    let body = frame(canvas, "glyphfire", &[Mode::Menu], &[(Action::Cancel, "give up")]);
+    let progress = client.progress();
+    let doing = match (client.phase(), progress.next) {
+        (Phase::Loading, Some(next)) => format!("Loading {next} from {server}…"),
+        _ => format!("Connecting to {server}…"),
+    };
+    let (done, left) = ("███".repeat(progress.done), "░░░".repeat(progress.total - progress.done));
+    let bar = Line::from_iter([Span::styled(done, style::MANA), Span::styled(left, style::QUIET)]);
+    canvas.lines(body, [doing.into(), Line::default(), bar]);
+}

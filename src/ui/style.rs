@@ -1,0 +1,114 @@
+//! The colours of everything but the map.
+//!
+//! The terminal's background is unknown, so each ink is of middle brightness: it keeps a contrast
+//! of 3:1 on black and on white.
+
+use anstyle::RgbColor;
+use ratatui::buffer::Buffer;
+use ratatui::style::{Color, Style};
+
+use crate::glyphs::Glyph;
+use crate::protocol::markup::Emphasis;
+
+const fn ink(index: u8) -> Style {
+    Style::new().fg(Color::Indexed(index))
+}
+
+pub const QUIET: Style = ink(244);
+pub const KEY: Style = Style::new().bold();
+pub const HEADING: Style = Style::new().bold();
+pub const ERROR: Style = ink(196);
+pub const HEALTH: Style = ink(160);
+pub const MANA: Style = ink(32);
+pub const GRACE: Style = ink(136);
+pub const FOOD: Style = ink(28);
+pub const EXPERIENCE: Style = ink(133);
+
+/// Stand-ins for the server's colours 2 to 12, which were chosen for a white page.
+const MESSAGE_INKS: [u8; 11] = [62, 196, 166, 32, 130, 28, 65, 244, 94, 136, 137];
+
+pub fn message(colour: u8) -> Style {
+    match colour {
+        0 => Style::new(),
+        1 => Style::new().bold(),
+        _ => MESSAGE_INKS.get(usize::from(colour - 2)).copied().map_or(Style::new(), ink),
+    }
+}
+
+pub fn emphasised(mut style: Style, emphasis: Emphasis) -> Style {
+    if emphasis.bold {
+        style = style.bold();
+    }
+    if emphasis.italic {
+        style = style.italic();
+    }
+    if emphasis.underline {
+        style = style.underlined();
+    }
+    emphasis.colour.map_or(style, |colour| style.fg(readable(colour)))
+}
+
+pub fn glyph(glyph: Glyph) -> Style {
+    let style = Style::new().fg(glyph.colour);
+    match glyph {
+        Glyph { dim: true, .. } => style.dim(),
+        Glyph { bold: true, .. } => style.bold(),
+        _ => style,
+    }
+}
+
+fn is_readable(RgbColor(red, green, blue): RgbColor) -> bool {
+    let linear = |channel: u8| ((f32::from(channel) / 255.0 + 0.055) / 1.055).powf(2.4);
+    (0.1..=0.3).contains(&(0.2126 * linear(red) + 0.7152 * linear(green) + 0.0722 * linear(blue)))
+}
+
+fn rgb(index: u8) -> RgbColor {
+    anstyle_lossy::xterm_to_rgb(index.into(), anstyle_lossy::palette::VGA)
+}
+
+/// The nearest readable colour. Black, white and grey become the terminal's own ink.
+fn readable(colour: [u8; 3]) -> Color {
+    static INKS: std::sync::LazyLock<Vec<u8>> =
+        std::sync::LazyLock::new(|| (16..232).filter(|&index| is_readable(rgb(index))).collect());
+    if colour.iter().all(|channel| channel.abs_diff(colour[0]) < 24) {
+        return Color::Reset;
+    }
+    let distance = |&index: &u8| {
+        let RgbColor(red, green, blue) = rgb(index);
+        let channels = [red, green, blue].into_iter().zip(colour);
+        channels.map(|(ours, theirs)| u32::from(ours.abs_diff(theirs)).pow(2)).sum::<u32>()
+    };
+    INKS.iter().copied().min_by_key(distance).map_or(Color::Reset, Color::Indexed)
+}
+
+/// Redraws a frame for a terminal that has only ASCII.
+pub fn restrict_to_ascii(buffer: &mut Buffer) {
+    for cell in buffer.content.iter_mut().filter(|cell| !cell.symbol().is_ascii()) {
+        cell.set_char(match cell.symbol() {
+            "─" | "░" | "·" => '-',
+            "│" => '|',
+            "├" | "┴" => '+',
+            "█" => '#',
+            "‹" => '<',
+            "›" => '>',
+            "…" => '.',
+            _ => '?',
+        });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_ink_is_readable_on_black_and_on_white() {
+        let panes =
+            [QUIET, ERROR, HEALTH, MANA, GRACE, FOOD, EXPERIENCE].map(|style| style.fg.unwrap());
+        let marked_up = [[0, 0, 128], [255, 255, 0], [0, 255, 255]].map(readable);
+        for colour in MESSAGE_INKS.map(Color::Indexed).into_iter().chain(panes).chain(marked_up) {
+            assert!(matches!(colour, Color::Indexed(index) if is_readable(rgb(index))), "{colour}");
+        }
+        assert_eq!([[0; 3], [255; 3]].map(readable), [Color::Reset; 2]);
+    }
+}

@@ -1,0 +1,67 @@
+//! One line of text being typed.
+
+use ratatui::layout::{Position, Rect};
+use tui_input::InputRequest;
+
+use super::Canvas;
+use crate::keymap::action::Action;
+use crate::text::Text;
+use crate::ui::Input;
+
+/// Several times what the server takes, so that a long paste can be edited down.
+const LONGEST: usize = 4_000;
+
+#[derive(Default)]
+pub struct Field {
+    input: tui_input::Input,
+    hidden: bool,
+}
+
+impl Field {
+    pub fn new(text: &str) -> Self {
+        Self { input: tui_input::Input::new(Text::clean(text).to_string()), hidden: false }
+    }
+
+    pub fn hidden(self, hidden: bool) -> Self {
+        Self { hidden, ..self }
+    }
+
+    pub fn value(&self) -> &str {
+        self.input.value()
+    }
+
+    /// Whether the input was text or an edit.
+    pub fn handle(&mut self, input: Input) -> bool {
+        match input {
+            Input::Action(Action::Edit(request)) => drop(self.input.handle(*request)),
+            Input::Text(text) => {
+                let room = LONGEST.saturating_sub(self.value().chars().count());
+                for character in text.chars().take(room) {
+                    self.input.handle(InputRequest::InsertChar(character));
+                }
+            }
+            Input::Action(_) => return false,
+        }
+        true
+    }
+
+    pub fn draw(&self, canvas: &mut Canvas, area: Rect, focused: bool) {
+        let masked;
+        let input = if self.hidden {
+            let stars = "*".repeat(self.value().chars().count());
+            masked = tui_input::Input::new(stars).with_cursor(self.input.cursor());
+            &masked
+        } else {
+            &self.input
+        };
+        let scroll = input.visual_scroll(area.width.saturating_sub(1).into());
+        let columns = |count: usize| u16::try_from(count).unwrap_or(u16::MAX);
+        let paragraph =
+            ratatui::widgets::Paragraph::new(input.value()).scroll((0, columns(scroll)));
+        ratatui::widgets::Widget::render(paragraph, area, canvas.buffer);
+        if focused {
+            let x = area.x.saturating_add(columns(input.visual_cursor().saturating_sub(scroll)));
+            canvas.cursor = Some(Position::new(x, area.y));
+        }
+    }
+}

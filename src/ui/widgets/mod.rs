@@ -1,0 +1,80 @@
+//! Parts that several screens are built from.
+
+pub mod field;
+pub mod pager;
+pub mod prose;
+pub mod selection;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
+use ratatui::text::{Line, Span};
+use ratatui::widgets::Widget;
+
+use super::style;
+use crate::keymap::action::Action;
+use crate::keymap::{Keymap, Mode};
+
+/// What a frame is drawn on. Drawing outside it is ignored.
+pub struct Canvas<'a> {
+    pub buffer: &'a mut Buffer,
+    pub cursor: Option<Position>,
+    pub keymap: &'a Keymap,
+}
+
+/// The `index`th row of `area`; empty if there is none.
+pub fn row(area: Rect, index: u16) -> Rect {
+    Rect { y: area.y.saturating_add(index), height: 1, ..area }.intersection(area)
+}
+
+/// What is left of `area` after its first `columns` and `rows`.
+pub fn after(area: Rect, columns: u16, rows: u16) -> Rect {
+    let (x, y) = (area.x.saturating_add(columns), area.y.saturating_add(rows));
+    Rect::new(x, y, area.width.saturating_sub(columns), area.height.saturating_sub(rows))
+}
+
+impl Canvas<'_> {
+    pub fn line<'l>(&mut self, area: Rect, line: impl Into<Line<'l>>) {
+        line.into().render(area, self.buffer);
+    }
+
+    pub fn lines<'l>(&mut self, area: Rect, lines: impl IntoIterator<Item = Line<'l>>) {
+        for (row, line) in area.rows().zip(lines) {
+            self.line(row, line);
+        }
+    }
+
+    /// `right` is never cut; `left` gets the rest of the row.
+    pub fn ends<'l>(&mut self, area: Rect, left: impl Into<Line<'l>>, right: impl Into<Line<'l>>) {
+        let right = right.into();
+        let taken = match right.width() {
+            0 => 0,
+            width => u16::try_from(width + 1).unwrap_or(u16::MAX),
+        };
+        self.line(Rect { width: area.width.saturating_sub(taken), ..area }, left);
+        self.line(area, right.right_aligned());
+    }
+
+    /// A horizontal rule, with a title unless that is empty.
+    pub fn rule(&mut self, area: Rect, title: &str) {
+        self.line(area, Span::styled("─".repeat(area.width.into()), style::QUIET));
+        if !title.is_empty() {
+            self.line(after(area, 1, 0), format!(" {title} "));
+        }
+    }
+
+    /// Names the keys of as many actions as fit, as the live keymap has them.
+    pub fn hints(&mut self, area: Rect, modes: &[Mode], hints: &[(Action, &str)]) {
+        let mut line = Line::default();
+        for (action, label) in hints {
+            if let Some(key) = self.keymap.key_for(modes, action)
+                && line.width() + key.len() + 1 + label.len() <= area.width.into()
+            {
+                line.extend([
+                    Span::styled(key, style::KEY),
+                    Span::styled(format!(" {label}   "), style::QUIET),
+                ]);
+            }
+        }
+        self.line(area, line);
+    }
+}

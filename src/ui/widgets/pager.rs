@@ -1,0 +1,68 @@
+//! A long text to scroll through.
+
+use ratatui::layout::Rect;
+use ratatui::text::Line;
+
+use super::{Canvas, after, prose, row};
+use crate::keymap::Mode;
+use crate::keymap::action::{Action, Motion};
+use crate::ui::style;
+
+pub struct Pager {
+    title: String,
+    lines: Vec<Line<'static>>,
+    /// `lines`, wrapped for this width.
+    rows: (u16, Vec<Line<'static>>),
+    top: usize,
+    page: usize,
+}
+
+impl Pager {
+    pub fn new(title: &str, lines: Vec<Line<'static>>) -> Self {
+        Self { title: title.into(), lines, rows: (0, Vec::new()), top: 0, page: 1 }
+    }
+
+    pub fn at_end(self) -> Self {
+        Self { top: usize::MAX, ..self }
+    }
+
+    pub fn scroll(&mut self, motion: Motion) {
+        self.top = match motion {
+            Motion::Previous => self.top.saturating_sub(1),
+            Motion::Next => self.top.saturating_add(1),
+            Motion::PageUp => self.top.saturating_sub(self.page),
+            Motion::PageDown => self.top.saturating_add(self.page),
+            Motion::First => 0,
+            Motion::Last => usize::MAX,
+        };
+    }
+
+    /// The rows that it takes to show everything, with the title and the hints.
+    pub fn height(&mut self, width: u16) -> u16 {
+        if self.rows.0 != width {
+            self.rows = (width, prose::wrap(&self.lines, width.saturating_sub(2)));
+        }
+        u16::try_from(self.rows.1.len() + 2).unwrap_or(u16::MAX)
+    }
+
+    pub fn draw(&mut self, canvas: &mut Canvas, area: Rect) {
+        self.height(area.width);
+        let (rows, footer) = (&self.rows.1, row(after(area, 1, 0), area.height.saturating_sub(1)));
+        self.page = usize::from(area.height.saturating_sub(2)).max(1);
+        self.top = self.top.min(rows.len().saturating_sub(self.page));
+
+        canvas.rule(row(area, 0), &self.title);
+        canvas.lines(after(area, 1, 1), rows.iter().skip(self.top).take(self.page).cloned());
+        let hints = [
+            (Action::Cancel, "close"),
+            (Action::Select(Motion::PageDown), "more"),
+            (Action::Select(Motion::PageUp), "back"),
+        ];
+        let scrolls = rows.len() > self.page;
+        canvas.hints(footer, &[Mode::Menu], &hints[..if scrolls { 3 } else { 1 }]);
+        if scrolls {
+            let place = format!("{}/{} ", self.top + self.page, rows.len());
+            canvas.line(footer, Line::styled(place, style::QUIET).right_aligned());
+        }
+    }
+}
