@@ -94,10 +94,13 @@ impl Key {
         }
     }
 
-    /// Whether both are the same piece of plastic. A modifier may be let go before its key.
-    pub fn is_same_button(self, other: Self) -> bool {
+    /// Shift may be let go before its key, and which symbols share a key depends on the layout.
+    pub fn may_be_same_button(self, other: Self) -> bool {
         match (self.code, other.code) {
-            (Code::Char(one), Code::Char(other)) => one.eq_ignore_ascii_case(&other),
+            (Code::Char(one), Code::Char(other)) => {
+                one.eq_ignore_ascii_case(&other)
+                    || !(one.is_ascii_alphabetic() || other.is_ascii_alphabetic())
+            }
             (one, other) => one == other,
         }
     }

@@ -12,6 +12,9 @@ use flate2::read::MultiGzDecoder;
 use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 
+use crate::protocol::request::{Request, Secrets};
+use crate::text::Secret;
+
 const VERSION: u32 = 1;
 
 /// Twice the longest packet, and room for the rest.
@@ -46,6 +49,8 @@ pub struct Recorder {
     out: BufWriter<Box<dyn Write>>,
     start: Option<Instant>,
     unflushed: bool,
+    /// The passwords sent so far. The server repeats some of them in its messages.
+    secrets: Vec<Secret>,
 }
 
 impl Recorder {
@@ -61,10 +66,33 @@ impl Recorder {
             true => Box::new(GzEncoder::new(file, Compression::default())),
             false => Box::new(file),
         };
-        Ok(Self { out: BufWriter::new(out), start: None, unflushed: false })
+        Ok(Self { out: BufWriter::new(out), start: None, unflushed: false, secrets: Vec::new() })
     }
 
-    pub fn write(&mut self, sender: Sender, packet: &[u8], now: Instant) -> io::Result<()> {
+    pub fn write_request(&mut self, request: &Request, now: Instant) -> io::Result<()> {
+        self.secrets.extend(request.secret().filter(|secret| !secret.expose().is_empty()));
+        self.write(Sender::Client, &request.encode(Secrets::Mask), now)
+    }
+
+    pub fn write_packet(&mut self, packet: &[u8], now: Instant) -> io::Result<()> {
+        if !packet.starts_with(b"drawextinfo ") {
+            return self.write(Sender::Server, packet, now);
+        }
+        // Whole words only, and not the four of the header, so that a short password spoils nothing.
+        let words =
+            packet.split_inclusive(u8::is_ascii_whitespace).enumerate().map(|(index, word)| {
+                let bare = word.trim_ascii_end();
+                match index >= 4
+                    && self.secrets.iter().any(|secret| secret.expose().as_bytes() == bare)
+                {
+                    true => [Secrets::MASK.as_bytes(), &word[bare.len()..]].concat(),
+                    false => word.to_vec(),
+                }
+            });
+        self.write(Sender::Server, &words.collect::<Vec<_>>().concat(), now)
+    }
+
+    fn write(&mut self, sender: Sender, packet: &[u8], now: Instant) -> io::Result<()> {
         let version = self.start.is_none().then_some(VERSION);
         let elapsed = now.saturating_duration_since(*self.start.get_or_insert(now));
         let seconds = elapsed.as_millis() as f64 / 1000.0;
@@ -161,6 +189,14 @@ impl Player {
         self.speed = (self.speed * factor).clamp(0.125, 64.0);
     }
 
+    pub fn describe_pace(&self) -> String {
+        if self.paused {
+            "Paused.".into()
+        } else {
+            format!("Playing at {} times the speed.", self.speed)
+        }
+    }
+
     pub fn is_finished(&self) -> bool {
         self.next.is_none()
     }
@@ -207,6 +243,22 @@ mod tests {
             assert_eq!(packets(&path).unwrap(), [&b"one"[..], b"\xff\n"]);
             assert!(Recorder::create(&path).is_err(), "an earlier recording is not overwritten");
         }
+    }
+
+    #[test]
+    fn password_that_the_server_repeats_is_masked_too() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let mut recorder = Recorder::create(file.path()).unwrap();
+        let request = Request::Command { serial: 1, count: 0, text: "party passwd 10".into() };
+        recorder.write_request(&request, Instant::now()).unwrap();
+        recorder
+            .write_packet(b"drawextinfo 0 10 12 Whisper 10\nto all 100", Instant::now())
+            .unwrap();
+        drop(recorder);
+        assert_eq!(
+            packets(file.path()).unwrap()[1],
+            b"drawextinfo 0 10 12 Whisper ********\nto all 100"
+        );
     }
 
     #[test]

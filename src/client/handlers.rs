@@ -141,6 +141,7 @@ fn failure(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
 
 fn query(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
     client.query = Some(Query::decode(body)?);
+    client.deadline = None;
     client.queue.handle_interruption();
     client.events.push_back(Event::Asked);
     Ok(())

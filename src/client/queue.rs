@@ -114,8 +114,8 @@ impl CommandQueue {
         }
     }
 
-    pub fn cancel(&mut self, batch: Batch) {
-        self.waiting.retain(|command| command.is_stop || command.batch != batch);
+    pub fn cancel_since(&mut self, first: Batch) {
+        self.waiting.retain(|command| command.is_stop || command.batch.0 < first.0);
     }
 
     /// Drops all that is unsent, and stops running and firing.

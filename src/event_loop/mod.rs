@@ -152,9 +152,14 @@ impl Loop {
             (Intent::Fail(reason), _) => bail!(reason),
             (Intent::Suspend, _) => self.suspend()?,
             (Intent::Repaint, _) => self.app.handle_resize(self.tty.size(), now),
-            (Intent::Playback(Playback::Pause), Some(player)) => player.toggle_pause(now),
-            (Intent::Playback(Playback::Faster), Some(player)) => player.scale_speed(2.0),
-            (Intent::Playback(Playback::Slower), Some(player)) => player.scale_speed(0.5),
+            (Intent::Playback(change), Some(player)) => {
+                match change {
+                    Playback::Pause => player.toggle_pause(now),
+                    Playback::Faster => player.scale_speed(2.0),
+                    Playback::Slower => player.scale_speed(0.5),
+                }
+                self.app.announce(&player.describe_pace(), now);
+            }
             (Intent::Playback(_), None) => {}
         }
         Ok(())
@@ -197,7 +202,7 @@ impl Loop {
             }
             while let Some(packet) = connection.poll_packet() {
                 record(&mut self.recorder, &mut self.app, |recorder| {
-                    recorder.write(Sender::Server, &packet, now)
+                    recorder.write_packet(&packet, now)
                 });
                 self.app.handle_packet(&packet, now);
             }
@@ -211,7 +216,7 @@ impl Loop {
             if let Some(connection) = &mut self.connection {
                 connection.send(&request.encode(Secrets::Send));
                 record(&mut self.recorder, &mut self.app, |recorder| {
-                    recorder.write(Sender::Client, &request.encode(Secrets::Mask), now)
+                    recorder.write_request(&request, now)
                 });
             }
         }

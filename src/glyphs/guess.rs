@@ -28,8 +28,8 @@ pub fn unknown(face_name: &str, band: Band) -> Facts<'_> {
     }
 }
 
-/// Maps lend faces to other things: a sword that fights, or a statue of a troll. A generator
-/// stays one, because servers send it on the item layers too.
+/// Maps lend faces to other things: a sword that fights, or a statue of a troll. Generators,
+/// and townsfolk who cannot be harmed, come on the item layers and stay what they are.
 pub fn moved_to(band: Band, known: Facts<'_>) -> Facts<'_> {
     if known.band == band || known.kind == UNDRAWN {
         return known;
@@ -39,7 +39,7 @@ pub fn moved_to(band: Band, known: Facts<'_>) -> Facts<'_> {
         (Class::Item, Band::Flying) => (Class::Effect, known.kind),
         (Class::Item, Band::Floor | Band::Fixed) => (Class::Scenery, known.kind),
         (Class::Creature, Band::Floor | Band::Fixed) => (Class::Scenery, "statue"),
-        (Class::Creature | Class::Effect, Band::Item) => (Class::Item, PLAIN),
+        (Class::Effect, Band::Item) => (Class::Item, PLAIN),
         _ => return known,
     };
     Facts { band, class, kind, blocks: class == Class::Creature, ..known }

@@ -47,7 +47,7 @@ pub enum Secrets {
 }
 
 impl Secrets {
-    const MASK: &str = "********";
+    pub const MASK: &str = "********";
 
     fn show(self, secret: &Secret) -> &str {
         match self {
@@ -68,6 +68,21 @@ pub fn password_command(text: &str) -> Option<&'static str> {
 }
 
 impl Request {
+    /// The password that this request carries, if any.
+    pub fn secret(&self) -> Option<Secret> {
+        match self {
+            Self::LogIn(_, secret)
+            | Self::CreateAccount(_, secret)
+            | Self::CreateCharacter(_, secret)
+            | Self::HiddenReply(secret) => Some(secret.clone()),
+            Self::Command { text, .. } => {
+                let command_words = password_command(text)?.split(' ').count();
+                text.split_whitespace().nth(command_words).map(Secret::new)
+            }
+            _ => None,
+        }
+    }
+
     pub fn encode(&self, secrets: Secrets) -> Vec<u8> {
         let credentials = |command: &str, name: &str, password: &Secret| {
             let mut packet = format!("{command} ").into_bytes();

@@ -31,11 +31,20 @@ pub enum Playback {
     Slower,
 }
 
+/// How sure it is that the player means this input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    FreshKey,
+    /// The last key again: a second tap, or the first repeat of a held key.
+    SameKey,
+    HeldKey,
+    Other,
+}
+
 pub struct Context<'a> {
     pub client: &'a mut Client,
     pub now: Instant,
-    /// Whether the input comes from a key that is being held down.
-    pub is_repeat: bool,
+    pub cause: Cause,
     pub intents: &'a mut Vec<Intent>,
 }
 

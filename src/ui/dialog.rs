@@ -6,7 +6,7 @@ use ratatui::text::{Line, Span};
 use super::widgets::field::Field;
 use super::widgets::pager::Pager;
 use super::widgets::{Canvas, after, prose, row};
-use super::{Context, Input, Intent, style};
+use super::{Cause, Context, Input, Intent, style};
 use crate::keymap::Mode;
 use crate::keymap::action::Action;
 use crate::protocol::account::Query;
@@ -43,14 +43,17 @@ impl Dialog {
     pub fn handle(&mut self, input: Input, context: &mut Context) -> bool {
         match (self, input) {
             (Self::Question(query, answer), _) => {
-                answer.handle(input);
-                // A key that is still held, or a paste, must not answer "delete this character?".
-                let is_one_key =
-                    query.one_key && !context.is_repeat && answer.value().chars().count() == 1;
-                if is_one_key || input == Input::Action(&Action::Accept) {
-                    context.client.reply(answer.value());
-                } else if query.one_key {
-                    *answer = Field::default();
+                match input {
+                    Input::Action(Action::Accept) if !query.one_key => {
+                        context.client.reply(answer.value())
+                    }
+                    _ if !query.one_key => drop(answer.handle(input)),
+                    Input::Action(Action::Cancel) => context.client.reply("n"),
+                    // A key that is still held, or a paste, must not answer "delete this character?".
+                    Input::Text(key) if context.cause == Cause::FreshKey => {
+                        context.client.reply(key)
+                    }
+                    _ => {}
                 }
                 return context.client.query().is_some();
             }

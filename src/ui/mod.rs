@@ -13,7 +13,7 @@ mod widgets;
 
 use std::time::Instant;
 
-pub use context::{Context, Input, Intent, Playback};
+pub use context::{Cause, Context, Input, Intent, Playback};
 use dialog::{Confirmed, Dialog};
 pub use lobby::Credentials;
 use lobby::{Characters, Create, Login};

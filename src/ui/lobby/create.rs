@@ -87,6 +87,7 @@ impl Create {
     }
 
     fn change(&mut self, row: Row, by: i16, rules: &Rules) {
+        let choices = self.draft.choices(rules);
         let turn = |index: &mut usize, length: usize| {
             *index =
                 (*index + length).wrapping_add_signed(by.into()).checked_rem(length).unwrap_or(0);
@@ -111,7 +112,9 @@ impl Create {
             }
         }
         if matches!(row, Row::Race | Row::Class) {
-            self.draft.reset_answers(rules);
+            if !self.draft.choices(rules).eq(choices) {
+                self.draft.reset_answers(rules);
+            }
             if !self.spread_by_hand {
                 self.draft.spread_points(rules);
             }
@@ -157,7 +160,7 @@ impl Create {
     fn describe(&self, row: Row, rules: &Rules) -> (String, String, Vec<Line<'static>>) {
         let origin = |label: &str, origin: Option<&Origin>| {
             let Origin { name, description, .. } = origin.cloned().unwrap_or_default();
-            (label.into(), format!("‹ {name} ›"), prose::paragraphs(&description))
+            (label.into(), option(&name), prose::paragraphs(&description))
         };
         let about = |text: &str| prose::paragraphs(&Text::lines(text.as_bytes()));
         match row {
@@ -176,11 +179,7 @@ impl Create {
                 });
                 let (question, answer) =
                     chosen.map_or(("", ""), |(question, answer)| (question, answer));
-                (
-                    "Choice".into(),
-                    format!("‹ {answer} ›"),
-                    about(&format!("{question}\n\n{answer}")),
-                )
+                ("Choice".into(), option(answer), about(&format!("{question}\n\n{answer}")))
             }
             Row::Stat(index) => {
                 let name = rules.points.stat_names.get(index).map_or("", Text::as_str);
@@ -234,6 +233,15 @@ impl Create {
         }
         let left = format!("  Points left: {}", self.draft.points_left(rules));
         canvas.line(row(form, visible.len() as u16), Span::styled(left, style::QUIET));
+    }
+}
+
+/// One of several values. The description beside it gives a long one in full.
+fn option(text: &str) -> String {
+    let room = usize::from(FORM_WIDTH - LABEL_WIDTH) - 4;
+    match text.chars().count() > room {
+        true => format!("‹ {text:.shown$}… ›", shown = room - 1),
+        false => format!("‹ {text} ›"),
     }
 }
 

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use crate::client::{Batch, Latch};
 use crate::geometry::Direction;
-use crate::key::{Key, Stroke};
-use crate::ui::Context;
+use crate::key::{Code, Key, Stroke};
+use crate::ui::{Cause, Context};
 
 /// Keyboards repeat faster than this, and fingers do not.
 const REPEAT_GAP: Duration = Duration::from_millis(110);
@@ -19,16 +19,20 @@ const FIRST_REPEAT: Duration = Duration::from_millis(700);
 /// A key is let go when three repeats fail to come, but within these bounds.
 const SILENCE: [Duration; 2] = [Duration::from_millis(100), Duration::from_millis(250)];
 
-/// With releases reported, repeats that cease mean that the link has stalled.
-const STALLED: Duration = Duration::from_secs(1);
+/// With releases reported, a key that neither repeats nor is released was lost on the way. The
+/// first is the wait for a first repeat, and the second that for each later one.
+const LOST: [Duration; 2] = [Duration::from_secs(3), Duration::from_secs(1)];
 
 struct Pressed {
     key: Key,
     at: Instant,
-    /// The commands of its latest effect.
+    /// The commands of its first effect, and of its latest.
+    first_batch: Batch,
     batch: Batch,
     /// Whether those that are still unsent give way to the next key.
     expendable: bool,
+    /// What it has started, which it starts again for as long as it may be held.
+    engaged: Option<(Latch, Direction)>,
 }
 
 #[derive(Default)]
@@ -45,43 +49,55 @@ impl Hold {
         self.reports_releases = true;
     }
 
-    /// Notes whether the key is a repeat, and says whether it should act in play.
+    /// Sets the context's cause, and says whether the key is left for the keymap in play.
     pub fn handle_key(&mut self, key: Key, stroke: Stroke, context: &mut Context) -> bool {
         let now = context.now;
         if stroke == Stroke::Release {
-            if self.pressed.as_ref().is_some_and(|pressed| pressed.key.is_same_button(key)) {
+            if self.pressed.as_ref().is_some_and(|pressed| pressed.key.may_be_same_button(key)) {
                 self.let_go(context);
             }
             return false;
         }
         let queue = &mut context.client.queue;
-        if let Some(pressed) = self.pressed.as_mut().filter(|pressed| pressed.key == key) {
-            let gap = now.saturating_duration_since(std::mem::replace(&mut pressed.at, now));
-            context.is_repeat =
-                stroke == Stroke::Repeat || (!self.reports_releases && gap < REPEAT_GAP);
-            pressed.expendable |= context.is_repeat;
-            if queue.latch().is_some() {
-                let silence = if self.reports_releases {
-                    STALLED
-                } else {
-                    (gap * 3).clamp(SILENCE[0], SILENCE[1])
-                };
-                self.deadline = Some(now + silence);
-                return false;
+        let is_held = |pressed: &&mut Pressed| {
+            let may_be_a_repeat = !self.reports_releases && now < pressed.at + FIRST_REPEAT;
+            pressed.key == key && (stroke == Stroke::Repeat || may_be_a_repeat)
+        };
+        let Some(pressed) = self.pressed.as_mut().filter(is_held) else {
+            if let Some(earlier) = self.pressed.take().filter(|earlier| earlier.expendable) {
+                queue.cancel_since(earlier.first_batch);
             }
-            // A digit of a count, or the start of a sequence, has queued nothing and is never dropped.
-            if context.is_repeat && queue.is_busy_with(pressed.batch) && !queue.wants_repeat() {
-                return false;
-            }
-            pressed.batch = queue.begin_batch();
+            let batch = queue.begin_batch();
+            self.pressed = Some(Pressed {
+                key,
+                at: now,
+                first_batch: batch,
+                batch,
+                expendable: false,
+                engaged: None,
+            });
+            context.cause = Cause::FreshKey;
             return true;
+        };
+
+        let gap = now.saturating_duration_since(std::mem::replace(&mut pressed.at, now));
+        let is_repeat = stroke == Stroke::Repeat || gap < REPEAT_GAP;
+        context.cause = if is_repeat { Cause::HeldKey } else { Cause::SameKey };
+        pressed.expendable |= is_repeat;
+        if queue.latch().is_some() {
+            let silence = (gap * 3).clamp(SILENCE[0], SILENCE[1]);
+            self.deadline = Some(now + if self.reports_releases { LOST[1] } else { silence });
+            return false;
         }
-        if let Some(earlier) = self.pressed.take().filter(|earlier| earlier.expendable) {
-            queue.cancel(earlier.batch);
+        // A digit of a count, or the start of a sequence, has queued nothing and is never dropped.
+        if is_repeat && queue.is_busy_with(pressed.batch) && !queue.wants_repeat() {
+            return false;
         }
-        self.pressed =
-            Some(Pressed { key, at: now, batch: queue.begin_batch(), expendable: false });
-        true
+        pressed.batch = queue.begin_batch();
+        let Some((latch, direction)) = pressed.engaged else { return true };
+        self.engage(latch, direction, context);
+        self.finish_key(context);
+        false
     }
 
     /// Lets the next key drop whatever this one has queued.
@@ -93,13 +109,18 @@ impl Hold {
         if let Err(refusal) = context.client.queue.engage(latch, direction) {
             return context.complain(&refusal.to_string());
         }
-        self.deadline = match latch {
-            _ if self.reports_releases => None,
-            _ if context.is_repeat => Some(context.now + SILENCE[1]),
-            Latch::Run => Some(context.now + FIRST_REPEAT),
+        // A command that was typed has no key to hold, and its Enter reports no release.
+        let held = self.pressed.as_mut().filter(|pressed| pressed.key.code != Code::Enter);
+        let awaits_release = self.reports_releases && held.is_some();
+        held.into_iter().for_each(|pressed| pressed.engaged = Some((latch, direction)));
+        let patience = match latch {
+            _ if awaits_release => LOST[0],
+            _ if context.cause == Cause::HeldKey => SILENCE[1],
+            Latch::Run => FIRST_REPEAT,
             // Waiting for a repeat would spend several shots on a tap, so it ends with this key.
             Latch::Fire => return,
         };
+        self.deadline = Some(context.now + patience);
         self.engaged = true;
     }
 

@@ -185,6 +185,7 @@ impl Play {
                 (Action::Pause, "pause"),
                 (Action::Faster, "faster"),
                 (Action::Slower, "slower"),
+                (Action::Messages, "messages"),
                 (Action::Exit, "leave"),
             ];
             canvas.hints(area, &[Mode::Replay], &hints);

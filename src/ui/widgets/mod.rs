@@ -58,7 +58,10 @@ impl Canvas<'_> {
     pub fn rule(&mut self, area: Rect, title: &str) {
         self.line(area, Span::styled("─".repeat(area.width.into()), style::QUIET));
         if !title.is_empty() {
-            self.line(after(area, 1, 0), format!(" {title} "));
+            self.line(
+                after(area, 1, 0),
+                Span::styled(format!(" {title} "), ratatui::style::Style::reset()),
+            );
         }
     }
 

@@ -9,7 +9,7 @@ use crate::client::{Client, Redraw};
 use crate::protocol::message::Message;
 use crate::protocol::request::Request;
 use crate::terminal::{Encoder, Event, Input, modes};
-use crate::ui::{Context, Intent, Ui};
+use crate::ui::{Cause, Context, Intent, Ui};
 
 /// How long a half-finished update may hold a frame back. The rest normally comes at once.
 const SETTLE: Duration = Duration::from_millis(30);
@@ -44,8 +44,12 @@ impl App {
 
     /// Runs `act`, and then lets the interface hear of whatever has happened to the client.
     fn with_ui(&mut self, now: Instant, act: impl FnOnce(&mut Ui, &mut Context)) {
-        let mut context =
-            Context { client: &mut self.client, now, is_repeat: false, intents: &mut self.intents };
+        let mut context = Context {
+            client: &mut self.client,
+            now,
+            cause: Cause::Other,
+            intents: &mut self.intents,
+        };
         act(&mut self.ui, &mut context);
         while let Some(event) = context.client.poll_event() {
             self.ui.handle_event(event, &mut context);
@@ -176,3 +180,6 @@ impl App {
         self.unanswered_pings == 0
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,57 @@
+use super::*;
+use crate::text::Secret;
+
+const VERA: &[u8] = b"accountplayers \x01\x05\x01Vera\x07\x02miller\x05\x03newt\x03\x04\0\x03\0";
+
+fn given(create_missing: bool) -> Credentials {
+    Credentials {
+        account: Some("ada".into()),
+        password: Some(Secret::new("pw")),
+        character: Some("vera".into()),
+        create_missing,
+    }
+}
+
+#[test]
+fn given_answers_start_play_with_no_key_press() {
+    let mut game = Game::connect("", given(false));
+    game.receive(VERA).receive(PLAYER).shows("Vera, newt miller");
+    assert_eq!(game.take_sent(), ["accountlogin \x03ada\x02pw", "accountplay Vera"]);
+}
+
+#[test]
+fn only_a_private_world_makes_a_missing_account_unasked() {
+    for private in [false, true] {
+        let mut game = Game::connect("", given(private));
+        let sent = game.receive(b"failure accountlogin Never heard of it").take_sent();
+        assert_eq!(sent.contains(&"accountnew \x03ada\x02pw".into()), private);
+    }
+}
+
+#[test]
+fn refusal_appears_beside_its_field_and_the_input_is_kept() {
+    let mut game = Game::connect("", Credentials::default());
+    game.press("ada\rwrong\r").receive(b"failure accountlogin That password is off");
+    game.shows("Account    ada").shows("› Password   *****                 That password is off");
+}
+
+#[test]
+fn new_account_needs_its_password_twice() {
+    let mut game = Game::connect("", Credentials::default());
+    game.press("\x1b[A\r").press("ada\rpw\rp\r").shows("The two passwords differ.");
+    assert_eq!(game.press("w\r").take_sent(), ["accountnew \x03ada\x02pw"]);
+}
+
+#[test]
+fn new_character_is_sent_as_designed_and_keeps_its_name() {
+    let mut game = Game::connect("", Credentials::default());
+    game.receive(b"accountplayers \0").press("Odo\t\x1b[C").shows("Damp and patient.").press("\r");
+    let request = game.take_sent().concat();
+    for field in
+        ["createplayer \x03Odo", "race newt_player\0", "starting_map map_mill\0", "Str 18\0"]
+    {
+        assert!(request.contains(field), "{field:?} in {request:?}");
+    }
+    game.receive(b"failure createplayer Taken").shows("Odo                       Taken");
+    game.press("\r").receive(PLAYER).shows("Odo, newt miller");
+}

@@ -1,0 +1,191 @@
+//! The whole program on a simulated clock: terminal bytes and packets in, requests and a screen out.
+
+mod keys;
+mod lobby;
+
+use std::path::Path;
+
+use super::*;
+use crate::client::tests::{GREETING, PLAYER, SETUP, info};
+use crate::glyphs::{Atlas, Glyphs};
+use crate::protocol::request::Secrets;
+use crate::terminal::{ColourDepth, DEFAULT_ESCAPE_TIMEOUT};
+use crate::ui::{Credentials, Options};
+
+const MILLISECOND: Duration = Duration::from_millis(1);
+
+struct Game {
+    app: App,
+    now: Instant,
+    terminal: avt::Terminal,
+    /// How long the server takes to acknowledge a command.
+    lag: Duration,
+    acknowledgements: Vec<(Instant, u16)>,
+    sent: Vec<String>,
+}
+
+impl Game {
+    /// Connected, loaded, and at the login screen or past it.
+    fn connect(keymap: &str, credentials: Credentials) -> Self {
+        let keymap = crate::keymap::load("test", Path::new(""), &|_| Ok(keymap.into())).unwrap();
+        let options =
+            Options { server: "marches.test".into(), credentials, ascii: false, replaying: false };
+        let ui = Ui::new(options, keymap, Glyphs::new(Atlas::builtin(), false));
+        let (input, encoder) =
+            (Input::new(DEFAULT_ESCAPE_TIMEOUT), Encoder::new(ColourDepth::Indexed));
+        let mut game = Self {
+            app: App::new(Client::new(Atlas::builtin()), ui, input, encoder),
+            now: Instant::now(),
+            terminal: avt::Terminal::new(80, 24).unwrap(),
+            lag: 20 * MILLISECOND,
+            acknowledgements: Vec::new(),
+            sent: Vec::new(),
+        };
+        game.resize(80, 24);
+        game.receive(GREETING).receive(SETUP);
+        game.sent.retain(|request| request.starts_with("account"));
+        game
+    }
+
+    fn playing_with(keymap: &str) -> Self {
+        let mut game = Self::connect(keymap, Credentials::default());
+        game.receive(PLAYER).wait(50);
+        game
+    }
+
+    fn playing() -> Self {
+        Self::playing_with("")
+    }
+
+    fn resize(&mut self, columns: u16, rows: u16) -> &mut Self {
+        self.terminal.resize(columns.into(), rows.into());
+        self.app.handle_resize(Size::new(columns, rows), self.now);
+        self.serve()
+    }
+
+    fn receive(&mut self, packet: &[u8]) -> &mut Self {
+        self.app.handle_packet(packet, self.now);
+        self.serve()
+    }
+
+    fn serve(&mut self) -> &mut Self {
+        while let Some(request) = self.app.poll_request(self.now) {
+            match request {
+                Request::Info(subject) => info(&subject)
+                    .iter()
+                    .for_each(|packet| self.app.handle_packet(packet, self.now)),
+                Request::Command { serial, count, text } => {
+                    self.acknowledgements.push((self.now + self.lag, serial));
+                    self.sent.push(if count == 0 {
+                        text.to_string()
+                    } else {
+                        format!("{count} {text}")
+                    });
+                }
+                other => {
+                    self.sent.push(String::from_utf8_lossy(&other.encode(Secrets::Send)).into())
+                }
+            }
+        }
+        self
+    }
+
+    fn wait(&mut self, milliseconds: u32) -> &mut Self {
+        for _ in 0..milliseconds {
+            self.now += MILLISECOND;
+            let now = self.now;
+            for (_, serial) in self.acknowledgements.extract_if(.., |(due, _)| *due <= now) {
+                self.app
+                    .handle_packet(&[b"comc ", &serial.to_be_bytes()[..], &[0; 4]].concat(), now);
+            }
+            self.app.handle_timeout(now);
+            self.serve();
+        }
+        self
+    }
+
+    fn input(&mut self, bytes: &str) -> &mut Self {
+        self.app.handle_terminal_bytes(bytes.as_bytes(), self.now);
+        self.serve()
+    }
+
+    /// Types, and leaves time for the answer.
+    fn press(&mut self, bytes: &str) -> &mut Self {
+        self.input(bytes).wait(200)
+    }
+
+    /// As a keyboard does: once, and after half a second 30 times a second.
+    fn hold(&mut self, bytes: &str, milliseconds: u32) -> &mut Self {
+        self.input(bytes).wait(467);
+        for _ in 0..(milliseconds - 467) / 33 {
+            self.wait(33).input(bytes);
+        }
+        self
+    }
+
+    fn take_sent(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.sent)
+    }
+
+    fn screen(&mut self) -> String {
+        let mut bytes = Vec::new();
+        self.wait(40);
+        self.app.draw(self.now, &mut bytes);
+        self.terminal.feed(str::from_utf8(&bytes).unwrap());
+        let screen = self.terminal.screen();
+        screen
+            .visible_rows()
+            .map(|row| row.text().trim_end().to_owned())
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+
+    #[track_caller]
+    fn shows(&mut self, text: &str) -> &mut Self {
+        let screen = self.screen();
+        assert!(screen.contains(text), "no {text:?} in\n{screen}");
+        self
+    }
+}
+
+#[test]
+fn idle_game_sets_no_timer_and_writes_nothing() {
+    let mut game = Game::playing();
+    game.press("l").press("\x1b[1;5C").wait(1000).screen();
+    assert_eq!(game.app.poll_timeout(true), None);
+
+    let mut bytes = Vec::new();
+    game.receive(b"stats ");
+    game.app.draw(game.now, &mut bytes);
+    assert_eq!(bytes, b"");
+}
+
+#[test]
+fn messages_are_wrapped_marked_up_folded_and_cleaned() {
+    let mut game = Game::playing();
+    game.receive(
+        format!("drawextinfo 0 15 2 [b]Moth[/b] hums:\x1b[2J {}", "la ".repeat(30)).as_bytes(),
+    );
+    game.receive(b"drawextinfo 3 14 1 You swat at it.")
+        .receive(b"drawextinfo 3 14 1 You swat at it.");
+    game.shows(" Moth hums:[2J la la").shows("la\n la la").shows("You swat at it. (x2)");
+}
+
+#[test]
+fn every_screen_survives_every_size() {
+    let mut game = Game::connect("", Credentials::default());
+    let steps: [&dyn Fn(&mut Game) -> &mut Game; 5] = [
+        &|game| game,
+        &|game| game.receive(b"accountplayers \0"),
+        &|game| game.receive(PLAYER),
+        &|game| game.press("?"),
+        &|game| game.receive(format!("query 0 {}", "Why?\n".repeat(90)).as_bytes()),
+    ];
+    for step in steps {
+        step(&mut game);
+        for (columns, rows) in [(1, 1), (59, 40), (60, 18), (61, 19), (250, 70)] {
+            let too_small = game.resize(columns, rows).screen().contains("glyphfire needs 60x18");
+            assert_eq!(too_small, columns == 59);
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! The real binary against the real server. `scripts/test` runs these.
+
+mod play;
+mod solo;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::path::Path;
+
+#[test]
+#[ignore = "needs the real server"]
+fn built_in_atlas_is_what_the_tool_makes_of_the_stock_data() {
+    let data = Path::new(support::server_root()).join("usr/share/games/crossfire");
+    let built = std::process::Command::new(support::GLYPHFIRE)
+        .args(["glyphs", "build"])
+        .arg(data)
+        .output()
+        .unwrap();
+    assert!(
+        built.stdout == include_bytes!("../../src/glyphs/atlas.tsv"),
+        "see docs/glyphs.md for how to rebuild it"
+    );
+}

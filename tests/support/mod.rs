@@ -1,0 +1,51 @@
+//! Runs the real binary in a pty, as a player would, and the real server beside it.
+
+// Each test program uses a part of this.
+#![allow(dead_code)]
+
+mod player;
+mod server;
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+pub use player::{Home, Player};
+#[allow(unused_imports)]
+pub use server::{Server, server_root};
+
+pub const GLYPHFIRE: &str = env!("CARGO_BIN_EXE_glyphfire");
+pub const PASSWORD: &str = "opensesame";
+
+/// Reached only by a test that is failing.
+pub const PATIENCE: Duration = Duration::from_secs(40);
+
+/// 100 steps from Scorn's square, as vi keys.
+pub fn scorn_walk() -> Vec<String> {
+    let legs = "j11 l7 y8 j11 l6 h11 n1 l7 u6 h10 n5 h10 k1 n2 l2 u2".split(' ');
+    legs.flat_map(|leg| vec![leg[..1].to_owned(); leg[1..].parse().unwrap()]).collect()
+}
+
+#[track_caller]
+pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    let deadline = Instant::now() + PATIENCE;
+    while !holds() {
+        assert!(Instant::now() < deadline, "waited in vain for {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// The packets that one side sent, from a recording that may still be growing.
+pub fn packets(recording: &Path, direction: &str) -> Vec<Vec<u8>> {
+    let text = std::fs::read_to_string(recording).unwrap_or_default();
+    let entries =
+        text.lines().filter_map(|line| serde_json::from_str::<serde_json::Value>(line).ok());
+    let sent = entries.filter(|entry| entry["dir"] == direction);
+    sent.map(|entry| hex::decode(entry["hex"].as_str().unwrap()).unwrap()).collect()
+}
+
+pub fn replay_json(recording: &Path, arguments: &[&str]) -> serde_json::Value {
+    let mut replay = std::process::Command::new(GLYPHFIRE);
+    let output = replay.args(["replay", "--json"]).arg(recording).args(arguments).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    serde_json::from_slice(&output.stdout).unwrap()
+}

@@ -1,0 +1,49 @@
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::sync::LazyLock;
+
+use super::GLYPHFIRE;
+
+/// Where the real server is, after a download if it takes one.
+pub fn server_root() -> &'static str {
+    static ROOT: LazyLock<String> = LazyLock::new(|| {
+        let mut install = Command::new(GLYPHFIRE);
+        install.args(["solo", "--install"]).env("XDG_DATA_HOME", env!("CARGO_TARGET_TMPDIR"));
+        let output = install.stderr(Stdio::inherit()).output().unwrap();
+        assert!(output.status.success(), "there is no Crossfire server to test against");
+        String::from_utf8(output.stdout).unwrap().trim_end().into()
+    });
+    &ROOT
+}
+
+/// The real server on a fresh world, where `dm secret` makes anyone a dungeon master.
+pub struct Server {
+    pub address: String,
+    keeper: Child,
+    _world: tempfile::TempDir,
+}
+
+impl Server {
+    pub fn start() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let world = folder.path().join("world");
+        std::fs::create_dir_all(world.join("conf")).unwrap();
+        std::fs::write(world.join("conf/dm_file"), "*:secret:*\n").unwrap();
+        let mut keeper = Command::new(GLYPHFIRE);
+        keeper.args(["solo-keeper", "--server-root", server_root(), "--world"]).arg(world);
+        let mut keeper = keeper.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let address = BufReader::new(keeper.stdout.take().unwrap()).lines().next();
+        Self {
+            address: address.expect("the server did not start").unwrap(),
+            keeper,
+            _world: folder,
+        }
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        // Waiting closes the keeper's stdin, which is its cue to stop.
+        self.keeper.wait().unwrap();
+    }
+}
