@@ -12,11 +12,11 @@ type Mark = (&'static str, &'static str, &'static str, Option<Color>);
 /// A thing is drawn by its kind if that is listed, and otherwise by its class.
 const KINDS: &[Mark] = &[
     // Ground
-    ("grass", "· ", ". ", Some(GREEN)),
-    ("earth", "· ", ". ", Some(BROWN)),
+    ("grass", ". ", ". ", Some(GREEN)),
+    ("earth", ". ", ". ", Some(BROWN)),
     ("road", "∙∙", "..", Some(BROWN)),
     ("bridge", "══", "==", Some(BROWN)),
-    ("ice", "· ", ". ", Some(TEAL)),
+    ("ice", ". ", ". ", Some(TEAL)),
     ("brush", "\" ", "\" ", Some(GREEN)),
     ("swamp", "\"~", "\"~", Some(GREEN)),
     ("tree", "♣ ", "T ", Some(GREEN)),
@@ -86,7 +86,7 @@ const KINDS: &[Mark] = &[
 
 fn mark_of_class(class: Class) -> Mark {
     match class {
-        Class::Floor => ("", "· ", ". ", Some(GREY)),
+        Class::Floor => ("", ". ", ". ", Some(GREY)),
         Class::Water => ("", "≈≈", "~~", Some(BLUE)),
         Class::Wall => ("", "▒▒", "##", Some(PLAIN)),
         Class::Door => ("", "+ ", "+ ", Some(GOLD)),

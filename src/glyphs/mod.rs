@@ -24,7 +24,7 @@ pub use self::builder::build;
 pub use self::facts::Class;
 use self::facts::{Band, Facts};
 use self::initials::Initials;
-pub use self::scene::Scene;
+pub use self::scene::{Scene, Sighting};
 use crate::geometry::{Extent, Point};
 use crate::text::Text;
 use crate::world::faces::{Faces, Sprite};

@@ -67,7 +67,7 @@ impl Stage {
 
 #[test]
 fn walls_join_in_unicode_and_in_ascii() {
-    for (ascii, expected) in [(false, "┌─┐ · "), (true, "#-# . ")] {
+    for (ascii, expected) in [(false, "┌─┐ . "), (true, "#-# . ")] {
         let mut stage = Stage::new(ascii);
         stage.put(0, 0, 1, "wattle_6.111");
         stage.put(1, 0, 1, "wattle_C.111");
@@ -79,7 +79,7 @@ fn walls_join_in_unicode_and_in_ascii() {
 fn building_is_a_box_with_a_sign_even_when_its_head_is_beyond_the_window() {
     let mut stage = Stage::new(false);
     stage.put(2, 2, 1, "mill.x11");
-    assert_eq!(stage.rows(4, 3), ["╭────╮· ", "│Mill│· ", "╰────╯· "]);
+    assert_eq!(stage.rows(4, 3), ["╭────╮. ", "│Mill│. ", "╰────╯. "]);
     assert_eq!(stage.rows(2, 2), ["╭───", "│Mil"]);
 }
 
@@ -111,7 +111,7 @@ fn remembered_tiles_are_dim_and_keep_doors_but_no_creatures_or_spells() {
         stage.put(x, 0, layer, name);
         stage.change(x, 0, CellChange::Clear);
     }
-    assert_eq!(stage.rows(4, 1), ["+ · · · "]);
+    assert_eq!(stage.rows(4, 1), ["+ . . . "]);
     let scene = stage.paint(4, 1);
     assert_eq!([0, 1, 2, 3].map(|x| scene.glyph(Point::new(x, 0)).dim), [true, true, true, false]);
     assert_eq!(scene.sightings(), []);
@@ -134,7 +134,7 @@ fn overlays_are_not_drawn() {
     let mut stage = Stage::new(false);
     stage.put(0, 0, 9, "speech.111");
     stage.put(1, 0, 9, "hpbar_standard_7.111");
-    assert_eq!(stage.rows(2, 1), ["· · "]);
+    assert_eq!(stage.rows(2, 1), [". . "]);
     assert_eq!(stage.paint(2, 1).sightings(), []);
 }
 
@@ -180,7 +180,7 @@ fn layer_decides_what_a_borrowed_or_unknown_face_is() {
 fn face_grows_when_its_picture_arrives() {
     let mut stage = Stage::new(false);
     stage.put(1, 0, 6, "wyrm.x11");
-    assert_eq!(stage.rows(2, 1), ["· wy"]);
+    assert_eq!(stage.rows(2, 1), [". wy"]);
 
     let size = Extent::new(u16::MAX, u16::MAX);
     let face = Face { name: "wyrm.x11".into(), checksum: 0, size, colour: Some([200, 0, 0]) };

@@ -55,7 +55,7 @@ fn basic(rgb: RgbColor) -> Ink {
     Ink::Palette(Ansi256Color::from_ansi(colour).0)
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Ink {
     #[default]
     Default,
@@ -129,6 +129,11 @@ impl Pen {
             attributes.remove(Modifier::BOLD);
         }
         Self { text: depth.reduce(cell.fg), background: depth.reduce(cell.bg), attributes }
+    }
+
+    /// Sorts pens so that neighbours differ little: an attribute costs less than a colour.
+    pub fn order(self) -> impl Ord {
+        (self.background, self.text, self.attributes.bits())
     }
 
     /// Whether a space drawn with this pen looks like an erased cell.

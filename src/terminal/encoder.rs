@@ -47,6 +47,18 @@ impl Shown {
     }
 }
 
+/// One thing to do to the screen.
+#[derive(Clone, Copy)]
+struct Edit {
+    x: u16,
+    y: u16,
+    cell: Shown,
+    /// The cells that it sets: two for a wide character, and for an erase the rest of the row.
+    width: u16,
+    is_erase: bool,
+}
+
+#[derive(Clone)]
 pub struct Encoder {
     depth: ColourDepth,
     size: Size,
@@ -87,10 +99,19 @@ impl Encoder {
             let screen = vec![Shown::blank(); frame.content.len()];
             *self = Self { size, screen, column: Some(0), ..Self::new(self.depth) };
         }
-        let mut wanted = Vec::new();
+        let (mut wanted, mut edits) = (Vec::new(), Vec::new());
         for (y, cells) in (0..).zip(frame.content.chunks(size.width.into())) {
             self.read_row(cells, &mut wanted);
-            self.draw_row(y, &wanted, out);
+            self.compare_row(y, &wanted, &mut edits);
+        }
+        if !edits.is_empty() {
+            // Reading order saves cursor moves, and going pen by pen saves changes of colour.
+            let mut rival = self.clone();
+            let (by_rows, by_pens) = (self.make(&edits), rival.make(&grouped_by_pen(&edits)));
+            if by_pens.len() < by_rows.len() {
+                *self = rival;
+            }
+            out.extend(std::cmp::min_by_key(by_rows, by_pens, Vec::len));
         }
         let cursor = cursor.filter(|&cursor| frame.area.contains(cursor));
         if let Some(cursor) = cursor {
@@ -121,40 +142,49 @@ impl Encoder {
         &self.screen[usize::from(y) * width..][..width]
     }
 
-    fn draw_row(&mut self, y: u16, wanted: &[Shown], out: &mut Vec<u8>) {
-        if self.shown_row(y) == wanted {
+    fn compare_row(&self, y: u16, wanted: &[Shown], edits: &mut Vec<Edit>) {
+        let shown = self.shown_row(y);
+        if shown == wanted {
             return;
         }
-        let start = usize::from(y) * wanted.len();
-        let blank_from =
-            wanted.iter().rposition(|cell| *cell != Shown::blank()).map_or(0, |last| last + 1);
-        for (column, (x, cell)) in (0..).zip(wanted.iter().enumerate()) {
-            if self.screen[start + x] == *cell || cell.symbol == COVERED {
+        let ink_ends = |row: &[Shown]| {
+            row.iter().rposition(|cell| *cell != Shown::blank()).map_or(0, |last| last + 1)
+        };
+        let (wanted_end, shown_end) = (ink_ends(wanted), ink_ends(shown));
+        for (x, (index, &cell)) in (0..).zip(wanted.iter().enumerate()) {
+            if shown[index] == cell || cell.symbol == COVERED {
                 continue;
             }
-            self.move_to(column, y, out);
-            let stale = self.shown_row(y).iter().rposition(|cell| *cell != Shown::blank());
-            if x >= blank_from && stale.is_some_and(|last| last - x >= ERASE_TO_END_OF_LINE.len()) {
-                self.take_pen_for(cell, out);
-                out.extend(ERASE_TO_END_OF_LINE);
-                self.screen[start + x..start + wanted.len()].fill(Shown::blank());
-                return;
+            if index >= wanted_end && shown_end > index + ERASE_TO_END_OF_LINE.len() {
+                return edits.push(Edit { x, y, cell, width: self.size.width - x, is_erase: true });
             }
-            let width =
-                if wanted.get(x + 1).is_some_and(|next| next.symbol == COVERED) { 2 } else { 1 };
-            self.take_pen_for(cell, out);
-            out.extend(cell.symbol.as_bytes());
-            self.screen[start + x..][..width].copy_from_slice(&wanted[x..][..width]);
-            let predictable = width == 1 && cell.symbol.chars().count() == 1;
-            self.column = Some(column + 1).filter(|&next| predictable && next < self.size.width);
+            let is_wide = wanted.get(index + 1).is_some_and(|next| next.symbol == COVERED);
+            edits.push(Edit { x, y, cell, width: 1 + u16::from(is_wide), is_erase: false });
         }
     }
 
-    fn take_pen_for(&mut self, cell: &Shown, out: &mut Vec<u8>) {
-        if !cell.can_be_drawn_with(self.pen) {
-            self.pen.write_change(cell.pen, out);
-            self.pen = cell.pen;
+    fn make(&mut self, edits: &[Edit]) -> Vec<u8> {
+        let mut out = Vec::new();
+        for &Edit { x, y, cell, width, is_erase } in edits {
+            self.move_to(x, y, &mut out);
+            if !cell.can_be_drawn_with(self.pen) {
+                self.pen.write_change(cell.pen, &mut out);
+                self.pen = cell.pen;
+            }
+            let start = usize::from(y) * usize::from(self.size.width) + usize::from(x);
+            let cells = &mut self.screen[start..][..width.into()];
+            if is_erase {
+                out.extend(ERASE_TO_END_OF_LINE);
+                cells.fill(cell);
+            } else {
+                out.extend(cell.symbol.as_bytes());
+                cells.fill(Shown { symbol: COVERED, ..cell });
+                cells[0] = cell;
+                let predictable = width == 1 && cell.symbol.chars().count() == 1;
+                self.column = Some(x + 1).filter(|&next| predictable && next < self.size.width);
+            }
         }
+        out
     }
 
     /// Takes the shortest of an absolute move, a relative one, and one from the start of the line.
@@ -197,6 +227,13 @@ impl Encoder {
             None => counted(from - to, 'D'),
         }
     }
+}
+
+/// A blank needs no pen of its own, so it goes along with the edit before it.
+fn grouped_by_pen(edits: &[Edit]) -> Vec<Edit> {
+    let mut runs: Vec<&[Edit]> = edits.chunk_by(|_, next| next.cell == Shown::blank()).collect();
+    runs.sort_by_key(|run| run.first().map(|edit| edit.cell.pen.order()));
+    runs.concat()
 }
 
 /// A control sequence whose one parameter defaults to 1.

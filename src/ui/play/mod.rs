@@ -2,12 +2,14 @@
 
 mod camera;
 mod hold;
+mod in_view;
 mod layout;
 mod log;
 mod side;
 
 use camera::Camera;
 use hold::Hold;
+use in_view::InView;
 use layout::Layout;
 pub use layout::wanted_view;
 use ratatui::layout::Rect;
@@ -31,6 +33,7 @@ pub struct Play {
     pub hold: Hold,
     glyphs: Glyphs,
     camera: Camera,
+    in_view: InView,
     command_line: Option<Field>,
     count: u32,
     /// Asked for without a direction: the next step gives it one.
@@ -56,6 +59,7 @@ impl Play {
             hold: Hold::default(),
             glyphs,
             camera: Camera::default(),
+            in_view: InView::default(),
             command_line: None,
             count: 0,
             armed: None,
@@ -156,7 +160,13 @@ impl Play {
         let origin = self.camera.follow(world.map.player(), world.map.visit(), layout.tiles());
         let scene = self.glyphs.paint(&world.map, &world.faces, origin, layout.tiles());
         draw_map(canvas, &layout, &scene);
-        side::draw(canvas, layout.side, client, &scene, &mut self.glyphs);
+        side::draw(
+            canvas,
+            layout.side,
+            client,
+            &self.in_view.arrange(scene.sightings()),
+            &mut self.glyphs,
+        );
 
         let bottom = layout.bottom;
         let dialog = after(bottom, 0, bottom.height.saturating_sub(dialog_rows.unwrap_or(1)));

@@ -7,7 +7,7 @@ use ratatui::text::{Line, Span};
 use super::layout::LEAST_TOP_ROWS;
 use crate::client::Client;
 use crate::geometry::Point;
-use crate::glyphs::{Glyph, Glyphs, Scene};
+use crate::glyphs::{Glyph, Glyphs, Sighting};
 use crate::protocol::item::{Item, Tag};
 use crate::protocol::map::Sprite;
 use crate::protocol::stats::Stat;
@@ -22,7 +22,13 @@ const FIXED_LAYER: usize = 2;
 /// The left and right ends of a row.
 type Entry = (Line<'static>, String);
 
-pub fn draw(canvas: &mut Canvas, area: Rect, client: &Client, scene: &Scene, glyphs: &mut Glyphs) {
+pub fn draw(
+    canvas: &mut Canvas,
+    area: Rect,
+    client: &Client,
+    in_view: &[Sighting],
+    glyphs: &mut Glyphs,
+) {
     canvas.lines(area, std::iter::repeat(Line::from(Span::styled("│", style::QUIET))));
     vitals(canvas, inside(area), client);
 
@@ -30,7 +36,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, client: &Client, scene: &Scene, gly
     let lists = after(area, 0, LEAST_TOP_ROWS);
     let view_rows = if lists.height < 6 { 0 } else { lists.height - (lists.height * 2 / 5).max(4) };
     let world = &client.world;
-    let in_view = scene.sightings().iter().map(|sighting| {
+    let in_view = in_view.iter().map(|sighting| {
         (named(sighting.glyph, &sighting.name), bearing(sighting.place - world.map.player()))
     });
     list(canvas, Rect { height: view_rows, ..lists }, "In view", in_view.collect());

@@ -1,0 +1,84 @@
+//! What the "In view" list shows, in an order that a step changes little.
+//!
+//! A town street has dozens of doors in sight. Listed by distance, they would all change rows at
+//! every step, which is unreadable and costs more bytes than the map does.
+
+use crate::glyphs::{Class, Sighting};
+use crate::text::Text;
+
+const MOST_EXITS: usize = 4;
+
+#[derive(Default)]
+pub struct InView {
+    /// The name in each row of exits.
+    exits: Vec<Text>,
+}
+
+impl InView {
+    /// Creatures, nearest first; then the nearest exit of a few kinds, and then items.
+    pub fn arrange(&mut self, nearest_first: &[Sighting]) -> Vec<Sighting> {
+        let of = |classes: &'static [Class]| {
+            nearest_first.iter().filter(|seen| classes.contains(&seen.class))
+        };
+        let exits = || of(&[Class::Exit, Class::Building]);
+        let mut nearest: Vec<&Text> = Vec::new();
+        for exit in exits() {
+            if nearest.len() < 2 * MOST_EXITS && !nearest.contains(&&exit.name) {
+                nearest.push(&exit.name);
+            }
+        }
+        // An exit keeps its row while it is anywhere near, unless the very nearest needs one.
+        let rank =
+            |name: &Text| nearest.iter().position(|near| *near == name).unwrap_or(usize::MAX);
+        for (place, &newcomer) in nearest.iter().enumerate().take(MOST_EXITS) {
+            if self.exits.contains(newcomer) {
+                continue;
+            } else if self.exits.len() < MOST_EXITS {
+                self.exits.push(newcomer.clone());
+            } else if let Some(farthest) = self.exits.iter_mut().max_by_key(|name| rank(name))
+                && (place == 0 || rank(farthest) == usize::MAX)
+            {
+                farthest.clone_from(newcomer);
+            }
+        }
+        self.exits.retain(|name| nearest.contains(&name));
+
+        let exits = self.exits.iter().filter_map(|name| exits().find(|exit| exit.name == *name));
+        of(&[Class::Creature, Class::Generator])
+            .chain(exits)
+            .chain(of(&[Class::Item]))
+            .cloned()
+            .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::geometry::Point;
+    use crate::glyphs::Glyph;
+
+    /// Capitals are creatures, digits are items, and the rest are exits.
+    fn arrange(list: &mut InView, nearest_first: &str) -> String {
+        let sighting = |name: char| Sighting {
+            place: Point::default(),
+            class: match name {
+                'A'..='Z' => Class::Creature,
+                '0'..='9' => Class::Item,
+                _ => Class::Exit,
+            },
+            name: name.to_string().as_str().into(),
+            glyph: Glyph::BLANK,
+        };
+        let sightings: Vec<_> = nearest_first.chars().map(sighting).collect();
+        list.arrange(&sightings).iter().map(|seen| seen.name.as_str()).collect()
+    }
+
+    #[test]
+    fn creatures_lead_by_distance_and_exits_keep_their_rows() {
+        let mut list = InView::default();
+        assert_eq!(arrange(&mut list, "1aaBbcAde"), "BAabcd1");
+        assert_eq!(arrange(&mut list, "dAcebBa"), "ABabcd");
+        assert_eq!(arrange(&mut list, "edcab"), "aecd");
+    }
+}
