@@ -16,7 +16,26 @@ pub struct Config {
     pub colors: Option<ColourDepth>,
     pub ascii: bool,
     pub escape_timeout: Duration,
+    pub mouse: bool,
+    pub alerts: Alerts,
+    pub chat_log: Option<String>,
+    pub server_lists: Vec<String>,
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Alerts {
+    /// In percent of the maximum.
+    pub low_health: u32,
+    pub low_food: u32,
+    pub bell_on_warning: bool,
+    pub bell_on_tell: bool,
+}
+
+const PUBLIC_SERVER_LISTS: [&str; 3] = [
+    "http://crossfire.real-time.com/metaserver2/meta_client.php",
+    "http://metaserver.eu.cross-fire.org/meta_client.php",
+    "http://metaserver.us.cross-fire.org/meta_client.php",
+];
 
 impl Default for Config {
     fn default() -> Self {
@@ -29,6 +48,15 @@ impl Default for Config {
             colors: None,
             ascii: false,
             escape_timeout: DEFAULT_ESCAPE_TIMEOUT,
+            mouse: false,
+            alerts: Alerts {
+                low_health: 35,
+                low_food: 100,
+                bell_on_warning: true,
+                bell_on_tell: false,
+            },
+            chat_log: None,
+            server_lists: PUBLIC_SERVER_LISTS.map(String::from).into(),
         }
     }
 }
@@ -37,6 +65,12 @@ type Setter = fn(&mut Config, TomlFile, &Value) -> Result<(), Diagnostic>;
 
 fn text(file: TomlFile, value: &Value) -> Result<Option<String>, Diagnostic> {
     Ok(Some(file.string(value)?.trim().to_owned()).filter(|text| !text.is_empty()))
+}
+
+/// A list, or its only member.
+fn texts(file: TomlFile, value: &Value) -> Result<Vec<String>, Diagnostic> {
+    let members = value.get_ref().as_array().map_or(std::slice::from_ref(value), |members| members);
+    members.iter().filter_map(|member| text(file, member).transpose()).collect()
 }
 
 fn address(file: TomlFile, value: &Value) -> Result<Option<Address>, Diagnostic> {
@@ -65,6 +99,13 @@ const SETTINGS: &[(&str, Setter)] = &[
     setting!("colors", colors, |file, value| Some(file.choice(value)?)),
     setting!("ascii", ascii, |file, value| file.boolean(value)?),
     setting!("escape-timeout", escape_timeout, |file, value| Duration::from_millis(file.number(value, 5_000)?.into())),
+    setting!("mouse", mouse, |file, value| file.boolean(value)?),
+    setting!("low-health", alerts.low_health, |file, value| file.number(value, 100)?),
+    setting!("low-food", alerts.low_food, |file, value| file.number(value, 999)?),
+    setting!("bell-on-warning", alerts.bell_on_warning, |file, value| file.boolean(value)?),
+    setting!("bell-on-tell", alerts.bell_on_tell, |file, value| file.boolean(value)?),
+    setting!("chat-log", chat_log, |file, value| text(file, value)?),
+    setting!("server-lists", server_lists, |file, value| texts(file, value)?),
 ];
 
 impl Config {

@@ -106,6 +106,20 @@ impl Direction {
         self as u8
     }
 
+    pub fn offset(self) -> Point {
+        let (x, y) = match self {
+            Self::North => (0, -1),
+            Self::Northeast => (1, -1),
+            Self::East => (1, 0),
+            Self::Southeast => (1, 1),
+            Self::South => (0, 1),
+            Self::Southwest => (-1, 1),
+            Self::West => (-1, 0),
+            Self::Northwest => (-1, -1),
+        };
+        Point::new(x, y)
+    }
+
     /// Also the server's command for one step.
     pub fn name(self) -> &'static str {
         match self {

@@ -13,12 +13,15 @@ mod glyphs;
 mod key;
 mod keymap;
 mod launch;
+mod metaserver;
+mod profile;
 mod protocol;
 mod recording;
 mod solo;
 mod terminal;
 mod text;
 mod toml_file;
+mod travel;
 mod ui;
 mod world;
 

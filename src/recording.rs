@@ -46,6 +46,8 @@ fn is_gzipped(path: &Path) -> bool {
 }
 
 pub struct Recorder {
+    /// Until the first packet, and whether it is to be gzipped. A file without packets stays empty.
+    file: Option<(File, bool)>,
     out: BufWriter<Box<dyn Write>>,
     start: Option<Instant>,
     unflushed: bool,
@@ -62,11 +64,13 @@ impl Recorder {
             "{} exists already; record to another name",
             path.display()
         );
-        let out: Box<dyn Write> = match is_gzipped(path) {
-            true => Box::new(GzEncoder::new(file, Compression::default())),
-            false => Box::new(file),
-        };
-        Ok(Self { out: BufWriter::new(out), start: None, unflushed: false, secrets: Vec::new() })
+        Ok(Self {
+            file: Some((file, is_gzipped(path))),
+            out: BufWriter::new(Box::new(io::sink())),
+            start: None,
+            unflushed: false,
+            secrets: Vec::new(),
+        })
     }
 
     pub fn write_request(&mut self, request: &Request, now: Instant) -> io::Result<()> {
@@ -93,6 +97,13 @@ impl Recorder {
     }
 
     fn write(&mut self, sender: Sender, packet: &[u8], now: Instant) -> io::Result<()> {
+        if let Some((file, gzipped)) = self.file.take() {
+            *self.out.get_mut() = if gzipped {
+                Box::new(GzEncoder::new(file, Compression::default()))
+            } else {
+                Box::new(file)
+            };
+        }
         let version = self.start.is_none().then_some(VERSION);
         let elapsed = now.saturating_duration_since(*self.start.get_or_insert(now));
         let seconds = elapsed.as_millis() as f64 / 1000.0;

@@ -6,16 +6,19 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect, Size};
 
 use crate::client::{Client, Redraw};
+use crate::keymap::action::Motion;
+use crate::metaserver;
 use crate::protocol::message::Message;
 use crate::protocol::request::Request;
 use crate::terminal::{Encoder, Event, Input, modes};
-use crate::ui::{Cause, Context, Intent, Ui};
+use crate::ui::{Cause, Context, Intent, Session, Ui};
 
 /// How long a half-finished update may hold a frame back. The rest normally comes at once.
 const SETTLE: Duration = Duration::from_millis(30);
 
 pub struct App {
     client: Client,
+    session: Session,
     ui: Ui,
     input: Input,
     encoder: Encoder,
@@ -24,13 +27,15 @@ pub struct App {
     frame_due: Option<Instant>,
     /// Whether the kitty keyboard is set for text; `None` if the terminal has no such thing.
     kitty_typing: Option<bool>,
+    reports_mouse: bool,
     unanswered_pings: u32,
 }
 
 impl App {
-    pub fn new(client: Client, ui: Ui, input: Input, encoder: Encoder) -> Self {
+    pub fn new(client: Client, session: Session, ui: Ui, input: Input, encoder: Encoder) -> Self {
         Self {
             client,
+            session,
             ui,
             input,
             encoder,
@@ -38,6 +43,7 @@ impl App {
             intents: Vec::new(),
             frame_due: None,
             kitty_typing: None,
+            reports_mouse: false,
             unanswered_pings: 0,
         }
     }
@@ -46,6 +52,7 @@ impl App {
     fn with_ui(&mut self, now: Instant, act: impl FnOnce(&mut Ui, &mut Context)) {
         let mut context = Context {
             client: &mut self.client,
+            session: &mut self.session,
             now,
             cause: Cause::Other,
             intents: &mut self.intents,
@@ -55,6 +62,18 @@ impl App {
             self.ui.handle_event(event, &mut context);
             self.frame_due = Some(now);
         }
+        if self.ui.advance(&mut context) {
+            self.frame_due = Some(now);
+        }
+    }
+
+    pub fn begin(&mut self, now: Instant) {
+        self.with_ui(now, Ui::begin);
+    }
+
+    pub fn handle_server_lists(&mut self, pages: Result<Vec<Vec<u8>>, String>, now: Instant) {
+        self.ui.handle_listings(pages.map(|pages| metaserver::parse(&pages)));
+        self.frame_due = Some(now);
     }
 
     pub fn handle_connected(&mut self, now: Instant) {
@@ -91,6 +110,15 @@ impl App {
                 Event::Paste(text) => {
                     self.with_ui(now, |ui, context| ui.handle_paste(&text, context))
                 }
+                Event::Click(position) => {
+                    self.with_ui(now, |ui, context| ui.handle_click(position, context))
+                }
+                Event::WheelUp => {
+                    self.with_ui(now, |ui, context| ui.handle_wheel(Motion::Previous, context))
+                }
+                Event::WheelDown => {
+                    self.with_ui(now, |ui, context| ui.handle_wheel(Motion::Next, context))
+                }
                 Event::FocusLost => self.with_ui(now, Ui::handle_focus_lost),
                 Event::ReportsReleases => {
                     self.ui.expect_key_releases();
@@ -110,6 +138,7 @@ impl App {
         self.frame.resize(Rect::from((Position::ORIGIN, size)));
         self.with_ui(now, |ui, context| ui.handle_resize(size, context));
         self.encoder.forget_screen();
+        self.reports_mouse &= !self.ui.wants_mouse();
         self.frame_due = Some(now);
     }
 
@@ -117,10 +146,7 @@ impl App {
         self.input.handle_timeout(now);
         self.dispatch_input(now);
         self.client.handle_timeout(now);
-        if self.ui.poll_timeout().is_some_and(|deadline| deadline <= now) {
-            self.frame_due = Some(now);
-        }
-        self.with_ui(now, Ui::handle_timeout);
+        self.with_ui(now, |_, _| {});
     }
 
     pub fn announce(&mut self, text: &str, now: Instant) {
@@ -129,7 +155,8 @@ impl App {
     }
 
     /// Stops all that the player has set going, for nobody is at the keys any more.
-    pub fn let_go(&mut self) {
+    pub fn let_go(&mut self, now: Instant) {
+        self.with_ui(now, Ui::let_go);
         self.client.queue.cancel_all();
     }
 
@@ -156,8 +183,11 @@ impl App {
             return;
         }
         self.frame.reset();
-        let cursor = self.ui.draw(&mut self.frame, &self.client);
+        let cursor = self.ui.draw(&mut self.frame, &self.client, &self.session);
         self.encoder.encode(&self.frame, cursor, out);
+        if std::mem::replace(&mut self.reports_mouse, self.ui.wants_mouse()) != self.reports_mouse {
+            out.extend(modes::mouse(self.reports_mouse));
+        }
         let typing = self.ui.is_typing();
         if let Some(was_typing) = self.kitty_typing.as_mut().filter(|was| **was != typing) {
             *was_typing = typing;

@@ -10,6 +10,8 @@ use crate::protocol::face::{FaceName, decode_animation, decode_image};
 use crate::protocol::handshake::{Setup, Version};
 use crate::protocol::info::decode_subject;
 use crate::protocol::item::{ItemUpdate, Player, Tag, decode_items};
+use crate::protocol::journal::{Knowledge, Quest, QuestState};
+use crate::protocol::magic_map::MagicMap;
 use crate::protocol::map::decode_map2;
 use crate::protocol::message::Message;
 use crate::protocol::request::Request;
@@ -56,6 +58,11 @@ pub fn find(command: &[u8]) -> Option<Handler> {
         b"addspell" => Handler { run: spells, redraw: Now },
         b"updspell" => Handler { run: update_spell, redraw: Now },
         b"delspell" => Handler { run: delete_spell, redraw: Now },
+        b"addquest" => Handler { run: quests, redraw: Now },
+        b"updquest" => Handler { run: update_quest, redraw: Now },
+        b"addknowledge" => Handler { run: knowledge, redraw: Now },
+        b"pickup" => Handler { run: pickup, redraw: Now },
+        b"magicmap" => Handler { run: magic_map, redraw: Now },
         b"drawextinfo" => Handler { run: message, redraw: Now },
         b"face2" => Handler { run: face, redraw: No },
         b"image2" => Handler { run: picture, redraw: Now },
@@ -122,6 +129,10 @@ fn info(client: &mut Client, body: &mut Reader, now: Instant) -> Handled {
 fn characters(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
     client.characters = decode_characters(body)?;
     client.query = None;
+    client.world.leave_character();
+    if let Some(password) = client.new_password.take() {
+        client.password = password;
+    }
     client.queue.handle_interruption();
     client.enter(Phase::ChoosingCharacter);
     Ok(())
@@ -131,7 +142,7 @@ fn failure(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
     let failure = Failure::decode(body);
     match client.phase {
         Phase::LoggedOut | Phase::ChoosingCharacter => {
-            client.deadline = None;
+            (client.deadline, client.new_password) = (None, None);
             client.events.push_back(Event::Refused(failure));
         }
         _ => client.print(Message::RED, &failure.reason),
@@ -215,10 +226,37 @@ fn delete_spell(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
     Ok(())
 }
 
+fn quests(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
+    client.world.add_quests(body.until_end(Quest::decode)?);
+    Ok(())
+}
+
+fn update_quest(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
+    client.world.update_quest(QuestState::decode(body)?);
+    Ok(())
+}
+
+fn knowledge(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
+    client.world.add_knowledge(body.until_end(Knowledge::decode)?);
+    Ok(())
+}
+
+fn pickup(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
+    client.world.pickup = body.u32()?;
+    Ok(())
+}
+
+fn magic_map(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
+    client.world.magic_map = Some(MagicMap::decode(body)?);
+    client.events.push_back(Event::MagicMap);
+    Ok(())
+}
+
 fn message(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
     let message = Message::decode(body)?;
     if !message.lines.is_empty() {
-        client.world.messages.push(message);
+        client.world.messages.push(message.clone());
+        client.events.push_back(Event::Said(message));
     }
     Ok(())
 }

@@ -29,13 +29,27 @@ pub fn check_name(name: &str) -> Result<(), String> {
 
 impl Client {
     pub fn log_in(&mut self, account: Text, password: Secret, now: Instant) {
-        self.password = password.clone();
+        (self.account, self.password) = (account.clone(), password.clone());
         self.ask(Request::LogIn(account, password), now);
     }
 
     pub fn create_account(&mut self, account: Text, password: Secret, now: Instant) {
-        self.password = password.clone();
+        (self.account, self.password) = (account.clone(), password.clone());
         self.ask(Request::CreateAccount(account, password), now);
+    }
+
+    /// The account and password last tried, to log in with again after a lost connection.
+    pub fn login(&self) -> (&Text, &Secret) {
+        (&self.account, &self.password)
+    }
+
+    pub fn change_password(&mut self, old: Secret, new: Secret, now: Instant) {
+        self.new_password = Some(new.clone());
+        self.ask(Request::ChangePassword { old, new }, now);
+    }
+
+    pub fn add_character(&mut self, name: Text, password: Secret, force: bool, now: Instant) {
+        self.ask(Request::AddCharacter { name, password, force }, now);
     }
 
     /// Whether a login, a choice of character or the like is still unanswered.

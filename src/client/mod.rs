@@ -50,6 +50,8 @@ pub enum Event {
     Entered(Phase),
     Refused(Failure),
     Asked,
+    Said(Message),
+    MagicMap,
     /// The conversation cannot go on, for this reason.
     Failed(String),
 }
@@ -66,7 +68,10 @@ pub struct Client {
     characters: Vec<Character>,
     /// The one that is being played, as far as the list or its creation described it.
     character: Character,
+    account: Text,
     password: Secret,
+    /// Takes the place of the password once the server has accepted it.
+    new_password: Option<Secret>,
     largest_view: Option<Extent>,
     wanted_view: Option<Extent>,
     asked_view: Option<Extent>,
@@ -87,7 +92,9 @@ impl Client {
             query: None,
             characters: Vec::new(),
             character: Character::default(),
+            account: Text::default(),
             password: Secret::default(),
+            new_password: None,
             largest_view: None,
             wanted_view: None,
             asked_view: None,
@@ -97,6 +104,13 @@ impl Client {
 
     pub fn spectator(atlas: Atlas) -> Self {
         Self { spectating: true, ..Self::new(atlas) }
+    }
+
+    /// Begins again, for a new connection. The messages stay.
+    pub fn restart(&mut self) {
+        let ended = std::mem::replace(self, Self::new(self.loader.atlas().clone()));
+        self.world.messages = ended.world.messages;
+        self.wanted_view = ended.wanted_view;
     }
 
     pub fn phase(&self) -> Phase {
@@ -216,8 +230,10 @@ impl Client {
         if self.spectating {
             return log::info!("{reason}");
         }
-        self.phase = Phase::Closed;
-        self.events.push_back(Event::Failed(reason));
+        if std::mem::replace(&mut self.phase, Phase::Closed) != Phase::Closed {
+            self.deadline = None;
+            self.events.push_back(Event::Failed(reason));
+        }
     }
 
     fn check_loading(&mut self) {

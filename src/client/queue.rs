@@ -7,11 +7,11 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use crate::geometry::Direction;
-use crate::protocol::request::{LONGEST_COMMAND, Request};
+use crate::protocol::request::{Act, LONGEST_COMMAND, Request};
 use crate::text::Text;
 
 const WINDOW: usize = 2;
-const MOST_WAITING: usize = 1_000;
+const MOST_WAITING: usize = 5_000;
 
 /// A little over the server's tick: an acknowledgement that is never faster was slowed by the link.
 const SLOW_LINK: Duration = Duration::from_millis(130);
@@ -45,12 +45,27 @@ pub enum TooLong {
 }
 
 #[derive(Clone, Debug)]
+enum Order {
+    Command {
+        text: Text,
+        count: u32,
+    },
+    /// It is never dropped and never held back.
+    Stop(Latch),
+    /// It waits its turn, but is not acknowledged.
+    Act(Act),
+}
+
+#[derive(Clone, Debug)]
 struct Command {
-    text: Text,
-    count: u32,
+    order: Order,
     batch: Batch,
-    /// Ends a latch, so it is never dropped and never held back.
-    is_stop: bool,
+}
+
+impl Command {
+    fn is_stop(&self) -> bool {
+        matches!(self.order, Order::Stop(_))
+    }
 }
 
 #[derive(Debug)]
@@ -83,15 +98,21 @@ impl CommandQueue {
         if text.len() > LONGEST_COMMAND {
             return Err(TooLong::Command(text.len()));
         }
+        // An empty command would never be acknowledged.
+        if text.trim().is_empty() { Ok(()) } else { self.enqueue(Order::Command { text, count }) }
+    }
+
+    pub fn push_act(&mut self, act: Act) -> Result<(), TooLong> {
+        self.enqueue(Order::Act(act))
+    }
+
+    fn enqueue(&mut self, order: Order) -> Result<(), TooLong> {
         if self.waiting.len() >= MOST_WAITING {
             return Err(TooLong::Queue);
         }
-        // An empty command would never be acknowledged.
-        if !text.trim().is_empty() {
-            // While latched, the server would take a plain step as a turn of the run.
-            self.release();
-            self.waiting.push_back(Command { text, count, batch: self.batch, is_stop: false });
-        }
+        // While latched, the server would take a plain step as a turn of the run.
+        self.release();
+        self.waiting.push_back(Command { order, batch: self.batch });
         Ok(())
     }
 
@@ -109,18 +130,17 @@ impl CommandQueue {
 
     pub fn release(&mut self) {
         if let Some(latch) = self.latch.take() {
-            let text = Text::clean(&format!("{}_stop", latch.name()));
-            self.waiting.push_back(Command { text, count: 0, batch: self.batch, is_stop: true });
+            self.waiting.push_back(Command { order: Order::Stop(latch), batch: self.batch });
         }
     }
 
     pub fn cancel_since(&mut self, first: Batch) {
-        self.waiting.retain(|command| command.is_stop || command.batch.0 < first.0);
+        self.waiting.retain(|command| command.is_stop() || command.batch.0 < first.0);
     }
 
     /// Drops all that is unsent, and stops running and firing.
     pub fn cancel_all(&mut self) {
-        self.waiting.retain(|command| command.is_stop);
+        self.waiting.retain(Command::is_stop);
         self.release();
     }
 
@@ -143,13 +163,14 @@ impl CommandQueue {
 
     pub(super) fn poll_request(&mut self, now: Instant) -> Option<Request> {
         let has_room = self.unanswered.len() < WINDOW;
-        let command = self.waiting.pop_front_if(|next| has_room || next.is_stop)?;
-        self.serial = self.serial.wrapping_add(1);
-        let request = Request::Command {
-            serial: self.serial,
-            count: command.count,
-            text: command.text.clone(),
+        let command = self.waiting.pop_front_if(|next| has_room || next.is_stop())?;
+        let (text, count) = match &command.order {
+            Order::Act(act) => return Some(Request::Act(*act)),
+            Order::Stop(latch) => (Text::clean(&format!("{}_stop", latch.name())), 0),
+            Order::Command { text, count } => (text.clone(), *count),
         };
+        self.serial = self.serial.wrapping_add(1);
+        let request = Request::Command { serial: self.serial, count, text };
         self.unanswered.push_back(Sent { command, serial: self.serial, at: now });
         Some(request)
     }

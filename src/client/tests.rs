@@ -194,7 +194,8 @@ fn unknown_stat_keeps_those_before_it_and_a_cut_one_keeps_none() {
 }
 
 const COMMANDS: &str = "version setup replyinfo accountplayers failure query comc player stats item2 \
-    upditem delitem delinv addspell updspell delspell drawextinfo face2 image2 anim newmap map2";
+    upditem delitem delinv addspell updspell delspell drawextinfo face2 image2 anim newmap map2 \
+    addquest updquest addknowledge pickup magicmap";
 
 proptest! {
     #[test]

@@ -3,24 +3,29 @@
 
 mod connection;
 mod errand;
+mod server_list;
+mod storage;
 mod tty;
 
+use std::collections::HashSet;
 use std::io::{self, ErrorKind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::bail;
 use connection::{Broken, Connection};
+use errand::Errand;
 use mio::{Events, Interest, Poll, Token, Waker};
 use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH};
 use signal_hook_mio::v1_0::Signals;
+pub use storage::Storage;
 use tty::Tty;
 pub use tty::require_terminal;
 
-use crate::address::Address;
 use crate::app::App;
 use crate::protocol::request::Secrets;
 use crate::recording::{Player, Recorder, Recording, Sender};
+use crate::terminal::modes;
 use crate::ui::{Intent, Playback};
 
 const TERMINAL: Token = Token(0);
@@ -34,10 +39,20 @@ const MOST_IN_A_TURN: usize = 16;
 /// How long to wait, on leaving, for answers that would otherwise land in the shell.
 const LAST_ANSWERS: Duration = Duration::from_millis(500);
 
-/// Where packets come from.
-pub enum Source {
-    Server(Address, Option<Recorder>),
-    Recording(Recording),
+/// What the loop may read and write, besides the terminal and the server.
+pub struct Surroundings {
+    pub storage: Option<Storage>,
+    pub server_lists: Vec<String>,
+    pub recorder: Option<Recorder>,
+    /// Played in place of a server.
+    pub recording: Option<Recording>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    Exit,
+    /// The private world's start writes to the plain terminal, so it happens outside the loop.
+    StartPrivateWorld,
 }
 
 struct Loop {
@@ -49,11 +64,15 @@ struct Loop {
     connection: Option<Connection>,
     recorder: Option<Recorder>,
     player: Option<Player>,
+    storage: Option<Storage>,
+    complaints: HashSet<String>,
+    server_lists: Vec<String>,
+    fetch: Option<Errand<server_list::Pages>>,
     buffer: Vec<u8>,
     /// mio reports only changes, so a source stays listed here until it has been drained.
     ready: Ready,
     watching_for_room: bool,
-    finished: bool,
+    ending: Option<Ending>,
 }
 
 #[derive(Default)]
@@ -62,7 +81,7 @@ struct Ready {
     socket: bool,
 }
 
-pub fn run(app: App, source: Source) -> anyhow::Result<()> {
+pub fn run(app: App, surroundings: Surroundings) -> anyhow::Result<Ending> {
     let poll = Poll::new()?;
     let mut signals = Signals::new([SIGWINCH, SIGHUP, SIGINT, SIGTERM, SIGQUIT, SIGTSTP, SIGCONT])?;
     poll.registry().register(&mut signals, SIGNALS, Interest::READABLE)?;
@@ -75,22 +94,21 @@ pub fn run(app: App, source: Source) -> anyhow::Result<()> {
         signals,
         tty,
         connection: None,
-        recorder: None,
-        player: None,
+        recorder: surroundings.recorder,
+        player: surroundings
+            .recording
+            .map(|recording| Player::new(recording, Instant::now()))
+            .transpose()?,
+        storage: surroundings.storage,
+        server_lists: surroundings.server_lists,
+        complaints: HashSet::new(),
+        fetch: None,
         buffer: vec![0; 16 * 1024],
         ready: Ready::default(),
         watching_for_room: false,
-        finished: false,
+        ending: None,
     };
-    match source {
-        Source::Server(address, recorder) => {
-            event_loop.recorder = recorder;
-            event_loop.connect(&address)?;
-        }
-        Source::Recording(recording) => {
-            event_loop.player = Some(Player::new(recording, Instant::now())?)
-        }
-    }
+    event_loop.app.begin(Instant::now());
     event_loop.take_terminal()?;
     let outcome = event_loop.run();
     event_loop.step_away();
@@ -98,9 +116,13 @@ pub fn run(app: App, source: Source) -> anyhow::Result<()> {
 }
 
 impl Loop {
-    fn run(&mut self) -> anyhow::Result<()> {
+    fn run(&mut self) -> anyhow::Result<Ending> {
         let mut events = Events::with_capacity(16);
-        while !self.finished {
+        loop {
+            self.turn(Instant::now())?;
+            if let Some(ending) = self.ending {
+                return Ok(ending);
+            }
             self.write_terminal()?;
             match self.poll.poll(&mut events, self.timeout()) {
                 Err(error) if error.kind() == ErrorKind::Interrupted => continue,
@@ -114,9 +136,7 @@ impl Loop {
                     _ => {}
                 }
             }
-            self.turn(Instant::now())?;
         }
-        Ok(())
     }
 
     fn timeout(&self) -> Option<Duration> {
@@ -137,6 +157,10 @@ impl Loop {
             self.disconnect(&broken, now);
         }
         self.read_recording(now)?;
+        if let Some(pages) = self.fetch.as_ref().and_then(Errand::poll) {
+            self.fetch = None;
+            self.app.handle_server_lists(pages, now);
+        }
         self.read_terminal(now);
         self.app.handle_timeout(now);
         self.write_server(now);
@@ -148,7 +172,23 @@ impl Loop {
 
     fn carry_out(&mut self, intent: Intent, now: Instant) -> anyhow::Result<()> {
         match (intent, &mut self.player) {
-            (Intent::Exit, _) => self.finished = true,
+            (Intent::Exit, _) => self.ending = Some(Ending::Exit),
+            (Intent::StartPrivateWorld, _) => self.ending = Some(Ending::StartPrivateWorld),
+            (Intent::Connect(address), _) => {
+                self.connection = Some(Connection::begin(&address, SOCKET, &self.waker, now)?)
+            }
+            (Intent::Disconnect, _) => self.connection = None,
+            (Intent::FetchServerList, _) => {
+                let urls = self.server_lists.clone();
+                self.fetch = Some(Errand::start(&self.waker, move || server_list::fetch(&urls))?);
+            }
+            (Intent::Remember(change), _) => {
+                self.store(now, |storage| storage.change_profile(change))
+            }
+            (Intent::LogChat(line), _) => self.store(now, |storage| storage.log_chat(&line)),
+            // One is enough for a terminal that is not keeping up.
+            (Intent::Bell, _) if self.tty.output.ends_with(modes::BELL) => {}
+            (Intent::Bell, _) => self.tty.output.extend(modes::BELL),
             (Intent::Fail(reason), _) => bail!(reason),
             (Intent::Suspend, _) => self.suspend()?,
             (Intent::Repaint, _) => self.app.handle_resize(self.tty.size(), now),
@@ -171,16 +211,21 @@ impl Loop {
                 SIGWINCH => self.app.handle_resize(self.tty.size(), Instant::now()),
                 SIGTSTP => self.suspend()?,
                 // After a hang-up, which also sends this, there is no terminal to take.
-                SIGCONT => self.finished = self.finished || self.take_terminal().is_err(),
-                _ => self.finished = true,
+                SIGCONT if self.ending.is_some() || self.take_terminal().is_ok() => {}
+                _ => self.ending = Some(Ending::Exit),
             }
         }
         Ok(())
     }
 
-    fn connect(&mut self, address: &Address) -> io::Result<()> {
-        self.connection = Some(Connection::begin(address, SOCKET, &self.waker, Instant::now())?);
-        Ok(())
+    /// A failure is told once, and play goes on.
+    fn store(&mut self, now: Instant, write: impl FnOnce(&Storage) -> anyhow::Result<()>) {
+        if let Some(Err(error)) = self.storage.as_ref().map(write) {
+            let complaint = format!("Not saved: {error:#}.");
+            if self.complaints.insert(complaint.clone()) {
+                self.app.announce(&complaint, now);
+            }
+        }
     }
 
     fn disconnect(&mut self, Broken(reason): &Broken, now: Instant) {
@@ -245,7 +290,7 @@ impl Loop {
             for _ in 0..MOST_IN_A_TURN {
                 match self.tty.read(&mut self.buffer) {
                     None => return,
-                    Some([]) => return self.finished = true,
+                    Some([]) => return self.ending = Some(Ending::Exit),
                     Some(bytes) => self.app.handle_terminal_bytes(bytes, now),
                 }
             }
@@ -275,7 +320,7 @@ impl Loop {
 
     /// Stops the character, and gives the terminal back.
     fn step_away(&mut self) {
-        self.app.let_go();
+        self.app.let_go(Instant::now());
         self.write_server(Instant::now());
 
         let mut ping = Vec::new();
@@ -296,7 +341,7 @@ impl Loop {
         self.step_away();
         rustix::process::kill_current_process_group(rustix::process::Signal::TTIN)?;
         self.handle_signals()?;
-        if self.finished || tty::is_taken() { Ok(()) } else { self.take_terminal() }
+        if self.ending.is_some() || tty::is_taken() { Ok(()) } else { self.take_terminal() }
     }
 }
 

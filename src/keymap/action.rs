@@ -11,7 +11,6 @@ pub enum Action {
     Exit,
     Suspend,
     Redraw,
-    Help,
 
     Move(Direction),
     /// Without a direction, it takes that of the next step.
@@ -19,20 +18,95 @@ pub enum Action {
     Count(u8),
     /// Opens the command line with this text in it.
     Command(String),
-    Messages,
+    Open(Panel),
+    Look,
+    Explore,
+    /// Uses a quick slot; in a list, fills it.
+    Slot(usize),
+    ToggleMouse,
+
+    Verb(Verb),
+    Filter,
+    Tick,
+    TickAll,
+    NextTab,
+    Complete,
+    ZoomIn,
+    ZoomOut,
 
     Accept,
     Cancel,
     Select(Motion),
     Decrease,
     Increase,
-    News,
     Edit(InputRequest),
 
     Pause,
     Faster,
     Slower,
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Panel {
+    Help,
+    News,
+    Messages,
+    Palette,
+    Inventory,
+    Ground,
+    Container,
+    Pickup,
+    Character,
+    Spells,
+    /// The spells, to write one on the marked scroll.
+    Inscription,
+    Skills,
+    Quests,
+    Knowledge,
+    InView,
+    Overview,
+    MagicMap,
+}
+
+/// What can be done with something chosen from a list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verb {
+    Apply,
+    Examine,
+    Drop,
+    Take,
+    Put,
+    Open,
+    Lock,
+    Mark,
+    Inscribe,
+    Ready,
+    Use,
+    Travel,
+}
+
+impl Verb {
+    const NAMED: [(Self, &str); 12] = [
+        (Self::Apply, "apply"),
+        (Self::Examine, "examine"),
+        (Self::Drop, "drop"),
+        (Self::Take, "take"),
+        (Self::Put, "put"),
+        (Self::Open, "open"),
+        (Self::Lock, "lock"),
+        (Self::Mark, "mark"),
+        (Self::Inscribe, "inscribe"),
+        (Self::Ready, "ready"),
+        (Self::Use, "use"),
+        (Self::Travel, "travel"),
+    ];
+
+    fn parse(word: &str) -> Option<Self> {
+        Self::NAMED.iter().find(|(_, name)| name.eq_ignore_ascii_case(word)).map(|&(verb, _)| verb)
+    }
+}
+
+pub const SLOTS: usize = 10;
 
 /// A move within a list or a text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +138,22 @@ pub struct ActionSpec {
     form: Form,
 }
 
+impl ActionSpec {
+    /// Whether it does anything on the map; the others serve lists, texts and replays.
+    pub fn is_for_play(&self) -> bool {
+        match &self.form {
+            Form::Plain(action) => {
+                use Action::{Cancel, Exit, Explore, Look, Open, Redraw, Suspend, ToggleMouse};
+                matches!(
+                    action,
+                    Open(_) | Look | Explore | ToggleMouse | Redraw | Suspend | Exit | Cancel
+                )
+            }
+            Form::WithArgument(..) => self.name != "verb",
+        }
+    }
+}
+
 const fn plain(name: &'static str, help: &'static str, action: Action) -> ActionSpec {
     ActionSpec { name, help, form: Form::Plain(action) }
 }
@@ -89,13 +179,38 @@ pub static ACTIONS: &[ActionSpec] = &[
     with("fire", "[DIRECTION]", "Fire what is ready; the next key gives the direction", |word| hold(Latch::Fire, word)),
     with("count", "DIGIT", "A count for the next command", |word| word.parse().ok().filter(|&digit| digit < 10).map(Action::Count)),
     with("command", "[TEXT]", "Type a command", |text| Some(Action::Command(text.into()))),
-    plain("messages", "Read earlier messages", Action::Messages),
-    plain("news", "Read the server's news and rules", Action::News),
-    plain("help", "Show the keys", Action::Help),
+    with("slot", "1..10", "Use a quick slot; in a list, fill it", |word| word.parse().ok().filter(|slot| (1..=SLOTS).contains(slot)).map(|slot: usize| Action::Slot(slot - 1))),
+    plain("items", "Your inventory", Action::Open(Panel::Inventory)),
+    plain("ground", "What lies here", Action::Open(Panel::Ground)),
+    plain("container", "Open the container here, or show the open one", Action::Open(Panel::Container)),
+    plain("auto-pickup", "Choose what is picked up automatically", Action::Open(Panel::Pickup)),
+    plain("character", "Stats, resistances, skills and quick slots", Action::Open(Panel::Character)),
+    plain("spells", "Choose a spell", Action::Open(Panel::Spells)),
+    plain("skill-list", "Choose a skill", Action::Open(Panel::Skills)),
+    plain("quest-list", "Your quests", Action::Open(Panel::Quests)),
+    plain("knowledge-list", "What you have learnt from books", Action::Open(Panel::Knowledge)),
+    plain("look-around", "Look around with a cursor, and travel to it", Action::Look),
+    plain("in-view", "Travel to something in view", Action::Open(Panel::InView)),
+    plain("explore", "Walk to the nearest unseen place", Action::Explore),
+    plain("overview", "All that you remember of this map", Action::Open(Panel::Overview)),
+    plain("magicmap", "The last magic map", Action::Open(Panel::MagicMap)),
+    plain("messages", "Read and search earlier messages", Action::Open(Panel::Messages)),
+    plain("palette", "Find any action by name", Action::Open(Panel::Palette)),
+    plain("news", "Read the server's news and rules", Action::Open(Panel::News)),
+    plain("help", "Show the keys", Action::Open(Panel::Help)),
+    plain("toggle-mouse", "Turn the mouse on or off", Action::ToggleMouse),
     plain("redraw", "Repaint the screen", Action::Redraw),
     plain("suspend", "Go to the shell; the game goes on", Action::Suspend),
     plain("exit", "Leave glyphfire", Action::Exit),
 
+    with("verb", "NAME", "Do this to what is chosen", |word| Verb::parse(word).map(Action::Verb)),
+    plain("filter", "Type to narrow the list", Action::Filter),
+    plain("tick", "Add the row to those chosen, or take it out", Action::Tick),
+    plain("tick-all", "Choose every row, or none", Action::TickAll),
+    plain("next-tab", "Go to the next list or channel", Action::NextTab),
+    plain("complete", "Complete the command, spell, skill or item", Action::Complete),
+    plain("zoom-in", "Show less of the map", Action::ZoomIn),
+    plain("zoom-out", "Show more of the map", Action::ZoomOut),
     plain("accept", "Choose, send or confirm", Action::Accept),
     plain("cancel", "Stop, or go back", Action::Cancel),
     plain("previous", "Go up", Action::Select(Motion::Previous)),
@@ -122,22 +237,6 @@ pub static ACTIONS: &[ActionSpec] = &[
     plain("pause", "Pause the replay, or go on", Action::Pause),
     plain("faster", "Replay faster", Action::Faster),
     plain("slower", "Replay slower", Action::Slower),
-];
-
-/// The server's commands that the stock keys send, in words that a newcomer knows.
-pub static SERVER_COMMANDS: &[(&str, &str)] = &[
-    ("apply", "Use what you stand on: stairs, door, lever, sign"),
-    ("take", "Pick up what you stand on"),
-    ("examine", "Examine what you stand on"),
-    ("stay", "Stay for a moment"),
-    ("stay fire", "Fire or cast at yourself"),
-    ("search", "Search for traps"),
-    ("disarm", "Disarm the traps that you found"),
-    ("brace", "Brace yourself, or stop bracing"),
-    ("ready_skill throwing", "Get ready to throw"),
-    ("use_skill praying", "Pray"),
-    ("rotateshoottype", "Ready the next ranged attack"),
-    ("rotateshoottype -1", "Ready the previous ranged attack"),
 ];
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -178,7 +277,7 @@ mod tests {
         assert_eq!(Step::parse(" Move  North "), action(Action::Move(Direction::North)));
         assert_eq!(Step::parse("east"), action(Action::Move(Direction::East)));
         assert_eq!(Step::parse("run 5"), action(Action::Hold(Latch::Run, Some(Direction::South))));
-        assert_eq!(Step::parse("help"), action(Action::Help));
+        assert_eq!(Step::parse("help"), action(Action::Open(Panel::Help)));
         assert_eq!(Step::parse("help apply"), Ok(Step::Server("help apply".into())));
         assert_eq!(Step::parse("move nort").unwrap_err().to_string(), "write `move DIRECTION`");
     }

@@ -114,7 +114,7 @@ fn bind_table(
                     mode,
                     keys,
                     vec![Step::Action(Action::Command(text.into()))],
-                    format!("{text}…"),
+                    text.into(),
                 );
             }
             _ => {

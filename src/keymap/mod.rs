@@ -2,12 +2,14 @@
 
 pub mod action;
 mod file;
+mod server_commands;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use action::{Action, Step};
 pub use file::load;
+pub use server_commands::SERVER_COMMANDS;
 
 use crate::key::Key;
 
@@ -16,6 +18,10 @@ use crate::key::Key;
 pub enum Mode {
     Global,
     Play,
+    Look,
+    Command,
+    List,
+    Verbs,
     Line,
     Form,
     Menu,
@@ -27,6 +33,10 @@ impl Mode {
     pub const NAMED: &[(Self, &str)] = &[
         (Self::Global, "global"),
         (Self::Play, "play"),
+        (Self::Look, "look"),
+        (Self::Command, "command"),
+        (Self::List, "list"),
+        (Self::Verbs, "verbs"),
         (Self::Line, "line"),
         (Self::Form, "form"),
         (Self::Menu, "menu"),
@@ -52,7 +62,7 @@ pub enum Lookup {
     Unbound,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Keymap {
     bindings: BTreeMap<(Mode, Vec<Key>), Rc<Binding>>,
     bound_so_far: usize,

@@ -12,6 +12,7 @@ use etcetera::BaseStrategy;
 const LONGEST_LOG: u64 = 1 << 20;
 
 pub struct Folders {
+    home: PathBuf,
     pub config: PathBuf,
     pub data: PathBuf,
     pub state: PathBuf,
@@ -22,10 +23,16 @@ impl Folders {
         let xdg = etcetera::base_strategy::Xdg::new()
             .context("cannot find your home folder; set HOME")?;
         Ok(Self {
+            home: xdg.home_dir().into(),
             config: xdg.config_dir().join("glyphfire"),
             data: xdg.data_dir().join("glyphfire"),
             state: xdg.state_dir().unwrap_or_else(|| xdg.data_dir()).join("glyphfire"),
         })
+    }
+
+    /// A path in `config.toml`.
+    pub fn resolve(&self, path: &str) -> PathBuf {
+        path.strip_prefix("~/").map_or_else(|| self.config.join(path), |rest| self.home.join(rest))
     }
 
     /// Play does not depend on the log, so a folder that cannot be written means no log.

@@ -8,15 +8,13 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::Context;
-use clap::CommandFactory;
 use folders::Folders;
 
-use crate::address::Address;
 use crate::app::App;
 use crate::cli::{Cli, Command, Flags, GlyphsCommand};
 use crate::client::Client;
 use crate::config::Config;
-use crate::event_loop::{self, Source};
+use crate::event_loop::{self, Ending, Storage, Surroundings};
 use crate::glyphs::{self, Atlas, Glyphs};
 use crate::keymap::{self, Keymap};
 use crate::recording::{Recorder, Recording, Sender};
@@ -24,50 +22,55 @@ use crate::solo::{self, PrivateWorld};
 use crate::terminal::{ColourDepth, Encoder, Input};
 use crate::text::Text;
 use crate::toml_file::TomlFile;
-use crate::ui::{Credentials, Options, Ui};
+use crate::ui::{Credentials, Options, Session, Target, Ui};
 
 pub fn run(cli: Cli) -> anyhow::Result<()> {
     match cli.command {
         None => {
             let settings = Settings::load(cli.flags)?;
-            let Some(address) = cli.address.or(cli.server).or(settings.config.server.clone())
-            else {
-                let advice =
-                    "name a server to play on, or run `glyphfire solo` for a private world";
-                Cli::command()
-                    .error(clap::error::ErrorKind::MissingRequiredArgument, advice)
-                    .exit();
-            };
+            let address = cli.address.or(cli.server).or(settings.config.server.clone());
             let credentials = settings.credentials()?;
-            settings.play(address.to_string(), address, credentials)
+            match settings.play(
+                address.map(|address| Target { address, is_private: false }),
+                credentials.clone(),
+            )? {
+                Ending::Exit => Ok(()),
+                Ending::StartPrivateWorld => play_solo(&settings, credentials),
+            }
         }
         Some(Command::Solo { install: true }) => {
             print(&format!("{}\n", solo::ensure_server(&Folders::find()?.data)?.root().display()))
         }
         Some(Command::Solo { install: false }) => {
             let settings = Settings::load(cli.flags)?;
-            event_loop::require_terminal()?;
-            let credentials = Credentials { create_missing: true, ..settings.credentials()? };
-            let world = PrivateWorld::start(&settings.folders.data)?;
-            let played =
-                settings.play("your private world".into(), world.address().into(), credentials);
-            // If the server died, that explains more than the lost connection does.
-            world.stop().and(played)
+            play_solo(&settings, settings.credentials()?)
         }
         Some(Command::Replay { file, json: true, until }) => print(&replay_to_json(&file, until)?),
         Some(Command::Replay { file, .. }) => {
             let settings = Settings::load(cli.flags)?;
-            let recording = Recording::open(&file)?;
+            let recording = Some(Recording::open(&file)?);
+            let surroundings =
+                Surroundings { storage: None, server_lists: Vec::new(), recorder: None, recording };
             event_loop::run(
-                settings.into_app(String::new(), Credentials::default(), true),
-                Source::Recording(recording),
+                settings.app(Session::default(), Credentials::default(), true),
+                surroundings,
             )
+            .map(drop)
         }
         Some(Command::Glyphs(GlyphsCommand::Build { data_dir })) => {
             print(&glyphs::build(&data_dir)?)
         }
         Some(Command::SoloKeeper(arguments)) => solo::keep(arguments),
     }
+}
+
+fn play_solo(settings: &Settings, credentials: Credentials) -> anyhow::Result<()> {
+    event_loop::require_terminal()?;
+    let world = PrivateWorld::start(&settings.folders.data)?;
+    let target = Target { address: world.address().into(), is_private: true };
+    let played = settings.play(Some(target), Credentials { create_missing: true, ..credentials });
+    // If the server died, that explains more than the lost connection does.
+    world.stop().and(played.map(drop))
 }
 
 /// A reader that has seen enough, as `head` does, is no error.
@@ -132,35 +135,31 @@ impl Settings {
         })
     }
 
-    fn play(
-        self,
-        server: String,
-        address: Address,
-        credentials: Credentials,
-    ) -> anyhow::Result<()> {
-        let recorder = self.flags.record.as_deref().map(Recorder::create).transpose()?;
-        event_loop::run(
-            self.into_app(server, credentials, false),
-            Source::Server(address, recorder),
-        )
+    fn play(&self, target: Option<Target>, credentials: Credentials) -> anyhow::Result<Ending> {
+        let chat_log = self.config.chat_log.as_deref().map(|path| self.folders.resolve(path));
+        let storage = Storage { folder: self.folders.data.clone(), chat_log };
+        // The first try at saving tells the player of a profile that cannot be read.
+        let profile = storage.read_profile().unwrap_or_default();
+        let surroundings = Surroundings {
+            storage: Some(storage),
+            server_lists: self.config.server_lists.clone(),
+            recorder: self.flags.record.as_deref().map(Recorder::create).transpose()?,
+            recording: None,
+        };
+        event_loop::run(self.app(Session { target, profile }, credentials, false), surroundings)
     }
 
-    fn into_app(self, server: String, credentials: Credentials, replaying: bool) -> App {
+    fn app(&self, session: Session, credentials: Credentials, replaying: bool) -> App {
+        let (flags, config) = (&self.flags, &self.config);
         let variable = |name: &str| std::env::var(name).unwrap_or_default();
-        let depth = self
-            .flags
-            .colors
-            .or(self.config.colors)
-            .unwrap_or_else(|| ColourDepth::detect(variable));
-        let ascii = self.flags.ascii || self.config.ascii;
+        let depth = flags.colors.or(config.colors).unwrap_or_else(|| ColourDepth::detect(variable));
+        let ascii = flags.ascii || config.ascii;
         let atlas = Atlas::builtin();
         let client =
             if replaying { Client::spectator(atlas.clone()) } else { Client::new(atlas.clone()) };
-        let ui = Ui::new(
-            Options { server, credentials, ascii, replaying },
-            self.keymap,
-            Glyphs::new(atlas, ascii),
-        );
-        App::new(client, ui, Input::new(self.config.escape_timeout), Encoder::new(depth))
+        let options =
+            Options { credentials, alerts: config.alerts, ascii, mouse: config.mouse, replaying };
+        let ui = Ui::new(options, self.keymap.clone(), Glyphs::new(atlas, ascii));
+        App::new(client, session, ui, Input::new(config.escape_timeout), Encoder::new(depth))
     }
 }

@@ -39,11 +39,20 @@ pub fn decode_characters(body: &mut Reader) -> Result<Vec<Character>, DecodeErro
 pub struct Failure {
     pub command: Text,
     pub reason: Text,
+    /// The same request may succeed if it is forced.
+    pub can_force: bool,
 }
 
 impl Failure {
     pub fn decode(body: &mut Reader) -> Self {
-        Self { command: body.word(), reason: Text::from_bytes(body.rest()) }
+        let (command, text) = (body.word(), Text::from_bytes(body.rest()));
+        let (reason, can_force) = match text.split_once(' ') {
+            Some((flag @ ("0" | "1"), reason)) if &*command == "accountaddplayer" => {
+                (reason, flag == "1")
+            }
+            _ => (text.as_str(), false),
+        };
+        Self { command, reason: reason.trim().into(), can_force }
     }
 }
 

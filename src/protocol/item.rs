@@ -21,7 +21,46 @@ impl Tag {
 pub struct ItemFlags(pub u32);
 
 impl ItemFlags {
+    pub const APPLIED: Self = Self(0xf);
+    pub const UNIDENTIFIED: Self = Self(0x10);
+    pub const READ: Self = Self(0x20);
+    pub const BLESSED: Self = Self(0x100);
+    pub const UNPAID: Self = Self(0x200);
+    pub const MAGIC: Self = Self(0x400);
+    pub const CURSED: Self = Self(0x800);
+    pub const DAMNED: Self = Self(0x1000);
+    pub const OPEN: Self = Self(0x2000);
     pub const FIXED: Self = Self(0x4000);
+    pub const LOCKED: Self = Self(0x8000);
+
+    pub fn any_of(self, flags: Self) -> bool {
+        self.0 & flags.0 != 0
+    }
+
+    pub fn words(self) -> impl Iterator<Item = &'static str> {
+        let applied = match self.0 & Self::APPLIED.0 {
+            0 => None,
+            1 => Some("readied"),
+            2 => Some("wielded"),
+            3 => Some("worn"),
+            4 => Some("active"),
+            _ => Some("applied"),
+        };
+        let others = [
+            (Self::UNPAID, "unpaid"),
+            (Self::OPEN, "open"),
+            (Self::DAMNED, "damned"),
+            (Self::CURSED, "cursed"),
+            (Self::BLESSED, "blessed"),
+            (Self::MAGIC, "magic"),
+            (Self::UNIDENTIFIED, "unidentified"),
+            (Self::READ, "read"),
+            (Self::LOCKED, "locked"),
+        ];
+        applied.into_iter().chain(
+            others.into_iter().filter(move |&(flag, _)| self.any_of(flag)).map(|(_, word)| word),
+        )
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -53,6 +92,17 @@ pub struct Item {
     pub count: u32,
     /// The server's "client type": a number that sorts similar things together.
     pub kind: u16,
+}
+
+impl Item {
+    /// Not a thing, but the entry that turns the page of a long list when it is applied.
+    pub fn turns_the_page(&self) -> bool {
+        self.tag.0 >> 31 == 1
+    }
+
+    pub fn is_container(&self) -> bool {
+        (50..100).contains(&self.kind)
+    }
 }
 
 fn weight(body: &mut Reader) -> Result<Option<u32>, DecodeError> {

@@ -10,13 +10,35 @@ pub struct Topic {
     pub subtype: u8,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Channel {
+    Chat,
+    Story,
+    Combat,
+    Other,
+}
+
 impl Topic {
     /// The type that the protocol reserves for a client's own messages.
     pub const CLIENT: Self = Self { kind: 20, subtype: 0 };
 
+    pub const EXPLANATION: Self = Self { kind: 20, subtype: 1 };
+    pub const TELL: Self = Self { kind: 15, subtype: 4 };
+    pub const WAS_HIT: Self = Self { kind: 19, subtype: 2 };
+    pub const DIED: Self = Self { kind: 19, subtype: 5 };
+
+    pub fn channel(self) -> Channel {
+        match self.kind {
+            15 => Channel::Chat,
+            1..=6 => Channel::Story,
+            14 | 19 => Channel::Combat,
+            _ => Channel::Other,
+        }
+    }
+
     /// Books, cards, papers, signs, monuments and dialogue: text that is meant to be read whole.
     pub fn is_prose(self) -> bool {
-        (1..=6).contains(&self.kind)
+        self.channel() == Channel::Story || self == Self::EXPLANATION
     }
 }
 

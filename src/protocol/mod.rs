@@ -9,6 +9,8 @@ pub mod frame;
 pub mod handshake;
 pub mod info;
 pub mod item;
+pub mod journal;
+pub mod magic_map;
 pub mod map;
 pub mod markup;
 pub mod message;

@@ -2,7 +2,8 @@
 
 use super::face::FaceId;
 use super::handshake::OUR_VERSIONS;
-use crate::geometry::Extent;
+use super::item::Tag;
+use crate::geometry::{Extent, Point};
 use crate::text::{Secret, Text};
 
 /// The server cuts longer commands short without a word.
@@ -34,9 +35,56 @@ pub enum Request {
     CreateAccount(Text, Secret),
     Play(Text),
     CreateCharacter(NewCharacter, Secret),
+    ChangePassword {
+        old: Secret,
+        new: Secret,
+    },
+    /// Takes a character from before accounts, or with `force` from another account, into this one.
+    AddCharacter {
+        name: Text,
+        password: Secret,
+        force: bool,
+    },
+    Act(Act),
     Reply(Text),
     HiddenReply(Secret),
-    Command { serial: u16, count: u32, text: Text },
+    Command {
+        serial: u16,
+        count: u32,
+        text: Text,
+    },
+}
+
+/// What is done to a particular thing. The server does not acknowledge these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Act {
+    Apply(Tag),
+    Examine(Tag),
+    /// A count of 0 moves all.
+    Move {
+        item: Tag,
+        to: Tag,
+        count: u32,
+    },
+    Lock(Tag, bool),
+    Mark(Tag),
+    /// At this offset from the player.
+    Look(Point),
+}
+
+impl Act {
+    fn encode(self) -> Vec<u8> {
+        match self {
+            Self::Apply(item) => format!("apply {}", item.0).into(),
+            Self::Examine(item) => format!("examine {}", item.0).into(),
+            Self::Move { item, to, count } => format!("move {} {} {count}", to.0, item.0).into(),
+            Self::Lock(item, locked) => {
+                [b"lock ", &[locked.into()][..], &item.0.to_be_bytes()].concat()
+            }
+            Self::Mark(item) => [b"mark ", &item.0.to_be_bytes()[..]].concat(),
+            Self::Look(offset) => format!("lookat {} {}", offset.x, offset.y).into(),
+        }
+    }
 }
 
 /// Whether passwords are written out or replaced.
@@ -74,6 +122,8 @@ impl Request {
             Self::LogIn(_, secret)
             | Self::CreateAccount(_, secret)
             | Self::CreateCharacter(_, secret)
+            | Self::ChangePassword { new: secret, .. }
+            | Self::AddCharacter { password: secret, .. }
             | Self::HiddenReply(secret) => Some(secret.clone()),
             Self::Command { text, .. } => {
                 let command_words = password_command(text)?.split(' ').count();
@@ -109,6 +159,14 @@ impl Request {
                 }
                 packet
             }
+            Self::ChangePassword { old, new } => credentials("accountpw", secrets.show(old), new),
+            Self::AddCharacter { name, password, force } => {
+                let mut packet = [b"accountaddplayer ", &[u8::from(*force)][..]].concat();
+                push_counted(&mut packet, name);
+                push_counted(&mut packet, secrets.show(password));
+                packet
+            }
+            Self::Act(act) => act.encode(),
             Self::Reply(text) => format!("reply {text}").into(),
             Self::HiddenReply(text) => format!("reply {}", secrets.show(text)).into(),
             Self::Command { serial, count, text } => {
@@ -141,6 +199,8 @@ mod tests {
             Request::LogIn("ada".into(), password()),
             Request::CreateAccount("ada".into(), password()),
             Request::CreateCharacter(NewCharacter::default(), password()),
+            Request::ChangePassword { old: password(), new: password() },
+            Request::AddCharacter { name: "Vera".into(), password: password(), force: false },
             Request::HiddenReply(password()),
             command("dm hunter2"),
             command("Party  passwd hunter2"),

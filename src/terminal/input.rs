@@ -5,6 +5,8 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+use ratatui::layout::Position;
+
 use super::sequence::{self, ESC};
 use crate::key::{Key, Stroke};
 
@@ -24,6 +26,9 @@ const LONGEST_PASTE: usize = 64 * 1024;
 pub enum Event {
     Key(Key, Stroke),
     Paste(String),
+    Click(Position),
+    WheelUp,
+    WheelDown,
     FocusLost,
     /// The kitty keyboard protocol is in force.
     ReportsReleases,
@@ -192,6 +197,13 @@ mod tests {
             keys("\x1b[?7u\x1b[?62;4c\x1b[108:76;2u\x1b[1;5:2A\x1b[108;1:3u\x1b[57400;129u"),
             expected
         );
+    }
+
+    #[test]
+    fn clicks_and_the_wheel_are_events_in_both_encodings() {
+        let expected =
+            "Click(Position { x: 4, y: 2 }) WheelDown Click(Position { x: 64, y: 75 }) z";
+        assert_eq!(keys("\x1b[<0;5;3M\x1b[<0;5;3m\x1b[<65;1;1M\x1b[<2;0;0M\x1b[M alz"), expected);
     }
 
     #[test]

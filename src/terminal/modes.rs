@@ -6,7 +6,7 @@ pub const ENTER: &[u8] = b"\x1b[?1049h\x1b[?7l\x1b=\x1b[?2004h\x1b[?1004h\x1b[>7
 
 /// Undoes [`ENTER`] and all that a frame may have left. CAN ends a sequence that was cut short.
 pub const LEAVE: &[u8] =
-    b"\x18\x1b[<u\x1b[?1004l\x1b[?2004l\x1b>\x1b[?7h\x1b[m\x1b[?25h\x1b[?1049l";
+    b"\x18\x1b[<u\x1b[?1000;1006l\x1b[?1004l\x1b[?2004l\x1b>\x1b[?7h\x1b[m\x1b[?25h\x1b[?1049l";
 
 /// Every terminal answers this, and in order: the answer proves that all before it has arrived.
 pub const PING: &[u8] = b"\x1b[c";
@@ -15,4 +15,11 @@ pub const PING: &[u8] = b"\x1b[c";
 /// methods. So it is on for commands, and off for text.
 pub fn kitty_keyboard(typing: bool) -> &'static [u8] {
     if typing { b"\x1b[=7u" } else { b"\x1b[=15u" }
+}
+
+pub const BELL: &[u8] = b"\x07";
+
+/// While clicks are reported, the terminal's own text selection is out of reach.
+pub fn mouse(on: bool) -> &'static [u8] {
+    if on { b"\x1b[?1000;1006h" } else { b"\x1b[?1000;1006l" }
 }

@@ -3,8 +3,11 @@
 //! termina knows the keys. It gets one whole sequence at a time, because on a stream it swallows
 //! the keys that follow a sequence that it does not know.
 
+use ratatui::layout::Position;
 use termina::escape::csi::{Csi, Device, Keyboard};
-use termina::event::{KeyCode, KeyEvent, KeyEventKind, KeyEventState, Modifiers};
+use termina::event::{
+    KeyCode, KeyEvent, KeyEventKind, KeyEventState, Modifiers, MouseButton, MouseEventKind,
+};
 
 use super::input::Event;
 use crate::key::{Code, Key, Stroke};
@@ -18,6 +21,8 @@ const LONGEST: usize = 128;
 pub fn length(bytes: &[u8]) -> Option<usize> {
     let length = match bytes {
         [] | [ESC] | [ESC, ESC] => return None,
+        // The old mouse report, from a terminal that lacks the newer one.
+        [ESC, b'[', b'M', ..] => 6,
         // The Linux console's F1 to F5.
         [ESC, b'[', b'[', ..] => 4,
         [ESC, b'[' | b'O', rest @ ..] => {
@@ -99,6 +104,14 @@ fn parse(sequence: &[u8]) -> Option<Event> {
     parser.parse(sequence, false);
     match parser.pop()? {
         termina::Event::Key(event) => key(&event),
+        termina::Event::Mouse(mouse) => match mouse.kind {
+            MouseEventKind::Down(MouseButton::Left) => {
+                Some(Event::Click(Position::new(mouse.column, mouse.row)))
+            }
+            MouseEventKind::ScrollUp => Some(Event::WheelUp),
+            MouseEventKind::ScrollDown => Some(Event::WheelDown),
+            _ => None,
+        },
         termina::Event::FocusOut => Some(Event::FocusLost),
         termina::Event::Csi(Csi::Keyboard(Keyboard::ReportFlags(_))) => {
             Some(Event::ReportsReleases)

@@ -3,20 +3,29 @@
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
+use super::outcome::Outcome;
+use super::pickers::Picker;
+use super::scrollback::Scrollback;
 use super::widgets::field::Field;
 use super::widgets::pager::Pager;
 use super::widgets::{Canvas, after, prose, row};
 use super::{Cause, Context, Input, Intent, style};
+use crate::glyphs::Glyphs;
 use crate::keymap::Mode;
 use crate::keymap::action::Action;
 use crate::protocol::account::Query;
 use crate::text::Text;
+use crate::world::World;
 
 pub enum Dialog {
     Pager(Pager),
+    Scrollback(Scrollback),
+    Picker(Picker),
     Confirm(String, Confirmed),
     /// The server's question, and the answer so far.
     Question(Query, Field),
+    /// Why the connection ended.
+    Lost(String),
 }
 
 /// What happens on a yes.
@@ -33,15 +42,20 @@ impl Dialog {
 
     pub fn modes(&self) -> &'static [Mode] {
         match self {
-            Self::Pager(_) => &[Mode::Menu],
+            Self::Pager(_) | Self::Lost(_) => &[Mode::Menu],
+            Self::Scrollback(scrollback) => scrollback.modes(),
+            Self::Picker(picker) => picker.modes(),
             Self::Confirm(..) => &[Mode::Confirm],
             Self::Question(..) => &[Mode::Line, Mode::Form],
         }
     }
 
-    /// Whether the dialog stays open.
-    pub fn handle(&mut self, input: Input, context: &mut Context) -> bool {
+    pub fn handle(&mut self, input: Input, context: &mut Context) -> Outcome {
         match (self, input) {
+            (Self::Picker(picker), _) => return picker.handle(input, context),
+            (Self::Scrollback(scrollback), _) => {
+                return scrollback.handle(input, &context.client.world.messages);
+            }
             (Self::Question(query, answer), _) => {
                 match input {
                     Input::Action(Action::Accept) if !query.one_key => {
@@ -55,7 +69,9 @@ impl Dialog {
                     }
                     _ => {}
                 }
-                return context.client.query().is_some();
+                if context.client.query().is_none() {
+                    return Outcome::Close;
+                }
             }
             (Self::Pager(pager), Input::Action(Action::Select(motion))) => pager.scroll(*motion),
             (Self::Confirm(_, confirmed), Input::Action(Action::Accept)) => {
@@ -63,35 +79,42 @@ impl Dialog {
                     Confirmed::Send(command) => context.send(command, 0),
                     Confirmed::Exit => context.intend(Intent::Exit),
                 }
-                return false;
+                return Outcome::Close;
             }
-            (_, Input::Action(Action::Accept | Action::Cancel)) => return false,
+            (Self::Lost(reason), Input::Action(Action::Cancel)) => {
+                context.intend(Intent::Fail(reason.clone()))
+            }
+            (_, Input::Action(Action::Accept | Action::Cancel)) => return Outcome::Close,
             _ => {}
         }
-        true
+        Outcome::Stay
     }
 
     fn prompt(&self, width: u16) -> Vec<Line<'static>> {
         let lines = match self {
-            Self::Pager(_) => Vec::new(),
             Self::Confirm(question, _) => {
                 vec![Span::styled(question.clone(), style::HEADING).into()]
             }
             Self::Question(query, _) => prose::page(&query.prompt),
+            Self::Lost(reason) => vec![Span::styled(reason.clone(), style::ERROR).into()],
+            _ => Vec::new(),
         };
         prose::wrap(&lines, width.saturating_sub(2))
     }
 
     /// The rows that it would like to have.
-    pub fn height(&mut self, width: u16) -> u16 {
+    pub fn height(&mut self, area: Rect) -> u16 {
         match self {
-            Self::Pager(pager) => pager.height(width),
-            _ => u16::try_from(self.prompt(width).len() + 2).unwrap_or(u16::MAX),
+            Self::Pager(pager) => pager.height(area.width),
+            Self::Scrollback(_) => area.height,
+            // The same for every list, so that the map does not jump while one is narrowed.
+            Self::Picker(_) => (area.height / 2).max(15),
+            _ => u16::try_from(self.prompt(area.width).len() + 2).unwrap_or(u16::MAX),
         }
     }
 
-    pub fn draw(&mut self, canvas: &mut Canvas, area: Rect) {
-        ratatui::widgets::Widget::render(ratatui::widgets::Clear, area, canvas.buffer);
+    pub fn draw(&mut self, canvas: &mut Canvas, area: Rect, world: &World, glyphs: &mut Glyphs) {
+        canvas.clear(area);
         canvas.cursor = None;
         let (prompt, last_row) =
             (self.prompt(area.width), row(after(area, 1, 0), area.height.saturating_sub(1)));
@@ -99,12 +122,22 @@ impl Dialog {
         canvas.lines(after(area, 1, 1), prompt.into_iter().skip(hidden_rows));
         match self {
             Self::Pager(pager) => pager.draw(canvas, area),
+            Self::Scrollback(scrollback) => scrollback.draw(canvas, area),
+            Self::Picker(picker) => picker.draw(canvas, area, world, glyphs),
             Self::Confirm(..) => {
                 canvas.rule(row(area, 0), "Are you sure?");
                 canvas.hints(
                     last_row,
                     &[Mode::Confirm],
                     &[(Action::Accept, "yes"), (Action::Cancel, "no")],
+                );
+            }
+            Self::Lost(_) => {
+                canvas.rule(row(area, 0), "The connection is lost");
+                canvas.hints(
+                    last_row,
+                    &[Mode::Menu],
+                    &[(Action::Accept, "reconnect"), (Action::Cancel, "leave")],
                 );
             }
             Self::Question(query, answer) => {

@@ -7,8 +7,8 @@ use super::widgets::pager::Pager;
 use super::widgets::prose;
 use crate::client::Latch;
 use crate::geometry::Direction;
-use crate::keymap::action::{ACTIONS, Action, SERVER_COMMANDS, Step};
-use crate::keymap::{Binding, Keymap, Mode};
+use crate::keymap::action::{ACTIONS, Action, Step};
+use crate::keymap::{Binding, Keymap, Mode, SERVER_COMMANDS};
 use crate::text::Text;
 use crate::world::rules::Rules;
 
@@ -26,7 +26,14 @@ pub fn keys(keymap: &Keymap) -> Pager {
     lines.push(Line::default());
     lines.extend(directions(keymap));
     lines.extend(INTRODUCTION[1..].iter().flat_map(|text| [Line::default(), Line::raw(*text)]));
-    for (title, mode) in [("In lists and texts", Mode::Menu), ("While typing", Mode::Line)] {
+    for (title, mode) in [
+        ("In lists, where a letter chooses its row", Mode::List),
+        ("For what is chosen in a list", Mode::Verbs),
+        ("With the look cursor and the overview", Mode::Look),
+        ("In long texts", Mode::Menu),
+        ("On the command line", Mode::Command),
+        ("While typing", Mode::Line),
+    ] {
         lines.extend([Line::default(), Span::styled(title, style::HEADING).into()]);
         lines.extend(table(keymap, &[mode]));
     }
@@ -38,6 +45,7 @@ fn describe(binding: &Binding) -> Option<&str> {
     match binding.steps.as_slice() {
         [Step::Action(Action::Move(_) | Action::Hold(_, Some(_)))] => None,
         [Step::Action(Action::Count(_))] => Some("A count for the next command"),
+        [Step::Action(Action::Slot(_))] => Some("Use a quick slot; in a list, fill it"),
         _ => {
             let actions = ACTIONS.iter().map(|spec| (spec.name, spec.help));
             let known = actions.chain(SERVER_COMMANDS.iter().copied()).find(|(name, _)| is(name));
@@ -51,15 +59,17 @@ fn table(keymap: &Keymap, modes: &[Mode]) -> Vec<Line<'static>> {
     for (key, binding) in modes.iter().flat_map(|&mode| keymap.bindings(mode)) {
         let Some(help) = describe(binding) else { continue };
         match rows.iter_mut().find(|(known, _)| *known == help) {
-            Some((_, keys)) => keys.extend([" ", &key]),
+            Some((_, keys)) => keys.extend([", ", &key]),
             None => rows.push((help, key)),
         }
     }
     let line = |(help, keys): (&str, String)| {
-        Line::from_iter([
-            Span::styled(format!("{keys:<21} "), style::KEY),
-            Text::clean(help).to_string().into(),
-        ])
+        // Ten slots or digits would push their meaning off the row.
+        let keys = match keys.split(", ").collect::<Vec<_>>().as_slice() {
+            [first, _, _, _, _, _, _, _, _, tenth, ..] => format!("{first} to {tenth}"),
+            _ => keys.replace(", ", " "),
+        };
+        Span::styled(format!("{keys:<16} "), style::KEY) + Span::raw(Text::clean(help).to_string())
     };
     rows.into_iter().map(line).collect()
 }

@@ -7,79 +7,104 @@ mod context;
 mod dialog;
 mod help;
 mod lobby;
+mod outcome;
+mod panels;
+mod pickers;
 mod play;
+mod scrollback;
+mod sheet;
 mod style;
 mod widgets;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-pub use context::{Cause, Context, Input, Intent, Playback};
+pub use context::{Cause, Context, Input, Intent, Playback, Session, Target};
 use dialog::{Confirmed, Dialog};
 pub use lobby::Credentials;
-use lobby::{Characters, Create, Login};
+use lobby::Lobby;
+use outcome::Outcome;
 use play::Play;
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Position, Rect, Size};
+use ratatui::layout::{Position, Size};
 use ratatui::text::Line;
-use widgets::pager::Pager;
 use widgets::{Canvas, after, prose};
 
 use crate::client::{Client, Event, Phase};
+use crate::config::Alerts;
 use crate::glyphs::Glyphs;
 use crate::key::{Key, Stroke};
-use crate::keymap::action::{Action, Step};
+use crate::keymap::action::{Action, Motion, Panel, Step};
 use crate::keymap::{Keymap, Lookup, Mode};
+use crate::metaserver::Listing;
+use crate::profile::Change;
 use crate::protocol::stats::Stat;
 use crate::text::Text;
+use crate::travel::Goal;
 
 const SMALLEST: Size = Size::new(60, 18);
 
+/// Each new view size makes the server send the whole map, so a window being dragged must rest first.
+const RESIZE_SETTLES: Duration = Duration::from_millis(400);
+
+/// A quick slot may name another, but not for ever.
+const DEEPEST_NESTING: u8 = 8;
+
 pub struct Options {
-    /// What the server is called on the screen.
-    pub server: String,
     pub credentials: Credentials,
+    pub alerts: Alerts,
     pub ascii: bool,
+    pub mouse: bool,
     pub replaying: bool,
 }
 
-enum Screen {
-    Loading,
-    Login(Login),
-    Characters(Characters),
-    Create(Create),
-    Play,
-}
-
 pub struct Ui {
-    options: Options,
     keymap: Keymap,
-    screen: Screen,
+    lobby: Lobby,
     play: Play,
+    /// Stays true after a connection is lost, so that the last screen stays too.
+    in_game: bool,
     dialog: Option<Dialog>,
     /// The start of a key sequence.
     pending_keys: Vec<Key>,
+    nesting: u8,
+    size: Size,
+    size_settles_at: Option<Instant>,
+    ascii: bool,
+    mouse: bool,
+    replaying: bool,
 }
 
 impl Ui {
     pub fn new(options: Options, keymap: Keymap, glyphs: Glyphs) -> Self {
+        let Options { credentials, alerts, ascii, mouse, replaying } = options;
         Self {
-            screen: if options.replaying { Screen::Play } else { Screen::Loading },
-            play: Play::new(glyphs),
+            keymap,
+            lobby: Lobby::new(credentials),
+            play: Play::new(glyphs, alerts),
+            in_game: replaying,
             dialog: None,
             pending_keys: Vec::new(),
-            options,
-            keymap,
+            nesting: 0,
+            size: Size::ZERO,
+            size_settles_at: None,
+            ascii,
+            mouse,
+            replaying,
+        }
+    }
+
+    pub fn begin(&mut self, context: &mut Context) {
+        if !self.replaying {
+            self.lobby.begin(context);
         }
     }
 
     fn modes(&self) -> &'static [Mode] {
-        match (&self.dialog, &self.screen) {
-            (Some(dialog), _) => dialog.modes(),
-            _ if self.options.replaying => &[Mode::Replay],
-            (_, Screen::Loading | Screen::Characters(_)) => &[Mode::Menu],
-            (_, Screen::Login(login)) => login.modes(),
-            (_, Screen::Create(create)) => create.modes(),
-            (_, Screen::Play) => self.play.modes(),
+        match &self.dialog {
+            Some(dialog) => dialog.modes(),
+            None if self.replaying => &[Mode::Replay],
+            None if self.in_game => self.play.modes(),
+            None => self.lobby.modes(),
         }
     }
 
@@ -87,11 +112,16 @@ impl Ui {
         self.modes().contains(&Mode::Line)
     }
 
+    pub fn wants_mouse(&self) -> bool {
+        self.mouse
+    }
+
     pub fn handle_key(&mut self, key: Key, stroke: Stroke, context: &mut Context) {
-        let is_playing = self.modes() == [Mode::Play];
-        let takes_effect = self.play.hold.handle_key(key, stroke, context);
-        if stroke == Stroke::Release || (is_playing && !takes_effect) {
+        if !self.play.hold.handle_key(key, stroke, self.modes() == [Mode::Play], context) {
             return;
+        }
+        if context.cause != Cause::HeldKey {
+            self.play.interrupt();
         }
         self.pending_keys.push(key);
         let binding = match self.keymap.lookup(self.modes(), &self.pending_keys) {
@@ -102,18 +132,18 @@ impl Ui {
         self.pending_keys.clear();
         match (binding, key.text()) {
             (Some(binding), _) => binding.steps.iter().for_each(|step| self.perform(step, context)),
-            (None, Some(character)) if self.is_typing() => {
-                self.deliver(Input::Text(&Text::clean(&character.to_string())), context);
+            (None, Some(character)) => {
+                self.deliver(Input::Text(&Text::clean(&character.to_string())), context)
             }
-            (None, _) => {}
+            (None, None) => {}
         }
         self.play.hold.finish_key(context);
     }
 
     /// A paste is only ever text: in play it opens the command line.
     pub fn handle_paste(&mut self, text: &str, context: &mut Context) {
-        self.play.hold.let_go(context);
-        if self.modes() == [Mode::Play] {
+        self.let_go(context);
+        if self.modes().contains(&Mode::Play) {
             self.deliver(Input::Action(&Action::Command(String::new())), context);
         }
         if self.is_typing() {
@@ -123,25 +153,59 @@ impl Ui {
         }
     }
 
-    /// The keyboard has gone elsewhere, so no release will be reported.
+    pub fn handle_click(&mut self, position: Position, context: &mut Context) {
+        if self.modes().contains(&Mode::Play) {
+            self.let_go(context);
+            self.play.handle_click(position, context);
+        }
+    }
+
+    pub fn handle_wheel(&mut self, motion: Motion, context: &mut Context) {
+        if self.dialog.is_some() || !self.in_game {
+            self.deliver(Input::Action(&Action::Select(motion)), context);
+        }
+    }
+
+    /// No release will be reported now. Travel needs no key, and goes on.
     pub fn handle_focus_lost(&mut self, context: &mut Context) {
         self.play.hold.let_go(context);
+    }
+
+    /// Ends running, firing and travel.
+    pub fn let_go(&mut self, context: &mut Context) {
+        self.play.hold.let_go(context);
+        self.play.interrupt();
     }
 
     pub fn expect_key_releases(&mut self) {
         self.play.hold.expect_releases();
     }
 
-    pub fn handle_timeout(&mut self, context: &mut Context) {
-        self.play.hold.handle_timeout(context);
-    }
-
-    pub fn poll_timeout(&self) -> Option<Instant> {
-        self.play.hold.poll_timeout()
+    pub fn handle_listings(&mut self, listings: Result<Vec<Listing>, String>) {
+        self.lobby.handle_listings(listings);
     }
 
     pub fn handle_resize(&mut self, size: Size, context: &mut Context) {
-        context.client.want_view(play::wanted_view(size));
+        match std::mem::replace(&mut self.size, size) {
+            Size::ZERO => context.client.want_view(play::wanted_view(size)),
+            earlier if earlier != size => self.size_settles_at = Some(context.now + RESIZE_SETTLES),
+            _ => {}
+        }
+    }
+
+    /// Steps whatever goes on by itself, after any event. Says whether that has changed the screen.
+    pub fn advance(&mut self, context: &mut Context) -> bool {
+        if self.size_settles_at.take_if(|at| *at <= context.now).is_some() {
+            context.client.want_view(play::wanted_view(self.size));
+        }
+        let changed = self.play.advance(context);
+        let answer =
+            self.play.poll_long_answer(self.size, context).filter(|_| self.modes() == [Mode::Play]);
+        answer.map(|pager| self.open(Dialog::Pager(pager))).is_some() || changed
+    }
+
+    pub fn poll_timeout(&self) -> Option<Instant> {
+        self.play.poll_timeout().into_iter().chain(self.size_settles_at).min()
     }
 
     fn perform(&mut self, step: &Step, context: &mut Context) {
@@ -158,13 +222,19 @@ impl Ui {
             Step::Action(Action::Pause) => context.intend(Intent::Playback(Playback::Pause)),
             Step::Action(Action::Faster) => context.intend(Intent::Playback(Playback::Faster)),
             Step::Action(Action::Slower) => context.intend(Intent::Playback(Playback::Slower)),
-            Step::Action(Action::Help) => self.open(Dialog::Pager(help::keys(&self.keymap))),
-            Step::Action(Action::News) => {
-                self.open(Dialog::Pager(help::news(&context.client.world.rules)))
+            Step::Action(Action::ToggleMouse) => {
+                self.mouse = !self.mouse;
+                context.inform(if self.mouse {
+                    "The mouse is on: click to travel."
+                } else {
+                    "The mouse is off."
+                });
             }
-            Step::Action(Action::Messages) => {
-                let lines = context.client.world.messages.iter().flat_map(prose::message).collect();
-                self.open(Dialog::Pager(Pager::new("Messages", lines).at_end()));
+            // A dialog that waits for an answer is not covered by one that does not.
+            Step::Action(Action::Open(_))
+                if matches!(self.dialog, Some(Dialog::Lost(_) | Dialog::Question(..))) => {}
+            Step::Action(Action::Open(panel)) => {
+                self.dialog = panels::open(*panel, &mut self.play, &self.keymap, context)
             }
             Step::Action(action) => self.deliver(Input::Action(action), context),
         }
@@ -179,7 +249,7 @@ impl Ui {
         let would_be_lost =
             client.phase() == Phase::Playing && client.world.stats.get(Stat::EXP) == 0;
         let was_asked = matches!(self.dialog, Some(Dialog::Confirm(_, Confirmed::Exit)));
-        if would_be_lost && !was_asked && !self.options.replaying {
+        if would_be_lost && !was_asked && !self.replaying {
             let name = &client.world.player.name;
             let warning = format!(
                 "{name} has no experience yet, so the server will not save this character. Leave anyway?"
@@ -191,82 +261,82 @@ impl Ui {
     }
 
     fn deliver(&mut self, input: Input, context: &mut Context) {
-        if let Some(dialog) = &mut self.dialog {
-            if !dialog.handle(input, context) {
-                // A question stays open behind whatever covered it.
-                self.dialog = context.client.query().cloned().map(Dialog::question);
-            }
+        let outcome = match &mut self.dialog {
+            Some(dialog) => dialog.handle(input, context),
+            None if self.in_game => self.play.handle(input, context),
+            None => return self.lobby.handle(input, context),
+        };
+        if matches!(outcome, Outcome::Stay) {
             return;
         }
-        let cancelled = input == Input::Action(&Action::Cancel);
-        match &mut self.screen {
-            Screen::Loading if cancelled => context.intend(Intent::Exit),
-            Screen::Loading => {}
-            Screen::Login(login) => login.handle(input, context),
-            Screen::Characters(characters) => {
-                if characters.handle(input, context) {
-                    self.screen = Screen::Create(Create::new("", &context.client.world.rules));
-                }
+        // A question stays open behind whatever covered it.
+        let closed = std::mem::replace(
+            &mut self.dialog,
+            context.client.query().cloned().map(Dialog::question),
+        );
+        match outcome {
+            Outcome::Close if matches!(closed, Some(Dialog::Lost(_))) => {
+                (self.in_game, self.dialog) = (false, None);
+                self.lobby.reconnect(context);
             }
-            Screen::Create(_) if cancelled => {
-                self.screen = Screen::Characters(Characters::default())
+            Outcome::Asked => self.play.expect_answer(context),
+            Outcome::Read(pager) => self.open(Dialog::Pager(pager)),
+            Outcome::Travel(place) => self.play.set_out(Goal::Place(place), context),
+            Outcome::Perform(step) if self.nesting < DEEPEST_NESTING => {
+                self.nesting += 1;
+                self.perform(&step, context);
+                self.nesting -= 1;
             }
-            Screen::Create(create) => create.handle(input, context),
-            Screen::Play => {
-                if let Some(typed) = self.play.handle(input, context) {
-                    self.perform(&typed, context);
-                }
-            }
+            _ => {}
         }
     }
 
     pub fn handle_event(&mut self, event: Event, context: &mut Context) {
-        match (event, &mut self.screen) {
-            _ if self.options.replaying => {}
-            (Event::Entered(phase), _) => self.enter(phase, context),
-            (Event::Refused(failure), Screen::Login(login)) => {
-                login.handle_refusal(failure, context)
+        match event {
+            _ if self.replaying => {}
+            Event::Entered(phase) => self.enter(phase, context),
+            Event::Refused(failure) => self.lobby.handle_refusal(failure, context),
+            Event::Asked => {
+                self.play.interrupt();
+                self.dialog = context.client.query().cloned().map(Dialog::question);
             }
-            (Event::Refused(failure), Screen::Characters(list)) => list.handle_refusal(&failure),
-            (Event::Refused(failure), Screen::Create(create)) => create.handle_refusal(&failure),
-            (Event::Refused(_), _) => {}
-            (Event::Asked, _) => {
-                self.dialog = context.client.query().cloned().map(Dialog::question)
+            Event::Said(message) => self.play.handle_message(&message, context),
+            Event::MagicMap => {
+                let key = self.keymap.key_for(&[Mode::Play], &Action::Open(Panel::MagicMap));
+                context.inform(&format!(
+                    "A magic map has come. `{}` shows it.",
+                    key.as_deref().unwrap_or("magicmap")
+                ));
             }
-            (Event::Failed(reason), _) => {
-                context.intend(Intent::Fail(format!("{}: {reason}", self.options.server)))
+            Event::Failed(reason) => {
+                self.let_go(context);
+                let server = context.session.target.as_ref().map(Target::label).unwrap_or_default();
+                self.dialog = self
+                    .lobby
+                    .handle_failure(format!("{server}: {reason}"), context)
+                    .map(Dialog::Lost);
             }
         }
     }
 
     fn enter(&mut self, phase: Phase, context: &mut Context) {
-        self.screen = match phase {
-            Phase::LoggedOut => Screen::Login(Login::new(&mut self.options.credentials, context)),
-            Phase::ChoosingCharacter => self.choose_character(context),
-            Phase::Playing => Screen::Play,
-            _ => return,
-        };
-        self.dialog = None;
-    }
-
-    fn choose_character(&mut self, context: &mut Context) -> Screen {
-        let (mut list, name) = (Characters::default(), self.options.credentials.character.take());
-        let shows_list = match &name {
-            Some(name) => list.play_named(name, context),
-            None => !context.client.characters().is_empty(),
-        };
-        if shows_list {
-            return Screen::Characters(list);
+        (self.in_game, self.dialog) = (phase == Phase::Playing, None);
+        self.play.begin();
+        self.lobby.enter(phase, context);
+        if let (Phase::LoggedOut, Some(Target { address, is_private: false })) =
+            (phase, &context.session.target)
+        {
+            context.remember(Change::Visited(address.to_string()));
         }
-        let mut create = Create::new(name.as_deref().unwrap_or(""), &context.client.world.rules);
-        if name.is_some() && self.options.credentials.create_missing {
-            create.submit(context);
-        }
-        Screen::Create(create)
     }
 
     /// Gives the place of the text cursor, if there is one.
-    pub fn draw(&mut self, buffer: &mut Buffer, client: &Client) -> Option<Position> {
+    pub fn draw(
+        &mut self,
+        buffer: &mut Buffer,
+        client: &Client,
+        session: &Session,
+    ) -> Option<Position> {
         let mut canvas = Canvas { buffer, cursor: None, keymap: &self.keymap };
         let area = canvas.buffer.area;
         if area.width < SMALLEST.width || area.height < SMALLEST.height {
@@ -277,23 +347,17 @@ impl Ui {
             canvas.lines(area, prose::wrap([&Line::raw(notice)], area.width));
             return None;
         }
-        let wanted_rows = self.dialog.as_mut().map(|dialog| dialog.height(area.width));
-        let mut dialog_area: Rect =
-            after(area, 0, area.height.saturating_sub(wanted_rows.unwrap_or(0)));
-        match &mut self.screen {
-            Screen::Loading => lobby::draw_loading(&mut canvas, &self.options.server, client),
-            Screen::Login(login) => login.draw(&mut canvas, &self.options.server, client),
-            Screen::Characters(characters) => characters.draw(&mut canvas, client),
-            Screen::Create(create) => create.draw(&mut canvas, client),
-            Screen::Play => {
-                dialog_area =
-                    self.play.draw(&mut canvas, client, wanted_rows, self.options.replaying)
-            }
-        }
+        let wanted_rows = self.dialog.as_mut().map(|dialog| dialog.height(area));
+        let dialog_area = if self.in_game {
+            self.play.draw(&mut canvas, client, wanted_rows, self.replaying)
+        } else {
+            self.lobby.draw(&mut canvas, client, session);
+            after(area, 0, area.height.saturating_sub(wanted_rows.unwrap_or(0)))
+        };
         if let Some(dialog) = &mut self.dialog {
-            dialog.draw(&mut canvas, dialog_area);
+            dialog.draw(&mut canvas, dialog_area, &client.world, &mut self.play.glyphs);
         }
-        if self.options.ascii {
+        if self.ascii {
             style::restrict_to_ascii(canvas.buffer);
         }
         canvas.cursor

@@ -14,9 +14,13 @@ const fn ink(index: u8) -> Style {
     Style::new().fg(Color::Indexed(index))
 }
 
+pub const PLAIN: Style = Style::reset();
 pub const QUIET: Style = ink(244);
 pub const KEY: Style = Style::new().bold();
 pub const HEADING: Style = Style::new().bold();
+pub const CHOSEN: Style = Style::new().reversed();
+pub const DETAIL: Style = ink(136);
+pub const ALARM: Style = ink(196).reversed().bold();
 pub const ERROR: Style = ink(196);
 pub const HEALTH: Style = ink(160);
 pub const MANA: Style = ink(32);

@@ -7,6 +7,9 @@ use crate::protocol::item::{Item, ItemFlags, ItemUpdate, Tag};
 /// Far above the few hundred that a hoarder carries.
 pub const MOST_ITEMS: usize = 50_000;
 
+/// One for each letter, small and capital.
+const SEATS: usize = 52;
+
 /// A location, and the order of arrival there.
 type Slot = (Tag, u64);
 
@@ -15,6 +18,8 @@ pub struct Items {
     items: BTreeMap<Slot, Item>,
     slots: HashMap<Tag, Slot>,
     arrivals: u64,
+    /// For each location, who holds each seat. An item keeps its seat for as long as it stays.
+    seats: HashMap<Tag, [Option<Tag>; SEATS]>,
 }
 
 impl Items {
@@ -27,14 +32,45 @@ impl Items {
         self.items.range((location, 0)..=(location, u64::MAX)).map(|(_, item)| item)
     }
 
+    pub fn get(&self, tag: Tag) -> Option<&Item> {
+        self.items.get(self.slots.get(&tag)?)
+    }
+
+    pub fn location(&self, tag: Tag) -> Option<Tag> {
+        self.slots.get(&tag).map(|&(location, _)| location)
+    }
+
+    /// A small number that no other item in the same location has; a crowd has too few for all.
+    pub fn seat(&self, location: Tag, tag: Tag) -> Option<usize> {
+        self.seats.get(&location)?.iter().position(|&seat| seat == Some(tag))
+    }
+
     /// An item whose tag is known moves, and takes its contents along.
     pub fn insert(&mut self, location: Tag, item: Item) {
         self.arrivals += 1;
-        let slot = (location, self.arrivals);
-        if let Some(earlier) = self.slots.insert(item.tag, slot) {
-            self.items.remove(&earlier);
-        }
+        let (slot, tag) = ((location, self.arrivals), item.tag);
+        let earlier = self.slots.insert(tag, slot);
         self.items.insert(slot, item);
+        if let Some(earlier) = earlier {
+            self.items.remove(&earlier);
+            if earlier.0 == location {
+                return;
+            }
+            self.vacate(earlier.0, tag);
+        }
+        let seats = self.seats.entry(location).or_insert([None; SEATS]);
+        if let Some(seat) = seats.iter_mut().find(|seat| seat.is_none()) {
+            *seat = Some(tag);
+        }
+    }
+
+    fn vacate(&mut self, location: Tag, tag: Tag) {
+        if let Some(seats) = self.seats.get_mut(&location) {
+            seats.iter_mut().filter(|seat| **seat == Some(tag)).for_each(|seat| *seat = None);
+            if *seats == [None; SEATS] {
+                self.seats.remove(&location);
+            }
+        }
     }
 
     pub fn update(&mut self, update: ItemUpdate) {
@@ -66,6 +102,7 @@ impl Items {
         while let Some(tag) = doomed.pop() {
             if let Some(slot) = self.slots.remove(&tag) {
                 self.items.remove(&slot);
+                self.vacate(slot.0, tag);
                 doomed.extend(self.at(tag).map(|item| item.tag));
             }
         }
@@ -74,6 +111,7 @@ impl Items {
     /// Empties a location, but not the containers that were there: the ground is redrawn whole
     /// while a chest on it stays open, and the chest's contents are not sent again.
     pub fn clear(&mut self, location: Tag) {
+        self.seats.remove(&location);
         let cleared = self.items.extract_if((location, 0)..=(location, u64::MAX), |_, _| true);
         for (_, item) in cleared {
             self.slots.remove(&item.tag);

@@ -94,6 +94,11 @@ impl Map {
         self.memory.get(place)
     }
 
+    /// The top left and bottom right corners of all that is remembered.
+    pub fn remembered_bounds(&self) -> (Point, Point) {
+        self.memory.bounds().unwrap_or((self.player, self.player))
+    }
+
     pub fn labels(&self, place: Point) -> &[Label] {
         let in_sight = self.cell(place).is_some_and(|cell| cell.in_sight);
         self.labels.get(&place).filter(|_| in_sight).map_or(&[], Vec::as_slice)

@@ -36,6 +36,24 @@ impl Memory {
         self.chunks.get(&chunk).map(|cells| &cells[index])
     }
 
+    /// The top left and bottom right corners of all that has been seen.
+    pub fn bounds(&self) -> Option<(Point, Point)> {
+        let places = self.chunks.iter().flat_map(|(chunk, cells)| {
+            let corner = Point::new(chunk.x * SIDE, chunk.y * SIDE);
+            CHUNK
+                .points()
+                .zip(cells)
+                .filter(|(_, cell)| cell.seen)
+                .map(move |(offset, _)| corner + offset)
+        });
+        places.map(|place| (place, place)).reduce(|(low, high), (place, _)| {
+            (
+                Point::new(low.x.min(place.x), low.y.min(place.y)),
+                Point::new(high.x.max(place.x), high.y.max(place.y)),
+            )
+        })
+    }
+
     pub fn entry(&mut self, place: Point) -> &mut Remembered {
         let (chunk, index) = locate(place);
         if self.chunks.len() >= MOST_CHUNKS && !self.chunks.contains_key(&chunk) {

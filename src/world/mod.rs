@@ -10,11 +10,15 @@ pub mod stats;
 
 use std::collections::BTreeMap;
 
-use crate::protocol::item::{ItemUpdate, Player, Tag};
+use crate::protocol::item::{Item, ItemFlags, ItemUpdate, Player, Tag};
+use crate::protocol::journal::{Knowledge, Quest, QuestState};
+use crate::protocol::magic_map::MagicMap;
 use crate::protocol::spell::{Spell, SpellUpdate};
+use crate::protocol::stats::SkillProgress;
+use crate::text::Text;
 
-/// The stock game has about 250.
-const MOST_SPELLS: usize = 2_000;
+/// For each of spells, quests and knowledge. The stock game has a few hundred of each.
+const LONGEST_LIST: usize = 5_000;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct World {
@@ -26,6 +30,12 @@ pub struct World {
     pub stats: stats::Stats,
     pub items: items::Items,
     pub spells: BTreeMap<Tag, Spell>,
+    pub quests: BTreeMap<u32, Quest>,
+    pub knowledge: BTreeMap<u32, Knowledge>,
+    /// What is picked up automatically, as the `pickup` command takes it.
+    pub pickup: u32,
+    /// The latest, whichever map it shows.
+    pub magic_map: Option<MagicMap>,
 }
 
 impl World {
@@ -35,6 +45,10 @@ impl World {
         self.stats.reset();
         self.items = items::Items::default();
         self.spells.clear();
+        self.quests.clear();
+        self.knowledge.clear();
+        self.pickup = 0;
+        self.magic_map = None;
         self.map.enter_new_map();
     }
 
@@ -49,9 +63,43 @@ impl World {
         }
     }
 
+    /// What the player carries outside containers.
+    pub fn inventory(&self) -> impl Iterator<Item = &Item> {
+        self.items.at(self.player.tag).filter(|_| self.player.tag != Tag::GROUND)
+    }
+
+    pub fn open_container(&self) -> Option<&Item> {
+        self.inventory()
+            .chain(self.items.at(Tag::GROUND))
+            .find(|item| item.flags.any_of(ItemFlags::OPEN))
+    }
+
+    /// By name. The server reports a skill that is not known as level 0.
+    pub fn known_skills(&self) -> Vec<(u8, &Text, SkillProgress)> {
+        let known = self.stats.skills.iter().filter(|(_, progress)| progress.level > 0);
+        let mut skills: Vec<_> = known
+            .filter_map(|(&id, &progress)| Some((id, self.rules.skills.get(&id.into())?, progress)))
+            .collect();
+        skills.sort_by_key(|&(_, name, _)| name);
+        skills
+    }
+
     pub fn add_spells(&mut self, spells: Vec<Spell>) {
-        let room = MOST_SPELLS.saturating_sub(self.spells.len());
-        self.spells.extend(spells.into_iter().take(room).map(|spell| (spell.tag, spell)));
+        extend(&mut self.spells, spells, |spell| spell.tag);
+    }
+
+    pub fn add_quests(&mut self, quests: Vec<Quest>) {
+        extend(&mut self.quests, quests, |quest| quest.state.code);
+    }
+
+    pub fn update_quest(&mut self, state: QuestState) {
+        if let Some(quest) = self.quests.get_mut(&state.code) {
+            quest.state = state;
+        }
+    }
+
+    pub fn add_knowledge(&mut self, knowledge: Vec<Knowledge>) {
+        extend(&mut self.knowledge, knowledge, |entry| entry.code);
     }
 
     pub fn update_spell(&mut self, update: &SpellUpdate) {
@@ -61,4 +109,9 @@ impl World {
             spell.damage = update.damage.unwrap_or(spell.damage);
         }
     }
+}
+
+fn extend<K: Ord, V>(list: &mut BTreeMap<K, V>, entries: Vec<V>, key: fn(&V) -> K) {
+    let room = LONGEST_LIST.saturating_sub(list.len());
+    list.extend(entries.into_iter().take(room).map(|entry| (key(&entry), entry)));
 }

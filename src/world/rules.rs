@@ -23,6 +23,11 @@ pub struct Rules {
 }
 
 impl Rules {
+    pub fn path_names(&self, paths: u32) -> String {
+        let names = self.spell_paths.iter().filter(|&(bit, _)| paths & bit != 0);
+        names.map(|(_, name)| name.as_str()).collect::<Vec<_>>().join(", ")
+    }
+
     /// The experience at which `level` begins and ends; `None` at the highest level.
     pub fn level_span(&self, level: i64) -> Option<(i64, i64)> {
         let next = usize::try_from(level).ok()?;

@@ -23,6 +23,34 @@ impl Stats {
         self.numbers.get(&stat).copied().unwrap_or(0)
     }
 
+    pub fn is_known(&self, stat: Stat) -> bool {
+        self.numbers.contains_key(&stat)
+    }
+
+    /// Those that are not 0, in percent.
+    pub fn resistances(&self) -> impl Iterator<Item = (&'static str, i64)> {
+        Stat::resistances()
+            .map(|(stat, name)| (name, self.get(stat)))
+            .filter(|&(_, value)| value != 0)
+    }
+
+    /// The worst first. Only newer servers send them.
+    pub fn conditions(&self) -> impl Iterator<Item = &'static str> {
+        let names = [
+            (0x100, "paralysed"),
+            (0x1, "confused"),
+            (0x2, "poisoned"),
+            (0x4, "blind"),
+            (0x10, "diseased"),
+            (0x40, "hostile"),
+            (0x80, "stealthy"),
+            (0x8, "x-ray vision"),
+            (0x200, "dungeon master"),
+        ];
+        let flags = self.get(Stat::CONDITIONS);
+        names.into_iter().filter(move |(bit, _)| flags & bit != 0).map(|(_, name)| name)
+    }
+
     pub fn apply(&mut self, change: StatChange) {
         match change {
             StatChange::Number(stat, value) => drop(self.numbers.insert(stat, value)),

@@ -47,7 +47,7 @@ fn refusals_of_the_real_server_appear_beside_the_field() {
         player
             .screen()
             .lines()
-            .any(|row| row.contains("› Password   ***** ") && row.contains("password"))
+            .any(|row| row.contains("› Password      ***** ") && row.contains("password"))
     });
 }
 

@@ -32,7 +32,8 @@ fn only_a_private_world_makes_a_missing_account_unasked() {
 fn refusal_appears_beside_its_field_and_the_input_is_kept() {
     let mut game = Game::connect("", Credentials::default());
     game.press("ada\rwrong\r").receive(b"failure accountlogin That password is off");
-    game.shows("Account    ada").shows("› Password   *****                 That password is off");
+    game.shows("Account       ada")
+        .shows("› Password      *****              That password is off");
 }
 
 #[test]

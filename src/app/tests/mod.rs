@@ -7,10 +7,11 @@ use std::path::Path;
 
 use super::*;
 use crate::client::tests::{GREETING, PLAYER, SETUP, info};
+use crate::config::Config;
 use crate::glyphs::{Atlas, Glyphs};
 use crate::protocol::request::Secrets;
 use crate::terminal::{ColourDepth, DEFAULT_ESCAPE_TIMEOUT};
-use crate::ui::{Credentials, Options};
+use crate::ui::{Credentials, Options, Target};
 
 const MILLISECOND: Duration = Duration::from_millis(1);
 
@@ -28,13 +29,25 @@ impl Game {
     /// Connected, loaded, and at the login screen or past it.
     fn connect(keymap: &str, credentials: Credentials) -> Self {
         let keymap = crate::keymap::load("test", Path::new(""), &|_| Ok(keymap.into())).unwrap();
-        let options =
-            Options { server: "marches.test".into(), credentials, ascii: false, replaying: false };
+        let options = Options {
+            credentials,
+            alerts: Config::default().alerts,
+            ascii: false,
+            mouse: false,
+            replaying: false,
+        };
         let ui = Ui::new(options, keymap, Glyphs::new(Atlas::builtin(), false));
         let (input, encoder) =
             (Input::new(DEFAULT_ESCAPE_TIMEOUT), Encoder::new(ColourDepth::Indexed));
+        let target = Some(Target { address: "marches.test".parse().unwrap(), is_private: false });
         let mut game = Self {
-            app: App::new(Client::new(Atlas::builtin()), ui, input, encoder),
+            app: App::new(
+                Client::new(Atlas::builtin()),
+                Session { target, ..Session::default() },
+                ui,
+                input,
+                encoder,
+            ),
             now: Instant::now(),
             terminal: avt::Terminal::new(80, 24).unwrap(),
             lag: 20 * MILLISECOND,
@@ -43,6 +56,7 @@ impl Game {
         };
         game.resize(80, 24);
         game.receive(GREETING).receive(SETUP);
+        game.app.take_intents();
         game.sent.retain(|request| request.starts_with("account"));
         game
     }

@@ -56,6 +56,10 @@ impl Loader {
         }
     }
 
+    pub fn atlas(&self) -> &Atlas {
+        &self.resources.atlas
+    }
+
     pub fn start(&mut self) {
         for kind in &KINDS {
             self.fetcher.want(File::Info(kind.subject.into()));

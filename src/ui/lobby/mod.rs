@@ -2,19 +2,22 @@
 
 mod characters;
 mod create;
+mod form;
 mod login;
+mod screen;
+mod start;
+mod upkeep;
 
-pub use characters::Characters;
-pub use create::Create;
-pub use login::Login;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
+pub use screen::Lobby;
 
 use super::style;
 use super::widgets::{Canvas, after, prose, row};
 use crate::client::{Client, Phase};
 use crate::keymap::Mode;
 use crate::keymap::action::Action;
+use crate::protocol::account::Failure;
 use crate::text::{Secret, Text};
 
 /// Answers that were given beforehand. Each skips its screen, once.
@@ -51,7 +54,12 @@ fn draw_error(canvas: &mut Canvas, area: Rect, error: &str) {
     );
 }
 
-pub fn draw_loading(canvas: &mut Canvas, server: &str, client: &Client) {
+/// The wording differs between servers, so it decides only where a refusal is shown.
+fn is_about_password(failure: &Failure) -> bool {
+    failure.reason.to_lowercase().contains("password")
+}
+
+fn draw_loading(canvas: &mut Canvas, server: &str, client: &Client) {
     let body = frame(canvas, "glyphfire", &[Mode::Menu], &[(Action::Cancel, "give up")]);
     let progress = client.progress();
     let doing = match (client.phase(), progress.next) {

@@ -49,8 +49,14 @@ impl Hold {
         self.reports_releases = true;
     }
 
-    /// Sets the context's cause, and says whether the key is left for the keymap in play.
-    pub fn handle_key(&mut self, key: Key, stroke: Stroke, context: &mut Context) -> bool {
+    /// Sets the context's cause, and says whether the key is left for the keymap.
+    pub fn handle_key(
+        &mut self,
+        key: Key,
+        stroke: Stroke,
+        on_map: bool,
+        context: &mut Context,
+    ) -> bool {
         let now = context.now;
         if stroke == Stroke::Release {
             if self.pressed.as_ref().is_some_and(|pressed| pressed.key.may_be_same_button(key)) {
@@ -83,6 +89,9 @@ impl Hold {
         let gap = now.saturating_duration_since(std::mem::replace(&mut pressed.at, now));
         let is_repeat = stroke == Stroke::Repeat || gap < REPEAT_GAP;
         context.cause = if is_repeat { Cause::HeldKey } else { Cause::SameKey };
+        if !on_map {
+            return true;
+        }
         pressed.expendable |= is_repeat;
         if queue.latch().is_some() {
             let silence = (gap * 3).clamp(SILENCE[0], SILENCE[1]);
@@ -107,7 +116,7 @@ impl Hold {
 
     pub fn engage(&mut self, latch: Latch, direction: Direction, context: &mut Context) {
         if let Err(refusal) = context.client.queue.engage(latch, direction) {
-            return context.complain(&refusal.to_string());
+            return context.report(Err(refusal));
         }
         // A command that was typed has no key to hold, and its Enter reports no release.
         let held = self.pressed.as_mut().filter(|pressed| pressed.key.code != Code::Enter);

@@ -1,4 +1,4 @@
-//! How the play screen is divided.
+//! How the play screen is divided. No pane follows the length of its list, so a step moves none.
 
 use ratatui::layout::{Rect, Size};
 
@@ -7,14 +7,27 @@ use crate::geometry::Extent;
 use crate::ui::widgets::after;
 
 /// The vitals, and with them the player's surroundings, are never covered.
-pub const LEAST_TOP_ROWS: u16 = 7;
+pub const VITALS_ROWS: u16 = 7;
 
+/// A pane that does not fit is empty.
 pub struct Layout {
     pub map: Rect,
-    /// With the border on its left.
+    /// Each column of panes includes the border on its left.
     pub side: Rect,
+    pub far_side: Rect,
+    pub in_view: Rect,
+    pub ground: Rect,
+    pub inventory: Rect,
+    pub resistances: Rect,
     /// The full width, so that the terminal can scroll it: a rule, messages, and the last row.
     pub bottom: Rect,
+}
+
+/// Cuts `rows` off the bottom of `area`.
+fn cut(area: &mut Rect, rows: u16) -> Rect {
+    let piece = after(*area, 0, area.height.saturating_sub(rows));
+    area.height -= piece.height;
+    piece
 }
 
 impl Layout {
@@ -23,21 +36,39 @@ impl Layout {
     }
 
     pub fn new(area: Rect, wanted_bottom_rows: u16) -> Self {
-        let most = area.height.saturating_sub(LEAST_TOP_ROWS.max(area.height / 3));
-        let top_rows =
-            area.height - wanted_bottom_rows.max(Self::usual_bottom_rows(area.height)).min(most);
-        let side_columns = match area.width {
-            ..80 => 26,
-            80..140 => 30,
-            _ => 38,
+        let most = area.height.saturating_sub(VITALS_ROWS.max(area.height / 3));
+        let mut top = area;
+        let bottom =
+            cut(&mut top, wanted_bottom_rows.max(Self::usual_bottom_rows(area.height)).min(most));
+
+        let (side_columns, far_columns) = match area.width {
+            ..80 => (26, 0),
+            80..140 => (30, 0),
+            140..180 => (30, 32),
+            _ => (36, 40),
         };
-        let map_columns = area.width.saturating_sub(side_columns) / 2 * 2;
-        let top = Rect { height: top_rows, ..area };
-        Self {
-            map: Rect { width: map_columns, ..top },
-            side: after(top, map_columns, 0),
-            bottom: after(area, 0, top_rows),
+        let map =
+            Rect { width: area.width.saturating_sub(side_columns + far_columns) / 2 * 2, ..top };
+        let far_side = after(top, area.width - far_columns, 0);
+        let side = Rect { width: area.width - map.width - far_columns, ..after(top, map.width, 0) };
+
+        let (mut in_view, mut inventory) = (after(side, 0, VITALS_ROWS), far_side);
+        let rows = in_view.height;
+        let resistances = if far_columns > 0 {
+            cut(&mut inventory, (top.height / 3).min(19))
+        } else {
+            cut(&mut in_view, if rows >= 20 { 4 } else { 0 })
+        };
+        if far_columns == 0 && rows >= 20 {
+            inventory = cut(&mut in_view, rows / 3);
         }
+        let ground_rows = if rows < 6 {
+            rows
+        } else {
+            (in_view.height * 2 / 5).max(if rows < 8 { 3 } else { 4 })
+        };
+        let ground = cut(&mut in_view, ground_rows);
+        Self { map, side, far_side, in_view, ground, inventory, resistances, bottom }
     }
 
     /// A tile is two columns wide.

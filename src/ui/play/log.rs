@@ -1,29 +1,62 @@
 //! The latest messages, under the map.
 
 use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
 
-use crate::ui::widgets::{Canvas, prose};
-use crate::world::messages::Messages;
+use super::reading::Reading;
+use crate::ui::style;
+use crate::ui::widgets::{Canvas, after, prose};
+use crate::world::messages::{Entry, Messages};
 
-/// The rows that it takes to show all of any sign, book or speech that came after `read`.
-pub fn rows_for_unread_prose(messages: &Messages, read: u64, width: u16) -> u16 {
-    const LOOKED_AT: usize = 30;
-    let unread: Vec<_> =
-        messages.iter().rev().take(LOOKED_AT).take_while(|entry| entry.serial > read).collect();
-    let Some(earliest) = unread.iter().rposition(|entry| entry.message.topic.is_prose()) else {
-        return 0;
+fn rows(entry: &Entry, reading: &Reading, width: u16) -> Vec<Line<'static>> {
+    let lines = match reading.reply_number(entry.serial) {
+        Some(number) => {
+            let offer = entry.message.plain_text().replacen(" - ", " ", 1);
+            vec![Span::styled(format!(" {number}"), style::KEY) + Span::raw(offer)]
+        }
+        None => prose::message(entry),
     };
-    let rows =
-        unread[..=earliest].iter().map(|entry| prose::wrap(&prose::message(entry), width).len());
-    u16::try_from(rows.sum::<usize>()).unwrap_or(u16::MAX)
+    prose::wrap(&lines, width)
 }
 
-/// The newest message is at the bottom.
-pub fn draw(canvas: &mut Canvas, area: Rect, messages: &Messages) {
-    let newest_first = messages.iter().rev();
-    let rows = newest_first
-        .flat_map(|entry| prose::wrap(&prose::message(entry), area.width).into_iter().rev());
-    for (row, line) in area.rows().rev().zip(rows) {
+/// The rows that it takes to show all of any sign, book or speech since the player last acted.
+pub fn rows_for_unread(messages: &Messages, reading: &Reading, width: u16) -> u16 {
+    const LOOKED_AT: usize = 30;
+    let unread: Vec<_> = messages
+        .iter()
+        .rev()
+        .take(LOOKED_AT)
+        .take_while(|entry| entry.serial > reading.read)
+        .collect();
+    let is_to_be_read = |entry: &&Entry| {
+        entry.message.topic.is_prose() || reading.reply_number(entry.serial).is_some()
+    };
+    let Some(earliest) = unread.iter().rposition(is_to_be_read) else { return 0 };
+    let heights = unread[..=earliest].iter().map(|entry| rows(entry, reading, width).len());
+    u16::try_from(heights.sum::<usize>()).unwrap_or(u16::MAX)
+}
+
+/// The newest message is at the bottom. A tell that would scroll away stays at the top.
+pub fn draw(canvas: &mut Canvas, area: Rect, messages: &Messages, reading: &Reading) {
+    let newest_first = messages.iter().rev().flat_map(|entry| {
+        rows(entry, reading, area.width).into_iter().rev().map(|row| (entry.serial, row))
+    });
+    let shown: Vec<_> = newest_first.take(area.height.into()).collect();
+
+    // Those in the upper half count as gone, because that half may be taken for others.
+    let half = usize::from(area.height / 2);
+    let safe_from = shown.get(usize::from(area.height) - half).map_or(0, |&(serial, _)| serial);
+    let leaving: Vec<_> = reading.tells.iter().filter(|tell| tell.serial <= safe_from).collect();
+    let each = (half / leaving.len().max(1)).max(1);
+    let pinned: Vec<_> = leaving
+        .iter()
+        .flat_map(|tell| rows(tell, reading, area.width).into_iter().take(each))
+        .collect();
+
+    let unpinned =
+        shown.into_iter().filter(|(serial, _)| !leaving.iter().any(|tell| tell.serial == *serial));
+    for (row, (_, line)) in after(area, 0, pinned.len() as u16).rows().rev().zip(unpinned) {
         canvas.line(row, line);
     }
+    canvas.lines(area, pinned.into_iter().map(|line| line.patch_style(style::HEADING)));
 }

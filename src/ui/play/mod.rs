@@ -1,45 +1,70 @@
 //! The play screen.
 
 mod camera;
+mod command_line;
+mod draw;
 mod hold;
 mod in_view;
 mod layout;
 mod log;
+mod look;
+mod overview;
+mod reading;
 mod side;
+mod warnings;
+
+use std::time::Instant;
 
 use camera::Camera;
+use command_line::CommandLine;
+use draw::Clickable;
 use hold::Hold;
 use in_view::InView;
-use layout::Layout;
 pub use layout::wanted_view;
-use ratatui::layout::Rect;
-use ratatui::text::{Line, Span};
+use look::Look;
+use overview::Overview;
+use ratatui::layout::{Position, Size};
+use reading::Reading;
+use warnings::Warnings;
 
-use super::widgets::field::Field;
-use super::widgets::{Canvas, after, row};
-use super::{Context, Input, style};
-use crate::client::{Client, Latch, TooLong};
+use super::outcome::Outcome;
+use super::widgets::count::Count;
+use super::widgets::pager::Pager;
+use super::widgets::prose;
+use super::{Cause, Context, Input, Intent};
+use crate::client::Latch;
+use crate::config::Alerts;
 use crate::geometry::Direction;
-use crate::glyphs::{Glyphs, Scene};
+use crate::glyphs::Glyphs;
 use crate::keymap::Mode;
 use crate::keymap::action::{Action, Step};
-use crate::protocol::request::LONGEST_COMMAND;
+use crate::protocol::message::{Channel, Message, Topic};
+use crate::text::Text;
+use crate::travel::{Goal, Progress, Travel};
 
-/// The server reads a count as a signed 32-bit number.
-const LARGEST_COUNT: u32 = 999_999_999;
 const MOST_COUNTED_STEPS: u32 = 100;
+
+/// What has the keys while no dialog is open.
+enum Focus {
+    Map,
+    Command(CommandLine),
+    Look(Look),
+    Overview(Overview),
+}
 
 pub struct Play {
     pub hold: Hold,
-    glyphs: Glyphs,
+    pub glyphs: Glyphs,
+    focus: Focus,
     camera: Camera,
     in_view: InView,
-    command_line: Option<Field>,
-    count: u32,
+    clickable: Clickable,
+    reading: Reading,
+    warnings: Warnings,
+    travel: Option<Travel>,
+    count: Count,
     /// Asked for without a direction: the next step gives it one.
     armed: Option<Latch>,
-    /// The newest message when the player last acted.
-    read: u64,
 }
 
 /// Why `command` needs a second thought, if it does.
@@ -54,77 +79,104 @@ pub fn danger(command: &str) -> Option<&'static str> {
 }
 
 impl Play {
-    pub fn new(glyphs: Glyphs) -> Self {
+    pub fn new(glyphs: Glyphs, alerts: Alerts) -> Self {
         Self {
             hold: Hold::default(),
             glyphs,
+            focus: Focus::Map,
             camera: Camera::default(),
             in_view: InView::default(),
-            command_line: None,
-            count: 0,
+            clickable: Clickable::default(),
+            reading: Reading::default(),
+            warnings: Warnings::new(alerts),
+            travel: None,
+            count: Count::default(),
             armed: None,
-            read: 0,
         }
+    }
+
+    /// For a character who enters the game.
+    pub fn begin(&mut self) {
+        (self.focus, self.camera, self.travel, self.armed) =
+            (Focus::Map, Camera::default(), None, None);
     }
 
     pub fn modes(&self) -> &'static [Mode] {
-        if self.command_line.is_some() { &[Mode::Line, Mode::Form] } else { &[Mode::Play] }
+        match self.focus {
+            Focus::Map => &[Mode::Play],
+            Focus::Command(_) => &[Mode::Command, Mode::Line, Mode::Form],
+            Focus::Look(_) | Focus::Overview(_) => &[Mode::Look, Mode::Play],
+        }
     }
 
-    /// Gives the line that the player has finished typing, if any.
-    pub fn handle(&mut self, input: Input, context: &mut Context) -> Option<Step> {
-        if self.command_line.is_some() {
-            return self.edit(input, context);
+    /// The player has taken over, or has stepped away: nothing goes on by itself.
+    pub fn interrupt(&mut self) {
+        self.travel = None;
+        self.reading.forget_question();
+    }
+
+    pub fn show_overview(&mut self, is_magic: bool) {
+        self.focus = Focus::Overview(Overview::new(is_magic));
+    }
+
+    pub fn handle(&mut self, input: Input, context: &mut Context) -> Outcome {
+        let outcome = match (&mut self.focus, input) {
+            (Focus::Command(line), _) => line.handle(input, context),
+            (_, Input::Text(_)) => Outcome::Stay,
+            (Focus::Map, Input::Action(action))
+            | (_, Input::Action(action @ Action::Command(_))) => {
+                return self.handle_on_map(action, context);
+            }
+            (Focus::Look(look), Input::Action(action)) => {
+                look.handle(action, &mut self.glyphs, context)
+            }
+            (Focus::Overview(_), Input::Action(Action::Cancel | Action::Accept)) => Outcome::Close,
+            (Focus::Overview(overview), Input::Action(action)) => {
+                overview.handle(action, &context.client.world);
+                Outcome::Stay
+            }
+        };
+        if !matches!(outcome, Outcome::Stay) {
+            self.focus = Focus::Map;
         }
-        let Input::Action(action) = input else { return None };
+        outcome
+    }
+
+    fn handle_on_map(&mut self, action: &Action, context: &mut Context) -> Outcome {
         match (action, self.armed.take()) {
-            (&Action::Move(direction), Some(latch))
-            | (&Action::Hold(latch, Some(direction)), _) => {
+            (&Action::Move(direction), Some(latch)) | (&Action::Hold(latch, Some(direction)), _) => {
                 self.act(context);
                 self.hold.engage(latch, direction, context);
             }
             (&Action::Move(direction), None) => self.walk(direction, context),
             (&Action::Hold(latch, None), _) => self.armed = Some(latch),
-            (&Action::Count(digit), _) => {
-                self.count =
-                    self.count.saturating_mul(10).saturating_add(digit.into()).min(LARGEST_COUNT);
-            }
-            (Action::Command(text), _) => self.command_line = Some(Field::new(text)),
+            (&Action::Count(digit), _) => match self.reading.reply(digit).filter(|_| self.count.label().is_none()) {
+                Some(word) => return Outcome::Perform(Step::Server(Text::clean(&format!("say {word}")))),
+                None => self.count.push(digit),
+            },
+            (Action::Command(text), _) => self.focus = Focus::Command(CommandLine::new(text)),
+            (Action::Look, _) => self.focus = Focus::Look(Look { cursor: context.client.world.map.player() }),
+            // A key that is still held must not walk on past whatever stopped it.
+            (Action::Explore, _) if context.cause != Cause::HeldKey => self.set_out(Goal::Explore, context),
+            (&Action::Slot(slot), _) => match context.session.slots(context.client).get(slot).filter(|command| !command.is_empty()) {
+                Some(command) => return Outcome::of_command(command),
+                None => context.inform(&format!("Quick slot {} is empty. To fill it, press its key on a spell, skill or item in a list.", slot + 1)),
+            },
             (Action::Cancel, _) => {
                 self.act(context);
+                self.reading.tells.clear();
                 context.client.queue.cancel_all();
             }
             _ => {}
         }
-        None
-    }
-
-    fn edit(&mut self, input: Input, context: &mut Context) -> Option<Step> {
-        let field = self.command_line.as_mut()?;
-        field.handle(input);
-        match input {
-            Input::Action(Action::Cancel) => self.command_line = None,
-            // A line that is refused stays, to be mended.
-            Input::Action(Action::Accept) => match Step::parse(field.value()) {
-                Ok(Step::Server(text)) if text.len() > LONGEST_COMMAND => {
-                    context.complain(&TooLong::Command(text.len()).to_string());
-                }
-                Err(usage) => context.complain(&format!("Not understood: {usage}.")),
-                Ok(step) => {
-                    self.command_line = None;
-                    return Some(step);
-                }
-            },
-            _ => {}
-        }
-        None
+        Outcome::Stay
     }
 
     /// Notes that the player has done something, and gives the count that was typed for it.
     fn act(&mut self, context: &Context) -> u32 {
-        self.read = context.client.world.messages.latest();
+        self.reading.note_action(&context.client.world);
         self.armed = None;
-        std::mem::take(&mut self.count)
+        self.count.take()
     }
 
     fn walk(&mut self, direction: Direction, context: &mut Context) {
@@ -138,85 +190,89 @@ impl Play {
     }
 
     pub fn send(&mut self, command: &str, context: &mut Context) {
+        // The map's keys lie under the look cursor's only to give it directions.
+        if matches!(self.focus, Focus::Look(_) | Focus::Overview(_)) {
+            return;
+        }
         let count = self.act(context);
         context.send(command, count);
+        self.reading.ask(command, &context.client.world, context.now);
     }
 
-    /// With `dialog_rows`, the bottom is left for a dialog, and its area is given.
-    pub fn draw(
-        &mut self,
-        canvas: &mut Canvas,
-        client: &Client,
-        dialog_rows: Option<u16>,
-        replaying: bool,
-    ) -> Rect {
-        let (area, world) = (canvas.buffer.area, &client.world);
-        let unread_rows = || log::rows_for_unread_prose(&world.messages, self.read, area.width - 2);
-        let layout = Layout::new(
-            area,
-            dialog_rows.unwrap_or_else(|| unread_rows().saturating_add(2).min(area.height / 2 + 1)),
-        );
+    pub fn expect_answer(&mut self, context: &Context) {
+        self.reading.ask("", &context.client.world, context.now);
+    }
 
-        let origin = self.camera.follow(world.map.player(), world.map.visit(), layout.tiles());
-        let scene = self.glyphs.paint(&world.map, &world.faces, origin, layout.tiles());
-        draw_map(canvas, &layout, &scene);
-        side::draw(
-            canvas,
-            layout.side,
-            client,
-            &self.in_view.arrange(scene.sightings()),
+    pub fn set_out(&mut self, goal: Goal, context: &mut Context) {
+        self.act(context);
+        context.client.queue.cancel_all();
+        self.travel = Some(Travel::new(goal, &context.client.world, &mut self.glyphs));
+    }
+
+    pub fn handle_click(&mut self, position: Position, context: &mut Context) {
+        match (&mut self.focus, self.clickable.place_at(position)) {
+            (Focus::Map, Some(place)) => self.set_out(Goal::Place(place), context),
+            (Focus::Look(look), Some(place)) => look.cursor = place,
+            _ => {}
+        }
+    }
+
+    pub fn handle_message(&mut self, message: &Message, context: &mut Context) {
+        let (alerts, world) = (self.warnings.alerts, &context.client.world);
+        let is_tell = self.reading.handle_message(message, world.messages.latest(), context.now);
+        let death = self.warnings.handle_message(message, world);
+        if is_tell && alerts.bell_on_tell || death.is_some() && alerts.bell_on_warning {
+            context.intend(Intent::Bell);
+        }
+        if message.topic.channel() == Channel::Chat {
+            context.intend(Intent::LogChat(Text::clean(&message.plain_text()).to_string()));
+        }
+        if let Some(explanation) = death {
+            self.interrupt();
+            context.client.queue.cancel_all();
+            context.client.world.messages.push(Message {
+                topic: Topic::EXPLANATION,
+                ..Message::local(Message::RED, &explanation)
+            });
+        }
+    }
+
+    /// Steps whatever goes on by itself. Says whether that has changed the screen.
+    pub fn advance(&mut self, context: &mut Context) -> bool {
+        if self.warnings.has_new(&context.client.world) && self.warnings.alerts.bell_on_warning {
+            context.intend(Intent::Bell);
+        }
+        self.hold.handle_timeout(context);
+        let Some(travel) = &mut self.travel else { return false };
+        match travel.advance(
+            &context.client.world,
             &mut self.glyphs,
-        );
-
-        let bottom = layout.bottom;
-        let dialog = after(bottom, 0, bottom.height.saturating_sub(dialog_rows.unwrap_or(1)));
-        canvas.rule(row(bottom, 0), "");
-        canvas.line(after(row(bottom, 0), layout.side.x, 0), Span::styled("┴", style::QUIET));
-        let messages = Rect { width: bottom.width - 1, height: dialog.y - bottom.y, ..bottom };
-        log::draw(canvas, after(messages, 1, 1), &world.messages);
-        self.draw_last_row(canvas, after(dialog, 1, 0), replaying);
-        dialog
+            context.client.queue.is_idle(),
+            context.now,
+        ) {
+            Progress::Wait => {}
+            Progress::Step(direction) => context.send(direction.name(), 0),
+            Progress::Arrived => self.travel = None,
+            Progress::Stopped(reason) => {
+                self.travel = None;
+                context.inform(&reason);
+            }
+        }
+        self.travel.is_none()
     }
 
-    fn draw_last_row(&self, canvas: &mut Canvas, area: Rect, replaying: bool) {
-        let area = row(area, 0);
-        if let Some(field) = &self.command_line {
-            canvas.line(area, "›");
-            field.draw(canvas, after(area, 2, 0), true);
-        } else if let Some(latch) = self.armed {
-            canvas.line(
-                area,
-                Line::styled(format!("Which direction to {}?", latch.name()), style::HEADING),
-            );
-        } else if self.count > 0 {
-            canvas.line(area, Line::styled(format!("Count: {}", self.count), style::HEADING));
-        } else if replaying {
-            let hints = [
-                (Action::Pause, "pause"),
-                (Action::Faster, "faster"),
-                (Action::Slower, "slower"),
-                (Action::Messages, "messages"),
-                (Action::Exit, "leave"),
-            ];
-            canvas.hints(area, &[Mode::Replay], &hints);
-        } else {
-            let hints = [
-                (Action::Command(String::new()), "command"),
-                (Action::Command("say ".into()), "say"),
-                (Action::Messages, "messages"),
-                (Action::Help, "help"),
-            ];
-            canvas.hints(area, &[Mode::Play], &hints);
-        }
+    /// The answer to the player's last command, if it is too long for the message pane.
+    pub fn poll_long_answer(&mut self, screen: Size, context: &Context) -> Option<Pager> {
+        let lines = self.reading.poll_answer(&context.client.world, context.now)?;
+        let pane_rows = layout::Layout::usual_bottom_rows(screen.height) - 2;
+        (prose::wrap(&lines, screen.width.saturating_sub(2)).len() > pane_rows.into()).then(|| {
+            self.reading.read = context.client.world.messages.latest();
+            Pager::new("", lines)
+        })
     }
-}
 
-fn draw_map(canvas: &mut Canvas, layout: &Layout, scene: &Scene) {
-    for tile in layout.tiles().points() {
-        let glyph = scene.glyph(tile);
-        let (x, y) = (layout.map.x + 2 * tile.x as u16, layout.map.y + tile.y as u16);
-        for (x, character) in (x..).zip(glyph.chars).filter(|(_, character)| *character != ' ') {
-            canvas.buffer[(x, y)].set_char(character).set_style(style::glyph(glyph));
-        }
+    pub fn poll_timeout(&self) -> Option<Instant> {
+        let travel = self.travel.as_ref().and_then(Travel::poll_timeout);
+        [self.hold.poll_timeout(), self.reading.poll_timeout(), travel].into_iter().flatten().min()
     }
 }

@@ -1,6 +1,9 @@
 //! Parts that several screens are built from.
 
+pub mod count;
 pub mod field;
+pub mod gauge;
+pub mod item;
 pub mod pager;
 pub mod prose;
 pub mod selection;
@@ -8,7 +11,7 @@ pub mod selection;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 use ratatui::text::{Line, Span};
-use ratatui::widgets::Widget;
+use ratatui::widgets::{Clear, Widget};
 
 use super::style;
 use crate::keymap::action::Action;
@@ -33,6 +36,10 @@ pub fn after(area: Rect, columns: u16, rows: u16) -> Rect {
 }
 
 impl Canvas<'_> {
+    pub fn clear(&mut self, area: Rect) {
+        Clear.render(area, self.buffer);
+    }
+
     pub fn line<'l>(&mut self, area: Rect, line: impl Into<Line<'l>>) {
         line.into().render(area, self.buffer);
     }
@@ -58,10 +65,7 @@ impl Canvas<'_> {
     pub fn rule(&mut self, area: Rect, title: &str) {
         self.line(area, Span::styled("─".repeat(area.width.into()), style::QUIET));
         if !title.is_empty() {
-            self.line(
-                after(area, 1, 0),
-                Span::styled(format!(" {title} "), ratatui::style::Style::reset()),
-            );
+            self.line(after(area, 1, 0), Span::styled(format!(" {title} "), style::PLAIN));
         }
     }
 

@@ -15,15 +15,20 @@ pub struct Pager {
     rows: (u16, Vec<Line<'static>>),
     top: usize,
     page: usize,
+    hints: &'static [(Action, &'static str)],
 }
 
 impl Pager {
     pub fn new(title: &str, lines: Vec<Line<'static>>) -> Self {
-        Self { title: title.into(), lines, rows: (0, Vec::new()), top: 0, page: 1 }
+        Self { title: title.into(), lines, rows: (0, Vec::new()), top: 0, page: 1, hints: &[] }
     }
 
     pub fn at_end(self) -> Self {
         Self { top: usize::MAX, ..self }
+    }
+
+    pub fn with_hints(self, hints: &'static [(Action, &'static str)]) -> Self {
+        Self { hints, ..self }
     }
 
     pub fn scroll(&mut self, motion: Motion) {
@@ -59,7 +64,11 @@ impl Pager {
             (Action::Select(Motion::PageUp), "back"),
         ];
         let scrolls = rows.len() > self.page;
-        canvas.hints(footer, &[Mode::Menu], &hints[..if scrolls { 3 } else { 1 }]);
+        canvas.hints(
+            footer,
+            &[Mode::Menu],
+            &[&hints[..if scrolls { 3 } else { 1 }], self.hints].concat(),
+        );
         if scrolls {
             let place = format!("{}/{} ", self.top + self.page, rows.len());
             canvas.line(footer, Line::styled(place, style::QUIET).right_aligned());

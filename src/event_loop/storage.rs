@@ -1,0 +1,88 @@
+//! The files that are written during play.
+
+use std::fs::{DirBuilder, File, OpenOptions};
+use std::io::{ErrorKind, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::PathBuf;
+
+use anyhow::Context;
+
+use crate::profile::{Change, Profile};
+
+#[derive(Clone)]
+pub struct Storage {
+    pub folder: PathBuf,
+    pub chat_log: Option<PathBuf>,
+}
+
+impl Storage {
+    fn profile_path(&self) -> PathBuf {
+        self.folder.join("profile.json")
+    }
+
+    pub fn read_profile(&self) -> anyhow::Result<Profile> {
+        let path = self.profile_path();
+        let profile = match std::fs::read_to_string(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Profile::default()),
+            json => json.map_err(Into::into).and_then(|json| Profile::parse(&json)),
+        };
+        profile.with_context(|| format!("cannot read {}; mend or remove it", path.display()))
+    }
+
+    /// A file that cannot be read is left as it is, and one that can is replaced whole or not at all.
+    pub fn change_profile(&self, change: Change) -> anyhow::Result<()> {
+        let cannot_write = || format!("cannot write in {}", self.folder.display());
+        DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(&self.folder)
+            .with_context(cannot_write)?;
+        let lock = File::create(self.folder.join("profile.lock")).with_context(cannot_write)?;
+        lock.lock()?;
+        let mut profile = self.read_profile()?;
+        profile.apply(change);
+
+        let mut file = tempfile::NamedTempFile::new_in(&self.folder).with_context(cannot_write)?;
+        file.write_all(&serde_json::to_vec_pretty(&profile)?).with_context(cannot_write)?;
+        file.persist(self.profile_path()).with_context(cannot_write)?;
+        Ok(())
+    }
+
+    pub fn log_chat(&self, line: &str) -> anyhow::Result<()> {
+        let Some(path) = &self.chat_log else { return Ok(()) };
+        let entry = format!("{:.0} {line}\n", jiff::Timestamp::now());
+        let file = OpenOptions::new().append(true).create(true).mode(0o600).open(path);
+        file.and_then(|mut file| file.write_all(entry.as_bytes()))
+            .with_context(|| format!("cannot write {}", path.display()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn first_format_opens_and_takes_changes_from_two_clients() {
+        let folder = tempfile::tempdir().unwrap();
+        let storage = Storage { folder: folder.path().into(), chat_log: None };
+        let json = r#"{"version":1,"servers":["a.test"],"history":["who"],"slots":{"solo/Vera":["","x","","","","","","","",""]}}"#;
+        std::fs::write(storage.profile_path(), json).unwrap();
+        storage.clone().change_profile(Change::Typed("time".into())).unwrap();
+        storage.change_profile(Change::Typed("who".into())).unwrap();
+
+        let profile = storage.read_profile().unwrap();
+        assert_eq!(profile.history, ["time", "who"]);
+        assert_eq!((&*profile.servers[0], &*profile.slots["solo/Vera"][1]), ("a.test", "x"));
+    }
+
+    #[test]
+    fn damaged_or_newer_profile_is_never_overwritten() {
+        let folder = tempfile::tempdir().unwrap();
+        let storage = Storage { folder: folder.path().into(), chat_log: None };
+        for json in ["{\"history\": [", "{\"version\": 2}"] {
+            std::fs::write(storage.profile_path(), json).unwrap();
+            assert!(storage.change_profile(Change::Typed("who".into())).is_err());
+            assert_eq!(std::fs::read_to_string(storage.profile_path()).unwrap(), json);
+        }
+    }
+}

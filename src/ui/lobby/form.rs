@@ -1,0 +1,125 @@
+//! A few text fields, each with room for a refusal beside it, and perhaps a button under them.
+
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+
+use super::{draw_error, label};
+use crate::client::check_name;
+use crate::keymap::action::{Action, Motion};
+use crate::text::Secret;
+use crate::ui::Input;
+use crate::ui::widgets::field::Field;
+use crate::ui::widgets::{Canvas, after, row};
+
+const LABEL_WIDTH: u16 = 16;
+const FIELD_WIDTH: u16 = 17;
+
+/// A field's index, and what is wrong with it.
+pub type Refusal = (usize, String);
+
+#[derive(PartialEq, Eq)]
+pub enum Pressed {
+    Submit,
+    Button,
+}
+
+pub struct Form {
+    fields: Vec<(&'static str, Field)>,
+    button: Option<&'static str>,
+    pub focus: usize,
+    error: Option<Refusal>,
+}
+
+impl Form {
+    /// The first field that is empty has the keys.
+    pub fn new(fields: Vec<(&'static str, Field)>, button: Option<&'static str>) -> Self {
+        let focus = fields
+            .iter()
+            .position(|(_, field)| field.value().is_empty())
+            .unwrap_or(fields.len() - 1);
+        Self { fields, button, focus, error: None }
+    }
+
+    pub fn value(&self, index: usize) -> &str {
+        self.fields.get(index).map_or("", |(_, field)| field.value())
+    }
+
+    pub fn secret(&self, index: usize) -> Secret {
+        Secret::new(self.value(index))
+    }
+
+    pub fn handle(&mut self, input: Input) -> Option<Pressed> {
+        if self.fields.get_mut(self.focus).is_some_and(|(_, field)| field.handle(input)) {
+            return None;
+        }
+        let rows = self.fields.len() + usize::from(self.button.is_some());
+        match input {
+            Input::Action(Action::Accept) if self.focus == self.fields.len() => {
+                return Some(Pressed::Button);
+            }
+            Input::Action(Action::Accept) if self.focus + 1 == self.fields.len() => {
+                return Some(Pressed::Submit);
+            }
+            Input::Action(Action::Accept | Action::Select(Motion::Next)) => {
+                self.focus = (self.focus + 1) % rows
+            }
+            Input::Action(Action::Select(Motion::Previous)) => {
+                self.focus = (self.focus + rows - 1) % rows
+            }
+            _ => {}
+        }
+        None
+    }
+
+    /// Shows a refusal, or takes the last one away. Says whether all is well.
+    pub fn judge(&mut self, verdict: Result<(), Refusal>) -> bool {
+        self.error = verdict.err();
+        self.focus = self.error.as_ref().map_or(self.focus, |&(index, _)| index);
+        self.error.is_none()
+    }
+
+    pub fn check_name(&self, index: usize) -> Result<(), Refusal> {
+        check_name(self.value(index).trim()).map_err(|error| (index, error))
+    }
+
+    pub fn check_password(&self, index: usize) -> Result<(), Refusal> {
+        if self.value(index).is_empty() { Err((index, "Type a password.".into())) } else { Ok(()) }
+    }
+
+    /// For a password that is typed again in the next field.
+    pub fn check_new_password(&self, index: usize) -> Result<(), Refusal> {
+        self.check_password(index)?;
+        // The rule's own message would quote a character of the password.
+        let rule = "Use ASCII without : ; / ' [ and begin with a letter or a digit.";
+        check_name(self.value(index)).map_err(|_| (index, rule.into()))?;
+        if self.value(index) == self.value(index + 1) {
+            Ok(())
+        } else {
+            Err((index + 1, "The two passwords differ.".into()))
+        }
+    }
+
+    pub fn draw(&self, canvas: &mut Canvas, area: Rect) {
+        for (index, (name, field)) in self.fields.iter().enumerate() {
+            let (area, focused) = (after(area, 0, 2 * index as u16), index == self.focus);
+            canvas.line(area, label(name, focused));
+            let value = after(row(area, 0), LABEL_WIDTH, 0);
+            let value = Rect { width: value.width.min(FIELD_WIDTH), ..value };
+            canvas.buffer.set_style(value, Style::new().underlined());
+            field.draw(canvas, value, focused);
+            if let Some((_, error)) = self.error.as_ref().filter(|&&(faulty, _)| faulty == index) {
+                draw_error(canvas, after(area, LABEL_WIDTH + FIELD_WIDTH + 2, 0), error);
+            }
+        }
+        if let Some(button) = self.button {
+            canvas.line(
+                row(area, 2 * self.fields.len() as u16),
+                label(button, self.focus == self.fields.len()),
+            );
+        }
+    }
+}
+
+pub fn password_field(text: &str) -> Field {
+    Field::new(text).hidden(true)
+}

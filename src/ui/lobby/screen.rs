@@ -1,0 +1,191 @@
+//! Which of the screens before play is shown, and what leads from one to the next.
+
+use super::characters::{Characters, Choice};
+use super::create::Create;
+use super::login::Login;
+use super::start::Start;
+use super::upkeep::Upkeep;
+use super::{Credentials, draw_loading};
+use crate::address::Address;
+use crate::client::{Client, Phase};
+use crate::keymap::Mode;
+use crate::keymap::action::Action;
+use crate::metaserver::Listing;
+use crate::protocol::account::Failure;
+use crate::ui::widgets::Canvas;
+use crate::ui::{Context, Input, Intent, Session, Target};
+
+enum Screen {
+    Start,
+    Loading,
+    Login(Login),
+    Characters(Characters),
+    Upkeep(Upkeep),
+    Create(Create),
+}
+
+pub struct Lobby {
+    screen: Screen,
+    /// Only if no server was named. It keeps its state while others are shown.
+    start: Option<Start>,
+    credentials: Credentials,
+    /// Whether the server has answered before, so that a failure is worth another try.
+    is_known_good: bool,
+}
+
+impl Lobby {
+    pub fn new(credentials: Credentials) -> Self {
+        Self { screen: Screen::Loading, start: None, credentials, is_known_good: false }
+    }
+
+    pub fn begin(&mut self, context: &mut Context) {
+        match context.session.target.clone() {
+            Some(target) => self.connect(target, context),
+            None => (self.screen, self.start) = (Screen::Start, Some(Start::default())),
+        }
+    }
+
+    fn connect(&mut self, target: Target, context: &mut Context) {
+        context.client.restart();
+        context.intend(Intent::Connect(target.address.clone()));
+        context.session.target = Some(target);
+        self.screen = Screen::Loading;
+    }
+
+    /// Logs in as before, with no further key press.
+    pub fn reconnect(&mut self, context: &mut Context) {
+        let (client, given) = (&context.client, &mut self.credentials);
+        let (account, password) = client.login();
+        if !account.is_empty() {
+            (given.account, given.password) = (Some(account.clone()), Some(password.clone()));
+            given.character =
+                Some(client.world.player.name.clone()).filter(|name| !name.is_empty());
+            given.create_missing = false;
+        }
+        if let Some(target) = context.session.target.clone() {
+            self.connect(target, context);
+        }
+    }
+
+    /// Gives the reason back if the player should be offered to reconnect.
+    pub fn handle_failure(&mut self, reason: String, context: &mut Context) -> Option<String> {
+        context.intend(Intent::Disconnect);
+        match &mut self.start {
+            _ if self.is_known_good => return Some(reason),
+            Some(start) => (start.error, self.screen) = (Some(reason), Screen::Start),
+            None => context.intend(Intent::Fail(reason)),
+        }
+        None
+    }
+
+    fn leave_server(&mut self, context: &mut Context) {
+        if self.start.is_none() {
+            return context.intend(Intent::Exit);
+        }
+        context.intend(Intent::Disconnect);
+        context.client.restart();
+        (self.screen, self.is_known_good) = (Screen::Start, false);
+        // What was kept for reconnecting must not go to another server.
+        self.credentials = Credentials::default();
+    }
+
+    pub fn modes(&self) -> &'static [Mode] {
+        match &self.screen {
+            Screen::Loading | Screen::Characters(_) => &[Mode::Menu],
+            Screen::Start | Screen::Login(_) | Screen::Upkeep(_) => &[Mode::Line, Mode::Form],
+            Screen::Create(create) => create.modes(),
+        }
+    }
+
+    pub fn handle(&mut self, input: Input, context: &mut Context) {
+        let cancelled = input == Input::Action(&Action::Cancel);
+        match &mut self.screen {
+            Screen::Start => {
+                let chosen: Option<Address> =
+                    self.start.as_mut().and_then(|start| start.handle(input, context));
+                if let Some(address) = chosen {
+                    self.connect(Target { address, is_private: false }, context);
+                }
+            }
+            Screen::Loading
+            | Screen::Characters(_)
+            | Screen::Login(Login { creating: false, .. })
+                if cancelled =>
+            {
+                self.leave_server(context)
+            }
+            Screen::Create(_) | Screen::Upkeep(_) if cancelled => {
+                self.screen = Screen::Characters(Characters::default())
+            }
+            Screen::Loading => {}
+            Screen::Login(login) => login.handle(input, context),
+            Screen::Upkeep(upkeep) => upkeep.handle(input, context),
+            Screen::Create(create) => create.handle(input, context),
+            Screen::Characters(characters) => match characters.handle(input, context) {
+                Some(Choice::Create) => {
+                    self.screen = Screen::Create(Create::new("", &context.client.world.rules))
+                }
+                Some(Choice::Do(chore)) => self.screen = Screen::Upkeep(Upkeep::new(chore)),
+                None => {}
+            },
+        }
+    }
+
+    pub fn handle_listings(&mut self, listings: Result<Vec<Listing>, String>) {
+        if let Some(start) = &mut self.start {
+            start.handle_listings(listings);
+        }
+    }
+
+    pub fn handle_refusal(&mut self, failure: Failure, context: &mut Context) {
+        match &mut self.screen {
+            Screen::Login(login) => login.handle_refusal(failure, context),
+            Screen::Characters(characters) => characters.handle_refusal(&failure),
+            Screen::Upkeep(upkeep) => upkeep.handle_refusal(&failure),
+            Screen::Create(create) => create.handle_refusal(&failure),
+            Screen::Start | Screen::Loading => {}
+        }
+    }
+
+    pub fn enter(&mut self, phase: Phase, context: &mut Context) {
+        self.screen = match (phase, &self.screen) {
+            (Phase::LoggedOut, _) => Screen::Login(Login::new(&mut self.credentials, context)),
+            (Phase::ChoosingCharacter, Screen::Upkeep(upkeep)) => {
+                Screen::Characters(Characters::with_notice(upkeep.chore.success()))
+            }
+            (Phase::ChoosingCharacter, _) => self.choose_character(context),
+            _ => return,
+        };
+        self.is_known_good = true;
+    }
+
+    fn choose_character(&mut self, context: &mut Context) -> Screen {
+        let (mut list, name) = (Characters::default(), self.credentials.character.take());
+        let shows_list = match &name {
+            Some(name) => list.play_named(name, context),
+            None => !context.client.characters().is_empty(),
+        };
+        if shows_list {
+            return Screen::Characters(list);
+        }
+        let mut create = Create::new(name.as_deref().unwrap_or(""), &context.client.world.rules);
+        if name.is_some() && self.credentials.create_missing {
+            create.submit(context);
+        }
+        Screen::Create(create)
+    }
+
+    pub fn draw(&mut self, canvas: &mut Canvas, client: &Client, session: &Session) {
+        let server = session.target.as_ref().map(Target::label).unwrap_or_default();
+        match &mut self.screen {
+            Screen::Start => {
+                self.start.iter_mut().for_each(|start| start.draw(canvas, &session.profile))
+            }
+            Screen::Loading => draw_loading(canvas, &server, client),
+            Screen::Login(login) => login.draw(canvas, &server, client),
+            Screen::Characters(characters) => characters.draw(canvas, client),
+            Screen::Upkeep(upkeep) => upkeep.draw(canvas),
+            Screen::Create(create) => create.draw(canvas, client),
+        }
+    }
+}

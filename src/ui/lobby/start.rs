@@ -1,0 +1,142 @@
+//! Where to play: the private world, a recent server, an address, or one from the public list.
+
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+
+use super::{draw_error, frame, label};
+use crate::address::Address;
+use crate::keymap::Mode;
+use crate::keymap::action::{Action, Motion};
+use crate::metaserver::Listing;
+use crate::profile::Profile;
+use crate::text::Text;
+use crate::ui::widgets::field::Field;
+use crate::ui::widgets::selection::Selection;
+use crate::ui::widgets::{Canvas, after, row};
+use crate::ui::{Context, Input, Intent, style};
+
+const ADDRESS_LABEL: &str = "Another server:";
+
+enum Row {
+    Recent(Address),
+    Private,
+    Address,
+    Fetch,
+    Public(Listing),
+}
+
+#[derive(Default)]
+pub struct Start {
+    selection: Selection,
+    address: Field,
+    listings: Vec<Listing>,
+    fetching: bool,
+    pub error: Option<String>,
+}
+
+impl Start {
+    fn rows(&self, profile: &Profile) -> Vec<Row> {
+        let recent =
+            profile.servers.iter().rev().filter_map(|server| server.parse().ok()).map(Row::Recent);
+        recent
+            .chain([Row::Private, Row::Address, Row::Fetch])
+            .chain(self.listings.iter().cloned().map(Row::Public))
+            .collect()
+    }
+
+    /// Gives the server to connect to, once there is one.
+    pub fn handle(&mut self, input: Input, context: &mut Context) -> Option<Address> {
+        let rows = self.rows(&context.session.profile);
+        match (input, rows.get(self.selection.index)?) {
+            // Typing an address works from any row.
+            _ if self.address.handle(input) => {
+                self.selection.index = rows.iter().position(|row| matches!(row, Row::Address))?
+            }
+            (Input::Action(Action::Select(motion)), _) => {
+                self.selection.handle(*motion, rows.len())
+            }
+            (Input::Action(Action::Cancel), _) => context.intend(Intent::Exit),
+            (Input::Action(Action::Accept), row) => {
+                self.error = None;
+                match row {
+                    Row::Recent(address) | Row::Public(Listing { address, .. }) => {
+                        return Some(address.clone());
+                    }
+                    Row::Address => match self.address.value().parse() {
+                        Ok(address) => return Some(address),
+                        Err(advice) => {
+                            self.error = Some(format!("That is not an address: {advice}."))
+                        }
+                    },
+                    Row::Private => context.intend(Intent::StartPrivateWorld),
+                    Row::Fetch if !std::mem::replace(&mut self.fetching, true) => {
+                        context.intend(Intent::FetchServerList)
+                    }
+                    Row::Fetch => {}
+                }
+            }
+            _ => {}
+        }
+        None
+    }
+
+    pub fn handle_listings(&mut self, listings: Result<Vec<Listing>, String>) {
+        self.fetching = false;
+        match listings {
+            Ok(listings) if listings.is_empty() => {
+                self.error = Some("The list names no servers.".into())
+            }
+            Ok(listings) => self.listings = listings,
+            Err(cause) => {
+                self.error =
+                    Some(Text::clean(&format!("No list could be fetched: {cause}")).to_string())
+            }
+        }
+    }
+
+    pub fn draw(&mut self, canvas: &mut Canvas, profile: &Profile) {
+        let hints = [
+            (Action::Accept, "choose"),
+            (Action::Select(Motion::Next), "next row"),
+            (Action::Cancel, "leave"),
+        ];
+        let body = frame(canvas, "glyphfire: where to play Crossfire?", &[Mode::Form], &hints);
+        let rows = self.rows(profile);
+        let visible = self.selection.visible(rows.len(), body.height.saturating_sub(3));
+        for (area, index) in body.rows().zip(visible.clone()) {
+            let focused = index == self.selection.index;
+            let noted = |text: &str, note: &str| -> Line {
+                label(text, focused) + Span::styled(format!("  {note}"), style::QUIET)
+            };
+            canvas.line(
+                area,
+                match &rows[index] {
+                    Row::Recent(address) => noted(&address.to_string(), "played before"),
+                    Row::Private => noted(
+                        "Your private world",
+                        "on this machine; the first start downloads 30 MB",
+                    ),
+                    Row::Address => label(ADDRESS_LABEL, focused),
+                    Row::Fetch => noted(
+                        "Public servers",
+                        if self.fetching { "fetching…" } else { "fetch the list" },
+                    ),
+                    Row::Public(Listing { address, players, comment }) => noted(
+                        &format!("  {:<32}{players:>3} playing", address.to_string()),
+                        comment,
+                    ),
+                },
+            );
+            if matches!(rows[index], Row::Address) {
+                let field = after(row(area, 0), ADDRESS_LABEL.len() as u16 + 3, 0);
+                let field = Rect { width: field.width.min(40), ..field };
+                canvas.buffer.set_style(field, Style::new().underlined());
+                self.address.draw(canvas, field, focused);
+            }
+        }
+        if let Some(error) = &self.error {
+            draw_error(canvas, after(body, 2, visible.len() as u16 + 1), error);
+        }
+    }
+}

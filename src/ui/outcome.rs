@@ -1,0 +1,24 @@
+//! What a dialog wants done after an input.
+
+use super::widgets::pager::Pager;
+use crate::geometry::Point;
+use crate::keymap::action::{Action, Step};
+
+/// All but `Stay` close it.
+pub enum Outcome {
+    Stay,
+    Close,
+    /// It has asked the server something, and the answer may be long.
+    Asked,
+    Perform(Step),
+    Read(Pager),
+    Travel(Point),
+}
+
+impl Outcome {
+    /// A command line that ends in a space still needs its argument, so it is opened for editing.
+    pub fn of_command(line: &str) -> Self {
+        let edit = || Step::Action(Action::Command(line.into()));
+        Self::Perform(Step::parse(line).ok().filter(|_| !line.ends_with(' ')).unwrap_or_else(edit))
+    }
+}

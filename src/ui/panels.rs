@@ -1,0 +1,63 @@
+//! What each of the actions that open something opens.
+
+use super::dialog::Dialog;
+use super::pickers::{
+    Items, Knowledge, Palette, Picker, Pickup, Quests, Shelf, Sightings, Skills, Spells,
+};
+use super::play::Play;
+use super::scrollback::Scrollback;
+use super::widgets::pager::Pager;
+use super::{Context, help, sheet};
+use crate::keymap::Keymap;
+use crate::keymap::action::Panel;
+
+pub fn open(
+    panel: Panel,
+    play: &mut Play,
+    keymap: &Keymap,
+    context: &mut Context,
+) -> Option<Dialog> {
+    let world = &context.client.world;
+    Some(Dialog::Picker(match panel {
+        Panel::Help => return Some(Dialog::Pager(help::keys(keymap))),
+        Panel::News => return Some(Dialog::Pager(help::news(&world.rules))),
+        Panel::Messages => return Some(Dialog::Scrollback(Scrollback::new(&world.messages))),
+        Panel::Character => {
+            let lines = sheet::lines(world, &context.session.slots(context.client), keymap);
+            return Some(Dialog::Pager(Pager::new(&world.stats.title, lines)));
+        }
+        Panel::MagicMap if world.magic_map.is_none() => {
+            context.inform(
+                "There is no magic map yet. The spell and the scroll of magic mapping make one.",
+            );
+            return None;
+        }
+        Panel::Overview | Panel::MagicMap => {
+            play.show_overview(panel == Panel::MagicMap);
+            return None;
+        }
+        Panel::Container => {
+            if !Items::open_container_here(context) {
+                context.inform("No container lies here. To open one that you carry, choose it in your inventory.");
+                return None;
+            }
+            Picker::new(Items::new(Shelf::Container))
+        }
+        Panel::Inventory => Picker::new(Items::new(Shelf::Inventory)),
+        Panel::Ground => Picker::new(Items::new(Shelf::Ground)),
+        Panel::Palette => Picker::new(Palette::new(keymap)),
+        Panel::Pickup => Picker::new(Pickup),
+        Panel::Spells | Panel::Inscription => {
+            Picker::new(Spells { inscribing: panel == Panel::Inscription })
+        }
+        Panel::Skills => Picker::new(Skills),
+        Panel::Quests => Picker::new(Quests),
+        Panel::Knowledge => Picker::new(Knowledge),
+        Panel::InView => {
+            let map = &world.map;
+            Picker::new(Sightings::new(
+                play.glyphs.paint(map, &world.faces, map.view_origin(), map.view()).sightings(),
+            ))
+        }
+    }))
+}

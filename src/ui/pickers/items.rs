@@ -1,0 +1,280 @@
+//! The inventory, the ground and the open container.
+
+use ratatui::text::Line;
+
+use super::{Row, Source, letter};
+use crate::glyphs::{Glyph, Glyphs};
+use crate::keymap::action::{Action, Panel, Step, Verb};
+use crate::protocol::item::{Item, ItemFlags, Tag};
+use crate::protocol::request::Act;
+use crate::protocol::stats::Stat;
+use crate::ui::Context;
+use crate::ui::outcome::Outcome;
+use crate::ui::widgets::item;
+use crate::world::World;
+
+const SCROLL: u16 = 661;
+const BOOK: u16 = 1041;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Shelf {
+    Inventory,
+    Ground,
+    Container,
+}
+
+/// The GTK client's filters: a name, flags, and whether an item must have any of them or none.
+const FILTERS: [(&str, ItemFlags, bool); 10] = [
+    ("all", ItemFlags(0), false),
+    ("applied", ItemFlags::APPLIED, true),
+    ("unapplied", ItemFlags::APPLIED, false),
+    ("unpaid", ItemFlags::UNPAID, true),
+    ("cursed", ItemFlags(ItemFlags::CURSED.0 | ItemFlags::DAMNED.0), true),
+    ("magical", ItemFlags::MAGIC, true),
+    ("nonmagical", ItemFlags::MAGIC, false),
+    ("locked", ItemFlags::LOCKED, true),
+    ("unlocked", ItemFlags::LOCKED, false),
+    ("unidentified", ItemFlags::UNIDENTIFIED, true),
+];
+
+pub struct Items {
+    shelf: Shelf,
+    filter: usize,
+}
+
+impl Items {
+    pub fn new(shelf: Shelf) -> Self {
+        Self { shelf, filter: 0 }
+    }
+
+    /// Opens the container underfoot, unless one is open. Says whether there is one to show.
+    pub fn open_container_here(context: &mut Context) -> bool {
+        let world = &context.client.world;
+        if world.open_container().is_some() {
+            return true;
+        }
+        let found = world.items.at(Tag::GROUND).find(|item| item.is_container()).cloned();
+        found.inspect(|container| open(container, context)).is_some()
+    }
+
+    fn location(&self, world: &World) -> Option<Tag> {
+        match self.shelf {
+            Shelf::Inventory => Some(world.player.tag),
+            Shelf::Ground => Some(Tag::GROUND),
+            Shelf::Container => world.open_container().map(|container| container.tag),
+        }
+    }
+}
+
+fn is_carried(item: &Item, world: &World) -> bool {
+    world.items.location(item.tag) == Some(world.player.tag)
+}
+
+/// A carried container takes one apply to ready it, and another to open it.
+fn open(container: &Item, context: &mut Context) {
+    if is_carried(container, &context.client.world) && !container.flags.any_of(ItemFlags::APPLIED) {
+        context.act(Act::Apply(container.tag));
+    }
+    context.act(Act::Apply(container.tag));
+}
+
+/// The server does not enforce locks on `move`, and starting gear vanishes when it leaves the player.
+fn part_with(item: &Item, to: Tag, count: u32, context: &mut Context) {
+    if item.flags.any_of(ItemFlags::LOCKED) {
+        let name = &item.name.singular;
+        return context.complain(&format!(
+            "Your {name} is locked, so it stays with you. Starting gear vanishes for good when it is dropped; \
+             unlock it first if you are sure."
+        ));
+    }
+    context.act(Act::Move { item: item.tag, to, count });
+}
+
+impl Source for Items {
+    fn title(&self, world: &World) -> String {
+        let place = match (self.shelf, world.open_container()) {
+            (Shelf::Inventory, _) => "Inventory".into(),
+            (Shelf::Ground, _) => "On the ground".into(),
+            (Shelf::Container, Some(container)) => format!("In the {}", container.name.singular),
+            (Shelf::Container, None) => "No container is open".into(),
+        };
+        let filter = if self.filter == 0 {
+            String::new()
+        } else {
+            format!(": only {}", FILTERS[self.filter].0)
+        };
+        let [carried, limit] =
+            [world.player.weight.into(), world.stats.get(Stat::WEIGHT_LIMIT)].map(item::kilograms);
+        format!("{place}{filter} ─ carrying {carried} of {limit}")
+    }
+
+    fn rows(&self, world: &World) -> Vec<Row> {
+        let Some(location) = self.location(world) else { return Vec::new() };
+        let (_, flags, wanted) = FILTERS[self.filter];
+        let shown = world
+            .items
+            .at(location)
+            .filter(|item| item.turns_the_page() || item.flags.any_of(flags) == wanted);
+        let mut items: Vec<&Item> = shown.collect();
+        items.sort_by_key(|item| {
+            (item.turns_the_page(), item::group(item).0, item.weight.is_none(), item.kind)
+        });
+        let row = |item: &Item| Row {
+            id: item.tag.0,
+            letter: world.items.seat(location, item.tag).and_then(letter),
+            group: item::group(item).1.into(),
+            text: item::name(item),
+            detail: item::state(item),
+            figure: item::weight(item),
+        };
+        items.into_iter().map(row).collect()
+    }
+
+    fn verbs(&self, ids: &[u32], world: &World) -> Vec<(Verb, &'static str)> {
+        let items: Vec<&Item> = ids.iter().filter_map(|&id| world.items.get(Tag(id))).collect();
+        let only = match *items {
+            [] => return Vec::new(),
+            [only] if only.turns_the_page() => return vec![(Verb::Apply, "")],
+            [only] => Some(only),
+            _ => None,
+        };
+        let (carried, inside) = (self.shelf == Shelf::Inventory, self.shelf == Shelf::Container);
+        let all = |flag: ItemFlags| items.iter().all(|item| item.flags.any_of(flag));
+        let movable = !all(ItemFlags::FIXED) && items.iter().any(|item| item.weight.is_some());
+        let has_target = world.open_container().is_some() && !all(ItemFlags::OPEN);
+        let offers = [
+            (
+                Verb::Open,
+                if all(ItemFlags::OPEN) { "Close" } else { "Open" },
+                only.is_some_and(Item::is_container) && !inside,
+            ),
+            (Verb::Take, if inside { "Take out" } else { "Pick up" }, movable && !carried),
+            (
+                Verb::Apply,
+                if all(ItemFlags::APPLIED) {
+                    "Take off, or stop using"
+                } else {
+                    "Apply: wear, eat, read"
+                },
+                true,
+            ),
+            (Verb::Examine, "Examine, or ask its price", true),
+            (Verb::Drop, "Drop, or sell in a shop", carried || inside),
+            (Verb::Put, "Put in the open container", movable && has_target && !inside),
+            (
+                Verb::Lock,
+                if all(ItemFlags::LOCKED) { "Unlock" } else { "Lock against dropping" },
+                carried,
+            ),
+            (Verb::Mark, "Mark, for a skill to use", carried && only.is_some()),
+            (
+                Verb::Inscribe,
+                "Write on it",
+                carried && only.is_some_and(|item| [SCROLL, BOOK].contains(&item.kind)),
+            ),
+        ];
+        offers
+            .into_iter()
+            .filter(|&(.., offered)| offered)
+            .map(|(verb, label, _)| (verb, label))
+            .collect()
+    }
+
+    fn act(&mut self, verb: Verb, ids: &[u32], count: u32, context: &mut Context) -> Outcome {
+        let world = &context.client.world;
+        let mut items: Vec<Item> =
+            ids.iter().filter_map(|&id| world.items.get(Tag(id))).cloned().collect();
+        let (player, container) =
+            (world.player.tag, world.open_container().map(|container| container.tag));
+        if let [page] = &*items
+            && page.turns_the_page()
+        {
+            context.act(Act::Apply(page.tag));
+            return Outcome::Stay;
+        }
+        // "Tick all" also ticks the floor, and the entries that turn the page.
+        items.retain(|item| !item.turns_the_page() && (ids.len() == 1 || item.weight.is_some()));
+        let locks = !items.iter().all(|item| item.flags.any_of(ItemFlags::LOCKED));
+
+        for item in &items {
+            match (verb, container) {
+                (Verb::Apply, _) => (0..count.clamp(1, item.count))
+                    .take(100)
+                    .for_each(|_| context.act(Act::Apply(item.tag))),
+                (Verb::Examine, _) => context.act(Act::Examine(item.tag)),
+                (Verb::Take, _) => context.act(Act::Move { item: item.tag, to: player, count }),
+                (Verb::Drop, _) => part_with(item, Tag::GROUND, count, context),
+                (Verb::Put, Some(to)) if to == item.tag => {}
+                (Verb::Put, Some(to))
+                    if context.client.world.items.location(to) == Some(player) =>
+                {
+                    context.act(Act::Move { item: item.tag, to, count });
+                }
+                (Verb::Put, Some(to)) => part_with(item, to, count, context),
+                (Verb::Lock, _) => context.act(Act::Lock(item.tag, locks)),
+                (Verb::Mark | Verb::Inscribe, _) => context.act(Act::Mark(item.tag)),
+                (Verb::Open, _) if item.flags.any_of(ItemFlags::OPEN) => {
+                    context.act(Act::Apply(item.tag))
+                }
+                (Verb::Open, _) => {
+                    open(item, context);
+                    *self = Self::new(Shelf::Container);
+                }
+                _ => {}
+            }
+        }
+        match (verb, items.first().map(|item| item.kind)) {
+            (Verb::Lock | Verb::Open, _) => Outcome::Stay,
+            (Verb::Inscribe, Some(BOOK)) => {
+                Outcome::Perform(Step::Action(Action::Command("use_skill inscription ".into())))
+            }
+            (Verb::Inscribe, _) => Outcome::Perform(Step::Action(Action::Open(Panel::Inscription))),
+            _ => Outcome::Asked,
+        }
+    }
+
+    fn command(&self, verb: Verb, id: u32, world: &World) -> Option<String> {
+        let command = match verb {
+            Verb::Apply | Verb::Open => "apply",
+            Verb::Examine => "examine",
+            Verb::Drop => "drop",
+            Verb::Take => "take",
+            Verb::Mark => "mark",
+            _ => return None,
+        };
+        // Tags last only as long as the connection, so a slot holds the name.
+        Some(format!("{command} {}", world.items.get(Tag(id))?.name.singular))
+    }
+
+    fn glyph(&self, id: u32, world: &World, glyphs: &mut Glyphs) -> Option<Glyph> {
+        Some(item::glyph(world.items.get(Tag(id))?, &world.faces, glyphs))
+    }
+
+    fn describe(&self, id: u32, world: &World) -> Vec<Line<'static>> {
+        let item = world.items.get(Tag(id));
+        item.into_iter()
+            .flat_map(|item| [item::weight(item).into(), item::state(item).into()])
+            .collect()
+    }
+
+    fn handle(&mut self, action: &Action, context: &mut Context) {
+        let has_container = context.client.world.open_container().is_some();
+        match (action, self.shelf) {
+            (Action::Increase, _) => self.filter = (self.filter + 1) % FILTERS.len(),
+            (Action::Decrease, _) => {
+                self.filter = (self.filter + FILTERS.len() - 1) % FILTERS.len()
+            }
+            (_, Shelf::Inventory) => self.shelf = Shelf::Ground,
+            (_, Shelf::Ground) if has_container => self.shelf = Shelf::Container,
+            _ => self.shelf = Shelf::Inventory,
+        }
+    }
+
+    fn hints(&self) -> Vec<(Action, &'static str)> {
+        vec![(Action::NextTab, "next list"), (Action::Increase, "filter")]
+    }
+
+    fn takes_several(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,336 @@
+//! Lists to choose from: items, spells, skills and the rest all work the same way.
+//!
+//! Rows are made afresh from the world each time, so a list stays true while the game goes on. The
+//! choice is held by a row's id, never by its place, so it cannot slip onto a neighbour.
+
+mod abilities;
+mod draw;
+mod items;
+mod journal;
+mod palette;
+mod pickup;
+mod sightings;
+
+use std::collections::BTreeSet;
+
+pub use abilities::{Skills, Spells};
+pub use items::{Items, Shelf};
+pub use journal::{Knowledge, Quests};
+use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
+use nucleo_matcher::{Matcher, Utf32Str};
+pub use palette::Palette;
+pub use pickup::Pickup;
+use ratatui::text::Line;
+pub use sightings::Sightings;
+
+use super::outcome::Outcome;
+use super::widgets::count::Count;
+use super::widgets::field::Field;
+use super::widgets::selection::Selection;
+use super::{Context, Input};
+use crate::glyphs::{Glyph, Glyphs};
+use crate::keymap::Mode;
+use crate::keymap::action::{Action, Verb};
+use crate::world::World;
+
+#[derive(Default)]
+pub struct Row {
+    pub id: u32,
+    pub letter: Option<char>,
+    /// Shown on the first row of each run of equal ones.
+    pub group: String,
+    pub text: String,
+    /// Shown after the text, and searched with it.
+    pub detail: String,
+    /// At the right edge.
+    pub figure: String,
+}
+
+fn letter(seat: usize) -> Option<char> {
+    ('a'..='z').chain('A'..='Z').nth(seat)
+}
+
+/// Letters by place, for lists that seldom change.
+fn lettered(rows: impl IntoIterator<Item = Row>) -> Vec<Row> {
+    rows.into_iter().enumerate().map(|(index, row)| Row { letter: letter(index), ..row }).collect()
+}
+
+/// What a list shows, and what can be done with it.
+pub trait Source {
+    fn title(&self, world: &World) -> String;
+
+    fn rows(&self, world: &World) -> Vec<Row>;
+
+    /// With their labels. If there is only one, choosing a row does it.
+    fn verbs(&self, ids: &[u32], world: &World) -> Vec<(Verb, &'static str)>;
+
+    fn act(&mut self, verb: Verb, ids: &[u32], count: u32, context: &mut Context) -> Outcome;
+
+    /// The command line that would do the same from a quick slot.
+    fn command(&self, _verb: Verb, _id: u32, _world: &World) -> Option<String> {
+        None
+    }
+
+    fn glyph(&self, _id: u32, _world: &World, _glyphs: &mut Glyphs) -> Option<Glyph> {
+        None
+    }
+
+    fn describe(&self, _id: u32, _world: &World) -> Vec<Line<'static>> {
+        Vec::new()
+    }
+
+    /// For an action of its own, such as changing tabs.
+    fn handle(&mut self, _action: &Action, _context: &mut Context) {}
+
+    fn hints(&self) -> Vec<(Action, &'static str)> {
+        Vec::new()
+    }
+
+    fn takes_several(&self) -> bool {
+        false
+    }
+
+    /// Whether typing narrows it at once, loosely and best match first.
+    fn is_searched(&self) -> bool {
+        false
+    }
+}
+
+/// For a verb that is no more than its command line.
+fn run_command(source: &impl Source, verb: Verb, ids: &[u32], context: &Context) -> Outcome {
+    let command = ids.first().and_then(|&id| source.command(verb, id, &context.client.world));
+    command.map_or(Outcome::Stay, |command| Outcome::of_command(&command))
+}
+
+/// The second stage: what to do with the rows that were chosen.
+struct VerbMenu {
+    ids: Vec<u32>,
+    selection: Selection,
+}
+
+pub struct Picker {
+    source: Box<dyn Source>,
+    selection: Selection,
+    /// The row that the player has moved to or been shown as chosen.
+    current: Option<u32>,
+    ticked: BTreeSet<u32>,
+    filter: Field,
+    filtering: bool,
+    count: Count,
+    menu: Option<VerbMenu>,
+    /// Shown in place of the hints, until the next key.
+    notice: Option<String>,
+}
+
+impl Picker {
+    pub fn new(source: impl Source + 'static) -> Self {
+        Self {
+            filtering: source.is_searched(),
+            source: Box::new(source),
+            selection: Selection::default(),
+            current: None,
+            ticked: BTreeSet::new(),
+            filter: Field::default(),
+            count: Count::default(),
+            menu: None,
+            notice: None,
+        }
+    }
+
+    pub fn modes(&self) -> &'static [Mode] {
+        match self.menu {
+            Some(_) => &[Mode::Verbs, Mode::List],
+            None if self.filtering => &[Mode::Line, Mode::Form],
+            None => &[Mode::List],
+        }
+    }
+
+    /// The rows that pass the filter.
+    fn rows(&self, world: &World) -> Vec<Row> {
+        let rows = self.source.rows(world);
+        if self.filter.value().trim().is_empty() {
+            return rows;
+        }
+        let kind = if self.source.is_searched() { AtomKind::Fuzzy } else { AtomKind::Substring };
+        let pattern = Pattern::new(
+            &self.filter.value().to_lowercase(),
+            CaseMatching::Ignore,
+            Normalization::Smart,
+            kind,
+        );
+        let (mut matcher, mut scratch) = (Matcher::default(), Vec::new());
+        let scored = rows.into_iter().filter_map(|row| {
+            let words = [&row.text, " ", &row.detail, " ", &row.group].concat();
+            Some((pattern.score(Utf32Str::new(&words, &mut scratch), &mut matcher)?, row))
+        });
+        let mut scored: Vec<_> = scored.collect();
+        if self.source.is_searched() {
+            scored.sort_by_key(|&(score, _)| std::cmp::Reverse(score));
+        }
+        scored.into_iter().map(|(_, row)| row).collect()
+    }
+
+    /// Moves the selection along with its row. If that is gone, the next frame shows a new choice.
+    fn follow(&mut self, rows: &[Row]) {
+        if let Some(index) = rows.iter().position(|row| Some(row.id) == self.current) {
+            self.selection.index = index;
+        }
+    }
+
+    fn select(&mut self, rows: &[Row]) {
+        self.current = rows.get(self.selection.index).map(|row| row.id);
+    }
+
+    /// Only what can be seen is acted on, so a row that a filter hides does not count as ticked.
+    fn chosen(&self, rows: &[Row]) -> Vec<u32> {
+        let ids = || rows.iter().map(|row| row.id);
+        match ids().filter(|id| self.ticked.contains(id)).collect::<Vec<_>>() {
+            none if none.is_empty() => {
+                ids().filter(|&id| Some(id) == self.current).take(1).collect()
+            }
+            ticked => ticked,
+        }
+    }
+
+    pub fn handle(&mut self, input: Input, context: &mut Context) -> Outcome {
+        self.notice = None;
+        if self.menu.is_none() && self.filtering && self.filter.handle(input) {
+            (self.selection.index, self.current) = (0, None);
+            return Outcome::Stay;
+        }
+        let rows = self.rows(&context.client.world);
+        self.follow(&rows);
+        if self.current.is_none() {
+            self.select(&rows);
+        }
+        match input {
+            Input::Action(Action::Count(digit)) => self.count.push(*digit),
+            Input::Action(action) if self.menu.is_some() => {
+                return self.handle_in_menu(action, context);
+            }
+            Input::Action(action) => return self.handle_in_list(action, &rows, context),
+            Input::Text(typed) => {
+                let is_its_letter =
+                    |row: &&Row| row.letter.is_some() && row.letter == typed.parse().ok();
+                if let Some(row) = rows.iter().find(is_its_letter).filter(|_| self.menu.is_none()) {
+                    self.current = Some(row.id);
+                    if self.ticked.is_empty() {
+                        return self.choose(vec![row.id], context);
+                    }
+                    self.tick(row.id);
+                }
+            }
+        }
+        Outcome::Stay
+    }
+
+    fn tick(&mut self, id: u32) {
+        if !self.ticked.remove(&id) {
+            self.ticked.insert(id);
+        }
+    }
+
+    fn handle_in_list(&mut self, action: &Action, rows: &[Row], context: &mut Context) -> Outcome {
+        let several = self.source.takes_several();
+        match action {
+            Action::Select(motion) => {
+                self.selection.handle(*motion, rows.len());
+                self.select(rows);
+            }
+            Action::Filter => self.filtering = true,
+            // With many matches left, the list gets its keys back, so that several can be ticked.
+            Action::Accept if self.filtering && several && rows.len() != 1 => {
+                self.filtering = false
+            }
+            Action::Accept => return self.choose(self.chosen(rows), context),
+            Action::Tick if !several => return self.choose(self.chosen(rows), context),
+            Action::Tick => {
+                self.current.into_iter().for_each(|id| self.tick(id));
+                self.selection.index = (self.selection.index + 1).min(rows.len().saturating_sub(1));
+                self.select(rows);
+            }
+            Action::TickAll if several && self.ticked.is_empty() => {
+                self.ticked = rows.iter().map(|row| row.id).collect()
+            }
+            Action::TickAll => self.ticked.clear(),
+            Action::Verb(verb) => return self.act(*verb, &self.chosen(rows), context),
+            Action::Slot(slot) => self.fill_slot(*slot, &self.chosen(rows), 0, context),
+            Action::Cancel
+                if self.source.is_searched()
+                    || !self.filtering && self.filter.value().is_empty() =>
+            {
+                return Outcome::Close;
+            }
+            Action::Cancel => (self.filter, self.filtering) = (Field::default(), false),
+            Action::NextTab | Action::Increase | Action::Decrease => {
+                self.source.handle(action, context);
+                (self.selection.index, self.current) = (0, None);
+                self.ticked.clear();
+            }
+            _ => {}
+        }
+        Outcome::Stay
+    }
+
+    fn handle_in_menu(&mut self, action: &Action, context: &mut Context) -> Outcome {
+        let Some(menu) = &mut self.menu else { return Outcome::Stay };
+        let verbs = self.source.verbs(&menu.ids, &context.client.world);
+        let (ids, index) = (menu.ids.clone(), menu.selection.index);
+        match action {
+            Action::Select(motion) => menu.selection.handle(*motion, verbs.len()),
+            Action::Accept if let Some(&(verb, _)) = verbs.get(index) => {
+                return self.act(verb, &ids, context);
+            }
+            Action::Verb(verb) => return self.act(*verb, &ids, context),
+            Action::Slot(slot) => self.fill_slot(*slot, &ids, index, context),
+            Action::Cancel => (self.menu, self.count) = (None, Count::default()),
+            _ => {}
+        }
+        Outcome::Stay
+    }
+
+    fn choose(&mut self, ids: Vec<u32>, context: &mut Context) -> Outcome {
+        match *self.source.verbs(&ids, &context.client.world) {
+            [] => {}
+            [(only, _)] => return self.act(only, &ids, context),
+            _ => self.menu = Some(VerbMenu { ids, selection: Selection::default() }),
+        }
+        Outcome::Stay
+    }
+
+    fn act(&mut self, verb: Verb, ids: &[u32], context: &mut Context) -> Outcome {
+        if ids.is_empty()
+            || !self
+                .source
+                .verbs(ids, &context.client.world)
+                .iter()
+                .any(|&(offered, _)| offered == verb)
+        {
+            return Outcome::Stay;
+        }
+        (self.menu, self.filtering) = (None, self.source.is_searched());
+        self.ticked.clear();
+        let title = self.source.title(&context.client.world);
+        let outcome = self.source.act(verb, ids, self.count.take(), context);
+        // It has turned into another list, which the filter was not meant for.
+        if self.source.title(&context.client.world) != title {
+            (self.filter, self.selection.index, self.current) = (Field::default(), 0, None);
+        }
+        outcome
+    }
+
+    fn fill_slot(&mut self, slot: usize, ids: &[u32], verb_index: usize, context: &mut Context) {
+        let world = &context.client.world;
+        let command = match (ids, self.source.verbs(ids, world).get(verb_index)) {
+            (&[id], Some(&(verb, _))) => self.source.command(verb, id, world),
+            _ => None,
+        };
+        self.notice = Some(match command {
+            Some(command) => {
+                context.fill_slot(slot, command.clone());
+                format!("Quick slot {} is now `{}`.", slot + 1, command.trim())
+            }
+            None => "That cannot go in a quick slot.".into(),
+        });
+    }
+}

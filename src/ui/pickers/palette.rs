@@ -1,0 +1,71 @@
+//! Every action and common server command, found by any part of its name or purpose.
+
+use super::{Row, Source, run_command};
+use crate::keymap::action::{ACTIONS, Step, Verb};
+use crate::keymap::{Keymap, Mode, SERVER_COMMANDS};
+use crate::ui::Context;
+use crate::ui::outcome::Outcome;
+use crate::world::World;
+
+pub struct Palette {
+    /// A command line, what it does, and its key.
+    entries: Vec<(String, &'static str, String)>,
+}
+
+impl Palette {
+    pub fn new(keymap: &Keymap) -> Self {
+        let actions = ACTIONS.iter().filter(|spec| spec.is_for_play()).map(|spec| {
+            let needs_argument = Step::parse(spec.name).is_err();
+            (format!("{}{}", spec.name, if needs_argument { " " } else { "" }), spec.help)
+        });
+        let commands = SERVER_COMMANDS.iter().map(|&(command, help)| (command.to_owned(), help));
+        let bindings = [keymap.bindings(Mode::Play), keymap.bindings(Mode::Global)].concat();
+        let with_key = |(command, help): (String, &'static str)| {
+            let does_it = |text: &str| {
+                text == command
+                    || (command.ends_with(' ')
+                        && text.starts_with(&command)
+                        && Step::parse(&command).is_err())
+            };
+            let key = bindings
+                .iter()
+                .find(|(_, binding)| does_it(&binding.text))
+                .map(|(key, _)| key.clone());
+            (command, help, key.unwrap_or_default())
+        };
+        Self { entries: actions.chain(commands).map(with_key).collect() }
+    }
+}
+
+impl Source for Palette {
+    fn title(&self, _: &World) -> String {
+        "Everything you can do".into()
+    }
+
+    fn rows(&self, _: &World) -> Vec<Row> {
+        let rows = (0..).zip(&self.entries).map(|(id, (command, help, key))| Row {
+            id,
+            text: format!("{command:<15}"),
+            detail: (*help).into(),
+            figure: key.clone(),
+            ..Row::default()
+        });
+        rows.collect()
+    }
+
+    fn verbs(&self, _: &[u32], _: &World) -> Vec<(Verb, &'static str)> {
+        vec![(Verb::Use, "")]
+    }
+
+    fn act(&mut self, verb: Verb, ids: &[u32], _: u32, context: &mut Context) -> Outcome {
+        run_command(self, verb, ids, context)
+    }
+
+    fn command(&self, _: Verb, id: u32, _: &World) -> Option<String> {
+        self.entries.get(id as usize).map(|(command, ..)| command.clone())
+    }
+
+    fn is_searched(&self) -> bool {
+        true
+    }
+}

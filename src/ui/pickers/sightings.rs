@@ -1,0 +1,56 @@
+//! All that was in view when the list was opened, to travel to.
+
+use super::{Row, Source, lettered};
+use crate::glyphs::{Class, Glyph, Glyphs, Sighting};
+use crate::keymap::action::Verb;
+use crate::ui::Context;
+use crate::ui::outcome::Outcome;
+use crate::ui::widgets::item;
+use crate::world::World;
+
+pub struct Sightings(Vec<Sighting>);
+
+fn group(class: Class) -> &'static str {
+    match class {
+        Class::Creature | Class::Generator => "Creatures",
+        Class::Item => "Items",
+        _ => "Exits",
+    }
+}
+
+impl Sightings {
+    pub fn new(nearest_first: &[Sighting]) -> Self {
+        let mut sightings = nearest_first.to_vec();
+        sightings.sort_by_key(|sighting| group(sighting.class));
+        Self(sightings)
+    }
+}
+
+impl Source for Sightings {
+    fn title(&self, _: &World) -> String {
+        "Travel to".into()
+    }
+
+    fn rows(&self, world: &World) -> Vec<Row> {
+        lettered((0..).zip(&self.0).map(|(id, sighting)| Row {
+            id,
+            group: group(sighting.class).into(),
+            text: sighting.name.to_string(),
+            figure: item::bearing(sighting.place - world.map.player()),
+            ..Row::default()
+        }))
+    }
+
+    fn verbs(&self, _: &[u32], _: &World) -> Vec<(Verb, &'static str)> {
+        vec![(Verb::Travel, "")]
+    }
+
+    fn act(&mut self, _: Verb, ids: &[u32], _: u32, _: &mut Context) -> Outcome {
+        let sighting = ids.first().and_then(|&id| self.0.get(id as usize));
+        sighting.map_or(Outcome::Stay, |sighting| Outcome::Travel(sighting.place))
+    }
+
+    fn glyph(&self, id: u32, _: &World, _: &mut Glyphs) -> Option<Glyph> {
+        self.0.get(id as usize).map(|sighting| sighting.glyph)
+    }
+}

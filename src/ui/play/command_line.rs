@@ -1,0 +1,168 @@
+//! The command line: editing, history and completion.
+
+use ratatui::layout::Rect;
+use ratatui::text::Span;
+
+use crate::client::TooLong;
+use crate::keymap::SERVER_COMMANDS;
+use crate::keymap::action::{ACTIONS, Action, Motion, Step};
+use crate::profile::Change;
+use crate::protocol::item::{Item, Tag};
+use crate::protocol::request::{LONGEST_COMMAND, password_command};
+use crate::ui::outcome::Outcome;
+use crate::ui::widgets::field::Field;
+use crate::ui::widgets::{Canvas, after};
+use crate::ui::{Context, Input, style};
+use crate::world::World;
+
+pub struct CommandLine {
+    field: Field,
+    /// While going through the history: what had been typed, and how far back the line is from.
+    recall: Option<(String, usize)>,
+    /// Whole lines, and which of them has been put in.
+    completions: (Vec<String>, Option<usize>),
+}
+
+impl CommandLine {
+    pub fn new(text: &str) -> Self {
+        Self { field: Field::new(text), recall: None, completions: (Vec::new(), None) }
+    }
+
+    pub fn handle(&mut self, input: Input, context: &mut Context) -> Outcome {
+        if input != Input::Action(&Action::Complete) {
+            self.completions = (Vec::new(), None);
+        }
+        match input {
+            _ if self.field.handle(input) => self.recall = None,
+            Input::Action(Action::Cancel) => return Outcome::Close,
+            Input::Action(Action::Accept) => return self.submit(context),
+            Input::Action(Action::Complete) => self.complete(&context.client.world),
+            Input::Action(Action::Select(Motion::Previous)) => {
+                self.recall(1, &context.session.profile.history)
+            }
+            Input::Action(Action::Select(Motion::Next)) => {
+                self.recall(-1, &context.session.profile.history)
+            }
+            _ => {}
+        }
+        Outcome::Stay
+    }
+
+    /// A line that is refused stays, to be mended.
+    fn submit(&self, context: &mut Context) -> Outcome {
+        let line = self.field.value().trim();
+        match Step::parse(line) {
+            Ok(Step::Server(text)) if text.len() > LONGEST_COMMAND => {
+                context.complain(&TooLong::Command(text.len()).to_string())
+            }
+            Err(usage) => context.complain(&format!("Not understood: {usage}.")),
+            Ok(step) => {
+                if !line.is_empty() && password_command(line).is_none() {
+                    context.remember(Change::Typed(line.into()));
+                }
+                return Outcome::Perform(step);
+            }
+        }
+        Outcome::Stay
+    }
+
+    /// Goes through the earlier lines that begin with what was typed.
+    fn recall(&mut self, further: isize, history: &[String]) {
+        let (typed, age) = self.recall.get_or_insert_with(|| (self.field.value().into(), 0));
+        let earlier = history.iter().rev().filter(|line| line.starts_with(typed.as_str()));
+        let lines: Vec<&String> = [&*typed].into_iter().chain(earlier).collect();
+        *age = age.saturating_add_signed(further).min(lines.len() - 1);
+        self.field = Field::new(lines[*age]);
+    }
+
+    /// First as far as all the candidates agree, and then each of them in turn.
+    fn complete(&mut self, world: &World) {
+        let (lines, chosen) = &mut self.completions;
+        if lines.len() > 1 {
+            let next = chosen.map_or(0, |index| (index + 1) % lines.len());
+            (self.field, *chosen) = (Field::new(&lines[next]), Some(next));
+            return;
+        }
+        *lines = completions(self.field.value().trim_start(), world);
+        if let (Some(first), Some(last)) = (lines.first(), lines.last()) {
+            let shared: String = first
+                .chars()
+                .zip(last.chars())
+                .take_while(|(one, other)| one == other)
+                .map(|pair| pair.0)
+                .collect();
+            if shared.len() >= self.field.value().trim_start().len() {
+                self.field = Field::new(&shared);
+            }
+        }
+    }
+
+    pub fn draw(&self, canvas: &mut Canvas, area: Rect) {
+        canvas.line(area, "›");
+        self.field.draw(canvas, after(area, 2, 0), true);
+
+        let (lines, chosen) = &self.completions;
+        if lines.len() > 1 {
+            let names = lines.iter().skip(chosen.unwrap_or(0)).map(|line| {
+                line.trim_end().split_once(' ').map_or(line.trim_end(), |parts| parts.1)
+            });
+            let above = Rect { y: area.y.saturating_sub(1), ..area };
+            canvas.clear(above);
+            canvas.line(
+                above,
+                Span::styled(names.take(40).collect::<Vec<_>>().join(" · "), style::DETAIL),
+            );
+        }
+    }
+}
+
+/// The whole lines that `typed` may be meant to be, sorted.
+fn completions(typed: &str, world: &World) -> Vec<String> {
+    let typed = typed.to_lowercase();
+    let mut lines: Vec<String> = match typed.split_once(' ') {
+        None => {
+            let actions = ACTIONS.iter().filter(|spec| spec.is_for_play()).map(|spec| spec.name);
+            let commands =
+                SERVER_COMMANDS.iter().filter_map(|(command, _)| command.split(' ').next());
+            actions
+                .chain(commands)
+                .filter(|name| name.starts_with(&typed))
+                .map(|name| format!("{name} "))
+                .collect()
+        }
+        Some((command, start)) => {
+            let names = arguments(command, world);
+            let start = start.trim_start();
+            let begin_so = |name: &&&str| name.to_lowercase().starts_with(start);
+            // "heal" should find "potion of healing", but only if no name begins that way.
+            let loosely = !names.iter().any(|name| begin_so(&name));
+            let matching = names
+                .iter()
+                .filter(|name| begin_so(name) || loosely && name.to_lowercase().contains(start));
+            matching.map(|name| format!("{command} {name}")).collect()
+        }
+    };
+    lines.sort();
+    lines.dedup();
+    lines
+}
+
+fn arguments<'w>(command: &str, world: &'w World) -> Vec<&'w str> {
+    let name = |item: &'w Item| item.name.singular.as_str();
+    match command {
+        "cast" | "invoke" | "prepare" => {
+            world.spells.values().map(|spell| spell.name.as_str()).collect()
+        }
+        "use_skill" | "ready_skill" => {
+            world.known_skills().into_iter().map(|(_, name, _)| name.as_str()).collect()
+        }
+        "take" | "get" => {
+            let location = world.open_container().map_or(Tag::GROUND, |container| container.tag);
+            world.items.at(location).filter(|item| item.weight.is_some()).map(name).collect()
+        }
+        "apply" | "drop" | "examine" | "mark" | "lock" | "throw" | "use" | "empty" => {
+            world.inventory().map(name).collect()
+        }
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,192 @@
+//! How the play screen looks.
+
+use ratatui::layout::{Position, Rect};
+use ratatui::text::{Line, Span};
+
+use super::layout::Layout;
+use super::{Focus, Play, log, side};
+use crate::client::Client;
+use crate::geometry::Point;
+use crate::glyphs::Scene;
+use crate::keymap::Mode;
+use crate::keymap::action::{Action, Motion, Panel, Verb};
+use crate::ui::style;
+use crate::ui::widgets::{Canvas, after, row};
+use crate::world::World;
+
+/// What the last frame showed where, for the mouse.
+#[derive(Default)]
+pub struct Clickable {
+    map: Rect,
+    origin: Point,
+    in_view: Vec<(Rect, Point)>,
+}
+
+impl Clickable {
+    pub fn place_at(&self, position: Position) -> Option<Point> {
+        if self.map.contains(position) {
+            let tile = Point::new(
+                ((position.x - self.map.x) / 2).into(),
+                (position.y - self.map.y).into(),
+            );
+            return Some(self.origin + tile);
+        }
+        self.in_view.iter().find(|(row, _)| row.contains(position)).map(|&(_, place)| place)
+    }
+
+    fn tile_area(&self, place: Point) -> Rect {
+        let Point { x, y } = place - self.origin;
+        let along = |start: u16, offset: i32| {
+            u16::try_from(offset).map_or(u16::MAX, |offset| start.saturating_add(offset))
+        };
+        Rect::new(along(self.map.x, x.saturating_mul(2)), along(self.map.y, y), 2, 1)
+            .intersection(self.map)
+    }
+}
+
+impl Play {
+    /// With `dialog_rows`, the bottom is left for a dialog, and its area is given.
+    pub fn draw(
+        &mut self,
+        canvas: &mut Canvas,
+        client: &Client,
+        dialog_rows: Option<u16>,
+        replaying: bool,
+    ) -> Rect {
+        let (area, world) = (canvas.buffer.area, &client.world);
+        let unread_rows = || {
+            log::rows_for_unread(&world.messages, &self.reading, area.width - 2).saturating_add(2)
+        };
+        let layout = Layout::new(
+            area,
+            dialog_rows.unwrap_or_else(|| unread_rows().min(area.height / 2 + 1)),
+        );
+        self.draw_top(canvas, &layout, client);
+
+        let bottom = layout.bottom;
+        let dialog = after(bottom, 0, bottom.height.saturating_sub(dialog_rows.unwrap_or(1)));
+        canvas.rule(row(bottom, 0), "");
+        for column in [layout.side, layout.far_side] {
+            canvas.line(after(row(bottom, 0), column.x, 0), Span::styled("┴", style::QUIET));
+        }
+        if let Focus::Look(look) = &self.focus {
+            let mut line = Line::raw(" ");
+            line.extend(look.describe(world, &mut self.glyphs).into_iter().chain([" ".into()]));
+            let area = after(row(bottom, 0), 1, 0);
+            canvas.clear(Rect {
+                width: u16::try_from(line.width()).unwrap_or(u16::MAX).min(area.width),
+                ..area
+            });
+            canvas.line(area, line);
+        }
+        let messages = Rect { width: bottom.width - 1, height: dialog.y - bottom.y, ..bottom };
+        log::draw(canvas, after(messages, 1, 1), &world.messages, &self.reading);
+        self.draw_last_row(canvas, row(after(dialog, 1, 0), 0), world, replaying);
+        dialog
+    }
+
+    fn draw_top(&mut self, canvas: &mut Canvas, layout: &Layout, client: &Client) {
+        let world = &client.world;
+        let followed = match &self.focus {
+            Focus::Look(look) => look.cursor,
+            _ => world.map.player(),
+        };
+        let origin = self.camera.follow(followed, world.map.visit(), layout.tiles());
+        let scene = self.glyphs.paint(&world.map, &world.faces, origin, layout.tiles());
+        let listed = self.in_view.arrange(scene.sightings());
+        side::draw(canvas, layout, client, &listed, &mut self.glyphs);
+        let rows = layout.in_view.rows().skip(1).zip(listed.iter().map(|seen| seen.place));
+        self.clickable = Clickable { map: layout.map, origin, in_view: rows.collect() };
+
+        let banner = self.warnings.banner(world);
+        if let Focus::Overview(overview) = &mut self.focus {
+            overview.draw(canvas, layout.map, world, &mut self.glyphs);
+        } else {
+            draw_map(canvas, layout, &scene);
+            if banner.is_some() {
+                canvas.buffer.set_style(self.clickable.tile_area(world.map.player()), style::ALARM);
+            }
+        }
+        if let Focus::Look(look) = &self.focus {
+            canvas.buffer.set_style(self.clickable.tile_area(look.cursor), style::CHOSEN);
+        }
+        if let Some(banner) = banner {
+            canvas.line(
+                layout.map,
+                Line::from(Span::styled(format!("  {banner}  "), style::ALARM.not_dim()))
+                    .centered(),
+            );
+        }
+    }
+
+    fn draw_last_row(&self, canvas: &mut Canvas, area: Rect, world: &World, replaying: bool) {
+        let edit = |text: &str| Action::Command(text.into());
+        let mut hints = match &self.focus {
+            Focus::Command(line) => return line.draw(canvas, area),
+            Focus::Look(_) => vec![
+                (Action::Select(Motion::Next), "next thing"),
+                (Action::Accept, "travel there"),
+                (Action::Verb(Verb::Examine), "ask the server"),
+                (Action::Cancel, "done"),
+            ],
+            Focus::Overview(overview) => {
+                let other = if overview.is_magic { "remembered map" } else { "magic map" };
+                let mut hints = vec![
+                    (Action::Cancel, "done"),
+                    (Action::ZoomIn, "closer"),
+                    (Action::ZoomOut, "wider"),
+                ];
+                hints.extend(
+                    world.magic_map.is_some().then_some((Action::Select(Motion::Next), other)),
+                );
+                hints
+            }
+            Focus::Map if replaying => {
+                let hints = [
+                    (Action::Pause, "pause"),
+                    (Action::Faster, "faster"),
+                    (Action::Slower, "slower"),
+                    (Action::Open(Panel::Messages), "messages"),
+                    (Action::Exit, "leave"),
+                ];
+                return canvas.hints(area, &[Mode::Replay], &hints);
+            }
+            Focus::Map if let Some(status) = self.status() => {
+                return canvas.line(area, Line::styled(status, style::HEADING));
+            }
+            Focus::Map => vec![
+                (edit(""), "command"),
+                (edit("say "), "say"),
+                (Action::Open(Panel::Inventory), "items"),
+                (Action::Open(Panel::Spells), "spells"),
+                (Action::Look, "look"),
+                (Action::Open(Panel::Help), "help"),
+            ],
+        };
+        if matches!(self.focus, Focus::Map) && !self.reading.tells.is_empty() {
+            hints.splice(..0, [(edit("reply "), "reply"), (Action::Cancel, "dismiss")]);
+        }
+        canvas.hints(area, self.modes(), &hints);
+    }
+
+    /// What the next key will mean, if that is not the usual.
+    fn status(&self) -> Option<String> {
+        let armed = self.armed.map(|latch| format!("Which direction to {}?", latch.name()));
+        armed.or(self.count.label()).or_else(|| match self.reading.reply_count() {
+            _ if self.travel.is_some() => Some("Travelling. Any key stops.".into()),
+            0 => None,
+            1 => Some("Press 1 to answer.".into()),
+            last => Some(format!("Press 1 to {last} to answer.")),
+        })
+    }
+}
+
+fn draw_map(canvas: &mut Canvas, layout: &Layout, scene: &Scene) {
+    for tile in layout.tiles().points() {
+        let glyph = scene.glyph(tile);
+        let (x, y) = (layout.map.x + 2 * tile.x as u16, layout.map.y + tile.y as u16);
+        for (x, character) in (x..).zip(glyph.chars).filter(|(_, character)| *character != ' ') {
+            canvas.buffer[(x, y)].set_char(character).set_style(style::glyph(glyph));
+        }
+    }
+}

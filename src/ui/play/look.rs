@@ -1,0 +1,97 @@
+//! A cursor that names what is on a tile.
+
+use ratatui::text::{Line, Span};
+
+use crate::geometry::Point;
+use crate::glyphs::{Class, Glyphs};
+use crate::keymap::action::{Action, Motion, Verb};
+use crate::protocol::request::Act;
+use crate::travel::things_at;
+use crate::ui::outcome::Outcome;
+use crate::ui::widgets::item;
+use crate::ui::{Context, style};
+use crate::world::World;
+
+/// What a running key moves the cursor by.
+const LEAP: i32 = 5;
+
+/// Scenery that does something.
+const USEFUL: [&str; 8] =
+    ["sign", "lever", "lever-pulled", "button", "altar", "save-bed", "service", "trap"];
+
+pub struct Look {
+    pub cursor: Point,
+}
+
+impl Look {
+    pub fn handle(
+        &mut self,
+        action: &Action,
+        glyphs: &mut Glyphs,
+        context: &mut Context,
+    ) -> Outcome {
+        let world = &context.client.world;
+        match action {
+            Action::Move(direction) => self.cursor = self.cursor + direction.offset(),
+            Action::Hold(_, Some(direction)) => {
+                (0..LEAP).for_each(|_| self.cursor = self.cursor + direction.offset())
+            }
+            Action::Select(motion) => {
+                let mut places = places_of_interest(world, glyphs);
+                if *motion == Motion::Previous {
+                    places.reverse();
+                }
+                let next = places.iter().skip_while(|&&place| place != self.cursor).nth(1);
+                self.cursor = next.or(places.first()).copied().unwrap_or(self.cursor);
+            }
+            Action::Verb(Verb::Examine)
+                if world.map.cell(self.cursor).is_some_and(|cell| cell.in_sight) =>
+            {
+                context.act(Act::Look(self.cursor - context.client.world.map.player()));
+            }
+            Action::Verb(Verb::Examine) => context.inform("You cannot see that tile from here."),
+            Action::Accept => return Outcome::Travel(self.cursor),
+            Action::Cancel => return Outcome::Close,
+            _ => {}
+        }
+        Outcome::Stay
+    }
+
+    pub fn describe(&self, world: &World, glyphs: &mut Glyphs) -> Line<'static> {
+        let offset = self.cursor - world.map.player();
+        let labels = world.map.labels(self.cursor).iter().map(|label| label.text.to_string());
+        let mut names: Vec<String> = labels
+            .chain(things_at(world, glyphs, self.cursor).iter().map(|thing| thing.name.to_string()))
+            .collect();
+        names.dedup();
+        let remark = match world.map.cell(self.cursor) {
+            _ if names.is_empty() => "You have not seen this tile.",
+            Some(cell) if cell.in_sight => "",
+            _ => " (remembered)",
+        };
+        let bearing = Span::styled(format!("{}: ", item::bearing(offset).trim()), style::QUIET);
+        Line::from_iter([
+            bearing,
+            Span::styled(names.join(", "), style::HEADING),
+            Span::styled(remark, style::QUIET),
+        ])
+    }
+}
+
+/// Creatures first, and then the rest, each nearest first. A large thing counts once.
+fn places_of_interest(world: &World, glyphs: &mut Glyphs) -> Vec<Point> {
+    let map = &world.map;
+    let scene = glyphs.paint(map, &world.faces, map.view_origin(), map.view());
+    let mut places: Vec<_> =
+        scene.sightings().iter().map(|seen| (seen.class != Class::Creature, seen.place)).collect();
+    for place in map.view().points().map(|offset| map.view_origin() + offset) {
+        if map.cell(place).is_some_and(|cell| cell.in_sight)
+            && things_at(world, glyphs, place).first().is_some_and(|top| USEFUL.contains(&top.kind))
+        {
+            places.push((true, place));
+        }
+    }
+    places.sort_by_key(|&(is_still, place)| (is_still, place.distance(map.player())));
+    let mut seen = std::collections::HashSet::new();
+    places.into_iter().map(|(_, place)| place).filter(|&place| seen.insert(place)).collect()
+}

@@ -1,0 +1,134 @@
+//! What the player should not miss among the messages: replies, tells, and long answers.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use ratatui::text::Line;
+
+use crate::protocol::message::{Message, Topic};
+use crate::ui::widgets::prose;
+use crate::world::World;
+use crate::world::messages::Entry;
+
+/// How long after a command a text can still be its answer.
+const ANSWER_WINDOW: Duration = Duration::from_secs(5);
+/// A long answer comes as many messages. A gap of more than the server's tick means that it is whole.
+const ANSWER_GAP: Duration = Duration::from_millis(150);
+const LONGEST_ANSWER: usize = 5_000;
+
+const MOST_REPLIES: usize = 9;
+const MOST_TELLS: usize = 2;
+
+/// A question that the player has put, and the answer so far.
+struct Asked {
+    until: Instant,
+    about_quests: bool,
+    /// Entering a map prints its signs, which nobody asked for.
+    visit: u32,
+    lines: Vec<Line<'static>>,
+    whole_at: Option<Instant>,
+}
+
+#[derive(Default)]
+pub struct Reading {
+    /// The newest message when the player last acted.
+    pub read: u64,
+    /// The serial of each message that offers a reply, and the word to say.
+    replies: Vec<(u64, String)>,
+    /// Kept in sight until they are answered or dismissed.
+    pub tells: VecDeque<Entry>,
+    asked: Option<Asked>,
+}
+
+/// The server offers an NPC's replies as ` - word: sentence`. Players' chat has other topics.
+fn offered_word(message: &Message) -> Option<String> {
+    let text = message.plain_text();
+    let (word, _sentence) = text.strip_prefix(" - ")?.split_once(": ")?;
+    let is_dialogue =
+        matches!(message.topic, Topic { kind: 6, .. } | Topic { kind: 15, subtype: 2 });
+    (is_dialogue && message.lines.len() == 1).then(|| word.into())
+}
+
+fn can_be_an_answer(topic: Topic, about_quests: bool) -> bool {
+    match (topic.kind, topic.subtype) {
+        // A magic mouth, and a quest that moves on, speak up by themselves.
+        (4, 5) => false,
+        (10, 9) => about_quests,
+        (1..=5 | 7, _) | (8, 1 | 2 | 5 | 8) | (9, 1) | (10, 1..=8 | 14..=16) | (12, 6) => true,
+        _ => false,
+    }
+}
+
+impl Reading {
+    pub fn note_action(&mut self, world: &World) {
+        self.read = world.messages.latest();
+        self.replies.clear();
+    }
+
+    /// `command` is empty for what has no command line, such as examining an item.
+    pub fn ask(&mut self, command: &str, world: &World, now: Instant) {
+        if command.starts_with("reply ") || command.starts_with("tell ") {
+            self.tells.clear();
+        }
+        self.asked = Some(Asked {
+            until: now + ANSWER_WINDOW,
+            about_quests: command.starts_with("quest"),
+            visit: world.map.visit(),
+            lines: Vec::new(),
+            whole_at: None,
+        });
+    }
+
+    /// The player has gone on to something else, which a pager must not interrupt.
+    pub fn forget_question(&mut self) {
+        self.asked = None;
+    }
+
+    /// Says whether it is a tell from another player.
+    pub fn handle_message(&mut self, message: &Message, serial: u64, now: Instant) -> bool {
+        let entry = Entry { message: message.clone(), count: 1, serial };
+        if let Some(word) = offered_word(message) {
+            // A list that does not follow straight on is another speaker's, and starts again at 1.
+            if self.replies.last().is_some_and(|&(last, _)| last + 1 != serial) {
+                self.replies.clear();
+            }
+            self.replies.extend((self.replies.len() < MOST_REPLIES).then_some((serial, word)));
+        }
+        if let Some(asked) = &mut self.asked
+            && now < asked.until
+            && asked.lines.len() < LONGEST_ANSWER
+            && can_be_an_answer(message.topic, asked.about_quests)
+        {
+            asked.lines.extend(prose::message(&entry));
+            asked.whole_at = Some(now + ANSWER_GAP);
+        }
+        // The server echoes the player's own tells under the same topic.
+        let is_tell = message.topic == Topic::TELL && !message.plain_text().starts_with("You ");
+        if is_tell {
+            self.tells.push_back(entry);
+            self.tells.drain(..self.tells.len().saturating_sub(MOST_TELLS));
+        }
+        is_tell
+    }
+
+    pub fn poll_timeout(&self) -> Option<Instant> {
+        self.asked.as_ref()?.whole_at
+    }
+
+    pub fn poll_answer(&mut self, world: &World, now: Instant) -> Option<Vec<Line<'static>>> {
+        let asked = self.asked.take_if(|asked| asked.whole_at.is_some_and(|at| at <= now))?;
+        (asked.visit == world.map.visit()).then_some(asked.lines)
+    }
+
+    pub fn reply_count(&self) -> usize {
+        self.replies.len()
+    }
+
+    pub fn reply(&self, number: u8) -> Option<&str> {
+        Some(&self.replies.get(usize::from(number).checked_sub(1)?)?.1)
+    }
+
+    pub fn reply_number(&self, serial: u64) -> Option<usize> {
+        Some(self.replies.iter().position(|&(offer, _)| offer == serial)? + 1)
+    }
+}

@@ -1,0 +1,67 @@
+//! Low health, low food, and death.
+
+use crate::config::Alerts;
+use crate::protocol::message::{Message, Topic};
+use crate::protocol::stats::Stat;
+use crate::world::World;
+
+pub struct Warnings {
+    pub alerts: Alerts,
+    /// Whether health and food were low when last looked at.
+    were_low: [bool; 2],
+    last_blow: Option<String>,
+}
+
+impl Warnings {
+    pub fn new(alerts: Alerts) -> Self {
+        Self { alerts, were_low: [false; 2], last_blow: None }
+    }
+
+    fn are_low(&self, world: &World) -> [bool; 2] {
+        let stat = |stat: Stat| world.stats.get(stat);
+        let (health, food) = (i64::from(self.alerts.low_health), i64::from(self.alerts.low_food));
+        // Until the first stats have come, everything is 0.
+        let is_alive = stat(Stat::MAX_HP) > 0;
+        [
+            is_alive && health > 0 && stat(Stat::HP) * 100 <= stat(Stat::MAX_HP) * health,
+            is_alive && food > 0 && stat(Stat::FOOD) <= food,
+        ]
+    }
+
+    pub fn banner(&self, world: &World) -> Option<&'static str> {
+        match self.are_low(world) {
+            [true, true] => Some("LOW HEALTH AND FOOD"),
+            [true, false] => Some("LOW HEALTH"),
+            [false, true] => Some("LOW FOOD: EAT SOMETHING"),
+            [false, false] => None,
+        }
+    }
+
+    /// Whether a warning has begun since this was last asked.
+    pub fn has_new(&mut self, world: &World) -> bool {
+        let are_low = self.are_low(world);
+        std::mem::replace(&mut self.were_low, are_low)
+            .into_iter()
+            .zip(are_low)
+            .any(|(was, is)| is && !was)
+    }
+
+    /// Gives the explanation if the message is of the character's death.
+    pub fn handle_message(&mut self, message: &Message, world: &World) -> Option<String> {
+        let text = message.plain_text();
+        if message.topic == Topic::WAS_HIT {
+            self.last_blow = Some(text);
+        } else if message.topic == Topic::DIED {
+            let cause = match self.last_blow.take() {
+                _ if world.stats.get(Stat::FOOD) <= 0 => " You had run out of food.".into(),
+                Some(blow) => format!(" The last blow was: {blow}"),
+                None => String::new(),
+            };
+            return Some(format!(
+                "You died.{cause}\nOn most servers you wake at your last save bed with all that you carried, but \
+                 with less experience and a drained stat, which a potion of life restores."
+            ));
+        }
+        None
+    }
+}

@@ -1,0 +1,100 @@
+//! The character sheet.
+
+use ratatui::text::{Line, Span};
+
+use super::style;
+use super::widgets::gauge::Gauge;
+use super::widgets::item;
+use crate::keymap::action::Action;
+use crate::keymap::{Keymap, Mode};
+use crate::profile::Slots;
+use crate::protocol::stats::Stat;
+use crate::world::World;
+
+/// Speeds and the overload are sent as whole numbers, times this.
+const FIXED_POINT: f64 = 100_000.0;
+
+fn section(title: &str, text: String) -> Line<'static> {
+    Span::styled(format!("{title:<12}"), style::HEADING)
+        + Span::raw(if text.is_empty() { "none".into() } else { text })
+}
+
+pub fn lines(world: &World, slots: &Slots, keymap: &Keymap) -> Vec<Line<'static>> {
+    let (stats, rules) = (&world.stats, &world.rules);
+    let list = |entries: &[(&str, Stat)]| {
+        entries
+            .iter()
+            .map(|&(name, stat)| format!("{name} {}", stats.get(stat)))
+            .collect::<Vec<_>>()
+            .join("  ")
+    };
+    let fraction = |stat: Stat| stats.get(stat) as f64 / FIXED_POINT;
+    let abilities = [
+        ("Str", Stat::STR),
+        ("Dex", Stat::DEX),
+        ("Con", Stat::CON),
+        ("Int", Stat::INT),
+        ("Wis", Stat::WIS),
+        ("Pow", Stat::POW),
+        ("Cha", Stat::CHA),
+    ];
+    let combat = list(&[("Damage", Stat::DAMAGE), ("Wc", Stat::WC), ("Ac", Stat::AC)]);
+    let [carried, limit] =
+        [world.player.weight.into(), stats.get(Stat::WEIGHT_LIMIT)].map(item::kilograms);
+    let resistances: Vec<_> =
+        stats.resistances().map(|(name, value)| format!("{name} {value:+}%")).collect();
+    let paths =
+        [("attuned", Stat::ATTUNED), ("repelled", Stat::REPELLED), ("denied", Stat::DENIED)];
+    let paths = paths.into_iter().filter(|&(_, stat)| stats.get(stat) != 0);
+    let paths: Vec<_> = paths
+        .map(|(word, stat)| format!("{word}: {}", rules.path_names(stats.get(stat) as u32)))
+        .collect();
+
+    let mut lines = vec![
+        section(
+            "Level",
+            format!("{}, with {} experience", stats.get(Stat::LEVEL), stats.get(Stat::EXP)),
+        ),
+        section("Stats", list(&abilities)),
+        section("Combat", format!("{combat}  (lower Wc and Ac are better)")),
+        section(
+            "Speed",
+            format!(
+                "{:.2}, and {:.2} with a weapon",
+                fraction(Stat::SPEED),
+                fraction(Stat::WEAPON_SPEED)
+            ),
+        ),
+        section("Carrying", format!("{carried} of {limit}")),
+        section("Resistances", resistances.join(", ")),
+        section("Spell paths", paths.join("; ")),
+    ];
+    // Only newer servers send these.
+    if stats.is_known(Stat::CONDITIONS) {
+        lines.push(section("Conditions", stats.conditions().collect::<Vec<_>>().join(", ")));
+    }
+    if stats.is_known(Stat::CONDITIONS) || !stats.god.is_empty() {
+        lines.push(section("God", stats.god.to_string()));
+    }
+
+    lines.extend([Line::default(), Span::styled("Skills", style::HEADING).into()]);
+    for (_, name, progress) in world.known_skills() {
+        let gauge = Gauge::experience(progress.exp, progress.level.into(), rules);
+        let mut line = Line::raw(format!("  {name:<24}level {:<4}", progress.level));
+        line.extend(gauge.bar(10, style::EXPERIENCE));
+        lines.push(line + Span::raw(format!(" {}", gauge.text)));
+    }
+
+    lines.extend([Line::default(), Span::styled("Quick slots", style::HEADING).into()]);
+    let key = |slot: usize| keymap.key_for(&[Mode::Play], &Action::Slot(slot)).unwrap_or_default();
+    let filled = slots.iter().enumerate().filter(|(_, command)| !command.is_empty());
+    lines.extend(filled.map(|(slot, command)| Line::raw(format!("  {:<6}{command}", key(slot)))));
+    lines.push(
+        Span::styled(
+            format!("  To fill one, press its key, such as {}, on a row of any list.", key(0)),
+            style::QUIET,
+        )
+        .into(),
+    );
+    lines
+}

@@ -1,0 +1,98 @@
+//! How items and other things are named in lists.
+
+use ratatui::text::{Line, Span};
+
+use crate::geometry::Point;
+use crate::glyphs::{Glyph, Glyphs};
+use crate::protocol::item::{Item, ItemFlags};
+use crate::ui::style;
+use crate::world::faces::{Faces, Sprite};
+
+const ITEM_LAYER: usize = 3;
+const FIXED_LAYER: usize = 2;
+
+pub fn glyph(item: &Item, faces: &Faces, glyphs: &mut Glyphs) -> Glyph {
+    let layer = if item.weight.is_some() { ITEM_LAYER } else { FIXED_LAYER };
+    glyphs.look(faces, Sprite::Face(item.face), layer).glyph
+}
+
+pub fn named(glyph: Glyph, name: &str) -> Line<'static> {
+    Line::from_iter([
+        Span::styled(String::from_iter(glyph.chars), style::glyph(glyph)),
+        format!(" {name}").into(),
+    ])
+}
+
+pub fn name(item: &Item) -> String {
+    match item.count {
+        // The server's own wording asks for a mouse click.
+        _ if item.turns_the_page() => item.name.singular.replace("Click here to see", "Show"),
+        1 => item.name.singular.to_string(),
+        count => format!("{count} {}", item.name.plural),
+    }
+}
+
+/// Its state in words, so that none depends on colour.
+pub fn state(item: &Item) -> String {
+    item.flags.words().collect::<Vec<_>>().join(" ")
+}
+
+pub fn weight(item: &Item) -> String {
+    item.weight
+        .map(|each| kilograms(i64::from(each) * i64::from(item.count.min(1 << 31))))
+        .unwrap_or_default()
+}
+
+pub fn kilograms(grams: i64) -> String {
+    format!("{:.1} kg", grams as f64 / 1000.0)
+}
+
+/// For a narrow pane: the one thing that matters most about it, or else its weight.
+pub fn remark(item: &Item) -> String {
+    let minor = ItemFlags::LOCKED.0 | ItemFlags::UNIDENTIFIED.0 | ItemFlags::READ.0;
+    ItemFlags(item.flags.0 & !minor).words().next().map_or_else(|| weight(item), String::from)
+}
+
+/// Its group's place in a list, and name.
+pub fn group(item: &Item) -> (u8, &'static str) {
+    match item.kind {
+        100..200 => (0, "Weapons"),
+        250..380 => (1, "Armour"),
+        380..400 => (2, "Jewellery"),
+        650..750 => (3, "Magic"),
+        1000..1050 => (4, "Books"),
+        600..640 => (5, "Food"),
+        50..100 => (6, "Bags"),
+        450..470 | 800..850 | 1100..1150 => (7, "Tools"),
+        640..650 | 2000..2050 => (8, "Valuables"),
+        _ => (9, "Other"),
+    }
+}
+
+/// Such as ` 4 NW`: the steps to get there, and the nearest of eight directions.
+pub fn bearing(offset: Point) -> String {
+    let (east, south) = (i64::from(offset.x), i64::from(offset.y));
+    let letter = |along: i64, across: i64, [back, forth]: [&'static str; 2]| match along {
+        _ if along.abs() * 2 <= across.abs() => "",
+        ..0 => back,
+        _ => forth,
+    };
+    match offset.distance(Point::default()) {
+        0 => "here ".into(),
+        steps => format!(
+            "{steps:>2} {:<2}",
+            [letter(south, east, ["N", "S"]), letter(east, south, ["W", "E"])].concat()
+        ),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bearing_is_the_nearest_of_eight_directions() {
+        let bearings = [(-2, -2), (-4, 1), (0, 12), (3, 2)].map(|(x, y)| bearing(Point::new(x, y)));
+        assert_eq!(bearings, [" 2 NW", " 4 W ", "12 S ", " 3 SE"]);
+    }
+}
