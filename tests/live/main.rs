@@ -1,5 +1,6 @@
 //! The real binary against the real server. `scripts/test` runs these.
 
+mod features;
 mod play;
 mod solo;
 #[path = "../support/mod.rs"]

@@ -79,21 +79,40 @@ impl Player {
 
     /// Makes the account `ada` and the warrior `Vera` through the screens, in Scorn's square.
     pub fn new_in_scorn(server: &Server, home: &Home, size: (u16, u16)) -> Self {
+        Self::new_of_class("warrior", server, home, size)
+    }
+
+    pub fn new_of_class(class: &str, server: &Server, home: &Home, size: (u16, u16)) -> Self {
         let mut player = Self::recorded(home.glyphfire(&[&server.address]), size, home);
-        player.create_vera();
+        player.sees("Create a new account").types("\x1b[A\r").sees("Once more");
+        player.types(&format!("ada\r{PASSWORD}\r{PASSWORD}\r")).sees("New character");
+        player
+            .types("Vera\t\t")
+            .sees("› Class")
+            .chooses(class)
+            .types("\t")
+            .sees("› Start")
+            .chooses("Scorn");
+        player.types("\r").sees("Vera, human").sees("@").settles();
         player
     }
 
-    pub fn create_vera(&mut self) {
-        self.sees("Create a new account").types("\x1b[A\r").sees("Once more");
-        self.types(&format!("ada\r{PASSWORD}\r{PASSWORD}\r")).sees("New character");
-        self.types("Vera\t\t\t").sees("› Start");
-        while !self.screen().contains("‹ Scorn") {
-            let before = self.screen();
-            self.types("\x1b[C")
-                .waits_for("the next start map", |player| player.screen() != before);
-        }
-        self.types("\r").sees("Vera, human warrior").sees("@").settles();
+    fn chooses(&mut self, option: &str) -> &mut Self {
+        let value = |player: &Self| {
+            player
+                .screen()
+                .lines()
+                .find_map(|row| Some(row.strip_prefix("  › ")?.split('›').next()?.to_owned()))
+        };
+        self.waits_for(option, |player| {
+            let before = value(player);
+            before.as_ref().is_some_and(|value| value.contains(option)) || {
+                player
+                    .types("\x1b[C")
+                    .waits_for("the next option", |player| value(player) != before);
+                false
+            }
+        })
     }
 
     /// Shows what comes within `patience`. Says whether the program still holds the terminal.
@@ -147,6 +166,19 @@ impl Player {
     pub fn types(&mut self, keys: &str) -> &mut Self {
         self.pty.as_mut().unwrap().write_all(keys.as_bytes()).unwrap();
         self
+    }
+
+    /// From writing `key` until the first bytes come back. For benchmarks.
+    pub fn time_to_answer(&mut self, key: &str) -> Duration {
+        self.watches_for(Duration::from_millis(10));
+        let start = Instant::now();
+        let pty = self.types(key).pty.as_ref().unwrap();
+        let patience = Timespec::try_from(PATIENCE).unwrap();
+        assert_eq!(
+            rustix::event::poll(&mut [PollFd::new(pty, PollFlags::IN)], Some(&patience)),
+            Ok(1)
+        );
+        start.elapsed()
     }
 
     pub fn commands_sent(&self) -> Vec<String> {

@@ -1,7 +1,8 @@
 use super::*;
 use crate::text::Secret;
 
-const VERA: &[u8] = b"accountplayers \x01\x05\x01Vera\x07\x02miller\x05\x03newt\x03\x04\0\x03\0";
+pub const VERA: &[u8] =
+    b"accountplayers \x01\x05\x01Vera\x07\x02miller\x05\x03newt\x03\x04\0\x03\0";
 
 fn given(create_missing: bool) -> Credentials {
     Credentials {

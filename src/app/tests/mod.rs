@@ -1,7 +1,11 @@
 //! The whole program on a simulated clock: terminal bytes and packets in, requests and a screen out.
 
+mod items;
 mod keys;
 mod lobby;
+mod scene;
+mod screens;
+mod talk;
 
 use std::path::Path;
 
@@ -26,8 +30,7 @@ struct Game {
 }
 
 impl Game {
-    /// Connected, loaded, and at the login screen or past it.
-    fn connect(keymap: &str, credentials: Credentials) -> Self {
+    fn start(keymap: &str, credentials: Credentials, target: Option<Target>) -> Self {
         let keymap = crate::keymap::load("test", Path::new(""), &|_| Ok(keymap.into())).unwrap();
         let options = Options {
             credentials,
@@ -39,7 +42,6 @@ impl Game {
         let ui = Ui::new(options, keymap, Glyphs::new(Atlas::builtin(), false));
         let (input, encoder) =
             (Input::new(DEFAULT_ESCAPE_TIMEOUT), Encoder::new(ColourDepth::Indexed));
-        let target = Some(Target { address: "marches.test".parse().unwrap(), is_private: false });
         let mut game = Self {
             app: App::new(
                 Client::new(Atlas::builtin()),
@@ -54,7 +56,15 @@ impl Game {
             acknowledgements: Vec::new(),
             sent: Vec::new(),
         };
+        game.app.begin(game.now);
         game.resize(80, 24);
+        game
+    }
+
+    /// Connected, loaded, and at the login screen or past it.
+    fn connect(keymap: &str, credentials: Credentials) -> Self {
+        let target = Target { address: "marches.test".parse().unwrap(), is_private: false };
+        let mut game = Self::start(keymap, credentials, Some(target));
         game.receive(GREETING).receive(SETUP);
         game.app.take_intents();
         game.sent.retain(|request| request.starts_with("account"));

@@ -53,7 +53,7 @@ impl Source for Spells {
                     .map(Text::to_string)
                     .unwrap_or_default(),
                 text: spell.name.to_string(),
-                detail: format!("level {} {}", spell.level, affinity(spell, world)),
+                detail: format!("(level {}) {}", spell.level, affinity(spell, world)),
                 figure: cost(spell),
                 ..Row::default()
             }),
@@ -126,7 +126,7 @@ impl Source for Skills {
         lettered(world.known_skills().into_iter().map(|(id, name, progress)| Row {
             id: id.into(),
             text: name.to_string(),
-            detail: format!("level {}", progress.level),
+            detail: format!("(level {})", progress.level),
             figure: Gauge::experience(progress.exp, progress.level.into(), &world.rules).text,
             ..Row::default()
         }))

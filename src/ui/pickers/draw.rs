@@ -13,7 +13,7 @@ use crate::world::World;
 
 const WIDEST: u16 = 110;
 const WIDEST_GROUP: usize = 14;
-const VERB_COLUMNS: u16 = 30;
+const VERB_COLUMNS: u16 = 33;
 
 impl Picker {
     pub fn draw(&mut self, canvas: &mut Canvas, area: Rect, world: &World, glyphs: &mut Glyphs) {

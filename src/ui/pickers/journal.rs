@@ -2,7 +2,6 @@
 
 use super::{Row, Source, lettered, run_command};
 use crate::keymap::action::Verb;
-use crate::text::Text;
 use crate::ui::Context;
 use crate::ui::outcome::Outcome;
 use crate::ui::widgets::pager::Pager;
@@ -23,7 +22,7 @@ impl Source for Quests {
             id: quest.state.code,
             group: if quest.state.finished { "Done" } else { "Open" }.into(),
             text: quest.title.to_string(),
-            detail: quest.state.step.first().map(Text::to_string).unwrap_or_default(),
+            detail: quest.state.step.first().map(|step| format!("- {step}")).unwrap_or_default(),
             ..Row::default()
         }))
     }

@@ -34,7 +34,8 @@ pub fn name(item: &Item) -> String {
 
 /// Its state in words, so that none depends on colour.
 pub fn state(item: &Item) -> String {
-    item.flags.words().collect::<Vec<_>>().join(" ")
+    let words: Vec<_> = item.flags.words().collect();
+    if words.is_empty() { String::new() } else { format!("({})", words.join(", ")) }
 }
 
 pub fn weight(item: &Item) -> String {
