@@ -13,6 +13,10 @@ use crate::world::map::{Cell, FULL_LIGHT, HEAD_MARGIN, Map};
 /// One threshold only: each shade more would be a ring of tiles to redraw at every step.
 const POOR_LIGHT: u8 = FULL_LIGHT / 2;
 
+/// Scenery that does something.
+const USEFUL: [&str; 8] =
+    ["sign", "lever", "lever-pulled", "button", "altar", "save-bed", "service", "trap"];
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Scene {
     size: Extent,
@@ -20,7 +24,7 @@ pub struct Scene {
     sightings: Vec<Sighting>,
 }
 
-/// Something in sight that can hurt, be taken or be entered.
+/// Something in sight that can hurt, be taken, be used or be entered.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sighting {
     /// For a large thing, its nearest tile in sight.
@@ -208,9 +212,13 @@ impl<'a> Painter<'a> {
                 Class::Creature if head == map.player() => continue,
                 Class::Creature | Class::Generator | Class::Item if drawn => {}
                 Class::Exit | Class::Building if drawn => {}
+                Class::Scenery if drawn && USEFUL.contains(&facts.kind) => {}
                 Class::Wall => {
                     let uncovered = self.scene.sightings.split_off(first_here).into_iter();
-                    self.scene.sightings.extend(uncovered.filter(|seen| seen.class != Class::Exit));
+                    self.scene.sightings.extend(
+                        uncovered
+                            .filter(|seen| !matches!(seen.class, Class::Exit | Class::Scenery)),
+                    );
                     continue;
                 }
                 _ => continue,

@@ -23,6 +23,8 @@ pub enum Action {
     Explore,
     /// Uses a quick slot; in a list, fills it.
     Slot(usize),
+    /// Does the verb to the carried item that is described so.
+    Item(Verb, String),
     ToggleMouse,
 
     Verb(Verb),
@@ -180,6 +182,7 @@ pub static ACTIONS: &[ActionSpec] = &[
     with("count", "DIGIT", "A count for the next command", |word| word.parse().ok().filter(|&digit| digit < 10).map(Action::Count)),
     with("command", "[TEXT]", "Type a command", |text| Some(Action::Command(text.into()))),
     with("slot", "1..10", "Use a quick slot; in a list, fill it", |word| word.parse().ok().filter(|slot| (1..=SLOTS).contains(slot)).map(|slot: usize| Action::Slot(slot - 1))),
+    with("item", "VERB NAME", "Apply, examine, drop or mark exactly this item", |text| text.split_once(' ').and_then(|(verb, name)| Some(Action::Item(Verb::parse(verb)?, name.trim().into())))),
     plain("items", "Your inventory", Action::Open(Panel::Inventory)),
     plain("ground", "What lies here", Action::Open(Panel::Ground)),
     plain("container", "Open the container here, or show the open one", Action::Open(Panel::Container)),

@@ -23,6 +23,7 @@ impl Topic {
     pub const CLIENT: Self = Self { kind: 20, subtype: 0 };
 
     pub const EXPLANATION: Self = Self { kind: 20, subtype: 1 };
+    pub const PLAYER_NEWS: Self = Self { kind: 8, subtype: 3 };
     pub const TELL: Self = Self { kind: 15, subtype: 4 };
     pub const WAS_HIT: Self = Self { kind: 19, subtype: 2 };
     pub const DIED: Self = Self { kind: 19, subtype: 5 };

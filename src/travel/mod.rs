@@ -100,7 +100,8 @@ impl Travel {
     ) -> Progress {
         let deadline = self.scroll_deadline.take().unwrap_or(now + SCROLL_PATIENCE);
         if world.map.visit() != self.visit {
-            return stopped("You are somewhere else now.");
+            // The new map on the screen says it better than a message would.
+            return Progress::Arrived;
         }
         let health = world.stats.get(Stat::HP);
         if health < std::mem::replace(&mut self.health, health) {
@@ -174,7 +175,9 @@ impl Travel {
     fn plan_to(&mut self, goal: Point, terrain: &mut Terrain) -> Result<(), &'static str> {
         if !self.route.holds(terrain) {
             self.route = Route::to_place(terrain, goal).map_err(|failure| match failure {
-                NoRoute::Unreachable => "You know of no way there.",
+                NoRoute::Unreachable => {
+                    "You know of no way there without a door, a gate or a shop mat."
+                }
                 NoRoute::TooFar => "That is too far to find a way.",
             })?;
         }
@@ -192,7 +195,9 @@ impl Travel {
         }
         let route = Route::to_nearest_edge(terrain, &self.voids);
         self.route = route.map_err(|failure| match failure {
-            NoRoute::Unreachable => "There is nothing left to explore.",
+            NoRoute::Unreachable => {
+                "There is nothing left to explore, except behind doors, gates and exits."
+            }
             NoRoute::TooFar => "There is nothing left to explore nearby.",
         })?;
         Ok(())

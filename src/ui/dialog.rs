@@ -108,7 +108,9 @@ impl Dialog {
             Self::Pager(pager) => pager.height(area.width),
             Self::Scrollback(_) => area.height,
             // The same for every list, so that the map does not jump while one is narrowed.
-            Self::Picker(_) => (area.height / 2).max(15),
+            Self::Picker(_) => {
+                (area.height * 2 / 3).saturating_sub(3).min(area.height.saturating_sub(10)).min(22)
+            }
             _ => u16::try_from(self.prompt(area.width).len() + 2).unwrap_or(u16::MAX),
         }
     }

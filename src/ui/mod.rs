@@ -300,7 +300,11 @@ impl Ui {
                 self.play.interrupt();
                 self.dialog = context.client.query().cloned().map(Dialog::question);
             }
-            Event::Said(message) => self.play.handle_message(&message, context),
+            Event::Said(message) => {
+                if self.play.handle_message(&message, context) {
+                    self.dialog.take_if(|dialog| !matches!(dialog, Dialog::Question(..)));
+                }
+            }
             Event::MagicMap => {
                 let key = self.keymap.key_for(&[Mode::Play], &Action::Open(Panel::MagicMap));
                 context.inform(&format!(

@@ -17,6 +17,7 @@ pub fn open(
     keymap: &Keymap,
     context: &mut Context,
 ) -> Option<Dialog> {
+    play.return_to_map();
     let world = &context.client.world;
     Some(Dialog::Picker(match panel {
         Panel::Help => return Some(Dialog::Pager(help::keys(keymap))),
@@ -36,13 +37,13 @@ pub fn open(
             play.show_overview(panel == Panel::MagicMap);
             return None;
         }
-        Panel::Container => {
-            if !Items::open_container_here(context) {
+        Panel::Container => match Items::container(context) {
+            Some(contents) => Picker::new(contents),
+            None => {
                 context.inform("No container lies here. To open one that you carry, choose it in your inventory.");
                 return None;
             }
-            Picker::new(Items::new(Shelf::Container))
-        }
+        },
         Panel::Inventory => Picker::new(Items::new(Shelf::Inventory)),
         Panel::Ground => Picker::new(Items::new(Shelf::Ground)),
         Panel::Palette => Picker::new(Palette::new(keymap)),

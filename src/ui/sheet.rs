@@ -55,8 +55,9 @@ pub fn lines(world: &World, slots: &Slots, keymap: &Keymap) -> Vec<Line<'static>
             "Level",
             format!("{}, with {} experience", stats.get(Stat::LEVEL), stats.get(Stat::EXP)),
         ),
-        section("Stats", list(&abilities)),
-        section("Combat", format!("{combat}  (lower Wc and Ac are better)")),
+        section("Body", list(&abilities[..3])),
+        section("Mind", list(&abilities[3..])),
+        section("Combat", format!("{combat}  (low Wc and Ac are good)")),
         section(
             "Speed",
             format!(

@@ -217,6 +217,10 @@ impl Player {
         self.does(&format!("'{command}\r"))
     }
 
+    pub fn closes(&mut self) -> &mut Self {
+        self.types("\x1b").sees("? help")
+    }
+
     /// Waits until the server has handled all that was sent, by a command that changes nothing.
     pub fn settles(&mut self) -> &mut Self {
         self.commands("run_stop")

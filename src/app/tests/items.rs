@@ -105,6 +105,32 @@ fn quick_slot_keeps_a_verb_and_asks_for_a_missing_argument() {
     game.press("id\x1bOP\x1b").press("\x1b").press("za\x1b[Bq0\x1b").press("\x1b");
     assert_eq!(
         game.press("\x1bOP").press("q0").press("twig\r").take_sent(),
-        ["apply oatcake", "invoke kindle twig"]
+        ["apply 23", "invoke kindle twig"]
     );
+}
+
+#[test]
+fn quick_slot_never_takes_a_cursed_twin_for_its_item() {
+    let mut game = Game::in_the_mill();
+    game.press("ia\x1bOP\x1b")
+        .press("\x1b")
+        .receive(&items(PLAYER_TAG, &[(24, 0x800, 1, 11, "flail", 1, 100)]));
+    assert_eq!(game.press("\x1bOP").take_sent(), ["apply 20"]);
+    assert_eq!(
+        game.receive(b"delitem \0\0\0\x14")
+            .press("\x1bOP")
+            .shows("You carry no flail.")
+            .take_sent(),
+        [""; 0]
+    );
+}
+
+#[test]
+fn chest_that_spills_shows_the_ground() {
+    Game::in_the_mill().press("c").receive(b"delitem \0\0\0\x1e").shows("On the ground");
+}
+
+#[test]
+fn skill_chosen_from_the_look_cursor_is_used() {
+    assert_eq!(Game::in_the_mill().press("xZau").take_sent(), ["use_skill kindling"]);
 }

@@ -99,11 +99,12 @@ fn low_health_shows_a_banner_over_any_list_and_rings_once() {
 }
 
 #[test]
-fn death_is_explained() {
+fn death_closes_a_list_and_is_explained() {
     let mut game = Game::in_the_mill();
+    game.press("i");
     say(&mut game, "19 2", "The kobold nips you.");
     say(&mut game, "19 5", "It is over.");
-    game.shows("The last blow was: The kobold nips you.").shows("save bed");
+    game.shows("The cause of your death: The kobold nips you.").shows("save bed").shows("? help");
 }
 
 #[test]

@@ -72,6 +72,18 @@ impl Source for Spells {
         if verb != Verb::Inscribe {
             return run_command(self, verb, ids, context);
         }
+        let world = &context.client.world;
+        let has_its_skill = |spell: &Spell| {
+            world
+                .stats
+                .skills
+                .get(&spell.skill)
+                .is_some_and(|skill| i16::from(skill.level) >= spell.level.max(1))
+        };
+        if !world.spells.get(&Tag(id)).is_some_and(has_its_skill) {
+            context.complain("You lack the skill to cast that spell, so you cannot write it.");
+            return Outcome::Stay;
+        }
         // Newer servers ignore the `inscribe` packet; the skill writes whichever spell is ready.
         context.send(&format!("cast {id}"), 0);
         Outcome::of_command("use_skill inscription")

@@ -122,13 +122,12 @@ impl Picker {
             return canvas.line(area, Span::styled(text, style::HEADING));
         }
         if self.menu.is_some() {
-            let mut hints = vec![
-                (Action::Accept, "do it"),
-                (Action::Slot(0), "put in quick slot 1"),
+            let hints = [
                 (Action::Cancel, "back"),
+                (Action::Accept, "do it"),
+                (Action::Slot(0), "keep in the first quick slot"),
             ];
-            hints.extend(self.source.takes_several().then_some((Action::Count(5), "only five")));
-            return canvas.hints(area, self.modes(), &hints);
+            return canvas.hints(area, &[Mode::List], &hints);
         }
         let place = overflowing_rows
             .map(|rows| format!("{}/{rows}", self.selection.index + 1))
@@ -144,10 +143,10 @@ impl Picker {
             canvas.line(area, filter.clone());
             area = after(area, filter.width() as u16, 0);
         }
-        let mut hints = vec![(Action::Accept, "choose"), (Action::Filter, "find")];
+        let mut hints =
+            vec![(Action::Cancel, "close"), (Action::Accept, "choose"), (Action::Filter, "find")];
         hints.extend(self.source.takes_several().then_some((Action::Tick, "tick")));
         hints.extend(self.source.hints());
-        hints.push((Action::Cancel, "close"));
         canvas.hints(area, self.modes(), &hints);
     }
 }

@@ -13,6 +13,7 @@ use crate::ui::outcome::Outcome;
 use crate::ui::widgets::item;
 use crate::world::World;
 
+const CONSUMABLES: std::ops::Range<u16> = 600..700;
 const SCROLL: u16 = 661;
 const BOOK: u16 = 1041;
 
@@ -40,30 +41,67 @@ const FILTERS: [(&str, ItemFlags, bool); 10] = [
 pub struct Items {
     shelf: Shelf,
     filter: usize,
+    /// The container that was asked to open. A treasure chest spills and vanishes instead.
+    opening: Option<Tag>,
 }
 
 impl Items {
     pub fn new(shelf: Shelf) -> Self {
-        Self { shelf, filter: 0 }
+        Self { shelf, filter: 0, opening: None }
     }
 
-    /// Opens the container underfoot, unless one is open. Says whether there is one to show.
-    pub fn open_container_here(context: &mut Context) -> bool {
+    /// The container underfoot, which is opened if need be; or else the one that is open.
+    pub fn container(context: &mut Context) -> Option<Self> {
         let world = &context.client.world;
-        if world.open_container().is_some() {
-            return true;
+        let is_open = |item: &&Item| item.flags.any_of(ItemFlags::OPEN);
+        let underfoot = || world.items.at(Tag::GROUND).filter(|item| item.is_container());
+        let container =
+            underfoot().find(is_open).or(underfoot().next()).or(world.open_container())?.clone();
+        if !is_open(&&container) {
+            open(&container, context);
         }
-        let found = world.items.at(Tag::GROUND).find(|item| item.is_container()).cloned();
-        found.inspect(|container| open(container, context)).is_some()
+        Some(Self { opening: Some(container.tag), ..Self::new(Shelf::Container) })
+    }
+
+    /// For a quick slot. The server's own search by name would take any sword for any other.
+    pub fn act_on_named(verb: Verb, wanted: &str, count: u32, context: &mut Context) -> Outcome {
+        let named = context
+            .client
+            .world
+            .inventory()
+            .filter(|item| identity(item).eq_ignore_ascii_case(wanted));
+        // Of two that look alike, the one that the player has kept by a lock is meant.
+        match named.max_by_key(|item| item.flags.any_of(ItemFlags::LOCKED)).map(|item| item.tag.0) {
+            Some(id) => drop(Self::new(Shelf::Inventory).act(verb, &[id], count, context)),
+            None => context.complain(&format!("You carry no {wanted}.")),
+        }
+        Outcome::Asked
+    }
+
+    fn shelf(&self, world: &World) -> Shelf {
+        let has_spilled = self.opening.is_some_and(|tag| world.items.get(tag).is_none());
+        if has_spilled { Shelf::Ground } else { self.shelf }
     }
 
     fn location(&self, world: &World) -> Option<Tag> {
-        match self.shelf {
+        match self.shelf(world) {
             Shelf::Inventory => Some(world.player.tag),
             Shelf::Ground => Some(Tag::GROUND),
             Shelf::Container => world.open_container().map(|container| container.tag),
         }
     }
+}
+
+/// What tells one kind of item from another, and lasts longer than its tag does.
+fn identity(item: &Item) -> String {
+    let lasting = ItemFlags(
+        item.flags.0 & (ItemFlags::UNIDENTIFIED.0 | ItemFlags::CURSED.0 | ItemFlags::DAMNED.0),
+    );
+    [item.name.singular.to_string()]
+        .into_iter()
+        .chain(lasting.words().map(|word| format!("({word})")))
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn is_carried(item: &Item, world: &World) -> bool {
@@ -92,7 +130,7 @@ fn part_with(item: &Item, to: Tag, count: u32, context: &mut Context) {
 
 impl Source for Items {
     fn title(&self, world: &World) -> String {
-        let place = match (self.shelf, world.open_container()) {
+        let place = match (self.shelf(world), world.open_container()) {
             (Shelf::Inventory, _) => "Inventory".into(),
             (Shelf::Ground, _) => "On the ground".into(),
             (Shelf::Container, Some(container)) => format!("In the {}", container.name.singular),
@@ -138,7 +176,8 @@ impl Source for Items {
             [only] => Some(only),
             _ => None,
         };
-        let (carried, inside) = (self.shelf == Shelf::Inventory, self.shelf == Shelf::Container);
+        let (carried, inside) =
+            (self.shelf(world) == Shelf::Inventory, self.shelf(world) == Shelf::Container);
         let all = |flag: ItemFlags| items.iter().all(|item| item.flags.any_of(flag));
         let movable = !all(ItemFlags::FIXED) && items.iter().any(|item| item.weight.is_some());
         let has_target = world.open_container().is_some() && !all(ItemFlags::OPEN);
@@ -198,9 +237,15 @@ impl Source for Items {
 
         for item in &items {
             match (verb, container) {
-                (Verb::Apply, _) => (0..count.clamp(1, item.count))
-                    .take(100)
-                    .for_each(|_| context.act(Act::Apply(item.tag))),
+                (Verb::Apply, _) => {
+                    // A second apply would take gear off again.
+                    let times = if CONSUMABLES.contains(&item.kind) {
+                        count.clamp(1, item.count.min(100))
+                    } else {
+                        1
+                    };
+                    (0..times).for_each(|_| context.act(Act::Apply(item.tag)));
+                }
                 (Verb::Examine, _) => context.act(Act::Examine(item.tag)),
                 (Verb::Take, _) => context.act(Act::Move { item: item.tag, to: player, count }),
                 (Verb::Drop, _) => part_with(item, Tag::GROUND, count, context),
@@ -218,13 +263,13 @@ impl Source for Items {
                 }
                 (Verb::Open, _) => {
                     open(item, context);
-                    *self = Self::new(Shelf::Container);
+                    *self = Self { opening: Some(item.tag), ..Self::new(Shelf::Container) };
                 }
                 _ => {}
             }
         }
         match (verb, items.first().map(|item| item.kind)) {
-            (Verb::Lock | Verb::Open, _) => Outcome::Stay,
+            (Verb::Lock | Verb::Open | Verb::Take | Verb::Put | Verb::Drop, _) => Outcome::Stay,
             (Verb::Inscribe, Some(BOOK)) => {
                 Outcome::Perform(Step::Action(Action::Command("use_skill inscription ".into())))
             }
@@ -234,16 +279,15 @@ impl Source for Items {
     }
 
     fn command(&self, verb: Verb, id: u32, world: &World) -> Option<String> {
-        let command = match verb {
+        let verb = match verb {
             Verb::Apply | Verb::Open => "apply",
             Verb::Examine => "examine",
             Verb::Drop => "drop",
-            Verb::Take => "take",
             Verb::Mark => "mark",
             _ => return None,
         };
-        // Tags last only as long as the connection, so a slot holds the name.
-        Some(format!("{command} {}", world.items.get(Tag(id))?.name.singular))
+        let item = world.items.get(Tag(id)).filter(|item| is_carried(item, world))?;
+        Some(format!("item {verb} {}", identity(item)))
     }
 
     fn glyph(&self, id: u32, world: &World, glyphs: &mut Glyphs) -> Option<Glyph> {
@@ -252,13 +296,17 @@ impl Source for Items {
 
     fn describe(&self, id: u32, world: &World) -> Vec<Line<'static>> {
         let item = world.items.get(Tag(id));
-        item.into_iter()
-            .flat_map(|item| [item::weight(item).into(), item::state(item).into()])
-            .collect()
+        let facts = |item: &Item| {
+            let advice =
+                if item.count > 1 { "For only some of them, type a number first." } else { "" };
+            [item::weight(item).into(), item::state(item).into(), advice.into()]
+        };
+        item.into_iter().flat_map(facts).collect()
     }
 
     fn handle(&mut self, action: &Action, context: &mut Context) {
         let has_container = context.client.world.open_container().is_some();
+        (self.shelf, self.opening) = (self.shelf(&context.client.world), None);
         match (action, self.shelf) {
             (Action::Increase, _) => self.filter = (self.filter + 1) % FILTERS.len(),
             (Action::Decrease, _) => {

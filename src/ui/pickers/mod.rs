@@ -308,15 +308,14 @@ impl Picker {
         {
             return Outcome::Stay;
         }
-        (self.menu, self.filtering) = (None, self.source.is_searched());
+        (self.menu, self.filtering, self.filter) =
+            (None, self.source.is_searched(), Field::default());
         self.ticked.clear();
-        let title = self.source.title(&context.client.world);
-        let outcome = self.source.act(verb, ids, self.count.take(), context);
-        // It has turned into another list, which the filter was not meant for.
-        if self.source.title(&context.client.world) != title {
-            (self.filter, self.selection.index, self.current) = (Field::default(), 0, None);
+        // It turns into another list, or another page.
+        if verb == Verb::Open || (verb == Verb::Apply && self.source.takes_several()) {
+            (self.selection.index, self.current) = (0, None);
         }
-        outcome
+        self.source.act(verb, ids, self.count.take(), context)
     }
 
     fn fill_slot(&mut self, slot: usize, ids: &[u32], verb_index: usize, context: &mut Context) {

@@ -14,6 +14,7 @@ fn group(class: Class) -> &'static str {
     match class {
         Class::Creature | Class::Generator => "Creatures",
         Class::Item => "Items",
+        Class::Scenery => "To use",
         _ => "Exits",
     }
 }

@@ -6,7 +6,7 @@ use ratatui::text::{Line, Span};
 use super::layout::Layout;
 use super::{Focus, Play, log, side};
 use crate::client::Client;
-use crate::geometry::Point;
+use crate::geometry::{Direction, Point};
 use crate::glyphs::Scene;
 use crate::keymap::Mode;
 use crate::keymap::action::{Action, Motion, Panel, Verb};
@@ -54,13 +54,13 @@ impl Play {
         replaying: bool,
     ) -> Rect {
         let (area, world) = (canvas.buffer.area, &client.world);
-        let unread_rows = || {
-            log::rows_for_unread(&world.messages, &self.reading, area.width - 2).saturating_add(2)
-        };
-        let layout = Layout::new(
-            area,
-            dialog_rows.unwrap_or_else(|| unread_rows().min(area.height / 2 + 1)),
-        );
+        let unread_rows = log::rows_for_unread(&world.messages, &self.reading, area.width - 2);
+        // A dialog leaves a rule and two rows of messages above it, if it can.
+        let wanted_rows = dialog_rows
+            .map_or(unread_rows.saturating_add(2).min(area.height / 2 + 1), |rows| {
+                rows.saturating_add(3)
+            });
+        let layout = Layout::new(area, wanted_rows);
         self.draw_top(canvas, &layout, client);
 
         let bottom = layout.bottom;
@@ -68,6 +68,14 @@ impl Play {
         canvas.rule(row(bottom, 0), "");
         for column in [layout.side, layout.far_side] {
             canvas.line(after(row(bottom, 0), column.x, 0), Span::styled("┴", style::QUIET));
+        }
+        if unread_rows > bottom.height - 2
+            && let Some(key) = canvas.keymap.key_for(&[Mode::Play], &Action::Open(Panel::Messages))
+        {
+            canvas.rule(
+                Rect { width: layout.map.width, ..row(bottom, 0) },
+                &format!("more above: {key}"),
+            );
         }
         if let Focus::Look(look) = &self.focus {
             let mut line = Line::raw(" ");
@@ -135,6 +143,7 @@ impl Play {
                     (Action::Cancel, "done"),
                     (Action::ZoomIn, "closer"),
                     (Action::ZoomOut, "wider"),
+                    (Action::Move(Direction::East), "pan"),
                 ];
                 hints.extend(
                     world.magic_map.is_some().then_some((Action::Select(Motion::Next), other)),

@@ -15,12 +15,12 @@ pub struct InView {
 }
 
 impl InView {
-    /// Creatures, nearest first; then the nearest exit of a few kinds, and then items.
+    /// Creatures, nearest first; then the nearest exit, sign or lever of a few kinds, and then items.
     pub fn arrange(&mut self, nearest_first: &[Sighting]) -> Vec<Sighting> {
         let of = |classes: &'static [Class]| {
             nearest_first.iter().filter(|seen| classes.contains(&seen.class))
         };
-        let exits = || of(&[Class::Exit, Class::Building]);
+        let exits = || of(&[Class::Exit, Class::Building, Class::Scenery]);
         let mut nearest: Vec<&Text> = Vec::new();
         for exit in exits() {
             if nearest.len() < 2 * MOST_EXITS && !nearest.contains(&&exit.name) {

@@ -62,7 +62,10 @@ impl Layout {
         if far_columns == 0 && rows >= 20 {
             inventory = cut(&mut in_view, rows / 3);
         }
-        let ground_rows = if rows < 6 {
+        let ground_rows = if rows < 2 {
+            in_view.height = 0;
+            0
+        } else if rows < 6 {
             rows
         } else {
             (in_view.height * 2 / 5).max(if rows < 8 { 3 } else { 4 })

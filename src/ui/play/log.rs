@@ -33,7 +33,7 @@ pub fn rows_for_unread(messages: &Messages, reading: &Reading, width: u16) -> u1
     };
     let Some(earliest) = unread.iter().rposition(is_to_be_read) else { return 0 };
     let heights = unread[..=earliest].iter().map(|entry| rows(entry, reading, width).len());
-    u16::try_from(heights.sum::<usize>()).unwrap_or(u16::MAX)
+    u16::try_from(heights.sum::<usize>() + reading.tells.len()).unwrap_or(u16::MAX)
 }
 
 /// The newest message is at the bottom. A tell that would scroll away stays at the top.

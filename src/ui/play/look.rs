@@ -3,7 +3,7 @@
 use ratatui::text::{Line, Span};
 
 use crate::geometry::Point;
-use crate::glyphs::{Class, Glyphs};
+use crate::glyphs::Glyphs;
 use crate::keymap::action::{Action, Motion, Verb};
 use crate::protocol::request::Act;
 use crate::travel::things_at;
@@ -14,10 +14,6 @@ use crate::world::World;
 
 /// What a running key moves the cursor by.
 const LEAP: i32 = 5;
-
-/// Scenery that does something.
-const USEFUL: [&str; 8] =
-    ["sign", "lever", "lever-pulled", "button", "altar", "save-bed", "service", "trap"];
 
 pub struct Look {
     pub cursor: Point,
@@ -78,20 +74,10 @@ impl Look {
     }
 }
 
-/// Creatures first, and then the rest, each nearest first. A large thing counts once.
+/// Nearest first. A large thing counts once.
 fn places_of_interest(world: &World, glyphs: &mut Glyphs) -> Vec<Point> {
     let map = &world.map;
     let scene = glyphs.paint(map, &world.faces, map.view_origin(), map.view());
-    let mut places: Vec<_> =
-        scene.sightings().iter().map(|seen| (seen.class != Class::Creature, seen.place)).collect();
-    for place in map.view().points().map(|offset| map.view_origin() + offset) {
-        if map.cell(place).is_some_and(|cell| cell.in_sight)
-            && things_at(world, glyphs, place).first().is_some_and(|top| USEFUL.contains(&top.kind))
-        {
-            places.push((true, place));
-        }
-    }
-    places.sort_by_key(|&(is_still, place)| (is_still, place.distance(map.player())));
-    let mut seen = std::collections::HashSet::new();
-    places.into_iter().map(|(_, place)| place).filter(|&place| seen.insert(place)).collect()
+    let mut listed = std::collections::HashSet::from([map.player()]);
+    scene.sightings().iter().map(|seen| seen.place).filter(|&place| listed.insert(place)).collect()
 }

@@ -28,6 +28,7 @@ use reading::Reading;
 use warnings::Warnings;
 
 use super::outcome::Outcome;
+use super::pickers::Items;
 use super::widgets::count::Count;
 use super::widgets::pager::Pager;
 use super::widgets::prose;
@@ -115,6 +116,10 @@ impl Play {
         self.reading.forget_question();
     }
 
+    pub fn return_to_map(&mut self) {
+        self.focus = Focus::Map;
+    }
+
     pub fn show_overview(&mut self, is_magic: bool) {
         self.focus = Focus::Overview(Overview::new(is_magic));
     }
@@ -155,6 +160,7 @@ impl Play {
                 None => self.count.push(digit),
             },
             (Action::Command(text), _) => self.focus = Focus::Command(CommandLine::new(text)),
+            (Action::Item(verb, name), _) => return Items::act_on_named(*verb, name, self.act(context), context),
             (Action::Look, _) => self.focus = Focus::Look(Look { cursor: context.client.world.map.player() }),
             // A key that is still held must not walk on past whatever stopped it.
             (Action::Explore, _) if context.cause != Cause::HeldKey => self.set_out(Goal::Explore, context),
@@ -217,24 +223,24 @@ impl Play {
         }
     }
 
-    pub fn handle_message(&mut self, message: &Message, context: &mut Context) {
+    /// Says whether it tells of the character's death.
+    pub fn handle_message(&mut self, message: &Message, context: &mut Context) -> bool {
         let (alerts, world) = (self.warnings.alerts, &context.client.world);
         let is_tell = self.reading.handle_message(message, world.messages.latest(), context.now);
-        let death = self.warnings.handle_message(message, world);
+        let death = self.warnings.handle_message(message, world, context.now);
         if is_tell && alerts.bell_on_tell || death.is_some() && alerts.bell_on_warning {
             context.intend(Intent::Bell);
         }
         if message.topic.channel() == Channel::Chat {
             context.intend(Intent::LogChat(Text::clean(&message.plain_text()).to_string()));
         }
-        if let Some(explanation) = death {
-            self.interrupt();
-            context.client.queue.cancel_all();
-            context.client.world.messages.push(Message {
-                topic: Topic::EXPLANATION,
-                ..Message::local(Message::RED, &explanation)
-            });
-        }
+        let Some(explanation) = death else { return false };
+        self.interrupt();
+        self.return_to_map();
+        context.client.queue.cancel_all();
+        let explanation = Message::local(Message::RED, &explanation);
+        context.client.world.messages.push(Message { topic: Topic::EXPLANATION, ..explanation });
+        true
     }
 
     /// Steps whatever goes on by itself. Says whether that has changed the screen.

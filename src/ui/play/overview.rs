@@ -17,11 +17,12 @@ pub struct Overview {
     pub is_magic: bool,
     /// The place at the centre, and the tiles to a cell's side. Until it is drawn, whatever fits.
     view: Option<(Point, i32)>,
+    was_panned: bool,
 }
 
 impl Overview {
     pub fn new(is_magic: bool) -> Self {
-        Self { is_magic, view: None }
+        Self { is_magic, view: None, was_panned: false }
     }
 
     pub fn handle(&mut self, action: &Action, world: &World) {
@@ -30,10 +31,17 @@ impl Overview {
                 *self = Self::new(!self.is_magic && world.magic_map.is_some())
             }
             (Action::Move(direction), Some((centre, scale))) => {
+                self.was_panned = true;
                 let Point { x, y } = direction.offset();
                 *centre = *centre + Point::new(x * 4 * *scale, y * 4 * *scale);
             }
-            (Action::ZoomIn, Some((_, scale))) => *scale = (*scale - 1).max(1),
+            (Action::ZoomIn, Some((centre, scale))) => {
+                let magic = world.magic_map.as_ref().filter(|_| self.is_magic);
+                if !self.was_panned {
+                    *centre = magic.map_or(world.map.player(), |map| map.player);
+                }
+                *scale = (*scale - 1).max(1);
+            }
             (Action::ZoomOut, Some((_, scale))) => *scale = (*scale + 1).min(WIDEST_SCALE),
             _ => {}
         }

@@ -1,20 +1,27 @@
 //! Low health, low food, and death.
 
+use std::time::{Duration, Instant};
+
 use crate::config::Alerts;
 use crate::protocol::message::{Message, Topic};
 use crate::protocol::stats::Stat;
 use crate::world::World;
 
+/// Messages this close together belong to one event.
+const MOMENT: Duration = Duration::from_secs(2);
+
 pub struct Warnings {
     pub alerts: Alerts,
     /// Whether health and food were low when last looked at.
     were_low: [bool; 2],
-    last_blow: Option<String>,
+    /// The latest message that could explain a death, and when it came.
+    last_blow: Option<(String, Instant)>,
+    died_at: Option<Instant>,
 }
 
 impl Warnings {
     pub fn new(alerts: Alerts) -> Self {
-        Self { alerts, were_low: [false; 2], last_blow: None }
+        Self { alerts, were_low: [false; 2], last_blow: None, died_at: None }
     }
 
     fn are_low(&self, world: &World) -> [bool; 2] {
@@ -47,21 +54,31 @@ impl Warnings {
     }
 
     /// Gives the explanation if the message is of the character's death.
-    pub fn handle_message(&mut self, message: &Message, world: &World) -> Option<String> {
+    pub fn handle_message(
+        &mut self,
+        message: &Message,
+        world: &World,
+        now: Instant,
+    ) -> Option<String> {
         let text = message.plain_text();
-        if message.topic == Topic::WAS_HIT {
-            self.last_blow = Some(text);
-        } else if message.topic == Topic::DIED {
-            let cause = match self.last_blow.take() {
-                _ if world.stats.get(Stat::FOOD) <= 0 => " You had run out of food.".into(),
-                Some(blow) => format!(" The last blow was: {blow}"),
-                None => String::new(),
-            };
-            return Some(format!(
-                "You died.{cause}\nOn most servers you wake at your last save bed with all that you carried, but \
-                 with less experience and a drained stat, which a potion of life restores."
-            ));
+        let names_the_killer = message.topic == Topic::PLAYER_NEWS
+            && text.contains(&format!(" killed {}", world.player.name));
+        if message.topic == Topic::WAS_HIT || names_the_killer {
+            self.last_blow = Some((text, now));
         }
-        None
+        if message.topic != Topic::DIED
+            || self.died_at.replace(now).is_some_and(|earlier| now < earlier + MOMENT)
+        {
+            return None;
+        }
+        let cause = match self.last_blow.take().filter(|&(_, at)| now < at + MOMENT) {
+            Some((blow, _)) => blow,
+            None if world.stats.get(Stat::FOOD) <= 0 => "you had run out of food.".into(),
+            None => "no blow, so perhaps poison, disease or the ground you stood on.".into(),
+        };
+        Some(format!(
+            "The cause of your death: {cause}\nOn most servers you wake at your last save bed with all that you \
+             carried, but with less experience and a drained stat, which a potion of life restores."
+        ))
     }
 }
