@@ -45,6 +45,14 @@ pub struct Flags {
     #[arg(long, value_name = "NAME|FILE", global = true)]
     pub keymap: Option<String>,
 
+    /// Draw the map with this theme: dark, light, colorblind, ascii, or a file
+    #[arg(long, value_name = "NAME|FILE", global = true)]
+    pub theme: Option<String>,
+
+    /// Use this atlas, made by `glyphfire glyphs build`, in place of the built-in one
+    #[arg(long, value_name = "FILE", global = true)]
+    pub atlas: Option<PathBuf>,
+
     /// Record the game for `glyphfire replay`; gzipped if the name ends in .gz
     #[arg(long, value_name = "FILE", global = true)]
     pub record: Option<PathBuf>,
@@ -92,4 +100,15 @@ pub enum Command {
 pub enum GlyphsCommand {
     /// Print the atlas for a server's data folder
     Build { data_dir: PathBuf },
+
+    /// Say what faces are taken for, and how they are drawn
+    Explain {
+        /// Print a JSON object a line
+        #[arg(long)]
+        json: bool,
+
+        /// A layer is 0 to 9. With no face, they are read from stdin, one a line
+        #[arg(value_name = "FACE[:LAYER]")]
+        faces: Vec<String>,
+    },
 }

@@ -1,10 +1,13 @@
 //! TOML that people edit by hand, with errors that point at the place.
 
+use std::io;
 use std::ops::Range;
+use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use anyhow::{Context, ensure};
 use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use toml::de::{DeString, DeTable, DeValue};
 
 use crate::text::Text;
 
@@ -14,6 +17,91 @@ use crate::text::Text;
 pub struct Diagnostic(String);
 
 pub type Value<'a> = Spanned<DeValue<'a>>;
+
+pub type Entries<'t, 'a> = Vec<(&'t Spanned<DeString<'a>>, &'t Value<'a>)>;
+pub type ReadFile<'a> = &'a dyn Fn(&Path) -> io::Result<String>;
+type Apply<'a> = &'a mut dyn FnMut(TomlFile, &DeTable) -> Result<(), Diagnostic>;
+
+/// Files of one sort, each of which `extends` another: keymaps, or themes.
+pub struct Family {
+    pub noun: &'static str,
+    /// Names and sources. Every other file lies on the first, so that it need not be complete.
+    pub shipped: &'static [(&'static str, &'static str)],
+}
+
+impl Family {
+    const DEEPEST: usize = 8;
+
+    /// Applies each file, the lowest first. `name` is a shipped one's, or a path relative to `folder`.
+    pub fn load(
+        &self,
+        name: &str,
+        folder: &Path,
+        read: ReadFile,
+        apply: Apply,
+    ) -> anyhow::Result<()> {
+        self.load_at_depth(name, folder, read, apply, 0)
+    }
+
+    fn load_at_depth(
+        &self,
+        name: &str,
+        folder: &Path,
+        read: ReadFile,
+        apply: Apply,
+        depth: usize,
+    ) -> anyhow::Result<()> {
+        let (noun, path) = (self.noun, folder.join(name));
+        ensure!(
+            depth <= Self::DEEPEST,
+            "the {noun} {name} extends itself, directly or through others; remove an `extends`"
+        );
+        let source =
+            match self.shipped.iter().find(|(shipped, _)| shipped.eq_ignore_ascii_case(name)) {
+                Some((_, source)) => (*source).to_owned(),
+                None => read(&path).with_context(|| {
+                    let shipped: Vec<_> = self.shipped.iter().map(|(name, _)| *name).collect();
+                    format!(
+                        "cannot read the {noun} {} (built in: {})",
+                        path.display(),
+                        shipped.join(", ")
+                    )
+                })?,
+            };
+        let file = TomlFile { name: &path.to_string_lossy(), source: &source };
+        let document = file.parse()?;
+        let setting = |wanted: &str| {
+            document
+                .iter()
+                .find(|(key, _)| setting_name(key.get_ref()) == wanted)
+                .map(|(_, value)| value)
+        };
+        setting("version").map(|version| file.version(version)).transpose()?;
+
+        let lowest = self
+            .shipped
+            .first()
+            .map(|(lowest, _)| *lowest)
+            .filter(|lowest| !lowest.eq_ignore_ascii_case(name));
+        if let Some(base) = setting("extends").map(|base| file.string(base)).transpose()?.or(lowest)
+        {
+            self.load_at_depth(
+                base.trim(),
+                path.parent().unwrap_or(folder),
+                read,
+                apply,
+                depth + 1,
+            )?;
+        }
+        Ok(apply(file, &document)?)
+    }
+}
+
+pub fn in_file_order<'t, 'a>(table: &'t DeTable<'a>) -> Entries<'t, 'a> {
+    let mut entries: Vec<_> = table.iter().collect();
+    entries.sort_by_key(|(key, _)| key.span().start);
+    entries
+}
 
 #[derive(Clone, Copy)]
 pub struct TomlFile<'a> {
@@ -51,6 +139,14 @@ impl<'a> TomlFile<'a> {
 
     pub fn string<'v>(self, value: &'v Value) -> Result<&'v str, Diagnostic> {
         value.get_ref().as_str().ok_or_else(|| self.mismatch(value, "text in quotes"))
+    }
+
+    pub fn table<'t, 'v>(self, value: &'t Value<'v>) -> Result<Entries<'t, 'v>, Diagnostic> {
+        value
+            .get_ref()
+            .as_table()
+            .map(in_file_order)
+            .ok_or_else(|| self.mismatch(value, "a table of `key = value`"))
     }
 
     pub fn boolean(self, value: &Value) -> Result<bool, Diagnostic> {

@@ -268,7 +268,8 @@ fn face(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
 
 fn picture(client: &mut Client, body: &mut Reader, now: Instant) -> Handled {
     let (face, png) = decode_image(body)?;
-    client.loader.handle_picture(face, png, &mut client.world, now);
+    let learnt = client.loader.handle_picture(face, png, &mut client.world, now);
+    client.events.extend(learnt.map(Event::Pictured));
     Ok(())
 }
 

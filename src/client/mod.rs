@@ -17,7 +17,7 @@ use std::time::{Duration, Instant};
 pub use handlers::Redraw;
 pub use login::check_name;
 use preload::Loader;
-pub use preload::Progress;
+pub use preload::{PictureCache, Progress};
 pub use queue::{Batch, CommandQueue, Latch, TooLong};
 
 use crate::geometry::Extent;
@@ -52,6 +52,8 @@ pub enum Event {
     Asked,
     Said(Message),
     MagicMap,
+    /// A line to add to the [`PictureCache`] on disk.
+    Pictured(String),
     /// The conversation cannot go on, for this reason.
     Failed(String),
 }
@@ -80,12 +82,16 @@ pub struct Client {
 }
 
 impl Client {
-    pub fn new(atlas: Atlas) -> Self {
+    pub fn new(atlas: Atlas, pictures: PictureCache) -> Self {
+        Self::with_loader(Loader::new(atlas, pictures))
+    }
+
+    fn with_loader(loader: Loader) -> Self {
         Self {
             world: World::default(),
             queue: CommandQueue::default(),
             phase: Phase::Greeting,
-            loader: Loader::new(atlas),
+            loader,
             requests: VecDeque::new(),
             events: VecDeque::new(),
             deadline: None,
@@ -102,13 +108,13 @@ impl Client {
         }
     }
 
-    pub fn spectator(atlas: Atlas) -> Self {
-        Self { spectating: true, ..Self::new(atlas) }
+    pub fn spectator(atlas: Atlas, pictures: PictureCache) -> Self {
+        Self { spectating: true, ..Self::new(atlas, pictures) }
     }
 
     /// Begins again, for a new connection. The messages stay.
     pub fn restart(&mut self) {
-        let ended = std::mem::replace(self, Self::new(self.loader.atlas().clone()));
+        let ended = std::mem::replace(self, Self::with_loader(self.loader.fresh()));
         self.world.messages = ended.world.messages;
         self.wanted_view = ended.wanted_view;
     }

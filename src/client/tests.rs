@@ -74,7 +74,7 @@ pub fn sent(client: &mut Client, now: Instant) -> Vec<String> {
 }
 
 fn playing(now: Instant) -> Client {
-    let mut client = Client::new(Atlas::builtin());
+    let mut client = Client::new(Atlas::builtin(), Default::default());
     load(&mut client, now, info);
     client.handle_packet(PLAYER, now);
     client
@@ -89,7 +89,7 @@ fn failure(client: &mut Client) -> Option<String> {
 
 #[test]
 fn loading_fetches_the_files_that_blocks_name_and_does_without_news() {
-    let mut client = Client::new(Atlas::builtin());
+    let mut client = Client::new(Atlas::builtin(), Default::default());
     load(&mut client, Instant::now(), info);
 
     assert_eq!(client.phase(), Phase::LoggedOut);
@@ -101,7 +101,8 @@ fn loading_fetches_the_files_that_blocks_name_and_does_without_news() {
 
 #[test]
 fn file_that_is_missing_twice_ends_the_connection() {
-    let (mut client, asked) = (Client::new(Atlas::builtin()), std::cell::Cell::new(0));
+    let (mut client, asked) =
+        (Client::new(Atlas::builtin(), Default::default()), std::cell::Cell::new(0));
     load(&mut client, Instant::now(), |subject| match subject {
         "race_info moth_player" => {
             asked.set(asked.get() + 1);
@@ -118,7 +119,7 @@ fn file_that_is_missing_twice_ends_the_connection() {
 
 #[test]
 fn invalid_required_block_ends_the_connection() {
-    let mut client = Client::new(Atlas::builtin());
+    let mut client = Client::new(Atlas::builtin(), Default::default());
     load(&mut client, Instant::now(), |subject| match subject {
         "skill_info" => Some(b"replyinfo skill_info\n".to_vec()),
         _ => info(subject),
@@ -131,7 +132,7 @@ fn invalid_required_block_ends_the_connection() {
 
 #[test]
 fn silent_listener_times_out_with_the_cause() {
-    let mut client = Client::new(Atlas::builtin());
+    let mut client = Client::new(Atlas::builtin(), Default::default());
     client.handle_connected(Instant::now());
     client.handle_timeout(client.poll_timeout().unwrap());
     assert!(failure(&mut client).unwrap().contains("no Crossfire greeting"));
@@ -156,6 +157,14 @@ fn unknown_face_gets_its_size_from_a_picture_that_waits_behind_moves() {
         now,
     );
     assert_eq!(client.world.faces.get(FaceId(9)).unwrap().size, Extent::new(2, 3));
+
+    let Some(Event::Pictured(line)) = client.events.pop_back() else { panic!("nothing to cache") };
+    let mut next_day =
+        Client::new(Atlas::builtin(), PictureCache::parse(&format!("damaged\n{line}\n")));
+    next_day.handle_packet(b"face2 \0\x04\0\0\0\0\0windmill_of_tests.x11", now);
+    next_day.handle_packet(b"face2 \0\x05\0\0\0\0\x01windmill_of_tests.x11", now);
+    assert_eq!(next_day.world.faces.get(FaceId(4)).unwrap().size, Extent::new(2, 3));
+    assert_eq!(sent(&mut next_day, now), ["askface 5"], "only the one with another checksum");
 }
 
 #[test]

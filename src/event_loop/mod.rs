@@ -186,6 +186,9 @@ impl Loop {
                 self.store(now, |storage| storage.change_profile(change))
             }
             (Intent::LogChat(line), _) => self.store(now, |storage| storage.log_chat(&line)),
+            (Intent::CachePicture(line), _) => {
+                self.storage.iter().for_each(|storage| storage.cache_picture(&line))
+            }
             // One is enough for a terminal that is not keeping up.
             (Intent::Bell, _) if self.tty.output.ends_with(modes::BELL) => {}
             (Intent::Bell, _) => self.tty.output.extend(modes::BELL),

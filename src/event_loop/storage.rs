@@ -3,7 +3,7 @@
 use std::fs::{DirBuilder, File, OpenOptions};
 use std::io::{ErrorKind, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
@@ -13,6 +13,7 @@ use crate::profile::{Change, Profile};
 pub struct Storage {
     pub folder: PathBuf,
     pub chat_log: Option<PathBuf>,
+    pub picture_cache: PathBuf,
 }
 
 impl Storage {
@@ -50,11 +51,29 @@ impl Storage {
 
     pub fn log_chat(&self, line: &str) -> anyhow::Result<()> {
         let Some(path) = &self.chat_log else { return Ok(()) };
-        let entry = format!("{:.0} {line}\n", jiff::Timestamp::now());
-        let file = OpenOptions::new().append(true).create(true).mode(0o600).open(path);
-        file.and_then(|mut file| file.write_all(entry.as_bytes()))
+        append(path, &format!("{:.0} {line}", jiff::Timestamp::now()))
             .with_context(|| format!("cannot write {}", path.display()))
     }
+
+    /// Without a cache, pictures are simply fetched again.
+    pub fn cache_picture(&self, line: &str) {
+        if let Err(error) = append(&self.picture_cache, line) {
+            log::info!("cannot write {}: {error}", self.picture_cache.display());
+        }
+    }
+}
+
+/// In one write, so that two clients' lines never mix.
+fn append(path: &Path, line: &str) -> std::io::Result<()> {
+    path.parent()
+        .map(|folder| DirBuilder::new().recursive(true).mode(0o700).create(folder))
+        .transpose()?;
+    OpenOptions::new()
+        .append(true)
+        .create(true)
+        .mode(0o600)
+        .open(path)?
+        .write_all(format!("{line}\n").as_bytes())
 }
 
 #[cfg(test)]
@@ -64,7 +83,8 @@ mod tests {
     #[test]
     fn first_format_opens_and_takes_changes_from_two_clients() {
         let folder = tempfile::tempdir().unwrap();
-        let storage = Storage { folder: folder.path().into(), chat_log: None };
+        let storage =
+            Storage { folder: folder.path().into(), chat_log: None, picture_cache: PathBuf::new() };
         let json = r#"{"version":1,"servers":["a.test"],"history":["who"],"slots":{"solo/Vera":["","x","","","","","","","",""]}}"#;
         std::fs::write(storage.profile_path(), json).unwrap();
         storage.clone().change_profile(Change::Typed("time".into())).unwrap();
@@ -78,7 +98,8 @@ mod tests {
     #[test]
     fn damaged_or_newer_profile_is_never_overwritten() {
         let folder = tempfile::tempdir().unwrap();
-        let storage = Storage { folder: folder.path().into(), chat_log: None };
+        let storage =
+            Storage { folder: folder.path().into(), chat_log: None, picture_cache: PathBuf::new() };
         for json in ["{\"history\": [", "{\"version\": 2}"] {
             std::fs::write(storage.profile_path(), json).unwrap();
             assert!(storage.change_profile(Change::Typed("who".into())).is_err());

@@ -4,9 +4,14 @@
 //! that are read become resident.
 
 use std::fmt;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use anyhow::{Context, Result, bail, ensure};
 
 use super::facts::{Band, Class, Facts};
+use super::guess::{self, Index};
 use crate::geometry::Extent;
+use crate::text::Text;
 
 /// What `glyphfire glyphs build` makes of the data of Crossfire 1.75.
 pub const BUILTIN_ATLAS: &str = include_str!("atlas.tsv");
@@ -19,9 +24,36 @@ pub const HEADER: &str = "\
 # face\tchecksum\tsize\tlayers\tclass\tkind\tblocks\tjoins\tcolour\tname
 ";
 
+const SIGNATURE: &str = "# glyphfire atlas, format ";
+
+/// The evidence for a meaning, from the surest to the weakest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    Atlas,
+    /// Known faces with the same stem, family or words.
+    Likeness,
+    /// English words in the name.
+    Words,
+    /// Nothing but the layer, if even that.
+    Layer,
+}
+
+impl Source {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Atlas => "atlas",
+            Self::Likeness => "likeness",
+            Self::Words => "words",
+            Self::Layer => "layer",
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Atlas {
     table: &'static str,
+    /// Built when the first unknown face is met, so a stock server never costs memory for it.
+    index: Arc<OnceLock<Index>>,
 }
 
 impl Atlas {
@@ -30,7 +62,37 @@ impl Atlas {
     }
 
     pub(super) fn from_table(table: &'static str) -> Self {
-        Self { table }
+        Self { table, index: Arc::default() }
+    }
+
+    /// Reads a player's atlas, which may have been through any editor.
+    pub fn parse(text: String) -> Result<Self> {
+        let lines = text.trim_start_matches('\u{feff}').lines().zip(1_usize..);
+        let mut lines = lines.filter(|(line, _)| !line.trim().is_empty());
+        match lines.next().and_then(|(line, _)| line.strip_prefix(SIGNATURE)).map(str::trim) {
+            Some("1") => {}
+            Some(other) => bail!(
+                "the atlas has format {}, but this glyphfire reads format 1",
+                Text::clean(other)
+            ),
+            None => bail!("not an atlas: it should start with `{SIGNATURE}1`"),
+        }
+        let mut rows = Vec::new();
+        for (line, number) in lines.filter(|(line, _)| !line.starts_with('#')) {
+            check_row(line).with_context(|| format!("line {number} of the atlas is malformed"))?;
+            rows.push(line);
+        }
+        // The sort is stable, so a face's commonest use stays first.
+        rows.sort_by_key(|row| row.split('\t').next());
+        Ok(Self::from_table(keep(rows.join("\n"))))
+    }
+
+    /// What the face depicts on `band`, or in its commonest use if no layer is known.
+    pub fn meaning<'a>(&'a self, face_name: &'a str, band: Option<Band>) -> (Facts<'a>, Source) {
+        match self.known(face_name, band) {
+            Some(facts) => (facts, Source::Atlas),
+            None => guess::unknown(self, face_name, band),
+        }
     }
 
     /// `None` if the face is unknown or was redrawn, so that its picture has to be fetched.
@@ -39,19 +101,42 @@ impl Atlas {
         (known_checksum == checksum).then_some(facts.size)
     }
 
-    /// The face's use on `band`, or else its commonest use.
-    pub(super) fn facts(&self, face_name: &str, band: Band) -> Option<Facts<'static>> {
+    /// The face's use on `band`, or else its commonest use adapted to that band.
+    pub(super) fn known(&self, face_name: &str, band: Option<Band>) -> Option<Facts<'static>> {
         let mut uses = self.rows(face_name).map(|(_, facts)| facts);
         let commonest = uses.next()?;
-        if commonest.band == band {
+        let Some(band) = band.filter(|&band| band != commonest.band) else {
             return Some(commonest);
-        }
-        uses.find(|facts| facts.band == band).or(Some(commonest))
+        };
+        uses.find(|facts| facts.band == band).or_else(|| Some(guess::moved_to(band, commonest)))
+    }
+
+    /// The first known face with this stem.
+    pub(super) fn other_frame(&self, stem: &str) -> Option<&'static str> {
+        let prefix = format!("{stem}.");
+        let (face, _) = self.table.get(self.first_line_from(&prefix)..)?.split_once('\t')?;
+        face.starts_with(&prefix).then_some(face)
+    }
+
+    pub(super) fn index(&self) -> &Index {
+        self.index.get_or_init(|| {
+            Index::new(self.table.lines().filter_map(|line| {
+                let (face, row) = line.split_once('\t')?;
+                Some((face, parse_row(row).ok()?.1))
+            }))
+        })
+    }
+
+    #[cfg(test)]
+    pub(super) fn has_index(&self) -> bool {
+        self.index.get().is_some()
     }
 
     fn rows(&self, face_name: &str) -> impl Iterator<Item = (u32, Facts<'static>)> {
         let lines = self.table.get(self.first_line_from(face_name)..).unwrap_or_default().lines();
-        lines.map_while(move |line| parse_row(line.strip_prefix(face_name)?.strip_prefix('\t')?))
+        lines.map_while(move |line| {
+            parse_row(line.strip_prefix(face_name)?.strip_prefix('\t')?).ok()
+        })
     }
 
     /// Where the first line starts whose face does not sort before `face_name`.
@@ -79,20 +164,62 @@ impl fmt::Debug for Atlas {
     }
 }
 
-/// Reads the columns that follow the face.
-fn parse_row(row: &'static str) -> Option<(u32, Facts<'static>)> {
+/// Facts borrow their kinds for the life of the program, so a table is never freed. Loading the
+/// same one again costs nothing.
+fn keep(table: String) -> &'static str {
+    static KEPT: Mutex<Vec<&str>> = Mutex::new(Vec::new());
+    let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(same) = kept.iter().find(|&&same| same == table) {
+        return same;
+    }
+    let table = &*table.leak();
+    kept.push(table);
+    table
+}
+
+fn check_row(line: &str) -> Result<()> {
+    let columns = line.split('\t').count();
+    ensure!(columns == 10, "it has {columns} tab-separated columns, not 10");
+    for column in line.split('\t') {
+        ensure!(!column.is_empty(), "a column is empty");
+        ensure!(Text::clean(column).as_str() == column, "it holds a control character");
+    }
+    match split_row(line.split_once('\t').map_or("", |(_, row)| row)) {
+        Ok(_) => Ok(()),
+        Err(column) => bail!("its `{column}` column is not valid"),
+    }
+}
+
+fn parse_row(row: &'static str) -> Result<(u32, Facts<'static>), &'static str> {
+    let (checksum, kind, facts) = split_row(row)?;
+    Ok((checksum, Facts { kind, ..facts }))
+}
+
+/// Reads the columns that follow the face, or names the first bad one. The kind comes apart from
+/// the facts, which can hold it only once the table is kept.
+fn split_row(row: &str) -> Result<(u32, &str, Facts<'_>), &'static str> {
     let mut columns = row.split('\t');
-    let checksum = u32::from_str_radix(columns.next()?, 16).ok()?;
-    let (width, height) = columns.next()?.split_once('x')?;
-    let size = Extent::new(width.parse().ok()?, height.parse().ok()?);
-    let band = Band::parse(columns.next()?)?;
-    let class = Class::parse(columns.next()?)?;
-    let kind = columns.next()?;
-    let blocks = columns.next()? == "y";
-    let joins = u8::from_str_radix(columns.next()?, 16).ok();
-    let [_, colour @ ..] = u32::from_str_radix(columns.next()?, 16).ok()?.to_be_bytes();
-    let name = columns.next()?;
-    Some((checksum, Facts { band, class, kind, name, size, blocks, joins, colour }))
+    let mut next = || columns.next().unwrap_or_default();
+    let checksum = u32::from_str_radix(next(), 16).or(Err("checksum"))?;
+    let side = |tiles: &str| tiles.parse().ok().filter(|&tiles| tiles > 0).ok_or("size");
+    let (width, height) = next().split_once('x').ok_or("size")?;
+    let size = Extent::new(side(width)?, side(height)?);
+    let band = Band::parse(next()).ok_or("layers")?;
+    let class = Class::parse(next()).ok_or("class")?;
+    let kind = next();
+    let blocks = match next() {
+        "y" => true,
+        "n" => false,
+        _ => return Err("blocks"),
+    };
+    let joins = match next() {
+        "-" => None,
+        digit => Some(u8::from_str_radix(digit, 16).ok().filter(|&bits| bits < 16).ok_or("joins")?),
+    };
+    let mut colour = [0; 3];
+    hex::decode_to_slice(next(), &mut colour).or(Err("colour"))?;
+    let name = next();
+    Ok((checksum, kind, Facts { band, class, kind: "", name, size, blocks, joins, colour }))
 }
 
 #[cfg(test)]
@@ -113,7 +240,7 @@ mod tests {
         let atlas = Atlas::builtin();
         for (face, checksum, facts) in builtin_rows() {
             assert_eq!(atlas.size(face, checksum), Some(facts.size), "{face}");
-            assert_eq!(atlas.facts(face, facts.band), Some(facts), "{face}");
+            assert_eq!(atlas.meaning(face, Some(facts.band)), (facts, Source::Atlas), "{face}");
         }
     }
 
@@ -121,6 +248,47 @@ mod tests {
     fn every_builtin_kind_has_a_mark() {
         for (face, _, facts) in builtin_rows() {
             assert!(marks::knows(&facts), "{face} is of kind {}", facts.kind);
+        }
+    }
+
+    const NEWT: &str = "newt.111\t0\t1x1\tliving\tcreature\t-\ty\t-\t00ff00\tnewt";
+
+    #[test]
+    fn builtin_table_is_a_valid_players_atlas() {
+        Atlas::parse(BUILTIN_ATLAS.to_owned()).unwrap();
+    }
+
+    #[test]
+    fn players_atlas_survives_an_editor() {
+        let (toy, eft) =
+            (NEWT.replace("living\tcreature", "item\titem"), NEWT.replace("newt", "eft"));
+        let text = format!("\u{feff}{SIGNATURE}1\r\n\r\n{NEWT}\r\n# note\r\n{eft}\r\n{toy}");
+        let atlas = Atlas::parse(text).unwrap();
+        assert_eq!(atlas.meaning("eft.111", None).0.name, "eft");
+        assert_eq!(atlas.meaning("newt.111", None).0.class, Class::Creature);
+        assert_eq!(atlas.meaning("newt.111", Some(Band::Item)).0.class, Class::Item);
+        assert_eq!(atlas.meaning("orc.111", Some(Band::Living)).1, Source::Layer);
+    }
+
+    #[test]
+    fn bad_row_is_reported_by_line() {
+        for (good, bad, reason) in [
+            ("creature", "critter", "its `class` column is not valid"),
+            ("1x1", "0x1", "its `size` column is not valid"),
+            ("y\t-", "y\t1F", "its `joins` column is not valid"),
+            ("\tnewt", "", "it has 9 tab-separated columns, not 10"),
+            ("\tnewt", "\t\x1b[2J", "it holds a control character"),
+        ] {
+            let error = Atlas::parse(format!("{SIGNATURE}1\n\n{}", NEWT.replace(good, bad)));
+            let expected = format!("line 3 of the atlas is malformed: {reason}");
+            assert_eq!(format!("{:#}", error.unwrap_err()), expected);
+        }
+    }
+
+    #[test]
+    fn other_formats_are_refused() {
+        for text in ["", NEWT, "# glyphfire atlas, format 12"] {
+            assert!(Atlas::parse(text.to_owned()).is_err(), "{text}");
         }
     }
 

@@ -125,3 +125,9 @@ pub struct Facts<'a> {
 pub fn stem(face_name: &str) -> &str {
     face_name.split_once('.').map_or(face_name, |(stem, _)| stem)
 }
+
+/// The lone hex digit in a stem such as `wall_A` or `wall_2_ruin`.
+pub fn joins_in(stem: &str) -> Option<u8> {
+    let digit = stem.split('_').skip(1).filter(|word| word.len() == 1).last()?;
+    u8::from_str_radix(digit, 16).ok()
+}

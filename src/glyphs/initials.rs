@@ -8,8 +8,9 @@ const MOST_CREATURES: usize = 400;
 #[derive(Clone, Debug, Default)]
 pub struct Initials {
     visit: u32,
-    /// First come, first served, so that letters never change under the player's eyes.
-    given: HashMap<String, [char; 2]>,
+    /// By name and face. First come, first served, so that letters never change under the player's
+    /// eyes; and the first colour stays, though each frame of an animation has its own.
+    given: HashMap<(String, String), ([char; 2], [u8; 3])>,
 }
 
 impl Initials {
@@ -21,20 +22,31 @@ impl Initials {
         }
     }
 
-    pub fn of(&mut self, name: &str) -> [char; 2] {
-        if let Some(&letters) = self.given.get(name) {
-            return letters;
+    pub fn of(&mut self, name: &str, face_stem: &str, colour: [u8; 3]) -> ([char; 2], [u8; 3]) {
+        let key = (name.to_owned(), face_stem.to_owned());
+        if let Some(given) = self.given.get_mut(&key) {
+            // A grey may have been only a guess, made before the picture came.
+            if given.1.iter().all(|&part| part == given.1[0]) {
+                given.1 = colour;
+            }
+            return *given;
         }
         if self.given.len() >= MOST_CREATURES {
             self.given.clear();
         }
-        let first = first_letter(name);
         let second_word = name.split([' ', '_']).skip(1).last().unwrap_or_default();
-        let seconds = letters(second_word).take(1).chain(letters(name).skip(1));
-        let mut candidates = seconds.chain('2'..='9').chain('a'..='z').map(|next| [first, next]);
-        let is_free = |pair: &[char; 2]| !self.given.values().any(|taken| taken == pair);
-        let chosen = candidates.find(is_free).unwrap_or([first, '?']);
-        self.given.insert(name.to_owned(), chosen);
+        let seconds = || {
+            letters(second_word)
+                .take(1)
+                .chain(letters(name).skip(1))
+                .chain('2'..='9')
+                .chain('a'..='z')
+        };
+        let firsts = [first_letter(name)].into_iter().chain('a'..='z');
+        let mut candidates = firsts.flat_map(|first| seconds().map(move |next| [first, next]));
+        let is_free = |pair: &[char; 2]| !self.given.values().any(|(taken, _)| taken == pair);
+        let chosen = (candidates.find(is_free).unwrap_or(['?'; 2]), colour);
+        self.given.insert(key, chosen);
         chosen
     }
 }
@@ -55,10 +67,19 @@ mod tests {
     #[test]
     fn alike_names_get_different_letters_and_keep_them() {
         let mut initials = Initials::default();
-        let given = ["newt", "newt king", "nettle", "newt", "火"].map(|name| initials.of(name));
+        let given = ["newt", "newt king", "nettle", "newt", "火"]
+            .map(|name| initials.of(name, name, [0; 3]).0);
         assert_eq!(given.map(String::from_iter), ["ne", "nk", "nt", "ne", "x2"]);
 
         initials.enter(1);
-        assert_eq!(initials.of("nettle"), ['n', 'e']);
+        assert_eq!(initials.of("nettle", "nettle", [0; 3]).0, ['n', 'e']);
+    }
+
+    #[test]
+    fn crowd_of_one_name_and_many_faces_has_no_two_alike() {
+        let mut initials = Initials::default();
+        let given: std::collections::HashSet<_> =
+            (0..300).map(|face| initials.of("imp", &face.to_string(), [0; 3]).0).collect();
+        assert_eq!(given.len(), 300);
     }
 }

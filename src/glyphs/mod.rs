@@ -1,7 +1,7 @@
 //! Turns faces into meanings, and meanings into characters.
 //!
-//! The server sends only the names of pictures. The [`Atlas`] says what each depicts, `marks` and
-//! `ink` say how that looks, and neither knows the other's business. Nothing here does I/O, except
+//! The server sends only the names of pictures. The [`Atlas`] says what each depicts, the [`Theme`]
+//! says how that looks, and neither knows the other's business. Nothing here does I/O, except
 //! [`build`].
 
 mod atlas;
@@ -9,26 +9,34 @@ mod builder;
 mod facts;
 mod guess;
 mod initials;
-mod ink;
+mod legend;
 mod marks;
 pub mod picture;
 mod scene;
 mod shapes;
+mod sightings;
 #[cfg(test)]
-mod tests;
+pub mod tests;
+pub mod theme;
 
 use ratatui::style::Color;
+use rustc_hash::FxHashMap;
 
 pub use self::atlas::Atlas;
 pub use self::builder::build;
 pub use self::facts::Class;
 use self::facts::{Band, Facts};
 use self::initials::Initials;
-pub use self::scene::{Scene, Sighting};
+pub use self::scene::Scene;
+pub use self::sightings::Sighting;
+use self::theme::{Special, Theme};
 use crate::geometry::{Extent, Point};
 use crate::text::Text;
-use crate::world::faces::{Faces, Sprite};
+use crate::world::faces::{Face, Faces, Sprite};
 use crate::world::map::{HEAD_MARGIN, Map};
+
+/// The kind of a face that players wear.
+const PLAYER_KIND: &str = "player";
 
 /// One tile: two columns of ink, with no background.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +49,6 @@ pub struct Glyph {
 
 impl Glyph {
     pub const BLANK: Self = Self::new([' ', ' '], Color::Reset);
-    pub const PLAYER: Self = Self { bold: true, ..Self::new(['@', ' '], Color::Reset) };
 
     const fn new(chars: [char; 2], colour: Color) -> Self {
         Self { chars, colour, bold: false, dim: false }
@@ -66,56 +73,143 @@ pub struct Look {
 struct Figure<'a> {
     facts: Facts<'a>,
     glyph: Glyph,
+    remembered: Glyph,
     drawn: bool,
+}
+
+/// What `glyphs explain` prints. Keys may be added, but none changes or goes.
+#[derive(serde::Serialize)]
+pub struct Explanation {
+    pub face: String,
+    pub class: &'static str,
+    pub kind: String,
+    pub name: Text,
+    pub glyph: String,
+    pub color: String,
+    pub width: u16,
+    pub height: u16,
+    pub source: &'static str,
 }
 
 #[derive(Clone, Debug)]
 pub struct Glyphs {
     atlas: Atlas,
-    ascii: bool,
+    theme: Theme,
     initials: Initials,
 }
 
 impl Glyphs {
-    pub fn new(atlas: Atlas, ascii: bool) -> Self {
-        Self { atlas, ascii, initials: Initials::default() }
+    pub fn new(atlas: Atlas, theme: Theme) -> Self {
+        Self { atlas, theme, initials: Initials::default() }
     }
 
     /// Draws the window of `size` tiles whose top left place is `origin`.
     pub fn paint(&mut self, map: &Map, faces: &Faces, origin: Point, size: Extent) -> Scene {
         self.initials.enter(map.visit());
-        scene::paint(self, map, faces, origin, size)
+        scene::paint(self.figures(faces), map, origin, size)
+    }
+
+    /// Each mark in a scene that this has painted, and what it stands for.
+    pub fn legend(&mut self, scene: &Scene, faces: &Faces) -> Vec<legend::Entry> {
+        legend::explain(self.figures(faces), scene)
     }
 
     /// For things that are carried, and so are on no layer, pass an item layer: 3 to 5.
     pub fn look(&mut self, faces: &Faces, sprite: Sprite, layer: usize) -> Look {
-        let Figure { facts, glyph, drawn } = self.figure(faces, sprite, Band::of_layer(layer));
+        let Figure { facts, glyph, drawn, .. } = self.figures(faces).get(sprite, layer);
         let Facts { class, kind, name, blocks, .. } = facts;
         Look { class, kind, name: readable(name), blocks, drawn, glyph }
     }
 
-    fn figure<'a>(&mut self, faces: &'a Faces, sprite: Sprite, band: Band) -> Figure<'a> {
-        let face = faces.resolve(sprite).and_then(|id| faces.get(id));
+    /// As the face would be drawn if it were alone on its map.
+    pub fn explain(&self, face_name: &str, layer: Option<usize>) -> Explanation {
+        let (facts, source) = self.atlas.meaning(face_name, layer.map(Band::of_layer));
+        let glyph = draw(&self.theme, &mut Initials::default(), facts, face_name).glyph;
+        let colour = theme::ink::rgb(glyph.colour).unwrap_or(self.theme.foreground);
+        Explanation {
+            face: face_name.into(),
+            class: facts.class.name(),
+            kind: facts.kind.into(),
+            name: readable(facts.name),
+            glyph: String::from_iter(glyph.chars),
+            color: format!("#{}", hex::encode(colour)),
+            width: facts.size.width,
+            height: facts.size.height,
+            source: source.name(),
+        }
+    }
+
+    fn figures<'a>(&'a mut self, faces: &'a Faces) -> Figures<'a> {
+        Figures {
+            atlas: &self.atlas,
+            theme: &self.theme,
+            initials: &mut self.initials,
+            faces,
+            known: FxHashMap::default(),
+        }
+    }
+}
+
+/// Resolves each sprite once. It lasts one frame, so that it cannot go stale when a face changes.
+struct Figures<'a> {
+    atlas: &'a Atlas,
+    theme: &'a Theme,
+    initials: &'a mut Initials,
+    faces: &'a Faces,
+    known: FxHashMap<(Sprite, Band), Figure<'a>>,
+}
+
+impl<'a> Figures<'a> {
+    fn face(&self, sprite: Sprite) -> Option<&'a Face> {
+        self.faces.get(self.faces.resolve(sprite)?)
+    }
+
+    fn get(&mut self, sprite: Sprite, layer: usize) -> Figure<'a> {
+        let band = Band::of_layer(layer);
+        if let Some(&figure) = self.known.get(&(sprite, band)) {
+            return figure;
+        }
+        let face = self.face(sprite);
         let name = face.map_or("", |face| face.name.as_str());
-        let mut facts = match self.atlas.facts(name, band) {
-            Some(known) => guess::moved_to(band, known),
-            None => guess::unknown(name, band),
-        };
+        let (mut facts, _) = self.atlas.meaning(name, Some(band));
         if let Some(face) = face {
             // A head is never sent from further away, so a larger face could not be drawn whole.
             let side = |tiles: u16| tiles.clamp(1, HEAD_MARGIN + 1);
             facts.size = Extent::new(side(face.size.width), side(face.size.height));
             facts.colour = face.colour.unwrap_or(facts.colour);
         }
-        let mut glyph = marks::glyph(&facts, self.ascii);
-        if facts.class == Class::Creature {
-            glyph.chars = self.initials.of(facts.name);
-            // Capitals tell one large creature from a pack of small ones.
-            if facts.size != Extent::ONE {
-                glyph.chars = glyph.chars.map(|letter| letter.to_ascii_uppercase());
-            }
+        *self.known.entry((sprite, band)).or_insert(draw(self.theme, self.initials, facts, name))
+    }
+}
+
+fn draw<'a>(
+    theme: &Theme,
+    initials: &mut Initials,
+    mut facts: Facts<'a>,
+    face_name: &str,
+) -> Figure<'a> {
+    let mut letters = ['?'; 2];
+    if facts.class == Class::Creature {
+        (letters, facts.colour) = initials.of(facts.name, facts::stem(face_name), facts.colour);
+    }
+    // Capitals tell one large creature from a pack of small ones.
+    if facts.size != Extent::ONE {
+        letters = letters.map(|letter| letter.to_ascii_uppercase());
+    }
+    if marks::is_secret(&facts) {
+        facts.name = "wall";
+    }
+    let glyph = match facts.kind {
+        PLAYER_KIND if facts.class == Class::Creature => {
+            marks::other_player(theme, Special::OtherPlayer, facts.name)
         }
-        Figure { facts, glyph, drawn: facts.kind != facts::UNDRAWN }
+        _ => marks::glyph(theme, &facts, face_name, letters),
+    };
+    Figure {
+        facts,
+        glyph,
+        remembered: marks::remembered(theme, glyph),
+        drawn: facts.kind != facts::UNDRAWN,
     }
 }
 

@@ -1,5 +1,5 @@
 use super::*;
-use crate::protocol::map::{CellChange, MapChange};
+use crate::protocol::map::{CellChange, Label, LabelKind, MapChange};
 use crate::world::faces::{Face, FaceId};
 
 const TABLE: &str = "\
@@ -16,6 +16,10 @@ wattle_C.111\t0\t1x1\tfixed\twall\t-\ty\tC\t808080\twall
 yeti.x11\t0\t2x2\tliving\tcreature\t-\ty\t-\tffffff\tyeti
 ";
 
+pub fn stock_theme(limits: theme::Limits) -> Theme {
+    theme::load("dark", std::path::Path::new(""), limits, &|_| unreachable!()).unwrap()
+}
+
 /// An 11x11 view of bare floor, with the player at 5,5.
 struct Stage {
     map: Map,
@@ -26,7 +30,10 @@ struct Stage {
 
 impl Stage {
     fn new(ascii: bool) -> Self {
-        let glyphs = Glyphs::new(Atlas::from_table(TABLE), ascii);
+        let glyphs = Glyphs::new(
+            Atlas::from_table(TABLE),
+            stock_theme(theme::Limits { ascii, few_colours: true }),
+        );
         let mut stage =
             Self { map: Map::default(), faces: Faces::default(), face_count: 0, glyphs };
         for Point { x, y } in stage.map.view().points() {
@@ -100,7 +107,7 @@ fn player_is_an_at_sign_whatever_its_face_and_is_no_sighting() {
     let mut stage = Stage::new(false);
     stage.put(5, 5, 6, "newt.111");
     let scene = stage.paint(11, 11);
-    assert_eq!(scene.glyph(Point::new(5, 5)), Glyph::PLAYER);
+    assert_eq!(scene.glyph(Point::new(5, 5)).chars, ['@', ' ']);
     assert_eq!(scene.sightings(), []);
 }
 
@@ -125,7 +132,7 @@ fn darkness_tints_the_floor_and_leaves_creatures_alone() {
     stage.change(0, 0, CellChange::Light(63));
     stage.change(1, 0, CellChange::Light(63));
     let dark = stage.paint(2, 1);
-    assert_eq!(dark.glyph(Point::new(0, 0)).colour, ink::DUSK);
+    assert_eq!(dark.glyph(Point::new(0, 0)), Glyph::new(['·', ' '], Color::Indexed(61)));
     assert_eq!(dark.glyph(Point::new(1, 0)), lit.glyph(Point::new(1, 0)));
 }
 
@@ -186,5 +193,49 @@ fn face_grows_when_its_picture_arrives() {
     let face = Face { name: "wyrm.x11".into(), checksum: 0, size, colour: Some([200, 0, 0]) };
     stage.faces.insert(FaceId(stage.face_count), face);
     assert_eq!(stage.rows(2, 1), ["WYWY"]);
-    assert_eq!(stage.paint(1, 1).glyph(Point::default()).colour, ink::RED);
+    assert_eq!(stage.paint(1, 1).glyph(Point::default()).colour, Color::Indexed(203));
+}
+
+#[test]
+fn label_makes_a_creature_a_player_and_overlays_give_its_health() {
+    let mut stage = Stage::new(false);
+    stage.put(0, 0, 6, "newt.111");
+    stage.put(0, 0, 9, "hpbar_standard_15.111");
+    stage.change(
+        0,
+        0,
+        CellChange::Labels(vec![Label { kind: LabelKind::Player, text: "Odo".into() }]),
+    );
+    assert_eq!(stage.rows(1, 1), ["@O"]);
+    let scene = stage.paint(1, 1);
+    assert_eq!(
+        (scene.sightings()[0].name.as_str(), scene.sightings()[0].health),
+        ("Odo", Some(50))
+    );
+}
+
+#[test]
+fn legend_explains_what_is_shown_and_nothing_that_is_hidden() {
+    let mut stage = Stage::new(false);
+    for (x, layer, name) in [
+        (0, 3, "flask.111"),
+        (0, 6, "newt.111"),
+        (1, 1, "wattle_6.111"),
+        (2, 1, "wattle_C.111"),
+        (3, 1, "steps.111"),
+    ] {
+        stage.put(x, 0, layer, name);
+    }
+    stage.change(3, 0, CellChange::Clear);
+    let scene = stage.paint(5, 1);
+    let legend = stage.glyphs.legend(&scene, &stage.faces);
+    let lines: Vec<_> = legend
+        .iter()
+        .map(|(glyph, meaning)| format!("{} {meaning}", String::from_iter(glyph.chars)))
+        .collect();
+    let remembered = ".. anything this faint is remembered, not in sight";
+    assert_eq!(
+        lines,
+        ["@  you", "ne newt", ">  exit: steps", "┌─ wall", ".  ground: clay", remembered]
+    );
 }

@@ -66,6 +66,7 @@ pub enum Panel {
     Quests,
     Knowledge,
     InView,
+    Legend,
     Overview,
     MagicMap,
 }
@@ -194,6 +195,7 @@ pub static ACTIONS: &[ActionSpec] = &[
     plain("knowledge-list", "What you have learnt from books", Action::Open(Panel::Knowledge)),
     plain("look-around", "Look around with a cursor, and travel to it", Action::Look),
     plain("in-view", "Travel to something in view", Action::Open(Panel::InView)),
+    plain("legend", "What each mark on the map means", Action::Open(Panel::Legend)),
     plain("explore", "Walk to the nearest unseen place", Action::Explore),
     plain("overview", "All that you remember of this map", Action::Open(Panel::Overview)),
     plain("magicmap", "The last magic map", Action::Open(Panel::MagicMap)),

@@ -1,9 +1,7 @@
 //! Reads keymap files, each on top of the one that it extends.
 
-use std::io;
 use std::path::Path;
 
-use anyhow::{Context, bail};
 use toml::Spanned;
 use toml::de::{DeString, DeValue};
 
@@ -11,71 +9,29 @@ use super::action::{ACTIONS, Action, Step};
 use super::{Keymap, Mode};
 use crate::geometry::Direction;
 use crate::key::{Key, UnknownKey};
-use crate::toml_file::{Diagnostic, TomlFile, Value, setting_name, suggestion};
+use crate::toml_file::{Diagnostic, Family, ReadFile, TomlFile, Value, setting_name, suggestion};
 
-const SHIPPED: &[(&str, &str)] = &[("default", include_str!("../../keymaps/default.toml"))];
-
-const DEEPEST_EXTENDS: usize = 8;
-
-type ReadFile<'a> = &'a dyn Fn(&Path) -> io::Result<String>;
+const KEYMAPS: Family =
+    Family { noun: "keymap", shipped: &[("default", include_str!("../../keymaps/default.toml"))] };
 
 /// `name` is a shipped keymap's, or a path relative to `folder`.
 pub fn load(name: &str, folder: &Path, read: ReadFile) -> anyhow::Result<Keymap> {
     let mut keymap = Keymap::default();
-    layer(&mut keymap, name, folder, read, 0)?;
-    Ok(keymap)
-}
-
-fn layer(
-    keymap: &mut Keymap,
-    name: &str,
-    folder: &Path,
-    read: ReadFile,
-    depth: usize,
-) -> anyhow::Result<()> {
-    if depth > DEEPEST_EXTENDS {
-        bail!("the keymap {name} extends itself, directly or through others; remove an `extends`");
-    }
-    let path = folder.join(name);
-    let source = match SHIPPED.iter().find(|(shipped, _)| shipped.eq_ignore_ascii_case(name)) {
-        Some((_, source)) => (*source).to_owned(),
-        None => read(&path).with_context(|| {
-            let shipped: Vec<_> = SHIPPED.iter().map(|(name, _)| *name).collect();
-            format!("cannot read the keymap {} (built in: {})", path.display(), shipped.join(", "))
-        })?,
-    };
-    let file = TomlFile { name: &path.to_string_lossy(), source: &source };
-    let document = file.parse()?;
-    match document.iter().find(|(key, _)| setting_name(key.get_ref()) == "extends") {
-        Some((_, base)) => {
-            layer(
-                keymap,
-                file.string(base)?.trim(),
-                path.parent().unwrap_or(folder),
-                read,
-                depth + 1,
-            )?;
-        }
-        // Without this, a file of a few bindings would leave no key to log in or to leave with.
-        None if !name.eq_ignore_ascii_case("default") => {
-            layer(keymap, "default", folder, read, depth)?
-        }
-        None => {}
-    }
-    for (key, value) in &document {
-        match setting_name(key.get_ref()).as_str() {
-            "extends" => {}
-            "version" => file.version(value)?,
-            name => match Mode::NAMED.iter().find(|(_, known)| *known == name) {
-                Some(&(mode, _)) => bind_table(keymap, file, mode, value)?,
+    KEYMAPS.load(name, folder, read, &mut |file, document| {
+        for (key, value) in document {
+            let name = setting_name(key.get_ref());
+            match Mode::NAMED.iter().find(|(_, known)| *known == name) {
+                Some(&(mode, _)) => bind_table(&mut keymap, file, mode, value)?,
+                None if name == "extends" || name == "version" => {}
                 None => {
                     let known = Mode::NAMED.iter().map(|(_, name)| *name).chain(["extends"]);
-                    return Err(file.unknown(key.span(), "table", key.get_ref(), known).into());
+                    return Err(file.unknown(key.span(), "table", key.get_ref(), known));
                 }
-            },
+            }
         }
-    }
-    Ok(())
+        Ok(())
+    })?;
+    Ok(keymap)
 }
 
 fn bind_table(
@@ -84,13 +40,7 @@ fn bind_table(
     mode: Mode,
     table: &Value,
 ) -> Result<(), Diagnostic> {
-    let entries = table
-        .get_ref()
-        .as_table()
-        .ok_or_else(|| file.mismatch(table, "a table, such as [play]"))?;
-    let mut entries: Vec<_> = entries.iter().collect();
-    entries.sort_by_key(|(name, _)| name.span().start);
-    for (name, value) in entries {
+    for (name, value) in file.table(table)? {
         let keys = keys(file, name)?;
         match value.get_ref() {
             DeValue::Boolean(false) => keymap.unbind(mode, &keys),

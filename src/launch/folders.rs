@@ -14,6 +14,7 @@ const LONGEST_LOG: u64 = 1 << 20;
 pub struct Folders {
     home: PathBuf,
     pub config: PathBuf,
+    pub cache: PathBuf,
     pub data: PathBuf,
     pub state: PathBuf,
 }
@@ -25,6 +26,7 @@ impl Folders {
         Ok(Self {
             home: xdg.home_dir().into(),
             config: xdg.config_dir().join("glyphfire"),
+            cache: xdg.cache_dir().join("glyphfire"),
             data: xdg.data_dir().join("glyphfire"),
             state: xdg.state_dir().unwrap_or_else(|| xdg.data_dir()).join("glyphfire"),
         })

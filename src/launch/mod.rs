@@ -1,7 +1,9 @@
 //! What each command does: it reads the settings, builds the parts, and hands them to the loop.
 
+mod explain;
 mod folders;
 mod password;
+mod settings;
 mod state_json;
 
 use std::io::{self, Write};
@@ -10,19 +12,15 @@ use std::path::Path;
 use anyhow::Context;
 use folders::Folders;
 
-use crate::app::App;
-use crate::cli::{Cli, Command, Flags, GlyphsCommand};
-use crate::client::Client;
-use crate::config::Config;
-use crate::event_loop::{self, Ending, Storage, Surroundings};
-use crate::glyphs::{self, Atlas, Glyphs};
-use crate::keymap::{self, Keymap};
-use crate::recording::{Recorder, Recording, Sender};
+use settings::Settings;
+
+use crate::cli::{Cli, Command, GlyphsCommand};
+use crate::client::{Client, PictureCache};
+use crate::event_loop::{self, Ending, Surroundings};
+use crate::glyphs::{self, Atlas};
+use crate::recording::{Recording, Sender};
 use crate::solo::{self, PrivateWorld};
-use crate::terminal::{ColourDepth, Encoder, Input};
-use crate::text::Text;
-use crate::toml_file::TomlFile;
-use crate::ui::{Credentials, Options, Session, Target, Ui};
+use crate::ui::{Credentials, Session, Target};
 
 pub fn run(cli: Cli) -> anyhow::Result<()> {
     match cli.command {
@@ -60,6 +58,14 @@ pub fn run(cli: Cli) -> anyhow::Result<()> {
         Some(Command::Glyphs(GlyphsCommand::Build { data_dir })) => {
             print(&glyphs::build(&data_dir)?)
         }
+        Some(Command::Glyphs(GlyphsCommand::Explain { json, faces })) => {
+            let glyphs = Settings::load(cli.flags)?.glyphs();
+            let faces = match faces.is_empty() {
+                true => io::read_to_string(io::stdin()).context("cannot read the faces")?,
+                false => faces.join("\n"),
+            };
+            print(&explain::explain(&glyphs, faces.lines(), json)?)
+        }
         Some(Command::SoloKeeper(arguments)) => solo::keep(arguments),
     }
 }
@@ -82,7 +88,8 @@ fn print(text: &str) -> anyhow::Result<()> {
 }
 
 fn replay_to_json(file: &Path, until: Option<usize>) -> anyhow::Result<String> {
-    let (mut recording, mut client) = (Recording::open(file)?, Client::spectator(Atlas::builtin()));
+    let (mut recording, mut client) =
+        (Recording::open(file)?, Client::spectator(Atlas::builtin(), PictureCache::default()));
     let now = std::time::Instant::now();
     while let Some(entry) = recording.next_entry(until)? {
         if entry.sender == Sender::Server {
@@ -91,75 +98,4 @@ fn replay_to_json(file: &Path, until: Option<usize>) -> anyhow::Result<String> {
         }
     }
     Ok(format!("{}\n", state_json::describe(&client.world)))
-}
-
-/// `config.toml` and the flags, and what they name.
-struct Settings {
-    folders: Folders,
-    config: Config,
-    flags: Flags,
-    keymap: Keymap,
-}
-
-impl Settings {
-    fn load(flags: Flags) -> anyhow::Result<Self> {
-        let folders = Folders::find()?;
-        folders.start_log();
-        let path = folders.config.join("config.toml");
-        let config = match std::fs::read_to_string(&path) {
-            Ok(source) => {
-                Config::parse(TomlFile { name: &path.to_string_lossy(), source: &source })?
-            }
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Config::default(),
-            Err(error) => {
-                return Err(error).with_context(|| format!("cannot read {}", path.display()));
-            }
-        };
-        let (name, folder) = match (&flags.keymap, &config.keymap) {
-            (Some(name), _) => (name.as_str(), Path::new("")),
-            (None, name) => (name.as_deref().unwrap_or("default"), folders.config.as_path()),
-        };
-        let keymap = keymap::load(name, folder, &|path| std::fs::read_to_string(path))?;
-        Ok(Self { folders, config, flags, keymap })
-    }
-
-    fn credentials(&self) -> anyhow::Result<Credentials> {
-        let either = |flag: &Option<String>, setting: &Option<String>| {
-            flag.as_deref().or(setting.as_deref()).map(Text::clean)
-        };
-        Ok(Credentials {
-            account: either(&self.flags.account, &self.config.account),
-            character: either(&self.flags.character, &self.config.character),
-            password: password::find(self.config.password_command.as_deref())?,
-            create_missing: false,
-        })
-    }
-
-    fn play(&self, target: Option<Target>, credentials: Credentials) -> anyhow::Result<Ending> {
-        let chat_log = self.config.chat_log.as_deref().map(|path| self.folders.resolve(path));
-        let storage = Storage { folder: self.folders.data.clone(), chat_log };
-        // The first try at saving tells the player of a profile that cannot be read.
-        let profile = storage.read_profile().unwrap_or_default();
-        let surroundings = Surroundings {
-            storage: Some(storage),
-            server_lists: self.config.server_lists.clone(),
-            recorder: self.flags.record.as_deref().map(Recorder::create).transpose()?,
-            recording: None,
-        };
-        event_loop::run(self.app(Session { target, profile }, credentials, false), surroundings)
-    }
-
-    fn app(&self, session: Session, credentials: Credentials, replaying: bool) -> App {
-        let (flags, config) = (&self.flags, &self.config);
-        let variable = |name: &str| std::env::var(name).unwrap_or_default();
-        let depth = flags.colors.or(config.colors).unwrap_or_else(|| ColourDepth::detect(variable));
-        let ascii = flags.ascii || config.ascii;
-        let atlas = Atlas::builtin();
-        let client =
-            if replaying { Client::spectator(atlas.clone()) } else { Client::new(atlas.clone()) };
-        let options =
-            Options { credentials, alerts: config.alerts, ascii, mouse: config.mouse, replaying };
-        let ui = Ui::new(options, self.keymap.clone(), Glyphs::new(atlas, ascii));
-        App::new(client, session, ui, Input::new(config.escape_timeout), Encoder::new(depth))
-    }
 }

@@ -1,6 +1,6 @@
 //! Styles, reduced to what the terminal can show, and the shortest way from one to the next.
 
-use anstyle::{Ansi256Color, AnsiColor, RgbColor};
+use anstyle::{Ansi256Color, RgbColor};
 use ratatui::buffer::Cell;
 use ratatui::style::{Color, Modifier};
 
@@ -15,21 +15,6 @@ pub enum ColourDepth {
 }
 
 impl ColourDepth {
-    /// Follows the conventions for `NO_COLOR`, `COLORTERM` and `TERM`.
-    pub fn detect(variable: impl Fn(&str) -> String) -> Self {
-        let term = variable("TERM");
-        let modern = ["256", "kitty", "alacritty", "foot", "ghostty", "wezterm", "direct"];
-        if !variable("NO_COLOR").is_empty() || term == "dumb" || term.starts_with("vt") {
-            Self::None
-        } else if matches!(variable("COLORTERM").as_str(), "truecolor" | "24bit") {
-            Self::Truecolor
-        } else if modern.iter().any(|name| term.contains(name)) {
-            Self::Indexed
-        } else {
-            Self::Basic
-        }
-    }
-
     fn reduce(self, colour: Color) -> Ink {
         let ink = Ink::from(colour);
         match (self, ink) {
@@ -44,15 +29,16 @@ impl ColourDepth {
     }
 }
 
-/// The nearest of 16 colours, avoiding those that vanish on a black or a white background.
-fn basic(rgb: RgbColor) -> Ink {
-    let colour = match anstyle_lossy::rgb_to_ansi(rgb, anstyle_lossy::palette::VGA) {
-        AnsiColor::Black => AnsiColor::BrightBlack,
-        AnsiColor::Blue => AnsiColor::BrightBlue,
-        AnsiColor::White | AnsiColor::BrightWhite => return Ink::Default,
-        colour => colour,
-    };
-    Ink::Palette(Ansi256Color::from_ansi(colour).0)
+/// The one of 16 colours with the same hue. By distance alone, every muted colour would turn grey.
+fn basic(RgbColor(red, green, blue): RgbColor) -> Ink {
+    let (most, least) = (red.max(green).max(blue), red.min(green).min(blue));
+    if most - least < 32 {
+        return if (64..136).contains(&most) { Ink::Palette(8) } else { Ink::Default };
+    }
+    let is_lit = |part: u8| u8::from(part - least >= (most - least) / 2);
+    let hue = is_lit(red) | is_lit(green) << 1 | is_lit(blue) << 2;
+    // Plain blue vanishes on black, and a dark ink was chosen for a light background.
+    Ink::Palette(if hue == 4 || most == 255 { hue + 8 } else { hue })
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

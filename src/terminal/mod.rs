@@ -2,6 +2,7 @@
 
 mod colour;
 mod encoder;
+pub mod environment;
 mod input;
 pub mod modes;
 mod sequence;

@@ -28,6 +28,7 @@ pub enum Intent {
     FetchServerList,
     Remember(Change),
     LogChat(String),
+    CachePicture(String),
     Suspend,
     Repaint,
     Bell,

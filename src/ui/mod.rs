@@ -32,7 +32,7 @@ use widgets::{Canvas, after, prose};
 use crate::client::{Client, Event, Phase};
 use crate::config::Alerts;
 use crate::glyphs::Glyphs;
-use crate::key::{Key, Stroke};
+use crate::key::{Code, Key, Stroke};
 use crate::keymap::action::{Action, Motion, Panel, Step};
 use crate::keymap::{Keymap, Lookup, Mode};
 use crate::metaserver::Listing;
@@ -127,6 +127,12 @@ impl Ui {
         let binding = match self.keymap.lookup(self.modes(), &self.pending_keys) {
             Lookup::Pending => return,
             Lookup::Bound(binding) => Some(binding),
+            // A slow link delivers Escape and the next key together, which reads as Alt.
+            Lookup::Unbound if key.alt && !self.play.hold.gets_releases() => {
+                self.pending_keys.clear();
+                self.handle_key(Key::plain(Code::Escape), stroke, context);
+                return self.handle_key(Key { alt: false, ..key }, stroke, context);
+            }
             Lookup::Unbound => None,
         };
         self.pending_keys.clear();
@@ -305,6 +311,7 @@ impl Ui {
                     self.dialog.take_if(|dialog| !matches!(dialog, Dialog::Question(..)));
                 }
             }
+            Event::Pictured(line) => context.intend(Intent::CachePicture(line)),
             Event::MagicMap => {
                 let key = self.keymap.key_for(&[Mode::Play], &Action::Open(Panel::MagicMap));
                 context.inform(&format!(

@@ -6,6 +6,7 @@ use super::pickers::{
 };
 use super::play::Play;
 use super::scrollback::Scrollback;
+use super::widgets::item;
 use super::widgets::pager::Pager;
 use super::{Context, help, sheet};
 use crate::keymap::Keymap;
@@ -23,6 +24,11 @@ pub fn open(
         Panel::Help => return Some(Dialog::Pager(help::keys(keymap))),
         Panel::News => return Some(Dialog::Pager(help::news(&world.rules))),
         Panel::Messages => return Some(Dialog::Scrollback(Scrollback::new(&world.messages))),
+        Panel::Legend => {
+            let lines =
+                play.legend(world).into_iter().map(|(glyph, meaning)| item::named(glyph, &meaning));
+            return Some(Dialog::Pager(Pager::new("Legend", lines.collect())));
+        }
         Panel::Character => {
             let lines = sheet::lines(world, &context.session.slots(context.client), keymap);
             return Some(Dialog::Pager(Pager::new(&world.stats.title, lines)));

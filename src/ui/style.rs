@@ -3,11 +3,11 @@
 //! The terminal's background is unknown, so each ink is of middle brightness: it keeps a contrast
 //! of 3:1 on black and on white.
 
-use anstyle::RgbColor;
 use ratatui::buffer::Buffer;
 use ratatui::style::{Color, Style};
 
 use crate::glyphs::Glyph;
+use crate::glyphs::theme::ink;
 use crate::protocol::markup::Emphasis;
 
 const fn ink(index: u8) -> Style {
@@ -61,25 +61,22 @@ pub fn glyph(glyph: Glyph) -> Style {
     }
 }
 
-fn is_readable(RgbColor(red, green, blue): RgbColor) -> bool {
-    let linear = |channel: u8| ((f32::from(channel) / 255.0 + 0.055) / 1.055).powf(2.4);
-    (0.1..=0.3).contains(&(0.2126 * linear(red) + 0.7152 * linear(green) + 0.0722 * linear(blue)))
-}
-
-fn rgb(index: u8) -> RgbColor {
-    anstyle_lossy::xterm_to_rgb(index.into(), anstyle_lossy::palette::VGA)
+fn is_readable(index: u8) -> bool {
+    let colour = ink::rgb(Color::Indexed(index)).unwrap_or_default();
+    [[0; 3], [255; 3]]
+        .into_iter()
+        .all(|background| ink::contrast(colour, background) >= ink::LEAST_CONTRAST)
 }
 
 /// The nearest readable colour. Black, white and grey become the terminal's own ink.
 fn readable(colour: [u8; 3]) -> Color {
     static INKS: std::sync::LazyLock<Vec<u8>> =
-        std::sync::LazyLock::new(|| (16..232).filter(|&index| is_readable(rgb(index))).collect());
+        std::sync::LazyLock::new(|| (16..232).filter(|&index| is_readable(index)).collect());
     if colour.iter().all(|channel| channel.abs_diff(colour[0]) < 24) {
         return Color::Reset;
     }
     let distance = |&index: &u8| {
-        let RgbColor(red, green, blue) = rgb(index);
-        let channels = [red, green, blue].into_iter().zip(colour);
+        let channels = ink::rgb(Color::Indexed(index)).unwrap_or_default().into_iter().zip(colour);
         channels.map(|(ours, theirs)| u32::from(ours.abs_diff(theirs)).pow(2)).sum::<u32>()
     };
     INKS.iter().copied().min_by_key(distance).map_or(Color::Reset, Color::Indexed)
@@ -111,7 +108,7 @@ mod tests {
             [QUIET, ERROR, HEALTH, MANA, GRACE, FOOD, EXPERIENCE].map(|style| style.fg.unwrap());
         let marked_up = [[0, 0, 128], [255, 255, 0], [0, 255, 255]].map(readable);
         for colour in MESSAGE_INKS.map(Color::Indexed).into_iter().chain(panes).chain(marked_up) {
-            assert!(matches!(colour, Color::Indexed(index) if is_readable(rgb(index))), "{colour}");
+            assert!(matches!(colour, Color::Indexed(index) if is_readable(index)), "{colour}");
         }
         assert_eq!([[0; 3], [255; 3]].map(readable), [Color::Reset; 2]);
     }

@@ -9,7 +9,7 @@ use super::memory::Memory;
 pub use super::memory::Remembered;
 use crate::geometry::{Extent, Point};
 use crate::protocol::map::{CellChange, MapChange, Sprite};
-pub use crate::protocol::map::{LAYERS, Label};
+pub use crate::protocol::map::{LAYERS, Label, LabelKind};
 
 /// The lowest layer of living things. Doors and breakable walls count as living.
 pub const FIRST_LIVING_LAYER: usize = 6;
@@ -203,7 +203,6 @@ impl Map {
 mod tests {
     use super::*;
     use crate::protocol::face::FaceId;
-    use crate::protocol::map::LabelKind;
     use crate::world::faces::Face;
 
     const GRASS: Option<Sprite> = Some(Sprite::Face(FaceId(1)));

@@ -203,6 +203,6 @@ fn death_names_the_killer() {
     let (_server, _home, mut vera) =
         vera_after(&["goto /world/world_106_116", "create ogre dam 200 wc -50 speed 1"]);
     vera.waits_for("the end", |vera| {
-        vera.does("s").screen().contains("The cause of your death: Ogre killed Vera")
+        vera.does("s").screen().contains("The cause of your death: ogre killed Vera")
     });
 }

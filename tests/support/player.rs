@@ -218,7 +218,7 @@ impl Player {
     }
 
     pub fn closes(&mut self) -> &mut Self {
-        self.types("\x1b").sees("? help")
+        self.sees("esc close").types("\x1b").sees("? help")
     }
 
     /// Waits until the server has handled all that was sent, by a command that changes nothing.

@@ -134,3 +134,8 @@ fn chest_that_spills_shows_the_ground() {
 fn skill_chosen_from_the_look_cursor_is_used() {
     assert_eq!(Game::in_the_mill().press("xZau").take_sent(), ["use_skill kindling"]);
 }
+
+#[test]
+fn escape_and_a_key_that_arrive_together_are_both_obeyed() {
+    assert_eq!(Game::in_the_mill().press("i").press("\x1bs").take_sent(), ["search"]);
+}

@@ -39,12 +39,16 @@ impl Game {
             mouse: false,
             replaying: false,
         };
-        let ui = Ui::new(options, keymap, Glyphs::new(Atlas::builtin(), false));
+        let ui = Ui::new(
+            options,
+            keymap,
+            Glyphs::new(Atlas::builtin(), crate::glyphs::tests::stock_theme(Default::default())),
+        );
         let (input, encoder) =
             (Input::new(DEFAULT_ESCAPE_TIMEOUT), Encoder::new(ColourDepth::Indexed));
         let mut game = Self {
             app: App::new(
-                Client::new(Atlas::builtin()),
+                Client::new(Atlas::builtin(), Default::default()),
                 Session { target, ..Session::default() },
                 ui,
                 input,

@@ -23,6 +23,7 @@ fn screens_in_play_look_as_reviewed() {
         ("help", "?"),
         ("look", "x\t"),
         ("in_view", "v"),
+        ("legend", "/"),
         ("overview", "M"),
         ("completion", "'ex\t"),
         ("leaving", "\x03"),

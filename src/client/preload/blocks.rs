@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use super::PictureCache;
 use super::fetcher::File;
 use crate::geometry::Extent;
 use crate::glyphs::{Atlas, picture};
@@ -28,6 +29,7 @@ pub enum PreloadError {
 /// What a preload may draw on.
 pub struct Resources {
     pub atlas: Atlas,
+    pub pictures: PictureCache,
     pub files: HashMap<File, Vec<u8>>,
 }
 
@@ -211,10 +213,15 @@ impl Datablock for FaceBlock {
         // Play does not wait for the picture, and goes on without it.
         world.faces.insert(id, face.clone());
         if known_size.is_none() {
-            let file = File::Picture(id);
-            let png = resources.files.get(&file).ok_or(PreloadError::Missing(vec![file]))?;
-            let picture = picture::inspect(png)
-                .map_err(|error| PreloadError::Invalid(format!("{}: {error}", face.name)))?;
+            let picture = match (
+                resources.pictures.get(&face.name, checksum),
+                resources.files.get(&File::Picture(id)),
+            ) {
+                (Some(cached), _) => cached,
+                (None, Some(png)) => picture::inspect(png)
+                    .map_err(|error| PreloadError::Invalid(format!("{}: {error}", face.name)))?,
+                (None, None) => return Err(PreloadError::Missing(vec![File::Picture(id)])),
+            };
             (face.size, face.colour) = (picture.size, Some(picture.colour));
             world.faces.insert(id, face);
         }

@@ -6,14 +6,17 @@
 
 mod blocks;
 mod fetcher;
+mod pictures;
 
 use std::collections::HashMap;
 use std::time::Instant;
 
 use blocks::{Datablock, FaceBlock, KINDS, Kind, PreloadError, Resources};
 use fetcher::{Fetcher, File};
+pub use pictures::PictureCache;
 
 use crate::glyphs::Atlas;
+use crate::glyphs::picture::Picture;
 use crate::protocol::Reader;
 use crate::protocol::face::{FaceId, FaceName};
 use crate::protocol::request::Request;
@@ -46,9 +49,9 @@ pub struct Loader {
 }
 
 impl Loader {
-    pub fn new(atlas: Atlas) -> Self {
+    pub fn new(atlas: Atlas, pictures: PictureCache) -> Self {
         Self {
-            resources: Resources { atlas, files: HashMap::new() },
+            resources: Resources { atlas, pictures, files: HashMap::new() },
             fetcher: Fetcher::default(),
             unfinished: KINDS.iter().collect(),
             pending: HashMap::new(),
@@ -56,8 +59,9 @@ impl Loader {
         }
     }
 
-    pub fn atlas(&self) -> &Atlas {
-        &self.resources.atlas
+    /// For a new connection, with all that is known of faces.
+    pub fn fresh(&self) -> Self {
+        Self::new(self.resources.atlas.clone(), self.resources.pictures.clone())
     }
 
     pub fn start(&mut self) {
@@ -82,8 +86,21 @@ impl Loader {
         self.handle_file(File::Info(subject), data, world, now);
     }
 
-    pub fn handle_picture(&mut self, face: FaceId, png: &[u8], world: &mut World, now: Instant) {
-        self.handle_file(File::Picture(face), png, world, now);
+    /// Gives a line for the cache on disk, if the picture has told something new.
+    pub fn handle_picture(
+        &mut self,
+        id: FaceId,
+        png: &[u8],
+        world: &mut World,
+        now: Instant,
+    ) -> Option<String> {
+        self.handle_file(File::Picture(id), png, world, now);
+        let face = world.faces.get(id)?;
+        self.resources.pictures.insert(
+            &face.name,
+            face.checksum,
+            Picture { size: face.size, colour: face.colour? },
+        )
     }
 
     pub fn handle_face(&mut self, face: FaceName, world: &mut World) {

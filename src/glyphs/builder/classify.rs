@@ -1,7 +1,7 @@
 //! Says what an archetype is, from its own fields and the folder of its picture.
 
 use super::data::Archetype;
-use crate::glyphs::facts::{Band, Class, PLAIN, stem};
+use crate::glyphs::facts::{Band, Class, PLAIN, joins_in, stem};
 
 /// One use of a face.
 #[derive(Clone, Debug)]
@@ -25,24 +25,28 @@ mod types {
     pub const SPELL_EFFECT: u16 = 102;
 }
 
+/// Older maps give ways of moving as a number.
+const WALKING_BIT: u8 = 1;
+const FLYING_BITS: u8 = 2 | 4;
+
 /// Gods and known spells borrow faces, but never stand on a map.
 pub fn can_be_seen(archetype: &Archetype) -> bool {
     !matches!(archetype.type_number(), types::GOD | types::SPELL)
 }
 
-/// `is_late_frame` says in which half of the archetype's animation the face is, if in either: gates
-/// and pits are shut in the second half, and levers pulled.
-pub fn meaning(
-    archetype: &Archetype,
-    face: &str,
-    folder: &str,
-    is_late_frame: Option<bool>,
-) -> Meaning {
+/// `frames` is the archetype's animation. Gates and pits are shut in its second half, and levers
+/// pulled.
+pub fn meaning(archetype: &Archetype, face: &str, folder: &str, frames: &[&str]) -> Meaning {
+    let index = frames.iter().position(|&frame| frame == face);
+    let is_late_frame = index.map(|index| index * 2 >= frames.len());
     let mut blocks = archetype.flag("alive") || stops_walkers(archetype);
     if matches!(archetype.type_number(), types::GATE | types::TIMED_GATE) {
         blocks = is_late_frame.unwrap_or(blocks);
     }
     let (class, kind) = class_and_kind(archetype, folder, blocks, is_late_frame == Some(true));
+    // A gravestone bears writing like any sign, but can be carried off.
+    let is_loose = band(archetype) == Band::Item && archetype.type_number() != 0 && !blocks;
+    let class = if class == Class::Scenery && is_loose { Class::Item } else { class };
     let name = match tidy_name(archetype.field("name").unwrap_or(archetype.id)) {
         bare if class == Class::Generator && bare == "generator" => {
             format!("{} generator", tidy_name(kind))
@@ -55,7 +59,7 @@ pub fn meaning(
         kind: kind.to_owned(),
         name,
         blocks,
-        joins: joins(face).filter(|_| class == Class::Wall && kind == PLAIN),
+        joins: joins_in(stem(face)).filter(|_| class == Class::Wall && kind == PLAIN),
     }
 }
 
@@ -81,7 +85,7 @@ pub fn unused(face: &str, folder: &str) -> Meaning {
         kind: kind.to_owned(),
         name: tidy_name(stem(face)),
         blocks: matches!(class, Class::Wall | Class::Door | Class::Creature),
-        joins: joins(face).filter(|_| class == Class::Wall),
+        joins: joins_in(stem(face)).filter(|_| class == Class::Wall),
     }
 }
 
@@ -176,33 +180,44 @@ fn top_folder(folder: &str) -> &str {
     folder.split_once('/').map_or(folder, |(top, _)| top)
 }
 
-/// Where the server will put it.
+pub fn is_wall(archetype: &Archetype, folder: &str) -> bool {
+    top_folder(folder) == "wall" && archetype.type_number() == 0 && stops_walkers(archetype)
+}
+
+/// Where the 1.75 server puts it.
 fn band(archetype: &Archetype) -> Band {
-    let flies = archetype.field("move_type").is_some_and(|ways| ways.contains("fly"));
+    let ways = archetype.field("move_type").unwrap_or_default();
+    let flies = ways.parse().map_or(ways.contains("fly"), |bits: u8| bits & FLYING_BITS != 0);
     match archetype.field("map_layer") {
         Some("fly") => Band::Flying,
         Some("living") => Band::Living,
         Some("item") => Band::Item,
+        Some("no_pick") => Band::Fixed,
+        Some("floor") => Band::Floor,
         _ if flies => Band::Flying,
-        _ if archetype.flag("alive") || archetype.flag("monster") => Band::Living,
+        _ if archetype.flag("monster") || archetype.type_number() == types::PLAYER => Band::Living,
         _ if archetype.flag("is_floor") => Band::Floor,
         _ if archetype.flag("no_pick") => Band::Fixed,
         _ => Band::Item,
     }
 }
 
+/// Other servers may put doors and generators, which can be attacked, among the living.
+pub fn other_band(archetype: &Archetype) -> Option<Band> {
+    let is_door_or_generator =
+        archetype.flag("generator") || matches!(archetype.type_number(), 20 | 23);
+    let is_grounded = matches!(band(archetype), Band::Fixed | Band::Item);
+    (is_door_or_generator && is_grounded && archetype.flag("alive")).then_some(Band::Living)
+}
+
 /// A thing of several tiles blocks only if all of them do, since one face stands for them all.
 fn stops_walkers(archetype: &Archetype) -> bool {
     archetype.parts.iter().all(|part| {
         let ways = || part.get("move_block").into_iter().flat_map(|ways| ways.split(' '));
-        ways().any(|way| way == "all" || way == "walk") && !ways().any(|way| way == "-walk")
+        let has_walking_bit = |way: &str| way.parse().is_ok_and(|bits: u8| bits & WALKING_BIT != 0);
+        ways().any(|way| way == "all" || way == "walk" || has_walking_bit(way))
+            && !ways().any(|way| way == "-walk")
     })
-}
-
-/// The lone hex digit in a name such as `wall_A` or `wall_2_ruin`.
-fn joins(face: &str) -> Option<u8> {
-    let digit = stem(face).split('_').skip(1).filter(|word| word.len() == 1).last()?;
-    u8::from_str_radix(digit, 16).ok()
 }
 
 /// Many names are identifiers, such as `biglake_2_1`.

@@ -19,6 +19,13 @@ impl<'a> Archetype<'a> {
         self.field(key).is_some_and(|value| value != "0")
     }
 
+    /// As a map places it. `changes` has a field a line.
+    pub fn changed(&self, changes: &'a str) -> Self {
+        let mut parts = self.parts.clone();
+        parts.iter_mut().for_each(|part| part.extend(changes.lines().map(key_and_value)));
+        Self { id: self.id, parts }
+    }
+
     /// 0 if it has none.
     pub fn type_number(&self) -> u16 {
         self.field("type").and_then(|number| number.parse().ok()).unwrap_or(0)

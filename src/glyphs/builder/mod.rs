@@ -1,10 +1,12 @@
-//! Derives an atlas from a server's archetypes, animations and pictures.
+//! Derives an atlas from a server's archetypes, animations, pictures and maps.
 
 mod classify;
 mod data;
+mod maps;
 mod rules;
 #[cfg(test)]
 mod tests;
+mod weigh;
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
@@ -15,23 +17,30 @@ use anyhow::{Context, Result};
 
 use self::classify::Meaning;
 use self::data::{Archetype, Image};
+use self::maps::Census;
 use self::rules::Rules;
 use super::atlas::HEADER;
 use super::facts::stem;
 use super::picture::{self, Picture};
 use crate::text::Text;
 
-/// The atlas of the data folder that holds `archetypes`, `animations` and `crossfire.0`.
+/// The atlas of the data folder that holds `archetypes`, `animations` and `crossfire.0`. If it
+/// also holds `maps`, they decide between the uses of a shared face.
 pub fn build(data_dir: &Path) -> Result<String> {
     let read = |name: &str| {
         let path = data_dir.join(name);
         fs::read(&path).with_context(|| format!("cannot read {}", path.display()))
     };
     let (archetypes, animations) = (read("archetypes")?, read("animations")?);
+    let (mut census, maps) = (Census::new(), data_dir.join("maps"));
+    if maps.is_dir() {
+        maps::count_folder(&maps, &mut census)?;
+    }
     derive(
         &data::archetypes(&String::from_utf8_lossy(&archetypes)),
         &data::animations(&String::from_utf8_lossy(&animations)),
         &data::images(&read("crossfire.0")?).context("cannot read crossfire.0")?,
+        &census,
         &Rules::parse(include_str!("../rules.txt"))?,
     )
 }
@@ -40,9 +49,11 @@ fn derive(
     archetypes: &[Archetype],
     animations: &HashMap<&str, Vec<&str>>,
     images: &BTreeMap<&str, Image>,
+    census: &Census,
     rules: &Rules,
 ) -> Result<String> {
     let uses = uses_by_face(archetypes, animations, images);
+    let mut placed = weigh::placed_uses(census, archetypes, animations, images);
     let mut table = HEADER.to_owned();
     for (&face, image) in images {
         let picture = match picture::inspect(image.png) {
@@ -57,13 +68,14 @@ fn derive(
         let sibling = uses.range(prefix.as_str()..).next();
         let sibling = sibling.filter(|(name, _)| name.starts_with(&prefix)).map(|(_, uses)| uses);
         let known = uses.get(face).or(sibling).cloned();
-        let mut bands = Vec::new();
-        for mut meaning in known.unwrap_or_else(|| vec![classify::unused(face, image.folder)]) {
-            rules.correct(&format!("{}/{face}", image.folder), &mut meaning);
-            if !bands.contains(&meaning.band) {
-                bands.push(meaning.band);
-                write_row(&mut table, face, checksum(image.png), picture, &meaning)?;
-            }
+        let mut intended = known.unwrap_or_else(|| vec![classify::unused(face, image.folder)]);
+        let mut placed = placed.remove(face).unwrap_or_default();
+        let path = format!("{}/{face}", image.folder);
+        for meaning in intended.iter_mut().chain(placed.iter_mut().map(|(meaning, _)| meaning)) {
+            rules.correct(&path, meaning);
+        }
+        for meaning in weigh::settle(&intended, &placed) {
+            write_row(&mut table, face, checksum(image.png), picture, &meaning)?;
         }
     }
     Ok(table)
@@ -83,9 +95,7 @@ fn uses_by_face<'a>(
             let own_face = part.get("face").copied();
             for face in own_face.into_iter().chain(frames.iter().copied()) {
                 let Some(image) = images.get(face) else { continue };
-                let index = frames.iter().position(|&frame| frame == face);
-                let is_late_frame = index.map(|index| index * 2 >= frames.len());
-                let meaning = classify::meaning(archetype, face, image.folder, is_late_frame);
+                let meaning = classify::meaning(archetype, face, image.folder, frames);
                 let doubt = (
                     archetype.flag("invisible"),
                     own_face != Some(face),

@@ -45,6 +45,12 @@ end
 
 /// The rows without their checksums and colours.
 fn rows(rules: &str) -> Vec<String> {
+    rows_with_map(rules, "")
+}
+
+fn rows_with_map(rules: &str, map: &str) -> Vec<String> {
+    let mut census = Census::new();
+    maps::count_map(map.as_bytes(), &mut census);
     let mut pictures = Vec::new();
     for (path, width) in [
         ("monster/newt.111", 32),
@@ -61,6 +67,7 @@ fn rows(rules: &str) -> Vec<String> {
         &data::archetypes(ARCHETYPES),
         &data::animations("anim sluice\nfacings 1\nsluice.111\nsluice.112\nmina\n"),
         &data::images(&pictures).unwrap(),
+        &census,
         &Rules::parse(rules).unwrap(),
     );
     let short = |row: &str| {
@@ -93,6 +100,22 @@ fn rule_changes_only_the_classes_and_faces_it_names() {
     let changed: Vec<_> = rows.iter().filter(|row| row.contains("key")).collect();
     assert_eq!(changed, ["newt.131 1x1 item item key n - newt key"]);
     assert!(!rows[0].contains("inn"));
+}
+
+#[test]
+fn maps_decide_what_a_shared_face_is_and_a_secret_door_keeps_its_joins() {
+    let door = "arch sluice\nx 1\ntype 23\nanimation NONE\nface wattle_C.111\nend\n";
+    let rows = rows_with_map("", &format!("arch map\nend\n{door}"));
+    assert_eq!(rows.last().unwrap(), "wattle_C.111 1x1 fixed door - y C wattle C");
+}
+
+#[test]
+fn census_skips_prose_and_what_is_carried() {
+    let mut census = Census::new();
+    let newt = "arch newt\r\nmsg\nend\nendmsg\nhp 3\nalive 0\narch spit\ntype 1\nend\nend\n";
+    maps::count_map(format!("arch map\nend\n{newt}{newt}").as_bytes(), &mut census);
+    assert_eq!(census.get(&b"newt\nalive 0"[..]), Some(&2));
+    assert!(!census.keys().any(|object| object.starts_with(b"spit")));
 }
 
 #[test]

@@ -51,7 +51,8 @@ impl Stage {
             let face = Face { name: name.into(), checksum: 0, size, colour: None };
             world.faces.insert(FaceId(symbol as u16), face);
         }
-        let glyphs = Glyphs::new(Atlas::builtin(), true);
+        let glyphs =
+            Glyphs::new(Atlas::builtin(), crate::glyphs::tests::stock_theme(Default::default()));
         let mut stage = Self { world, glyphs, now: Instant::now(), symbols, sight, trail: vec![] };
         stage.scroll(Point::default());
         stage

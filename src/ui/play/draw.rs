@@ -6,8 +6,8 @@ use ratatui::text::{Line, Span};
 use super::layout::Layout;
 use super::{Focus, Play, log, side};
 use crate::client::Client;
-use crate::geometry::{Direction, Point};
-use crate::glyphs::Scene;
+use crate::geometry::{Direction, Extent, Point};
+use crate::glyphs::{Glyph, Scene};
 use crate::keymap::Mode;
 use crate::keymap::action::{Action, Motion, Panel, Verb};
 use crate::ui::style;
@@ -45,6 +45,18 @@ impl Clickable {
 }
 
 impl Play {
+    /// For the map as it was last drawn.
+    pub fn legend(&mut self, world: &World) -> Vec<(Glyph, String)> {
+        let Clickable { map, origin, .. } = self.clickable;
+        let scene = self.glyphs.paint(
+            &world.map,
+            &world.faces,
+            origin,
+            Extent::new(map.width / 2, map.height),
+        );
+        self.glyphs.legend(&scene, &world.faces)
+    }
+
     /// With `dialog_rows`, the bottom is left for a dialog, and its area is given.
     pub fn draw(
         &mut self,
@@ -170,6 +182,7 @@ impl Play {
                 (Action::Open(Panel::Spells), "spells"),
                 (Action::Look, "look"),
                 (Action::Open(Panel::Help), "help"),
+                (Action::Open(Panel::Legend), "legend"),
             ],
         };
         if matches!(self.focus, Focus::Map) && !self.reading.tells.is_empty() {

@@ -49,6 +49,10 @@ impl Hold {
         self.reports_releases = true;
     }
 
+    pub fn gets_releases(&self) -> bool {
+        self.reports_releases
+    }
+
     /// Sets the context's cause, and says whether the key is left for the keymap.
     pub fn handle_key(
         &mut self,

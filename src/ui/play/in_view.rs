@@ -69,6 +69,9 @@ mod tests {
             },
             name: name.to_string().as_str().into(),
             glyph: Glyph::BLANK,
+            is_player: false,
+            health: None,
+            talks: false,
         };
         let sightings: Vec<_> = nearest_first.chars().map(sighting).collect();
         list.arrange(&sightings).iter().map(|seen| seen.name.as_str()).collect()

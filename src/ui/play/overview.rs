@@ -104,7 +104,7 @@ fn remembered_mark(glyph: Glyph) -> Option<Mark> {
         '.' | ',' | '"' => 1,
         _ => 2,
     };
-    Some((weight, glyph.chars[0], style::glyph(Glyph { dim: false, ..glyph })))
+    Some((weight, glyph.chars[0], style::glyph(glyph)))
 }
 
 fn magic_mark(map: &MagicMap, place: Point) -> Option<Mark> {

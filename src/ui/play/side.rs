@@ -31,7 +31,12 @@ pub fn draw(
 
     let world = &client.world;
     list(canvas, layout.in_view, "In view", in_view, |seen| {
-        (item::named(seen.glyph, &seen.name), item::bearing(seen.place - world.map.player()))
+        let health = seen.health.map(|percent| format!("{percent}% ")).unwrap_or_default();
+        let talks = Span::styled(if seen.talks { " talks" } else { "" }, style::QUIET);
+        (
+            item::named(seen.glyph, &seen.name) + talks,
+            health + &item::bearing(seen.place - world.map.player()),
+        )
     });
     let mut item_entry = |thing: &&Item| {
         (

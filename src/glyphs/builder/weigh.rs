@@ -1,0 +1,102 @@
+//! Settles what a shared face means on each run of layers, by how the maps use it.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+
+use super::classify::{self, Meaning};
+use super::data::{Archetype, Image};
+use super::maps::Census;
+use crate::glyphs::facts::{Band, Class, PLAIN};
+use crate::glyphs::guess::class_on;
+
+/// The uses to which the maps put each face, with their numbers of placements.
+pub fn placed_uses<'a>(
+    census: &Census,
+    archetypes: &[Archetype],
+    animations: &HashMap<&str, Vec<&str>>,
+    images: &BTreeMap<&'a str, Image>,
+) -> HashMap<&'a str, Vec<(Meaning, u64)>> {
+    let by_id: HashMap<_, _> = archetypes.iter().map(|known| (known.id, known)).collect();
+    let mut uses: HashMap<_, Vec<_>> = HashMap::new();
+    for (text, &count) in census {
+        let text = String::from_utf8_lossy(text);
+        let (id, changes) = text.split_once('\n').unwrap_or((&text, ""));
+        let Some(archetype) = by_id.get(id.trim()) else { continue };
+        let object = archetype.changed(changes);
+        if object.flag("invisible") {
+            continue;
+        }
+        let picture = archetype.field("face").and_then(|face| images.get(face));
+        let home = archetype.field("editor_folder").or(picture.map(|image| image.folder));
+        let frames = object.field("animation").and_then(|name| animations.get(name));
+        let frames = frames.map_or(&[][..], Vec::as_slice);
+        let mut faces: Vec<_> = frames.iter().copied().chain(object.field("face")).collect();
+        faces.sort_unstable();
+        faces.dedup();
+        for (&face, image) in faces.into_iter().filter_map(|face| images.get_key_value(face)) {
+            let mut meaning = classify::meaning(&object, face, image.folder, frames);
+            if classify::is_wall(&object, home.unwrap_or(image.folder))
+                && meaning.class == Class::Scenery
+            {
+                meaning.class = Class::Wall;
+            }
+            let uses = uses.entry(face).or_default();
+            let elsewhere =
+                classify::other_band(&object).map(|band| Meaning { band, ..meaning.clone() });
+            uses.extend([meaning].into_iter().chain(elsewhere).map(|meaning| (meaning, count)));
+        }
+    }
+    uses
+}
+
+/// One meaning for each band that needs one, the likeliest first. `intended` holds what the
+/// archetypes say, the likeliest first, and decides wherever the maps are silent.
+pub fn settle(intended: &[Meaning], placed: &[(Meaning, u64)]) -> Vec<Meaning> {
+    let Some(look) = intended.first() else { return Vec::new() };
+    let mut weights: HashMap<(Band, Class), u64> = HashMap::new();
+    let mut candidates = intended.to_vec();
+    for (meaning, count) in placed {
+        // A wall that can be walked through, or a decorative door, still depicts one.
+        let is_imitation = meaning.class == Class::Scenery
+            && meaning.band == look.band
+            && matches!(look.class, Class::Wall | Class::Door | Class::Exit | Class::Building);
+        let class = if is_imitation { look.class } else { meaning.class };
+        *weights.entry((meaning.band, class)).or_default() += count;
+        if !is_imitation {
+            candidates.push(disguised(meaning, look));
+        }
+    }
+    let weight = |meaning: &Meaning| weights.get(&(meaning.band, meaning.class)).copied();
+    let mut ranked: Vec<_> = candidates.into_iter().enumerate().collect();
+    // Spells and treasure arise in play, so the maps cannot say which band is the commonest.
+    ranked.sort_by_key(|(_, meaning)| (meaning.band != look.band, Reverse(weight(meaning))));
+
+    let mut settled_bands = Vec::new();
+    let mut rows: Vec<Meaning> = Vec::new();
+    for (index, meaning) in ranked {
+        if settled_bands.contains(&meaning.band) {
+            continue;
+        }
+        settled_bands.push(meaning.band);
+        let goes_without_saying = index >= intended.len()
+            && rows
+                .first()
+                .is_some_and(|first| class_on(meaning.band, first.class) == meaning.class);
+        if !goes_without_saying {
+            rows.push(meaning);
+        }
+    }
+    rows
+}
+
+/// A thing that borrows a face has its own class, but is named for what the player sees. A door
+/// or a wall that borrows a wall's face is drawn as that wall.
+fn disguised(meaning: &Meaning, look: &Meaning) -> Meaning {
+    let mut disguised = Meaning { name: look.name.clone(), ..meaning.clone() };
+    if look.class == Class::Wall && matches!(meaning.class, Class::Door | Class::Wall) {
+        (disguised.kind, disguised.joins) = (look.kind.clone(), look.joins);
+    } else if meaning.class == Class::Item && look.class == Class::Item && look.kind != PLAIN {
+        disguised.kind = look.kind.clone();
+    }
+    disguised
+}

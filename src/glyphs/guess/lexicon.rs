@@ -1,0 +1,144 @@
+//! English words that say what a face depicts. The lists are model-labelled.
+
+use super::Verdict;
+use crate::glyphs::facts::{Band, Class, PLAIN};
+
+/// The bands on which the words count, the class and kind that they give, and the words. A `*`
+/// lets a word be the start or the end of a compound.
+type Entry = (&'static [Band], Class, &'static str, &'static [&'static str]);
+
+const FLOOR: &[Band] = &[Band::Floor];
+const GROUND: &[Band] = &[Band::Floor, Band::Fixed];
+const FIXED: &[Band] = &[Band::Fixed];
+const LOOSE: &[Band] = &[Band::Item];
+const FLYING: &[Band] = &[Band::Flying];
+const BARRING: &[Band] = &[Band::Fixed, Band::Living];
+const BREEDING: &[Band] = &[Band::Fixed, Band::Item, Band::Living];
+
+/// The first entry that matches decides, so a `wall_door` is a door and a `lava_bridge` a bridge.
+#[rustfmt::skip]
+const ENTRIES: &[Entry] = &[
+    (FLYING, Class::Effect, PLAIN, &["spell", "effect"]),
+    (LOOSE, Class::Item, "potion", &["potion*", "elixir", "balm", "vial", "phial", "flask"]),
+    (BREEDING, Class::Generator, PLAIN, &["gen", "generator", "generate", "spawner"]),
+    (LOOSE, Class::Generator, PLAIN, &["*gen", "nest", "*hive", "lair", "den", "*cave"]),
+    // A creature's name often has a spell's word in it.
+    (FLYING, Class::Creature, PLAIN, &[
+        "drag*", "*dragon", "*drake", "wyvern", "elem*", "*demon", "*devil", "*angel", "*spirit",
+        "*ghost", "wraith", "witch", "giant", "golem", "*bird", "*hawk", "eagle", "crow", "bat",
+        "*fly", "wasp", "moth", "beetle", "ant", "imp", "sprite", "serpent", "lord", "king", "queen",
+    ]),
+    (FLYING, Class::Effect, PLAIN, &[
+        "*bolt", "*bullet", "*storm", "*blast", "*missile", "*arrow", "*beam", "ray", "*wave",
+        "*cloud", "*burst", "*splash", "*shower", "*spray", "*breath", "explosion", "lightning",
+        "fireball", "snowball", "ball", "mana*", "meteor", "comet", "aura", "cone", "nova", "rune",
+    ]),
+    (FLYING, Class::Scenery, "fog", &["smoke", "steam", "rain"]),
+    (FIXED, Class::Scenery, "fog", &["fog", "mist", "smoke", "steam", "rain"]),
+
+    (FIXED, Class::Scenery, "hatch", &["trapdoor", "hatch"]),
+    (FIXED, Class::Door, "locked", &["locked"]),
+    (BARRING, Class::Door, PLAIN, &["*door", "door*"]),
+    (FIXED, Class::Door, PLAIN, &["*door*"]),
+    (FIXED, Class::Door, "gate", &["*gate", "gate*", "grate", "portcullis"]),
+    (FIXED, Class::Door, "spikes", &["spike*"]),
+    (GROUND, Class::Floor, "bridge", &["*bridge*", "ford", "pier", "dock", "jetty"]),
+    (FIXED, Class::Wall, "hedge", &["hedge*"]),
+    (FIXED, Class::Wall, PLAIN, &["*wall*", "*window*", "*fence*", "palisade", "rampart"]),
+    (FIXED, Class::Exit, "down", &["stair*", "*stairs", "ladder*", "steps"]),
+    (FIXED, Class::Exit, "portal", &["*portal", "teleport*", "vortex"]),
+    (FIXED, Class::Exit, "pit", &["*hole", "pit", "well", "shaft"]),
+    (FIXED, Class::Exit, "mat", &["mat"]),
+    (FIXED, Class::Exit, PLAIN, &["exit", "entrance", "archway"]),
+    (FIXED, Class::Building, PLAIN, &["ruins", "hovel*", "tent", "wagon"]),
+    (FIXED, Class::Wall, "rock", &["cave", "cavern", "mine", "cliff*"]),
+
+    (GROUND, Class::Floor, "road", &["*road*", "*path", "street", "trail"]),
+    (FLOOR, Class::Floor, "lava", &["lava", "magma"]),
+    (FIXED, Class::Water, "lava", &["lava"]),
+    (FLOOR, Class::Water, "shallows", &["shallow*"]),
+    (GROUND, Class::Water, PLAIN, &["sea", "ocean", "*lake", "river*", "*water", "moat", "stream"]),
+    (FLOOR, Class::Floor, "swamp", &["*swamp*", "*marsh*", "bog", "fen", "mire"]),
+    (FLOOR, Class::Floor, PLAIN, &["*floor*", "*marble*", "tile*", "carpet*", "cobble*"]),
+    (FLOOR, Class::Floor, "hills", &["hill*"]),
+    (FLOOR, Class::Floor, "mountain", &["*mountain*"]),
+    (FLOOR, Class::Floor, "tree", &["*forest*", "woods", "*tree", "trees", "jungle", "evergreen*"]),
+    (FLOOR, Class::Floor, "brush", &["*brush", "bush*", "scrub", "fern*"]),
+    (FLOOR, Class::Floor, "grass", &["*grass*", "meadow", "steppe", "farm*", "lawn"]),
+    (FLOOR, Class::Floor, "ice", &["ice", "snow*", "glacier", "tundra"]),
+    (FLOOR, Class::Floor, "earth", &["dirt*", "earth", "sand", "beach", "desert", "dune*", "mud"]),
+
+    (FIXED, Class::Building, "shop", &["*shop*", "store", "market*"]),
+    (FIXED, Class::Building, "bank", &["bank"]),
+    (FIXED, Class::Building, "inn", &["inn", "hotel"]),
+    (FIXED, Class::Building, "pub", &["tavern", "pub"]),
+    (FIXED, Class::Building, "guild", &["*guild*"]),
+    (FIXED, Class::Building, "temple", &["*temple", "*church", "chapel", "cathedral", "shrine"]),
+    (FIXED, Class::Building, "keep", &["*castle", "*palace", "keep", "fort", "fortress"]),
+    (FIXED, Class::Building, "tower", &["*tower"]),
+    (FIXED, Class::Building, "town", &["city", "town", "village"]),
+    (FIXED, Class::Building, "ship", &["*ship", "*boat", "galleon"]),
+    (FIXED, Class::Building, PLAIN, &["*house*", "hut", "cottage", "manor", "barn", "library"]),
+    (FIXED, Class::Scenery, "lever", &["lever", "handle", "switch"]),
+    (FIXED, Class::Scenery, "button", &["button", "pedestal"]),
+    (FIXED, Class::Scenery, "sign", &["sign*", "*sign"]),
+    (FIXED, Class::Scenery, "altar", &["altar*"]),
+    (FIXED, Class::Scenery, "trap", &["*trap", "rune"]),
+    (FIXED, Class::Scenery, "statue", &["*statue", "pillar*", "column"]),
+    (FIXED, Class::Scenery, "fountain", &["*fountain"]),
+    (FIXED, Class::Scenery, "grave", &["grave*", "tomb*", "coffin"]),
+    (FIXED, Class::Scenery, "tree", &["*tree", "trees", "palm", "oak", "pine"]),
+    (FIXED, Class::Scenery, "table", &["*table", "counter"]),
+    (FIXED, Class::Scenery, "shelf", &["*shelf", "bookcase"]),
+    (FIXED, Class::Scenery, "furniture", &["*chair", "bed", "bench", "desk", "throne", "barrel"]),
+    (FIXED, Class::Scenery, "lamp", &["lamp*", "torch", "brazier", "candle*"]),
+
+    (LOOSE, Class::Item, "scroll", &["*scroll*", "letter", "note", "parchment"]),
+    (LOOSE, Class::Item, "book", &["*book*", "tome", "grimoire"]),
+    (LOOSE, Class::Item, "key", &["key", "keys"]),
+    (LOOSE, Class::Item, "ring", &["ring"]),
+    (LOOSE, Class::Item, "amulet", &["amulet*", "talisman", "necklace", "pendant"]),
+    (LOOSE, Class::Item, "wand", &["wand", "rod", "staff"]),
+    (LOOSE, Class::Item, "container", &["chest", "bag", "*sack", "pouch", "*box", "quiver"]),
+    (LOOSE, Class::Item, "missile", &["*arrow", "bolt", "dart"]),
+    (LOOSE, Class::Item, "bow", &["*bow", "sling"]),
+    (LOOSE, Class::Item, "weapon", &[
+        "*sword*", "*axe", "*blade", "dagger", "knife", "mace", "*hammer", "*spear", "club", "flail",
+        "halberd", "lance", "sabre", "scimitar", "whip",
+    ]),
+    (LOOSE, Class::Item, "armour", &[
+        "*armour", "*armor", "*mail", "*shield", "*helm*", "*boots", "shoes", "*cloak", "robe",
+        "glove*", "gauntlet*", "bracer*", "girdle", "belt", "crown", "hat",
+    ]),
+    (LOOSE, Class::Item, "money", &["*coin*", "money"]),
+    (LOOSE, Class::Item, "gem", &["gem*", "jewel", "diamond", "ruby", "emerald", "sapphire", "pearl"]),
+    (LOOSE, Class::Item, "food", &[
+        "food", "*bread", "*cake", "cheese", "*apple", "*berry", "*fruit", "*fish", "meat", "wine",
+        "mushroom",
+    ]),
+    (LOOSE, Class::Item, "flesh", &["corpse", "heart", "liver", "eye", "wing", "skin", "tooth"]),
+];
+
+pub(super) fn read(words: &[String], band: Option<Band>) -> Option<Verdict> {
+    let has = |patterns: &[&str]| {
+        words.iter().any(|word| patterns.iter().any(|pattern| matches(pattern, word)))
+    };
+    let &(_, class, kind, _) = ENTRIES.iter().find(|(bands, _, _, patterns)| {
+        band.is_none_or(|band| bands.contains(&band)) && has(patterns)
+    })?;
+    let kind = match kind {
+        "down" if has(&["up", "upward*"]) => "up",
+        PLAIN if class == Class::Wall && has(&["weak", "cracked"]) => "weak",
+        _ => kind,
+    };
+    Some(Verdict { class, kind })
+}
+
+fn matches(pattern: &str, word: &str) -> bool {
+    match (pattern.strip_prefix('*'), pattern.strip_suffix('*')) {
+        (Some(_), Some(_)) => word.contains(pattern.trim_matches('*')),
+        (Some(ending), None) => word.ends_with(ending),
+        (None, Some(start)) => word.starts_with(start),
+        (None, None) => word == pattern,
+    }
+}

@@ -1,0 +1,104 @@
+//! What the faces of the loaded atlas teach about families and words.
+
+use std::collections::HashMap;
+
+use super::{Verdict, words};
+use crate::glyphs::facts::{self, Band, Class, Facts, PLAIN, UNDRAWN};
+
+/// A shorter word turns up inside others by chance.
+const SHORTEST_PART: usize = 4;
+
+/// Each family votes once, so that a wall of sixteen pieces does not outvote a door.
+#[derive(Default)]
+pub struct Index {
+    families: HashMap<Box<str>, Vec<Votes>>,
+    words: HashMap<Box<str>, Vec<Votes>>,
+}
+
+#[derive(Clone, Copy)]
+struct Votes {
+    band: Band,
+    verdict: Verdict,
+    count: u16,
+}
+
+impl Index {
+    pub fn new(rows: impl Iterator<Item = (&'static str, Facts<'static>)>) -> Self {
+        let mut index = Self::default();
+        let mut last = None;
+        for (face, Facts { band, class, kind, .. }) in rows {
+            let (stem, verdict) = (facts::stem(face), Verdict { class, kind });
+            if kind == UNDRAWN || last.replace((stem, band)) == Some((stem, band)) {
+                continue;
+            }
+            let words = words(stem);
+            if vote(&mut index.families, &words.join("_"), band, verdict) == 1 {
+                words.iter().for_each(|word| _ = vote(&mut index.words, word, band, verdict));
+            }
+        }
+        index
+    }
+
+    /// The commonest use on `band` of the faces whose names differ only in numbers and joins.
+    pub(super) fn family(&self, words: &[String], band: Option<Band>) -> Option<Verdict> {
+        let votes = self.families.get(words.join("_").as_str()).filter(|_| !words.is_empty())?;
+        on_band(votes, band).max_by_key(|votes| votes.count).map(|votes| votes.verdict)
+    }
+
+    /// What known faces on `band` are, if they share words with this one and mostly agree.
+    pub(super) fn shared_words(&self, words: &[String], band: Option<Band>) -> Option<Verdict> {
+        // Fire is as likely to name a drake as a bolt.
+        if matches!(band, Some(Band::Living | Band::Flying)) {
+            return None;
+        }
+        let mut shares: Vec<(Verdict, f32)> = Vec::new();
+        for votes in words.iter().filter_map(|word| self.longest_part(word, band)) {
+            // The extra vote keeps a word that was seen once from counting as certain.
+            let total = on_band(votes, band).map(|votes| f32::from(votes.count)).sum::<f32>() + 1.0;
+            for Votes { verdict, count, .. } in on_band(votes, band) {
+                let share = f32::from(count) / total;
+                match shares.iter_mut().find(|(known, _)| *known == verdict) {
+                    Some((_, sum)) => *sum += share,
+                    None => shares.push((verdict, share)),
+                }
+            }
+        }
+        let of_class = |class: Class| shares.iter().filter(move |(known, _)| known.class == class);
+        let support = |class| of_class(class).map(|(_, share)| share).sum::<f32>();
+        let class = Class::ALL.into_iter().max_by(|&a, &b| support(a).total_cmp(&support(b)))?;
+        let &(best, share) = of_class(class).max_by(|a, b| a.1.total_cmp(&b.1))?;
+        // Nearly all that lies on these layers is of one class, which a colour must not overturn.
+        let needed = match (band, class) {
+            (Some(Band::Floor), Class::Floor) | (Some(Band::Item), Class::Item) => 0.5,
+            (Some(Band::Floor | Band::Item), _) => 0.9,
+            _ => 0.5,
+        };
+        let is_kind_clear = share > 0.5 && class != Class::Generator;
+        let kind = if is_kind_clear { best.kind } else { PLAIN };
+        (support(class) >= needed).then_some(Verdict { class, kind })
+    }
+
+    /// The votes of the word, or else of its longest known ending: a `broadsword` is a `sword`.
+    fn longest_part(&self, word: &str, band: Option<Band>) -> Option<&[Votes]> {
+        let endings = (0..=word.len().saturating_sub(SHORTEST_PART)).filter_map(|n| word.get(n..));
+        let mut known = endings.filter_map(|ending| self.words.get(ending));
+        known.find(|votes| on_band(votes, band).next().is_some()).map(Vec::as_slice)
+    }
+}
+
+fn on_band(votes: &[Votes], band: Option<Band>) -> impl Iterator<Item = Votes> {
+    votes.iter().copied().filter(move |votes| band.is_none_or(|band| band == votes.band))
+}
+
+/// Returns the new count.
+fn vote(polls: &mut HashMap<Box<str>, Vec<Votes>>, key: &str, band: Band, verdict: Verdict) -> u16 {
+    let poll = polls.entry(key.into()).or_default();
+    if let Some(votes) = poll.iter_mut().find(|old| (old.band, old.verdict) == (band, verdict)) {
+        votes.count = votes.count.saturating_add(1);
+        return votes.count;
+    }
+    // Most polls never get a second entry.
+    poll.reserve_exact(1);
+    poll.push(Votes { band, verdict, count: 1 });
+    1
+}

@@ -1,0 +1,145 @@
+//! Infers what a face depicts when the atlas does not say.
+//!
+//! The evidence is tried from the most specific to the least: another frame of the same picture,
+//! a known face of the same family, English words in the name, words that it shares with known
+//! faces, and the layer. A harmless thing taken for a creature costs the player a glance, and the
+//! reverse may cost a life, so among the living and the flying only a plain name says otherwise.
+
+mod lexicon;
+mod likeness;
+#[cfg(test)]
+mod tests;
+
+pub(super) use self::likeness::Index;
+use super::atlas::{Atlas, Source};
+use super::facts::{self, Band, Class, Facts, PLAIN, UNDRAWN};
+use crate::geometry::Extent;
+
+const UNKNOWN_COLOUR: [u8; 3] = [128; 3];
+
+/// No more of a name is studied, so that a long one is as cheap as any.
+const LONGEST_STEM: usize = 48;
+
+/// What some evidence makes of a face.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Verdict {
+    class: Class,
+    kind: &'static str,
+}
+
+pub fn unknown<'a>(atlas: &Atlas, face_name: &'a str, band: Option<Band>) -> (Facts<'a>, Source) {
+    let stem = facts::stem(face_name);
+    if stem == "speech" || stem.starts_with("hpbar_") {
+        let overlay = Verdict { class: Class::Effect, kind: UNDRAWN };
+        return (facts_of(overlay, stem, band), Source::Words);
+    }
+    if let Some(frame) = atlas.other_frame(stem).and_then(|face| atlas.known(face, band))
+        && is_safe(frame.class, band)
+    {
+        return (frame, Source::Likeness);
+    }
+    let short = stem.get(..stem.floor_char_boundary(LONGEST_STEM)).unwrap_or(stem);
+    let words = words(short);
+    let index = atlas.index();
+    let is_allowed = |verdict: &Verdict| is_safe(verdict.class, band);
+    let (verdict, source) = if let Some(kin) = index.family(&words, band).filter(is_allowed) {
+        (kin, Source::Likeness)
+    } else if let Some(named) = lexicon::read(&words, band) {
+        (named, Source::Words)
+    } else if band == Some(Band::Fixed) && has_wall_suffix(short) {
+        (Verdict { class: Class::Wall, kind: PLAIN }, Source::Words)
+    } else if let Some(alike) = index.shared_words(&words, band) {
+        (alike, Source::Likeness)
+    } else {
+        (Verdict { class: usual_class(band), kind: PLAIN }, Source::Layer)
+    };
+    (facts_of(verdict, stem, band), source)
+}
+
+/// Whether likeness may give this class. It never explains away what might be a creature as a
+/// mere thing.
+fn is_safe(class: Class, band: Option<Band>) -> bool {
+    match band {
+        Some(Band::Living) => matches!(class, Class::Creature | Class::Generator | Class::Door),
+        Some(Band::Flying) => matches!(class, Class::Creature | Class::Generator | Class::Effect),
+        _ => true,
+    }
+}
+
+/// Anything may be numbered 1 or 2, but few things besides walls come in sixteen pieces.
+fn has_wall_suffix(stem: &str) -> bool {
+    facts::joins_in(stem).is_some_and(|joins| !matches!(joins, 1 | 2))
+}
+
+fn usual_class(band: Option<Band>) -> Class {
+    match band {
+        Some(Band::Floor) => Class::Floor,
+        Some(Band::Fixed) | None => Class::Scenery,
+        Some(Band::Item) => Class::Item,
+        Some(Band::Living | Band::Flying) => Class::Creature,
+    }
+}
+
+fn facts_of(Verdict { class, kind }: Verdict, stem: &str, band: Option<Band>) -> Facts<'_> {
+    let is_line = class == Class::Wall && matches!(kind, PLAIN | "weak");
+    Facts {
+        band: band.unwrap_or(match class {
+            Class::Floor | Class::Water => Band::Floor,
+            Class::Item | Class::Generator => Band::Item,
+            Class::Creature => Band::Living,
+            Class::Effect => Band::Flying,
+            _ => Band::Fixed,
+        }),
+        class,
+        kind,
+        name: if stem.is_empty() { "something" } else { stem },
+        size: Extent::ONE,
+        blocks: match class {
+            Class::Water => kind != "shallows",
+            Class::Door => !stem.contains("open"),
+            Class::Wall | Class::Creature | Class::Generator => true,
+            _ => false,
+        },
+        joins: facts::joins_in(stem).filter(|_| is_line),
+        colour: UNKNOWN_COLOUR,
+    }
+}
+
+/// The words of a name in lower case, without the numbers, joins and bearings that tell apart the
+/// members of a family: `stone` and `wall` for `Stone_wall2_C`.
+fn words(stem: &str) -> Vec<String> {
+    let all = stem.split(|letter: char| !letter.is_ascii_alphabetic());
+    let is_bearing =
+        |word: &str| word.len() <= 3 && word.bytes().all(|byte| b"nsew".contains(&byte));
+    let telling = all.filter(|word| word.len() > 1 && !is_bearing(word));
+    telling.map(str::to_ascii_lowercase).collect()
+}
+
+/// What a face of `class` is on a band where it has no known use. Maps lend faces to other
+/// things: a sword that fights, or a statue of a troll. Generators, doors and townsfolk who cannot
+/// be harmed come on several layers, and stay what they are.
+pub fn class_on(band: Band, class: Class) -> Class {
+    match (class, band) {
+        (Class::Generator | Class::Door, Band::Living) => class,
+        (_, Band::Living) => Class::Creature,
+        (Class::Item, Band::Flying) => Class::Effect,
+        (Class::Water | Class::Exit | Class::Building, Band::Floor) => class,
+        (_, Band::Floor) => Class::Floor,
+        (Class::Item | Class::Creature, Band::Fixed) => Class::Scenery,
+        (Class::Effect | Class::Scenery, Band::Item) => Class::Item,
+        _ => class,
+    }
+}
+
+pub fn moved_to(band: Band, known: Facts<'_>) -> Facts<'_> {
+    let class = class_on(band, known.class);
+    if known.band == band || known.kind == UNDRAWN || class == known.class {
+        return known;
+    }
+    let kind = match (known.class, class) {
+        (Class::Creature, _) => "statue",
+        (_, Class::Creature) | (Class::Generator | Class::Effect, _) => PLAIN,
+        _ => known.kind,
+    };
+    Facts { band, class, kind, blocks: class == Class::Creature, joins: None, ..known }
+}

@@ -1,0 +1,222 @@
+//! Reads theme files, each on top of the one that it extends.
+
+use std::path::Path;
+
+use ratatui::style::Color;
+use toml::de::DeTable;
+use unicode_width::UnicodeWidthChar;
+use wildmatch::WildMatch;
+
+use super::{Ink, Layer, Limits, Mark, Paint, Special, Theme, ink};
+use crate::glyphs::facts::Class;
+use crate::text::Text;
+use crate::toml_file::{
+    Diagnostic, Family, ReadFile, TomlFile, Value, in_file_order, setting_name,
+};
+
+const THEMES: Family = Family {
+    noun: "theme",
+    shipped: &[
+        ("dark", include_str!("../themes/dark.toml")),
+        ("light", include_str!("../themes/light.toml")),
+        ("colorblind", include_str!("../themes/colorblind.toml")),
+        ("ascii", include_str!("../themes/ascii.toml")),
+    ],
+};
+
+const SPECIALS: [(&str, Special); 7] = [
+    ("player", Special::Player),
+    ("other-player", Special::OtherPlayer),
+    ("party-member", Special::PartyMember),
+    ("signed-building", Special::SignedBuilding),
+    ("open-door", Special::OpenDoor),
+    ("dark", Special::Dark),
+    ("remembered", Special::Remembered),
+];
+
+const KEYS: [&str; 10] = [
+    "extends",
+    "version",
+    "background",
+    "foreground",
+    "ascii",
+    "colors",
+    "special",
+    "class",
+    "kind",
+    "face",
+];
+
+/// `name` is a shipped theme's, or a path relative to `folder`.
+pub fn load(name: &str, folder: &Path, limits: Limits, read: ReadFile) -> anyhow::Result<Theme> {
+    let mut theme = Theme { limits, ..Theme::default() };
+    for name in ink::HUES {
+        theme.define(name, Color::Reset);
+    }
+    THEMES.load(name, folder, read, &mut |file, document| theme.read(file, document))?;
+    for ink in &mut theme.inks {
+        ink.for_creatures =
+            ink::legible(ink.colour, theme.background, ink::LEAST_CREATURE_CONTRAST);
+        ink.colour = ink::legible(ink.colour, theme.background, ink::LEAST_CONTRAST);
+    }
+    Ok(theme)
+}
+
+impl Theme {
+    /// A colour with no name is always a new one.
+    fn define(&mut self, name: &str, colour: Color) -> usize {
+        let ink = Ink { name: name.into(), colour, for_creatures: colour };
+        match self.inks.iter().position(|known| known.name == name && !name.is_empty()) {
+            Some(index) => {
+                self.inks[index] = ink;
+                index
+            }
+            None => {
+                self.inks.push(ink);
+                self.inks.len() - 1
+            }
+        }
+    }
+
+    fn read(&mut self, file: TomlFile, document: &DeTable) -> Result<(), Diagnostic> {
+        let mut entries = in_file_order(document);
+        // Rules name colours, wherever in the file those are defined.
+        entries.sort_by_key(|(key, _)| setting_name(key.get_ref()) != "colors");
+        let mut layer = Layer::default();
+        for (key, value) in entries {
+            let solid = || {
+                ink::rgb(colour(file, value)?)
+                    .ok_or_else(|| file.mismatch(value, "a colour such as \"#1c1c1c\""))
+            };
+            match setting_name(key.get_ref()).as_str() {
+                "extends" | "version" => {}
+                "background" => self.background = solid()?,
+                "foreground" => self.foreground = solid()?,
+                "ascii" => self.limits.ascii |= file.boolean(value)?,
+                "colors" => {
+                    for (name, value) in file.table(value)? {
+                        self.define(&setting_name(name.get_ref()), colour(file, value)?);
+                    }
+                }
+                table @ ("special" | "class" | "kind" | "face") => {
+                    self.read_rules(file, table, value, &mut layer)?
+                }
+                _ => return Err(file.unknown(key.span(), "key", key.get_ref(), KEYS)),
+            }
+        }
+        self.layers.push(layer);
+        Ok(())
+    }
+
+    fn read_rules(
+        &mut self,
+        file: TomlFile,
+        table: &str,
+        rules: &Value,
+        layer: &mut Layer,
+    ) -> Result<(), Diagnostic> {
+        for (key, value) in file.table(rules)? {
+            let (name, mark) = (setting_name(key.get_ref()), self.read_mark(file, value)?);
+            let unknown = |known: Vec<&str>| file.unknown(key.span(), table, key.get_ref(), known);
+            match table {
+                "special" => {
+                    let found = SPECIALS.iter().find(|(known, _)| *known == name);
+                    let &(_, special) =
+                        found.ok_or_else(|| unknown(SPECIALS.map(|special| special.0).into()))?;
+                    self.specials.insert(special, mark.over(self.special(special)));
+                }
+                "class" => {
+                    let class = Class::parse(&name)
+                        .ok_or_else(|| unknown(Class::ALL.map(Class::name).into()))?;
+                    layer.classes.insert(class, mark);
+                }
+                // The first file is the one that says which kinds there are.
+                "kind" if self.layers.is_empty() || self.knows_kind(&name) => {
+                    layer.kinds.insert(name, mark);
+                }
+                "kind" => {
+                    let mut known: Vec<&str> = self
+                        .layers
+                        .iter()
+                        .flat_map(|layer| layer.kinds.keys())
+                        .map(String::as_str)
+                        .collect();
+                    known.sort_unstable();
+                    return Err(unknown(known));
+                }
+                _ => {
+                    layer.faces.push((WildMatch::new_case_insensitive(key.get_ref().trim()), mark))
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn read_mark(&mut self, file: TomlFile, rule: &Value) -> Result<Mark, Diagnostic> {
+        let mut mark = Mark::default();
+        for (key, value) in file.table(rule)? {
+            match setting_name(key.get_ref()).as_str() {
+                "glyph" => mark.glyph = Some(chars(file, value)?),
+                "ascii" => {
+                    let chars =
+                        Some(chars(file, value)?).filter(|chars| chars.iter().all(char::is_ascii));
+                    mark.ascii =
+                        Some(chars.ok_or_else(|| file.mismatch(value, "ASCII characters"))?);
+                }
+                "color" | "colour" => mark.paint = Some(self.read_paint(file, value)?),
+                "bold" => mark.bold = Some(file.boolean(value)?),
+                _ => {
+                    return Err(file.unknown(
+                        key.span(),
+                        "key",
+                        key.get_ref(),
+                        ["glyph", "ascii", "color", "bold"],
+                    ));
+                }
+            }
+        }
+        mark.ascii = mark.ascii.or(mark.glyph.filter(|chars| chars.iter().all(char::is_ascii)));
+        Ok(mark)
+    }
+
+    fn read_paint(&mut self, file: TomlFile, value: &Value) -> Result<Paint, Diagnostic> {
+        let name = value.get_ref().as_str().map(setting_name).filter(|name| !name.is_empty());
+        Ok(match self.inks.iter().position(|ink| Some(&ink.name) == name.as_ref()) {
+            _ if name.as_deref() == Some("picture") => Paint::Picture,
+            Some(index) => Paint::Ink(index),
+            None => Paint::Ink(self.define("", colour(file, value)?)),
+        })
+    }
+}
+
+fn colour(file: TomlFile, value: &Value) -> Result<Color, Diagnostic> {
+    let Some(text) = value.get_ref().as_str().map(str::trim) else {
+        return Ok(Color::Indexed(file.number(value, 255)? as u8));
+    };
+    match (text.parse(), csscolorparser::parse(text).map(|colour| colour.to_rgba8())) {
+        _ if text.eq_ignore_ascii_case("default") => Ok(Color::Reset),
+        (Ok(index), _) => Ok(Color::Indexed(index)),
+        (_, Ok([red, green, blue, _])) => Ok(Color::Rgb(red, green, blue)),
+        _ => Err(file.error(
+            value.span(),
+            &format!("unknown colour `{text}`"),
+            "write a name from [colors], a CSS name, \"#rrggbb\", or a number up to 255",
+        )),
+    }
+}
+
+/// A wide or a combining character would shift the rest of its row.
+fn chars(file: TomlFile, value: &Value) -> Result<[char; 2], Diagnostic> {
+    let text = file.string(value)?;
+    let is_narrow =
+        *Text::clean(text) == *text && text.chars().all(|character| character.width() == Some(1));
+    match *text.chars().collect::<Vec<_>>() {
+        [only] if is_narrow => Ok([only, ' ']),
+        [left, right] if is_narrow => Ok([left, right]),
+        _ => Err(file.error(
+            value.span(),
+            "this glyph has the wrong width",
+            "write one or two characters, each one column wide",
+        )),
+    }
+}

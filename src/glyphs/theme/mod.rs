@@ -1,0 +1,124 @@
+//! How each meaning looks. The files in `themes/` are the only source of the stock marks.
+
+mod file;
+pub mod ink;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashMap;
+
+pub use file::load;
+use ratatui::style::Color;
+use wildmatch::WildMatch;
+
+use super::facts::Class;
+
+/// Marks for a state or a role, not for a kind of face.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Special {
+    Player,
+    OtherPlayer,
+    PartyMember,
+    SignedBuilding,
+    OpenDoor,
+    Dark,
+    Remembered,
+}
+
+/// What the terminal can show.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Limits {
+    pub ascii: bool,
+    /// With 16 colours or none, shades of grey cannot be relied on.
+    pub few_colours: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Paint {
+    /// An index into the theme's inks.
+    Ink(usize),
+    Picture,
+}
+
+/// Whatever a rule leaves open is decided by those under it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Mark {
+    glyph: Option<[char; 2]>,
+    ascii: Option<[char; 2]>,
+    paint: Option<Paint>,
+    pub bold: Option<bool>,
+}
+
+impl Mark {
+    fn over(self, under: Self) -> Self {
+        Self {
+            glyph: self.glyph.or(under.glyph),
+            ascii: self.ascii.or(under.ascii),
+            paint: self.paint.or(under.paint),
+            bold: self.bold.or(under.bold),
+        }
+    }
+}
+
+/// The rules of one file.
+#[derive(Clone, Debug, Default)]
+struct Layer {
+    classes: HashMap<Class, Mark>,
+    kinds: HashMap<String, Mark>,
+    faces: Vec<(WildMatch, Mark)>,
+}
+
+#[derive(Clone, Debug)]
+struct Ink {
+    name: String,
+    colour: Color,
+    for_creatures: Color,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Theme {
+    pub limits: Limits,
+    pub background: [u8; 3],
+    /// What the terminal's own ink is taken to be.
+    pub foreground: [u8; 3],
+    /// The first are [`ink::HUES`].
+    inks: Vec<Ink>,
+    specials: HashMap<Special, Mark>,
+    layers: Vec<Layer>,
+}
+
+impl Theme {
+    /// Within a file a face beats a kind, which beats a class. Any rule beats the files under it.
+    pub fn mark(&self, class: Class, kind: &str, face_name: &str) -> Mark {
+        let rules = self.layers.iter().flat_map(|layer| {
+            let faces = layer.faces.iter().filter(|(pattern, _)| pattern.matches(face_name));
+            layer
+                .classes
+                .get(&class)
+                .into_iter()
+                .chain(layer.kinds.get(kind))
+                .chain(faces.map(|(_, mark)| mark))
+        });
+        rules.fold(Mark::default(), |under, mark| mark.over(under))
+    }
+
+    pub fn special(&self, special: Special) -> Mark {
+        self.specials.get(&special).copied().unwrap_or_default()
+    }
+
+    pub fn chars(&self, mark: Mark) -> Option<[char; 2]> {
+        if self.limits.ascii { mark.ascii } else { mark.glyph }
+    }
+
+    pub fn colour(&self, mark: Mark, picture: [u8; 3], is_creature: bool) -> Option<Color> {
+        let ink = self.inks.get(match mark.paint? {
+            Paint::Ink(index) => index,
+            Paint::Picture => ink::hue(picture),
+        })?;
+        Some(if is_creature { ink.for_creatures } else { ink.colour })
+    }
+
+    pub fn knows_kind(&self, kind: &str) -> bool {
+        self.layers.iter().any(|layer| layer.kinds.contains_key(kind))
+    }
+}

@@ -1,0 +1,149 @@
+//! `config.toml`, the flags and the environment, and the parts that are built from them.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+
+use super::folders::Folders;
+use super::password;
+use crate::app::App;
+use crate::cli::Flags;
+use crate::client::{Client, PictureCache};
+use crate::config::Config;
+use crate::event_loop::{self, Ending, Storage, Surroundings};
+use crate::glyphs::theme::{self, Limits, Theme};
+use crate::glyphs::{Atlas, Glyphs};
+use crate::keymap::{self, Keymap};
+use crate::recording::Recorder;
+use crate::terminal::{ColourDepth, Encoder, Input, environment};
+use crate::text::Text;
+use crate::toml_file::TomlFile;
+use crate::ui::{Credentials, Options, Session, Target, Ui};
+
+pub struct Settings {
+    pub folders: Folders,
+    pub config: Config,
+    flags: Flags,
+    depth: ColourDepth,
+    keymap: Keymap,
+    theme: Theme,
+    atlas: Atlas,
+}
+
+fn variable(name: &str) -> String {
+    std::env::var(name).unwrap_or_default()
+}
+
+fn read(path: &Path) -> io::Result<String> {
+    std::fs::read_to_string(path)
+}
+
+impl Settings {
+    pub fn load(flags: Flags) -> anyhow::Result<Self> {
+        let folders = Folders::find()?;
+        folders.start_log();
+        let path = folders.config.join("config.toml");
+        let config = match read(&path) {
+            Ok(source) => {
+                Config::parse(TomlFile { name: &path.to_string_lossy(), source: &source })?
+            }
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Config::default(),
+            Err(error) => {
+                return Err(error).with_context(|| format!("cannot read {}", path.display()));
+            }
+        };
+        // A file that a flag names is relative to where the user is, and one in the config to that.
+        let named = |flag: &Option<String>, setting: &Option<String>, otherwise: &str| match (
+            flag, setting,
+        ) {
+            (Some(name), _) => (name.clone(), PathBuf::new()),
+            (None, Some(name)) if let Some(rest) = name.strip_prefix("~/") => {
+                (rest.into(), folders.resolve("~/"))
+            }
+            (None, name) => (name.as_deref().unwrap_or(otherwise).into(), folders.config.clone()),
+        };
+        let (name, folder) = named(&flags.keymap, &config.keymap, "default");
+        let keymap = keymap::load(&name, &folder, &read)?;
+
+        let depth =
+            flags.colors.or(config.colors).unwrap_or_else(|| environment::colour_depth(variable));
+        let limits = Limits {
+            ascii: flags.ascii || config.ascii.unwrap_or_else(|| !environment::has_utf8(variable)),
+            few_colours: matches!(depth, ColourDepth::Basic | ColourDepth::None),
+        };
+        let (name, folder) = named(
+            &flags.theme,
+            &config.theme,
+            if environment::is_light(variable) { "light" } else { "dark" },
+        );
+        let theme = theme::load(&name, &folder, limits, &read)?;
+
+        let atlas =
+            match flags.atlas.clone().or(config.atlas.as_deref().map(|path| folders.resolve(path)))
+            {
+                Some(path) => read(&path)
+                    .map_err(Into::into)
+                    .and_then(Atlas::parse)
+                    .with_context(|| format!("cannot load the atlas {}", path.display()))?,
+                None => Atlas::builtin(),
+            };
+        Ok(Self { folders, config, flags, depth, keymap, theme, atlas })
+    }
+
+    pub fn credentials(&self) -> anyhow::Result<Credentials> {
+        let either = |flag: &Option<String>, setting: &Option<String>| {
+            flag.as_deref().or(setting.as_deref()).map(Text::clean)
+        };
+        Ok(Credentials {
+            account: either(&self.flags.account, &self.config.account),
+            character: either(&self.flags.character, &self.config.character),
+            password: password::find(self.config.password_command.as_deref())?,
+            create_missing: false,
+        })
+    }
+
+    pub fn glyphs(&self) -> Glyphs {
+        Glyphs::new(self.atlas.clone(), self.theme.clone())
+    }
+
+    /// Its format's version is in its name, so releases that differ each keep their own.
+    fn picture_cache(&self) -> PathBuf {
+        self.folders.cache.join("pictures-1.jsonl")
+    }
+
+    pub fn play(&self, target: Option<Target>, credentials: Credentials) -> anyhow::Result<Ending> {
+        let chat_log = self.config.chat_log.as_deref().map(|path| self.folders.resolve(path));
+        let storage = Storage {
+            folder: self.folders.data.clone(),
+            chat_log,
+            picture_cache: self.picture_cache(),
+        };
+        // The first try at saving tells the player of a profile that cannot be read.
+        let profile = storage.read_profile().unwrap_or_default();
+        let surroundings = Surroundings {
+            storage: Some(storage),
+            server_lists: self.config.server_lists.clone(),
+            recorder: self.flags.record.as_deref().map(Recorder::create).transpose()?,
+            recording: None,
+        };
+        event_loop::run(self.app(Session { target, profile }, credentials, false), surroundings)
+    }
+
+    pub fn app(&self, session: Session, credentials: Credentials, replaying: bool) -> App {
+        let config = &self.config;
+        let cached = std::fs::read(self.picture_cache()).unwrap_or_default();
+        let pictures = PictureCache::parse(&String::from_utf8_lossy(&cached));
+        let client =
+            if replaying { Client::spectator } else { Client::new }(self.atlas.clone(), pictures);
+        let options = Options {
+            credentials,
+            alerts: config.alerts,
+            ascii: self.theme.limits.ascii,
+            mouse: config.mouse,
+            replaying,
+        };
+        let ui = Ui::new(options, self.keymap.clone(), self.glyphs());
+        App::new(client, session, ui, Input::new(config.escape_timeout), Encoder::new(self.depth))
+    }
+}
