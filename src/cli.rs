@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 
 use crate::address::Address;
+use crate::config::Bandwidth;
 use crate::solo::KeeperArgs;
 use crate::terminal::ColourDepth;
 
@@ -60,6 +61,18 @@ pub struct Flags {
     /// How many colours the terminal has [default: detected]
     #[arg(long, value_name = "DEPTH", global = true, ignore_case = true)]
     pub colors: Option<ColourDepth>,
+
+    /// `low` trades polish for bytes
+    #[arg(long, global = true, ignore_case = true)]
+    pub bandwidth: Option<Bandwidth>,
+
+    /// Send the terminal at most this many bits a second, as under tmux or mosh on a slow link
+    #[arg(long, value_name = "BITS", global = true)]
+    pub max_rate: Option<u32>,
+
+    /// For guests: one fixed server, no shell, and nothing of theirs is kept
+    #[arg(long, global = true, conflicts_with = "record")]
+    pub kiosk: bool,
 
     /// Draw with ASCII only
     #[arg(long, global = true)]

@@ -18,6 +18,10 @@ pub struct Config {
     pub atlas: Option<String>,
     pub ascii: Option<bool>,
     pub escape_timeout: Duration,
+    pub bandwidth: Bandwidth,
+    /// In bits a second; 0 is none.
+    pub max_rate: u32,
+    pub camera: CameraMode,
     pub mouse: bool,
     pub alerts: Alerts,
     pub chat_log: Option<String>,
@@ -31,6 +35,20 @@ pub struct Alerts {
     pub low_food: u32,
     pub bell_on_warning: bool,
     pub bell_on_tell: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Bandwidth {
+    Normal,
+    Low,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum CameraMode {
+    #[default]
+    DeadZone,
+    #[value(alias = "centered")]
+    Centred,
 }
 
 const PUBLIC_SERVER_LISTS: [&str; 3] = [
@@ -52,6 +70,9 @@ impl Default for Config {
             atlas: None,
             ascii: None,
             escape_timeout: DEFAULT_ESCAPE_TIMEOUT,
+            bandwidth: Bandwidth::Normal,
+            max_rate: 0,
+            camera: CameraMode::DeadZone,
             mouse: false,
             alerts: Alerts {
                 low_health: 35,
@@ -105,6 +126,9 @@ const SETTINGS: &[(&str, Setter)] = &[
     setting!("theme", theme, |file, value| text(file, value)?),
     setting!("atlas", atlas, |file, value| text(file, value)?),
     setting!("escape-timeout", escape_timeout, |file, value| Duration::from_millis(file.number(value, 5_000)?.into())),
+    setting!("bandwidth", bandwidth, |file, value| file.choice(value)?),
+    setting!("max-rate", max_rate, |file, value| file.number(value, 1_000_000_000)?),
+    setting!("camera", camera, |file, value| file.choice(value)?),
     setting!("mouse", mouse, |file, value| file.boolean(value)?),
     setting!("low-health", alerts.low_health, |file, value| file.number(value, 100)?),
     setting!("low-food", alerts.low_food, |file, value| file.number(value, 999)?),

@@ -1,69 +1,48 @@
 //! The whole program but its descriptors and its clock: bytes and `now` in, values out.
 
+mod display;
+#[cfg(test)]
+mod tests;
+
 use std::time::{Duration, Instant};
 
-use ratatui::buffer::Buffer;
-use ratatui::layout::{Position, Rect, Size};
+pub use display::Display;
+use display::Wishes;
+use ratatui::layout::Size;
 
 use crate::client::{Client, Redraw};
 use crate::keymap::action::Motion;
 use crate::metaserver;
 use crate::protocol::message::Message;
 use crate::protocol::request::Request;
-use crate::terminal::{Encoder, Event, Input, modes};
+use crate::terminal::{Event, Input, Report};
 use crate::ui::{Cause, Context, Intent, Session, Ui};
-
-/// How long a half-finished update may hold a frame back. The rest normally comes at once.
-const SETTLE: Duration = Duration::from_millis(30);
 
 pub struct App {
     client: Client,
     session: Session,
     ui: Ui,
     input: Input,
-    encoder: Encoder,
-    frame: Buffer,
+    display: Display,
     intents: Vec<Intent>,
-    frame_due: Option<Instant>,
-    /// Whether the kitty keyboard is set for text; `None` if the terminal has no such thing.
-    kitty_typing: Option<bool>,
-    reports_mouse: bool,
-    unanswered_pings: u32,
 }
 
 impl App {
-    pub fn new(client: Client, session: Session, ui: Ui, input: Input, encoder: Encoder) -> Self {
-        Self {
-            client,
-            session,
-            ui,
-            input,
-            encoder,
-            frame: Buffer::default(),
-            intents: Vec::new(),
-            frame_due: None,
-            kitty_typing: None,
-            reports_mouse: false,
-            unanswered_pings: 0,
-        }
+    pub fn new(client: Client, session: Session, ui: Ui, input: Input, display: Display) -> Self {
+        Self { client, session, ui, input, display, intents: Vec::new() }
     }
 
     /// Runs `act`, and then lets the interface hear of whatever has happened to the client.
     fn with_ui(&mut self, now: Instant, act: impl FnOnce(&mut Ui, &mut Context)) {
-        let mut context = Context {
-            client: &mut self.client,
-            session: &mut self.session,
-            now,
-            cause: Cause::Other,
-            intents: &mut self.intents,
-        };
+        let (client, session, intents) = (&mut self.client, &mut self.session, &mut self.intents);
+        let mut context = Context { client, session, now, cause: Cause::Other, intents };
         act(&mut self.ui, &mut context);
         while let Some(event) = context.client.poll_event() {
             self.ui.handle_event(event, &mut context);
-            self.frame_due = Some(now);
+            self.display.want_frame(now);
         }
-        if self.ui.advance(&mut context) {
-            self.frame_due = Some(now);
+        if self.ui.advance(self.display.pacer.link(), &mut context) {
+            self.display.want_frame(now);
         }
     }
 
@@ -73,7 +52,7 @@ impl App {
 
     pub fn handle_server_lists(&mut self, pages: Result<Vec<Vec<u8>>, String>, now: Instant) {
         self.ui.handle_listings(pages.map(|pages| metaserver::parse(&pages)));
-        self.frame_due = Some(now);
+        self.display.want_frame(now);
     }
 
     pub fn handle_connected(&mut self, now: Instant) {
@@ -87,11 +66,8 @@ impl App {
     pub fn handle_packet(&mut self, packet: &[u8], now: Instant) {
         match self.client.handle_packet(packet, now) {
             Redraw::No => {}
-            Redraw::Soon => {
-                self.frame_due =
-                    Some(self.frame_due.filter(|&due| due > now).unwrap_or(now + SETTLE))
-            }
-            Redraw::Now => self.frame_due = Some(now),
+            Redraw::Soon => self.display.want_frame_soon(now),
+            Redraw::Now => self.display.want_frame(now),
         }
         self.with_ui(now, |_, _| {});
     }
@@ -120,26 +96,27 @@ impl App {
                     self.with_ui(now, |ui, context| ui.handle_wheel(Motion::Next, context))
                 }
                 Event::FocusLost => self.with_ui(now, Ui::handle_focus_lost),
-                Event::ReportsReleases => {
+                Event::Report(report) => {
+                    self.display.handle_report(report, now);
+                    if report != Report::Releases {
+                        continue;
+                    }
                     self.ui.expect_key_releases();
-                    self.kitty_typing = Some(true);
-                }
-                Event::Pong => {
-                    self.unanswered_pings = self.unanswered_pings.saturating_sub(1);
-                    continue;
                 }
             }
-            self.frame_due = Some(now);
+            self.display.pacer.handle_key(now);
+            self.display.want_frame(now);
         }
     }
 
-    /// Also for a terminal that has been taken over anew, whose contents are unknown.
+    pub fn handle_takeover(&mut self, now: Instant, out: &mut Vec<u8>) {
+        self.display.handle_takeover(now, out);
+    }
+
+    /// Also for a terminal whose contents are unknown.
     pub fn handle_resize(&mut self, size: Size, now: Instant) {
-        self.frame.resize(Rect::from((Position::ORIGIN, size)));
         self.with_ui(now, |ui, context| ui.handle_resize(size, context));
-        self.encoder.forget_screen();
-        self.reports_mouse &= !self.ui.wants_mouse();
-        self.frame_due = Some(now);
+        self.display.repaint(size, now);
     }
 
     pub fn handle_timeout(&mut self, now: Instant) {
@@ -151,7 +128,7 @@ impl App {
 
     pub fn announce(&mut self, text: &str, now: Instant) {
         self.client.print(Message::BLUE, text);
-        self.frame_due = Some(now);
+        self.display.want_frame(now);
     }
 
     /// Stops all that the player has set going, for nobody is at the keys any more.
@@ -162,8 +139,8 @@ impl App {
 
     /// A frame is a deadline only if the terminal `can_draw` it.
     pub fn poll_timeout(&self, can_draw: bool) -> Option<Instant> {
-        let frame_due = self.frame_due.filter(|_| can_draw);
-        [self.input.poll_timeout(), self.client.poll_timeout(), self.ui.poll_timeout(), frame_due]
+        let frame = self.display.poll_timeout().filter(|_| can_draw);
+        [self.input.poll_timeout(), self.client.poll_timeout(), self.ui.poll_timeout(), frame]
             .into_iter()
             .flatten()
             .min()
@@ -179,37 +156,23 @@ impl App {
 
     /// Appends a frame, if one is due.
     pub fn draw(&mut self, now: Instant, out: &mut Vec<u8>) {
-        if self.frame_due.take_if(|due| *due <= now).is_none() {
-            return;
-        }
-        self.frame.reset();
-        let cursor = self.ui.draw(&mut self.frame, &self.client, &self.session);
-        self.encoder.encode(&self.frame, cursor, out);
-        if std::mem::replace(&mut self.reports_mouse, self.ui.wants_mouse()) != self.reports_mouse {
-            out.extend(modes::mouse(self.reports_mouse));
-        }
-        let typing = self.ui.is_typing();
-        if let Some(was_typing) = self.kitty_typing.as_mut().filter(|was| **was != typing) {
-            *was_typing = typing;
-            out.extend(modes::kitty_keyboard(typing));
-        }
+        let wishes = Wishes { typing: self.ui.is_typing(), mouse: self.ui.wants_mouse() };
+        self.display
+            .draw(now, wishes, out, |frame| self.ui.draw(frame, &self.client, &self.session));
     }
 
-    pub fn ping(&mut self, out: &mut Vec<u8>) {
-        self.unanswered_pings += 1;
-        out.extend(modes::PING);
+    pub fn ping(&mut self, now: Instant, out: &mut Vec<u8>) {
+        self.display.ping(now, out);
     }
 
-    /// Reads the terminal's answers, and ignores its keys. Says whether all have come.
-    pub fn collect_answers(&mut self, bytes: &[u8], now: Instant) -> bool {
+    /// Reads the terminal's answers, and ignores its keys. Gives the time to allow for the rest.
+    pub fn collect_answers(&mut self, bytes: &[u8], now: Instant) -> Option<Duration> {
         self.input.handle_bytes(bytes, now);
         while let Some(event) = self.input.poll_event() {
-            self.unanswered_pings =
-                self.unanswered_pings.saturating_sub(u32::from(event == Event::Pong));
+            if let Event::Report(report) = event {
+                self.display.handle_report(report, now);
+            }
         }
-        self.unanswered_pings == 0
+        self.display.pacer.patience_on_leaving()
     }
 }
-
-#[cfg(test)]
-mod tests;

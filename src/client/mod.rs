@@ -119,6 +119,11 @@ impl Client {
         self.wanted_view = ended.wanted_view;
     }
 
+    /// An unknown face then keeps its guess, and counts as one tile.
+    pub fn do_without_pictures(&mut self) {
+        self.loader.fetches_pictures = false;
+    }
+
     pub fn phase(&self) -> Phase {
         self.phase
     }

@@ -144,6 +144,21 @@ impl CommandQueue {
         self.release();
     }
 
+    /// The steps that the server has yet to take, in order.
+    pub fn steps(&self) -> impl Iterator<Item = Direction> {
+        let commands = self.unanswered.iter().map(|sent| &sent.command).chain(&self.waiting);
+        commands.filter_map(|command| match &command.order {
+            Order::Command { text, .. } => {
+                Direction::ALL.into_iter().find(|direction| direction.name() == text.as_str())
+            }
+            _ => None,
+        })
+    }
+
+    pub fn is_slow(&self) -> bool {
+        self.fastest_answer.is_some_and(|fastest| fastest > SLOW_LINK)
+    }
+
     pub fn is_idle(&self) -> bool {
         self.waiting.is_empty() && self.unanswered.is_empty()
     }
@@ -157,8 +172,7 @@ impl CommandQueue {
     /// Whether a held key may act again. Whatever is unanswered when the key is let go overshoots,
     /// so a second command goes out only on a link where it is needed to keep walking speed.
     pub fn wants_repeat(&self) -> bool {
-        let slow = self.fastest_answer.is_some_and(|fastest| fastest > SLOW_LINK);
-        self.waiting.is_empty() && self.unanswered.len() < if slow { WINDOW } else { 1 }
+        self.waiting.is_empty() && self.unanswered.len() < if self.is_slow() { WINDOW } else { 1 }
     }
 
     pub(super) fn poll_request(&mut self, now: Instant) -> Option<Request> {

@@ -36,9 +36,6 @@ const ERRAND: Token = Token(3);
 /// Reads in one turn, so that a flood from one side cannot starve the other.
 const MOST_IN_A_TURN: usize = 16;
 
-/// How long to wait, on leaving, for answers that would otherwise land in the shell.
-const LAST_ANSWERS: Duration = Duration::from_millis(500);
-
 /// What the loop may read and write, besides the terminal and the server.
 pub struct Surroundings {
     pub storage: Option<Storage>,
@@ -317,6 +314,7 @@ impl Loop {
 
     fn take_terminal(&mut self) -> io::Result<()> {
         self.tty.take_over()?;
+        self.app.handle_takeover(Instant::now(), &mut self.tty.output);
         self.app.handle_resize(self.tty.size(), Instant::now());
         Ok(())
     }
@@ -326,15 +324,17 @@ impl Loop {
         self.app.let_go(Instant::now());
         self.write_server(Instant::now());
 
-        let mut ping = Vec::new();
-        self.app.ping(&mut ping);
+        // Answers that are still on their way would land in the shell.
+        let (mut ping, start) = (Vec::new(), Instant::now());
+        self.app.ping(start, &mut ping);
         self.tty.leave_screen(&ping);
-        let deadline = Instant::now() + LAST_ANSWERS;
-        while let Some(patience) = deadline.checked_duration_since(Instant::now())
-            && self.tty.wait_for_input(patience)
+        let mut patience = self.app.collect_answers(&[], start);
+        while let Some(left) = patience.and_then(|patience| patience.checked_sub(start.elapsed()))
+            && self.tty.wait_for_input(left)
             && let Some(bytes @ [_, ..]) = self.tty.read(&mut self.buffer)
-            && !self.app.collect_answers(bytes, Instant::now())
-        {}
+        {
+            patience = self.app.collect_answers(bytes, Instant::now());
+        }
         tty::give_back();
     }
 

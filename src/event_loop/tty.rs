@@ -114,8 +114,8 @@ impl Tty {
     /// Leaves our screen and key modes, and then sends `trailer`. Input stays raw, so that the
     /// answer to it can be read.
     pub fn leave_screen(&mut self, trailer: &[u8]) {
-        self.output.clear();
-        leave_screen(trailer);
+        // What is unsent may hold a ping that is counted on.
+        leave_screen(&std::mem::take(&mut self.output), trailer);
     }
 }
 
@@ -131,13 +131,13 @@ pub fn is_taken() -> bool {
 
 /// There is nobody to tell if this fails: the terminal is gone.
 pub fn give_back() {
-    leave_screen(&[]);
+    leave_screen(&[], &[]);
     let _ = crossterm::terminal::disable_raw_mode();
 }
 
-fn leave_screen(trailer: &[u8]) {
+fn leave_screen(unsent: &[u8], trailer: &[u8]) {
     let Some(mut file) = TAKEN.lock().ok().and_then(|mut taken| taken.take()) else { return };
-    let mut bytes = [modes::LEAVE, trailer].concat();
+    let mut bytes = [unsent, modes::LEAVE, trailer].concat();
     while !bytes.is_empty()
         && wait(&file, PollFlags::OUT, Duration::from_secs(2))
         && let Ok(written @ 1..) = file.write(&bytes)

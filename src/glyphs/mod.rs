@@ -114,7 +114,11 @@ impl Glyphs {
         legend::explain(self.figures(faces), scene)
     }
 
-    /// For things that are carried, and so are on no layer, pass an item layer: 3 to 5.
+    /// For an entry in a list of items, which tells no layer. What is fixed gets its commonest meaning.
+    pub fn of_listed(&mut self, faces: &Faces, sprite: Sprite, can_be_lifted: bool) -> Glyph {
+        self.figures(faces).on_band(sprite, can_be_lifted.then_some(Band::Item)).glyph
+    }
+
     pub fn look(&mut self, faces: &Faces, sprite: Sprite, layer: usize) -> Look {
         let Figure { facts, glyph, drawn, .. } = self.figures(faces).get(sprite, layer);
         let Facts { class, kind, name, blocks, .. } = facts;
@@ -156,7 +160,7 @@ struct Figures<'a> {
     theme: &'a Theme,
     initials: &'a mut Initials,
     faces: &'a Faces,
-    known: FxHashMap<(Sprite, Band), Figure<'a>>,
+    known: FxHashMap<(Sprite, Option<Band>), Figure<'a>>,
 }
 
 impl<'a> Figures<'a> {
@@ -165,13 +169,16 @@ impl<'a> Figures<'a> {
     }
 
     fn get(&mut self, sprite: Sprite, layer: usize) -> Figure<'a> {
-        let band = Band::of_layer(layer);
+        self.on_band(sprite, Some(Band::of_layer(layer)))
+    }
+
+    fn on_band(&mut self, sprite: Sprite, band: Option<Band>) -> Figure<'a> {
         if let Some(&figure) = self.known.get(&(sprite, band)) {
             return figure;
         }
         let face = self.face(sprite);
         let name = face.map_or("", |face| face.name.as_str());
-        let (mut facts, _) = self.atlas.meaning(name, Some(band));
+        let (mut facts, _) = self.atlas.meaning(name, band);
         if let Some(face) = face {
             // A head is never sent from further away, so a larger face could not be drawn whole.
             let side = |tiles: u16| tiles.clamp(1, HEAD_MARGIN + 1);
@@ -199,12 +206,12 @@ fn draw<'a>(
     if marks::is_secret(&facts) {
         facts.name = "wall";
     }
-    let glyph = match facts.kind {
-        PLAYER_KIND if facts.class == Class::Creature => {
-            marks::other_player(theme, Special::OtherPlayer, facts.name)
-        }
-        _ => marks::glyph(theme, &facts, face_name, letters),
-    };
+    let mut glyph = marks::glyph(theme, &facts, face_name, letters);
+    // Without a label this may as well be a monster that shares the face, so it keeps its letters.
+    if facts.kind == PLAYER_KIND && glyph.chars == letters {
+        let chars = [letters[0].to_ascii_uppercase(), letters[1]];
+        glyph = Glyph { chars, ..marks::special(theme, Special::OtherPlayer, glyph) };
+    }
     Figure {
         facts,
         glyph,

@@ -154,7 +154,9 @@ impl Painter<'_> {
             _ if !drawn => return,
             Class::Creature | Class::Effect if showing.is_remembered => return,
             _ if showing.is_remembered => remembered,
-            _ if light <= POOR_LIGHT => marks::in_poor_light(theme, glyph, &facts),
+            _ if light <= POOR_LIGHT && !theme.limits.shuns_darkness => {
+                marks::in_poor_light(theme, glyph, &facts)
+            }
             _ => glyph,
         };
         let rank = Rank::of(&facts);

@@ -32,7 +32,7 @@ impl Stage {
     fn new(ascii: bool) -> Self {
         let glyphs = Glyphs::new(
             Atlas::from_table(TABLE),
-            stock_theme(theme::Limits { ascii, few_colours: true }),
+            stock_theme(theme::Limits { ascii, few_colours: true, shuns_darkness: false }),
         );
         let mut stage =
             Self { map: Map::default(), faces: Faces::default(), face_count: 0, glyphs };
@@ -238,4 +238,12 @@ fn legend_explains_what_is_shown_and_nothing_that_is_hidden() {
         lines,
         ["@  you", "ne newt", ">  exit: steps", "┌─ wall", ".  ground: clay", remembered]
     );
+}
+
+#[test]
+fn floor_in_the_ground_list_is_a_floor_though_some_exits_wear_its_face() {
+    let mut stage = Stage::new(false);
+    stage.glyphs.atlas = Atlas::builtin();
+    let sprite = stage.sprite("cobblesto2.111");
+    assert_eq!(stage.glyphs.of_listed(&stage.faces, sprite, false).chars, ['.', ' ']);
 }

@@ -26,6 +26,7 @@ pub enum Action {
     /// Does the verb to the carried item that is described so.
     Item(Verb, String),
     ToggleMouse,
+    ToggleGauge,
 
     Verb(Verb),
     Filter,
@@ -146,10 +147,20 @@ impl ActionSpec {
     pub fn is_for_play(&self) -> bool {
         match &self.form {
             Form::Plain(action) => {
-                use Action::{Cancel, Exit, Explore, Look, Open, Redraw, Suspend, ToggleMouse};
+                use Action::{
+                    Cancel, Exit, Explore, Look, Open, Redraw, Suspend, ToggleGauge, ToggleMouse,
+                };
                 matches!(
                     action,
-                    Open(_) | Look | Explore | ToggleMouse | Redraw | Suspend | Exit | Cancel
+                    Open(_)
+                        | Look
+                        | Explore
+                        | ToggleMouse
+                        | ToggleGauge
+                        | Redraw
+                        | Suspend
+                        | Exit
+                        | Cancel
                 )
             }
             Form::WithArgument(..) => self.name != "verb",
@@ -203,6 +214,7 @@ pub static ACTIONS: &[ActionSpec] = &[
     plain("palette", "Find any action by name", Action::Open(Panel::Palette)),
     plain("news", "Read the server's news and rules", Action::Open(Panel::News)),
     plain("help", "Show the keys", Action::Open(Panel::Help)),
+    plain("link-gauge", "Show or hide the lag and rate of the link", Action::ToggleGauge),
     plain("toggle-mouse", "Turn the mouse on or off", Action::ToggleMouse),
     plain("redraw", "Repaint the screen", Action::Redraw),
     plain("suspend", "Go to the shell; the game goes on", Action::Suspend),

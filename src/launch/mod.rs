@@ -9,7 +9,7 @@ mod state_json;
 use std::io::{self, Write};
 use std::path::Path;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use folders::Folders;
 
 use settings::Settings;
@@ -23,10 +23,18 @@ use crate::solo::{self, PrivateWorld};
 use crate::ui::{Credentials, Session, Target};
 
 pub fn run(cli: Cli) -> anyhow::Result<()> {
+    ensure!(
+        !cli.flags.kiosk || cli.command.is_none(),
+        "--kiosk plays on one fixed server, and takes no command"
+    );
     match cli.command {
         None => {
             let settings = Settings::load(cli.flags)?;
             let address = cli.address.or(cli.server).or(settings.config.server.clone());
+            ensure!(
+                address.is_some() || !settings.flags.kiosk,
+                "--kiosk needs a server: glyphfire --kiosk HOST[:PORT]"
+            );
             let credentials = settings.credentials()?;
             match settings.play(
                 address.map(|address| Target { address, is_private: false }),

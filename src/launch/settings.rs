@@ -7,24 +7,25 @@ use anyhow::Context;
 
 use super::folders::Folders;
 use super::password;
-use crate::app::App;
+use crate::app::{App, Display};
 use crate::cli::Flags;
 use crate::client::{Client, PictureCache};
-use crate::config::Config;
+use crate::config::{Bandwidth, Config};
 use crate::event_loop::{self, Ending, Storage, Surroundings};
 use crate::glyphs::theme::{self, Limits, Theme};
 use crate::glyphs::{Atlas, Glyphs};
 use crate::keymap::{self, Keymap};
 use crate::recording::Recorder;
-use crate::terminal::{ColourDepth, Encoder, Input, environment};
+use crate::terminal::{ColourDepth, Encoder, Input, Pacer, environment};
 use crate::text::Text;
 use crate::toml_file::TomlFile;
-use crate::ui::{Credentials, Options, Session, Target, Ui};
+use crate::ui::{Credentials, Options, PlayOptions, Session, Target, Ui};
 
 pub struct Settings {
     pub folders: Folders,
     pub config: Config,
-    flags: Flags,
+    pub flags: Flags,
+    bandwidth: Bandwidth,
     depth: ColourDepth,
     keymap: Keymap,
     theme: Theme,
@@ -66,10 +67,19 @@ impl Settings {
         let (name, folder) = named(&flags.keymap, &config.keymap, "default");
         let keymap = keymap::load(&name, &folder, &read)?;
 
-        let depth =
-            flags.colors.or(config.colors).unwrap_or_else(|| environment::colour_depth(variable));
+        let bandwidth = flags.bandwidth.unwrap_or(config.bandwidth);
+        let depth = match flags
+            .colors
+            .or(config.colors)
+            .unwrap_or_else(|| environment::colour_depth(variable))
+        {
+            ColourDepth::None => ColourDepth::None,
+            _ if bandwidth == Bandwidth::Low => ColourDepth::Basic,
+            depth => depth,
+        };
         let limits = Limits {
             ascii: flags.ascii || config.ascii.unwrap_or_else(|| !environment::has_utf8(variable)),
+            shuns_darkness: bandwidth == Bandwidth::Low,
             few_colours: matches!(depth, ColourDepth::Basic | ColourDepth::None),
         };
         let (name, folder) = named(
@@ -88,10 +98,14 @@ impl Settings {
                     .with_context(|| format!("cannot load the atlas {}", path.display()))?,
                 None => Atlas::builtin(),
             };
-        Ok(Self { folders, config, flags, depth, keymap, theme, atlas })
+        Ok(Self { folders, config, flags, bandwidth, depth, keymap, theme, atlas })
     }
 
     pub fn credentials(&self) -> anyhow::Result<Credentials> {
+        // Each guest logs in for themselves.
+        if self.flags.kiosk {
+            return Ok(Credentials::default());
+        }
         let either = |flag: &Option<String>, setting: &Option<String>| {
             flag.as_deref().or(setting.as_deref()).map(Text::clean)
         };
@@ -119,10 +133,12 @@ impl Settings {
             chat_log,
             picture_cache: self.picture_cache(),
         };
+        let storage = (!self.flags.kiosk).then_some(storage);
         // The first try at saving tells the player of a profile that cannot be read.
-        let profile = storage.read_profile().unwrap_or_default();
+        let profile =
+            storage.as_ref().and_then(|storage| storage.read_profile().ok()).unwrap_or_default();
         let surroundings = Surroundings {
-            storage: Some(storage),
+            storage,
             server_lists: self.config.server_lists.clone(),
             recorder: self.flags.record.as_deref().map(Recorder::create).transpose()?,
             recording: None,
@@ -132,18 +148,31 @@ impl Settings {
 
     pub fn app(&self, session: Session, credentials: Credentials, replaying: bool) -> App {
         let config = &self.config;
-        let cached = std::fs::read(self.picture_cache()).unwrap_or_default();
+        let cached = (!self.flags.kiosk)
+            .then(|| std::fs::read(self.picture_cache()).ok())
+            .flatten()
+            .unwrap_or_default();
         let pictures = PictureCache::parse(&String::from_utf8_lossy(&cached));
-        let client =
+        let mut client =
             if replaying { Client::spectator } else { Client::new }(self.atlas.clone(), pictures);
+        let (ascii, frugal) = (self.theme.limits.ascii, self.bandwidth == Bandwidth::Low);
+        if frugal {
+            client.do_without_pictures();
+        }
         let options = Options {
             credentials,
-            alerts: config.alerts,
-            ascii: self.theme.limits.ascii,
+            play: PlayOptions { alerts: config.alerts, camera: config.camera, frugal },
+            ascii,
             mouse: config.mouse,
+            kiosk: self.flags.kiosk,
             replaying,
         };
         let ui = Ui::new(options, self.keymap.clone(), self.glyphs());
-        App::new(client, session, ui, Input::new(config.escape_timeout), Encoder::new(self.depth))
+        let pacer = Pacer::new(
+            Some(self.flags.max_rate.unwrap_or(config.max_rate)).filter(|&rate| rate > 0),
+        );
+        let display =
+            Display::new(Encoder::new(self.depth, environment::abilities(variable)), pacer, ascii);
+        App::new(client, session, ui, Input::new(config.escape_timeout), display)
     }
 }

@@ -1,5 +1,7 @@
 //! Styles, reduced to what the terminal can show, and the shortest way from one to the next.
 
+use std::io::Write;
+
 use anstyle::{Ansi256Color, RgbColor};
 use ratatui::buffer::Cell;
 use ratatui::style::{Color, Modifier};
@@ -107,6 +109,12 @@ pub struct Pen {
 }
 
 impl Pen {
+    pub const PLAIN: Self =
+        Self { text: Ink::Default, background: Ink::Default, attributes: Modifier::empty() };
+
+    /// Equal to no pen that is ever used.
+    pub const UNKNOWN: Self = Self { attributes: Modifier::all(), ..Self::PLAIN };
+
     pub fn of(cell: &Cell, depth: ColourDepth) -> Self {
         let mut attributes =
             cell.modifier & ATTRIBUTES.iter().map(|attribute| attribute.0).collect();
@@ -133,16 +141,20 @@ impl Pen {
         if self == next {
             return;
         }
-        let join = |parameters: Vec<u8>| {
-            parameters.iter().map(u8::to_string).collect::<Vec<_>>().join(";")
+        let length = |parameters: &[u8]| {
+            parameters.iter().map(|&number| number.checked_ilog10().unwrap_or(0) + 2).sum::<u32>()
         };
-        let by_differences = join(self.parameters_to(next));
-        let from_reset = match join(Self::default().parameters_to(next)) {
-            nothing if nothing.is_empty() => nothing,
-            parameters => format!("0;{parameters}"),
-        };
-        let shorter = std::cmp::min_by_key(by_differences, from_reset, String::len);
-        out.extend([b"\x1b[", shorter.as_bytes(), b"m"].concat());
+        let (by_differences, from_plain) =
+            (self.parameters_to(next), Self::PLAIN.parameters_to(next));
+        out.extend(b"\x1b[");
+        // An empty first parameter is a reset.
+        let resets = length(&from_plain) + 1 < length(&by_differences);
+        for (index, parameter) in
+            if resets { from_plain } else { by_differences }.into_iter().enumerate()
+        {
+            let _ = write!(out, "{}{parameter}", if index > 0 || resets { ";" } else { "" });
+        }
+        out.push(b'm');
     }
 
     fn parameters_to(self, next: Self) -> Vec<u8> {

@@ -2,7 +2,7 @@
 //!
 //! Each function is given a look-up that answers with an empty text for a variable that is not set.
 
-use super::ColourDepth;
+use super::{Abilities, ColourDepth};
 
 pub fn colour_depth(variable: impl Fn(&str) -> String) -> ColourDepth {
     let term = variable("TERM");
@@ -19,6 +19,15 @@ pub fn colour_depth(variable: impl Fn(&str) -> String) -> ColourDepth {
     } else {
         ColourDepth::Basic
     }
+}
+
+/// The other abilities are asked of the terminal itself.
+pub fn abilities(variable: impl Fn(&str) -> String) -> Abilities {
+    let term = variable("TERM");
+    let is_too_old = ["", "dumb", "vt52"].contains(&term.as_str())
+        || term.starts_with("vt10")
+        || term.starts_with("ansi");
+    Abilities { edits_lines: !is_too_old, ..Abilities::default() }
 }
 
 pub fn has_utf8(variable: impl Fn(&str) -> String) -> bool {

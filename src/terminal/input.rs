@@ -30,10 +30,18 @@ pub enum Event {
     WheelUp,
     WheelDown,
     FocusLost,
-    /// The kitty keyboard protocol is in force.
-    ReportsReleases,
-    /// The answer to [`PING`](super::modes::PING).
+    Report(Report),
+}
+
+/// The terminal's answers to what [`modes`](super::modes) asks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Report {
     Pong,
+    /// The kitty keyboard protocol is in force.
+    Releases,
+    Repeats,
+    Margins,
+    Synchronises,
 }
 
 #[derive(Debug)]
@@ -192,11 +200,20 @@ mod tests {
 
     #[test]
     fn kitty_replies_and_releases_are_reported() {
-        let expected = "ReportsReleases Pong L ctrl-up:Repeat l:Release kp1";
+        let expected = "Report(Releases) Report(Pong) L ctrl-up:Repeat l:Release kp1";
         assert_eq!(
             keys("\x1b[?7u\x1b[?62;4c\x1b[108:76;2u\x1b[1;5:2A\x1b[108;1:3u\x1b[57400;129u"),
             expected
         );
+    }
+
+    #[test]
+    fn only_a_yes_reports_an_ability() {
+        assert_eq!(
+            keys("\x1b[?69;2$y\x1b[?2026;1$y\x1b[2;4R"),
+            "Report(Margins) Report(Synchronises) Report(Repeats)"
+        );
+        assert_eq!(keys("\x1b[?69;0$y\x1b[?2026;4$y\x1b[2;2R\x1b[2;10R\x1b[2$z"), "shift-insert z");
     }
 
     #[test]

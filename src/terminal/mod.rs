@@ -5,8 +5,10 @@ mod encoder;
 pub mod environment;
 mod input;
 pub mod modes;
+mod pacer;
 mod sequence;
 
 pub use colour::ColourDepth;
-pub use encoder::Encoder;
-pub use input::{DEFAULT_ESCAPE_TIMEOUT, Event, Input};
+pub use encoder::{Abilities, Advice, Encoder, Shift};
+pub use input::{DEFAULT_ESCAPE_TIMEOUT, Event, Input, Report};
+pub use pacer::{Link, Pacer};

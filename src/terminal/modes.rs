@@ -1,12 +1,20 @@
 //! The sequences that take a terminal over, and give it back.
 
 /// Alternate screen, no line wrap, application keypad, bracketed paste, focus reports, and the
-/// kitty keyboard protocol with key releases. Then it asks whether that protocol is in force.
-pub const ENTER: &[u8] = b"\x1b[?1049h\x1b[?7l\x1b=\x1b[?2004h\x1b[?1004h\x1b[>7u\x1b[?u";
+/// kitty keyboard protocol with key releases.
+pub const ENTER: &[u8] = b"\x1b[?1049h\x1b[?7l\x1b=\x1b[?2004h\x1b[?1004h\x1b[>7u";
+
+/// Asks about the kitty keyboard, left and right margins, and synchronised output. Repeating cannot
+/// be asked about, so it is tried, on a character that some terminals cannot repeat: the cursor then
+/// stands in row 2, column 4. The first frame wipes all this away.
+pub fn questions(ascii: bool) -> Vec<u8> {
+    format!("\x1b[?u\x1b[?69$p\x1b[?2026$p\x1b[2H{}\x1b[2b\x1b[6n", if ascii { '-' } else { '─' })
+        .into()
+}
 
 /// Undoes [`ENTER`] and all that a frame may have left. CAN ends a sequence that was cut short.
 pub const LEAVE: &[u8] =
-    b"\x18\x1b[<u\x1b[?1000;1006l\x1b[?1004l\x1b[?2004l\x1b>\x1b[?7h\x1b[m\x1b[?25h\x1b[?1049l";
+    b"\x18\x1b[?2026;69l\x1b[r\x1b[<u\x1b[?1000;1006l\x1b[?1004l\x1b[?2004l\x1b>\x1b[?7h\x1b[m\x1b[?25h\x1b[?1049l";
 
 /// Every terminal answers this, and in order: the answer proves that all before it has arrived.
 pub const PING: &[u8] = b"\x1b[c";

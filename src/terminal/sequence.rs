@@ -9,7 +9,7 @@ use termina::event::{
     KeyCode, KeyEvent, KeyEventKind, KeyEventState, Modifiers, MouseButton, MouseEventKind,
 };
 
-use super::input::Event;
+use super::input::{Event, Report};
 use crate::key::{Code, Key, Stroke};
 
 pub const ESC: u8 = 0x1b;
@@ -26,7 +26,10 @@ pub fn length(bytes: &[u8]) -> Option<usize> {
         // The Linux console's F1 to F5.
         [ESC, b'[', b'[', ..] => 4,
         [ESC, b'[' | b'O', rest @ ..] => {
-            let is_parameter = |byte: &u8| (0x20..0x40).contains(byte) && *byte != b'$';
+            // rxvt ends a shifted key with `$`, which elsewhere is part of a mode's report.
+            let is_parameter = |byte: &u8| {
+                (0x20..0x40).contains(byte) && (*byte != b'$' || rest.starts_with(b"?"))
+            };
             match rest.iter().take(LONGEST).position(|byte| !is_parameter(byte)) {
                 // A control character begins something else.
                 Some(end) if !(0x20..0x7f).contains(&rest[end]) => 2 + end,
@@ -54,6 +57,11 @@ pub fn decode(sequence: &[u8]) -> Option<Event> {
     let press = |key: Key| Some(Event::Key(key, Stroke::Press));
     match sequence {
         [ESC] => press(Key::plain(Code::Escape)),
+        b"\x1b[?69;1$y" | b"\x1b[?69;2$y" => Some(Event::Report(Report::Margins)),
+        b"\x1b[?2026;1$y" | b"\x1b[?2026;2$y" => Some(Event::Report(Report::Synchronises)),
+        [ESC, b'[', b'2', b';', column @ .., b'R'] => {
+            (column == b"4").then_some(Event::Report(Report::Repeats))
+        }
         [ESC, b'[' | b'O', _, ..] => match respell(sequence) {
             Some(standard) => parse(standard.as_bytes()),
             None => parse(sequence),
@@ -88,7 +96,8 @@ fn respell(sequence: &[u8]) -> Option<String> {
             let modifiers = if *introducer == b'[' { 2 } else { 5 };
             format!("\x1b[1;{modifiers}{}", char::from(last.to_ascii_uppercase()))
         }
-        // F3 looks like a cursor report, which we never ask for.
+        (b'[', b'$') if !parameters.starts_with('?') => format!("\x1b[{parameters};2~"),
+        // F3 looks like a cursor report from the first row, which we never ask for.
         (b'[', b'R') => format!("\x1b[13;{modifiers}~"),
         // xterm's modifyOtherKeys.
         (b'[', b'~') => {
@@ -114,9 +123,11 @@ fn parse(sequence: &[u8]) -> Option<Event> {
         },
         termina::Event::FocusOut => Some(Event::FocusLost),
         termina::Event::Csi(Csi::Keyboard(Keyboard::ReportFlags(_))) => {
-            Some(Event::ReportsReleases)
+            Some(Event::Report(Report::Releases))
         }
-        termina::Event::Csi(Csi::Device(Device::DeviceAttributes(()))) => Some(Event::Pong),
+        termina::Event::Csi(Csi::Device(Device::DeviceAttributes(()))) => {
+            Some(Event::Report(Report::Pong))
+        }
         _ => None,
     }
 }

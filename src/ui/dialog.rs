@@ -117,7 +117,8 @@ impl Dialog {
 
     pub fn draw(&mut self, canvas: &mut Canvas, area: Rect, world: &World, glyphs: &mut Glyphs) {
         canvas.clear(area);
-        canvas.cursor = None;
+        canvas.advice.cursor = None;
+        canvas.may_scroll(Rect { height: area.height.saturating_sub(2), ..after(area, 0, 1) });
         let (prompt, last_row) =
             (self.prompt(area.width), row(after(area, 1, 0), area.height.saturating_sub(1)));
         let hidden_rows = (prompt.len() + 2).saturating_sub(area.height.into());

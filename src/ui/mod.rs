@@ -6,6 +6,7 @@
 mod context;
 mod dialog;
 mod help;
+mod link_gauge;
 mod lobby;
 mod outcome;
 mod panels;
@@ -24,13 +25,13 @@ pub use lobby::Credentials;
 use lobby::Lobby;
 use outcome::Outcome;
 use play::Play;
+pub use play::PlayOptions;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Size};
 use ratatui::text::Line;
 use widgets::{Canvas, after, prose};
 
 use crate::client::{Client, Event, Phase};
-use crate::config::Alerts;
 use crate::glyphs::Glyphs;
 use crate::key::{Code, Key, Stroke};
 use crate::keymap::action::{Action, Motion, Panel, Step};
@@ -38,6 +39,7 @@ use crate::keymap::{Keymap, Lookup, Mode};
 use crate::metaserver::Listing;
 use crate::profile::Change;
 use crate::protocol::stats::Stat;
+use crate::terminal::{Advice, Link};
 use crate::text::Text;
 use crate::travel::Goal;
 
@@ -51,7 +53,8 @@ const DEEPEST_NESTING: u8 = 8;
 
 pub struct Options {
     pub credentials: Credentials,
-    pub alerts: Alerts,
+    pub play: PlayOptions,
+    pub kiosk: bool,
     pub ascii: bool,
     pub mouse: bool,
     pub replaying: bool,
@@ -71,16 +74,17 @@ pub struct Ui {
     size_settles_at: Option<Instant>,
     ascii: bool,
     mouse: bool,
+    kiosk: bool,
     replaying: bool,
 }
 
 impl Ui {
     pub fn new(options: Options, keymap: Keymap, glyphs: Glyphs) -> Self {
-        let Options { credentials, alerts, ascii, mouse, replaying } = options;
+        let Options { credentials, play, ascii, mouse, kiosk, replaying } = options;
         Self {
             keymap,
             lobby: Lobby::new(credentials),
-            play: Play::new(glyphs, alerts),
+            play: Play::new(glyphs, play),
             in_game: replaying,
             dialog: None,
             pending_keys: Vec::new(),
@@ -89,6 +93,7 @@ impl Ui {
             size_settles_at: None,
             ascii,
             mouse,
+            kiosk,
             replaying,
         }
     }
@@ -200,11 +205,11 @@ impl Ui {
     }
 
     /// Steps whatever goes on by itself, after any event. Says whether that has changed the screen.
-    pub fn advance(&mut self, context: &mut Context) -> bool {
+    pub fn advance(&mut self, link: Link, context: &mut Context) -> bool {
         if self.size_settles_at.take_if(|at| *at <= context.now).is_some() {
             context.client.want_view(play::wanted_view(self.size));
         }
-        let changed = self.play.advance(context);
+        let changed = self.play.advance(link, context);
         let answer =
             self.play.poll_long_answer(self.size, context).filter(|_| self.modes() == [Mode::Play]);
         answer.map(|pager| self.open(Dialog::Pager(pager))).is_some() || changed
@@ -223,6 +228,9 @@ impl Ui {
                 None => self.play.send(command, context),
             },
             Step::Action(Action::Exit) => self.exit(context),
+            Step::Action(Action::Suspend) if self.kiosk => {
+                context.inform("There is no shell here.")
+            }
             Step::Action(Action::Suspend) => context.intend(Intent::Suspend),
             Step::Action(Action::Redraw) => context.intend(Intent::Repaint),
             Step::Action(Action::Pause) => context.intend(Intent::Playback(Playback::Pause)),
@@ -341,14 +349,8 @@ impl Ui {
         }
     }
 
-    /// Gives the place of the text cursor, if there is one.
-    pub fn draw(
-        &mut self,
-        buffer: &mut Buffer,
-        client: &Client,
-        session: &Session,
-    ) -> Option<Position> {
-        let mut canvas = Canvas { buffer, cursor: None, keymap: &self.keymap };
+    pub fn draw(&mut self, buffer: &mut Buffer, client: &Client, session: &Session) -> Advice {
+        let mut canvas = Canvas { buffer, advice: Advice::default(), keymap: &self.keymap };
         let area = canvas.buffer.area;
         if area.width < SMALLEST.width || area.height < SMALLEST.height {
             let notice = format!(
@@ -356,7 +358,7 @@ impl Ui {
                 area.as_size()
             );
             canvas.lines(area, prose::wrap([&Line::raw(notice)], area.width));
-            return None;
+            return canvas.advice;
         }
         let wanted_rows = self.dialog.as_mut().map(|dialog| dialog.height(area));
         let dialog_area = if self.in_game {
@@ -371,6 +373,6 @@ impl Ui {
         if self.ascii {
             style::restrict_to_ascii(canvas.buffer);
         }
-        canvas.cursor
+        canvas.advice
     }
 }

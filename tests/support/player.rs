@@ -128,10 +128,17 @@ impl Player {
         self.unfinished.extend(&buffer[..length]);
         let whole = self.unfinished.utf8_chunks().next().map_or("", |chunk| chunk.valid());
         let whole = whole.trim_end_matches("\x1b[").trim_end_matches('\x1b');
-        for _ in whole.matches("\x1b[c") {
-            let _gone = pty.write_all(b"\x1b[?62c");
+        for piece in whole.split_inclusive(['c', 'n']) {
+            self.terminal.feed(piece);
+            let cursor = self.terminal.cursor();
+            let _gone = match piece {
+                _ if piece.ends_with("\x1b[c") => pty.write_all(b"\x1b[?62c"),
+                _ if piece.ends_with("\x1b[6n") => {
+                    pty.write_all(format!("\x1b[{};{}R", cursor.row + 1, cursor.col + 1).as_bytes())
+                }
+                _ => Ok(()),
+            };
         }
-        self.terminal.feed(whole);
         self.unfinished.drain(..whole.len());
         true
     }

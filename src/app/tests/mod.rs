@@ -14,8 +14,8 @@ use crate::client::tests::{GREETING, PLAYER, SETUP, info};
 use crate::config::Config;
 use crate::glyphs::{Atlas, Glyphs};
 use crate::protocol::request::Secrets;
-use crate::terminal::{ColourDepth, DEFAULT_ESCAPE_TIMEOUT};
-use crate::ui::{Credentials, Options, Target};
+use crate::terminal::{Abilities, ColourDepth, DEFAULT_ESCAPE_TIMEOUT, Encoder, Pacer};
+use crate::ui::{Credentials, Options, PlayOptions, Target};
 
 const MILLISECOND: Duration = Duration::from_millis(1);
 
@@ -34,7 +34,12 @@ impl Game {
         let keymap = crate::keymap::load("test", Path::new(""), &|_| Ok(keymap.into())).unwrap();
         let options = Options {
             credentials,
-            alerts: Config::default().alerts,
+            play: PlayOptions {
+                alerts: Config::default().alerts,
+                camera: Default::default(),
+                frugal: false,
+            },
+            kiosk: false,
             ascii: false,
             mouse: false,
             replaying: false,
@@ -44,15 +49,19 @@ impl Game {
             keymap,
             Glyphs::new(Atlas::builtin(), crate::glyphs::tests::stock_theme(Default::default())),
         );
-        let (input, encoder) =
-            (Input::new(DEFAULT_ESCAPE_TIMEOUT), Encoder::new(ColourDepth::Indexed));
+        let encoder = Encoder::new(
+            ColourDepth::Indexed,
+            Abilities { edits_lines: true, ..Abilities::default() },
+        );
+        let (input, display) =
+            (Input::new(DEFAULT_ESCAPE_TIMEOUT), Display::new(encoder, Pacer::default(), false));
         let mut game = Self {
             app: App::new(
                 Client::new(Atlas::builtin(), Default::default()),
                 Session { target, ..Session::default() },
                 ui,
                 input,
-                encoder,
+                display,
             ),
             now: Instant::now(),
             terminal: avt::Terminal::new(80, 24).unwrap(),

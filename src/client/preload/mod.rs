@@ -39,6 +39,7 @@ struct Pending {
 }
 
 pub struct Loader {
+    pub fetches_pictures: bool,
     resources: Resources,
     fetcher: Fetcher,
     /// The kinds that play is waiting for.
@@ -51,6 +52,7 @@ pub struct Loader {
 impl Loader {
     pub fn new(atlas: Atlas, pictures: PictureCache) -> Self {
         Self {
+            fetches_pictures: true,
             resources: Resources { atlas, pictures, files: HashMap::new() },
             fetcher: Fetcher::default(),
             unfinished: KINDS.iter().collect(),
@@ -61,7 +63,10 @@ impl Loader {
 
     /// For a new connection, with all that is known of faces.
     pub fn fresh(&self) -> Self {
-        Self::new(self.resources.atlas.clone(), self.resources.pictures.clone())
+        Self {
+            fetches_pictures: self.fetches_pictures,
+            ..Self::new(self.resources.atlas.clone(), self.resources.pictures.clone())
+        }
     }
 
     pub fn start(&mut self) {
@@ -169,6 +174,7 @@ impl Loader {
         };
         let is_new = pending.last_error.as_ref() != Some(&error);
         match &error {
+            PreloadError::Missing(_) if pending.kind.is_none() && !self.fetches_pictures => {}
             PreloadError::Missing(files) if is_new && let Some(last) = files.last().cloned() => {
                 files.iter().cloned().for_each(|file| self.fetcher.want(file));
                 pending.last_error = Some(error);

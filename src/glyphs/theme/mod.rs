@@ -31,6 +31,8 @@ pub struct Limits {
     pub ascii: bool,
     /// With 16 colours or none, shades of grey cannot be relied on.
     pub few_colours: bool,
+    /// A ring of poor light would have to be redrawn at every step.
+    pub shuns_darkness: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,19 +4,84 @@ use proptest::sample::select;
 use ratatui::layout::Rect;
 use ratatui::style::{Color, Modifier, Style};
 
-use super::*;
+use tattoy_wezterm_term as wezterm;
 
-fn encode(encoder: &mut Encoder, frame: &Buffer, cursor: Option<Position>) -> String {
+use super::*;
+use unicode_width::UnicodeWidthStr;
+
+const ALL_BUT_MARGINS: Abilities =
+    Abilities { edits_lines: true, repeats: true, has_margins: false, synchronises: true };
+
+fn encode(encoder: &mut Encoder, frame: &Buffer, advice: &Advice) -> String {
     let mut out = Vec::new();
-    encoder.encode(frame, cursor, &mut out);
+    assert!(encoder.encode(frame, advice, None, &mut out));
     String::from_utf8(out).unwrap()
 }
 
 /// The bytes that change one screen into another.
+fn change_with(abilities: Abilities, advice: &Advice, before: &Buffer, after: &Buffer) -> String {
+    let mut encoder = Encoder::new(ColourDepth::Indexed, abilities);
+    encode(&mut encoder, before, &Advice::default());
+    encode(&mut encoder, after, advice)
+}
+
 fn change(before: &Buffer, after: &Buffer) -> String {
-    let mut encoder = Encoder::new(ColourDepth::Indexed);
-    encode(&mut encoder, before, None);
-    encode(&mut encoder, after, None)
+    change_with(Abilities::default(), &Advice::default(), before, after)
+}
+
+#[test]
+fn runs_are_repeated_and_erased_only_where_that_is_known_to_work() {
+    let (before, after) =
+        (Buffer::with_lines(["abcdefghijklmnopq|"]), Buffer::with_lines(["──────           |"]));
+    let erasing = Abilities { edits_lines: true, ..Abilities::default() };
+    assert_eq!(change(&before, &after), "\r──────           ");
+    assert_eq!(change_with(erasing, &Advice::default(), &before, &after), "\r──────\x1b[11X");
+    assert_eq!(
+        change_with(ALL_BUT_MARGINS, &Advice::default(), &before, &after),
+        "\r─\x1b[5b \x1b[10b"
+    );
+}
+
+#[test]
+fn scrolled_lines_are_not_sent_again() {
+    let before = Buffer::with_lines([
+        "the first of the lines",
+        "a second, quite unlike",
+        "and then comes a third",
+    ]);
+    let after = Buffer::with_lines([
+        "a second, quite unlike",
+        "and then comes a third",
+        "new                   ",
+    ]);
+    let advice = Advice { shifts: vec![Shift { area: after.area, by: None }], ..Advice::default() };
+    assert_eq!(
+        change_with(ALL_BUT_MARGINS, &advice, &before, &after),
+        "\x1b[1;3r\x1b[M\x1b[r\n\nnew"
+    );
+}
+
+#[test]
+fn short_budget_goes_to_what_is_urgent() {
+    let frame =
+        Buffer::with_lines(["abcdefghijklmnopqrstuvwxyz"; 9].into_iter().chain(["HP 3/40"]));
+    let advice = Advice { urgent: vec![Rect::new(0, 9, 7, 1)], ..Advice::default() };
+    let mut out = Vec::new();
+    assert!(!Encoder::new(ColourDepth::Indexed, ALL_BUT_MARGINS).encode(
+        &frame,
+        &advice,
+        Some(60),
+        &mut out
+    ));
+    assert!(out.len() < 80 && str::from_utf8(&out).unwrap().contains("HP 3/40"), "{out:?}");
+}
+
+#[test]
+fn fading_can_wait_but_a_new_character_cannot() {
+    let (before, mut after) = (Buffer::with_lines([".."]), Buffer::with_lines([".k"]));
+    after.set_style(after.area, Modifier::DIM);
+    let advice = Advice { lenient: after.area, ..Advice::default() };
+    assert_eq!(change_with(ALL_BUT_MARGINS, &advice, &before, &after), "\r.\x1b[2mk");
 }
 
 #[test]
@@ -45,7 +110,14 @@ fn one_colour_is_set_once_and_blanks_need_none() {
 fn sixteen_colours_use_only_the_basic_codes() {
     let mut frame = Buffer::with_lines(["x"]);
     frame.set_style(frame.area, Color::Indexed(28));
-    assert!(encode(&mut Encoder::new(ColourDepth::Basic), &frame, None).ends_with("\x1b[32mx"));
+    assert!(
+        encode(
+            &mut Encoder::new(ColourDepth::Basic, Abilities::default()),
+            &frame,
+            &Advice::default()
+        )
+        .ends_with("\x1b[32mx")
+    );
 }
 
 #[test]
@@ -76,11 +148,8 @@ fn stroke() -> impl Strategy<Value = Stroke> {
     let style =
         (select(colours.to_vec()), select(backgrounds.to_vec()), select(modifiers.to_vec()))
             .prop_map(|(fg, bg, modifier)| Style::reset().fg(fg).bg(bg).add_modifier(modifier));
-    ((0..24u16, 0..8u16), "[ ab.─♣界]{1,6}| {1,24}", style).prop_map(|(at, text, style)| Stroke {
-        at,
-        text,
-        style,
-    })
+    ((0..24u16, 0..8u16), "[ a-f.─♣]{1,24}|[a-z]{24}|[ a界]{1,3}| {1,24}|─{1,12}", style)
+        .prop_map(|(at, text, style)| Stroke { at, text, style })
 }
 
 fn emulated(colour: Color) -> Option<avt::Color> {
@@ -125,32 +194,120 @@ fn assert_shows(terminal: &avt::Terminal, frame: &Buffer) {
     }
 }
 
+/// Some drawing, after a part of the screen has moved.
+#[derive(Clone, Debug)]
+struct Step {
+    moved: (Rect, Offset),
+    /// Whether the encoder is told how far.
+    told: bool,
+    strokes: Vec<Stroke>,
+    cursor: Option<(u16, u16)>,
+    budget: Option<usize>,
+}
+
+fn step() -> impl Strategy<Value = Step> {
+    let area = (0..4u16, 0..3u16, 8..30u16, 2..9u16)
+        .prop_map(|(x, y, width, height)| Rect::new(x, y, width, height));
+    let moved = (area, (-4..5, -2..3).prop_map(|(x, y)| Offset { x, y }));
+    let cursor = prop::option::of((0..24u16, 0..8u16));
+    (moved, any::<bool>(), vec(stroke(), 0..14), cursor, prop::option::weighted(0.2, 0..80usize))
+        .prop_map(|(moved, told, strokes, cursor, budget)| Step {
+            moved,
+            told,
+            strokes,
+            cursor,
+            budget,
+        })
+}
+
+/// Calls `check` with the bytes of each frame, the frame, and its cursor.
+fn play(
+    size: (u16, u16),
+    abilities: Abilities,
+    steps: Vec<Step>,
+    mut check: impl FnMut(&str, &Buffer, Option<Position>),
+) {
+    let mut encoder = Encoder::new(ColourDepth::Truecolor, abilities);
+    let mut frame = Buffer::empty(Rect::new(0, 0, size.0, size.1));
+    for Step { moved: (area, by), told, strokes, cursor, budget } in steps {
+        let (area, before) = (area.intersection(frame.area), frame.clone());
+        for place in area.positions() {
+            let from = (
+                u16::try_from(i32::from(place.x) - by.x),
+                u16::try_from(i32::from(place.y) - by.y),
+            );
+            frame[place] = match from {
+                (Ok(x), Ok(y))
+                    if area.contains(Position::new(x, y))
+                        && before[(x, y)].symbol().width() == 1 =>
+                {
+                    before[(x, y)].clone()
+                }
+                _ => Default::default(),
+            };
+        }
+        for Stroke { at: (x, y), text, style } in strokes {
+            frame.set_string(x % size.0, y % size.1, text, style);
+        }
+        let cursor = cursor.map(|(x, y)| Position::new(x % size.0, y % size.1));
+        let advice = Advice {
+            cursor,
+            shifts: vec![Shift { area, by: told.then_some(by) }],
+            ..Advice::default()
+        };
+        let (mut bytes, settled) = (Vec::new(), Advice { cursor, ..Advice::default() });
+        let mut is_whole = encoder.encode(&frame, &advice, budget, &mut bytes);
+        while !is_whole {
+            is_whole = encoder.encode(&frame, &settled, budget, &mut bytes);
+        }
+        check(str::from_utf8(&bytes).unwrap(), &frame, cursor);
+        assert_eq!(encode(&mut encoder, &frame, &settled), "");
+    }
+}
+
+#[derive(Debug)]
+struct Defaults;
+
+impl wezterm::TerminalConfiguration for Defaults {
+    fn color_palette(&self) -> wezterm::color::ColorPalette {
+        Default::default()
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig::with_cases(1000))]
 
     #[test]
     fn emulator_always_shows_the_intended_screen(
-        (width, height) in (1..24u16, 1..8u16),
-        frames in vec((vec(stroke(), 0..12), prop::option::of((0..24u16, 0..8u16))), 1..8),
+        size in (1..28u16, 1..9u16), (edits_lines, repeats) in (prop::bool::weighted(0.8), any::<bool>()), steps in vec(step(), 1..8),
     ) {
-        let mut terminal = avt::Terminal::new(width.into(), height.into()).unwrap();
+        let mut terminal = avt::Terminal::new(size.0.into(), size.1.into()).unwrap();
         terminal.feed("left over by the shell");
         terminal.feed(str::from_utf8(crate::terminal::modes::ENTER).unwrap());
-        let mut encoder = Encoder::new(ColourDepth::Truecolor);
-        let mut frame = Buffer::empty(Rect::new(0, 0, width, height));
-
-        for (strokes, cursor) in frames {
-            for Stroke { at: (x, y), text, style } in strokes {
-                frame.set_string(x % width, y % height, text, style);
-            }
-            let cursor = cursor.map(|(x, y)| Position::new(x % width, y % height));
-            terminal.feed(encode(&mut encoder, &frame, cursor).as_str());
-
-            assert_shows(&terminal, &frame);
+        play(size, Abilities { edits_lines, repeats, ..ALL_BUT_MARGINS }, steps, |bytes, frame, cursor| {
+            terminal.feed(bytes);
+            assert_shows(&terminal, frame);
             let shown = terminal.cursor();
-            let shown = shown.visible.then(|| Position::new(shown.col as u16, shown.row as u16));
-            prop_assert_eq!(shown, cursor);
-            prop_assert_eq!(encode(&mut encoder, &frame, cursor), "");
-        }
+            assert_eq!(shown.visible.then(|| Position::new(shown.col as u16, shown.row as u16)), cursor);
+        });
+    }
+
+    /// avt has no left and right margins, and WezTerm's core has.
+    #[test]
+    fn emulator_with_margins_always_shows_the_intended_text(size in (2..28u16, 2..9u16), steps in vec(step(), 1..8)) {
+        let window = wezterm::TerminalSize { cols: size.0.into(), rows: size.1.into(), ..Default::default() };
+        let mut terminal = wezterm::Terminal::new(window, std::sync::Arc::new(Defaults), "", "", Box::new(std::io::sink()));
+        terminal.advance_bytes(crate::terminal::modes::ENTER);
+        let narrow = |mut step: Step| {
+            step.strokes.retain(|stroke| !stroke.text.contains('界'));
+            step
+        };
+        play(size, Abilities { has_margins: true, ..ALL_BUT_MARGINS }, steps.into_iter().map(narrow).collect(), |bytes, frame, _| {
+            terminal.advance_bytes(bytes);
+            for (line, row) in terminal.screen().lines_in_phys_range(0..size.1.into()).iter().zip(frame.area.rows()) {
+                let wanted: String = row.positions().map(|place| frame[place].symbol()).collect();
+                assert_eq!(line.as_str().trim_end(), wanted.trim_end(), "after {bytes:?}");
+            }
+        });
     }
 }

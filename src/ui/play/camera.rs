@@ -1,16 +1,21 @@
 //! Which part of the map is on the screen.
 //!
-//! Scrolling redraws the whole map, and a step within it only a few cells. So the camera rests
-//! while the player is inside a dead zone, and recentres when the player leaves it.
+//! Moving the camera costs far more bytes than a step within its picture. So it rests while the
+//! player is inside a dead zone, and then jumps ahead, to rest for as long as it can.
 
+use crate::config::CameraMode;
 use crate::geometry::{Extent, Point};
 
 /// The tiles that are always in sight beyond the player, if the pane has room for them.
 const CLEARANCE: u16 = 7;
-const SMALLEST_DEAD_ZONE: u16 = 2;
+const LEAST_CLEARANCE: u16 = 4;
+
+/// A creature this near is never left outside the pane for the sake of bytes.
+const NEARBY: u32 = 8;
 
 #[derive(Default)]
 pub struct Camera {
+    mode: CameraMode,
     centre: Point,
     visit: Option<u32>,
 }
@@ -18,16 +23,41 @@ pub struct Camera {
 /// How far from the pane's centre the player may go along one side.
 pub fn dead_zone(side: u16) -> u16 {
     let half = side.saturating_sub(1) / 2;
-    half.saturating_sub(CLEARANCE).max(SMALLEST_DEAD_ZONE.min(half / 3))
+    half.saturating_sub((half / 2).clamp(LEAST_CLEARANCE, CLEARANCE))
 }
 
 impl Camera {
+    pub fn new(mode: CameraMode) -> Self {
+        Self { mode, ..Self::default() }
+    }
+
+    pub fn forget(&mut self) {
+        self.visit = None;
+    }
+
     /// The place of the pane's top left tile.
-    pub fn follow(&mut self, player: Point, visit: u32, pane: Extent) -> Point {
+    pub fn follow(
+        &mut self,
+        player: Point,
+        visit: u32,
+        pane: Extent,
+        creatures: impl Iterator<Item = Point>,
+    ) -> Point {
+        let lead = |offset: i32, side: u16| match i32::from(dead_zone(side)) {
+            zone if offset.unsigned_abs() <= zone.unsigned_abs() => -offset,
+            zone if offset.unsigned_abs() == zone.unsigned_abs() + 1 => {
+                offset.signum() * (zone - 1).max(0)
+            }
+            _ => 0,
+        };
         let offset = player - self.centre;
-        let outside = offset.x.unsigned_abs() > dead_zone(pane.width).into()
-            || offset.y.unsigned_abs() > dead_zone(pane.height).into();
-        if self.visit.replace(visit) != Some(visit) || outside {
+        self.centre = player + Point::new(lead(offset.x, pane.width), lead(offset.y, pane.height));
+
+        let shows = |centre: Point, place: Point| pane.contains(place - (centre - pane.centre()));
+        let mut nearby = creatures.filter(|place| place.distance(player) <= NEARBY);
+        let cuts_off = nearby.any(|place| !shows(self.centre, place) && shows(player, place));
+        if self.visit.replace(visit) != Some(visit) || cuts_off || self.mode == CameraMode::Centred
+        {
             self.centre = player;
         }
         self.centre - pane.centre()
@@ -38,18 +68,42 @@ impl Camera {
 mod tests {
     use super::*;
 
+    const PANE: Extent = Extent::new(25, 18);
+
+    fn tops(camera: &mut Camera, creature: Option<Point>) -> Vec<i32> {
+        (0..7).map(|y| camera.follow(Point::new(0, y), 1, PANE, creature.into_iter()).y).collect()
+    }
+
     #[test]
-    fn camera_rests_until_the_player_leaves_the_dead_zone() {
-        let mut camera = Camera::default();
-        let lefts: Vec<i32> =
-            (0..8).map(|x| camera.follow(Point::new(x, 0), 1, Extent::new(25, 18)).x).collect();
-        assert_eq!(lefts, [-12, -12, -12, -12, -12, -12, -6, -6]);
+    fn camera_rests_until_the_player_leaves_the_dead_zone_and_then_looks_ahead() {
+        assert_eq!(tops(&mut Camera::default(), None), [-9, -9, -9, -9, -9, -1, -1]);
+    }
+
+    #[test]
+    fn centred_camera_follows_every_step() {
+        assert_eq!(tops(&mut Camera::new(CameraMode::Centred), None), [-9, -8, -7, -6, -5, -4, -3]);
+    }
+
+    #[test]
+    fn nearby_creature_is_never_cut_off() {
+        for creature in [Point::new(0, 9), Point::new(3, -3)] {
+            for (y, top) in (0..).zip(tops(&mut Camera::default(), Some(creature))) {
+                assert!(
+                    creature.distance(Point::new(0, y)) > NEARBY
+                        || (top..top + 18).contains(&creature.y),
+                    "{creature:?} from {y}"
+                );
+            }
+        }
     }
 
     #[test]
     fn new_map_is_centred() {
-        let (mut camera, pane) = (Camera::default(), Extent::new(25, 25));
-        camera.follow(Point::new(3, 3), 1, pane);
-        assert_eq!(camera.follow(Point::new(0, 0), 2, pane), Point::new(-12, -12));
+        let mut camera = Camera::default();
+        tops(&mut camera, None);
+        assert_eq!(
+            camera.follow(Point::new(0, 5), 2, PANE, std::iter::empty()),
+            Point::new(-12, -4)
+        );
     }
 }

@@ -1,18 +1,22 @@
 //! How the play screen looks.
 
-use ratatui::layout::{Position, Rect};
+use ratatui::layout::{Offset, Position, Rect};
+use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use super::layout::Layout;
+use super::layout::{Layout, VITALS_ROWS};
 use super::{Focus, Play, log, side};
 use crate::client::Client;
 use crate::geometry::{Direction, Extent, Point};
-use crate::glyphs::{Glyph, Scene};
+use crate::glyphs::{Class, Glyph, Scene};
 use crate::keymap::Mode;
 use crate::keymap::action::{Action, Motion, Panel, Verb};
+use crate::terminal::Shift;
 use crate::ui::style;
 use crate::ui::widgets::{Canvas, after, row};
 use crate::world::World;
+
+const GAUGE_COLUMNS: u16 = 23;
 
 /// What the last frame showed where, for the mouse.
 #[derive(Default)]
@@ -101,7 +105,12 @@ impl Play {
         }
         let messages = Rect { width: bottom.width - 1, height: dialog.y - bottom.y, ..bottom };
         log::draw(canvas, after(messages, 1, 1), &world.messages, &self.reading);
-        self.draw_last_row(canvas, row(after(dialog, 1, 0), 0), world, replaying);
+        let mut last_row = row(after(dialog, 1, 0), 0);
+        if let Some(gauge) = self.gauge.text() {
+            last_row.width = last_row.width.saturating_sub(GAUGE_COLUMNS);
+            canvas.line(after(row(dialog, 0), last_row.right() + 1, 0), gauge);
+        }
+        self.draw_last_row(canvas, last_row, world, replaying);
         dialog
     }
 
@@ -111,20 +120,45 @@ impl Play {
             Focus::Look(look) => look.cursor,
             _ => world.map.player(),
         };
-        let origin = self.camera.follow(followed, world.map.visit(), layout.tiles());
-        let scene = self.glyphs.paint(&world.map, &world.faces, origin, layout.tiles());
-        let listed = self.in_view.arrange(scene.sightings());
-        side::draw(canvas, layout, client, &listed, &mut self.glyphs);
+        let (last, tiles) = (&self.clickable, layout.tiles());
+        let mut scene = self.glyphs.paint(&world.map, &world.faces, last.origin, tiles);
+        let creatures = scene
+            .sightings()
+            .iter()
+            .filter(|seen| seen.class == Class::Creature)
+            .map(|seen| seen.place);
+        let origin = self.camera.follow(
+            followed,
+            world.map.visit(),
+            tiles,
+            creatures.filter(|_| followed == world.map.player()),
+        );
+        if origin != last.origin {
+            scene = self.glyphs.paint(&world.map, &world.faces, origin, tiles);
+            let Point { x, y } = last.origin - origin;
+            let by = Some(Offset { x: x.saturating_mul(2), y });
+            canvas.advice.shifts.push(Shift { area: layout.map.intersection(last.map), by });
+        }
+        let mut listed = self.in_view.arrange(scene.sightings());
+        listed.retain(|seen| {
+            !self.frugal || matches!(seen.class, Class::Creature | Class::Generator)
+        });
+        side::draw(canvas, layout, client, &listed, &mut self.glyphs, self.frugal);
         let rows = layout.in_view.rows().skip(1).zip(listed.iter().map(|seen| seen.place));
         self.clickable = Clickable { map: layout.map, origin, in_view: rows.collect() };
+
+        let player = self.clickable.tile_area(world.map.player());
+        canvas.advice.urgent.extend([player, Rect { height: VITALS_ROWS, ..layout.side }]);
+        canvas.advice.lenient = if self.movement.1.is_some() { layout.map } else { Rect::ZERO };
 
         let banner = self.warnings.banner(world);
         if let Focus::Overview(overview) = &mut self.focus {
             overview.draw(canvas, layout.map, world, &mut self.glyphs);
         } else {
             draw_map(canvas, layout, &scene);
+            self.draw_steps_in_flight(canvas, client);
             if banner.is_some() {
-                canvas.buffer.set_style(self.clickable.tile_area(world.map.player()), style::ALARM);
+                canvas.buffer.set_style(player, style::ALARM);
             }
         }
         if let Focus::Look(look) = &self.focus {
@@ -136,6 +170,24 @@ impl Play {
                 Line::from(Span::styled(format!("  {banner}  "), style::ALARM.not_dim()))
                     .centered(),
             );
+        }
+    }
+
+    /// On a good link they are taken before the eye could see a mark, which would only cost bytes.
+    fn draw_steps_in_flight(&self, canvas: &mut Canvas, client: &Client) {
+        if self.gauge.text().is_some()
+            || client.queue.is_slow()
+            || client.queue.steps().nth(1).is_some()
+        {
+            let mut place = client.world.map.player();
+            for step in client.queue.steps() {
+                place = place + step.offset();
+                let tile = self.clickable.tile_area(place);
+                canvas.buffer.set_style(
+                    Rect { width: tile.width.min(1), ..tile },
+                    Style::new().underlined(),
+                );
+            }
         }
     }
 

@@ -38,6 +38,7 @@ pub fn rows_for_unread(messages: &Messages, reading: &Reading, width: u16) -> u1
 
 /// The newest message is at the bottom. A tell that would scroll away stays at the top.
 pub fn draw(canvas: &mut Canvas, area: Rect, messages: &Messages, reading: &Reading) {
+    canvas.may_scroll(area);
     let newest_first = messages.iter().rev().flat_map(|entry| {
         rows(entry, reading, area.width).into_iter().rev().map(|row| (entry.serial, row))
     });

@@ -13,7 +13,7 @@ mod reading;
 mod side;
 mod warnings;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use camera::Camera;
 use command_line::CommandLine;
@@ -27,6 +27,7 @@ use ratatui::layout::{Position, Size};
 use reading::Reading;
 use warnings::Warnings;
 
+use super::link_gauge::LinkGauge;
 use super::outcome::Outcome;
 use super::pickers::Items;
 use super::widgets::count::Count;
@@ -34,12 +35,13 @@ use super::widgets::pager::Pager;
 use super::widgets::prose;
 use super::{Cause, Context, Input, Intent};
 use crate::client::Latch;
-use crate::config::Alerts;
-use crate::geometry::Direction;
+use crate::config::{Alerts, CameraMode};
+use crate::geometry::{Direction, Point};
 use crate::glyphs::Glyphs;
 use crate::keymap::Mode;
 use crate::keymap::action::{Action, Step};
 use crate::protocol::message::{Channel, Message, Topic};
+use crate::terminal::Link;
 use crate::text::Text;
 use crate::travel::{Goal, Progress, Travel};
 
@@ -53,7 +55,22 @@ enum Focus {
     Overview(Overview),
 }
 
+/// At low bandwidth, tiles fade and brighten only once the player has stood still for this long.
+const REST: Duration = Duration::from_millis(1500);
+
+#[derive(Clone, Copy)]
+pub struct PlayOptions {
+    pub alerts: Alerts,
+    pub camera: CameraMode,
+    /// Trades polish for bytes.
+    pub frugal: bool,
+}
+
 pub struct Play {
+    frugal: bool,
+    gauge: LinkGauge,
+    /// Where the player last was, and when standing there will count as resting.
+    movement: (Point, Option<Instant>),
     pub hold: Hold,
     pub glyphs: Glyphs,
     focus: Focus,
@@ -80,16 +97,19 @@ pub fn danger(command: &str) -> Option<&'static str> {
 }
 
 impl Play {
-    pub fn new(glyphs: Glyphs, alerts: Alerts) -> Self {
+    pub fn new(glyphs: Glyphs, options: PlayOptions) -> Self {
         Self {
+            frugal: options.frugal,
+            gauge: LinkGauge::default(),
+            movement: Default::default(),
             hold: Hold::default(),
             glyphs,
             focus: Focus::Map,
-            camera: Camera::default(),
+            camera: Camera::new(options.camera),
             in_view: InView::default(),
             clickable: Clickable::default(),
             reading: Reading::default(),
-            warnings: Warnings::new(alerts),
+            warnings: Warnings::new(options.alerts),
             travel: None,
             count: Count::default(),
             armed: None,
@@ -98,8 +118,8 @@ impl Play {
 
     /// For a character who enters the game.
     pub fn begin(&mut self) {
-        (self.focus, self.camera, self.travel, self.armed) =
-            (Focus::Map, Camera::default(), None, None);
+        (self.focus, self.travel, self.armed) = (Focus::Map, None, None);
+        self.camera.forget();
     }
 
     pub fn modes(&self) -> &'static [Mode] {
@@ -161,6 +181,7 @@ impl Play {
             },
             (Action::Command(text), _) => self.focus = Focus::Command(CommandLine::new(text)),
             (Action::Item(verb, name), _) => return Items::act_on_named(*verb, name, self.act(context), context),
+            (Action::ToggleGauge, _) => self.gauge.asked_for = !self.gauge.asked_for,
             (Action::Look, _) => self.focus = Focus::Look(Look { cursor: context.client.world.map.player() }),
             // A key that is still held must not walk on past whatever stopped it.
             (Action::Explore, _) if context.cause != Cause::HeldKey => self.set_out(Goal::Explore, context),
@@ -244,11 +265,28 @@ impl Play {
     }
 
     /// Steps whatever goes on by itself. Says whether that has changed the screen.
-    pub fn advance(&mut self, context: &mut Context) -> bool {
+    pub fn advance(&mut self, link: Link, context: &mut Context) -> bool {
+        let advises = self.gauge.update(link) && !self.frugal;
+        if advises {
+            context.inform(
+                "This link cannot keep up. `--bandwidth low` needs about a third of the bytes.",
+            );
+        }
+        let (place, rests_at) = &mut self.movement;
+        if std::mem::replace(place, context.client.world.map.player()) != *place && self.frugal {
+            *rests_at = Some(context.now + REST);
+        }
+        let has_come_to_rest = rests_at.take_if(|at| *at <= context.now).is_some();
+
         if self.warnings.has_new(&context.client.world) && self.warnings.alerts.bell_on_warning {
             context.intend(Intent::Bell);
         }
         self.hold.handle_timeout(context);
+        self.advance_travel(context) || has_come_to_rest || advises
+    }
+
+    /// Says whether it has ended.
+    fn advance_travel(&mut self, context: &mut Context) -> bool {
         let Some(travel) = &mut self.travel else { return false };
         match travel.advance(
             &context.client.world,
@@ -279,6 +317,9 @@ impl Play {
 
     pub fn poll_timeout(&self) -> Option<Instant> {
         let travel = self.travel.as_ref().and_then(Travel::poll_timeout);
-        [self.hold.poll_timeout(), self.reading.poll_timeout(), travel].into_iter().flatten().min()
+        [self.hold.poll_timeout(), self.reading.poll_timeout(), self.movement.1, travel]
+            .into_iter()
+            .flatten()
+            .min()
     }
 }

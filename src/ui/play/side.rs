@@ -23,11 +23,12 @@ pub fn draw(
     client: &Client,
     in_view: &[Sighting],
     glyphs: &mut Glyphs,
+    frugal: bool,
 ) {
     for column in [layout.side, layout.far_side] {
         canvas.lines(column, std::iter::repeat(Line::from(Span::styled("│", style::QUIET))));
     }
-    vitals(canvas, inside(Rect { height: VITALS_ROWS, ..layout.side }), client);
+    vitals(canvas, inside(Rect { height: VITALS_ROWS, ..layout.side }), client, frugal);
 
     let world = &client.world;
     list(canvas, layout.in_view, "In view", in_view, |seen| {
@@ -91,7 +92,7 @@ fn list<T>(
     }
 }
 
-fn vitals(canvas: &mut Canvas, area: Rect, client: &Client) {
+fn vitals(canvas: &mut Canvas, area: Rect, client: &Client, frugal: bool) {
     let (world, character) = (&client.world, client.character());
     let stat = |stat: Stat| world.stats.get(stat);
     let name = Span::styled(world.player.name.to_string(), style::HEADING);
@@ -114,7 +115,10 @@ fn vitals(canvas: &mut Canvas, area: Rect, client: &Client) {
     ];
     for (y, (label, ink, gauge)) in (1..).zip(gauges) {
         let mut line = Line::raw(format!("{label:<6}"));
-        line.extend(gauge.bar(area.width.saturating_sub(16).min(10), ink));
+        // This pane is sent again whenever the map scrolls up or down, and a block is three bytes.
+        if !frugal || label == "HP" {
+            line.extend(gauge.bar(area.width.saturating_sub(16).min(10), ink));
+        }
         canvas.ends(row(area, y), line, gauge.text);
     }
     let range = &world.stats.range;

@@ -61,7 +61,8 @@ impl Field {
         ratatui::widgets::Widget::render(paragraph, area, canvas.buffer);
         if focused {
             let x = area.x.saturating_add(columns(input.visual_cursor().saturating_sub(scroll)));
-            canvas.cursor = Some(Position::new(x, area.y));
+            canvas.advice.cursor = Some(Position::new(x, area.y));
+            canvas.advice.urgent.push(area);
         }
     }
 }

@@ -8,12 +8,8 @@ use crate::protocol::item::{Item, ItemFlags};
 use crate::ui::style;
 use crate::world::faces::{Faces, Sprite};
 
-const ITEM_LAYER: usize = 3;
-const FIXED_LAYER: usize = 2;
-
 pub fn glyph(item: &Item, faces: &Faces, glyphs: &mut Glyphs) -> Glyph {
-    let layer = if item.weight.is_some() { ITEM_LAYER } else { FIXED_LAYER };
-    glyphs.look(faces, Sprite::Face(item.face), layer).glyph
+    glyphs.of_listed(faces, Sprite::Face(item.face), item.weight.is_some())
 }
 
 pub fn named(glyph: Glyph, name: &str) -> Line<'static> {

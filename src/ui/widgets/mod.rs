@@ -9,18 +9,19 @@ pub mod prose;
 pub mod selection;
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Position, Rect};
+use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Clear, Widget};
 
 use super::style;
 use crate::keymap::action::Action;
 use crate::keymap::{Keymap, Mode};
+use crate::terminal::{Advice, Shift};
 
 /// What a frame is drawn on. Drawing outside it is ignored.
 pub struct Canvas<'a> {
     pub buffer: &'a mut Buffer,
-    pub cursor: Option<Position>,
+    pub advice: Advice,
     pub keymap: &'a Keymap,
 }
 
@@ -36,6 +37,13 @@ pub fn after(area: Rect, columns: u16, rows: u16) -> Rect {
 }
 
 impl Canvas<'_> {
+    /// Tells the encoder that the rows of `area` may have moved up or down.
+    pub fn may_scroll(&mut self, area: Rect) {
+        self.advice
+            .shifts
+            .push(Shift { area: Rect { x: 0, width: self.buffer.area.width, ..area }, by: None });
+    }
+
     pub fn clear(&mut self, area: Rect) {
         Clear.render(area, self.buffer);
     }

@@ -1,0 +1,112 @@
+//! When a frame is drawn, how much of it is sent, and the modes that go with it.
+
+use std::time::{Duration, Instant};
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect, Size};
+
+use crate::terminal::{Advice, Encoder, Pacer, Report, modes};
+
+/// How long a half-finished update may hold a frame back. The rest normally comes at once.
+const SETTLE: Duration = Duration::from_millis(30);
+
+/// What the interface wants of the terminal's modes.
+#[derive(Clone, Copy, Default)]
+pub struct Wishes {
+    pub typing: bool,
+    pub mouse: bool,
+}
+
+pub struct Display {
+    pub pacer: Pacer,
+    encoder: Encoder,
+    frame: Buffer,
+    due: Option<Instant>,
+    /// Whether the kitty keyboard is set for text; `None` if the terminal has no such thing.
+    kitty_typing: Option<bool>,
+    reports_mouse: bool,
+    ascii: bool,
+}
+
+impl Display {
+    pub fn new(encoder: Encoder, pacer: Pacer, ascii: bool) -> Self {
+        Self {
+            pacer,
+            encoder,
+            frame: Buffer::default(),
+            due: None,
+            kitty_typing: None,
+            reports_mouse: false,
+            ascii,
+        }
+    }
+
+    pub fn want_frame(&mut self, now: Instant) {
+        self.due = Some(now);
+    }
+
+    pub fn want_frame_soon(&mut self, now: Instant) {
+        self.due = Some(self.due.filter(|&due| due > now).unwrap_or(now + SETTLE));
+    }
+
+    pub fn poll_timeout(&self) -> Option<Instant> {
+        self.due.map(|due| self.pacer.opens_at().map_or(due, |opens| opens.max(due)))
+    }
+
+    pub fn handle_report(&mut self, report: Report, now: Instant) {
+        let abilities = &mut self.encoder.abilities;
+        match report {
+            Report::Pong => self.pacer.handle_pong(now),
+            Report::Releases => self.kitty_typing = Some(true),
+            Report::Repeats => abilities.repeats = true,
+            Report::Margins => abilities.has_margins = true,
+            Report::Synchronises => abilities.synchronises = true,
+        }
+    }
+
+    /// For a terminal that has just been given our modes.
+    pub fn handle_takeover(&mut self, now: Instant, out: &mut Vec<u8>) {
+        self.reports_mouse = false;
+        out.extend(modes::questions(self.ascii));
+        self.ping(now, out);
+    }
+
+    pub fn repaint(&mut self, size: Size, now: Instant) {
+        self.frame.resize(Rect::from((Position::ORIGIN, size)));
+        self.encoder.forget_screen();
+        self.want_frame(now);
+    }
+
+    pub fn ping(&mut self, now: Instant, out: &mut Vec<u8>) {
+        self.pacer.handle_ping(now);
+        out.extend(modes::PING);
+    }
+
+    /// Appends a frame of the newest state, if one is due and the link has room for it.
+    pub fn draw(
+        &mut self,
+        now: Instant,
+        wishes: Wishes,
+        out: &mut Vec<u8>,
+        paint: impl FnOnce(&mut Buffer) -> Advice,
+    ) {
+        if self.poll_timeout().is_none_or(|due| due > now) {
+            return;
+        }
+        self.frame.reset();
+        let (advice, start) = (paint(&mut self.frame), out.len());
+        let is_whole = self.encoder.encode(&self.frame, &advice, self.pacer.budget(), out);
+        self.due = (!is_whole).then_some(now);
+
+        if std::mem::replace(&mut self.reports_mouse, wishes.mouse) != wishes.mouse {
+            out.extend(modes::mouse(wishes.mouse));
+        }
+        if self.kitty_typing == Some(!wishes.typing) {
+            self.kitty_typing = Some(wishes.typing);
+            out.extend(modes::kitty_keyboard(wishes.typing));
+        }
+        if out.len() > start && self.pacer.handle_frame(out.len() - start, now) {
+            self.ping(now, out);
+        }
+    }
+}

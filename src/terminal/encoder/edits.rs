@@ -1,0 +1,168 @@
+//! The differences between two screens, and a cheap order in which to draw them.
+
+use ratatui::layout::{Position, Rect};
+use ratatui::style::Modifier;
+
+use super::Abilities;
+use super::grid::{Grid, Shown};
+use super::screen::{Screen, counted_length, move_length};
+use crate::terminal::colour::Pen;
+
+/// Beyond this many, changes lie so close together that reading order is as good as any.
+const MOST_TO_ROUTE: usize = 120;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Tool {
+    Write,
+    Repeat,
+    Erase,
+    EraseToEnd,
+}
+
+/// Sets `width` cells of a row to `cell`.
+#[derive(Clone, Copy, Debug)]
+pub struct Edit {
+    x: u16,
+    y: u16,
+    width: u16,
+    cell: Shown,
+    tool: Tool,
+}
+
+impl Edit {
+    pub fn position(&self) -> Position {
+        Position::new(self.x, self.y)
+    }
+
+    /// Where it leaves the cursor.
+    fn end(&self) -> (u16, u16) {
+        (
+            if matches!(self.tool, Tool::Write | Tool::Repeat) {
+                self.x + self.width
+            } else {
+                self.x
+            },
+            self.y,
+        )
+    }
+
+    pub fn make(&self, screen: &mut Screen) {
+        screen.move_to(self.x, self.y);
+        screen.take_pen_for(self.cell);
+        match self.tool {
+            Tool::Write => screen.push_char(self.cell.symbol),
+            Tool::Repeat => {
+                screen.push_char(self.cell.symbol);
+                screen.counted(self.width - 1, 'b');
+            }
+            Tool::Erase => screen.counted(self.width, 'X'),
+            Tool::EraseToEnd => screen.counted(1, 'K'),
+        }
+        let (is_wide, width) = (self.cell.is_wide(), screen.grid.size.width);
+        let (row, start, end) =
+            (screen.grid.row_mut(self.y), usize::from(self.x), usize::from(self.x + self.width));
+        // Overwriting half of a wide character leaves the other half in a state that no frame has.
+        let broken = Shown { symbol: char::REPLACEMENT_CHARACTER, pen: Pen::UNKNOWN };
+        if row[start].symbol == Shown::COVERED && start > 0 {
+            row[start - 1] = broken;
+        }
+        if let Some(rest) = row.get_mut(end).filter(|cell| cell.symbol == Shown::COVERED) {
+            *rest = broken;
+        }
+        row[start..end].fill(self.cell);
+        if is_wide {
+            row[start + 1].symbol = Shown::COVERED;
+        }
+        screen.column = Some(self.end().0).filter(|&next| !is_wide && next < width);
+    }
+}
+
+/// Within `lenient`, a cell that has only faded or come back is left as it is.
+pub fn between(shown: &Grid, wanted: &Grid, abilities: Abilities, lenient: Rect) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    for y in (0..wanted.size.height).filter(|&y| shown.row(y) != wanted.row(y)) {
+        let (shown, wanted) = (shown.row(y), wanted.row(y));
+        let differs = |x: usize| {
+            let (old, new) = (shown[x], wanted[x]);
+            let only_fades = || {
+                old.symbol == new.symbol
+                    && (old.pen.attributes ^ new.pen.attributes).contains(Modifier::DIM)
+            };
+            old != new
+                && new.symbol != Shown::COVERED
+                && !(only_fades() && lenient.contains(Position::new(x as u16, y)))
+        };
+        let mut x = 0;
+        while x < wanted.len() {
+            if !differs(x) {
+                x += 1;
+                continue;
+            }
+            let cell = wanted[x];
+            let equal = wanted[x..].iter().take_while(|&&next| next == cell).count();
+            let run = (0..equal).rfind(|along| differs(x + along)).unwrap_or(0) + 1;
+            let changed = (0..run).filter(|along| differs(x + along)).count();
+            let (tool, width) = match counted_length(run as u16) {
+                _ if cell.is_blank() && x + equal == wanted.len() && run > 3 => {
+                    (Tool::EraseToEnd, equal)
+                }
+                length if abilities.repeats && (changed - 1) * cell.symbol.len_utf8() > length => {
+                    (Tool::Repeat, run)
+                }
+                // Erasing leaves the cursor behind, so a move must be paid for too.
+                length
+                    if cell.is_blank()
+                        && abilities.edits_lines
+                        && run > length + 3
+                        && changed > 2 =>
+                {
+                    (Tool::Erase, run)
+                }
+                _ => (Tool::Write, 1 + usize::from(cell.is_wide())),
+            };
+            edits.push(Edit { x: x as u16, y, width: width as u16, cell, tool });
+            x += width;
+        }
+    }
+    edits
+}
+
+/// Pen by pen, to save changes of colour; and within a pen always on to the nearest change.
+pub fn by_pen(edits: &[Edit], screen: &Screen) -> Vec<Edit> {
+    // A blank needs no pen of its own, so it goes along with its neighbour.
+    let belongs = |edit: &Edit, next: &Edit| {
+        let is_adjacent = edit.y == next.y && next.x - edit.x - edit.width <= 1;
+        next.cell.is_blank() && (is_adjacent || edits.len() > 4 * MOST_TO_ROUTE)
+            || is_adjacent && next.cell.pen == edit.cell.pen
+    };
+    let (mut blanks, mut runs): (Vec<&[Edit]>, Vec<&[Edit]>) =
+        edits.chunk_by(belongs).partition(|run| run.iter().all(|edit| edit.cell.is_blank()));
+    let pen =
+        |run: &[Edit]| run.iter().find(|edit| !edit.cell.is_blank()).map(|edit| edit.cell.pen);
+    runs.sort_by_key(|run| pen(run).map(|pen| (pen != screen.pen, pen.order())));
+
+    let (mut ordered, mut cursor) =
+        (Vec::with_capacity(edits.len()), (screen.column.unwrap_or(0), screen.row));
+    for group in runs.chunk_by(|one, other| pen(one) == pen(other)).chain([&[][..]]) {
+        let mut left = if group.is_empty() { std::mem::take(&mut blanks) } else { group.to_vec() };
+        left.reverse();
+        while !left.is_empty() {
+            let nearest = |runs: &[&[Edit]]| {
+                let window = runs.iter().enumerate().rev().take(MOST_TO_ROUTE);
+                window
+                    .map(|(index, run)| (move_length(cursor, (run[0].x, run[0].y)), index))
+                    .min_by_key(|&(length, _)| length)
+            };
+            let run = match (nearest(&left), nearest(&blanks)) {
+                (Some((length, _)), Some((shorter, index))) if shorter < length => {
+                    blanks.remove(index)
+                }
+                (Some((_, index)), _) => left.remove(index),
+                (None, _) => break,
+            };
+            cursor = run.last().map_or(cursor, Edit::end);
+            ordered.extend_from_slice(run);
+        }
+    }
+    ordered
+}

@@ -1,0 +1,173 @@
+//! Turns each frame into the fewest bytes that change the previous one into it.
+//!
+//! Nothing here touches the terminal, so tests can replay the output in an emulator. Cursor and pen
+//! carry over between frames, and an unchanged frame costs no bytes. Line wrap must be off.
+
+mod edits;
+mod grid;
+mod screen;
+mod shift;
+#[cfg(test)]
+mod tests;
+
+use edits::Edit;
+use grid::Grid;
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Offset, Position, Rect};
+use screen::Screen;
+pub use shift::Shift;
+
+use super::colour::ColourDepth;
+
+/// A smaller frame arrives in one piece anyway, and is not worth the 16 bytes.
+const WORTH_SYNCHRONISING: usize = 1_000;
+
+/// What the terminal is known to have.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Abilities {
+    /// Inserting, deleting and erasing lines and characters.
+    pub edits_lines: bool,
+    pub repeats: bool,
+    pub has_margins: bool,
+    pub synchronises: bool,
+}
+
+/// What the drawing side knows about a frame. None of it is needed for the frame to come out right.
+#[derive(Clone, Debug, Default)]
+pub struct Advice {
+    pub cursor: Option<Position>,
+    pub shifts: Vec<Shift>,
+    /// When bytes are short, what is in or near these goes first.
+    pub urgent: Vec<Rect>,
+    /// Where fading and brightening may wait for a later frame.
+    pub lenient: Rect,
+}
+
+pub struct Encoder {
+    pub abilities: Abilities,
+    depth: ColourDepth,
+    /// `None` while the terminal's contents are unknown.
+    screen: Option<Screen>,
+    wanted: Grid,
+    cursor_visible: bool,
+}
+
+impl Encoder {
+    pub fn new(depth: ColourDepth, abilities: Abilities) -> Self {
+        Self { abilities, depth, screen: None, wanted: Grid::default(), cursor_visible: false }
+    }
+
+    /// Makes the next frame a full repaint.
+    pub fn forget_screen(&mut self) {
+        self.screen = None;
+    }
+
+    /// Stops soon after `budget` bytes, if there is one. Says whether the frame is whole.
+    pub fn encode(
+        &mut self,
+        frame: &Buffer,
+        advice: &Advice,
+        budget: Option<usize>,
+        out: &mut Vec<u8>,
+    ) -> bool {
+        if frame.area.is_empty() {
+            return true;
+        }
+        self.wanted.read(frame, self.depth);
+        let size = self.wanted.size;
+        let mut screen =
+            self.screen.take().filter(|screen| screen.grid.size == size).unwrap_or_else(|| {
+                self.cursor_visible = false;
+                let out = b"\x1b[?25l\x1b[m\x1b[H\x1b[2J".to_vec();
+                Screen { grid: Grid::blank(size), column: Some(0), out, ..Screen::default() }
+            });
+        for Shift { area, by } in
+            advice.shifts.iter().copied().filter(|_| self.abilities.edits_lines)
+        {
+            screen = self.shifted_if_cheaper(screen, area.intersection(frame.area), by, advice);
+        }
+
+        let edits = self.edits(&screen, advice);
+        let mut is_whole = true;
+        if !edits.is_empty() {
+            let whole = drawn(&screen, &edits);
+            screen = match budget.filter(|&budget| whole.out.len() > budget) {
+                Some(budget) => {
+                    // The share of the edits that should fit; at least one, so that it always ends.
+                    let fitting = (edits.len() * budget.saturating_sub(screen.out.len())
+                        / (whole.out.len() - screen.out.len()))
+                    .max(8);
+                    is_whole = fitting >= edits.len();
+                    drawn(&screen, &most_urgent(edits, fitting, &advice.urgent))
+                }
+                None => whole,
+            };
+        }
+
+        let cursor = advice.cursor.filter(|&cursor| frame.area.contains(cursor));
+        if let Some(cursor) = cursor {
+            screen.move_to(cursor.x, cursor.y);
+        }
+        if std::mem::replace(&mut self.cursor_visible, cursor.is_some()) != cursor.is_some() {
+            screen.out.extend(if cursor.is_some() { b"\x1b[?25h" } else { b"\x1b[?25l" });
+        }
+        let bytes = std::mem::take(&mut screen.out);
+        match self.abilities.synchronises && budget.is_none() && bytes.len() >= WORTH_SYNCHRONISING
+        {
+            true => out.extend([b"\x1b[?2026h", &bytes[..], b"\x1b[?2026l"].concat()),
+            false => out.extend(bytes),
+        }
+        self.screen = Some(screen);
+        is_whole
+    }
+
+    fn edits(&self, screen: &Screen, advice: &Advice) -> Vec<Edit> {
+        edits::between(&screen.grid, &self.wanted, self.abilities, advice.lenient)
+    }
+
+    fn shifted_if_cheaper(
+        &self,
+        screen: Screen,
+        area: Rect,
+        by: Option<Offset>,
+        advice: &Advice,
+    ) -> Screen {
+        /// Its character, and its share of the moves and pens around it.
+        const BYTES_AN_EDIT: usize = 3;
+        let by = by.or_else(|| shift::find(&screen.grid, &self.wanted, area));
+        let Some(by) = by.filter(|&by| by != Offset::ZERO && !area.is_empty()) else {
+            return screen;
+        };
+        let mut shifted = screen.clone();
+        shift::make(&mut shifted, &self.wanted, area, by, self.abilities);
+        std::cmp::min_by_key(screen, shifted, |screen| {
+            screen.out.len() + BYTES_AN_EDIT * self.edits(screen, advice).len()
+        })
+    }
+}
+
+/// Reading order saves cursor moves, and going pen by pen saves changes of colour.
+fn drawn(screen: &Screen, edits: &[Edit]) -> Screen {
+    let [by_row, by_pen] = [edits, &edits::by_pen(edits, screen)].map(|edits| {
+        let mut screen = screen.clone();
+        edits.iter().for_each(|edit| edit.make(&mut screen));
+        screen
+    });
+    std::cmp::min_by_key(by_row, by_pen, |screen| screen.out.len())
+}
+
+/// In reading order.
+fn most_urgent(mut edits: Vec<Edit>, count: usize, urgent: &[Rect]) -> Vec<Edit> {
+    let distance = |Position { x, y }: Position, area: &Rect| {
+        let outside = |place: u16, start: u16, end: u16| {
+            start.saturating_sub(place).max((place + 1).saturating_sub(end))
+        };
+        // A row is about twice as high as a column is wide.
+        (outside(x, area.left(), area.right()) / 2).max(outside(y, area.top(), area.bottom()))
+    };
+    edits
+        .sort_by_cached_key(|edit| urgent.iter().map(|area| distance(edit.position(), area)).min());
+    edits.truncate(count);
+    edits.sort_by_key(|edit| (edit.position().y, edit.position().x));
+    edits
+}

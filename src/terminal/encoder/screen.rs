@@ -1,0 +1,130 @@
+//! The terminal as we know it to be, and the shortest ways to move its cursor and set its pen.
+
+use std::io::Write;
+
+use super::grid::{Grid, Shown};
+use crate::terminal::colour::Pen;
+
+#[derive(Clone, Debug, Default)]
+pub struct Screen {
+    pub grid: Grid,
+    pub pen: Pen,
+    pub row: u16,
+    /// Unknown after the last column, or a character whose width terminals disagree on.
+    pub column: Option<u16>,
+    /// What has been done to it since the last frame was taken.
+    pub out: Vec<u8>,
+}
+
+fn digits(number: u16) -> usize {
+    number.checked_ilog10().unwrap_or(0) as usize + 1
+}
+
+/// The length of a control sequence whose one parameter defaults to 1.
+pub fn counted_length(count: u16) -> usize {
+    if count == 1 { 3 } else { 3 + digits(count) }
+}
+
+fn vertical_length(from: u16, to: u16) -> usize {
+    match to.checked_sub(from) {
+        Some(down @ 0..=3) => down.into(),
+        None if from - to == 1 => 2,
+        _ => counted_length(from.abs_diff(to)),
+    }
+}
+
+fn horizontal_length(from: u16, to: u16) -> usize {
+    match from.checked_sub(to) {
+        Some(left @ 0..=3) => left.into(),
+        _ => counted_length(from.abs_diff(to)),
+    }
+}
+
+fn absolute_length((x, y): (u16, u16)) -> usize {
+    if x == 0 { counted_length(y + 1) } else { 4 + digits(y + 1) + digits(x + 1) }
+}
+
+/// Near enough, for choosing what to draw next.
+pub fn move_length(from: (u16, u16), to: (u16, u16)) -> usize {
+    (vertical_length(from.1, to.1) + horizontal_length(from.0, to.0)).min(absolute_length(to))
+}
+
+impl Screen {
+    pub fn counted(&mut self, count: u16, function: char) {
+        // Writing to a `Vec` cannot fail.
+        let _ = if count == 1 {
+            write!(self.out, "\x1b[{function}")
+        } else {
+            write!(self.out, "\x1b[{count}{function}")
+        };
+    }
+
+    pub fn paired(&mut self, first: u16, second: u16, function: char) {
+        let _ = write!(self.out, "\x1b[{first};{second}{function}");
+    }
+
+    pub fn push_char(&mut self, symbol: char) {
+        self.out.extend_from_slice(symbol.encode_utf8(&mut [0; 4]).as_bytes());
+    }
+
+    pub fn take_pen_for(&mut self, cell: Shown) {
+        if !cell.can_be_drawn_with(self.pen) {
+            self.pen.write_change(cell.pen, &mut self.out);
+            self.pen = cell.pen;
+        }
+    }
+
+    /// Takes the shortest of an absolute move, a relative one, and one from the start of the line.
+    pub fn move_to(&mut self, x: u16, y: u16) {
+        if (self.column, self.row) == (Some(x), y) {
+            return;
+        }
+        let along =
+            |from: u16| self.rewriting_length(from, x, y).unwrap_or(horizontal_length(from, x));
+        let relative = self.column.map_or(usize::MAX, along);
+        let from_margin = 1 + along(0);
+        if absolute_length((x, y)) <= vertical_length(self.row, y) + relative.min(from_margin) {
+            if x == 0 { self.counted(y + 1, 'H') } else { self.paired(y + 1, x + 1, 'H') }
+        } else {
+            if from_margin < relative {
+                self.out.push(b'\r');
+                self.column = Some(0);
+            }
+            self.move_vertically(y);
+            self.move_horizontally(self.column.unwrap_or(0), x, y);
+        }
+        (self.column, self.row) = (Some(x), y);
+    }
+
+    fn move_vertically(&mut self, y: u16) {
+        match y.checked_sub(self.row) {
+            // In raw mode a line feed keeps the column.
+            Some(down @ 0..=3) => self.out.extend(std::iter::repeat_n(b'\n', down.into())),
+            Some(down) => self.counted(down, 'B'),
+            None if self.row - y == 1 => self.out.extend(b"\x1bM"),
+            None => self.counted(self.row - y, 'A'),
+        }
+    }
+
+    fn move_horizontally(&mut self, from: u16, to: u16, y: u16) {
+        match from.checked_sub(to) {
+            Some(left @ 0..=3) => self.out.extend(std::iter::repeat_n(b'\x08', left.into())),
+            Some(left) => self.counted(left, 'D'),
+            None if self.rewriting_length(from, to, y).is_some() => {
+                (from..to).for_each(|x| self.push_char(self.grid.row(y)[usize::from(x)].symbol));
+            }
+            None => self.counted(to - from, 'C'),
+        }
+    }
+
+    /// Writing a few cells again can be shorter than jumping over them.
+    fn rewriting_length(&self, from: u16, to: u16, y: u16) -> Option<usize> {
+        let gap = self.grid.row(y).get(from.into()..to.into()).filter(|gap| gap.len() <= 3)?;
+        let is_safe = |cell: &Shown| {
+            cell.symbol != Shown::COVERED
+                && cell.symbol.is_ascii()
+                && cell.can_be_drawn_with(self.pen)
+        };
+        gap.iter().all(is_safe).then_some(gap.len())
+    }
+}

@@ -1,0 +1,162 @@
+//! Has the terminal move what it already shows, in place of sending it again.
+
+use std::ops::Range;
+
+use ratatui::layout::{Offset, Rect};
+
+use super::Abilities;
+use super::grid::{Grid, Shown};
+use super::screen::Screen;
+
+/// A part of the screen whose contents may have moved since the last frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shift {
+    pub area: Rect,
+    /// Without it, a move up or down is looked for.
+    pub by: Option<Offset>,
+}
+
+/// What deleting and inserting in one row costs, in cells that could be drawn instead.
+const ROW_SHIFT_COST: usize = 4;
+
+fn columns(area: Rect) -> Range<usize> {
+    area.left().into()..area.right().into()
+}
+
+/// The vertical move after which most ink is where it is wanted, unless that is none at all.
+pub fn find(shown: &Grid, wanted: &Grid, area: Rect) -> Option<Offset> {
+    let ink = |y: u16| wanted.row(y)[columns(area)].iter().filter(|cell| !cell.is_blank()).count();
+    let rows = area.top()..area.bottom();
+    if rows.clone().all(|y| shown.row(y)[columns(area)] == wanted.row(y)[columns(area)]) {
+        return None;
+    }
+    let kept = |&down: &i32| -> usize {
+        let sources = rows.clone().filter_map(|y| {
+            Some((y, u16::try_from(i32::from(y) - down).ok().filter(|from| rows.contains(from))?))
+        });
+        sources
+            .filter(|&(y, from)| shown.row(from)[columns(area)] == wanted.row(y)[columns(area)])
+            .map(|(y, _)| ink(y))
+            .sum()
+    };
+    let height = i32::from(area.height);
+    let best = (1 - height..height).chain([0]).max_by_key(kept)?;
+    (best != 0).then_some(Offset { x: 0, y: best })
+}
+
+/// Moves as much of `area` as pays. It may blank or move other cells too, and notes that it has.
+pub fn make(screen: &mut Screen, wanted: &Grid, area: Rect, by: Offset, abilities: Abilities) {
+    let (Ok(across), Ok(down)) =
+        (u16::try_from(by.x.unsigned_abs()), u16::try_from(by.y.unsigned_abs()))
+    else {
+        return;
+    };
+    // Terminals differ on what becomes of a wide character that is cut in two.
+    let has_wide = area
+        .rows()
+        .any(|row| screen.grid.row(row.y).iter().any(|cell| cell.symbol == Shown::COVERED));
+    if across >= area.width || down >= area.height || has_wide {
+        return;
+    }
+    // What moves in is blank, but on some terminals in the pen's background colour.
+    screen.take_pen_for(Shown::BLANK);
+    let has_margins =
+        abilities.has_margins && area.width < screen.grid.size.width && area.width > 1;
+    if has_margins {
+        screen.out.extend(b"\x1b[?69h");
+        screen.paired(area.left() + 1, area.right(), 's');
+        (screen.column, screen.row) = (Some(0), 0);
+    }
+    if down > 0 {
+        let moved =
+            if has_margins { area } else { Rect { x: 0, width: screen.grid.size.width, ..area } };
+        scroll(screen, moved, by.y, down);
+    }
+    if across > 0 {
+        for y in area.top()..area.bottom() {
+            slide(
+                screen,
+                wanted.row(y),
+                Rect { y, height: 1, ..area },
+                by.x < 0,
+                across,
+                has_margins,
+            );
+        }
+    }
+    if has_margins {
+        // Not every terminal forgets the margins along with the mode.
+        screen.out.extend(b"\x1b[s\x1b[?69l");
+        (screen.column, screen.row) = (Some(0), 0);
+    }
+}
+
+/// Within margins, relative moves stop at them.
+fn jump(screen: &mut Screen, x: u16, y: u16) {
+    match (screen.column, y.checked_sub(screen.row)) {
+        (Some(column), Some(0)) if column == x => {}
+        (Some(column), Some(1)) if column == x => screen.out.push(b'\n'),
+        _ => screen.paired(y + 1, x + 1, 'H'),
+    }
+    (screen.column, screen.row) = (Some(x), y);
+}
+
+/// Deletes or inserts lines at the top of a scroll region, which every terminal since the VT102 can.
+fn scroll(screen: &mut Screen, area: Rect, down: i32, lines: u16) {
+    screen.paired(area.top() + 1, area.bottom(), 'r');
+    (screen.column, screen.row) = (Some(0), 0);
+    jump(screen, area.left(), area.top());
+    screen.counted(lines, if down > 0 { 'L' } else { 'M' });
+    screen.counted(1, 'r');
+    (screen.column, screen.row) = (Some(0), 0);
+
+    let rows: Vec<Vec<Shown>> =
+        area.rows().map(|row| screen.grid.row(row.y)[columns(area)].to_vec()).collect();
+    for (index, y) in (0..).zip(area.top()..area.bottom()) {
+        let cells = &mut screen.grid.row_mut(y)[columns(area)];
+        match usize::try_from(index - down).ok().and_then(|from| rows.get(from)) {
+            Some(source) => cells.copy_from_slice(source),
+            None => cells.fill(Shown::BLANK),
+        }
+    }
+}
+
+/// Deletes characters at one end of a row's part, and inserts as many at the other.
+fn slide(
+    screen: &mut Screen,
+    wanted: &[Shown],
+    area: Rect,
+    leftward: bool,
+    count: u16,
+    has_margins: bool,
+) {
+    let (old, wanted) = (&screen.grid.row(area.y)[columns(area)], &wanted[columns(area)]);
+    let (blanks, kept) = (vec![Shown::BLANK; count.into()], old.len() - usize::from(count));
+    let new = if leftward {
+        [&old[count.into()..], &blanks].concat()
+    } else {
+        [&blanks, &old[..kept]].concat()
+    };
+    let wrong =
+        |cells: &[Shown]| cells.iter().zip(wanted).filter(|(cell, wanted)| cell != wanted).count();
+    if wrong(&new) + ROW_SHIFT_COST >= wrong(old) {
+        return;
+    }
+    let (near, far) = (area.left(), area.right() - count);
+    if has_margins {
+        jump(screen, near, area.y);
+        screen.counted(count, if leftward { 'P' } else { '@' });
+    } else {
+        // Deleting comes first, so that nothing is pushed off the screen's edge.
+        let (delete_at, insert_at) = if leftward { (near, far) } else { (far, near) };
+        screen.move_to(delete_at, area.y);
+        screen.counted(count, 'P');
+        let (row, width) = (screen.grid.row_mut(area.y), usize::from(count));
+        row[delete_at.into()..].rotate_left(width);
+        row.iter_mut().rev().take(width).for_each(|cell| *cell = Shown::BLANK);
+        screen.move_to(insert_at, area.y);
+        screen.counted(count, '@');
+        screen.grid.row_mut(area.y)[insert_at.into()..].rotate_right(width);
+    }
+    screen.grid.row_mut(area.y)[columns(area)].copy_from_slice(&new);
+}
