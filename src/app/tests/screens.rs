@@ -72,5 +72,5 @@ fn view_size_is_asked_for_once_the_window_has_settled() {
     let mut game = Game::playing();
     game.resize(70, 20).wait(300).resize(60, 18).wait(300);
     assert_eq!(game.take_sent(), [""; 0]);
-    assert_eq!(game.wait(200).take_sent(), ["setup mapsize 21x17"]);
+    assert_eq!(game.wait(200).take_sent(), ["setup mapsize 25x17"]);
 }

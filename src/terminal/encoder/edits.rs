@@ -106,8 +106,13 @@ pub fn between(shown: &Grid, wanted: &Grid, abilities: Abilities, lenient: Rect)
                 _ if cell.is_blank() && x + equal == wanted.len() && run > 3 => {
                     (Tool::EraseToEnd, equal)
                 }
-                length if abilities.repeats && (changed - 1) * cell.symbol.len_utf8() > length => {
-                    (Tool::Repeat, run)
+                // WezTerm wraps after a repeat into the last column, even with wrapping off.
+                length
+                    if abilities.repeats
+                        && run > 2
+                        && (changed - 1) * cell.symbol.len_utf8() > length =>
+                {
+                    (Tool::Repeat, run.min(wanted.len() - 1 - x))
                 }
                 // Erasing leaves the cursor behind, so a move must be paid for too.
                 length

@@ -134,8 +134,11 @@ impl Encoder {
     ) -> Screen {
         /// Its character, and its share of the moves and pens around it.
         const BYTES_AN_EDIT: usize = 3;
+        if area.is_empty() {
+            return screen;
+        }
         let by = by.or_else(|| shift::find(&screen.grid, &self.wanted, area));
-        let Some(by) = by.filter(|&by| by != Offset::ZERO && !area.is_empty()) else {
+        let Some(by) = by.filter(|&by| by != Offset::ZERO) else {
             return screen;
         };
         let mut shifted = screen.clone();
