@@ -109,6 +109,11 @@ impl Glyphs {
         scene::paint(self.figures(faces), map, origin, size)
     }
 
+    /// The ink of remembered tiles.
+    pub fn remembered(&self) -> Glyph {
+        marks::remembered(&self.theme, Glyph::BLANK)
+    }
+
     /// Each mark in a scene that this has painted, and what it stands for.
     pub fn legend(&mut self, scene: &Scene, faces: &Faces) -> Vec<legend::Entry> {
         legend::explain(self.figures(faces), scene)

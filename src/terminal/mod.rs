@@ -9,6 +9,6 @@ mod pacer;
 mod sequence;
 
 pub use colour::ColourDepth;
-pub use encoder::{Abilities, Advice, Encoder, Shift};
+pub use encoder::{Abilities, Advice, Encoder, Lenience, Shift};
 pub use input::{DEFAULT_ESCAPE_TIMEOUT, Event, Input, Report};
 pub use pacer::{Link, Pacer};

@@ -2,6 +2,7 @@
 
 mod items;
 mod keys;
+mod link;
 mod lobby;
 mod scene;
 mod screens;

@@ -1,7 +1,6 @@
 //! The differences between two screens, and a cheap order in which to draw them.
 
-use ratatui::layout::{Position, Rect};
-use ratatui::style::Modifier;
+use ratatui::layout::Position;
 
 use super::Abilities;
 use super::grid::{Grid, Shown};
@@ -77,20 +76,21 @@ impl Edit {
     }
 }
 
-/// Within `lenient`, a cell that has only faded or come back is left as it is.
-pub fn between(shown: &Grid, wanted: &Grid, abilities: Abilities, lenient: Rect) -> Vec<Edit> {
+/// Leaves out each change of one cell to another that `can_wait`.
+pub fn between(
+    shown: &Grid,
+    wanted: &Grid,
+    abilities: Abilities,
+    can_wait: impl Fn(Position, Shown, Shown) -> bool,
+) -> Vec<Edit> {
     let mut edits = Vec::new();
     for y in (0..wanted.size.height).filter(|&y| shown.row(y) != wanted.row(y)) {
         let (shown, wanted) = (shown.row(y), wanted.row(y));
         let differs = |x: usize| {
             let (old, new) = (shown[x], wanted[x]);
-            let only_fades = || {
-                old.symbol == new.symbol
-                    && (old.pen.attributes ^ new.pen.attributes).contains(Modifier::DIM)
-            };
             old != new
                 && new.symbol != Shown::COVERED
-                && !(only_fades() && lenient.contains(Position::new(x as u16, y)))
+                && !can_wait(Position::new(x as u16, y), old, new)
         };
         let mut x = 0;
         while x < wanted.len() {

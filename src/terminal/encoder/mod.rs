@@ -12,12 +12,13 @@ mod tests;
 
 use edits::Edit;
 use grid::Grid;
-use ratatui::buffer::Buffer;
+use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::{Offset, Position, Rect};
+use ratatui::style::Style;
 use screen::Screen;
 pub use shift::Shift;
 
-use super::colour::ColourDepth;
+use super::colour::{ColourDepth, Pen};
 
 /// A smaller frame arrives in one piece anyway, and is not worth the 16 bytes.
 const WORTH_SYNCHRONISING: usize = 1_000;
@@ -39,8 +40,17 @@ pub struct Advice {
     pub shifts: Vec<Shift>,
     /// When bytes are short, what is in or near these goes first.
     pub urgent: Vec<Rect>,
-    /// Where fading and brightening may wait for a later frame.
-    pub lenient: Rect,
+    pub lenience: Lenience,
+}
+
+/// Where a cell that has only faded may be left as it is until a later frame.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Lenience {
+    pub area: Rect,
+    /// What a faded cell looks like.
+    pub faded: Style,
+    /// Whether one that has only come back may be left too.
+    pub both_ways: bool,
 }
 
 pub struct Encoder {
@@ -122,7 +132,13 @@ impl Encoder {
     }
 
     fn edits(&self, screen: &Screen, advice: &Advice) -> Vec<Edit> {
-        edits::between(&screen.grid, &self.wanted, self.abilities, advice.lenient)
+        let Lenience { area, faded, both_ways } = advice.lenience;
+        let faded = Pen::of(Cell::default().set_style(faded), self.depth);
+        edits::between(&screen.grid, &self.wanted, self.abilities, |place, old, new| {
+            old.symbol == new.symbol
+                && (new.pen == faded || both_ways && old.pen == faded)
+                && area.contains(place)
+        })
     }
 
     fn shifted_if_cheaper(

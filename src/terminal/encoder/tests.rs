@@ -80,7 +80,10 @@ fn short_budget_goes_to_what_is_urgent() {
 fn fading_can_wait_but_a_new_character_cannot() {
     let (before, mut after) = (Buffer::with_lines([".."]), Buffer::with_lines([".k"]));
     after.set_style(after.area, Modifier::DIM);
-    let advice = Advice { lenient: after.area, ..Advice::default() };
+    let advice = Advice {
+        lenience: Lenience { area: after.area, faded: Modifier::DIM.into(), both_ways: false },
+        ..Advice::default()
+    };
     assert_eq!(change_with(ALL_BUT_MARGINS, &advice, &before, &after), "\r.\x1b[2mk");
 }
 

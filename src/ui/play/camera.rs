@@ -1,13 +1,13 @@
 //! Which part of the map is on the screen.
 //!
 //! Moving the camera costs far more bytes than a step within its picture. So it rests while the
-//! player is inside a dead zone, and then jumps ahead, to rest for as long as it can.
+//! player is inside a dead zone, and recentres only when the player leaves it.
 
 use crate::config::CameraMode;
 use crate::geometry::{Extent, Point};
 
 /// The tiles that are always in sight beyond the player, if the pane has room for them.
-const CLEARANCE: u16 = 7;
+const CLEARANCE: u16 = 6;
 const LEAST_CLEARANCE: u16 = 4;
 
 /// A creature this near is never left outside the pane for the sake of bytes.
@@ -17,6 +17,8 @@ const NEARBY: u32 = 8;
 pub struct Camera {
     mode: CameraMode,
     centre: Point,
+    /// The sign of the last jump along each side.
+    heading: Point,
     visit: Option<u32>,
 }
 
@@ -24,6 +26,17 @@ pub struct Camera {
 pub fn dead_zone(side: u16) -> u16 {
     let half = side.saturating_sub(1) / 2;
     half.saturating_sub((half / 2).clamp(LEAST_CLEARANCE, CLEARANCE))
+}
+
+/// Where along one side the centre belongs, counted from the player.
+fn lead(offset: i32, side: u16, heading: &mut i32) -> i32 {
+    let zone = i32::from(dead_zone(side));
+    if offset.unsigned_abs() <= zone.unsigned_abs() {
+        return -offset;
+    }
+    // Looking ahead pays on a journey, and costs a second jump if the player turns back.
+    let is_on_a_journey = std::mem::replace(heading, offset.signum()) == offset.signum();
+    if is_on_a_journey { offset.signum() * (zone - 1).max(0) } else { 0 }
 }
 
 impl Camera {
@@ -43,15 +56,12 @@ impl Camera {
         pane: Extent,
         creatures: impl Iterator<Item = Point>,
     ) -> Point {
-        let lead = |offset: i32, side: u16| match i32::from(dead_zone(side)) {
-            zone if offset.unsigned_abs() <= zone.unsigned_abs() => -offset,
-            zone if offset.unsigned_abs() == zone.unsigned_abs() + 1 => {
-                offset.signum() * (zone - 1).max(0)
-            }
-            _ => 0,
-        };
         let offset = player - self.centre;
-        self.centre = player + Point::new(lead(offset.x, pane.width), lead(offset.y, pane.height));
+        let lead = Point::new(
+            lead(offset.x, pane.width, &mut self.heading.x),
+            lead(offset.y, pane.height, &mut self.heading.y),
+        );
+        self.centre = player + lead;
 
         let shows = |centre: Point, place: Point| pane.contains(place - (centre - pane.centre()));
         let mut nearby = creatures.filter(|place| place.distance(player) <= NEARBY);
@@ -71,17 +81,20 @@ mod tests {
     const PANE: Extent = Extent::new(25, 18);
 
     fn tops(camera: &mut Camera, creature: Option<Point>) -> Vec<i32> {
-        (0..7).map(|y| camera.follow(Point::new(0, y), 1, PANE, creature.into_iter()).y).collect()
+        (0..12).map(|y| camera.follow(Point::new(0, y), 1, PANE, creature.into_iter()).y).collect()
     }
 
     #[test]
-    fn camera_rests_until_the_player_leaves_the_dead_zone_and_then_looks_ahead() {
-        assert_eq!(tops(&mut Camera::default(), None), [-9, -9, -9, -9, -9, -1, -1]);
+    fn camera_rests_until_the_player_leaves_the_dead_zone_and_looks_ahead_on_a_journey() {
+        assert_eq!(
+            tops(&mut Camera::default(), None),
+            [-9, -9, -9, -9, -9, -4, -4, -4, -4, -4, 4, 4]
+        );
     }
 
     #[test]
     fn centred_camera_follows_every_step() {
-        assert_eq!(tops(&mut Camera::new(CameraMode::Centred), None), [-9, -8, -7, -6, -5, -4, -3]);
+        assert_eq!(tops(&mut Camera::new(CameraMode::Centred), None), Vec::from_iter(-9..3));
     }
 
     #[test]

@@ -11,7 +11,7 @@ use crate::geometry::{Direction, Extent, Point};
 use crate::glyphs::{Class, Glyph, Scene};
 use crate::keymap::Mode;
 use crate::keymap::action::{Action, Motion, Panel, Verb};
-use crate::terminal::Shift;
+use crate::terminal::{Lenience, Shift};
 use crate::ui::style;
 use crate::ui::widgets::{Canvas, after, row};
 use crate::world::World;
@@ -149,7 +149,10 @@ impl Play {
 
         let player = self.clickable.tile_area(world.map.player());
         canvas.advice.urgent.extend([player, Rect { height: VITALS_ROWS, ..layout.side }]);
-        canvas.advice.lenient = if self.movement.1.is_some() { layout.map } else { Rect::ZERO };
+        if self.fading.can_wait(self.frugal) {
+            let faded = style::glyph(self.glyphs.remembered());
+            canvas.advice.lenience = Lenience { area: layout.map, faded, both_ways: self.frugal };
+        }
 
         let banner = self.warnings.banner(world);
         if let Focus::Overview(overview) = &mut self.focus {

@@ -6,7 +6,7 @@
 use crate::glyphs::{Class, Sighting};
 use crate::text::Text;
 
-const MOST_EXITS: usize = 4;
+const MOST_EXITS: usize = 3;
 
 #[derive(Default)]
 pub struct InView {
@@ -80,8 +80,8 @@ mod tests {
     #[test]
     fn creatures_lead_by_distance_and_exits_keep_their_rows() {
         let mut list = InView::default();
-        assert_eq!(arrange(&mut list, "1aaBbcAde"), "BAabcd1");
-        assert_eq!(arrange(&mut list, "dAcebBa"), "ABabcd");
-        assert_eq!(arrange(&mut list, "edcab"), "aecd");
+        assert_eq!(arrange(&mut list, "1aaBbcAde"), "BAabc1");
+        assert_eq!(arrange(&mut list, "cAdebBa"), "ABabc");
+        assert_eq!(arrange(&mut list, "edcab"), "aec");
     }
 }

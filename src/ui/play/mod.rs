@@ -3,6 +3,7 @@
 mod camera;
 mod command_line;
 mod draw;
+mod fading;
 mod hold;
 mod in_view;
 mod layout;
@@ -13,11 +14,12 @@ mod reading;
 mod side;
 mod warnings;
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use camera::Camera;
 use command_line::CommandLine;
 use draw::Clickable;
+use fading::Fading;
 use hold::Hold;
 use in_view::InView;
 pub use layout::wanted_view;
@@ -36,7 +38,7 @@ use super::widgets::prose;
 use super::{Cause, Context, Input, Intent};
 use crate::client::Latch;
 use crate::config::{Alerts, CameraMode};
-use crate::geometry::{Direction, Point};
+use crate::geometry::Direction;
 use crate::glyphs::Glyphs;
 use crate::keymap::Mode;
 use crate::keymap::action::{Action, Step};
@@ -55,9 +57,6 @@ enum Focus {
     Overview(Overview),
 }
 
-/// At low bandwidth, tiles fade and brighten only once the player has stood still for this long.
-const REST: Duration = Duration::from_millis(1500);
-
 #[derive(Clone, Copy)]
 pub struct PlayOptions {
     pub alerts: Alerts,
@@ -69,8 +68,7 @@ pub struct PlayOptions {
 pub struct Play {
     frugal: bool,
     gauge: LinkGauge,
-    /// Where the player last was, and when standing there will count as resting.
-    movement: (Point, Option<Instant>),
+    fading: Fading,
     pub hold: Hold,
     pub glyphs: Glyphs,
     focus: Focus,
@@ -101,7 +99,7 @@ impl Play {
         Self {
             frugal: options.frugal,
             gauge: LinkGauge::default(),
-            movement: Default::default(),
+            fading: Fading::default(),
             hold: Hold::default(),
             glyphs,
             focus: Focus::Map,
@@ -272,12 +270,7 @@ impl Play {
                 "This link cannot keep up. `--bandwidth low` needs about a third of the bytes.",
             );
         }
-        let (place, rests_at) = &mut self.movement;
-        if std::mem::replace(place, context.client.world.map.player()) != *place && self.frugal {
-            *rests_at = Some(context.now + REST);
-        }
-        let has_come_to_rest = rests_at.take_if(|at| *at <= context.now).is_some();
-
+        let has_come_to_rest = self.fading.advance(context.client.world.map.player(), context.now);
         if self.warnings.has_new(&context.client.world) && self.warnings.alerts.bell_on_warning {
             context.intend(Intent::Bell);
         }
@@ -317,7 +310,7 @@ impl Play {
 
     pub fn poll_timeout(&self) -> Option<Instant> {
         let travel = self.travel.as_ref().and_then(Travel::poll_timeout);
-        [self.hold.poll_timeout(), self.reading.poll_timeout(), self.movement.1, travel]
+        [self.hold.poll_timeout(), self.reading.poll_timeout(), self.fading.poll_timeout(), travel]
             .into_iter()
             .flatten()
             .min()

@@ -1,0 +1,71 @@
+use super::*;
+
+const PONG: &str = "\x1b[?62c";
+
+impl Game {
+    fn frame(&mut self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.app.draw(self.now, &mut bytes);
+        self.terminal.feed(str::from_utf8(&bytes).unwrap());
+        bytes
+    }
+
+    fn hears_a_speech(&mut self, number: usize) -> &mut Self {
+        let words = format!("{number}{}", char::from(b'a' + (number % 26) as u8)).repeat(70);
+        self.receive(format!("drawextinfo 0 15 8 {words}").as_bytes())
+    }
+}
+
+#[test]
+fn terminal_that_is_behind_gets_only_the_newest_state() {
+    let mut game = Game::in_the_mill();
+    game.input(PONG);
+    let drawn = (0..20).filter(|&number| !game.hears_a_speech(number).frame().is_empty()).count();
+    assert_eq!(drawn, 2);
+
+    game.receive(b"drawextinfo 0 15 8 The end.").input(PONG).shows("The end.");
+}
+
+#[test]
+fn slow_link_shows_the_gauge_and_suggests_low_bandwidth_once() {
+    let mut game = Game::in_the_mill();
+    let mut ping = Vec::new();
+    game.app.ping(game.now, &mut ping);
+    game.wait(100).input(PONG);
+    for number in 0..8 {
+        let bytes = game.hears_a_speech(number).frame();
+        game.wait(100 + bytes.len() as u32);
+        if bytes.ends_with(&ping) {
+            game.input(PONG);
+        }
+    }
+    game.shows("kbit/s");
+    let advice = game
+        .app
+        .client
+        .world
+        .messages
+        .iter()
+        .filter(|entry| entry.message.plain_text().contains("--bandwidth low"));
+    assert_eq!(advice.map(|entry| entry.count).sum::<u32>(), 1);
+}
+
+#[test]
+fn gauge_comes_when_asked_for_and_steps_in_flight_are_marked() {
+    let mut game = Game::in_the_mill();
+    game.lag = Duration::from_secs(5);
+    game.press("=").shows("lag 0.0 s, fast").press("h").press("j").screen();
+    let screen = game.terminal.screen();
+    let is_marked = |x: usize, y: usize| screen.row(y).unwrap().cells()[x].pen().is_underline();
+    assert_eq!([is_marked(24, 9), is_marked(22, 9), is_marked(22, 10)], [false, true, true]);
+}
+
+#[test]
+fn step_within_the_dead_zone_and_a_new_message_cost_few_bytes() {
+    let mut game = Game::in_the_mill();
+    for number in 0..4 {
+        game.hears_a_speech(number).screen();
+    }
+    assert!(game.receive(b"drawextinfo 0 15 8 Thud.").frame().len() < 40);
+    assert!(game.receive(b"map2 \x40\xf1").frame().len() < 80);
+}

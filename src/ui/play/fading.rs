@@ -1,0 +1,60 @@
+//! When tiles that have left the player's sight are greyed.
+//!
+//! In a town, sight changes at some sixty tiles a step, and many are back in sight a step later.
+//! So while the player moves they fade in batches. Whatever stood on them still vanishes at once.
+
+use std::time::{Duration, Instant};
+
+use crate::geometry::Point;
+
+/// After standing still for this long, the player sees everything as it is.
+const REST: Duration = Duration::from_secs(1);
+const STEPS_A_BATCH: u32 = 6;
+
+#[derive(Default)]
+pub struct Fading {
+    place: Point,
+    rests_at: Option<Instant>,
+    steps_put_off: u32,
+}
+
+impl Fading {
+    /// Says whether the player has just come to rest, which calls for a frame.
+    pub fn advance(&mut self, player: Point, now: Instant) -> bool {
+        if std::mem::replace(&mut self.place, player) != player {
+            self.rests_at = Some(now + REST);
+            self.steps_put_off = self.steps_put_off.saturating_add(1);
+        }
+        self.rests_at.take_if(|at| *at <= now).is_some()
+    }
+
+    pub fn poll_timeout(&self) -> Option<Instant> {
+        self.rests_at
+    }
+
+    /// Asked once a frame. When `frugal`, it waits for a rest however long that takes.
+    pub fn can_wait(&mut self, frugal: bool) -> bool {
+        let waits = self.rests_at.is_some() && (frugal || self.steps_put_off < STEPS_A_BATCH);
+        if !waits {
+            self.steps_put_off = 0;
+        }
+        waits
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tiles_fade_every_few_steps_and_at_rest() {
+        let (mut fading, now) = (Fading::default(), Instant::now());
+        let fades_at: Vec<_> = (1..15)
+            .filter(|&x| !fading.advance(Point::new(x, 0), now) && !fading.can_wait(false))
+            .collect();
+        assert_eq!(fades_at, [6, 12]);
+
+        assert!(fading.advance(Point::new(14, 0), now + REST) && !fading.can_wait(true));
+        assert_eq!(fading.poll_timeout(), None);
+    }
+}
