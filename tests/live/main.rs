@@ -3,8 +3,10 @@
 mod features;
 mod play;
 mod solo;
+mod ssh;
 #[path = "../support/mod.rs"]
 mod support;
+mod tmux;
 
 use std::path::Path;
 

@@ -5,6 +5,7 @@
 
 mod player;
 mod server;
+pub mod sshd;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
