@@ -9,6 +9,10 @@ use crate::support::{GLYPHFIRE, Home, PASSWORD, PATIENCE, Player, Server, wait_u
 /// Where the side pane starts at 80x24, and how many of its rows hold vitals.
 const SIDE_COLUMN: usize = 50;
 const VITALS_ROWS: usize = 7;
+const MAP_ROWS: usize = 18;
+
+/// The default theme's ink for tiles that have left sight.
+const REMEMBERED: avt::Color = avt::Color::Indexed(242);
 
 /// A private tmux server with the game in its only pane.
 struct Tmux {
@@ -60,8 +64,11 @@ impl Tmux {
         self.run(&["send-keys", "-R", ";", "send-keys", "C-l"]);
         let deadline = Instant::now() + PATIENCE;
         while let after = self.pane()
-            && let Some(unlike) =
-                before.cells.iter().zip(&after.cells).find(|(old, new)| old != new)
+            && let Some(unlike) = before
+                .cells
+                .iter()
+                .zip(&after.cells)
+                .find(|(old, new)| !old.may_be_repainted_as(new))
         {
             assert!(
                 Instant::now() < deadline,
@@ -83,8 +90,30 @@ impl Drop for Tmux {
 /// What tmux holds, but for the vitals, which change by themselves.
 struct Pane {
     text: String,
-    /// Column, row, character and look.
-    cells: Vec<(usize, usize, char, String)>,
+    cells: Vec<Cell>,
+}
+
+#[derive(Debug, PartialEq)]
+struct Cell {
+    x: usize,
+    y: usize,
+    character: char,
+    pen: avt::Pen,
+}
+
+impl Cell {
+    fn may_be_repainted_as(&self, new: &Self) -> bool {
+        // The ink of a blank cannot be seen, so the encoder may use any.
+        let hides_ink = |Self { character, pen, .. }: &Self| {
+            *character == ' ' && !pen.is_inverse() && !pen.is_underline()
+        };
+        let only_paper =
+            hides_ink(self) && hides_ink(new) && self.pen.background() == new.pen.background();
+        // Tiles fade in batches to save bytes, and a repaint fades those that were waiting.
+        let fades =
+            self.x < SIDE_COLUMN && self.y < MAP_ROWS && new.pen.foreground() == Some(REMEMBERED);
+        self.character == new.character && (self.pen == new.pen || only_paper || fades)
+    }
 }
 
 impl Pane {
@@ -95,13 +124,12 @@ impl Pane {
         for (y, row) in terminal.screen().visible_rows().enumerate() {
             pane.text += &(row.text() + "\n");
             let compared = if y < VITALS_ROWS { &row.cells()[..=SIDE_COLUMN] } else { row.cells() };
-            pane.cells.extend(compared.iter().enumerate().map(|(x, cell)| {
-                let pen = cell.pen();
-                // The ink of a blank cannot be seen, so the encoder may use any.
-                let shows_ink = cell.char() != ' ' || pen.is_inverse() || pen.is_underline();
-                let look =
-                    if shows_ink { format!("{pen:?}") } else { format!("{:?}", pen.background()) };
-                (x, y, cell.char(), look)
+            let cells = compared.iter().enumerate();
+            pane.cells.extend(cells.map(|(x, cell)| Cell {
+                x,
+                y,
+                character: cell.char(),
+                pen: *cell.pen(),
             }));
         }
         pane
