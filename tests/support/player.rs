@@ -49,6 +49,8 @@ pub struct Player {
     pub terminal: avt::Terminal,
     pub bytes_shown: usize,
     pub recording: PathBuf,
+    /// Each read from the pty, and when it returned.
+    pub reads: Vec<(Instant, Vec<u8>)>,
     pty: Option<Pty>,
     /// The start of a character or a query whose end has not been read yet.
     unfinished: Vec<u8>,
@@ -63,6 +65,7 @@ impl Player {
             terminal: avt::Terminal::new(columns.into(), rows.into()).unwrap(),
             bytes_shown: 0,
             recording: PathBuf::new(),
+            reads: Vec::new(),
             pty: Some(pty),
             unfinished: Vec::new(),
         }
@@ -124,6 +127,7 @@ impl Player {
         }
         let mut buffer = vec![0; 1 << 16];
         let Ok(length @ 1..) = pty.read(&mut buffer) else { return false };
+        self.reads.push((Instant::now(), buffer[..length].to_vec()));
         self.bytes_shown += length;
         self.unfinished.extend(&buffer[..length]);
         let whole = self.unfinished.utf8_chunks().next().map_or("", |chunk| chunk.valid());
