@@ -1,0 +1,127 @@
+//! One character in a world of its own, played through the real binary.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::time::{Duration, Instant};
+
+use crate::frames::Read;
+use crate::support::{Home, PASSWORD, PATIENCE, Player, Server};
+
+/// Text that only the play screen shows.
+pub const PLAY_SCREEN: &str = "? help";
+
+/// Longer than the gap at which the client takes a key for a held one.
+const BETWEEN_TAPS: Duration = Duration::from_millis(130);
+
+pub struct Setup {
+    pub name: &'static str,
+    pub size: (u16, u16),
+    config: &'static str,
+    arguments: &'static [&'static str],
+}
+
+pub const DEFAULTS: Setup =
+    Setup { name: "120x40 defaults", size: (120, 40), config: "", arguments: &[] };
+pub const CENTRED: Setup =
+    Setup { name: "120x40 centred", config: "camera = 'centred'", ..DEFAULTS };
+pub const SMALL: Setup = Setup { name: "80x24 defaults", size: (80, 24), ..DEFAULTS };
+pub const SMALL_LOW: Setup =
+    Setup { name: "80x24 low", arguments: &["--bandwidth", "low"], ..SMALL };
+
+/// What the server has sent so far.
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    pub acknowledgements: usize,
+    pub steps: usize,
+    pub messages: usize,
+    pub map_bytes: usize,
+}
+
+pub struct Game {
+    pub player: Player,
+    /// Followed as it grows: many games at once cannot each afford to parse it anew for every key.
+    recording: BufReader<File>,
+    unfinished_line: String,
+    tally: Tally,
+    _server: Server,
+    _home: Home,
+}
+
+impl Game {
+    /// A warrior in Scorn's square, who has just logged in again and sees the whole screen.
+    pub fn start(setup: &Setup) -> Self {
+        let (server, home) = (Server::start(), Home::new());
+        // A character with no experience is never saved.
+        Player::new_in_scorn(&server, &home, SMALL.size)
+            .arranges(&["addexp Vera 100"])
+            .types("\x03")
+            .ends();
+
+        home.configure(setup.config);
+        let login = home.glyphfire(&[&server.address, "--account", "ada", "--character", "Vera"]);
+        let login = login.args(setup.arguments).env("GLYPHFIRE_PASSWORD", PASSWORD);
+        let mut player = Player::recorded(login, setup.size, &home);
+        player.sees(PLAY_SCREEN).sees("Vera").sees("@");
+        let mut game = Self {
+            recording: BufReader::new(File::open(&player.recording).unwrap()),
+            player,
+            unfinished_line: String::new(),
+            tally: Tally::default(),
+            _server: server,
+            _home: home,
+        };
+        game.rests();
+        game
+    }
+
+    pub fn tally(&mut self) -> Tally {
+        while self.recording.read_line(&mut self.unfinished_line).unwrap() > 0
+            && self.unfinished_line.ends_with('\n')
+        {
+            let line = std::mem::take(&mut self.unfinished_line);
+            let entry: serde_json::Value = serde_json::from_str(&line).unwrap();
+            let packet = hex::decode(entry["hex"].as_str().unwrap()).unwrap();
+            self.tally.acknowledgements += usize::from(packet.starts_with(b"comc "));
+            self.tally.messages += usize::from(packet.starts_with(b"drawextinfo "));
+            if let Some(map) = packet.strip_prefix(b"map2 ") {
+                let scrolls = map.get(1).is_some_and(|low| low & 0xf == 1);
+                self.tally.steps += usize::from(scrolls);
+                self.tally.map_bytes += map.len();
+            }
+        }
+        self.tally
+    }
+
+    /// Types keys that send a command, and waits until the server has done it.
+    pub fn does(&mut self, keys: &str) {
+        let (before, deadline) = (self.tally().acknowledgements, Instant::now() + PATIENCE);
+        self.player.types(keys);
+        while self.tally().acknowledgements == before {
+            assert!(Instant::now() < deadline, "{keys:?} was not done:\n{}", self.player.screen());
+            self.player.watches_for(Duration::from_millis(20));
+        }
+        self.player.watches_for(BETWEEN_TAPS);
+    }
+
+    pub fn commands(&mut self, commands: &[&str]) {
+        commands.iter().for_each(|command| self.does(&format!("'{command}\r")));
+    }
+
+    /// Tries again while somebody stands in the way.
+    pub fn steps(&mut self, key: &str) {
+        let (before, deadline) = (self.tally().steps, Instant::now() + PATIENCE);
+        while self.tally().steps == before {
+            assert!(Instant::now() < deadline, "step {before} failed:\n{}", self.player.screen());
+            self.does(key);
+        }
+    }
+
+    /// Lets the frames that are still due arrive.
+    pub fn rests(&mut self) {
+        self.player.watches_for(Duration::from_millis(500));
+    }
+
+    pub fn into_reads(mut self) -> Vec<Read> {
+        std::mem::take(&mut self.player.reads)
+    }
+}
