@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 use support::{Home, Player, Server, packets, scorn_walk};
 
 const SIZE: (u16, u16) = (200, 60);
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 2;
 /// The server's tick, and so the fastest that steps can come.
 const BETWEEN_STEPS: Duration = Duration::from_millis(120);
 

@@ -173,6 +173,6 @@ impl App {
                 self.display.handle_report(report, now);
             }
         }
-        self.display.pacer.patience_on_leaving()
+        self.display.pacer.patience_on_leaving(now)
     }
 }

@@ -36,6 +36,9 @@ const ERRAND: Token = Token(3);
 /// Reads in one turn, so that a flood from one side cannot starve the other.
 const MOST_IN_A_TURN: usize = 16;
 
+/// How long a terminal that has stopped reading is waited for, so that it is not left in our modes.
+const LONGEST_FAREWELL: Duration = Duration::from_secs(90);
+
 /// What the loop may read and write, besides the terminal and the server.
 pub struct Surroundings {
     pub storage: Option<Storage>,
@@ -70,6 +73,7 @@ struct Loop {
     ready: Ready,
     watching_for_room: bool,
     ending: Option<Ending>,
+    was_signalled: bool,
 }
 
 #[derive(Default)]
@@ -104,6 +108,7 @@ pub fn run(app: App, surroundings: Surroundings) -> anyhow::Result<Ending> {
         ready: Ready::default(),
         watching_for_room: false,
         ending: None,
+        was_signalled: false,
     };
     event_loop.app.begin(Instant::now());
     event_loop.take_terminal()?;
@@ -212,7 +217,7 @@ impl Loop {
                 SIGTSTP => self.suspend()?,
                 // After a hang-up, which also sends this, there is no terminal to take.
                 SIGCONT if self.ending.is_some() || self.take_terminal().is_ok() => {}
-                _ => self.ending = Some(Ending::Exit),
+                _ => (self.ending, self.was_signalled) = (Some(Ending::Exit), true),
             }
         }
         Ok(())
@@ -327,10 +332,12 @@ impl Loop {
         // Answers that are still on their way would land in the shell.
         let (mut ping, start) = (Vec::new(), Instant::now());
         self.app.ping(start, &mut ping);
-        self.tty.leave_screen(&ping);
+        self.tty
+            .leave_screen(&ping, if self.was_signalled { tty::HASTE } else { LONGEST_FAREWELL });
         let mut patience = self.app.collect_answers(&[], start);
-        while let Some(left) = patience.and_then(|patience| patience.checked_sub(start.elapsed()))
-            && self.tty.wait_for_input(left)
+        while let Some(time) = patience
+            && start.elapsed() < LONGEST_FAREWELL
+            && self.tty.wait_for_input(time)
             && let Some(bytes @ [_, ..]) = self.tty.read(&mut self.buffer)
         {
             patience = self.app.collect_answers(bytes, Instant::now());

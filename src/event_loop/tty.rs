@@ -23,6 +23,9 @@ static TAKEN: Mutex<Option<File>> = Mutex::new(None);
 const DEFAULT_SIZE: Size = Size::new(80, 24);
 const LARGEST_SIDE: u16 = 1_000;
 
+/// How long a write is waited for when the program has to end now.
+pub const HASTE: Duration = Duration::from_secs(2);
+
 pub struct Tty {
     file: File,
     /// Bytes that the terminal has not taken yet.
@@ -83,7 +86,8 @@ impl Tty {
         if let Ok(mut taken) = TAKEN.lock() {
             *taken = Some(self.file.try_clone()?);
         }
-        self.output = modes::ENTER.to_vec();
+        // What is unsent may hold a ping that is counted on.
+        self.output.splice(..0, modes::ENTER.iter().copied());
         Ok(())
     }
 
@@ -113,9 +117,9 @@ impl Tty {
 
     /// Leaves our screen and key modes, and then sends `trailer`. Input stays raw, so that the
     /// answer to it can be read.
-    pub fn leave_screen(&mut self, trailer: &[u8]) {
+    pub fn leave_screen(&mut self, trailer: &[u8], patience: Duration) {
         // What is unsent may hold a ping that is counted on.
-        leave_screen(&std::mem::take(&mut self.output), trailer);
+        leave_screen(&std::mem::take(&mut self.output), trailer, patience);
     }
 }
 
@@ -131,15 +135,15 @@ pub fn is_taken() -> bool {
 
 /// There is nobody to tell if this fails: the terminal is gone.
 pub fn give_back() {
-    leave_screen(&[], &[]);
+    leave_screen(&[], &[], HASTE);
     let _ = crossterm::terminal::disable_raw_mode();
 }
 
-fn leave_screen(unsent: &[u8], trailer: &[u8]) {
+fn leave_screen(unsent: &[u8], trailer: &[u8], patience: Duration) {
     let Some(mut file) = TAKEN.lock().ok().and_then(|mut taken| taken.take()) else { return };
     let mut bytes = [unsent, modes::LEAVE, trailer].concat();
     while !bytes.is_empty()
-        && wait(&file, PollFlags::OUT, Duration::from_secs(2))
+        && wait(&file, PollFlags::OUT, patience)
         && let Ok(written @ 1..) = file.write(&bytes)
     {
         bytes.drain(..written);

@@ -96,17 +96,35 @@ pub struct Glyphs {
     atlas: Atlas,
     theme: Theme,
     initials: Initials,
+    looked_up: LookedUp,
 }
+
+/// What the atlas says of a face's name. Searching it anew took an eighth of each frame.
+type LookedUp = FxHashMap<(Sprite, Option<Band>), (Text, Option<Facts<'static>>)>;
 
 impl Glyphs {
     pub fn new(atlas: Atlas, theme: Theme) -> Self {
-        Self { atlas, theme, initials: Initials::default() }
+        Self { atlas, theme, initials: Initials::default(), looked_up: LookedUp::default() }
     }
 
     /// Draws the window of `size` tiles whose top left place is `origin`.
     pub fn paint(&mut self, map: &Map, faces: &Faces, origin: Point, size: Extent) -> Scene {
+        self.paint_aimed(map, faces, size, |_| origin)
+    }
+
+    /// The same, for a window that is placed by what is in sight.
+    pub fn paint_aimed(
+        &mut self,
+        map: &Map,
+        faces: &Faces,
+        size: Extent,
+        aim: impl FnOnce(&[Sighting]) -> Point,
+    ) -> Scene {
         self.initials.enter(map.visit());
-        scene::paint(self.figures(faces), map, origin, size)
+        let mut figures = self.figures(faces);
+        // First, so that creatures in sight get the best letters.
+        let sightings = sightings::find(&mut figures, map);
+        scene::paint(figures, map, aim(&sightings), size, sightings)
     }
 
     /// The ink of remembered tiles.
@@ -153,6 +171,7 @@ impl Glyphs {
             atlas: &self.atlas,
             theme: &self.theme,
             initials: &mut self.initials,
+            looked_up: &mut self.looked_up,
             faces,
             known: FxHashMap::default(),
         }
@@ -164,6 +183,7 @@ struct Figures<'a> {
     atlas: &'a Atlas,
     theme: &'a Theme,
     initials: &'a mut Initials,
+    looked_up: &'a mut LookedUp,
     faces: &'a Faces,
     known: FxHashMap<(Sprite, Option<Band>), Figure<'a>>,
 }
@@ -183,7 +203,13 @@ impl<'a> Figures<'a> {
         }
         let face = self.face(sprite);
         let name = face.map_or("", |face| face.name.as_str());
-        let (mut facts, _) = self.atlas.meaning(name, band);
+        let look_up = || (Text::clean(name), self.atlas.known(name, band));
+        let entry = self.looked_up.entry((sprite, band)).or_insert_with(look_up);
+        // On another connection the number is another face's.
+        if *entry.0 != *name {
+            *entry = look_up();
+        }
+        let mut facts = entry.1.unwrap_or_else(|| self.atlas.meaning(name, band).0);
         if let Some(face) = face {
             // A head is never sent from further away, so a larger face could not be drawn whole.
             let side = |tiles: u16| tiles.clamp(1, HEAD_MARGIN + 1);

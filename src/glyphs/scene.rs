@@ -1,7 +1,7 @@
 //! Decides what each tile of a window shows.
 
 use super::facts::{self, Class, Facts};
-use super::sightings::{self, Sighting};
+use super::sightings::Sighting;
 use super::theme::Special;
 use super::{Figure, Figures, Glyph, marks, shapes};
 use crate::geometry::{Extent, Point};
@@ -85,9 +85,13 @@ impl Rank {
     }
 }
 
-pub(super) fn paint(mut figures: Figures, map: &Map, origin: Point, size: Extent) -> Scene {
-    // First, so that creatures in sight get the best letters.
-    let sightings = sightings::find(&mut figures, map);
+pub(super) fn paint(
+    figures: Figures,
+    map: &Map,
+    origin: Point,
+    size: Extent,
+    sightings: Vec<Sighting>,
+) -> Scene {
     let scene = Scene {
         size,
         tiles: vec![(Rank::Ground, Glyph::BLANK, None); size.area()],

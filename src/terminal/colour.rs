@@ -43,8 +43,8 @@ fn basic(RgbColor(red, green, blue): RgbColor) -> Ink {
     Ink::Palette(if hue == 4 || most == 255 { hue + 8 } else { hue })
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Ink {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Ink {
     #[default]
     Default,
     Palette(u8),
@@ -101,19 +101,38 @@ const ATTRIBUTES: [(Modifier, u8, u8); 5] = [
     (Modifier::REVERSED, 7, 27),
 ];
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Pen {
-    pub text: Ink,
-    pub background: Ink,
-    pub attributes: Modifier,
+/// Two inks and the attributes, packed: whole screens of these are compared at every frame. The
+/// order puts pens that differ only in attributes together, for those cost less than a colour.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Pen(u64);
+
+const ATTRIBUTE_BITS: u32 = 12;
+const INK_BITS: u32 = 26;
+
+impl Ink {
+    fn pack(self) -> u64 {
+        u32::from_be_bytes(match self {
+            Self::Default => [0; 4],
+            Self::Palette(index) => [1, 0, 0, index],
+            Self::Rgb(RgbColor(red, green, blue)) => [2, red, green, blue],
+        })
+        .into()
+    }
+
+    fn unpack(bits: u64) -> Self {
+        match (bits as u32 & ((1 << INK_BITS) - 1)).to_be_bytes() {
+            [1, .., index] => Self::Palette(index),
+            [2, red, green, blue] => Self::Rgb(RgbColor(red, green, blue)),
+            _ => Self::Default,
+        }
+    }
 }
 
 impl Pen {
-    pub const PLAIN: Self =
-        Self { text: Ink::Default, background: Ink::Default, attributes: Modifier::empty() };
+    pub const PLAIN: Self = Self(0);
 
     /// Equal to no pen that is ever used.
-    pub const UNKNOWN: Self = Self { attributes: Modifier::all(), ..Self::PLAIN };
+    pub const UNKNOWN: Self = Self(u64::MAX);
 
     pub fn of(cell: &Cell, depth: ColourDepth) -> Self {
         let mut attributes =
@@ -122,18 +141,26 @@ impl Pen {
         if attributes.contains(Modifier::DIM) {
             attributes.remove(Modifier::BOLD);
         }
-        Self { text: depth.reduce(cell.fg), background: depth.reduce(cell.bg), attributes }
+        let inks = depth.reduce(cell.bg).pack() << INK_BITS | depth.reduce(cell.fg).pack();
+        Self(inks << ATTRIBUTE_BITS | u64::from(attributes.bits()))
     }
 
-    /// Sorts pens so that neighbours differ little: an attribute costs less than a colour.
-    pub fn order(self) -> impl Ord {
-        (self.background, self.text, self.attributes.bits())
+    pub fn attributes(self) -> Modifier {
+        Modifier::from_bits_truncate(self.0 as u16 & ((1 << ATTRIBUTE_BITS) - 1))
+    }
+
+    fn text(self) -> Ink {
+        Ink::unpack(self.0 >> ATTRIBUTE_BITS)
+    }
+
+    fn background(self) -> Ink {
+        Ink::unpack(self.0 >> (ATTRIBUTE_BITS + INK_BITS))
     }
 
     /// Whether a space drawn with this pen looks like an erased cell.
     pub fn leaves_spaces_blank(self) -> bool {
-        self.background == Ink::Default
-            && !self.attributes.intersects(Modifier::REVERSED | Modifier::UNDERLINED)
+        self.background() == Ink::Default
+            && !self.attributes().intersects(Modifier::REVERSED | Modifier::UNDERLINED)
     }
 
     /// Writes the shorter of two ways to `next`: by the differences, or from a reset.
@@ -158,21 +185,21 @@ impl Pen {
     }
 
     fn parameters_to(self, next: Self) -> Vec<u8> {
-        let unwanted = self.attributes - next.attributes;
+        let unwanted = self.attributes() - next.attributes();
         let mut parameters: Vec<u8> = ATTRIBUTES
             .iter()
             .filter(|entry| unwanted.contains(entry.0))
             .map(|entry| entry.2)
             .collect();
-        let wanted = next.attributes - self.attributes;
+        let wanted = next.attributes() - self.attributes();
         parameters.extend(
             ATTRIBUTES.iter().filter(|entry| wanted.contains(entry.0)).map(|entry| entry.1),
         );
-        if self.text != next.text {
-            next.text.push_parameters(30, &mut parameters);
+        if self.text() != next.text() {
+            next.text().push_parameters(30, &mut parameters);
         }
-        if self.background != next.background {
-            next.background.push_parameters(40, &mut parameters);
+        if self.background() != next.background() {
+            next.background().push_parameters(40, &mut parameters);
         }
         parameters
     }

@@ -96,9 +96,12 @@ impl Input {
             paste.extend(bytes[..length].iter().take(LONGEST_PASTE - paste.len()));
             return length;
         }
-        // An Escape just ahead of a paste is a key of its own, not Alt.
+        // An Escape just ahead of a paste or a report is a key of its own, not Alt.
+        let is_no_key = |rest: &[u8]| {
+            rest.starts_with(&[ESC]) && !matches!(sequence::decode(rest), Some(Event::Key(..)))
+        };
         let length = match sequence::length(bytes) {
-            Some(length) if &bytes[1..length] == PASTE_START => 1,
+            Some(length) if is_no_key(&bytes[1..length]) => 1,
             Some(length) => length,
             None => return 0,
         };
@@ -205,6 +208,11 @@ mod tests {
             keys("\x1b[?7u\x1b[?62;4c\x1b[108:76;2u\x1b[1;5:2A\x1b[108;1:3u\x1b[57400;129u"),
             expected
         );
+    }
+
+    #[test]
+    fn escape_is_not_lost_to_a_report_that_follows_it() {
+        assert_eq!(keys("\x1b\x1b[?62c\x1b\x1b[O"), "esc Report(Pong) esc FocusLost");
     }
 
     #[test]

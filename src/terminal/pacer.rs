@@ -23,6 +23,12 @@ const AMPLE_RATE: f64 = 50_000.0;
 /// ping. The first is for when keys still come, which shows that somebody is there.
 const TRICKLE: [Duration; 2] = [Duration::from_secs(2), Duration::from_secs(10)];
 
+/// An ordinary wireless link delays an answer by this much now and then, whatever its rate.
+const JITTER: Duration = Duration::from_millis(150);
+
+/// A ping that is overdue by this much, when a later one could be answered, was probably lost.
+const OVERDUE: Duration = Duration::from_secs(1);
+
 #[derive(Debug)]
 struct Ping {
     sent: Instant,
@@ -45,8 +51,8 @@ pub struct Pacer {
     /// Until a terminal has answered once, it is not waited for.
     answers: bool,
     unanswered: VecDeque<Ping>,
-    /// Pings that were given up on, whose answers may still come.
-    written_off: usize,
+    /// When a ping was last given up on. Its answer may still come.
+    written_off: Option<Instant>,
     unpinged_bytes: usize,
     last_frame: Option<Instant>,
     last_key: Option<Instant>,
@@ -99,7 +105,7 @@ impl Pacer {
         self.paid_until = self.cap.map(|cap| now + Duration::from_secs_f64(bytes as f64 / cap));
         if self.unanswered.len() >= MOST_UNANSWERED && self.answers {
             self.unanswered.pop_front();
-            self.written_off += 1;
+            self.written_off = Some(now);
             return true;
         }
         self.answers && self.unpinged_bytes >= PING_EVERY
@@ -117,31 +123,51 @@ impl Pacer {
     pub fn handle_pong(&mut self, now: Instant) {
         self.answers = true;
         let previous = self.last_answer.replace(now);
-        // Whether a written-off ping was lost or late cannot be told, so no answer is held back for it.
-        let Some(ping) = self.unanswered.pop_front() else {
-            self.written_off = self.written_off.saturating_sub(1);
-            return;
+        // Without this, one lost answer would leave every later one matched to the wrong ping.
+        let usual = self.round_trip.unwrap_or(Duration::MAX);
+        let allowed = |ping: &Ping| {
+            self.lag
+                + OVERDUE
+                + Duration::from_secs_f64(ping.bytes as f64 / self.rate.unwrap_or(AMPLE_RATE))
         };
+        if let (Some(oldest), Some(next)) = (self.unanswered.front(), self.unanswered.get(1))
+            && next.sent > oldest.sent + allowed(oldest)
+            && now.saturating_duration_since(next.sent) >= usual / 2
+        {
+            self.unanswered.pop_front();
+            self.written_off = Some(now);
+        }
+        let Some(ping) = self.unanswered.pop_front() else { return };
         self.lag = now.saturating_duration_since(ping.sent);
-        let round_trip =
-            *self.round_trip.insert(self.round_trip.map_or(self.lag, |least| least.min(self.lag)));
+        let round_trip = *self.round_trip.insert(usual.min(self.lag));
 
         // These bytes had the link to themselves from when they, or those before them, could first be answered.
         let took = now
             .saturating_duration_since((ping.sent + round_trip).max(previous.unwrap_or(ping.sent)));
-        let sample = (ping.bytes as f64 / took.as_secs_f64().max(1e-6)).min(4.0 * AMPLE_RATE);
-        // A few bytes that came late tell of a hiccup, and not of the rate.
-        if ping.bytes >= PING_EVERY && self.written_off == 0 {
+        let sample = ping.bytes as f64 / took.max(JITTER).as_secs_f64();
+        self.rate = match self.rate {
+            // A few bytes that came late tell of a hiccup, and not of the rate.
+            unchanged if ping.bytes < PING_EVERY => unchanged,
+            // It shows only that the link is at least this fast.
+            Some(rate) if took < JITTER => Some(if sample > rate { 2.0 * rate } else { rate })
+                .filter(|&rate| rate < AMPLE_RATE),
+            None if took < JITTER => None,
+            None => Some(sample),
             // Times add up, and rates do not.
-            self.rate = Some(self.rate.map_or(sample, |rate| 1.0 / (0.6 / rate + 0.4 / sample)));
-        }
+            Some(rate) => Some(1.0 / (0.6 / rate + 0.4 / sample)),
+        };
     }
 
-    /// How long to wait for the answers that are still due, so that none lands in the shell.
-    pub fn patience_on_leaving(&self) -> Option<Duration> {
-        let patience =
-            if self.answers { Duration::from_secs(5) } else { Duration::from_millis(600) };
-        (self.unanswered.len() + self.written_off > 0).then_some(patience)
+    /// How long to wait for the next of the answers that are still due, so that none lands in the shell.
+    pub fn patience_on_leaving(&self, now: Instant) -> Option<Duration> {
+        match self.unanswered.front() {
+            Some(_) if self.answers => Some(Duration::from_secs(5).max(2 * self.lag)),
+            Some(first) if now < first.sent + TRICKLE[1] => Some(Duration::from_secs(1)),
+            Some(_) => None,
+            None => {
+                self.written_off.filter(|&at| now < at + TRICKLE[1]).map(|_| self.lag + OVERDUE / 2)
+            }
+        }
     }
 }
 
@@ -192,6 +218,33 @@ mod tests {
         let mut pacer = Pacer::default();
         flood(&mut pacer, 10_000_000, 300 * MILLISECOND);
         assert_eq!(pacer.budget(), None);
+    }
+
+    /// Draws 300 bytes at each of these intervals; each answer takes its delay, or is lost.
+    fn play(gap: u32, delays: impl IntoIterator<Item = Option<u32>>) -> Pacer {
+        let (mut pacer, start) = (Pacer::default(), Instant::now());
+        for (step, delay) in (0..).zip(delays) {
+            let now = start + step * gap * MILLISECOND;
+            pacer.handle_frame(300, now);
+            pacer.handle_ping(now);
+            delay.into_iter().for_each(|delay| pacer.handle_pong(now + delay * MILLISECOND));
+        }
+        pacer
+    }
+
+    #[test]
+    fn jitter_is_not_taken_for_a_narrow_link_and_a_hiccup_is_forgotten() {
+        assert_eq!(play(200, [30, 130, 70, 120, 130].map(Some)).budget(), None);
+        assert!(play(1000, [30, 900, 30, 30, 30, 30].map(Some)).budget() > Some(300));
+    }
+
+    #[test]
+    fn one_lost_answer_does_not_shift_all_the_later_ones() {
+        let pacer = play(1500, [Some(20), None, Some(20), Some(20)]);
+        assert_eq!(
+            (pacer.link(), pacer.unanswered.len()),
+            (Link { lag: 20 * MILLISECOND, rate: None }, 0)
+        );
     }
 
     #[test]

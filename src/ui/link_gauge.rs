@@ -6,6 +6,7 @@ use crate::terminal::Link;
 
 /// A gauge that came and went with every frame would cost the very bytes that are short.
 const POOR_LAG: Duration = Duration::from_millis(700);
+const NOTICEABLE_LAG: Duration = Duration::from_millis(200);
 const GOOD_LAG: Duration = Duration::from_millis(400);
 
 /// In bytes a second: about what walking takes at normal bandwidth.
@@ -34,8 +35,10 @@ impl LinkGauge {
         let is_narrow = link.rate.is_some_and(|rate| rate < POOR_RATE);
         if self.link.replace(link) != Some(link) {
             self.late_frames = match link.lag {
-                lag if lag > POOR_LAG || is_narrow => (self.late_frames + 1).min(PATIENCE),
-                lag if lag < GOOD_LAG => 0,
+                lag if lag > POOR_LAG || is_narrow && lag > NOTICEABLE_LAG => {
+                    (self.late_frames + 1).min(PATIENCE)
+                }
+                lag if lag < GOOD_LAG && !is_narrow || lag < NOTICEABLE_LAG => 0,
                 _ => self.late_frames,
             };
         }

@@ -1,6 +1,6 @@
 //! The cells of one map that the player has seen, kept in square chunks.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 use crate::geometry::{Extent, Point};
 use crate::protocol::map::{LAYERS, Sprite};
@@ -21,7 +21,7 @@ pub struct Remembered {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Memory {
-    chunks: HashMap<Point, Vec<Remembered>>,
+    chunks: FxHashMap<Point, Vec<Remembered>>,
 }
 
 fn locate(place: Point) -> (Point, usize) {

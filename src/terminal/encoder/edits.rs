@@ -1,6 +1,7 @@
 //! The differences between two screens, and a cheap order in which to draw them.
 
 use ratatui::layout::Position;
+use ratatui::style::Modifier;
 
 use super::Abilities;
 use super::grid::{Grid, Shown};
@@ -31,6 +32,15 @@ pub struct Edit {
 impl Edit {
     pub fn position(&self) -> Position {
         Position::new(self.x, self.y)
+    }
+
+    /// What is bold or reversed is a creature, a question or a choice, and must never be seen wrong.
+    pub fn concerns_something_striking(&self, shown: &Grid) -> bool {
+        let replaced = &shown.row(self.y)[usize::from(self.x)..][..self.width.into()];
+        replaced
+            .iter()
+            .chain([&self.cell])
+            .any(|cell| cell.pen.attributes().intersects(Modifier::BOLD | Modifier::REVERSED))
     }
 
     /// Where it leaves the cursor.
@@ -93,7 +103,9 @@ pub fn between(
                 && !can_wait(Position::new(x as u16, y), old, new)
         };
         let mut x = 0;
-        while x < wanted.len() {
+        while let Some(same) = shown[x..].iter().zip(&wanted[x..]).position(|(old, new)| old != new)
+        {
+            x += same;
             if !differs(x) {
                 x += 1;
                 continue;
@@ -144,7 +156,7 @@ pub fn by_pen(edits: &[Edit], screen: &Screen) -> Vec<Edit> {
         edits.chunk_by(belongs).partition(|run| run.iter().all(|edit| edit.cell.is_blank()));
     let pen =
         |run: &[Edit]| run.iter().find(|edit| !edit.cell.is_blank()).map(|edit| edit.cell.pen);
-    runs.sort_by_key(|run| pen(run).map(|pen| (pen != screen.pen, pen.order())));
+    runs.sort_by_key(|run| pen(run).map(|pen| (pen != screen.pen, pen)));
 
     let (mut ordered, mut cursor) =
         (Vec::with_capacity(edits.len()), (screen.column.unwrap_or(0), screen.row));

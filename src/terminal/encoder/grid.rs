@@ -2,6 +2,7 @@
 
 use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::Size;
+use ratatui::style::Color;
 use unicode_width::UnicodeWidthChar;
 
 use crate::terminal::colour::{ColourDepth, Pen};
@@ -20,15 +21,16 @@ impl Shown {
     pub const COVERED: char = '\0';
 
     fn of(cell: &Cell, depth: ColourDepth) -> Self {
-        let symbol = cell
-            .symbol()
-            .chars()
-            .next()
-            .filter(|symbol| symbol.width() > Some(0) && !symbol.is_control());
+        let symbol = match cell.symbol().as_bytes() {
+            &[ascii @ b' '..=b'~'] => Some(ascii.into()),
+            _ => cell
+                .symbol()
+                .chars()
+                .next()
+                .filter(|symbol| symbol.width() > Some(0) && !symbol.is_control()),
+        };
         match symbol.unwrap_or(' ') {
-            ' ' if cell.bg == ratatui::style::Color::Reset && cell.modifier.is_empty() => {
-                Self::BLANK
-            }
+            ' ' if cell.bg == Color::Reset && cell.modifier.is_empty() => Self::BLANK,
             symbol => match Pen::of(cell, depth) {
                 // All blanks are equal, so that none is redrawn for a colour that cannot be seen.
                 pen if symbol == ' ' && pen.leaves_spaces_blank() => Self::BLANK,
@@ -42,7 +44,10 @@ impl Shown {
     }
 
     pub fn is_wide(&self) -> bool {
-        self.symbol > '\u{10ff}' && self.symbol.width() == Some(2)
+        // Most of the map is box drawing, which is narrow.
+        self.symbol > '\u{10ff}'
+            && !('\u{2500}'..'\u{25fd}').contains(&self.symbol)
+            && self.symbol.width() == Some(2)
     }
 
     pub fn can_be_drawn_with(&self, pen: Pen) -> bool {
@@ -64,8 +69,15 @@ impl Grid {
     pub fn read(&mut self, frame: &Buffer, depth: ColourDepth) {
         self.size = frame.area.as_size();
         self.cells.clear();
-        self.cells.extend(frame.content.iter().map(|cell| Shown::of(cell, depth)));
-        for row in self.cells.chunks_mut(self.size.width.into()) {
+        let mut has_wide = false;
+        self.cells.extend(
+            frame
+                .content
+                .iter()
+                .map(|cell| Shown::of(cell, depth))
+                .inspect(|cell| has_wide |= cell.is_wide()),
+        );
+        for row in self.cells.chunks_mut(self.size.width.into()).filter(|_| has_wide) {
             for x in 0..row.len() {
                 match row.get_mut(x..) {
                     Some([wide, next, ..]) if wide.is_wide() => {

@@ -14,7 +14,7 @@ use edits::Edit;
 use grid::Grid;
 use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::{Offset, Position, Rect};
-use ratatui::style::Style;
+use ratatui::style::{Modifier, Style};
 use screen::Screen;
 pub use shift::Shift;
 
@@ -22,6 +22,9 @@ use super::colour::{ColourDepth, Pen};
 
 /// A smaller frame arrives in one piece anyway, and is not worth the 16 bytes.
 const WORTH_SYNCHRONISING: usize = 1_000;
+
+/// Its character, and its share of the moves and pens around it.
+const BYTES_AN_EDIT: usize = 3;
 
 /// What the terminal is known to have.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -91,16 +94,25 @@ impl Encoder {
                 let out = b"\x1b[?25l\x1b[m\x1b[H\x1b[2J".to_vec();
                 Screen { grid: Grid::blank(size), column: Some(0), out, ..Screen::default() }
             });
+        let mut edits = self.edits(&screen, advice);
         for Shift { area, by } in
             advice.shifts.iter().copied().filter(|_| self.abilities.edits_lines)
         {
-            screen = self.shifted_if_cheaper(screen, area.intersection(frame.area), by, advice);
+            if let Some(shifted) = self.shifted(&screen, area.intersection(frame.area), by) {
+                let left = self.edits(&shifted, advice);
+                if shifted.out.len() + BYTES_AN_EDIT * left.len()
+                    < screen.out.len() + BYTES_AN_EDIT * edits.len()
+                {
+                    (screen, edits) = (shifted, left);
+                }
+            }
         }
 
-        let edits = self.edits(&screen, advice);
         let mut is_whole = true;
         if !edits.is_empty() {
             let whole = drawn(&screen, &edits);
+            // A shift that is sent without its repairs leaves a torn picture, so it comes on top.
+            let budget = budget.map(|budget| budget + screen.out.len());
             screen = match budget.filter(|&budget| whole.out.len() > budget) {
                 Some(budget) => {
                     // The share of the edits that should fit; at least one, so that it always ends.
@@ -108,7 +120,7 @@ impl Encoder {
                         / (whole.out.len() - screen.out.len()))
                     .max(8);
                     is_whole = fitting >= edits.len();
-                    drawn(&screen, &most_urgent(edits, fitting, &advice.urgent))
+                    drawn(&screen, &most_urgent(edits, fitting, &advice.urgent, &screen.grid))
                 }
                 None => whole,
             };
@@ -135,33 +147,25 @@ impl Encoder {
         let Lenience { area, faded, both_ways } = advice.lenience;
         let faded = Pen::of(Cell::default().set_style(faded), self.depth);
         edits::between(&screen.grid, &self.wanted, self.abilities, |place, old, new| {
+            let is_highlighted =
+                new.pen.attributes().intersects(Modifier::UNDERLINED | Modifier::REVERSED);
             old.symbol == new.symbol
+                && !is_highlighted
                 && (new.pen == faded || both_ways && old.pen == faded)
                 && area.contains(place)
         })
     }
 
-    fn shifted_if_cheaper(
-        &self,
-        screen: Screen,
-        area: Rect,
-        by: Option<Offset>,
-        advice: &Advice,
-    ) -> Screen {
-        /// Its character, and its share of the moves and pens around it.
-        const BYTES_AN_EDIT: usize = 3;
+    fn shifted(&self, screen: &Screen, area: Rect, by: Option<Offset>) -> Option<Screen> {
         if area.is_empty() {
-            return screen;
+            return None;
         }
-        let by = by.or_else(|| shift::find(&screen.grid, &self.wanted, area));
-        let Some(by) = by.filter(|&by| by != Offset::ZERO) else {
-            return screen;
-        };
+        let by = by
+            .or_else(|| shift::find(&screen.grid, &self.wanted, area))
+            .filter(|&by| by != Offset::ZERO)?;
         let mut shifted = screen.clone();
         shift::make(&mut shifted, &self.wanted, area, by, self.abilities);
-        std::cmp::min_by_key(screen, shifted, |screen| {
-            screen.out.len() + BYTES_AN_EDIT * self.edits(screen, advice).len()
-        })
+        Some(shifted)
     }
 }
 
@@ -176,7 +180,7 @@ fn drawn(screen: &Screen, edits: &[Edit]) -> Screen {
 }
 
 /// In reading order.
-fn most_urgent(mut edits: Vec<Edit>, count: usize, urgent: &[Rect]) -> Vec<Edit> {
+fn most_urgent(mut edits: Vec<Edit>, count: usize, urgent: &[Rect], shown: &Grid) -> Vec<Edit> {
     let distance = |Position { x, y }: Position, area: &Rect| {
         let outside = |place: u16, start: u16, end: u16| {
             start.saturating_sub(place).max((place + 1).saturating_sub(end))
@@ -184,8 +188,11 @@ fn most_urgent(mut edits: Vec<Edit>, count: usize, urgent: &[Rect]) -> Vec<Edit>
         // A row is about twice as high as a column is wide.
         (outside(x, area.left(), area.right()) / 2).max(outside(y, area.top(), area.bottom()))
     };
-    edits
-        .sort_by_cached_key(|edit| urgent.iter().map(|area| distance(edit.position(), area)).min());
+    edits.sort_by_cached_key(|edit| {
+        urgent.iter().map(|area| distance(edit.position(), area)).min().map(|distance| {
+            if edit.concerns_something_striking(shown) { distance.min(1) } else { distance }
+        })
+    });
     edits.truncate(count);
     edits.sort_by_key(|edit| (edit.position().y, edit.position().x));
     edits

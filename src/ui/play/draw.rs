@@ -121,20 +121,20 @@ impl Play {
             _ => world.map.player(),
         };
         let (last, tiles) = (&self.clickable, layout.tiles());
-        let mut scene = self.glyphs.paint(&world.map, &world.faces, last.origin, tiles);
-        let creatures = scene
-            .sightings()
-            .iter()
-            .filter(|seen| seen.class == Class::Creature)
-            .map(|seen| seen.place);
-        let origin = self.camera.follow(
-            followed,
-            world.map.visit(),
-            tiles,
-            creatures.filter(|_| followed == world.map.player()),
-        );
+        let mut origin = last.origin;
+        let scene = self.glyphs.paint_aimed(&world.map, &world.faces, tiles, |sightings| {
+            let creatures = sightings
+                .iter()
+                .filter(|seen| seen.class == Class::Creature && followed == world.map.player());
+            origin = self.camera.follow(
+                followed,
+                world.map.visit(),
+                tiles,
+                creatures.map(|seen| seen.place),
+            );
+            origin
+        });
         if origin != last.origin {
-            scene = self.glyphs.paint(&world.map, &world.faces, origin, tiles);
             let Point { x, y } = last.origin - origin;
             let by = Some(Offset { x: x.saturating_mul(2), y });
             canvas.advice.shifts.push(Shift { area: layout.map.intersection(last.map), by });

@@ -264,6 +264,7 @@ impl Play {
 
     /// Steps whatever goes on by itself. Says whether that has changed the screen.
     pub fn advance(&mut self, link: Link, context: &mut Context) -> bool {
+        let gauge_before = self.gauge.text();
         let advises = self.gauge.update(link) && !self.frugal;
         if advises {
             context.inform(
@@ -275,7 +276,10 @@ impl Play {
             context.intend(Intent::Bell);
         }
         self.hold.handle_timeout(context);
-        self.advance_travel(context) || has_come_to_rest || advises
+        self.advance_travel(context)
+            || has_come_to_rest
+            || advises
+            || self.gauge.text() != gauge_before
     }
 
     /// Says whether it has ended.
