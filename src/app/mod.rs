@@ -81,7 +81,13 @@ impl App {
         while let Some(event) = self.input.poll_event() {
             match event {
                 Event::Key(key, stroke) => {
-                    self.with_ui(now, |ui, context| ui.handle_key(key, stroke, context))
+                    let calm_before = self.ui.calm(&self.client);
+                    self.with_ui(now, |ui, context| ui.handle_key(key, stroke, context));
+                    // A plain step shows nothing until the server answers, so it is not worth a frame.
+                    if calm_before.is_some() && calm_before == self.ui.calm(&self.client) {
+                        self.display.pacer.handle_key(now);
+                        continue;
+                    }
                 }
                 Event::Paste(text) => {
                     self.with_ui(now, |ui, context| ui.handle_paste(&text, context))

@@ -94,6 +94,8 @@ fn version(client: &mut Client, body: &mut Reader, now: Instant) -> Handled {
     client.enter(Phase::Negotiating);
     client.requests.push_back(Request::Version);
     client.ask(Request::Setup, now);
+    // The server answers once a tick, so these do not wait for its answer to the setup.
+    client.loader.start();
     Ok(())
 }
 
@@ -115,7 +117,7 @@ fn setup(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
     client.largest_view = setup.view;
     client.negotiate_view();
     client.enter(Phase::Loading);
-    client.loader.start();
+    client.check_loading();
     Ok(())
 }
 

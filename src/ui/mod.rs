@@ -117,6 +117,12 @@ impl Ui {
         self.modes().contains(&Mode::Line)
     }
 
+    /// The newest message, if the screen shows just the world and nothing that a key could change.
+    pub fn calm(&self, client: &Client) -> Option<u64> {
+        (self.modes() == [Mode::Play] && self.play.is_calm(client))
+            .then(|| client.world.messages.latest())
+    }
+
     pub fn wants_mouse(&self) -> bool {
         self.mouse
     }

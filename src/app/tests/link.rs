@@ -69,3 +69,11 @@ fn step_within_the_dead_zone_and_a_new_message_cost_few_bytes() {
     assert!(game.receive(b"drawextinfo 0 15 8 Thud.").frame().len() < 40);
     assert!(game.receive(b"map2 \x40\xf1").frame().len() < 80);
 }
+
+#[test]
+fn plain_step_draws_nothing_until_the_server_answers() {
+    let mut game = Game::in_the_mill();
+    game.press("l").screen();
+    assert_eq!(game.input("h").app.display.poll_timeout(), None);
+    assert_eq!(game.input("5").app.display.poll_timeout(), Some(game.now));
+}

@@ -176,12 +176,21 @@ impl Play {
         }
     }
 
+    pub fn is_calm(&self, client: &Client) -> bool {
+        let is_all_read =
+            self.reading.read == client.world.messages.latest() && self.reading.tells.is_empty();
+        is_all_read && self.status().is_none() && !self.marks_steps(client)
+    }
+
     /// On a good link they are taken before the eye could see a mark, which would only cost bytes.
-    fn draw_steps_in_flight(&self, canvas: &mut Canvas, client: &Client) {
-        if self.gauge.text().is_some()
+    fn marks_steps(&self, client: &Client) -> bool {
+        self.gauge.text().is_some()
             || client.queue.is_slow()
             || client.queue.steps().nth(1).is_some()
-        {
+    }
+
+    fn draw_steps_in_flight(&self, canvas: &mut Canvas, client: &Client) {
+        if self.marks_steps(client) {
             let mut place = client.world.map.player();
             for step in client.queue.steps() {
                 place = place + step.offset();
