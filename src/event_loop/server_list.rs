@@ -29,3 +29,24 @@ pub fn fetch(urls: &[String]) -> Pages {
         _ => Err("the `server-lists` setting names none".into()),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::Read;
+    use std::net::TcpListener;
+
+    use super::*;
+
+    #[test]
+    fn https_mirror_is_greeted_in_tls_and_its_failure_is_named() {
+        let mirror = TcpListener::bind("127.0.0.1:0").unwrap();
+        let url = format!("https://{}/", mirror.local_addr().unwrap());
+        let first_byte = std::thread::spawn(move || {
+            let mut byte = [0];
+            mirror.accept().unwrap().0.read_exact(&mut byte).unwrap();
+            byte
+        });
+        assert!(fetch(std::slice::from_ref(&url)).unwrap_err().starts_with(&url));
+        assert_eq!(first_byte.join().unwrap(), [0x16], "a TLS handshake");
+    }
+}

@@ -1,6 +1,6 @@
 //! The faces and animations that the server has announced on this connection.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 use crate::geometry::Extent;
 pub use crate::protocol::face::FaceId;
@@ -20,9 +20,9 @@ pub struct Face {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Faces {
-    faces: HashMap<FaceId, Face>,
+    faces: FxHashMap<FaceId, Face>,
     /// Animation is decoration, so only a first frame is kept, and it is never redrawn.
-    first_frames: HashMap<u16, FaceId>,
+    first_frames: FxHashMap<u16, FaceId>,
 }
 
 impl Faces {

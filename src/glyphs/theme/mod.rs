@@ -5,10 +5,9 @@ pub mod ink;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashMap;
-
 pub use file::load;
 use ratatui::style::Color;
+use rustc_hash::FxHashMap;
 use wildmatch::WildMatch;
 
 use super::facts::Class;
@@ -65,8 +64,8 @@ impl Mark {
 /// The rules of one file.
 #[derive(Clone, Debug, Default)]
 struct Layer {
-    classes: HashMap<Class, Mark>,
-    kinds: HashMap<String, Mark>,
+    classes: FxHashMap<Class, Mark>,
+    kinds: FxHashMap<String, Mark>,
     faces: Vec<(WildMatch, Mark)>,
 }
 
@@ -85,7 +84,7 @@ pub struct Theme {
     pub foreground: [u8; 3],
     /// The first are [`ink::HUES`].
     inks: Vec<Ink>,
-    specials: HashMap<Special, Mark>,
+    specials: FxHashMap<Special, Mark>,
     layers: Vec<Layer>,
 }
 

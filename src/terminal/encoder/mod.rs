@@ -26,6 +26,9 @@ const WORTH_SYNCHRONISING: usize = 1_000;
 /// Its character, and its share of the moves and pens around it.
 const BYTES_AN_EDIT: usize = 3;
 
+/// However short bytes are, so that a frame always ends.
+const FEWEST_EDITS: usize = 8;
+
 /// What the terminal is known to have.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Abilities {
@@ -108,23 +111,16 @@ impl Encoder {
             }
         }
 
-        let mut is_whole = true;
-        if !edits.is_empty() {
-            let whole = drawn(&screen, &edits);
-            // A shift that is sent without its repairs leaves a torn picture, so it comes on top.
-            let budget = budget.map(|budget| budget + screen.out.len());
-            screen = match budget.filter(|&budget| whole.out.len() > budget) {
-                Some(budget) => {
-                    // The share of the edits that should fit; at least one, so that it always ends.
-                    let fitting = (edits.len() * budget.saturating_sub(screen.out.len())
-                        / (whole.out.len() - screen.out.len()))
-                    .max(8);
-                    is_whole = fitting >= edits.len();
-                    drawn(&screen, &most_urgent(edits, fitting, &advice.urgent, &screen.grid))
-                }
-                None => whole,
-            };
+        let (mut edits, bytes) = cheapest_order(&mut screen, edits);
+        // The budget is for the edits alone: a shift without its repairs leaves a torn picture.
+        let fitting = budget
+            .map_or(usize::MAX, |budget| (edits.len() * budget / bytes.max(1)).max(FEWEST_EDITS));
+        let is_whole = fitting >= edits.len();
+        if !is_whole {
+            let urgent = most_urgent(edits, fitting, &advice.urgent, &screen.grid);
+            (edits, _) = cheapest_order(&mut screen, urgent);
         }
+        edits.iter().for_each(|edit| edit.make(&mut screen));
 
         let cursor = advice.cursor.filter(|&cursor| frame.area.contains(cursor));
         if let Some(cursor) = cursor {
@@ -169,14 +165,16 @@ impl Encoder {
     }
 }
 
-/// Reading order saves cursor moves, and going pen by pen saves changes of colour.
-fn drawn(screen: &Screen, edits: &[Edit]) -> Screen {
-    let [by_row, by_pen] = [edits, &edits::by_pen(edits, screen)].map(|edits| {
-        let mut screen = screen.clone();
-        edits.iter().for_each(|edit| edit.make(&mut screen));
-        screen
+/// Reading order saves cursor moves, and going pen by pen saves changes of colour. Gives the bytes too.
+fn cheapest_order(screen: &mut Screen, edits: Vec<Edit>) -> (Vec<Edit>, usize) {
+    let mut rows: Vec<u16> = edits.iter().map(|edit| edit.position().y).collect();
+    rows.dedup();
+    let [by_pen, by_row] = [edits::by_pen(&edits, screen), edits].map(|edits| {
+        let bytes =
+            screen.rehearse(&rows, |screen| edits.iter().for_each(|edit| edit.make(screen)));
+        (edits, bytes)
     });
-    std::cmp::min_by_key(by_row, by_pen, |screen| screen.out.len())
+    std::cmp::min_by_key(by_row, by_pen, |&(_, bytes)| bytes)
 }
 
 /// In reading order.

@@ -50,6 +50,16 @@ pub fn move_length(from: (u16, u16), to: (u16, u16)) -> usize {
 }
 
 impl Screen {
+    /// The bytes that `act` would write. It may change only `rows`, and is then undone.
+    pub fn rehearse(&mut self, rows: &[u16], act: impl FnOnce(&mut Self)) -> usize {
+        let cells: Vec<Vec<Shown>> = rows.iter().map(|&y| self.grid.row(y).to_vec()).collect();
+        let (start, before) = (self.out.len(), (self.pen, self.row, self.column));
+        act(self);
+        (self.pen, self.row, self.column) = before;
+        rows.iter().zip(cells).for_each(|(&y, cells)| self.grid.row_mut(y).copy_from_slice(&cells));
+        self.out.drain(start..).len()
+    }
+
     pub fn counted(&mut self, count: u16, function: char) {
         // Writing to a `Vec` cannot fail.
         let _ = if count == 1 {

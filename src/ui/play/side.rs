@@ -26,7 +26,9 @@ pub fn draw(
     frugal: bool,
 ) {
     for column in [layout.side, layout.far_side] {
-        canvas.lines(column, std::iter::repeat(Line::from(Span::styled("│", style::QUIET))));
+        for place in column.columns().take(1).flat_map(Rect::positions) {
+            canvas.buffer[place].set_char('│').set_style(style::QUIET);
+        }
     }
     vitals(canvas, inside(Rect { height: VITALS_ROWS, ..layout.side }), client, frugal);
 

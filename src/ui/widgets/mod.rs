@@ -49,7 +49,10 @@ impl Canvas<'_> {
     }
 
     pub fn line<'l>(&mut self, area: Rect, line: impl Into<Line<'l>>) {
-        line.into().render(area, self.buffer);
+        let line = line.into();
+        // ratatui would otherwise restyle every cell of the row, however short the line.
+        let width = u16::try_from(line.width()).ok().filter(|_| line.alignment.is_none());
+        line.render(Rect { width: area.width.min(width.unwrap_or(u16::MAX)), ..area }, self.buffer);
     }
 
     pub fn lines<'l>(&mut self, area: Rect, lines: impl IntoIterator<Item = Line<'l>>) {
