@@ -24,8 +24,12 @@ const UNPAID: u64 = 0x200;
 #[test]
 #[ignore = "needs the real server"]
 fn item_is_sold_and_bought_back() {
-    let (_server, _home, mut vera) =
-        vera_after(&["create dagger name bodkin", "goto /scorn/shops/generalshop"]);
+    // Starting money is random, and sometimes too little.
+    let (_server, _home, mut vera) = vera_after(&[
+        "create dagger name bodkin",
+        "create 100 platinacoin",
+        "goto /scorn/shops/generalshop",
+    ]);
     vera.does("u").settles();
     vera.types("i/bodkin\rd").sees("You receive").closes();
     vera.types("g/bodkin\r").sees("unpaid").types("t").closes();
@@ -42,13 +46,14 @@ fn item_is_sold_and_bought_back() {
 #[test]
 #[ignore = "needs the real server"]
 fn coins_go_into_a_chest_on_the_ground_and_come_out() {
-    let (_server, _home, mut vera) = vera_after(&["create chest_2", "create 50 silvercoin"]);
+    let (_server, _home, mut vera) =
+        vera_after(&["create chest_2", "create 50 silvercoin name groat name_pl groats"]);
     vera.types("i/chest\rd")
         .waits_for("the drop", |vera| carried(vera, "chest").is_none())
         .closes();
-    vera.types("c").sees("In the chest").types("\t/50 silver\r20p").sees("30 silver coins");
-    vera.types("\t\t").sees("20 silver coins").types("a5t").sees("15 silver coins");
-    vera.types("\t").sees("35 silver coins");
+    vera.types("c").sees("In the chest").types("\t/groats\r20p").sees("30 groats");
+    vera.types("\t\t").sees("20 groats").types("a5t").sees("15 groats");
+    vera.types("\t").sees("35 groats");
 }
 
 #[test]
@@ -195,14 +200,4 @@ fn save_bed_leads_to_the_list_and_another_account_can_take_the_character() {
         .sees("once more")
         .types("\r");
     heir.sees("The character is added.").types("\r").sees("100/2.0k");
-}
-
-#[test]
-#[ignore = "needs the real server"]
-fn death_names_the_killer() {
-    let (_server, _home, mut vera) =
-        vera_after(&["goto /world/world_106_116", "create ogre dam 200 wc -50 speed 1"]);
-    vera.waits_for("the end", |vera| {
-        vera.does("s").screen().contains("The cause of your death: ogre killed Vera")
-    });
 }

@@ -114,3 +114,11 @@ fn click_travels_and_any_key_stops_it() {
     game.input("%").receive(b"map2 \x38\xf1").wait(1000);
     assert_eq!(game.shows("? help").take_sent(), [""; 0]);
 }
+
+#[test]
+fn death_names_the_killer_that_the_server_announced() {
+    let mut game = Game::in_the_mill();
+    say(&mut game, "8 3", "Moth killed Vera by the lamp.");
+    say(&mut game, "19 5", "It is over.");
+    game.shows("The cause of your death: Moth killed Vera by the lamp.");
+}
