@@ -12,7 +12,7 @@ use std::io::{self, Write};
 use std::net::TcpListener;
 use std::time::{Duration, Instant};
 
-use support::{Home, Player, Server, packets, scorn_walk};
+use support::{Home, Player, Server, is_step, packets, scorn_walk};
 
 const SIZE: (u16, u16) = (200, 60);
 const ROUNDS: usize = 2;
@@ -29,10 +29,6 @@ struct Walk {
 fn on_the_wire(packets: &[Vec<u8>]) -> Vec<u8> {
     let length = |packet: &[u8]| u16::try_from(packet.len()).unwrap().to_be_bytes();
     packets.iter().flat_map(|packet| [&length(packet)[..], packet].concat()).collect()
-}
-
-fn is_step(packet: &[u8]) -> bool {
-    packet.starts_with(b"map2 ") && packet.get(6).is_some_and(|low| low & 0xf == 1)
 }
 
 fn record_the_walk() -> Walk {

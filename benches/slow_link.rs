@@ -74,19 +74,9 @@ impl FarEnd {
         };
         self.bytes_shown += length;
         self.unfinished.extend(&buffer[..length]);
-        let whole = self.unfinished.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-        let whole = whole.trim_end_matches("\x1b[").trim_end_matches('\x1b');
-        for piece in whole.split_inclusive(['c', 'n']) {
-            self.terminal.feed(piece);
-            let cursor = self.terminal.cursor();
-            if self.answers_da1 && piece.ends_with("\x1b[c") {
-                self.pty.write_all(b"\x1b[?62c").unwrap();
-            } else if piece.ends_with("\x1b[6n") {
-                let report = format!("\x1b[{};{}R", cursor.row + 1, cursor.col + 1);
-                self.pty.write_all(report.as_bytes()).unwrap();
-            }
-        }
-        self.unfinished.drain(..whole.len());
+        let answers =
+            support::emulator::show(&mut self.terminal, &mut self.unfinished, self.answers_da1);
+        self.pty.write_all(answers.as_bytes()).unwrap();
         let rows: Vec<_> = self.terminal.screen().visible_rows().map(avt::Row::text).collect();
         self.screens.push((Instant::now(), rows.join("\n")));
     }

@@ -69,6 +69,9 @@ impl fmt::Display for Text {
     }
 }
 
+/// Where a password may be given in the environment.
+pub const PASSWORD_VARIABLE: &str = "GLYPHFIRE_PASSWORD";
+
 /// A password. It has no `Display`, and its `Debug` shows nothing, so it cannot reach a log.
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Secret(String);

@@ -127,6 +127,12 @@ impl Glyphs {
         scene::paint(figures, map, aim(&sightings), size, sightings)
     }
 
+    /// Nearest first.
+    pub fn sightings(&mut self, map: &Map, faces: &Faces) -> Vec<Sighting> {
+        self.initials.enter(map.visit());
+        sightings::find(&mut self.figures(faces), map)
+    }
+
     /// The ink of remembered tiles.
     pub fn remembered(&self) -> Glyph {
         marks::remembered(&self.theme, Glyph::BLANK)

@@ -4,13 +4,13 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, ensure};
 
-use crate::text::Secret;
-
-const VARIABLE: &str = "GLYPHFIRE_PASSWORD";
+use crate::text::{PASSWORD_VARIABLE, Secret};
 
 /// The command runs before the screen is taken over, so it can ask for a passphrase.
 pub fn find(command: Option<&str>) -> anyhow::Result<Option<Secret>> {
-    if let Some(password) = std::env::var(VARIABLE).ok().filter(|password| !password.is_empty()) {
+    if let Some(password) =
+        std::env::var(PASSWORD_VARIABLE).ok().filter(|password| !password.is_empty())
+    {
         return Ok(Some(Secret::new(password)));
     }
     let Some(command) = command else { return Ok(None) };

@@ -23,7 +23,7 @@ use anyhow::{Context, Result, bail};
 pub use installation::ensure_server;
 pub use keeper::{KeeperArgs, keep};
 
-const PASSWORD_VARIABLE: &str = "GLYPHFIRE_PASSWORD";
+use crate::text::PASSWORD_VARIABLE;
 
 /// A running private world. Dropping it saves and stops it too, but cannot report a failure.
 #[derive(Debug)]

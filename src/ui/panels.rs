@@ -61,10 +61,7 @@ pub fn open(
         Panel::Quests => Picker::new(Quests),
         Panel::Knowledge => Picker::new(Knowledge),
         Panel::InView => {
-            let map = &world.map;
-            Picker::new(Sightings::new(
-                play.glyphs.paint(map, &world.faces, map.view_origin(), map.view()).sightings(),
-            ))
+            Picker::new(Sightings::new(&play.glyphs.sightings(&world.map, &world.faces)))
         }
     }))
 }

@@ -3,6 +3,7 @@
 // Each test program uses a part of this.
 #![allow(dead_code)]
 
+pub mod emulator;
 mod player;
 mod server;
 pub mod sshd;
@@ -42,6 +43,11 @@ pub fn packets(recording: &Path, direction: &str) -> Vec<Vec<u8>> {
         text.lines().filter_map(|line| serde_json::from_str::<serde_json::Value>(line).ok());
     let sent = entries.filter(|entry| entry["dir"] == direction);
     sent.map(|entry| hex::decode(entry["hex"].as_str().unwrap()).unwrap()).collect()
+}
+
+/// Whether the server's packet says that the player has moved.
+pub fn is_step(packet: &[u8]) -> bool {
+    packet.starts_with(b"map2 ") && packet.get(6).is_some_and(|low| low & 0xf == 1)
 }
 
 pub fn replay_json(recording: &Path, arguments: &[&str]) -> serde_json::Value {

@@ -130,20 +130,8 @@ impl Player {
         self.reads.push((Instant::now(), buffer[..length].to_vec()));
         self.bytes_shown += length;
         self.unfinished.extend(&buffer[..length]);
-        let whole = self.unfinished.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-        let whole = whole.trim_end_matches("\x1b[").trim_end_matches('\x1b');
-        for piece in whole.split_inclusive(['c', 'n']) {
-            self.terminal.feed(piece);
-            let cursor = self.terminal.cursor();
-            let _gone = match piece {
-                _ if piece.ends_with("\x1b[c") => pty.write_all(b"\x1b[?62c"),
-                _ if piece.ends_with("\x1b[6n") => {
-                    pty.write_all(format!("\x1b[{};{}R", cursor.row + 1, cursor.col + 1).as_bytes())
-                }
-                _ => Ok(()),
-            };
-        }
-        self.unfinished.drain(..whole.len());
+        let answers = super::emulator::show(&mut self.terminal, &mut self.unfinished, true);
+        let _gone = pty.write_all(answers.as_bytes());
         true
     }
 
@@ -206,10 +194,7 @@ impl Player {
 
     /// How often the server has said that the player moved.
     pub fn steps_taken(&self) -> usize {
-        self.received("map2 ")
-            .iter()
-            .filter(|packet| packet.get(6).is_some_and(|low| low & 0xf == 1))
-            .count()
+        self.received("map2 ").iter().filter(|packet| super::is_step(packet)).count()
     }
 
     /// Types keys that send at least one command, and waits until the server has done them all.

@@ -77,7 +77,7 @@ impl Look {
 /// Nearest first. A large thing counts once.
 fn places_of_interest(world: &World, glyphs: &mut Glyphs) -> Vec<Point> {
     let map = &world.map;
-    let scene = glyphs.paint(map, &world.faces, map.view_origin(), map.view());
+    let sightings = glyphs.sightings(map, &world.faces);
     let mut listed = std::collections::HashSet::from([map.player()]);
-    scene.sightings().iter().map(|seen| seen.place).filter(|&place| listed.insert(place)).collect()
+    sightings.iter().map(|seen| seen.place).filter(|&place| listed.insert(place)).collect()
 }
