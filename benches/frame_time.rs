@@ -4,15 +4,17 @@
 //! socket. The clock runs from just before a step's packets are written until the first read from
 //! the pty returns. The client encodes a whole frame before it writes, so that takes in decoding,
 //! drawing and encoding, and also the socket, the pty and the waking of both processes.
+//! To show the share of those, `cat` passes a few bytes the same way after each step.
 
 #[path = "../tests/support/mod.rs"]
 mod support;
 
 use std::io::{self, Write};
-use std::net::TcpListener;
+use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::time::{Duration, Instant};
 
-use support::{Home, Player, Server, is_step, packets, scorn_walk};
+use pty_process::blocking::Command;
+use support::{Home, Player, Server, cpu_time, is_step, median_and_99th, packets, scorn_walk};
 
 const SIZE: (u16, u16) = (200, 60);
 const ROUNDS: usize = 2;
@@ -44,47 +46,73 @@ fn record_the_walk() -> Walk {
     Walk { login: on_the_wire(login), steps: steps.map(on_the_wire).collect() }
 }
 
-fn time_each_step(walk: &Walk, config: &str) -> Vec<Duration> {
-    let (home, listener) = (Home::new(), TcpListener::bind("127.0.0.1:0").unwrap());
-    home.configure(config);
-    let address = listener.local_addr().unwrap().to_string();
-    let mut player = Player::spawn(home.glyphfire(&[&address]), SIZE);
-    // Unlike a blocking accept, this gives up if the client does not start.
-    listener.set_nonblocking(true).unwrap();
-    let mut connection = None;
-    player.waits_for("the connection", |_| {
-        connection = listener.accept().ok();
-        connection.is_some()
-    });
-    let (mut client, _) = connection.unwrap();
-    client.set_nonblocking(false).and_then(|()| client.set_nodelay(true)).unwrap();
-    let mut requests = client.try_clone().unwrap();
-    std::thread::spawn(move || io::copy(&mut requests, &mut io::sink()));
+/// A program in a pty, which shows what it reads from a socket.
+struct Subject {
+    player: Player,
+    socket: TcpStream,
+}
 
-    client.write_all(&walk.login).unwrap();
-    player.sees("? help").sees("@").watches_for(Duration::from_secs(1));
-    let time_step = |step: &Vec<u8>| {
-        let before = player.screen();
+impl Subject {
+    fn start(command: impl FnOnce(SocketAddr) -> Command) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let mut player = Player::spawn(command(listener.local_addr().unwrap()), SIZE);
+        // Unlike a blocking accept, this gives up if the program does not start.
+        listener.set_nonblocking(true).unwrap();
+        let mut connection = None;
+        player.waits_for("the connection", |_| {
+            connection = listener.accept().ok();
+            connection.is_some()
+        });
+        let (socket, _) = connection.unwrap();
+        socket.set_nonblocking(false).and_then(|()| socket.set_nodelay(true)).unwrap();
+        let mut requests = socket.try_clone().unwrap();
+        std::thread::spawn(move || io::copy(&mut requests, &mut io::sink()));
+        Self { player, socket }
+    }
+
+    /// The time until `bytes` show, and the processor time that they take.
+    fn time(&mut self, bytes: &[u8]) -> [Duration; 2] {
+        let player = &mut self.player;
+        let (before, cpu_before) = (player.screen(), cpu_time(player.child.id()));
         player.reads.clear();
         let start = Instant::now();
-        client.write_all(step).unwrap();
-        player.watches_for(BETWEEN_STEPS);
+        self.socket.write_all(bytes).unwrap();
+        player.watches_for(BETWEEN_STEPS / 2);
         player.waits_for("the step to show", |player| player.screen() != before);
         // A lone ping is no frame.
         let frame = player.reads.iter().find(|(_, bytes)| bytes != b"\x1b[c");
-        frame.unwrap().0 - start
+        [frame.unwrap().0 - start, cpu_time(player.child.id()) - cpu_before]
+    }
+}
+
+/// For each step: the time to its frame, the processor time, and the time that `cat` takes.
+fn time_each_step(walk: &Walk, config: &str) -> Vec<[Duration; 3]> {
+    let home = Home::new();
+    home.configure(config);
+    let mut client = Subject::start(|address| home.glyphfire(&[&address.to_string()]));
+    let mut control = Subject::start(|address| {
+        home.command("bash")
+            .args(["-c", &format!("exec cat </dev/tcp/127.0.0.1/{}", address.port())])
+    });
+    client.socket.write_all(&walk.login).unwrap();
+    client.player.sees("? help").sees("@").watches_for(Duration::from_secs(1));
+    let time_step = |step: &Vec<u8>| {
+        let ([frame, cpu], [floor, _]) = (client.time(step), control.time(b"step "));
+        [frame, cpu, floor]
     };
     walk.steps.iter().map(time_step).collect()
 }
 
 fn main() {
     let walk = record_the_walk();
-    println!("| Camera | Steps | Median | 99th percentile |\n|---|---|---|---|");
+    println!("Median and 99th percentile of {} steps, in ms\n", ROUNDS * walk.steps.len());
+    println!("| Camera | Packets to frame | Processor time | `cat` |\n|---|--:|--:|--:|");
     for (camera, config) in [("default", ""), ("centred", "camera = 'centred'")] {
-        let mut times: Vec<_> = (0..ROUNDS).flat_map(|_| time_each_step(&walk, config)).collect();
-        times.sort();
-        let [median, slowest] =
-            [50, 99].map(|share| times[(times.len() - 1) * share / 100].as_secs_f64() * 1000.0);
-        println!("| {camera} | {} | {median:.2} ms | {slowest:.2} ms |", times.len());
+        let steps: Vec<_> = (0..ROUNDS).flat_map(|_| time_each_step(&walk, config)).collect();
+        let columns = [0, 1, 2].map(|column| {
+            let (median, slowest) = median_and_99th(steps.iter().map(|step| step[column]));
+            format!("{median:.2}, {slowest:.2}")
+        });
+        println!("| {camera} | {} |", columns.join(" | "));
     }
 }

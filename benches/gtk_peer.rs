@@ -15,7 +15,9 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use support::sshd::save_vera;
-use support::{Home, PASSWORD, PATIENCE, Player, Server, scorn_walk, server_root, wait_until};
+use support::{
+    Home, PASSWORD, PATIENCE, Player, Server, cpu_time, scorn_walk, server_root, wait_until,
+};
 use tap::Tap;
 
 const GTK_CLIENT: &str = "/usr/games/crossfire-client-gtk2";
@@ -61,17 +63,6 @@ fn rerun_without_a_network() -> ! {
 fn has_only_loopback() -> bool {
     let links = output_of(Command::new("ip").args(["-brief", "link", "show", "up"])).unwrap();
     links.lines().filter_map(|link| link.split(' ').next()).eq(["lo"])
-}
-
-/// Of all its threads, from the scheduler, which counts far finer than clock ticks.
-fn cpu_time(process: u32) -> Duration {
-    let threads = fs::read_dir(format!("/proc/{process}/task")).unwrap();
-    let figures = threads.flat_map(|thread| fs::read_to_string(thread?.path().join("schedstat")));
-    let time = figures
-        .map(|line| Duration::from_nanos(line.split(' ').next().unwrap().parse().unwrap()))
-        .sum();
-    assert!(time > Duration::ZERO, "this kernel keeps no schedstat");
-    time
 }
 
 fn peak_megabytes(process: u32) -> f64 {

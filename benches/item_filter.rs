@@ -7,7 +7,6 @@ mod support;
 
 use std::io::Write;
 use std::net::TcpListener;
-use std::time::Duration;
 
 use support::{Home, Player};
 
@@ -32,13 +31,7 @@ fn main() {
     player.sees("Vera").types("i").sees("/2000").types("/").sees("Find:");
 
     let keys = ["spoon of 19".to_owned(), "\x7f".repeat(11)].concat().repeat(20);
-    let mut times: Vec<Duration> =
-        keys.chars().map(|key| player.time_to_answer(&key.to_string())).collect();
-    times.sort();
-    let milliseconds = |share: usize| times[(times.len() - 1) * share / 100].as_secs_f64() * 1000.0;
-    println!(
-        "| Median | 99th percentile |\n|---|---|\n| {:.1} ms | {:.1} ms |",
-        milliseconds(50),
-        milliseconds(99)
-    );
+    let (median, slowest) =
+        support::median_and_99th(keys.chars().map(|key| player.time_to_answer(&key.to_string())));
+    println!("| Median | 99th percentile |\n|---|---|\n| {median:.1} ms | {slowest:.1} ms |");
 }

@@ -84,8 +84,7 @@ impl Game {
             self.tally.acknowledgements += usize::from(packet.starts_with(b"comc "));
             self.tally.messages += usize::from(packet.starts_with(b"drawextinfo "));
             if let Some(map) = packet.strip_prefix(b"map2 ") {
-                let scrolls = map.get(1).is_some_and(|low| low & 0xf == 1);
-                self.tally.steps += usize::from(scrolls);
+                self.tally.steps += usize::from(crate::support::is_step(&packet));
                 self.tally.map_bytes += map.len();
             }
         }

@@ -28,7 +28,7 @@ impl Traffic {
     fn note(&mut self, packet: &[u8]) {
         let mut parts = packet.splitn(2, |&byte| byte == b' ');
         match (parts.next().unwrap_or_default(), parts.next().unwrap_or_default()) {
-            (b"map2", [_, low, ..]) if low & 0xf == 1 => self.steps.push(Instant::now()),
+            _ if crate::support::is_step(packet) => self.steps.push(Instant::now()),
             (b"ncom", _) => self.commands += 1,
             (b"comc", _) => {
                 (self.answers, self.last_answer) = (self.answers + 1, Some(Instant::now()))

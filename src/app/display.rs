@@ -41,6 +41,11 @@ impl Display {
         }
     }
 
+    #[cfg(test)]
+    pub fn frame(&self) -> &Buffer {
+        &self.frame
+    }
+
     pub fn want_frame(&mut self, now: Instant) {
         self.due = Some(now);
     }
@@ -93,7 +98,6 @@ impl Display {
         if self.poll_timeout().is_none_or(|due| due > now) {
             return;
         }
-        self.frame.reset();
         let (advice, start) = (paint(&mut self.frame), out.len());
         let is_whole = self.encoder.encode(&self.frame, &advice, self.pacer.budget(), out);
         self.due = (!is_whole).then_some(now);

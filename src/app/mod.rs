@@ -56,7 +56,7 @@ impl App {
     }
 
     pub fn handle_connected(&mut self, now: Instant) {
-        self.client.handle_connected(now);
+        self.with_ui(now, |_, context| context.client.handle_connected(now));
     }
 
     pub fn handle_disconnected(&mut self, reason: &str, now: Instant) {

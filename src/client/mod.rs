@@ -47,6 +47,7 @@ pub enum Phase {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event {
+    Connected,
     Entered(Phase),
     Refused(Failure),
     Asked,
@@ -133,6 +134,7 @@ impl Client {
     }
 
     pub fn handle_connected(&mut self, now: Instant) {
+        self.events.push_back(Event::Connected);
         self.deadline = Some(now + PATIENCE);
     }
 

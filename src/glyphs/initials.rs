@@ -22,6 +22,10 @@ impl Initials {
         }
     }
 
+    pub fn visit(&self) -> u32 {
+        self.visit
+    }
+
     pub fn of(&mut self, name: &str, face_stem: &str, colour: [u8; 3]) -> ([char; 2], [u8; 3]) {
         let key = (name.to_owned(), face_stem.to_owned());
         if let Some(given) = self.given.get_mut(&key) {

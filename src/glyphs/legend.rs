@@ -3,7 +3,7 @@
 use super::facts::Class;
 use super::scene::{Scene, Showing};
 use super::theme::Special;
-use super::{Figures, Glyph, marks, readable};
+use super::{Figures, Glyph, marks};
 use crate::geometry::Extent;
 
 /// The most names that are given for one mark.
@@ -35,30 +35,30 @@ pub(super) fn explain(mut figures: Figures, scene: &Scene) -> Vec<Entry> {
         add(1, player.glyph, "player", &player.name);
     }
     for (shown, Showing { sprite, layer, is_remembered }) in scene.showing() {
-        let figure = figures.get(sprite, layer);
-        let facts = figure.facts;
-        let (order, what) = match facts.class {
+        let figure = figures.get(sprite, layer.into());
+        let look = &figure.look;
+        let (order, what) = match look.class {
             Class::Creature => (2, ""),
             Class::Generator => (3, "breeds monsters"),
             Class::Effect => (4, "effect"),
             Class::Item => (5, "item"),
             Class::Exit => (6, "exit"),
-            Class::Building if facts.size == Extent::ONE => (7, "building"),
+            Class::Building if figure.size == Extent::ONE => (7, "building"),
             Class::Building => (7, "building, outlined"),
-            Class::Door if !facts.blocks => (8, "open"),
-            Class::Door if !marks::is_secret(&facts) => (8, "shut"),
+            Class::Door if !look.blocks => (8, "open"),
+            Class::Door if !figure.is_secret => (8, "shut"),
             Class::Scenery => (9, ""),
-            Class::Wall | Class::Door if facts.kind == "weak" => (10, "weak wall"),
-            Class::Wall | Class::Door if facts.joins.is_some() => (10, "wall"),
+            Class::Wall | Class::Door if look.kind == "weak" => (10, "weak wall"),
+            Class::Wall | Class::Door if figure.is_joined => (10, "wall"),
             Class::Wall | Class::Door => (10, "solid"),
-            Class::Water | Class::Floor if facts.blocks => (11, "impassable"),
+            Class::Water | Class::Floor if look.blocks => (11, "impassable"),
             Class::Water | Class::Floor => (11, "ground"),
         };
-        add(order, figure.glyph, what, &readable(facts.name));
+        add(order, look.glyph, what, &look.name);
         if is_remembered {
             let floor = Glyph { chars: ['.', '.'], ..shown };
             add(13, floor, "anything this faint is remembered, not in sight", "");
-        } else if facts.class == Class::Floor && shown != figure.glyph {
+        } else if look.class == Class::Floor && shown != look.glyph {
             add(
                 12,
                 marks::special(figures.theme, Special::Dark, shown),

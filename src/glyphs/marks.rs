@@ -33,7 +33,10 @@ pub fn remembered(theme: &Theme, lit: Glyph) -> Glyph {
 
 /// Plain floor changes its character too, so that darkness shows without colour.
 pub fn in_poor_light(theme: &Theme, lit: Glyph, facts: &Facts) -> Glyph {
-    if facts.class != Class::Floor || matches!(facts.kind, "lava" | "trap") {
+    if theme.limits.shuns_darkness
+        || facts.class != Class::Floor
+        || matches!(facts.kind, "lava" | "trap")
+    {
         return lit;
     }
     let dark = special(theme, Special::Dark, lit);

@@ -19,6 +19,8 @@ mod sightings;
 pub mod tests;
 pub mod theme;
 
+use std::collections::hash_map::Entry;
+
 use ratatui::style::Color;
 use rustc_hash::FxHashMap;
 
@@ -39,7 +41,7 @@ use crate::world::map::{HEAD_MARGIN, Map};
 const PLAYER_KIND: &str = "player";
 
 /// One tile: two columns of ink, with no background.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Glyph {
     pub chars: [char; 2],
     pub colour: Color,
@@ -69,12 +71,16 @@ pub struct Look {
 }
 
 /// A sprite, resolved as far as it can be without knowing where it stands.
-#[derive(Clone, Copy, Debug)]
-struct Figure<'a> {
-    facts: Facts<'a>,
-    glyph: Glyph,
+#[derive(Clone, Debug)]
+struct Figure {
+    look: Look,
+    size: Extent,
+    is_secret: bool,
+    is_joined: bool,
     remembered: Glyph,
-    drawn: bool,
+    in_poor_light: Glyph,
+    /// Its face has not been announced yet.
+    is_provisional: bool,
 }
 
 /// What `glyphs explain` prints. Keys may be added, but none changes or goes.
@@ -96,15 +102,27 @@ pub struct Glyphs {
     atlas: Atlas,
     theme: Theme,
     initials: Initials,
-    looked_up: LookedUp,
+    known: Known,
+    /// The map's visit and the faces' revision, for which `known` holds.
+    known_for: (u32, u64),
 }
 
-/// What the atlas says of a face's name. Searching it anew took an eighth of each frame.
-type LookedUp = FxHashMap<(Sprite, Option<Band>), (Text, Option<Facts<'static>>)>;
+type Known = FxHashMap<(Sprite, Option<Band>), Figure>;
 
 impl Glyphs {
     pub fn new(atlas: Atlas, theme: Theme) -> Self {
-        Self { atlas, theme, initials: Initials::default(), looked_up: LookedUp::default() }
+        Self {
+            atlas,
+            theme,
+            initials: Initials::default(),
+            known: Known::default(),
+            known_for: (0, 0),
+        }
+    }
+
+    /// On another connection, a sprite's number is another face's.
+    pub fn forget_faces(&mut self) {
+        self.known.clear();
     }
 
     /// Draws the window of `size` tiles whose top left place is `origin`.
@@ -145,19 +163,17 @@ impl Glyphs {
 
     /// For an entry in a list of items, which tells no layer. What is fixed gets its commonest meaning.
     pub fn of_listed(&mut self, faces: &Faces, sprite: Sprite, can_be_lifted: bool) -> Glyph {
-        self.figures(faces).on_band(sprite, can_be_lifted.then_some(Band::Item)).glyph
+        self.figures(faces).on_band(sprite, can_be_lifted.then_some(Band::Item)).look.glyph
     }
 
     pub fn look(&mut self, faces: &Faces, sprite: Sprite, layer: usize) -> Look {
-        let Figure { facts, glyph, drawn, .. } = self.figures(faces).get(sprite, layer);
-        let Facts { class, kind, name, blocks, .. } = facts;
-        Look { class, kind, name: readable(name), blocks, drawn, glyph }
+        self.figures(faces).get(sprite, layer).look.clone()
     }
 
     /// As the face would be drawn if it were alone on its map.
     pub fn explain(&self, face_name: &str, layer: Option<usize>) -> Explanation {
         let (facts, source) = self.atlas.meaning(face_name, layer.map(Band::of_layer));
-        let glyph = draw(&self.theme, &mut Initials::default(), facts, face_name).glyph;
+        let glyph = draw(&self.theme, &mut Initials::default(), facts, face_name).look.glyph;
         let colour = theme::ink::rgb(glyph.colour).unwrap_or(self.theme.foreground);
         Explanation {
             face: face_name.into(),
@@ -173,65 +189,61 @@ impl Glyphs {
     }
 
     fn figures<'a>(&'a mut self, faces: &'a Faces) -> Figures<'a> {
-        Figures {
-            atlas: &self.atlas,
-            theme: &self.theme,
-            initials: &mut self.initials,
-            looked_up: &mut self.looked_up,
-            faces,
-            known: FxHashMap::default(),
+        let valid_for = (self.initials.visit(), faces.revision());
+        if std::mem::replace(&mut self.known_for, valid_for) != valid_for {
+            self.known.clear();
         }
+        let Self { atlas, theme, initials, known, .. } = self;
+        Figures { atlas, theme, initials, known, faces }
     }
 }
 
-/// Resolves each sprite once. It lasts one frame, so that it cannot go stale when a face changes.
+/// Resolves each sprite once.
 struct Figures<'a> {
     atlas: &'a Atlas,
     theme: &'a Theme,
     initials: &'a mut Initials,
-    looked_up: &'a mut LookedUp,
+    known: &'a mut Known,
     faces: &'a Faces,
-    known: FxHashMap<(Sprite, Option<Band>), Figure<'a>>,
 }
 
-impl<'a> Figures<'a> {
-    fn face(&self, sprite: Sprite) -> Option<&'a Face> {
-        self.faces.get(self.faces.resolve(sprite)?)
-    }
-
-    fn get(&mut self, sprite: Sprite, layer: usize) -> Figure<'a> {
+impl Figures<'_> {
+    fn get(&mut self, sprite: Sprite, layer: usize) -> &Figure {
         self.on_band(sprite, Some(Band::of_layer(layer)))
     }
 
-    fn on_band(&mut self, sprite: Sprite, band: Option<Band>) -> Figure<'a> {
-        if let Some(&figure) = self.known.get(&(sprite, band)) {
-            return figure;
+    fn on_band(&mut self, sprite: Sprite, band: Option<Band>) -> &Figure {
+        match self.known.entry((sprite, band)) {
+            Entry::Occupied(known) if !known.get().is_provisional => known.into_mut(),
+            entry => {
+                let face = self.faces.of_sprite(sprite);
+                let figure = resolve(self.atlas, self.theme, self.initials, face, band);
+                entry.insert_entry(figure).into_mut()
+            }
         }
-        let face = self.face(sprite);
-        let name = face.map_or("", |face| face.name.as_str());
-        let look_up = || (Text::clean(name), self.atlas.known(name, band));
-        let entry = self.looked_up.entry((sprite, band)).or_insert_with(look_up);
-        // On another connection the number is another face's.
-        if *entry.0 != *name {
-            *entry = look_up();
-        }
-        let mut facts = entry.1.unwrap_or_else(|| self.atlas.meaning(name, band).0);
-        if let Some(face) = face {
-            // A head is never sent from further away, so a larger face could not be drawn whole.
-            let side = |tiles: u16| tiles.clamp(1, HEAD_MARGIN + 1);
-            facts.size = Extent::new(side(face.size.width), side(face.size.height));
-            facts.colour = face.colour.unwrap_or(facts.colour);
-        }
-        *self.known.entry((sprite, band)).or_insert(draw(self.theme, self.initials, facts, name))
     }
 }
 
-fn draw<'a>(
+#[cold]
+fn resolve(
+    atlas: &Atlas,
     theme: &Theme,
     initials: &mut Initials,
-    mut facts: Facts<'a>,
-    face_name: &str,
-) -> Figure<'a> {
+    face: Option<&Face>,
+    band: Option<Band>,
+) -> Figure {
+    let name = face.map_or("", |face| face.name.as_str());
+    let mut facts = atlas.meaning(name, band).0;
+    if let Some(face) = face {
+        // A head is never sent from further away, so a larger face could not be drawn whole.
+        let side = |tiles: u16| tiles.clamp(1, HEAD_MARGIN + 1);
+        facts.size = Extent::new(side(face.size.width), side(face.size.height));
+        facts.colour = face.colour.unwrap_or(facts.colour);
+    }
+    Figure { is_provisional: face.is_none(), ..draw(theme, initials, facts, name) }
+}
+
+fn draw(theme: &Theme, initials: &mut Initials, mut facts: Facts, face_name: &str) -> Figure {
     let mut letters = ['?'; 2];
     if facts.class == Class::Creature {
         (letters, facts.colour) = initials.of(facts.name, facts::stem(face_name), facts.colour);
@@ -249,11 +261,22 @@ fn draw<'a>(
         let chars = [letters[0].to_ascii_uppercase(), letters[1]];
         glyph = Glyph { chars, ..marks::special(theme, Special::OtherPlayer, glyph) };
     }
+    let Facts { class, kind, name, blocks, size, joins, .. } = facts;
     Figure {
-        facts,
-        glyph,
+        look: Look {
+            class,
+            kind,
+            name: readable(name),
+            blocks,
+            drawn: kind != facts::UNDRAWN,
+            glyph,
+        },
+        size,
+        is_secret: marks::is_secret(&facts),
+        is_joined: joins.is_some(),
         remembered: marks::remembered(theme, glyph),
-        drawn: facts.kind != facts::UNDRAWN,
+        in_poor_light: marks::in_poor_light(theme, glyph, &facts),
+        is_provisional: false,
     }
 }
 

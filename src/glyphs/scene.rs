@@ -1,9 +1,9 @@
 //! Decides what each tile of a window shows.
 
-use super::facts::{self, Class, Facts};
+use super::facts::{self, Class};
 use super::sightings::Sighting;
 use super::theme::Special;
-use super::{Figure, Figures, Glyph, marks, shapes};
+use super::{Figure, Figures, Glyph, Look, marks, shapes};
 use crate::geometry::{Extent, Point};
 use crate::world::faces::Sprite;
 use crate::world::map::{Cell, FULL_LIGHT, HEAD_MARGIN, Map};
@@ -14,7 +14,7 @@ const POOR_LIGHT: u8 = FULL_LIGHT / 2;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Showing {
     pub sprite: Sprite,
-    pub layer: usize,
+    pub layer: u8,
     pub is_remembered: bool,
 }
 
@@ -66,15 +66,15 @@ enum Rank {
 }
 
 impl Rank {
-    fn of(facts: &Facts) -> Self {
-        match facts.class {
+    fn of(look: &Look) -> Self {
+        match look.class {
             Class::Floor | Class::Water => Self::Ground,
             Class::Scenery
-                if matches!(facts.kind, facts::PLAIN | "fog" | "stones") && !facts.blocks =>
+                if matches!(look.kind, facts::PLAIN | "fog" | "stones") && !look.blocks =>
             {
                 Self::Decoration
             }
-            Class::Door if facts.blocks => Self::ShutDoor,
+            Class::Door if look.blocks => Self::ShutDoor,
             Class::Scenery | Class::Wall | Class::Door | Class::Exit => Self::Fixture,
             Class::Building => Self::Building,
             Class::Effect => Self::Effect,
@@ -132,47 +132,51 @@ struct Painter<'a> {
 }
 
 impl Painter<'_> {
-    fn in_sight(&self, place: Point) -> bool {
-        self.map.cell(place).is_some_and(|cell| cell.in_sight)
+    fn draw_place(&mut self, place: Point) {
+        let cell = self.map.cell(place);
+        if !cell.is_some_and(|cell| cell.in_sight)
+            && let Some(remembered) = self.map.remembered(place)
+        {
+            self.draw_layers(place, &remembered.layers, true, FULL_LIGHT);
+        }
+        if let Some(Cell { layers, light, .. }) = cell {
+            self.draw_layers(place, layers, false, *light);
+        }
     }
 
-    fn draw_place(&mut self, place: Point) {
-        let map = self.map;
-        if let Some(remembered) = map.remembered(place).filter(|_| !self.in_sight(place)) {
-            for (layer, sprite) in occupied(&remembered.layers) {
-                self.draw(place, Showing { sprite, layer, is_remembered: true }, FULL_LIGHT);
-            }
-        }
-        if let Some(Cell { layers, light, .. }) = map.cell(place) {
-            for (layer, sprite) in occupied(layers) {
-                self.draw(place, Showing { sprite, layer, is_remembered: false }, *light);
-            }
+    fn draw_layers(
+        &mut self,
+        head: Point,
+        layers: &[Option<Sprite>],
+        is_remembered: bool,
+        light: u8,
+    ) {
+        for (layer, sprite) in occupied(layers) {
+            self.draw(head, Showing { sprite, layer: layer as u8, is_remembered }, light);
         }
     }
 
     fn draw(&mut self, head: Point, showing: Showing, light: u8) {
-        let Figure { facts, glyph, remembered, drawn } =
-            self.figures.get(showing.sprite, showing.layer);
-        let theme = self.figures.theme;
-        let mut glyph = match facts.class {
-            _ if !drawn => return,
+        let (map, ascii) = (self.map, self.figures.theme.limits.ascii);
+        let Figure { look, size, remembered, in_poor_light, .. } =
+            self.figures.get(showing.sprite, showing.layer.into());
+        let mut glyph = match look.class {
+            _ if !look.drawn => return,
             Class::Creature | Class::Effect if showing.is_remembered => return,
-            _ if showing.is_remembered => remembered,
-            _ if light <= POOR_LIGHT && !theme.limits.shuns_darkness => {
-                marks::in_poor_light(theme, glyph, &facts)
-            }
-            _ => glyph,
+            _ if showing.is_remembered => *remembered,
+            _ if light <= POOR_LIGHT => *in_poor_light,
+            _ => look.glyph,
         };
-        let rank = Rank::of(&facts);
-        if facts.size == Extent::ONE {
+        let rank = Rank::of(look);
+        if *size == Extent::ONE {
             return self.scene.put(head - self.origin, rank, glyph, Some(showing));
         }
-        for (offset, place) in footprint(head, facts.size) {
-            if facts.class == Class::Building {
-                glyph.chars = shapes::building(facts.kind, facts.size, offset, theme.limits.ascii);
+        for (offset, place) in footprint(head, *size) {
+            if look.class == Class::Building {
+                glyph.chars = shapes::building(look.kind, *size, offset, ascii);
             }
             // Were it still on a tile in sight, the server would be sending its head.
-            if !(showing.is_remembered && self.in_sight(place)) {
+            if !(showing.is_remembered && map.cell(place).is_some_and(|cell| cell.in_sight)) {
                 self.scene.put(place - self.origin, rank, glyph, Some(showing));
             }
         }

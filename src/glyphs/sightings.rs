@@ -1,9 +1,9 @@
 //! What is in sight that can hurt, be taken, be used or be entered.
 
-use super::facts::{self, Class, Facts};
+use super::facts::{self, Class};
 use super::scene::{footprint, occupied, with_heads};
 use super::theme::Special;
-use super::{Figure, Figures, Glyph, marks, readable};
+use super::{Figure, Figures, Glyph, Look, marks};
 use crate::geometry::Point;
 use crate::text::Text;
 use crate::world::map::{Cell, Label, LabelKind, Map};
@@ -15,7 +15,7 @@ const USEFUL: [&str; 8] =
 /// The server draws a probed creature's health as one of this many bars.
 const FULL_HEALTH_BAR: u16 = 30;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Sighting {
     /// For a large thing, its nearest tile in sight.
     pub place: Point,
@@ -54,15 +54,16 @@ fn note_things(
 ) {
     let first_here = sightings.len();
     for (layer, sprite) in occupied(&cell.layers) {
-        let Figure { facts: Facts { class, kind, name, size, .. }, glyph, drawn, .. } =
+        let Figure { look: Look { class, kind, name, glyph, drawn, .. }, size, .. } =
             figures.get(sprite, layer);
+        let (class, glyph, size) = (*class, *glyph, *size);
         match class {
             _ if !drawn => continue,
             Class::Creature if head == map.player() => continue,
             Class::Creature | Class::Generator | Class::Item | Class::Exit | Class::Building => {}
-            Class::Scenery if USEFUL.contains(&kind) => {}
+            Class::Scenery if USEFUL.contains(kind) => {}
             // A wall keeps the secret of what is under it.
-            Class::Wall => {
+            Class::Wall if sightings.len() > first_here => {
                 let covered = sightings.split_off(first_here).into_iter();
                 sightings.extend(
                     covered.filter(|seen| !matches!(seen.class, Class::Exit | Class::Scenery)),
@@ -77,7 +78,7 @@ fn note_things(
             sightings.push(Sighting {
                 place,
                 class,
-                name: readable(name),
+                name: name.clone(),
                 glyph,
                 is_player: false,
                 health: None,
@@ -105,7 +106,7 @@ fn annotate(figures: &Figures, cell: &Cell, labels: &[Label], here: &mut [Sighti
     }
     if let Some(creature) = here.iter_mut().rfind(|thing| thing.class == Class::Creature) {
         for stem in occupied(&cell.layers)
-            .filter_map(|(_, sprite)| Some(facts::stem(&figures.face(sprite)?.name)))
+            .filter_map(|(_, sprite)| Some(facts::stem(&figures.faces.of_sprite(sprite)?.name)))
         {
             let bar = stem
                 .strip_prefix("hpbar_")

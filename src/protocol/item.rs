@@ -17,7 +17,7 @@ impl Tag {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize)]
 pub struct ItemFlags(pub u32);
 
 impl ItemFlags {
@@ -63,7 +63,7 @@ impl ItemFlags {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct ItemName {
     pub singular: Text,
     pub plural: Text,
@@ -81,7 +81,7 @@ impl ItemName {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Item {
     pub tag: Tag,
     pub flags: ItemFlags,

@@ -4,7 +4,7 @@ use super::{DecodeError, Reader};
 use crate::text::Text;
 
 /// The id of a numeric stat.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Stat(pub u8);
 
 #[derive(Clone, Copy)]
@@ -107,7 +107,7 @@ impl Stat {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize)]
 pub struct SkillProgress {
     pub level: u8,
     pub exp: i64,

@@ -1,8 +1,7 @@
 //! Styles, reduced to what the terminal can show, and the shortest way from one to the next.
 
-use std::io::Write;
-
 use anstyle::{Ansi256Color, RgbColor};
+use arrayvec::ArrayVec;
 use ratatui::buffer::Cell;
 use ratatui::style::{Color, Modifier};
 
@@ -78,19 +77,19 @@ impl From<Color> for Ink {
 }
 
 impl Ink {
-    /// `base` is 30 for the text and 40 for its background.
-    fn push_parameters(self, base: u8, parameters: &mut Vec<u8>) {
+    fn push_parameters(self, parameters: &mut Parameters) {
         match self {
-            Self::Default => parameters.push(base + 9),
-            Self::Palette(index @ 0..8) => parameters.push(base + index),
-            Self::Palette(index @ 8..16) => parameters.push(base + 52 + index),
-            Self::Palette(index) => parameters.extend([base + 8, 5, index]),
-            Self::Rgb(RgbColor(red, green, blue)) => {
-                parameters.extend([base + 8, 2, red, green, blue])
-            }
+            Self::Default => parameters.push(39),
+            Self::Palette(index @ 0..8) => parameters.push(30 + index),
+            Self::Palette(index @ 8..16) => parameters.push(82 + index),
+            Self::Palette(index) => parameters.extend([38, 5, index]),
+            Self::Rgb(RgbColor(red, green, blue)) => parameters.extend([38, 2, red, green, blue]),
         }
     }
 }
+
+/// At most one for each attribute, and five for the ink.
+type Parameters = ArrayVec<u8, { ATTRIBUTES.len() + 5 }>;
 
 /// Each attribute, and the parameters that set and clear it. Bold and dim are cleared together.
 const ATTRIBUTES: [(Modifier, u8, u8); 5] = [
@@ -101,28 +100,30 @@ const ATTRIBUTES: [(Modifier, u8, u8); 5] = [
     (Modifier::REVERSED, 7, 27),
 ];
 
-/// Two inks and the attributes, packed: whole screens of these are compared at every frame. The
+/// An ink and the attributes, packed: whole screens of these are compared at every frame. The
 /// order puts pens that differ only in attributes together, for those cost less than a colour.
+///
+/// No screen paints a background, so a pen has none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Pen(u64);
+pub struct Pen(u32);
 
-const ATTRIBUTE_BITS: u32 = 12;
-const INK_BITS: u32 = 26;
+/// Up to `Modifier::REVERSED`, the highest that is used.
+const ATTRIBUTE_BITS: u32 = 7;
 
 impl Ink {
-    fn pack(self) -> u64 {
+    /// In 25 bits.
+    fn pack(self) -> u32 {
         u32::from_be_bytes(match self {
             Self::Default => [0; 4],
-            Self::Palette(index) => [1, 0, 0, index],
-            Self::Rgb(RgbColor(red, green, blue)) => [2, red, green, blue],
+            Self::Palette(index) => [0, 0, 1, index],
+            Self::Rgb(RgbColor(red, green, blue)) => [1, red, green, blue],
         })
-        .into()
     }
 
-    fn unpack(bits: u64) -> Self {
-        match (bits as u32 & ((1 << INK_BITS) - 1)).to_be_bytes() {
-            [1, .., index] => Self::Palette(index),
-            [2, red, green, blue] => Self::Rgb(RgbColor(red, green, blue)),
+    fn unpack(bits: u32) -> Self {
+        match bits.to_be_bytes() {
+            [1, red, green, blue] => Self::Rgb(RgbColor(red, green, blue)),
+            [.., 1, index] => Self::Palette(index),
             _ => Self::Default,
         }
     }
@@ -132,7 +133,7 @@ impl Pen {
     pub const PLAIN: Self = Self(0);
 
     /// Equal to no pen that is ever used.
-    pub const UNKNOWN: Self = Self(u64::MAX);
+    pub const UNKNOWN: Self = Self(u32::MAX);
 
     pub fn of(cell: &Cell, depth: ColourDepth) -> Self {
         let mut attributes =
@@ -141,8 +142,7 @@ impl Pen {
         if attributes.contains(Modifier::DIM) {
             attributes.remove(Modifier::BOLD);
         }
-        let inks = depth.reduce(cell.bg).pack() << INK_BITS | depth.reduce(cell.fg).pack();
-        Self(inks << ATTRIBUTE_BITS | u64::from(attributes.bits()))
+        Self(depth.reduce(cell.fg).pack() << ATTRIBUTE_BITS | u32::from(attributes.bits()))
     }
 
     pub fn attributes(self) -> Modifier {
@@ -153,14 +153,9 @@ impl Pen {
         Ink::unpack(self.0 >> ATTRIBUTE_BITS)
     }
 
-    fn background(self) -> Ink {
-        Ink::unpack(self.0 >> (ATTRIBUTE_BITS + INK_BITS))
-    }
-
     /// Whether a space drawn with this pen looks like an erased cell.
     pub fn leaves_spaces_blank(self) -> bool {
-        self.background() == Ink::Default
-            && !self.attributes().intersects(Modifier::REVERSED | Modifier::UNDERLINED)
+        !self.attributes().intersects(Modifier::REVERSED | Modifier::UNDERLINED)
     }
 
     /// Writes the shorter of two ways to `next`: by the differences, or from a reset.
@@ -179,14 +174,15 @@ impl Pen {
         for (index, parameter) in
             if resets { from_plain } else { by_differences }.into_iter().enumerate()
         {
-            let _ = write!(out, "{}{parameter}", if index > 0 || resets { ";" } else { "" });
+            out.extend((index > 0 || resets).then_some(b';'));
+            out.extend(itoa::Buffer::new().format(parameter).bytes());
         }
         out.push(b'm');
     }
 
-    fn parameters_to(self, next: Self) -> Vec<u8> {
+    fn parameters_to(self, next: Self) -> Parameters {
         let unwanted = self.attributes() - next.attributes();
-        let mut parameters: Vec<u8> = ATTRIBUTES
+        let mut parameters: Parameters = ATTRIBUTES
             .iter()
             .filter(|entry| unwanted.contains(entry.0))
             .map(|entry| entry.2)
@@ -196,10 +192,7 @@ impl Pen {
             ATTRIBUTES.iter().filter(|entry| wanted.contains(entry.0)).map(|entry| entry.1),
         );
         if self.text() != next.text() {
-            next.text().push_parameters(30, &mut parameters);
-        }
-        if self.background() != next.background() {
-            next.background().push_parameters(40, &mut parameters);
+            next.text().push_parameters(&mut parameters);
         }
         parameters
     }

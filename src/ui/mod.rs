@@ -29,6 +29,7 @@ pub use play::PlayOptions;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Size};
 use ratatui::text::Line;
+use widgets::panes::Panes;
 use widgets::{Canvas, after, prose};
 
 use crate::client::{Client, Event, Phase};
@@ -70,6 +71,7 @@ pub struct Ui {
     /// The start of a key sequence.
     pending_keys: Vec<Key>,
     nesting: u8,
+    panes: Panes,
     size: Size,
     size_settles_at: Option<Instant>,
     ascii: bool,
@@ -89,6 +91,7 @@ impl Ui {
             dialog: None,
             pending_keys: Vec::new(),
             nesting: 0,
+            panes: Panes::default(),
             size: Size::ZERO,
             size_settles_at: None,
             ascii,
@@ -203,6 +206,7 @@ impl Ui {
     }
 
     pub fn handle_resize(&mut self, size: Size, context: &mut Context) {
+        self.forget_frame();
         match std::mem::replace(&mut self.size, size) {
             Size::ZERO => context.client.want_view(play::wanted_view(size)),
             earlier if earlier != size => self.size_settles_at = Some(context.now + RESIZE_SETTLES),
@@ -314,6 +318,7 @@ impl Ui {
     pub fn handle_event(&mut self, event: Event, context: &mut Context) {
         match event {
             _ if self.replaying => {}
+            Event::Connected => self.lobby.handle_connected(context),
             Event::Entered(phase) => self.enter(phase, context),
             Event::Refused(failure) => self.lobby.handle_refusal(failure, context),
             Event::Asked => {
@@ -346,6 +351,7 @@ impl Ui {
 
     fn enter(&mut self, phase: Phase, context: &mut Context) {
         (self.in_game, self.dialog) = (phase == Phase::Playing, None);
+        self.forget_frame();
         self.play.begin();
         self.lobby.enter(phase, context);
         if let (Phase::LoggedOut, Some(Target { address, is_private: false })) =
@@ -355,14 +361,22 @@ impl Ui {
         }
     }
 
+    /// Makes the next frame be drawn whole.
+    pub fn forget_frame(&mut self) {
+        self.panes = Panes::default();
+    }
+
+    /// `buffer` must still hold the last frame.
     pub fn draw(&mut self, buffer: &mut Buffer, client: &Client, session: &Session) -> Advice {
-        let mut canvas = Canvas { buffer, advice: Advice::default(), keymap: &self.keymap };
+        let (keymap, panes) = (&self.keymap, &mut self.panes);
+        let mut canvas = Canvas { buffer, advice: Advice::default(), keymap, panes };
         let area = canvas.buffer.area;
         if area.width < SMALLEST.width || area.height < SMALLEST.height {
             let notice = format!(
                 "This window is {}. glyphfire needs {SMALLEST}; the game goes on meanwhile.",
                 area.as_size()
             );
+            canvas.wipe();
             canvas.lines(area, prose::wrap([&Line::raw(notice)], area.width));
             return canvas.advice;
         }
@@ -370,6 +384,7 @@ impl Ui {
         let dialog_area = if self.in_game {
             self.play.draw(&mut canvas, client, wanted_rows, self.replaying)
         } else {
+            canvas.wipe();
             self.lobby.draw(&mut canvas, client, session);
             after(area, 0, area.height.saturating_sub(wanted_rows.unwrap_or(0)))
         };
@@ -377,7 +392,9 @@ impl Ui {
             dialog.draw(&mut canvas, dialog_area, &client.world, &mut self.play.glyphs);
         }
         if self.ascii {
-            style::restrict_to_ascii(canvas.buffer);
+            for &area in canvas.advice.changed.as_deref().unwrap_or(&[area]) {
+                style::restrict_to_ascii(canvas.buffer, area);
+            }
         }
         canvas.advice
     }

@@ -4,6 +4,7 @@
 //! of 3:1 on black and on white.
 
 use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
 use ratatui::style::{Color, Style};
 
 use crate::glyphs::Glyph;
@@ -82,10 +83,12 @@ fn readable(colour: [u8; 3]) -> Color {
     INKS.iter().copied().min_by_key(distance).map_or(Color::Reset, Color::Indexed)
 }
 
-/// Redraws a frame for a terminal that has only ASCII.
-pub fn restrict_to_ascii(buffer: &mut Buffer) {
-    for cell in buffer.content.iter_mut().filter(|cell| !cell.symbol().is_ascii()) {
+/// Redraws part of a frame for a terminal that has only ASCII.
+pub fn restrict_to_ascii(buffer: &mut Buffer, area: Rect) {
+    for place in area.positions() {
+        let cell = &mut buffer[place];
         cell.set_char(match cell.symbol() {
+            symbol if symbol.is_ascii() => continue,
             "─" | "░" | "·" => '-',
             "│" => '|',
             "├" | "┴" => '+',

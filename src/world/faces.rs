@@ -23,16 +23,26 @@ pub struct Faces {
     faces: FxHashMap<FaceId, Face>,
     /// Animation is decoration, so only a first frame is kept, and it is never redrawn.
     first_frames: FxHashMap<u16, FaceId>,
+    revision: u64,
 }
 
 impl Faces {
     pub fn insert(&mut self, id: FaceId, face: Face) {
-        self.faces.insert(id, face);
+        self.revision += u64::from(self.faces.insert(id, face).is_some());
+    }
+
+    pub fn len(&self) -> usize {
+        self.faces.len()
+    }
+
+    /// Rises whenever a sprite that was known may have changed its meaning.
+    pub fn revision(&self) -> u64 {
+        self.revision
     }
 
     pub fn insert_animation(&mut self, id: u16, frames: &[FaceId]) {
         if let Some(&first) = frames.first() {
-            self.first_frames.insert(id, first);
+            self.revision += u64::from(self.first_frames.insert(id, first).is_some());
         }
     }
 
@@ -48,8 +58,11 @@ impl Faces {
         }
     }
 
+    pub fn of_sprite(&self, sprite: Sprite) -> Option<&Face> {
+        self.get(self.resolve(sprite)?)
+    }
+
     pub fn is_large(&self, sprite: Sprite) -> bool {
-        let face = self.resolve(sprite).and_then(|id| self.get(id));
-        face.is_some_and(|face| face.size != Extent::ONE)
+        self.of_sprite(sprite).is_some_and(|face| face.size != Extent::ONE)
     }
 }

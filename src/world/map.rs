@@ -44,6 +44,7 @@ pub struct Map {
     player: Point,
     memory: Memory,
     visit: u32,
+    revision: u64,
     /// What `newmap` took away, until it is known whether it only announced a new view size.
     set_aside: Option<(Point, Memory)>,
 }
@@ -57,6 +58,7 @@ impl Default for Map {
             player: Point::default(),
             memory: Memory::default(),
             visit: 0,
+            revision: 0,
             set_aside: None,
         }
     }
@@ -85,6 +87,11 @@ impl Map {
         self.visit
     }
 
+    /// Rises with every change.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
     /// What the server says is at `place` now, if that is in the view or its margin.
     pub fn cell(&self, place: Point) -> Option<&Cell> {
         self.cells.get(with_margin(self.view).index(place - self.view_origin())?)
@@ -107,6 +114,7 @@ impl Map {
     pub fn enter_new_map(&mut self) {
         self.cells.fill(Cell::EMPTY);
         self.labels.clear();
+        self.revision += 1;
         self.visit = self.visit.wrapping_add(1);
         self.set_aside = Some((std::mem::take(&mut self.player), std::mem::take(&mut self.memory)));
     }
@@ -118,13 +126,15 @@ impl Map {
             (self.player, self.memory) = (player, memory);
             self.visit = self.visit.wrapping_sub(1);
             self.view = view;
+            self.revision += 1;
             self.cells = vec![Cell::EMPTY; with_margin(view).area()];
         }
     }
 
     pub fn apply(&mut self, changes: Vec<MapChange>, faces: &Faces) {
         self.set_aside = None;
-        let mut touched = Vec::new();
+        self.revision += 1;
+        let mut touched = Vec::with_capacity(changes.len());
         for change in changes {
             match change {
                 MapChange::Scroll(step) => self.scroll(step),
@@ -143,12 +153,21 @@ impl Map {
     /// The server forgets all that is outside the view, heads included, and resends what matters.
     fn scroll(&mut self, step: Point) {
         let (view, stored) = (self.view, with_margin(self.view));
-        let moved = stored.points().map(|offset| {
-            let source = offset + step;
-            let kept = view.contains(offset) && view.contains(source);
-            stored.index(source).filter(|_| kept).map_or(Cell::EMPTY, |index| self.cells[index])
-        });
-        self.cells = moved.collect();
+        let width = usize::from(stored.width);
+        let places = step.y.saturating_mul(stored.width.into()).saturating_add(step.x);
+        let count = (places.unsigned_abs() as usize).min(self.cells.len());
+        if places > 0 {
+            self.cells.rotate_left(count)
+        } else {
+            self.cells.rotate_right(count)
+        }
+        for (y, row) in (0..).zip(self.cells.chunks_mut(width)) {
+            for (offset, cell) in (0..).map(|x| Point::new(x, y)).zip(row) {
+                if !view.contains(offset) || !view.contains(offset + step) {
+                    *cell = Cell::EMPTY;
+                }
+            }
+        }
         self.player = self.player + step;
         let origin = self.view_origin();
         self.labels.retain(|&place, _| view.contains(place - origin));

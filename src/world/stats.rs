@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::protocol::stats::{SkillProgress, Stat, StatChange};
 use crate::text::Text;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Stats {
     numbers: BTreeMap<Stat, i64>,
     /// By the ids in [`Rules::skills`](super::rules::Rules::skills).

@@ -56,3 +56,22 @@ pub fn replay_json(recording: &Path, arguments: &[&str]) -> serde_json::Value {
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     serde_json::from_slice(&output.stdout).unwrap()
 }
+
+/// The processor time of all its threads, from the scheduler, which counts far finer than clock ticks.
+pub fn cpu_time(process: u32) -> Duration {
+    let threads = std::fs::read_dir(format!("/proc/{process}/task")).unwrap();
+    let figures =
+        threads.flat_map(|thread| std::fs::read_to_string(thread?.path().join("schedstat")));
+    let time = figures
+        .map(|line| Duration::from_nanos(line.split(' ').next().unwrap().parse().unwrap()))
+        .sum();
+    assert!(time > Duration::ZERO, "this kernel keeps no schedstat");
+    time
+}
+
+/// In milliseconds.
+pub fn median_and_99th(times: impl IntoIterator<Item = Duration>) -> (f64, f64) {
+    let mut times = Vec::from_iter(times);
+    times.sort();
+    [50, 99].map(|share| times[(times.len() - 1) * share / 100].as_secs_f64() * 1000.0).into()
+}

@@ -57,3 +57,19 @@ fn new_character_is_sent_as_designed_and_keeps_its_name() {
     game.receive(b"failure createplayer Taken").shows("Odo                       Taken");
     game.press("\r").receive(PLAYER).shows("Odo, newt miller");
 }
+
+#[test]
+fn login_can_be_typed_before_the_greeting_and_goes_out_after_the_loading() {
+    let mut game = Game::connected("", Credentials::default());
+    game.shows("Create a new account").shows("Connecting to marches.test");
+    assert_eq!(game.press("ada\rpw\r").shows("Waiting for the server").take_sent(), [""; 0]);
+    let sent = game.receive(GREETING).receive(SETUP).take_sent();
+    assert_eq!(sent.last().unwrap(), "accountlogin \x03ada\x02pw");
+}
+
+#[test]
+fn failure_in_the_middle_of_a_password_does_not_drop_into_the_shell() {
+    let mut game = Game::connected("", Credentials::default());
+    game.press("ada\rp").wait(15_000).shows("greeting came in 15 seconds");
+    assert!(!game.app.take_intents().iter().any(|intent| matches!(intent, Intent::Fail(_))));
+}

@@ -75,10 +75,17 @@ impl Game {
         game
     }
 
-    /// Connected, loaded, and at the login screen or past it.
-    fn connect(keymap: &str, credentials: Credentials) -> Self {
+    /// The server has not said anything yet.
+    fn connected(keymap: &str, credentials: Credentials) -> Self {
         let target = Target { address: "marches.test".parse().unwrap(), is_private: false };
         let mut game = Self::start(keymap, credentials, Some(target));
+        game.app.handle_connected(game.now);
+        game
+    }
+
+    /// Connected, loaded, and at the login screen or past it.
+    fn connect(keymap: &str, credentials: Credentials) -> Self {
+        let mut game = Self::connected(keymap, credentials);
         game.receive(GREETING).receive(SETUP);
         game.app.take_intents();
         game.sent.retain(|request| request.starts_with("account"));
@@ -170,12 +177,25 @@ impl Game {
         self.wait(40);
         self.app.draw(self.now, &mut bytes);
         self.terminal.feed(str::from_utf8(&bytes).unwrap());
+        self.check_kept_panes();
         let screen = self.terminal.screen();
         screen
             .visible_rows()
             .map(|row| row.text().trim_end().to_owned())
             .collect::<Vec<_>>()
             .join("\n")
+    }
+
+    /// Whatever a test does, a frame that keeps panes must equal one that is drawn whole.
+    fn check_kept_panes(&mut self) {
+        let App { ui, client, session, display, .. } = &mut self.app;
+        let mut kept = display.frame().clone();
+        ui.draw(&mut kept, client, session);
+        ui.forget_frame();
+        let mut whole = kept.clone();
+        ui.draw(&mut whole, client, session);
+        assert_eq!(kept, whole);
+        assert_eq!(*display.frame(), whole, "no frame was drawn for a change");
     }
 
     #[track_caller]

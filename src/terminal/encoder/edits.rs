@@ -4,7 +4,7 @@ use ratatui::layout::Position;
 use ratatui::style::Modifier;
 
 use super::Abilities;
-use super::grid::{Grid, Shown};
+use super::grid::{Grid, Shown, first_difference};
 use super::screen::{Screen, counted_length, move_length};
 use crate::terminal::colour::Pen;
 
@@ -94,7 +94,7 @@ pub fn between(
     can_wait: impl Fn(Position, Shown, Shown) -> bool,
 ) -> Vec<Edit> {
     let mut edits = Vec::new();
-    for y in (0..wanted.size.height).filter(|&y| shown.row(y) != wanted.row(y)) {
+    for y in 0..wanted.size.height {
         let (shown, wanted) = (shown.row(y), wanted.row(y));
         let differs = |x: usize| {
             let (old, new) = (shown[x], wanted[x]);
@@ -103,8 +103,7 @@ pub fn between(
                 && !can_wait(Position::new(x as u16, y), old, new)
         };
         let mut x = 0;
-        while let Some(same) = shown[x..].iter().zip(&wanted[x..]).position(|(old, new)| old != new)
-        {
+        while let Some(same) = first_difference(&shown[x..], &wanted[x..]) {
             x += same;
             if !differs(x) {
                 x += 1;

@@ -1,8 +1,7 @@
 //! A screen's cells, as the terminal shows them.
 
 use ratatui::buffer::{Buffer, Cell};
-use ratatui::layout::Size;
-use ratatui::style::Color;
+use ratatui::layout::{Rect, Size};
 use unicode_width::UnicodeWidthChar;
 
 use crate::terminal::colour::{ColourDepth, Pen};
@@ -12,6 +11,20 @@ use crate::terminal::colour::{ColourDepth, Pen};
 pub struct Shown {
     pub symbol: char,
     pub pen: Pen,
+}
+
+/// Where two rows first differ. A block is compared without branches, and so several cells at once.
+pub fn first_difference(one: &[Shown], other: &[Shown]) -> Option<usize> {
+    const BLOCK: usize = 8;
+    let is_same = |(one, other): &(&[Shown; BLOCK], &[Shown; BLOCK])| {
+        let pairs = one.iter().zip(*other);
+        pairs.fold(true, |same, (one, other)| {
+            same & (one.symbol == other.symbol) & (one.pen == other.pen)
+        })
+    };
+    let start =
+        BLOCK * one.as_chunks().0.iter().zip(other.as_chunks().0).take_while(is_same).count();
+    Some(start + one[start..].iter().zip(&other[start..]).position(|(one, other)| one != other)?)
 }
 
 impl Shown {
@@ -30,7 +43,7 @@ impl Shown {
                 .filter(|symbol| symbol.width() > Some(0) && !symbol.is_control()),
         };
         match symbol.unwrap_or(' ') {
-            ' ' if cell.bg == Color::Reset && cell.modifier.is_empty() => Self::BLANK,
+            ' ' if cell.modifier.is_empty() => Self::BLANK,
             symbol => match Pen::of(cell, depth) {
                 // All blanks are equal, so that none is redrawn for a colour that cannot be seen.
                 pen if symbol == ' ' && pen.leaves_spaces_blank() => Self::BLANK,
@@ -66,25 +79,22 @@ impl Grid {
         Self { size, cells: vec![Shown::BLANK; usize::from(size.width) * usize::from(size.height)] }
     }
 
-    pub fn read(&mut self, frame: &Buffer, depth: ColourDepth) {
+    pub fn read(&mut self, frame: &Buffer, changed: Option<&[Rect]>, depth: ColourDepth) {
+        let changed = changed.filter(|_| self.size == frame.area.as_size());
         self.size = frame.area.as_size();
-        self.cells.clear();
-        let mut has_wide = false;
-        self.cells.extend(
-            frame
-                .content
-                .iter()
-                .map(|cell| Shown::of(cell, depth))
-                .inspect(|cell| has_wide |= cell.is_wide()),
-        );
-        for row in self.cells.chunks_mut(self.size.width.into()).filter(|_| has_wide) {
-            for x in 0..row.len() {
-                match row.get_mut(x..) {
-                    Some([wide, next, ..]) if wide.is_wide() => {
-                        *next = Shown { symbol: Shown::COVERED, ..*wide }
+        self.cells.resize(frame.content.len(), Shown::BLANK);
+        let areas = changed.unwrap_or(std::slice::from_ref(&frame.area));
+        for span in areas.iter().flat_map(|area| area.intersection(frame.area).rows()) {
+            let start = usize::from(span.y) * usize::from(self.size.width) + usize::from(span.x);
+            let span = start..start + usize::from(span.width);
+            let mut pairs = self.cells[span.clone()].iter_mut().zip(&frame.content[span]);
+            while let Some((shown, cell)) = pairs.next() {
+                *shown = Shown::of(cell, depth);
+                if shown.is_wide() {
+                    match pairs.next() {
+                        Some((next, _)) => *next = Shown { symbol: Shown::COVERED, ..*shown },
+                        None => *shown = Shown::BLANK,
                     }
-                    Some([last]) if last.is_wide() => *last = Shown::BLANK,
-                    _ => {}
                 }
             }
         }

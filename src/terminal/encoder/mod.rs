@@ -39,9 +39,11 @@ pub struct Abilities {
     pub synchronises: bool,
 }
 
-/// What the drawing side knows about a frame. None of it is needed for the frame to come out right.
+/// What the drawing side knows about a frame. With the default, the frame still comes out right.
 #[derive(Clone, Debug, Default)]
 pub struct Advice {
+    /// All that may differ from the last frame, if that is known. None of it cuts a wide character.
+    pub changed: Option<Vec<Rect>>,
     pub cursor: Option<Position>,
     pub shifts: Vec<Shift>,
     /// When bytes are short, what is in or near these goes first.
@@ -89,7 +91,7 @@ impl Encoder {
         if frame.area.is_empty() {
             return true;
         }
-        self.wanted.read(frame, self.depth);
+        self.wanted.read(frame, advice.changed.as_deref(), self.depth);
         let size = self.wanted.size;
         let mut screen =
             self.screen.take().filter(|screen| screen.grid.size == size).unwrap_or_else(|| {

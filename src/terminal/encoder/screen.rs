@@ -1,7 +1,5 @@
 //! The terminal as we know it to be, and the shortest ways to move its cursor and set its pen.
 
-use std::io::Write;
-
 use super::grid::{Grid, Shown};
 use crate::terminal::colour::Pen;
 
@@ -61,16 +59,20 @@ impl Screen {
     }
 
     pub fn counted(&mut self, count: u16, function: char) {
-        // Writing to a `Vec` cannot fail.
-        let _ = if count == 1 {
-            write!(self.out, "\x1b[{function}")
-        } else {
-            write!(self.out, "\x1b[{count}{function}")
-        };
+        self.sequence(if count == 1 { &[] } else { std::slice::from_ref(&count) }, function);
     }
 
     pub fn paired(&mut self, first: u16, second: u16, function: char) {
-        let _ = write!(self.out, "\x1b[{first};{second}{function}");
+        self.sequence(&[first, second], function);
+    }
+
+    fn sequence(&mut self, parameters: &[u16], function: char) {
+        self.out.extend(b"\x1b[");
+        for (index, &parameter) in parameters.iter().enumerate() {
+            self.out.extend((index > 0).then_some(b';'));
+            self.out.extend(itoa::Buffer::new().format(parameter).bytes());
+        }
+        self.push_char(function);
     }
 
     pub fn push_char(&mut self, symbol: char) {

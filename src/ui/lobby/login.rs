@@ -3,8 +3,8 @@
 use ratatui::text::Span;
 
 use super::form::{Form, Pressed, password_field};
-use super::{Credentials, frame, is_about_password};
-use crate::client::Client;
+use super::{Credentials, draw_progress, frame, is_about_password};
+use crate::client::{Client, Phase};
 use crate::keymap::Mode;
 use crate::keymap::action::{Action, Motion, Panel};
 use crate::protocol::account::Failure;
@@ -17,7 +17,11 @@ const PASSWORD: usize = 1;
 
 pub struct Login {
     pub creating: bool,
+    /// Whether any key has reached it.
+    pub is_begun: bool,
     form: Form,
+    /// It was sent off before the server's data had loaded.
+    is_waiting: bool,
     /// A refused login is followed by one try at making the account.
     may_create: bool,
     /// Why that login was refused, which may matter more than why the try was.
@@ -35,11 +39,13 @@ fn form(creating: bool, account: &str, password: &str) -> Form {
 
 impl Login {
     pub fn new(given: &mut Credentials, context: &mut Context) -> Self {
+        let complete = given.are_complete();
         let (account, password) =
             (given.account.clone().unwrap_or_default(), given.password.take());
-        let complete = !account.is_empty() && password.is_some();
         let mut login = Self {
             creating: false,
+            is_begun: false,
+            is_waiting: false,
             form: form(false, &account, password.unwrap_or_default().expose()),
             may_create: complete && given.create_missing,
             first_refusal: None,
@@ -51,6 +57,7 @@ impl Login {
     }
 
     pub fn handle(&mut self, input: Input, context: &mut Context) {
+        (self.is_begun, self.is_waiting) = (true, false);
         let pressed = self.form.handle(input);
         if pressed == Some(Pressed::Submit) {
             self.submit(context);
@@ -64,8 +71,16 @@ impl Login {
         let check_password =
             if self.creating { Form::check_new_password } else { Form::check_password };
         let verdict = self.form.check_name(ACCOUNT).and(check_password(&self.form, PASSWORD));
-        if self.form.judge(verdict) && !context.client.is_busy() {
+        let is_sound = self.form.judge(verdict);
+        self.is_waiting = is_sound && context.client.phase() != Phase::LoggedOut;
+        if is_sound && !self.is_waiting && !context.client.is_busy() {
             self.send(self.creating, context);
+        }
+    }
+
+    pub fn handle_loaded(&mut self, context: &mut Context) {
+        if self.is_waiting {
+            self.submit(context);
         }
     }
 
@@ -99,8 +114,12 @@ impl Login {
         ];
         let body = frame(canvas, &format!("{title} {server}"), &[Mode::Form], &hints);
         self.form.draw(canvas, body);
-        if client.is_busy() {
+        let is_loaded = client.phase() == Phase::LoggedOut;
+        if self.is_waiting || is_loaded && client.is_busy() {
             canvas.line(row(body, 7), Span::styled("Waiting for the server…", style::QUIET));
+        }
+        if !is_loaded && client.phase() != Phase::Closed {
+            return draw_progress(canvas, after(body, 0, 8), server, client);
         }
         canvas.lines(
             after(body, 0, 8),

@@ -30,6 +30,12 @@ pub struct Credentials {
     pub create_missing: bool,
 }
 
+impl Credentials {
+    fn are_complete(&self) -> bool {
+        self.account.as_ref().is_some_and(|account| !account.is_empty()) && self.password.is_some()
+    }
+}
+
 /// Draws a screen's title and hints, and gives the area between them.
 fn frame(canvas: &mut Canvas, title: &str, modes: &[Mode], hints: &[(Action, &str)]) -> Rect {
     let area = canvas.buffer.area;
@@ -61,6 +67,10 @@ fn is_about_password(failure: &Failure) -> bool {
 
 fn draw_loading(canvas: &mut Canvas, server: &str, client: &Client) {
     let body = frame(canvas, "glyphfire", &[Mode::Menu], &[(Action::Cancel, "give up")]);
+    draw_progress(canvas, body, server, client);
+}
+
+fn draw_progress(canvas: &mut Canvas, body: Rect, server: &str, client: &Client) {
     let progress = client.progress();
     let doing = match (client.phase(), progress.next) {
         (Phase::Loading, Some(next)) => format!("Loading {next} from {server}…"),

@@ -67,11 +67,22 @@ impl Lobby {
         }
     }
 
+    /// The player can type while the server is greeted and its data loads.
+    pub fn handle_connected(&mut self, context: &mut Context) {
+        if !self.credentials.are_complete() {
+            self.screen = Screen::Login(Login::new(&mut self.credentials, context));
+        }
+    }
+
     /// Gives the reason back if the player should be offered to reconnect.
     pub fn handle_failure(&mut self, reason: String, context: &mut Context) -> Option<String> {
         context.intend(Intent::Disconnect);
         match &mut self.start {
             _ if self.is_known_good => return Some(reason),
+            // Were the program to end now, the rest of a password might be typed into the shell.
+            None if matches!(&self.screen, Screen::Login(login) if login.is_begun) => {
+                return Some(reason);
+            }
             Some(start) => (start.error, self.screen) = (Some(reason), Screen::Start),
             None => context.intend(Intent::Fail(reason)),
         }
@@ -148,7 +159,11 @@ impl Lobby {
     }
 
     pub fn enter(&mut self, phase: Phase, context: &mut Context) {
-        self.screen = match (phase, &self.screen) {
+        self.screen = match (phase, &mut self.screen) {
+            (Phase::LoggedOut, Screen::Login(login)) => {
+                self.is_known_good = true;
+                return login.handle_loaded(context);
+            }
             (Phase::LoggedOut, _) => Screen::Login(Login::new(&mut self.credentials, context)),
             (Phase::ChoosingCharacter, Screen::Upkeep(upkeep)) => {
                 Screen::Characters(Characters::with_notice(upkeep.chore.success()))

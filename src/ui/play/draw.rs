@@ -1,5 +1,7 @@
 //! How the play screen looks.
 
+use std::hash::Hash;
+
 use ratatui::layout::{Offset, Position, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
@@ -8,7 +10,7 @@ use super::layout::{Layout, VITALS_ROWS};
 use super::{Focus, Play, log, side};
 use crate::client::Client;
 use crate::geometry::{Direction, Extent, Point};
-use crate::glyphs::{Class, Glyph, Scene};
+use crate::glyphs::{Class, Glyph, Scene, Sighting};
 use crate::keymap::Mode;
 use crate::keymap::action::{Action, Motion, Panel, Verb};
 use crate::terminal::{Lenience, Shift};
@@ -17,6 +19,14 @@ use crate::ui::widgets::{Canvas, after, row};
 use crate::world::World;
 
 const GAUGE_COLUMNS: u16 = 23;
+
+/// The map pane's tiles, and what is listed as in view.
+pub struct Picture {
+    /// What it was made from.
+    sources: (u64, usize, u64, Point),
+    scene: Scene,
+    listed: Vec<Sighting>,
+}
 
 /// What the last frame showed where, for the mouse.
 #[derive(Default)]
@@ -77,10 +87,20 @@ impl Play {
                 rows.saturating_add(3)
             });
         let layout = Layout::new(area, wanted_rows);
+        if canvas.arrange(&layout) {
+            side::draw_borders(canvas, &layout);
+            self.picture = None;
+            self.tiles.forget();
+        }
         self.draw_top(canvas, &layout, client);
 
         let bottom = layout.bottom;
         let dialog = after(bottom, 0, bottom.height.saturating_sub(dialog_rows.unwrap_or(1)));
+        if dialog_rows.is_some() || !matches!(self.focus, Focus::Map) {
+            canvas.renew_anyway(bottom);
+        } else if !canvas.renew(bottom, (self.bottom_contents(world), unread_rows)) {
+            return dialog;
+        }
         canvas.rule(row(bottom, 0), "");
         for column in [layout.side, layout.far_side] {
             canvas.line(after(row(bottom, 0), column.x, 0), Span::styled("┴", style::QUIET));
@@ -114,12 +134,22 @@ impl Play {
         dialog
     }
 
-    fn draw_top(&mut self, canvas: &mut Canvas, layout: &Layout, client: &Client) {
-        let world = &client.world;
+    /// All that the messages and the last row are drawn from, while the map has the keys.
+    fn bottom_contents(&self, world: &World) -> impl Hash + use<> {
+        let reading = (self.reading.reply_count(), self.reading.tells.len());
+        (world.messages.latest(), reading, self.status(), self.gauge.text())
+    }
+
+    /// Paints the map anew, unless nothing that it depends on has changed.
+    fn compose(&mut self, canvas: &mut Canvas, layout: &Layout, world: &World) -> Picture {
         let followed = match &self.focus {
             Focus::Look(look) => look.cursor,
             _ => world.map.player(),
         };
+        let sources = (world.map.revision(), world.faces.len(), world.faces.revision(), followed);
+        if let Some(picture) = self.picture.take_if(|picture| picture.sources == sources) {
+            return picture;
+        }
         let (last, tiles) = (&self.clickable, layout.tiles());
         let mut origin = last.origin;
         let scene = self.glyphs.paint_aimed(&world.map, &world.faces, tiles, |sightings| {
@@ -143,9 +173,15 @@ impl Play {
         listed.retain(|seen| {
             !self.frugal || matches!(seen.class, Class::Creature | Class::Generator)
         });
-        side::draw(canvas, layout, client, &listed, &mut self.glyphs, self.frugal);
         let rows = layout.in_view.rows().skip(1).zip(listed.iter().map(|seen| seen.place));
         self.clickable = Clickable { map: layout.map, origin, in_view: rows.collect() };
+        Picture { sources, scene, listed }
+    }
+
+    fn draw_top(&mut self, canvas: &mut Canvas, layout: &Layout, client: &Client) {
+        let world = &client.world;
+        let picture = self.compose(canvas, layout, world);
+        side::draw(canvas, layout, client, &picture.listed, &mut self.glyphs, self.frugal);
 
         let player = self.clickable.tile_area(world.map.player());
         canvas.advice.urgent.extend([player, Rect { height: VITALS_ROWS, ..layout.side }]);
@@ -154,26 +190,20 @@ impl Play {
             canvas.advice.lenience = Lenience { area: layout.map, faded, both_ways: self.frugal };
         }
 
-        let banner = self.warnings.banner(world);
         if let Focus::Overview(overview) = &mut self.focus {
+            self.tiles.forget();
+            canvas.renew_anyway(layout.map);
             overview.draw(canvas, layout.map, world, &mut self.glyphs);
         } else {
-            draw_map(canvas, layout, &scene);
-            self.draw_steps_in_flight(canvas, client);
-            if banner.is_some() {
-                canvas.buffer.set_style(player, style::ALARM);
-            }
+            self.tiles.draw(canvas, layout.map, &picture.scene);
+            self.draw_marks(canvas, client);
         }
-        if let Focus::Look(look) = &self.focus {
-            canvas.buffer.set_style(self.clickable.tile_area(look.cursor), style::CHOSEN);
+        if let Some(banner) = self.warnings.banner(world) {
+            let banner = Span::styled(format!("  {banner}  "), style::ALARM.not_dim());
+            self.tiles.cover(canvas, row(layout.map, 0));
+            canvas.line(layout.map, Line::from(banner).centered());
         }
-        if let Some(banner) = banner {
-            canvas.line(
-                layout.map,
-                Line::from(Span::styled(format!("  {banner}  "), style::ALARM.not_dim()))
-                    .centered(),
-            );
-        }
+        self.picture = Some(picture);
     }
 
     pub fn is_calm(&self, client: &Client) -> bool {
@@ -189,17 +219,25 @@ impl Play {
             || client.queue.steps().nth(1).is_some()
     }
 
-    fn draw_steps_in_flight(&self, canvas: &mut Canvas, client: &Client) {
-        if self.marks_steps(client) {
-            let mut place = client.world.map.player();
-            for step in client.queue.steps() {
-                place = place + step.offset();
-                let tile = self.clickable.tile_area(place);
-                canvas.buffer.set_style(
-                    Rect { width: tile.width.min(1), ..tile },
-                    Style::new().underlined(),
-                );
-            }
+    /// Steps in flight, a player in danger, and the look cursor.
+    fn draw_marks(&mut self, canvas: &mut Canvas, client: &Client) {
+        let marks_steps = self.marks_steps(client);
+        let mut mark = |place: Point, columns: u16, style: Style| {
+            let tile = self.clickable.tile_area(place);
+            self.tiles.cover(canvas, tile);
+            canvas.buffer.set_style(Rect { width: tile.width.min(columns), ..tile }, style);
+        };
+        let player = client.world.map.player();
+        let mut place = player;
+        for step in client.queue.steps().filter(|_| marks_steps) {
+            place = place + step.offset();
+            mark(place, 1, Style::new().underlined());
+        }
+        if self.warnings.banner(&client.world).is_some() {
+            mark(player, 2, style::ALARM);
+        }
+        if let Focus::Look(look) = &self.focus {
+            mark(look.cursor, 2, style::CHOSEN);
         }
     }
 
@@ -264,15 +302,5 @@ impl Play {
             1 => Some("Press 1 to answer.".into()),
             last => Some(format!("Press 1 to {last} to answer.")),
         })
-    }
-}
-
-fn draw_map(canvas: &mut Canvas, layout: &Layout, scene: &Scene) {
-    for tile in layout.tiles().points() {
-        let glyph = scene.glyph(tile);
-        let (x, y) = (layout.map.x + 2 * tile.x as u16, layout.map.y + tile.y as u16);
-        for (x, character) in (x..).zip(glyph.chars).filter(|(_, character)| *character != ' ') {
-            canvas.buffer[(x, y)].set_char(character).set_style(style::glyph(glyph));
-        }
     }
 }

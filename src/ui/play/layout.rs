@@ -10,6 +10,7 @@ use crate::ui::widgets::after;
 pub const VITALS_ROWS: u16 = 7;
 
 /// A pane that does not fit is empty.
+#[derive(Hash)]
 pub struct Layout {
     pub map: Rect,
     /// Each column of panes includes the border on its left.

@@ -12,13 +12,14 @@ mod look;
 mod overview;
 mod reading;
 mod side;
+mod tiles;
 mod warnings;
 
 use std::time::Instant;
 
 use camera::Camera;
 use command_line::CommandLine;
-use draw::Clickable;
+use draw::{Clickable, Picture};
 use fading::Fading;
 use hold::Hold;
 use in_view::InView;
@@ -27,6 +28,7 @@ use look::Look;
 use overview::Overview;
 use ratatui::layout::{Position, Size};
 use reading::Reading;
+use tiles::Tiles;
 use warnings::Warnings;
 
 use super::link_gauge::LinkGauge;
@@ -75,6 +77,8 @@ pub struct Play {
     camera: Camera,
     in_view: InView,
     clickable: Clickable,
+    picture: Option<Picture>,
+    tiles: Tiles,
     reading: Reading,
     warnings: Warnings,
     travel: Option<Travel>,
@@ -106,6 +110,8 @@ impl Play {
             camera: Camera::new(options.camera),
             in_view: InView::default(),
             clickable: Clickable::default(),
+            picture: None,
+            tiles: Tiles::default(),
             reading: Reading::default(),
             warnings: Warnings::new(options.alerts),
             travel: None,
@@ -118,6 +124,8 @@ impl Play {
     pub fn begin(&mut self) {
         (self.focus, self.travel, self.armed) = (Focus::Map, None, None);
         self.camera.forget();
+        self.glyphs.forget_faces();
+        self.picture = None;
     }
 
     pub fn modes(&self) -> &'static [Mode] {

@@ -1,5 +1,7 @@
 //! The panes beside the map.
 
+use std::hash::Hash;
+
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
@@ -17,6 +19,16 @@ const FULL_STOMACH: i64 = 999;
 /// The left and right ends of a row.
 type Entry = (Line<'static>, String);
 
+/// The lines between the panes, which only a new layout changes.
+pub fn draw_borders(canvas: &mut Canvas, layout: &Layout) {
+    for column in [layout.side, layout.far_side] {
+        canvas.fill(Rect { width: column.width.min(1), ..column }, '│');
+    }
+    for pane in [layout.in_view, layout.ground, layout.inventory, layout.resistances] {
+        canvas.fill(Rect { width: pane.width.min(1), ..row(pane, 0) }, '├');
+    }
+}
+
 pub fn draw(
     canvas: &mut Canvas,
     layout: &Layout,
@@ -25,48 +37,38 @@ pub fn draw(
     glyphs: &mut Glyphs,
     frugal: bool,
 ) {
-    for column in [layout.side, layout.far_side] {
-        for place in column.columns().take(1).flat_map(Rect::positions) {
-            canvas.buffer[place].set_char('│').set_style(style::QUIET);
-        }
-    }
-    vitals(canvas, inside(Rect { height: VITALS_ROWS, ..layout.side }), client, frugal);
-
     let world = &client.world;
-    list(canvas, layout.in_view, "In view", in_view, |seen| {
+    let area = inside(Rect { height: VITALS_ROWS, ..layout.side });
+    let character = client.character();
+    if canvas.renew(area, (&world.stats, &world.player.name, &character.race, &character.class)) {
+        vitals(canvas, area, client, frugal);
+    }
+
+    let player = world.map.player();
+    list(canvas, layout.in_view, "In view", in_view, player, |seen| {
         let health = seen.health.map(|percent| format!("{percent}% ")).unwrap_or_default();
         let talks = Span::styled(if seen.talks { " talks" } else { "" }, style::QUIET);
-        (
-            item::named(seen.glyph, &seen.name) + talks,
-            health + &item::bearing(seen.place - world.map.player()),
-        )
+        (item::named(seen.glyph, &seen.name) + talks, health + &item::bearing(seen.place - player))
     });
+
+    let faces = &world.faces;
     let mut item_entry = |thing: &&Item| {
-        (
-            item::named(item::glyph(thing, &world.faces, glyphs), &item::name(thing)),
-            item::remark(thing),
-        )
+        (item::named(item::glyph(thing, faces, glyphs), &item::name(thing)), item::remark(thing))
     };
-    list(
-        canvas,
-        layout.ground,
-        "Here",
-        &world.items.at(Tag::GROUND).collect::<Vec<_>>(),
-        &mut item_entry,
-    );
+    // A creature's letters depend on the map, and any glyph on what is known of its face.
+    let looks = (faces.len(), faces.revision(), world.map.visit());
+    let here: Vec<&Item> = world.items.at(Tag::GROUND).collect();
+    list(canvas, layout.ground, "Here", &here, looks, &mut item_entry);
     if !layout.inventory.is_empty() {
         let mut carried: Vec<&Item> = world.inventory().collect();
         carried.sort_by_key(|thing| (item::group(thing).0, thing.kind));
         let title = format!("Carrying {}", item::kilograms(world.player.weight.into()));
-        list(canvas, layout.inventory, &title, &carried, &mut item_entry);
+        list(canvas, layout.inventory, &title, &carried, looks, &mut item_entry);
     }
-    list(
-        canvas,
-        layout.resistances,
-        "Resistances",
-        &world.stats.resistances().collect::<Vec<_>>(),
-        |(name, value)| (Line::raw(*name), format!("{value:+}%")),
-    );
+    let resistances: Vec<_> = world.stats.resistances().collect();
+    list(canvas, layout.resistances, "Resistances", &resistances, (), |(name, value)| {
+        (Line::raw(*name), format!("{value:+}%"))
+    });
 }
 
 fn inside(area: Rect) -> Rect {
@@ -74,23 +76,27 @@ fn inside(area: Rect) -> Rect {
     Rect { width: inside.width.saturating_sub(1), ..inside }
 }
 
-fn list<T>(
+/// Each row is a pane. `also` is whatever else an entry depends on.
+fn list<T: Hash>(
     canvas: &mut Canvas,
     area: Rect,
     title: &str,
     things: &[T],
+    also: impl Hash,
     mut entry: impl FnMut(&T) -> Entry,
 ) {
-    let body = after(inside(area), 0, 1);
-    let title = match things.len().saturating_sub(body.height.into()) {
-        0 => title.to_owned(),
-        more => format!("{title} +{more}"),
-    };
-    canvas.line(row(area, 0), Span::styled("├", style::QUIET));
-    canvas.rule(after(row(area, 0), 1, 0), &title);
-    for (row, thing) in body.rows().zip(things) {
-        let (left, right) = entry(thing);
-        canvas.ends(row, left, right);
+    let (head, body) = (after(row(area, 0), 1, 0), after(inside(area), 0, 1));
+    let hidden = things.len().saturating_sub(body.height.into());
+    if canvas.renew(head, (title, hidden)) {
+        canvas.rule(head, &if hidden == 0 { title.into() } else { format!("{title} +{hidden}") });
+    }
+    for (index, row) in body.rows().enumerate() {
+        let thing = things.get(index);
+        if canvas.renew(row, thing.map(|thing| (thing, &also)))
+            && let Some((left, right)) = thing.map(&mut entry)
+        {
+            canvas.ends(row, left, right);
+        }
     }
 }
 

@@ -5,9 +5,11 @@ pub mod field;
 pub mod gauge;
 pub mod item;
 pub mod pager;
+pub mod panes;
 pub mod prose;
 pub mod selection;
 
+use panes::Panes;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
@@ -18,11 +20,12 @@ use crate::keymap::action::Action;
 use crate::keymap::{Keymap, Mode};
 use crate::terminal::{Advice, Shift};
 
-/// What a frame is drawn on. Drawing outside it is ignored.
+/// What a frame is drawn on. It still holds the last one. Drawing outside it is ignored.
 pub struct Canvas<'a> {
     pub buffer: &'a mut Buffer,
     pub advice: Advice,
     pub keymap: &'a Keymap,
+    pub panes: &'a mut Panes,
 }
 
 /// The `index`th row of `area`; empty if there is none.
@@ -72,9 +75,16 @@ impl Canvas<'_> {
         self.line(area, right.right_aligned());
     }
 
+    /// For borders.
+    pub fn fill(&mut self, area: Rect, character: char) {
+        for place in area.intersection(self.buffer.area).positions() {
+            self.buffer[place].set_char(character).set_style(style::QUIET);
+        }
+    }
+
     /// A horizontal rule, with a title unless that is empty.
     pub fn rule(&mut self, area: Rect, title: &str) {
-        self.line(area, Span::styled("─".repeat(area.width.into()), style::QUIET));
+        self.fill(row(area, 0), '─');
         if !title.is_empty() {
             self.line(after(area, 1, 0), Span::styled(format!(" {title} "), style::PLAIN));
         }

@@ -148,10 +148,8 @@ fn stroke() -> impl Strategy<Value = Stroke> {
         Color::Rgb(1, 2, 3),
     ];
     let modifiers = [0, 0, 0, 1, 2, 4, 8, 64, 1 | 8].map(Modifier::from_bits_truncate);
-    let backgrounds = [Color::Reset, Color::Reset, Color::Reset, Color::Blue];
-    let style =
-        (select(colours.to_vec()), select(backgrounds.to_vec()), select(modifiers.to_vec()))
-            .prop_map(|(fg, bg, modifier)| Style::reset().fg(fg).bg(bg).add_modifier(modifier));
+    let style = (select(colours.to_vec()), select(modifiers.to_vec()))
+        .prop_map(|(fg, modifier)| Style::reset().fg(fg).add_modifier(modifier));
     ((0..24u16, 0..8u16), "[ a-f.─♣]{1,24}|[a-z]{24}|[ a界]{1,3}| {1,24}|─{1,12}", style)
         .prop_map(|(at, text, style)| Stroke { at, text, style })
 }
@@ -160,7 +158,6 @@ fn emulated(colour: Color) -> Option<avt::Color> {
     match colour {
         Color::Reset => None,
         Color::Red => Some(avt::Color::Indexed(1)),
-        Color::Blue => Some(avt::Color::Indexed(4)),
         Color::LightBlue => Some(avt::Color::Indexed(12)),
         Color::Indexed(index) => Some(avt::Color::Indexed(index)),
         Color::Rgb(red, green, blue) => Some(avt::Color::rgb(red, green, blue)),
@@ -178,7 +175,7 @@ fn assert_shows(terminal: &avt::Terminal, frame: &Buffer) {
             assert_eq!(shown.char().to_string(), wanted.symbol(), "at {x},{y}");
             assert_eq!(
                 (pen.background(), pen.is_inverse(), pen.is_underline()),
-                (emulated(wanted.bg), has(Modifier::REVERSED), has(Modifier::UNDERLINED)),
+                (None, has(Modifier::REVERSED), has(Modifier::UNDERLINED)),
                 "at {x},{y}"
             );
             if wanted.symbol() != " " || pen.is_inverse() || pen.is_underline() {

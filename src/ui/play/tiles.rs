@@ -1,0 +1,56 @@
+//! The map pane, in which a frame rewrites only the tiles that differ from the last one's.
+
+use ratatui::layout::Rect;
+
+use crate::geometry::Point;
+use crate::glyphs::{Glyph, Scene};
+use crate::ui::style;
+use crate::ui::widgets::Canvas;
+
+#[derive(Default)]
+pub struct Tiles {
+    area: Rect,
+    /// Row by row. `None` where something else has been drawn.
+    shown: Vec<Option<Glyph>>,
+}
+
+impl Tiles {
+    pub fn forget(&mut self) {
+        self.shown.clear();
+    }
+
+    pub fn draw(&mut self, canvas: &mut Canvas, area: Rect, scene: &Scene) {
+        let width = usize::from(area.width / 2);
+        self.area = area;
+        self.shown.resize(width * usize::from(area.height), None);
+        for ((y, row), shown) in (0..).zip(area.rows()).zip(self.shown.chunks_mut(width.max(1))) {
+            let mut changed: Option<Rect> = None;
+            for (x, shown) in (0_u16..).zip(shown) {
+                let glyph = scene.glyph(Point::new(x.into(), y));
+                if shown.replace(glyph) == Some(glyph) {
+                    continue;
+                }
+                let tile = Rect { x: row.x + 2 * x, width: 2, ..row };
+                for (place, character) in tile.positions().zip(glyph.chars) {
+                    let cell = &mut canvas.buffer[place];
+                    cell.reset();
+                    if character != ' ' {
+                        cell.set_char(character).set_style(style::glyph(glyph));
+                    }
+                }
+                changed = Some(changed.map_or(tile, |earlier| earlier.union(tile)));
+            }
+            changed.into_iter().for_each(|changed| canvas.touch(changed));
+        }
+    }
+
+    /// For whole tiles of one row that are about to be drawn over.
+    pub fn cover(&mut self, canvas: &mut Canvas, covered: Rect) {
+        canvas.touch(covered);
+        let width = usize::from(self.area.width / 2);
+        for place in covered.intersection(self.area).positions() {
+            let (x, y) = (usize::from(place.x - self.area.x), usize::from(place.y - self.area.y));
+            self.shown.get_mut(y * width + x / 2).map(Option::take);
+        }
+    }
+}

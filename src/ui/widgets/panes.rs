@@ -1,0 +1,65 @@
+//! What the last frame showed where, so that the next draws only what has changed.
+//!
+//! A pane is known by its area, and by a hash of all that it is drawn from. Panes must not overlap.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+
+use ratatui::layout::Rect;
+
+use super::Canvas;
+
+#[derive(Default)]
+pub struct Panes {
+    /// How the screen was divided; `None` if it was drawn as a whole.
+    arrangement: Option<u64>,
+    contents: Vec<(Rect, u64)>,
+}
+
+fn fingerprint(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
+}
+
+impl Canvas<'_> {
+    /// Begins a frame that is drawn as a whole.
+    pub fn wipe(&mut self) {
+        self.buffer.reset();
+        *self.panes = Panes::default();
+        self.advice.changed = None;
+    }
+
+    /// Begins a frame of panes. Says whether they lie otherwise than before, so that all is blank.
+    pub fn arrange(&mut self, arrangement: impl Hash) -> bool {
+        let arrangement = Some(fingerprint(arrangement));
+        let is_new = self.panes.arrangement != arrangement;
+        if is_new {
+            self.wipe();
+        } else {
+            self.advice.changed = Some(Vec::new());
+        }
+        self.panes.arrangement = arrangement;
+        is_new
+    }
+
+    /// Says whether the pane must be drawn, and clears it if so.
+    pub fn renew(&mut self, area: Rect, contents: impl Hash) -> bool {
+        let pane = (area, fingerprint(contents));
+        let is_stale = !area.is_empty() && !self.panes.contents.contains(&pane);
+        if is_stale {
+            self.renew_anyway(area);
+            self.panes.contents.push(pane);
+        }
+        is_stale
+    }
+
+    /// For a pane that is drawn from too much to keep track of.
+    pub fn renew_anyway(&mut self, area: Rect) {
+        self.panes.contents.retain(|&(other, _)| other != area);
+        self.clear(area);
+        self.touch(area);
+    }
+
+    /// Tells the encoder of cells that are changed outside a renewed pane.
+    pub fn touch(&mut self, area: Rect) {
+        self.advice.changed.iter_mut().for_each(|changed| changed.push(area));
+    }
+}
