@@ -46,6 +46,10 @@ pub struct Flags {
     #[arg(long, value_name = "NAME|FILE", global = true)]
     pub keymap: Option<String>,
 
+    /// Start this external script when play begins; may be given several times
+    #[arg(long, value_name = "PROGRAM", global = true, conflicts_with = "kiosk")]
+    pub script: Vec<String>,
+
     /// Draw the map with this theme: dark, light, colorblind, ascii, or a file
     #[arg(long, value_name = "NAME|FILE", global = true)]
     pub theme: Option<String>,

@@ -51,6 +51,13 @@ pub enum CameraMode {
     Centred,
 }
 
+/// A value that is saved from within the game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Setting {
+    Switch(bool),
+    Number(u8),
+}
+
 const PUBLIC_SERVER_LISTS: [&str; 3] = [
     "http://crossfire.real-time.com/metaserver2/meta_client.php",
     "http://metaserver.eu.cross-fire.org/meta_client.php",

@@ -17,6 +17,7 @@ mod metaserver;
 mod profile;
 mod protocol;
 mod recording;
+mod script;
 mod solo;
 mod terminal;
 mod text;

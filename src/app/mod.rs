@@ -15,12 +15,14 @@ use crate::keymap::action::Motion;
 use crate::metaserver;
 use crate::protocol::message::Message;
 use crate::protocol::request::Request;
+use crate::script::{Programs, Scripts};
 use crate::terminal::{Event, Input, Report};
 use crate::ui::{Cause, Context, Intent, Session, Ui};
 
 pub struct App {
     client: Client,
     session: Session,
+    scripts: Scripts,
     ui: Ui,
     input: Input,
     display: Display,
@@ -28,22 +30,38 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(client: Client, session: Session, ui: Ui, input: Input, display: Display) -> Self {
-        Self { client, session, ui, input, display, intents: Vec::new() }
+    pub fn new(
+        client: Client,
+        session: Session,
+        scripts: Scripts,
+        ui: Ui,
+        input: Input,
+        display: Display,
+    ) -> Self {
+        Self { client, session, scripts, ui, input, display, intents: Vec::new() }
     }
 
     /// Runs `act`, and then lets the interface hear of whatever has happened to the client.
     fn with_ui(&mut self, now: Instant, act: impl FnOnce(&mut Ui, &mut Context)) {
-        let (client, session, intents) = (&mut self.client, &mut self.session, &mut self.intents);
-        let mut context = Context { client, session, now, cause: Cause::Other, intents };
+        let Self { client, session, scripts, intents, .. } = self;
+        let mut context = Context { client, session, scripts, now, cause: Cause::Other, intents };
+        let outline = |context: &Context| {
+            (context.client.world.messages.latest(), context.scripts.programs.running().count())
+        };
+        let before = outline(&context);
         act(&mut self.ui, &mut context);
         while let Some(event) = context.client.poll_event() {
             self.ui.handle_event(event, &mut context);
             self.display.want_frame(now);
         }
-        if self.ui.advance(self.display.pacer.link(), &mut context) {
+        if self.ui.advance(self.display.pacer.link(), &mut context) || outline(&context) != before {
             self.display.want_frame(now);
         }
+    }
+
+    /// For what the processes of external scripts do.
+    pub fn with_programs(&mut self, now: Instant, act: impl FnOnce(&mut Programs, &mut Client)) {
+        self.with_ui(now, |_, context| act(&mut context.scripts.programs, context.client));
     }
 
     pub fn begin(&mut self, now: Instant) {
@@ -52,6 +70,10 @@ impl App {
 
     pub fn handle_server_lists(&mut self, pages: Result<Vec<Vec<u8>>, String>, now: Instant) {
         self.ui.handle_listings(pages.map(|pages| metaserver::parse(&pages)));
+        self.display.want_frame(now);
+    }
+
+    pub fn handle_key_news(&mut self, _news: crate::ui::KeyNews, now: Instant) {
         self.display.want_frame(now);
     }
 
@@ -64,6 +86,7 @@ impl App {
     }
 
     pub fn handle_packet(&mut self, packet: &[u8], now: Instant) {
+        self.scripts.programs.handle_packet(packet, &self.client);
         match self.client.handle_packet(packet, now) {
             Redraw::No => {}
             Redraw::Soon => self.display.want_frame_soon(now),
@@ -141,6 +164,7 @@ impl App {
     pub fn let_go(&mut self, now: Instant) {
         self.with_ui(now, Ui::let_go);
         self.client.queue.cancel_all();
+        self.client.queue.cancel_scripts();
     }
 
     /// A frame is a deadline only if the terminal `can_draw` it.
@@ -153,7 +177,9 @@ impl App {
     }
 
     pub fn poll_request(&mut self, now: Instant) -> Option<Request> {
-        self.client.poll_request(now)
+        self.client
+            .poll_request(now)
+            .inspect(|request| self.scripts.programs.handle_request(request))
     }
 
     pub fn take_intents(&mut self) -> Vec<Intent> {

@@ -18,7 +18,7 @@ pub use handlers::Redraw;
 pub use login::check_name;
 use preload::Loader;
 pub use preload::{PictureCache, Progress};
-pub use queue::{Batch, CommandQueue, Latch, TooLong};
+pub use queue::{Batch, CommandQueue, DEFAULT_WINDOW, LARGEST_WINDOW, Latch, ScriptId, TooLong};
 
 use crate::geometry::Extent;
 use crate::glyphs::Atlas;
@@ -118,6 +118,7 @@ impl Client {
         let ended = std::mem::replace(self, Self::with_loader(self.loader.fresh()));
         self.world.messages = ended.world.messages;
         self.wanted_view = ended.wanted_view;
+        self.queue.window = ended.queue.window;
     }
 
     /// An unknown face then keeps its guess, and counts as one tile.

@@ -2,6 +2,7 @@
 //!
 //! The server reads in order, at the character's pace, and nothing sent can be recalled. So commands
 //! wait here, where they can still be dropped, and only a couple are ever unacknowledged.
+//! Scripts have a lane of their own, which moves only while the player's is empty.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -10,7 +11,8 @@ use crate::geometry::Direction;
 use crate::protocol::request::{Act, LONGEST_COMMAND, Request};
 use crate::text::Text;
 
-const WINDOW: usize = 2;
+pub const DEFAULT_WINDOW: u8 = 2;
+pub const LARGEST_WINDOW: u8 = 127;
 const MOST_WAITING: usize = 5_000;
 
 /// A little over the server's tick: an acknowledgement that is never faster was slowed by the link.
@@ -36,6 +38,10 @@ impl Latch {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Batch(u64);
 
+/// One running script, as the source of commands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ScriptId(u64);
+
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum TooLong {
     #[error("Not sent: the server takes {LONGEST_COMMAND} bytes at most, and this has {0}.")]
@@ -54,15 +60,22 @@ enum Order {
     Stop(Latch),
     /// It waits its turn, but is not acknowledged.
     Act(Act),
+    /// A whole packet, likewise.
+    Raw(Vec<u8>),
 }
 
 #[derive(Clone, Debug)]
 struct Command {
     order: Order,
     batch: Batch,
+    script: Option<ScriptId>,
 }
 
 impl Command {
+    fn stop(latch: Latch, batch: Batch) -> Self {
+        Self { order: Order::Stop(latch), batch, script: None }
+    }
+
     fn is_stop(&self) -> bool {
         matches!(self.order, Order::Stop(_))
     }
@@ -75,14 +88,40 @@ struct Sent {
     at: Instant,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct CommandQueue {
+    /// How many commands may be unacknowledged.
+    pub window: u8,
     waiting: VecDeque<Command>,
+    scripted: VecDeque<Command>,
     unanswered: VecDeque<Sent>,
     serial: u16,
     batch: Batch,
     latch: Option<Latch>,
     fastest_answer: Option<Duration>,
+    scripts_so_far: u64,
+    /// The script on whose behalf commands are being pushed.
+    speaker: Option<ScriptId>,
+    /// What scripts have set going, to be stopped when they end.
+    script_latches: Vec<(ScriptId, Latch)>,
+}
+
+impl Default for CommandQueue {
+    fn default() -> Self {
+        Self {
+            window: DEFAULT_WINDOW,
+            waiting: VecDeque::new(),
+            scripted: VecDeque::new(),
+            unanswered: VecDeque::new(),
+            serial: 0,
+            batch: Batch::default(),
+            latch: None,
+            fastest_answer: None,
+            scripts_so_far: 0,
+            speaker: None,
+            script_latches: Vec::new(),
+        }
+    }
 }
 
 impl CommandQueue {
@@ -106,14 +145,89 @@ impl CommandQueue {
         self.enqueue(Order::Act(act))
     }
 
+    pub fn push_raw(&mut self, packet: Vec<u8>) -> Result<(), TooLong> {
+        self.enqueue(Order::Raw(packet))
+    }
+
     fn enqueue(&mut self, order: Order) -> Result<(), TooLong> {
-        if self.waiting.len() >= MOST_WAITING {
+        let command = Command { order, batch: self.batch, script: self.speaker };
+        if self.speaker.map_or(self.waiting.len(), |_| self.scripted.len()) >= MOST_WAITING {
             return Err(TooLong::Queue);
         }
-        // While latched, the server would take a plain step as a turn of the run.
-        self.release();
-        self.waiting.push_back(Command { order, batch: self.batch });
+        if self.speaker.is_some() {
+            self.scripted.push_back(command);
+        } else {
+            // While latched, the server would take a plain step as a turn of the run.
+            self.release();
+            self.waiting.push_back(command);
+        }
         Ok(())
+    }
+
+    pub fn new_script(&mut self) -> ScriptId {
+        self.scripts_so_far += 1;
+        ScriptId(self.scripts_so_far)
+    }
+
+    /// Until it is called again with `None`, whatever is pushed is that script's.
+    pub fn speak_for(&mut self, script: Option<ScriptId>) {
+        self.speaker = script;
+    }
+
+    pub fn speaker(&self) -> Option<ScriptId> {
+        self.speaker
+    }
+
+    pub fn push_for(
+        &mut self,
+        script: ScriptId,
+        push: impl FnOnce(&mut Self) -> Result<(), TooLong>,
+    ) -> Result<(), TooLong> {
+        let speaker = self.speaker.replace(script);
+        let pushed = push(self);
+        self.speaker = speaker;
+        pushed
+    }
+
+    /// How many of a script's commands are unsent or unanswered.
+    pub fn pending_for(&self, script: ScriptId) -> usize {
+        let unanswered = self.unanswered.iter().map(|sent| &sent.command);
+        self.scripted
+            .iter()
+            .chain(unanswered)
+            .filter(|command| command.script == Some(script))
+            .count()
+    }
+
+    /// Drops what a script has left unsent, and stops any run or stream of shots that it began.
+    pub fn cancel_script(&mut self, script: ScriptId) {
+        self.scripted.retain(|command| command.script != Some(script));
+        for (_, latch) in self.script_latches.extract_if(.., |(owner, _)| *owner == script) {
+            self.waiting.push_back(Command::stop(latch, self.batch));
+        }
+    }
+
+    /// For when nobody is left to watch over them.
+    pub fn cancel_scripts(&mut self) {
+        self.scripted.clear();
+        while let Some(&(script, _)) = self.script_latches.first() {
+            self.cancel_script(script);
+        }
+    }
+
+    fn note_latch(&mut self, script: ScriptId, text: &str) {
+        let word = text.split_whitespace().next().unwrap_or_default();
+        for latch in [Latch::Run, Latch::Fire] {
+            if let Some(suffix @ ("" | "_stop")) = word.strip_prefix(latch.name()) {
+                self.script_latches.retain(|&(_, other)| other != latch);
+                self.script_latches.extend(suffix.is_empty().then_some((script, latch)));
+            }
+        }
+    }
+
+    /// Whether the client sent this one for its own needs, and nobody asked for it.
+    pub fn is_own(&self, serial: u16) -> bool {
+        self.unanswered.iter().any(|sent| sent.serial == serial && sent.command.is_stop())
     }
 
     pub fn engage(&mut self, latch: Latch, direction: Direction) -> Result<(), TooLong> {
@@ -130,7 +244,7 @@ impl CommandQueue {
 
     pub fn release(&mut self) {
         if let Some(latch) = self.latch.take() {
-            self.waiting.push_back(Command { order: Order::Stop(latch), batch: self.batch });
+            self.waiting.push_back(Command::stop(latch, self.batch));
         }
     }
 
@@ -159,30 +273,42 @@ impl CommandQueue {
         self.fastest_answer.is_some_and(|fastest| fastest > SLOW_LINK)
     }
 
+    /// The player's commands that the server has yet to acknowledge.
+    fn players_unanswered(&self) -> impl Iterator<Item = &Command> {
+        self.unanswered.iter().map(|sent| &sent.command).filter(|command| command.script.is_none())
+    }
+
+    /// Whether all of the player's commands are done.
     pub fn is_idle(&self) -> bool {
-        self.waiting.is_empty() && self.unanswered.is_empty()
+        self.waiting.is_empty() && self.players_unanswered().next().is_none()
     }
 
     /// Whether any of the batch is unsent or unanswered.
     pub fn is_busy_with(&self, batch: Batch) -> bool {
-        let unanswered = self.unanswered.iter().map(|sent| &sent.command);
-        self.waiting.iter().chain(unanswered).any(|command| command.batch == batch)
+        self.waiting.iter().chain(self.players_unanswered()).any(|command| command.batch == batch)
     }
 
     /// Whether a held key may act again. Whatever is unanswered when the key is let go overshoots,
     /// so a second command goes out only on a link where it is needed to keep walking speed.
     pub fn wants_repeat(&self) -> bool {
-        self.waiting.is_empty() && self.unanswered.len() < if self.is_slow() { WINDOW } else { 1 }
+        let most = if self.is_slow() { self.window.into() } else { 1 };
+        self.waiting.is_empty() && self.players_unanswered().count() < most
     }
 
     pub(super) fn poll_request(&mut self, now: Instant) -> Option<Request> {
-        let has_room = self.unanswered.len() < WINDOW;
-        let command = self.waiting.pop_front_if(|next| has_room || next.is_stop())?;
+        let (unanswered, window) = (self.unanswered.len(), usize::from(self.window));
+        let command = match self.waiting.is_empty() {
+            false => self.waiting.pop_front_if(|next| unanswered < window || next.is_stop())?,
+            // One place is kept free, so that a key never waits for a script's acknowledgement.
+            true => self.scripted.pop_front_if(|_| unanswered < window.max(2) - 1)?,
+        };
         let (text, count) = match &command.order {
             Order::Act(act) => return Some(Request::Act(*act)),
+            Order::Raw(packet) => return Some(Request::Raw(packet.clone())),
             Order::Stop(latch) => (Text::clean(&format!("{}_stop", latch.name())), 0),
             Order::Command { text, count } => (text.clone(), *count),
         };
+        command.script.into_iter().for_each(|script| self.note_latch(script, &text));
         self.serial = self.serial.wrapping_add(1);
         let request = Request::Command { serial: self.serial, count, text };
         self.unanswered.push_back(Sent { command, serial: self.serial, at: now });
@@ -228,6 +354,36 @@ mod tests {
         assert_eq!(sent(&mut queue, now), ["a", "b"]);
         queue.acknowledge(1, now);
         assert_eq!(sent(&mut queue, now), ["c"]);
+    }
+
+    #[test]
+    fn key_goes_ahead_of_a_script_and_never_waits_for_it() {
+        let (mut queue, now) = (CommandQueue::default(), Instant::now());
+        let script = queue.new_script();
+        for text in ["a", "b"] {
+            queue.push_for(script, |queue| queue.push(text, 0)).unwrap();
+        }
+        assert_eq!(sent(&mut queue, now), ["a"]);
+        queue.push("north", 0).unwrap();
+        queue.push("east", 0).unwrap();
+        assert_eq!(sent(&mut queue, now), ["north"]);
+        queue.acknowledge(2, now);
+        assert_eq!(sent(&mut queue, now), ["east"]);
+        queue.acknowledge(3, now);
+        assert_eq!((sent(&mut queue, now), queue.pending_for(script)), (vec!["b".into()], 1));
+    }
+
+    #[test]
+    fn run_that_a_script_began_ends_with_it() {
+        let (mut queue, now) = (CommandQueue::default(), Instant::now());
+        let script = queue.new_script();
+        for text in ["run 3", "never sent"] {
+            queue.push_for(script, |queue| queue.push(text, 0)).unwrap();
+        }
+        sent(&mut queue, now);
+        queue.cancel_script(script);
+        queue.acknowledge(1, now);
+        assert_eq!(sent(&mut queue, now), ["run_stop"]);
     }
 
     #[test]

@@ -3,6 +3,8 @@
 
 mod connection;
 mod errand;
+mod key_files;
+mod key_tasks;
 mod server_list;
 mod storage;
 mod tty;
@@ -15,6 +17,7 @@ use std::time::{Duration, Instant};
 use anyhow::bail;
 use connection::{Broken, Connection};
 use errand::Errand;
+pub use key_files::KeyFiles;
 use mio::{Events, Interest, Poll, Token, Waker};
 use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH};
 use signal_hook_mio::v1_0::Signals;
@@ -41,6 +44,7 @@ const LONGEST_FAREWELL: Duration = Duration::from_secs(90);
 
 /// What the loop may read and write, besides the terminal and the server.
 pub struct Surroundings {
+    pub key_files: KeyFiles,
     pub storage: Option<Storage>,
     pub server_lists: Vec<String>,
     pub recorder: Option<Recorder>,
@@ -64,6 +68,7 @@ struct Loop {
     connection: Option<Connection>,
     recorder: Option<Recorder>,
     player: Option<Player>,
+    key_files: KeyFiles,
     storage: Option<Storage>,
     complaints: HashSet<String>,
     server_lists: Vec<String>,
@@ -100,6 +105,7 @@ pub fn run(app: App, surroundings: Surroundings) -> anyhow::Result<Ending> {
             .recording
             .map(|recording| Player::new(recording, Instant::now()))
             .transpose()?,
+        key_files: surroundings.key_files,
         storage: surroundings.storage,
         server_lists: surroundings.server_lists,
         complaints: HashSet::new(),
@@ -165,11 +171,15 @@ impl Loop {
         }
         self.read_terminal(now);
         self.app.handle_timeout(now);
-        self.write_server(now);
-        for intent in self.app.take_intents() {
-            self.carry_out(intent, now)?;
+        // Carrying out an intent can lead to requests, and to further intents.
+        loop {
+            self.write_server(now);
+            let intents = self.app.take_intents();
+            if intents.is_empty() {
+                return Ok(());
+            }
+            intents.into_iter().try_for_each(|intent| self.carry_out(intent, now))?;
         }
-        Ok(())
     }
 
     fn carry_out(&mut self, intent: Intent, now: Instant) -> anyhow::Result<()> {
@@ -186,6 +196,12 @@ impl Loop {
             }
             (Intent::Remember(change), _) => {
                 self.store(now, |storage| storage.change_profile(change))
+            }
+            (Intent::Keys(owner, task), _) => {
+                self.app.handle_key_news(key_tasks::perform(&self.key_files, &owner, &task), now)
+            }
+            (Intent::SaveSettings(settings), _) => {
+                self.store(now, |storage| storage.save_settings(&settings))
             }
             (Intent::LogChat(line), _) => self.store(now, |storage| storage.log_chat(&line)),
             (Intent::CachePicture(line), _) => {

@@ -49,6 +49,13 @@ impl Storage {
         Ok(())
     }
 
+    pub fn save_settings(
+        &self,
+        _settings: &[(&str, crate::config::Setting)],
+    ) -> anyhow::Result<()> {
+        Ok(())
+    }
+
     pub fn log_chat(&self, line: &str) -> anyhow::Result<()> {
         let Some(path) = &self.chat_log else { return Ok(()) };
         append(path, &format!("{:.0} {line}", jiff::Timestamp::now()))

@@ -2,7 +2,7 @@
 
 use tui_input::InputRequest;
 
-use crate::client::Latch;
+use crate::client::{LARGEST_WINDOW, Latch};
 use crate::geometry::Direction;
 use crate::text::Text;
 
@@ -27,6 +27,19 @@ pub enum Action {
     Item(Verb, String),
     ToggleMouse,
     ToggleGauge,
+    /// Opens the inventory with this filter.
+    Show(String),
+    ClearMessages,
+    Disconnect,
+    /// Sends a whole packet.
+    Raw(String),
+    /// Tells how the action of this name is used.
+    Explain(&'static str),
+    Tune(Tuning),
+    Keys(KeysAction),
+    /// Calls a function of a Lua script, named by the first word.
+    Lua(String),
+    Program(ProgramAction),
 
     Verb(Verb),
     Filter,
@@ -47,6 +60,35 @@ pub enum Action {
     Pause,
     Faster,
     Slower,
+}
+
+/// The settings that the GTK client changes by commands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tuning {
+    Window(Option<u8>),
+    FoodBell,
+    Save,
+    SaveWindowPlaces,
+}
+
+/// Arguments are in the GTK client's syntax.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum KeysAction {
+    Bind(String),
+    Unbind(String),
+    Macro,
+    Reload,
+    Import,
+}
+
+/// For external scripts. Arguments are in the GTK client's syntax.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ProgramAction {
+    Start(String),
+    List,
+    Tell(String),
+    Kill(String),
+    KillAll,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -143,29 +185,28 @@ pub struct ActionSpec {
 }
 
 impl ActionSpec {
-    /// Whether it does anything on the map; the others serve lists, texts and replays.
-    pub fn is_for_play(&self) -> bool {
-        match &self.form {
-            Form::Plain(action) => {
-                use Action::{
-                    Cancel, Exit, Explore, Look, Open, Redraw, Suspend, ToggleGauge, ToggleMouse,
-                };
-                matches!(
-                    action,
-                    Open(_)
-                        | Look
-                        | Explore
-                        | ToggleMouse
-                        | ToggleGauge
-                        | Redraw
-                        | Suspend
-                        | Exit
-                        | Cancel
-                )
-            }
-            Form::WithArgument(..) => self.name != "verb",
+    /// Its name, and what its argument looks like.
+    pub fn usage(&self) -> String {
+        match self.form {
+            Form::Plain(_) => self.name.into(),
+            Form::WithArgument(argument, _) => format!("{} {argument}", self.name),
         }
     }
+}
+
+pub fn actions() -> impl Iterator<Item = &'static ActionSpec> {
+    ACTIONS.iter().flat_map(|group| group.actions)
+}
+
+/// Those that do something on the map; the others serve lists, texts and replays.
+pub fn play_actions() -> impl Iterator<Item = &'static ActionSpec> {
+    ACTIONS.iter().filter(|group| group.is_for_play).flat_map(|group| group.actions)
+}
+
+pub struct Group {
+    pub title: &'static str,
+    is_for_play: bool,
+    pub actions: &'static [ActionSpec],
 }
 
 const fn plain(name: &'static str, help: &'static str, action: Action) -> ActionSpec {
@@ -186,8 +227,17 @@ fn hold(latch: Latch, argument: &str) -> Option<Action> {
     Some(Action::Hold(latch, direction))
 }
 
+fn given(argument: &str) -> Option<String> {
+    (!argument.is_empty()).then(|| argument.into())
+}
+
+fn window(argument: &str) -> Option<Action> {
+    let size = || argument.parse().ok().filter(|size| (1..=LARGEST_WINDOW).contains(size));
+    Some(Action::Tune(Tuning::Window(if argument.is_empty() { None } else { Some(size()?) })))
+}
+
 #[rustfmt::skip]
-pub static ACTIONS: &[ActionSpec] = &[
+pub static ACTIONS: &[Group] = &[Group { title: "On the map", is_for_play: true, actions: &[
     with("move", "DIRECTION", "Take a step, or attack what is there", |word| Direction::parse(word).map(Action::Move)),
     with("run", "[DIRECTION]", "Run; the next key gives the direction", |word| hold(Latch::Run, word)),
     with("fire", "[DIRECTION]", "Fire what is ready; the next key gives the direction", |word| hold(Latch::Fire, word)),
@@ -219,7 +269,30 @@ pub static ACTIONS: &[ActionSpec] = &[
     plain("redraw", "Repaint the screen", Action::Redraw),
     plain("suspend", "Go to the shell; the game goes on", Action::Suspend),
     plain("exit", "Leave glyphfire", Action::Exit),
-
+    plain("cancel", "Stop, or go back", Action::Cancel),
+] }, Group { title: "Keys and scripts", is_for_play: true, actions: &[
+    with("bind", "[-egis] COMMAND", "Bind the next key: -e to edit first, -g for all characters, -s for this server, -i with any modifiers", |text| given(text).map(KeysAction::Bind).map(Action::Keys)),
+    with("unbind", "[NUMBER]", "List your own bindings and unbind a key, or remove one by its number", |text| Some(Action::Keys(KeysAction::Unbind(text.into())))),
+    plain("macro", "Begin to record a macro; or end it, and bind it", Action::Keys(KeysAction::Macro)),
+    plain("reload", "Read the keymaps and their scripts again", Action::Keys(KeysAction::Reload)),
+    plain("import-keys", "Import the GTK client's bindings", Action::Keys(KeysAction::Import)),
+    with("lua", "FUNCTION [TEXT]", "Call a function of a Lua script", |text| given(text).map(Action::Lua)),
+    with("script", "PROGRAM [ARGUMENTS]", "Start an external script", |text| given(text).map(ProgramAction::Start).map(Action::Program)),
+    plain("scripts", "List the scripts that are running", Action::Program(ProgramAction::List)),
+    with("scripttell", "ID TEXT", "Tell an external script something", |text| given(text).map(ProgramAction::Tell).map(Action::Program)),
+    with("scriptkill", "[ID]", "End an external script", |text| Some(Action::Program(ProgramAction::Kill(text.into())))),
+    plain("scriptkillall", "End every external script", Action::Program(ProgramAction::KillAll)),
+] }, Group { title: "As in the GTK client", is_for_play: true, actions: &[
+    with("show", "[FILTER]", "Your inventory, with a filter such as `cursed` or `unpaid`", |word| Some(Action::Show(word.to_lowercase()))),
+    plain("inv", "Your inventory", Action::Open(Panel::Inventory)),
+    with("cwindow", "[1..127]", "Tell or set how many commands may be unacknowledged", window),
+    plain("foodbeep", "Turn the bell for low food on or off", Action::Tune(Tuning::FoodBell)),
+    plain("savedefaults", "Save `cwindow`, `foodbeep` and the mouse to config.toml", Action::Tune(Tuning::Save)),
+    plain("savewinpos", "Nothing: the panes follow the terminal's size", Action::Tune(Tuning::SaveWindowPlaces)),
+    plain("clearinfo", "Forget the messages so far", Action::ClearMessages),
+    plain("disconnect", "Leave the server, but not glyphfire", Action::Disconnect),
+    with("cmd", "PACKET", "Send a raw packet", |text| given(text).map(Action::Raw)),
+] }, Group { title: "In lists and texts", is_for_play: false, actions: &[
     with("verb", "NAME", "Do this to what is chosen", |word| Verb::parse(word).map(Action::Verb)),
     plain("filter", "Type to narrow the list", Action::Filter),
     plain("tick", "Add the row to those chosen, or take it out", Action::Tick),
@@ -229,7 +302,6 @@ pub static ACTIONS: &[ActionSpec] = &[
     plain("zoom-in", "Show less of the map", Action::ZoomIn),
     plain("zoom-out", "Show more of the map", Action::ZoomOut),
     plain("accept", "Choose, send or confirm", Action::Accept),
-    plain("cancel", "Stop, or go back", Action::Cancel),
     plain("previous", "Go up", Action::Select(Motion::Previous)),
     plain("next", "Go down", Action::Select(Motion::Next)),
     plain("page-up", "Go up a page", Action::Select(Motion::PageUp)),
@@ -238,7 +310,7 @@ pub static ACTIONS: &[ActionSpec] = &[
     plain("last", "Go to the bottom", Action::Select(Motion::Last)),
     plain("decrease", "Take the previous value", Action::Decrease),
     plain("increase", "Take the next value", Action::Increase),
-
+] }, Group { title: "While typing", is_for_play: false, actions: &[
     plain("cursor-left", "Go back a character", Action::Edit(InputRequest::GoToPrevChar)),
     plain("cursor-right", "Go on a character", Action::Edit(InputRequest::GoToNextChar)),
     plain("word-left", "Go back a word", Action::Edit(InputRequest::GoToPrevWord)),
@@ -250,11 +322,11 @@ pub static ACTIONS: &[ActionSpec] = &[
     plain("erase-word", "Erase the word before the cursor", Action::Edit(InputRequest::DeletePrevWord)),
     plain("erase-to-start", "Erase all before the cursor", Action::Edit(InputRequest::DeleteFromStart)),
     plain("erase-to-end", "Erase all from the cursor on", Action::Edit(InputRequest::DeleteTillEnd)),
-
+] }, Group { title: "In a replay", is_for_play: false, actions: &[
     plain("pause", "Pause the replay, or go on", Action::Pause),
     plain("faster", "Replay faster", Action::Faster),
     plain("slower", "Replay slower", Action::Slower),
-];
+] }];
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("write `{name} {argument}`")]
@@ -271,16 +343,34 @@ impl Step {
             return Ok(Self::Action(Action::Move(direction)));
         }
         let (word, argument) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-        match ACTIONS.iter().find(|spec| spec.name.eq_ignore_ascii_case(word)) {
+        match actions().find(|spec| spec.name.eq_ignore_ascii_case(word)) {
             Some(ActionSpec { form: Form::Plain(action), .. }) if argument.is_empty() => {
                 Ok(Self::Action(action.clone()))
             }
             Some(&ActionSpec { name, form: Form::WithArgument(usage, read), .. }) => {
                 read(argument.trim()).map(Self::Action).ok_or(BadArgument { name, argument: usage })
             }
-            // Such as `help apply`.
+            // The server has topics of its own, such as `spells` and `run`, which the first group shares.
+            Some(ActionSpec { name: "help", .. })
+                if let Some(topic) = ACTIONS[1..3]
+                    .iter()
+                    .flat_map(|group| group.actions)
+                    .find(|spec| spec.name == argument.trim()) =>
+            {
+                Ok(Self::Action(Action::Explain(topic.name)))
+            }
             _ => Ok(Self::Server(line.into())),
         }
+    }
+}
+
+/// The commands of a line as the GTK client divides it: at each `;`, unless it begins with an action
+/// that takes text, which is how `bind a;b` works.
+pub fn split_line(line: &str) -> Vec<&str> {
+    use Action::{Command, Keys, Lua, Program, Raw};
+    match Step::parse(line) {
+        Ok(Step::Action(Keys(_) | Program(_) | Lua(_) | Raw(_) | Command(_))) => vec![line.trim()],
+        _ => line.split(';').map(str::trim).filter(|command| !command.is_empty()).collect(),
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use toml::Spanned;
 use toml::de::{DeString, DeValue};
 
-use super::action::{ACTIONS, Action, Step};
+use super::action::{Action, Step, actions};
 use super::{Keymap, Mode};
 use crate::geometry::Direction;
 use crate::key::{Key, UnknownKey};
@@ -99,7 +99,7 @@ fn step(file: TomlFile, mode: Mode, value: &Value) -> Result<Step, Diagnostic> {
     match Step::parse(line) {
         // Only in play is there a server to pass the rest to.
         Ok(Step::Server(_)) if mode != Mode::Play => {
-            Err(unknown(&suggestion(line, ACTIONS.iter().map(|spec| spec.name))))
+            Err(unknown(&suggestion(line, actions().map(|spec| spec.name))))
         }
         Ok(step) => Ok(step),
         Err(bad) if bad.argument.contains("DIRECTION") => {

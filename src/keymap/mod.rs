@@ -1,6 +1,7 @@
 //! Keys to actions. The files in `keymaps/` are the only source of default keys.
 
 pub mod action;
+pub mod edit;
 mod file;
 mod server_commands;
 
@@ -68,7 +69,55 @@ pub struct Keymap {
     bound_so_far: usize,
 }
 
+/// Whose keys are in force.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Owner {
+    /// As the player named it, with any port; `solo` for the private world.
+    pub server: String,
+    pub character: String,
+}
+
+/// The layers that a player can change, lowest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Scope {
+    Global,
+    Server,
+    Character,
+}
+
+/// A Lua file that a keymap names.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ScriptFile {
+    /// Its path, for messages.
+    pub name: String,
+    pub source: String,
+}
+
+/// An entry in the `[play]` table of one of the player's own layers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Own {
+    pub scope: Scope,
+    pub keys: Vec<Key>,
+    /// `None` if it unbinds.
+    pub text: Option<String>,
+}
+
 impl Keymap {
+    /// Lowest layer first.
+    pub fn scripts(&self) -> &[ScriptFile] {
+        &[]
+    }
+
+    /// Lowest layer first, and within a layer in the file's order.
+    pub fn own(&self) -> &[Own] {
+        &[]
+    }
+
+    /// Each key that can follow `keys` in a sequence, and what it does; `None` if more must follow.
+    pub fn continuations(&self, _modes: &[Mode], _keys: &[Key]) -> Vec<(Key, Option<&Binding>)> {
+        Vec::new()
+    }
+
     /// Tries the modes in order, and then the global one.
     pub fn lookup(&self, modes: &[Mode], keys: &[Key]) -> Lookup {
         let in_mode = |&mode: &Mode| {

@@ -55,8 +55,13 @@ pub fn run(cli: Cli) -> anyhow::Result<()> {
         Some(Command::Replay { file, .. }) => {
             let settings = Settings::load(cli.flags)?;
             let recording = Some(Recording::open(&file)?);
-            let surroundings =
-                Surroundings { storage: None, server_lists: Vec::new(), recorder: None, recording };
+            let surroundings = Surroundings {
+                key_files: settings.key_files.clone(),
+                storage: None,
+                server_lists: Vec::new(),
+                recorder: None,
+                recording,
+            };
             event_loop::run(
                 settings.app(Session::default(), Credentials::default(), true),
                 surroundings,

@@ -11,11 +11,12 @@ use crate::app::{App, Display};
 use crate::cli::Flags;
 use crate::client::{Client, PictureCache};
 use crate::config::{Bandwidth, Config};
-use crate::event_loop::{self, Ending, Storage, Surroundings};
+use crate::event_loop::{self, Ending, KeyFiles, Storage, Surroundings};
 use crate::glyphs::theme::{self, Limits, Theme};
 use crate::glyphs::{Atlas, Glyphs};
-use crate::keymap::{self, Keymap};
+use crate::keymap::Keymap;
 use crate::recording::Recorder;
+use crate::script::{Programs, Scripts};
 use crate::terminal::{ColourDepth, Encoder, Input, Pacer, environment};
 use crate::text::Text;
 use crate::toml_file::TomlFile;
@@ -27,6 +28,7 @@ pub struct Settings {
     pub flags: Flags,
     bandwidth: Bandwidth,
     depth: ColourDepth,
+    pub key_files: KeyFiles,
     keymap: Keymap,
     theme: Theme,
     atlas: Atlas,
@@ -65,7 +67,16 @@ impl Settings {
             (None, name) => (name.as_deref().unwrap_or(otherwise).into(), folders.config.clone()),
         };
         let (name, folder) = named(&flags.keymap, &config.keymap, "default");
-        let keymap = keymap::load(&name, &folder, &read)?;
+        let key_files = KeyFiles {
+            name,
+            folder,
+            config: (!flags.kiosk).then(|| folders.config.clone()),
+            gtk_folders: vec![
+                folders.config.with_file_name("crossfire"),
+                folders.resolve("~/.crossfire"),
+            ],
+        };
+        let keymap = key_files.load(None)?;
 
         let bandwidth = flags.bandwidth.unwrap_or(config.bandwidth);
         let depth = match flags
@@ -98,7 +109,7 @@ impl Settings {
                     .with_context(|| format!("cannot load the atlas {}", path.display()))?,
                 None => Atlas::builtin(),
             };
-        Ok(Self { folders, config, flags, bandwidth, depth, keymap, theme, atlas })
+        Ok(Self { folders, config, flags, bandwidth, depth, key_files, keymap, theme, atlas })
     }
 
     pub fn credentials(&self) -> anyhow::Result<Credentials> {
@@ -138,6 +149,7 @@ impl Settings {
         let profile =
             storage.as_ref().and_then(|storage| storage.read_profile().ok()).unwrap_or_default();
         let surroundings = Surroundings {
+            key_files: self.key_files.clone(),
             storage,
             server_lists: self.config.server_lists.clone(),
             recorder: self.flags.record.as_deref().map(Recorder::create).transpose()?,
@@ -173,6 +185,14 @@ impl Settings {
         );
         let display =
             Display::new(Encoder::new(self.depth, environment::abilities(variable)), pacer, ascii);
-        App::new(client, session, ui, Input::new(config.escape_timeout), display)
+        let programs = Programs::new(self.flags.script.clone());
+        App::new(
+            client,
+            session,
+            Scripts::new(programs),
+            ui,
+            Input::new(config.escape_timeout),
+            display,
+        )
     }
 }

@@ -46,6 +46,8 @@ pub enum Request {
         force: bool,
     },
     Act(Act),
+    /// A packet that a script or the player has written out.
+    Raw(Vec<u8>),
     Reply(Text),
     HiddenReply(Secret),
     Command {
@@ -167,6 +169,7 @@ impl Request {
                 packet
             }
             Self::Act(act) => act.encode(),
+            Self::Raw(packet) => packet.clone(),
             Self::Reply(text) => format!("reply {text}").into(),
             Self::HiddenReply(text) => format!("reply {}", secrets.show(text)).into(),
             Self::Command { serial, count, text } => {

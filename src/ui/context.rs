@@ -1,13 +1,18 @@
 //! What a screen is given with each input, and what it can ask for in return.
 
+use std::path::PathBuf;
 use std::time::Instant;
 
 use crate::address::Address;
 use crate::client::{Client, TooLong};
+use crate::config::Setting;
 use crate::keymap::action::Action;
+use crate::keymap::edit::Edit;
+use crate::keymap::{Keymap, Owner};
 use crate::profile::{Change, Profile, Slots};
 use crate::protocol::message::Message;
 use crate::protocol::request::Act;
+use crate::script::Scripts;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Input<'a> {
@@ -27,12 +32,31 @@ pub enum Intent {
     StartPrivateWorld,
     FetchServerList,
     Remember(Change),
+    Keys(Owner, KeyTask),
+    /// Keys of `config.toml`, and their values.
+    SaveSettings(Vec<(&'static str, Setting)>),
     LogChat(String),
     CachePicture(String),
     Suspend,
     Repaint,
     Bell,
     Playback(Playback),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum KeyTask {
+    Load,
+    Edit(Edit),
+    Import,
+    /// Look for the GTK client's files.
+    Survey,
+}
+
+/// What came of a [`KeyTask`].
+pub enum KeyNews {
+    Loaded { report: Vec<String>, keymap: Result<Keymap, String> },
+    Failed(String),
+    Importable(Vec<PathBuf>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,19 +98,29 @@ pub struct Session {
 
 impl Session {
     /// The private world has another port each time, so it goes by a name.
-    fn slot_owner(&self, client: &Client) -> String {
+    pub fn owner(&self, client: &Client) -> Owner {
         let remote = self.target.as_ref().filter(|target| !target.is_private);
-        format!("{}/{}", remote.map_or("solo".into(), Target::label), client.world.player.name)
+        Owner {
+            server: remote.map_or("solo".into(), Target::label),
+            character: client.world.player.name.to_string(),
+        }
+    }
+
+    /// What the profile knows the character by.
+    pub fn profile_key(&self, client: &Client) -> String {
+        let Owner { server, character } = self.owner(client);
+        format!("{server}/{character}")
     }
 
     pub fn slots(&self, client: &Client) -> Slots {
-        self.profile.slots.get(&self.slot_owner(client)).cloned().unwrap_or_default()
+        self.profile.slots.get(&self.profile_key(client)).cloned().unwrap_or_default()
     }
 }
 
 pub struct Context<'a> {
     pub client: &'a mut Client,
     pub session: &'a mut Session,
+    pub scripts: &'a mut Scripts,
     pub now: Instant,
     pub cause: Cause,
     pub intents: &'a mut Vec<Intent>,
@@ -104,7 +138,7 @@ impl Context<'_> {
 
     pub fn fill_slot(&mut self, slot: usize, command: String) {
         self.inform(&format!("Quick slot {} is now `{command}`.", slot + 1));
-        self.remember(Change::Slot { owner: self.session.slot_owner(self.client), slot, command });
+        self.remember(Change::Slot { owner: self.session.profile_key(self.client), slot, command });
     }
 
     pub fn inform(&mut self, text: &str) {

@@ -7,7 +7,7 @@ use super::widgets::pager::Pager;
 use super::widgets::prose;
 use crate::client::Latch;
 use crate::geometry::Direction;
-use crate::keymap::action::{ACTIONS, Action, Step};
+use crate::keymap::action::{Action, Step, actions};
 use crate::keymap::{Binding, Keymap, Mode, SERVER_COMMANDS};
 use crate::text::Text;
 use crate::world::rules::Rules;
@@ -47,7 +47,7 @@ fn describe(binding: &Binding) -> Option<&str> {
         [Step::Action(Action::Count(_))] => Some("A count for the next command"),
         [Step::Action(Action::Slot(_))] => Some("Use a quick slot; in a list, fill it"),
         _ => {
-            let actions = ACTIONS.iter().map(|spec| (spec.name, spec.help));
+            let actions = actions().map(|spec| (spec.name, spec.help));
             let known = actions.chain(SERVER_COMMANDS.iter().copied()).find(|(name, _)| is(name));
             Some(known.map_or(&binding.text, |(_, help)| help))
         }

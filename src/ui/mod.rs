@@ -19,7 +19,7 @@ mod widgets;
 
 use std::time::{Duration, Instant};
 
-pub use context::{Cause, Context, Input, Intent, Playback, Session, Target};
+pub use context::{Cause, Context, Input, Intent, KeyNews, KeyTask, Playback, Session, Target};
 use dialog::{Confirmed, Dialog};
 pub use lobby::Credentials;
 use lobby::Lobby;
@@ -219,6 +219,12 @@ impl Ui {
         if self.size_settles_at.take_if(|at| *at <= context.now).is_some() {
             context.client.want_view(play::wanted_view(self.size));
         }
+        context.scripts.programs.advance(context.client);
+        while let Some((script, line)) = context.scripts.programs.poll_local_command() {
+            context.client.queue.speak_for(Some(script));
+            Step::parse(&line).iter().for_each(|step| self.perform(step, context));
+            context.client.queue.speak_for(None);
+        }
         let changed = self.play.advance(link, context);
         let answer =
             self.play.poll_long_answer(self.size, context).filter(|_| self.modes() == [Mode::Play]);
@@ -237,6 +243,12 @@ impl Ui {
                 }
                 None => self.play.send(command, context),
             },
+            Step::Action(Action::Program(_)) if self.kiosk => {
+                context.complain("Guests cannot run scripts here.")
+            }
+            Step::Action(Action::Program(action)) => {
+                context.scripts.programs.perform(action, context.client)
+            }
             Step::Action(Action::Exit) => self.exit(context),
             Step::Action(Action::Suspend) if self.kiosk => {
                 context.inform("There is no shell here.")
@@ -340,6 +352,7 @@ impl Ui {
             }
             Event::Failed(reason) => {
                 self.let_go(context);
+                context.scripts.programs.handle_disconnected(context.client);
                 let server = context.session.target.as_ref().map(Target::label).unwrap_or_default();
                 self.dialog = self
                     .lobby
@@ -354,6 +367,10 @@ impl Ui {
         self.forget_frame();
         self.play.begin();
         self.lobby.enter(phase, context);
+        if phase == Phase::Playing {
+            let server = context.session.target.as_ref().map(|target| target.address.host.clone());
+            context.scripts.programs.handle_play(&server.unwrap_or_default(), context.client);
+        }
         if let (Phase::LoggedOut, Some(Target { address, is_private: false })) =
             (phase, &context.session.target)
         {

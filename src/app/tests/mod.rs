@@ -60,6 +60,7 @@ impl Game {
             app: App::new(
                 Client::new(Atlas::builtin(), Default::default()),
                 Session { target, ..Session::default() },
+                Scripts::new(Programs::new(Vec::new())),
                 ui,
                 input,
                 display,

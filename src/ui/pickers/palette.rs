@@ -1,7 +1,7 @@
 //! Every action and common server command, found by any part of its name or purpose.
 
 use super::{Row, Source, run_command};
-use crate::keymap::action::{ACTIONS, Step, Verb};
+use crate::keymap::action::{Step, Verb, play_actions};
 use crate::keymap::{Keymap, Mode, SERVER_COMMANDS};
 use crate::ui::Context;
 use crate::ui::outcome::Outcome;
@@ -14,7 +14,7 @@ pub struct Palette {
 
 impl Palette {
     pub fn new(keymap: &Keymap) -> Self {
-        let actions = ACTIONS.iter().filter(|spec| spec.is_for_play()).map(|spec| {
+        let actions = play_actions().map(|spec| {
             let needs_argument = Step::parse(spec.name).is_err();
             (format!("{}{}", spec.name, if needs_argument { " " } else { "" }), spec.help)
         });

@@ -5,7 +5,7 @@ use ratatui::text::Span;
 
 use crate::client::TooLong;
 use crate::keymap::SERVER_COMMANDS;
-use crate::keymap::action::{ACTIONS, Action, Motion, Step};
+use crate::keymap::action::{Action, Motion, Step, play_actions};
 use crate::profile::Change;
 use crate::protocol::item::{Item, Tag};
 use crate::protocol::request::{LONGEST_COMMAND, password_command};
@@ -121,7 +121,7 @@ fn completions(typed: &str, world: &World) -> Vec<String> {
     let typed = typed.to_lowercase();
     let mut lines: Vec<String> = match typed.split_once(' ') {
         None => {
-            let actions = ACTIONS.iter().filter(|spec| spec.is_for_play()).map(|spec| spec.name);
+            let actions = play_actions().map(|spec| spec.name);
             let commands =
                 SERVER_COMMANDS.iter().filter_map(|(command, _)| command.split(' ').next());
             actions
