@@ -6,14 +6,15 @@
 //! drawing and encoding, and also the socket, the pty and the waking of both processes.
 //! To show the share of those, `cat` passes a few bytes the same way after each step.
 
+#[path = "parts/subject.rs"]
+mod subject;
 #[path = "../tests/support/mod.rs"]
 mod support;
 
 use std::io::{self, Write};
-use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::time::{Duration, Instant};
 
-use pty_process::blocking::Command;
+use subject::{Subject, on_the_wire};
 use support::{Home, Player, Server, cpu_time, is_step, median_and_99th, packets, scorn_walk};
 
 const SIZE: (u16, u16) = (200, 60);
@@ -26,11 +27,6 @@ struct Walk {
     login: Vec<u8>,
     /// All that came since the step before, up to the map packet that scrolls.
     steps: Vec<Vec<u8>>,
-}
-
-fn on_the_wire(packets: &[Vec<u8>]) -> Vec<u8> {
-    let length = |packet: &[u8]| u16::try_from(packet.len()).unwrap().to_be_bytes();
-    packets.iter().flat_map(|packet| [&length(packet)[..], packet].concat()).collect()
 }
 
 fn record_the_walk() -> Walk {
@@ -46,30 +42,7 @@ fn record_the_walk() -> Walk {
     Walk { login: on_the_wire(login), steps: steps.map(on_the_wire).collect() }
 }
 
-/// A program in a pty, which shows what it reads from a socket.
-struct Subject {
-    player: Player,
-    socket: TcpStream,
-}
-
 impl Subject {
-    fn start(command: impl FnOnce(SocketAddr) -> Command) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let mut player = Player::spawn(command(listener.local_addr().unwrap()), SIZE);
-        // Unlike a blocking accept, this gives up if the program does not start.
-        listener.set_nonblocking(true).unwrap();
-        let mut connection = None;
-        player.waits_for("the connection", |_| {
-            connection = listener.accept().ok();
-            connection.is_some()
-        });
-        let (socket, _) = connection.unwrap();
-        socket.set_nonblocking(false).and_then(|()| socket.set_nodelay(true)).unwrap();
-        let mut requests = socket.try_clone().unwrap();
-        std::thread::spawn(move || io::copy(&mut requests, &mut io::sink()));
-        Self { player, socket }
-    }
-
     /// The time until `bytes` show, and the processor time that they take.
     fn time(&mut self, bytes: &[u8]) -> [Duration; 2] {
         let player = &mut self.player;
@@ -89,11 +62,13 @@ impl Subject {
 fn time_each_step(walk: &Walk, config: &str) -> Vec<[Duration; 3]> {
     let home = Home::new();
     home.configure(config);
-    let mut client = Subject::start(|address| home.glyphfire(&[&address.to_string()]));
-    let mut control = Subject::start(|address| {
+    let mut client = Subject::start(SIZE, |address| home.glyphfire(&[&address.to_string()]));
+    let mut control = Subject::start(SIZE, |address| {
         home.command("bash")
             .args(["-c", &format!("exec cat </dev/tcp/127.0.0.1/{}", address.port())])
     });
+    let mut requests = client.socket.try_clone().unwrap();
+    std::thread::spawn(move || io::copy(&mut requests, &mut io::sink()));
     client.socket.write_all(&walk.login).unwrap();
     client.player.sees("? help").sees("@").watches_for(Duration::from_secs(1));
     let time_step = |step: &Vec<u8>| {

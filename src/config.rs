@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::address::Address;
+use crate::client::{DEFAULT_WINDOW, LARGEST_WINDOW};
 use crate::terminal::{ColourDepth, DEFAULT_ESCAPE_TIMEOUT};
 use crate::toml_file::{Diagnostic, TomlFile, Value, setting_name};
 
@@ -23,6 +24,7 @@ pub struct Config {
     pub max_rate: u32,
     pub camera: CameraMode,
     pub mouse: bool,
+    pub command_window: u8,
     pub alerts: Alerts,
     pub chat_log: Option<String>,
     pub server_lists: Vec<String>,
@@ -35,6 +37,8 @@ pub struct Alerts {
     pub low_food: u32,
     pub bell_on_warning: bool,
     pub bell_on_tell: bool,
+    /// If it is not set, hunger is a warning like any other.
+    pub bell_on_hunger: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -81,11 +85,13 @@ impl Default for Config {
             max_rate: 0,
             camera: CameraMode::DeadZone,
             mouse: false,
+            command_window: DEFAULT_WINDOW,
             alerts: Alerts {
                 low_health: 35,
                 low_food: 100,
                 bell_on_warning: true,
                 bell_on_tell: false,
+                bell_on_hunger: None,
             },
             chat_log: None,
             server_lists: PUBLIC_SERVER_LISTS.map(String::from).into(),
@@ -108,6 +114,12 @@ fn texts(file: TomlFile, value: &Value) -> Result<Vec<String>, Diagnostic> {
 fn address(file: TomlFile, value: &Value) -> Result<Option<Address>, Diagnostic> {
     let parsed = text(file, value)?.map(|text| text.parse::<Address>()).transpose();
     parsed.map_err(|advice| file.error(value.span(), "this is not a server's address", &advice))
+}
+
+fn window(file: TomlFile, value: &Value) -> Result<u8, Diagnostic> {
+    let size = file.number(value, LARGEST_WINDOW.into()).ok().and_then(|size| size.try_into().ok());
+    let expected = || file.mismatch(value, &format!("a number from 1 to {LARGEST_WINDOW}"));
+    size.filter(|&size| size > 0).ok_or_else(expected)
 }
 
 /// One row of [`SETTINGS`]: the key, the field, and how its value is read.
@@ -137,10 +149,12 @@ const SETTINGS: &[(&str, Setter)] = &[
     setting!("max-rate", max_rate, |file, value| file.number(value, 1_000_000_000)?),
     setting!("camera", camera, |file, value| file.choice(value)?),
     setting!("mouse", mouse, |file, value| file.boolean(value)?),
+    setting!("command-window", command_window, |file, value| window(file, value)?),
     setting!("low-health", alerts.low_health, |file, value| file.number(value, 100)?),
     setting!("low-food", alerts.low_food, |file, value| file.number(value, 999)?),
     setting!("bell-on-warning", alerts.bell_on_warning, |file, value| file.boolean(value)?),
     setting!("bell-on-tell", alerts.bell_on_tell, |file, value| file.boolean(value)?),
+    setting!("bell-on-hunger", alerts.bell_on_hunger, |file, value| Some(file.boolean(value)?)),
     setting!("chat-log", chat_log, |file, value| text(file, value)?),
     setting!("server-lists", server_lists, |file, value| texts(file, value)?),
 ];
@@ -173,6 +187,32 @@ impl Config {
         }
         Ok(config)
     }
+}
+
+/// `source` with these settings in it, and all else as it was.
+pub fn with_settings(source: &str, settings: &[(&str, Setting)]) -> anyhow::Result<String> {
+    let mut document: toml_edit::DocumentMut = source.parse()?;
+    for &(name, setting) in settings {
+        let mut value: toml_edit::Value = match setting {
+            Setting::Switch(on) => on.into(),
+            Setting::Number(number) => i64::from(number).into(),
+        };
+        let mut entries = document.iter_mut();
+        match entries
+            .find(|(key, _)| setting_name(key) == name)
+            .and_then(|(_, old)| old.as_value_mut())
+        {
+            Some(old) => {
+                *value.decor_mut() = old.decor().clone();
+                *old = value;
+            }
+            None => {
+                drop(entries);
+                document[name] = value.into();
+            }
+        }
+    }
+    Ok(document.to_string())
 }
 
 #[cfg(test)]
@@ -209,6 +249,15 @@ mod tests {
     fn password_in_the_file_is_refused_without_being_shown() {
         let error = parse("password = 'hunter2'").unwrap_err();
         assert!(error.contains("password-command") && !error.contains("hunter2"), "{error}");
+    }
+
+    #[test]
+    fn saved_settings_keep_comments_and_spelling() {
+        let settings = [("mouse", Setting::Switch(true)), ("command-window", Setting::Number(5))];
+        assert_eq!(
+            with_settings("# mine\nCommand_Window = 3 # brisk\n", &settings).unwrap(),
+            "# mine\nCommand_Window = 5 # brisk\nmouse = true\n"
+        );
     }
 
     #[test]

@@ -19,6 +19,7 @@ mod protocol;
 mod recording;
 mod script;
 mod solo;
+mod state_json;
 mod terminal;
 mod text;
 mod toml_file;

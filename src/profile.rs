@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use anyhow::ensure;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::keymap::action::SLOTS;
 
@@ -17,6 +18,9 @@ const MOST_HISTORY: usize = 500;
 /// A command line for each quick slot; an empty one is unfilled.
 pub type Slots = [String; SLOTS];
 
+/// What Lua scripts keep for one character.
+pub type Store = BTreeMap<String, Value>;
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Profile {
@@ -26,6 +30,9 @@ pub struct Profile {
     pub history: Vec<String>,
     /// By `server/character`.
     pub slots: BTreeMap<String, Slots>,
+    pub stores: BTreeMap<String, Store>,
+    /// Whether importing the GTK client's keys has been offered.
+    pub offered_import: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,11 +40,20 @@ pub enum Change {
     Visited(String),
     Typed(String),
     Slot { owner: String, slot: usize, command: String },
+    Stored { owner: String, values: Vec<(String, Option<Value>)> },
+    OfferedImport,
 }
 
 impl Default for Profile {
     fn default() -> Self {
-        Self { version: VERSION, servers: Vec::new(), history: Vec::new(), slots: BTreeMap::new() }
+        Self {
+            version: VERSION,
+            servers: Vec::new(),
+            history: Vec::new(),
+            slots: BTreeMap::new(),
+            stores: BTreeMap::new(),
+            offered_import: false,
+        }
     }
 }
 
@@ -52,12 +68,32 @@ impl Profile {
         match change {
             Change::Visited(server) => push_latest(&mut self.servers, server, MOST_SERVERS),
             Change::Typed(line) => push_latest(&mut self.history, line, MOST_HISTORY),
+            Change::Stored { owner, values } => {
+                update(self.stores.entry(owner).or_default(), values)
+            }
+            Change::OfferedImport => self.offered_import = true,
             Change::Slot { owner, slot, command } => {
                 if let Some(slot) = self.slots.entry(owner).or_default().get_mut(slot) {
                     *slot = command;
                 }
             }
         }
+    }
+}
+
+/// The keys whose values differ, each with its new value unless it has gone.
+pub fn differences(old: &Store, new: &Store) -> Vec<(String, Option<Value>)> {
+    let gone = old.keys().filter(|key| !new.contains_key(*key));
+    let changed = new.keys().filter(|key| old.get(*key) != new.get(*key));
+    gone.chain(changed).map(|key| (key.clone(), new.get(key).cloned())).collect()
+}
+
+pub fn update(store: &mut Store, differences: Vec<(String, Option<Value>)>) {
+    for (key, value) in differences {
+        match value {
+            Some(value) => store.insert(key, value),
+            None => store.remove(&key),
+        };
     }
 }
 

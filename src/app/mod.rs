@@ -17,7 +17,7 @@ use crate::protocol::message::Message;
 use crate::protocol::request::Request;
 use crate::script::{Programs, Scripts};
 use crate::terminal::{Event, Input, Report};
-use crate::ui::{Cause, Context, Intent, Session, Ui};
+use crate::ui::{Cause, Context, Intent, KeyNews, Session, Ui};
 
 pub struct App {
     client: Client,
@@ -45,16 +45,14 @@ impl App {
     fn with_ui(&mut self, now: Instant, act: impl FnOnce(&mut Ui, &mut Context)) {
         let Self { client, session, scripts, intents, .. } = self;
         let mut context = Context { client, session, scripts, now, cause: Cause::Other, intents };
-        let outline = |context: &Context| {
-            (context.client.world.messages.latest(), context.scripts.programs.running().count())
-        };
-        let before = outline(&context);
+        let latest_before = context.client.world.messages.latest();
         act(&mut self.ui, &mut context);
         while let Some(event) = context.client.poll_event() {
             self.ui.handle_event(event, &mut context);
             self.display.want_frame(now);
         }
-        if self.ui.advance(self.display.pacer.link(), &mut context) || outline(&context) != before {
+        let has_changed = self.ui.advance(self.display.pacer.link(), &mut context);
+        if has_changed || context.client.world.messages.latest() != latest_before {
             self.display.want_frame(now);
         }
     }
@@ -73,7 +71,9 @@ impl App {
         self.display.want_frame(now);
     }
 
-    pub fn handle_key_news(&mut self, _news: crate::ui::KeyNews, now: Instant) {
+    pub fn handle_key_news(&mut self, news: KeyNews, now: Instant) {
+        self.with_ui(now, |ui, context| ui.handle_key_news(news, context));
+        self.with_ui(now, Ui::run_lua);
         self.display.want_frame(now);
     }
 
@@ -152,7 +152,7 @@ impl App {
         self.input.handle_timeout(now);
         self.dispatch_input(now);
         self.client.handle_timeout(now);
-        self.with_ui(now, |_, _| {});
+        self.with_ui(now, Ui::run_lua);
     }
 
     pub fn announce(&mut self, text: &str, now: Instant) {
@@ -163,6 +163,7 @@ impl App {
     /// Stops all that the player has set going, for nobody is at the keys any more.
     pub fn let_go(&mut self, now: Instant) {
         self.with_ui(now, Ui::let_go);
+        self.scripts.lua.cancel(&mut self.client);
         self.client.queue.cancel_all();
         self.client.queue.cancel_scripts();
     }
@@ -170,7 +171,8 @@ impl App {
     /// A frame is a deadline only if the terminal `can_draw` it.
     pub fn poll_timeout(&self, can_draw: bool) -> Option<Instant> {
         let frame = self.display.poll_timeout().filter(|_| can_draw);
-        [self.input.poll_timeout(), self.client.poll_timeout(), self.ui.poll_timeout(), frame]
+        let lua = self.scripts.lua.poll_timeout();
+        [self.input.poll_timeout(), self.client.poll_timeout(), self.ui.poll_timeout(), lua, frame]
             .into_iter()
             .flatten()
             .min()

@@ -4,18 +4,20 @@ use super::KeyFiles;
 use crate::keymap::Owner;
 use crate::ui::{KeyNews, KeyTask};
 
-pub fn perform(files: &KeyFiles, owner: &Owner, task: &KeyTask) -> KeyNews {
-    let report = match task {
-        KeyTask::Load => Ok(Vec::new()),
-        KeyTask::Edit(edit) => files.edit(owner, edit).map(|sentence| vec![sentence]),
-        KeyTask::Import => files.import(),
-        KeyTask::Survey => return KeyNews::Importable(files.importable()),
-    };
-    match report {
-        Ok(report) => KeyNews::Loaded {
-            report,
-            keymap: files.load(Some(owner)).map_err(|error| format!("{error:#}")),
-        },
-        Err(error) => KeyNews::Failed(format!("{error:#}")),
+impl KeyFiles {
+    pub fn perform(&self, owner: Option<&Owner>, task: KeyTask) -> KeyNews {
+        let report = match (&task, owner) {
+            (KeyTask::Survey, _) => return KeyNews::Importable(self.importable()),
+            (KeyTask::Edit(edit), Some(owner)) => self.edit(owner, edit).map(|done| vec![done]),
+            (KeyTask::Import, _) => self.import(),
+            _ => Ok(Vec::new()),
+        };
+        match report {
+            Ok(report) => {
+                let keymap = self.load(owner).map_err(|error| format!("{error:#}"));
+                KeyNews::Loaded { task, report, keymap }
+            }
+            Err(error) => KeyNews::Failed(format!("{error:#}")),
+        }
     }
 }

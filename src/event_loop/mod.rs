@@ -198,7 +198,7 @@ impl Loop {
                 self.store(now, |storage| storage.change_profile(change))
             }
             (Intent::Keys(owner, task), _) => {
-                self.app.handle_key_news(key_tasks::perform(&self.key_files, &owner, &task), now)
+                self.app.handle_key_news(self.key_files.perform(owner.as_ref(), task), now)
             }
             (Intent::SaveSettings(settings), _) => {
                 self.store(now, |storage| storage.save_settings(&settings))
@@ -369,6 +369,12 @@ impl Loop {
         self.handle_signals()?;
         if self.ending.is_some() || tty::is_taken() { Ok(()) } else { self.take_terminal() }
     }
+}
+
+/// The processor time that this thread has used.
+pub fn cpu_time() -> Duration {
+    let time = rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime);
+    time.try_into().unwrap_or_default()
 }
 
 /// A recording that fails, as on a full disk, is given up; play goes on.

@@ -62,6 +62,19 @@ pub enum Action {
     Slower,
 }
 
+impl Action {
+    /// Whether it starts a program or touches a file, which neither a guest nor Lua may do.
+    pub fn reaches_outside(&self) -> bool {
+        matches!(
+            self,
+            Self::Keys(_)
+                | Self::Program(ProgramAction::Start(_))
+                | Self::Suspend
+                | Self::Tune(Tuning::Save)
+        )
+    }
+}
+
 /// The settings that the GTK client changes by commands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tuning {
@@ -147,7 +160,7 @@ impl Verb {
         (Self::Travel, "travel"),
     ];
 
-    fn parse(word: &str) -> Option<Self> {
+    pub fn parse(word: &str) -> Option<Self> {
         Self::NAMED.iter().find(|(_, name)| name.eq_ignore_ascii_case(word)).map(|&(verb, _)| verb)
     }
 }

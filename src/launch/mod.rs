@@ -4,7 +4,6 @@ mod explain;
 mod folders;
 mod password;
 mod settings;
-mod state_json;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -20,6 +19,7 @@ use crate::event_loop::{self, Ending, Surroundings};
 use crate::glyphs::{self, Atlas};
 use crate::recording::{Recording, Sender};
 use crate::solo::{self, PrivateWorld};
+use crate::state_json;
 use crate::ui::{Credentials, Session, Target};
 
 pub fn run(cli: Cli) -> anyhow::Result<()> {

@@ -155,7 +155,10 @@ impl Settings {
             recorder: self.flags.record.as_deref().map(Recorder::create).transpose()?,
             recording: None,
         };
-        event_loop::run(self.app(Session { target, profile }, credentials, false), surroundings)
+        event_loop::run(
+            self.app(Session { target, profile, recorded: None }, credentials, false),
+            surroundings,
+        )
     }
 
     pub fn app(&self, session: Session, credentials: Credentials, replaying: bool) -> App {
@@ -168,6 +171,7 @@ impl Settings {
         let mut client =
             if replaying { Client::spectator } else { Client::new }(self.atlas.clone(), pictures);
         let (ascii, frugal) = (self.theme.limits.ascii, self.bandwidth == Bandwidth::Low);
+        client.queue.window = config.command_window;
         if frugal {
             client.do_without_pictures();
         }
@@ -189,7 +193,7 @@ impl Settings {
         App::new(
             client,
             session,
-            Scripts::new(programs),
+            Scripts::new(programs, event_loop::cpu_time),
             ui,
             Input::new(config.escape_timeout),
             display,

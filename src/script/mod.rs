@@ -1,15 +1,18 @@
 //! Scripts: Lua inside the program, and external ones that speak the stock clients' line protocol.
 
 pub mod external;
+pub mod lua;
 
 pub use external::Programs;
+pub use lua::LuaScripts;
 
 pub struct Scripts {
+    pub lua: LuaScripts,
     pub programs: Programs,
 }
 
 impl Scripts {
-    pub fn new(programs: Programs) -> Self {
-        Self { programs }
+    pub fn new(programs: Programs, clock: lua::CpuClock) -> Self {
+        Self { lua: LuaScripts::new(clock), programs }
     }
 }

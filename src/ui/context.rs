@@ -11,7 +11,7 @@ use crate::keymap::edit::Edit;
 use crate::keymap::{Keymap, Owner};
 use crate::profile::{Change, Profile, Slots};
 use crate::protocol::message::Message;
-use crate::protocol::request::Act;
+use crate::protocol::request::{Act, password_command};
 use crate::script::Scripts;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +32,8 @@ pub enum Intent {
     StartPrivateWorld,
     FetchServerList,
     Remember(Change),
-    Keys(Owner, KeyTask),
+    /// With no owner, there are no layers of a server or a character.
+    Keys(Option<Owner>, KeyTask),
     /// Keys of `config.toml`, and their values.
     SaveSettings(Vec<(&'static str, Setting)>),
     LogChat(String),
@@ -46,6 +47,8 @@ pub enum Intent {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum KeyTask {
     Load,
+    /// Also starts the scripts afresh.
+    Reload,
     Edit(Edit),
     Import,
     /// Look for the GTK client's files.
@@ -54,7 +57,7 @@ pub enum KeyTask {
 
 /// What came of a [`KeyTask`].
 pub enum KeyNews {
-    Loaded { report: Vec<String>, keymap: Result<Keymap, String> },
+    Loaded { task: KeyTask, report: Vec<String>, keymap: Result<Keymap, String> },
     Failed(String),
     Importable(Vec<PathBuf>),
 }
@@ -94,6 +97,8 @@ impl Target {
 pub struct Session {
     pub target: Option<Target>,
     pub profile: Profile,
+    /// The lines of the macro that is being recorded.
+    pub recorded: Option<Vec<String>>,
 }
 
 impl Session {
@@ -139,6 +144,18 @@ impl Context<'_> {
     pub fn fill_slot(&mut self, slot: usize, command: String) {
         self.inform(&format!("Quick slot {} is now `{command}`.", slot + 1));
         self.remember(Change::Slot { owner: self.session.profile_key(self.client), slot, command });
+    }
+
+    /// Adds what the player has just done to the macro, if one is being recorded.
+    pub fn record(&mut self, line: &str, count: u32) {
+        let is_players = self.client.queue.speaker().is_none();
+        if let Some(lines) = &mut self.session.recorded
+            && is_players
+            && password_command(line).is_none()
+        {
+            let digits = if count == 0 { String::new() } else { count.to_string() };
+            lines.extend(digits.chars().map(|digit| format!("count {digit}")).chain([line.into()]));
+        }
     }
 
     pub fn inform(&mut self, text: &str) {

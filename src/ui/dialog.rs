@@ -3,6 +3,7 @@
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
+use super::binding::Capture;
 use super::outcome::Outcome;
 use super::pickers::Picker;
 use super::scrollback::Scrollback;
@@ -24,14 +25,19 @@ pub enum Dialog {
     Confirm(String, Confirmed),
     /// The server's question, and the answer so far.
     Question(Query, Field),
+    /// The next key goes to no screen.
+    Key(Capture),
     /// Why the connection ended.
     Lost(String),
 }
 
 /// What happens on a yes.
+#[derive(PartialEq, Eq)]
 pub enum Confirmed {
     Send(Text),
     Exit,
+    Disconnect,
+    Import,
 }
 
 impl Dialog {
@@ -47,6 +53,7 @@ impl Dialog {
             Self::Picker(picker) => picker.modes(),
             Self::Confirm(..) => &[Mode::Confirm],
             Self::Question(..) => &[Mode::Line, Mode::Form],
+            Self::Key(_) => &[Mode::Form],
         }
     }
 
@@ -74,13 +81,7 @@ impl Dialog {
                 }
             }
             (Self::Pager(pager), Input::Action(Action::Select(motion))) => pager.scroll(*motion),
-            (Self::Confirm(_, confirmed), Input::Action(Action::Accept)) => {
-                match confirmed {
-                    Confirmed::Send(command) => context.send(command, 0),
-                    Confirmed::Exit => context.intend(Intent::Exit),
-                }
-                return Outcome::Close;
-            }
+            (Self::Confirm(..), Input::Action(Action::Accept)) => return Outcome::Yes,
             (Self::Lost(reason), Input::Action(Action::Cancel)) => {
                 context.intend(Intent::Fail(reason.clone()))
             }
@@ -95,6 +96,7 @@ impl Dialog {
             Self::Confirm(question, _) => {
                 vec![Span::styled(question.clone(), style::HEADING).into()]
             }
+            Self::Key(capture) => vec![Span::styled(capture.prompt(), style::HEADING).into()],
             Self::Question(query, _) => prose::page(&query.prompt),
             Self::Lost(reason) => vec![Span::styled(reason.clone(), style::ERROR).into()],
             _ => Vec::new(),
@@ -127,8 +129,13 @@ impl Dialog {
             Self::Pager(pager) => pager.draw(canvas, area),
             Self::Scrollback(scrollback) => scrollback.draw(canvas, area),
             Self::Picker(picker) => picker.draw(canvas, area, world, glyphs),
-            Self::Confirm(..) => {
-                canvas.rule(row(area, 0), "Are you sure?");
+            Self::Key(_) => {
+                canvas.rule(row(area, 0), "Which key?");
+                canvas.hints(last_row, &[Mode::Form], &[(Action::Cancel, "give up")]);
+            }
+            Self::Confirm(_, confirmed) => {
+                let is_offer = *confirmed == Confirmed::Import;
+                canvas.rule(row(area, 0), if is_offer { "Your keys" } else { "Are you sure?" });
                 canvas.hints(
                     last_row,
                     &[Mode::Confirm],

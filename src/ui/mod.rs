@@ -3,6 +3,7 @@
 //! A key becomes actions through the keymap, so no screen ever sees one. Screens act on the
 //! [`Client`], ask for anything else by an [`Intent`], and draw into a buffer.
 
+mod binding;
 mod context;
 mod dialog;
 mod help;
@@ -10,9 +11,12 @@ mod link_gauge;
 mod lobby;
 mod outcome;
 mod panels;
+mod perform;
 mod pickers;
 mod play;
+mod scripting;
 mod scrollback;
+mod sequence;
 mod sheet;
 mod style;
 mod widgets;
@@ -20,37 +24,32 @@ mod widgets;
 use std::time::{Duration, Instant};
 
 pub use context::{Cause, Context, Input, Intent, KeyNews, KeyTask, Playback, Session, Target};
-use dialog::{Confirmed, Dialog};
+use dialog::Dialog;
 pub use lobby::Credentials;
 use lobby::Lobby;
-use outcome::Outcome;
 use play::Play;
 pub use play::PlayOptions;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Size};
 use ratatui::text::Line;
+use sequence::{Hints, Sequence};
 use widgets::panes::Panes;
 use widgets::{Canvas, after, prose};
 
 use crate::client::{Client, Event, Phase};
 use crate::glyphs::Glyphs;
 use crate::key::{Code, Key, Stroke};
-use crate::keymap::action::{Action, Motion, Panel, Step};
+use crate::keymap::action::{Action, Motion, Panel};
 use crate::keymap::{Keymap, Lookup, Mode};
 use crate::metaserver::Listing;
 use crate::profile::Change;
-use crate::protocol::stats::Stat;
 use crate::terminal::{Advice, Link};
 use crate::text::Text;
-use crate::travel::Goal;
 
 const SMALLEST: Size = Size::new(60, 18);
 
 /// Each new view size makes the server send the whole map, so a window being dragged must rest first.
 const RESIZE_SETTLES: Duration = Duration::from_millis(400);
-
-/// A quick slot may name another, but not for ever.
-const DEEPEST_NESTING: u8 = 8;
 
 pub struct Options {
     pub credentials: Credentials,
@@ -68,9 +67,14 @@ pub struct Ui {
     /// Stays true after a connection is lost, so that the last screen stays too.
     in_game: bool,
     dialog: Option<Dialog>,
-    /// The start of a key sequence.
-    pending_keys: Vec<Key>,
+    sequence: Sequence,
+    /// The question whether to import keys, which outlasts the screens until it is answered.
+    import_offer: Option<String>,
     nesting: u8,
+    /// Whether what is being performed is a Lua script's doing.
+    is_sandboxed: bool,
+    /// Whether a script has done something that may show, since the last frame was asked for.
+    script_has_acted: bool,
     panes: Panes,
     size: Size,
     size_settles_at: Option<Instant>,
@@ -89,8 +93,11 @@ impl Ui {
             play: Play::new(glyphs, play),
             in_game: replaying,
             dialog: None,
-            pending_keys: Vec::new(),
+            sequence: Sequence::default(),
+            import_offer: None,
             nesting: 0,
+            is_sandboxed: false,
+            script_has_acted: false,
             panes: Panes::default(),
             size: Size::ZERO,
             size_settles_at: None,
@@ -104,6 +111,7 @@ impl Ui {
     pub fn begin(&mut self, context: &mut Context) {
         if !self.replaying {
             self.lobby.begin(context);
+            self.look_for_imports(context);
         }
     }
 
@@ -122,7 +130,7 @@ impl Ui {
 
     /// The newest message, if the screen shows just the world and nothing that a key could change.
     pub fn calm(&self, client: &Client) -> Option<u64> {
-        (self.modes() == [Mode::Play] && self.play.is_calm(client))
+        (self.modes() == [Mode::Play] && self.play.is_calm(client) && !self.sequence.is_hinted())
             .then(|| client.world.messages.latest())
     }
 
@@ -137,19 +145,19 @@ impl Ui {
         if context.cause != Cause::HeldKey {
             self.play.interrupt();
         }
-        self.pending_keys.push(key);
-        let binding = match self.keymap.lookup(self.modes(), &self.pending_keys) {
+        if self.capture(key, context) {
+            return self.play.hold.finish_key(context);
+        }
+        let binding = match self.sequence.press(key, &self.keymap, self.modes(), context.now) {
             Lookup::Pending => return,
             Lookup::Bound(binding) => Some(binding),
             // A slow link delivers Escape and the next key together, which reads as Alt.
             Lookup::Unbound if key.alt && !self.play.hold.gets_releases() => {
-                self.pending_keys.clear();
                 self.handle_key(Key::plain(Code::Escape), stroke, context);
                 return self.handle_key(Key { alt: false, ..key }, stroke, context);
             }
             Lookup::Unbound => None,
         };
-        self.pending_keys.clear();
         match (binding, key.text()) {
             (Some(binding), _) => binding.steps.iter().for_each(|step| self.perform(step, context)),
             (None, Some(character)) => {
@@ -219,112 +227,23 @@ impl Ui {
         if self.size_settles_at.take_if(|at| *at <= context.now).is_some() {
             context.client.want_view(play::wanted_view(self.size));
         }
-        context.scripts.programs.advance(context.client);
-        while let Some((script, line)) = context.scripts.programs.poll_local_command() {
-            context.client.queue.speak_for(Some(script));
-            Step::parse(&line).iter().for_each(|step| self.perform(step, context));
-            context.client.queue.speak_for(None);
-        }
-        let changed = self.play.advance(link, context);
+        let scripts_changed = self.advance_programs(context);
+        let changed =
+            self.play.advance(link, context) | self.sequence.advance(context.now) | scripts_changed;
         let answer =
             self.play.poll_long_answer(self.size, context).filter(|_| self.modes() == [Mode::Play]);
         answer.map(|pager| self.open(Dialog::Pager(pager))).is_some() || changed
     }
 
     pub fn poll_timeout(&self) -> Option<Instant> {
-        self.play.poll_timeout().into_iter().chain(self.size_settles_at).min()
-    }
-
-    fn perform(&mut self, step: &Step, context: &mut Context) {
-        match step {
-            Step::Server(command) => match play::danger(command) {
-                Some(warning) => {
-                    self.open(Dialog::Confirm(warning.into(), Confirmed::Send(command.clone())))
-                }
-                None => self.play.send(command, context),
-            },
-            Step::Action(Action::Program(_)) if self.kiosk => {
-                context.complain("Guests cannot run scripts here.")
-            }
-            Step::Action(Action::Program(action)) => {
-                context.scripts.programs.perform(action, context.client)
-            }
-            Step::Action(Action::Exit) => self.exit(context),
-            Step::Action(Action::Suspend) if self.kiosk => {
-                context.inform("There is no shell here.")
-            }
-            Step::Action(Action::Suspend) => context.intend(Intent::Suspend),
-            Step::Action(Action::Redraw) => context.intend(Intent::Repaint),
-            Step::Action(Action::Pause) => context.intend(Intent::Playback(Playback::Pause)),
-            Step::Action(Action::Faster) => context.intend(Intent::Playback(Playback::Faster)),
-            Step::Action(Action::Slower) => context.intend(Intent::Playback(Playback::Slower)),
-            Step::Action(Action::ToggleMouse) => {
-                self.mouse = !self.mouse;
-                context.inform(if self.mouse {
-                    "The mouse is on: click to travel."
-                } else {
-                    "The mouse is off."
-                });
-            }
-            // A dialog that waits for an answer is not covered by one that does not.
-            Step::Action(Action::Open(_))
-                if matches!(self.dialog, Some(Dialog::Lost(_) | Dialog::Question(..))) => {}
-            Step::Action(Action::Open(panel)) => {
-                self.dialog = panels::open(*panel, &mut self.play, &self.keymap, context)
-            }
-            Step::Action(action) => self.deliver(Input::Action(action), context),
-        }
+        [self.play.poll_timeout(), self.sequence.poll_timeout(), self.size_settles_at]
+            .into_iter()
+            .flatten()
+            .min()
     }
 
     fn open(&mut self, dialog: Dialog) {
         self.dialog = Some(dialog);
-    }
-
-    fn exit(&mut self, context: &mut Context) {
-        let client = &context.client;
-        let would_be_lost =
-            client.phase() == Phase::Playing && client.world.stats.get(Stat::EXP) == 0;
-        let was_asked = matches!(self.dialog, Some(Dialog::Confirm(_, Confirmed::Exit)));
-        if would_be_lost && !was_asked && !self.replaying {
-            let name = &client.world.player.name;
-            let warning = format!(
-                "{name} has no experience yet, so the server will not save this character. Leave anyway?"
-            );
-            self.open(Dialog::Confirm(warning, Confirmed::Exit));
-        } else {
-            context.intend(Intent::Exit);
-        }
-    }
-
-    fn deliver(&mut self, input: Input, context: &mut Context) {
-        let outcome = match &mut self.dialog {
-            Some(dialog) => dialog.handle(input, context),
-            None if self.in_game => self.play.handle(input, context),
-            None => return self.lobby.handle(input, context),
-        };
-        if matches!(outcome, Outcome::Stay) {
-            return;
-        }
-        // A question stays open behind whatever covered it.
-        let closed = std::mem::replace(
-            &mut self.dialog,
-            context.client.query().cloned().map(Dialog::question),
-        );
-        match outcome {
-            Outcome::Close if matches!(closed, Some(Dialog::Lost(_))) => {
-                (self.in_game, self.dialog) = (false, None);
-                self.lobby.reconnect(context);
-            }
-            Outcome::Asked => self.play.expect_answer(context),
-            Outcome::Read(pager) => self.open(Dialog::Pager(pager)),
-            Outcome::Travel(place) => self.play.set_out(Goal::Place(place), context),
-            Outcome::Perform(step) if self.nesting < DEEPEST_NESTING => {
-                self.nesting += 1;
-                self.perform(&step, context);
-                self.nesting -= 1;
-            }
-            _ => {}
-        }
     }
 
     pub fn handle_event(&mut self, event: Event, context: &mut Context) {
@@ -338,7 +257,9 @@ impl Ui {
                 self.dialog = context.client.query().cloned().map(Dialog::question);
             }
             Event::Said(message) => {
+                context.scripts.lua.handle_message(&message);
                 if self.play.handle_message(&message, context) {
+                    context.scripts.lua.cancel(context.client);
                     self.dialog.take_if(|dialog| !matches!(dialog, Dialog::Question(..)));
                 }
             }
@@ -352,7 +273,7 @@ impl Ui {
             }
             Event::Failed(reason) => {
                 self.let_go(context);
-                context.scripts.programs.handle_disconnected(context.client);
+                self.end_scripts(context);
                 let server = context.session.target.as_ref().map(Target::label).unwrap_or_default();
                 self.dialog = self
                     .lobby
@@ -363,14 +284,15 @@ impl Ui {
     }
 
     fn enter(&mut self, phase: Phase, context: &mut Context) {
-        (self.in_game, self.dialog) = (phase == Phase::Playing, None);
+        if phase == Phase::Playing {
+            self.begin_scripts(context);
+        } else if self.in_game {
+            self.leave_character(context);
+        }
+        (self.in_game, self.dialog) = (phase == Phase::Playing, self.offer());
         self.forget_frame();
         self.play.begin();
         self.lobby.enter(phase, context);
-        if phase == Phase::Playing {
-            let server = context.session.target.as_ref().map(|target| target.address.host.clone());
-            context.scripts.programs.handle_play(&server.unwrap_or_default(), context.client);
-        }
         if let (Phase::LoggedOut, Some(Target { address, is_private: false })) =
             (phase, &context.session.target)
         {
@@ -385,7 +307,7 @@ impl Ui {
 
     /// `buffer` must still hold the last frame.
     pub fn draw(&mut self, buffer: &mut Buffer, client: &Client, session: &Session) -> Advice {
-        let (keymap, panes) = (&self.keymap, &mut self.panes);
+        let (modes, keymap, panes) = (self.modes(), &self.keymap, &mut self.panes);
         let mut canvas = Canvas { buffer, advice: Advice::default(), keymap, panes };
         let area = canvas.buffer.area;
         if area.width < SMALLEST.width || area.height < SMALLEST.height {
@@ -397,7 +319,9 @@ impl Ui {
             canvas.lines(area, prose::wrap([&Line::raw(notice)], area.width));
             return canvas.advice;
         }
-        let wanted_rows = self.dialog.as_mut().map(|dialog| dialog.height(area));
+        let hints = self.sequence.hints(canvas.keymap, modes, area.width);
+        let dialog_rows = self.dialog.as_mut().map(|dialog| dialog.height(area));
+        let wanted_rows = dialog_rows.max(hints.as_ref().map(Hints::height));
         let dialog_area = if self.in_game {
             self.play.draw(&mut canvas, client, wanted_rows, self.replaying)
         } else {
@@ -407,6 +331,9 @@ impl Ui {
         };
         if let Some(dialog) = &mut self.dialog {
             dialog.draw(&mut canvas, dialog_area, &client.world, &mut self.play.glyphs);
+        }
+        if let Some(hints) = hints {
+            hints.draw(&mut canvas, dialog_area);
         }
         if self.ascii {
             for &area in canvas.advice.changed.as_deref().unwrap_or(&[area]) {

@@ -10,7 +10,10 @@ pub enum Outcome {
     Close,
     /// It has asked the server something, and the answer may be long.
     Asked,
+    /// What was to be confirmed is.
+    Yes,
     Perform(Step),
+    PerformAll(Vec<Step>),
     Read(Pager),
     Travel(Point),
 }

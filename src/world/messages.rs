@@ -46,6 +46,10 @@ impl Messages {
         }
     }
 
+    pub fn clear(&mut self) {
+        *self = Self { latest: self.latest + 1, ..Self::default() };
+    }
+
     /// The serial of the newest message.
     pub fn latest(&self) -> u64 {
         self.latest

@@ -1,6 +1,7 @@
 //! The real binary against the real server. `scripts/test` runs these.
 
 mod features;
+mod lua;
 mod play;
 mod solo;
 mod ssh;

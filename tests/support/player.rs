@@ -192,6 +192,12 @@ impl Player {
         received
     }
 
+    pub fn has_sent(&self, packet_start: &str) -> bool {
+        packets(&self.recording, "c2s")
+            .iter()
+            .any(|packet| packet.starts_with(packet_start.as_bytes()))
+    }
+
     /// How often the server has said that the player moved.
     pub fn steps_taken(&self) -> usize {
         self.received("map2 ").iter().filter(|packet| super::is_step(packet)).count()

@@ -1,9 +1,11 @@
 //! The whole program on a simulated clock: terminal bytes and packets in, requests and a screen out.
 
+mod binding;
 mod items;
 mod keys;
 mod link;
 mod lobby;
+mod lua;
 mod scene;
 mod screens;
 mod talk;
@@ -13,6 +15,7 @@ use std::path::Path;
 use super::*;
 use crate::client::tests::{GREETING, PLAYER, SETUP, info};
 use crate::config::Config;
+use crate::event_loop::KeyFiles;
 use crate::glyphs::{Atlas, Glyphs};
 use crate::protocol::request::Secrets;
 use crate::terminal::{Abilities, ColourDepth, DEFAULT_ESCAPE_TIMEOUT, Encoder, Pacer};
@@ -28,6 +31,8 @@ struct Game {
     lag: Duration,
     acknowledgements: Vec<(Instant, u16)>,
     sent: Vec<String>,
+    /// With a home folder, what is asked of the keymap files is really done.
+    home: Option<(tempfile::TempDir, KeyFiles)>,
 }
 
 impl Game {
@@ -60,7 +65,7 @@ impl Game {
             app: App::new(
                 Client::new(Atlas::builtin(), Default::default()),
                 Session { target, ..Session::default() },
-                Scripts::new(Programs::new(Vec::new())),
+                Scripts::new(Programs::new(Vec::new()), lua::cpu_time),
                 ui,
                 input,
                 display,
@@ -70,6 +75,7 @@ impl Game {
             lag: 20 * MILLISECOND,
             acknowledgements: Vec::new(),
             sent: Vec::new(),
+            home: None,
         };
         game.app.begin(game.now);
         game.resize(80, 24);
@@ -115,6 +121,13 @@ impl Game {
     }
 
     fn serve(&mut self) -> &mut Self {
+        while let Some((_, files)) = &self.home
+            && let Some(Intent::Keys(owner, task)) = {
+                self.app.intents.extract_if(.., |intent| matches!(intent, Intent::Keys(..))).next()
+            }
+        {
+            self.app.handle_key_news(files.perform(owner.as_ref(), task), self.now);
+        }
         while let Some(request) = self.app.poll_request(self.now) {
             match request {
                 Request::Info(subject) => info(&subject)
@@ -158,6 +171,10 @@ impl Game {
     /// Types, and leaves time for the answer.
     fn press(&mut self, bytes: &str) -> &mut Self {
         self.input(bytes).wait(200)
+    }
+
+    fn types(&mut self, line: &str) -> &mut Self {
+        self.press(&format!("'{line}\r"))
     }
 
     /// As a keyboard does: once, and after half a second 30 times a second.

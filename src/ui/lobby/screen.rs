@@ -93,6 +93,11 @@ impl Lobby {
         if self.start.is_none() {
             return context.intend(Intent::Exit);
         }
+        self.return_to_start(context);
+    }
+
+    pub fn return_to_start(&mut self, context: &mut Context) {
+        self.start.get_or_insert_default();
         context.intend(Intent::Disconnect);
         context.client.restart();
         (self.screen, self.is_known_good) = (Screen::Start, false);

@@ -50,6 +50,20 @@ impl Items {
         Self { shelf, filter: 0, opening: None }
     }
 
+    /// The inventory, as the GTK client's `show` has it.
+    pub fn filtered(name: &str) -> Result<Self, String> {
+        let names = FILTERS.map(|(name, ..)| name);
+        let name = if matches!(name, "" | "icons") { "all" } else { name };
+        match names.iter().position(|known| known.starts_with(name)) {
+            Some(filter) => Ok(Self { filter, ..Self::new(Shelf::Inventory) }),
+            None => Err(format!("`show` takes one of {}.", names.join(", "))),
+        }
+    }
+
+    pub fn act_on(verb: Verb, tag: Tag, count: u32, context: &mut Context) {
+        Self::new(Shelf::Inventory).act(verb, &[tag.0], count, context);
+    }
+
     /// The container underfoot, which is opened if need be; or else the one that is open.
     pub fn container(context: &mut Context) -> Option<Self> {
         let world = &context.client.world;
@@ -71,8 +85,8 @@ impl Items {
             .inventory()
             .filter(|item| identity(item).eq_ignore_ascii_case(wanted));
         // Of two that look alike, the one that the player has kept by a lock is meant.
-        match named.max_by_key(|item| item.flags.any_of(ItemFlags::LOCKED)).map(|item| item.tag.0) {
-            Some(id) => drop(Self::new(Shelf::Inventory).act(verb, &[id], count, context)),
+        match named.max_by_key(|item| item.flags.any_of(ItemFlags::LOCKED)).map(|item| item.tag) {
+            Some(tag) => Self::act_on(verb, tag, count, context),
             None => context.complain(&format!("You carry no {wanted}.")),
         }
         Outcome::Asked
@@ -236,6 +250,9 @@ impl Source for Items {
         let locks = !items.iter().all(|item| item.flags.any_of(ItemFlags::LOCKED));
 
         for item in &items {
+            if let Some(line) = self.command(verb, item.tag.0, &context.client.world) {
+                context.record(&line, count);
+            }
             match (verb, container) {
                 (Verb::Apply, _) => {
                     // A second apply would take gear off again.

@@ -5,7 +5,7 @@ use ratatui::text::Span;
 
 use crate::client::TooLong;
 use crate::keymap::SERVER_COMMANDS;
-use crate::keymap::action::{Action, Motion, Step, play_actions};
+use crate::keymap::action::{Action, Motion, Step, play_actions, split_line};
 use crate::profile::Change;
 use crate::protocol::item::{Item, Tag};
 use crate::protocol::request::{LONGEST_COMMAND, password_command};
@@ -14,6 +14,21 @@ use crate::ui::widgets::field::Field;
 use crate::ui::widgets::{Canvas, after};
 use crate::ui::{Context, Input, style};
 use crate::world::World;
+
+/// The commands whose argument is free text.
+const PROSE: [&str; 11] = [
+    "chat ",
+    "gsay ",
+    "me ",
+    "party ",
+    "rename ",
+    "reply ",
+    "say ",
+    "shout ",
+    "tell ",
+    "title ",
+    "use_skill inscription ",
+];
 
 pub struct CommandLine {
     field: Field,
@@ -36,7 +51,7 @@ impl CommandLine {
             _ if self.field.handle(input) => self.recall = None,
             Input::Action(Action::Cancel) => return Outcome::Close,
             Input::Action(Action::Accept) => return self.submit(context),
-            Input::Action(Action::Complete) => self.complete(&context.client.world),
+            Input::Action(Action::Complete) => self.complete(context),
             Input::Action(Action::Select(Motion::Previous)) => {
                 self.recall(1, &context.session.profile.history)
             }
@@ -51,16 +66,14 @@ impl CommandLine {
     /// A line that is refused stays, to be mended.
     fn submit(&self, context: &mut Context) -> Outcome {
         let line = self.field.value().trim();
-        match Step::parse(line) {
-            Ok(Step::Server(text)) if text.len() > LONGEST_COMMAND => {
-                context.complain(&TooLong::Command(text.len()).to_string())
-            }
-            Err(usage) => context.complain(&format!("Not understood: {usage}.")),
-            Ok(step) => {
-                if !line.is_empty() && password_command(line).is_none() {
+        match steps(line) {
+            Err(refusal) => context.complain(&refusal),
+            Ok(steps) => {
+                if !line.is_empty() && line.split(';').all(|part| password_command(part).is_none())
+                {
                     context.remember(Change::Typed(line.into()));
                 }
-                return Outcome::Perform(step);
+                return Outcome::PerformAll(steps);
             }
         }
         Outcome::Stay
@@ -76,14 +89,14 @@ impl CommandLine {
     }
 
     /// First as far as all the candidates agree, and then each of them in turn.
-    fn complete(&mut self, world: &World) {
+    fn complete(&mut self, context: &Context) {
         let (lines, chosen) = &mut self.completions;
         if lines.len() > 1 {
             let next = chosen.map_or(0, |index| (index + 1) % lines.len());
             (self.field, *chosen) = (Field::new(&lines[next]), Some(next));
             return;
         }
-        *lines = completions(self.field.value().trim_start(), world);
+        *lines = completions(self.field.value().trim_start(), context);
         if let (Some(first), Some(last)) = (lines.first(), lines.last()) {
             let shared: String = first
                 .chars()
@@ -116,8 +129,33 @@ impl CommandLine {
     }
 }
 
+/// A typed line is divided at `;` as in the GTK client, but never inside what is said or written.
+fn steps(line: &str) -> Result<Vec<Step>, String> {
+    let is_prose = |part: &str| {
+        let part = part.trim_start().to_lowercase();
+        password_command(&part).is_some() || PROSE.iter().any(|start| part.starts_with(start))
+    };
+    let mut starts = [0].into_iter().chain(line.match_indices(';').map(|(at, _)| at + 1));
+    let parts = match (split_line(line), starts.find(|&start| is_prose(&line[start..]))) {
+        (parts, Some(start)) if parts.len() > 1 || start == 0 => {
+            split_line(&line[..start]).into_iter().chain([line[start..].trim()]).collect()
+        }
+        (parts, _) => parts,
+    };
+    let step = |(index, part): (usize, &str)| match Step::parse(part) {
+        Ok(Step::Server(text)) if text.len() > LONGEST_COMMAND => {
+            Err(TooLong::Command(text.len()).to_string())
+        }
+        Ok(Step::Action(action)) if index > 0 && action.reaches_outside() => {
+            Err(format!("`{part}` must begin its line."))
+        }
+        parsed => parsed.map_err(|usage| format!("Not understood: {usage}.")),
+    };
+    parts.into_iter().enumerate().map(step).collect()
+}
+
 /// The whole lines that `typed` may be meant to be, sorted.
-fn completions(typed: &str, world: &World) -> Vec<String> {
+fn completions(typed: &str, context: &Context) -> Vec<String> {
     let typed = typed.to_lowercase();
     let mut lines: Vec<String> = match typed.split_once(' ') {
         None => {
@@ -126,12 +164,15 @@ fn completions(typed: &str, world: &World) -> Vec<String> {
                 SERVER_COMMANDS.iter().filter_map(|(command, _)| command.split(' ').next());
             actions
                 .chain(commands)
+                .chain(context.scripts.lua.commands())
                 .filter(|name| name.starts_with(&typed))
                 .map(|name| format!("{name} "))
                 .collect()
         }
         Some((command, start)) => {
-            let names = arguments(command, world);
+            let mut names = arguments(command, &context.client.world);
+            // Other players can name things, and what follows a `;` would be a command.
+            names.retain(|name| !name.contains(';'));
             let start = start.trim_start();
             let begin_so = |name: &&&str| name.to_lowercase().starts_with(start);
             // "heal" should find "potion of healing", but only if no name begins that way.

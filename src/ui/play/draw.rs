@@ -86,7 +86,7 @@ impl Play {
             .map_or(unread_rows.saturating_add(2).min(area.height / 2 + 1), |rows| {
                 rows.saturating_add(3)
             });
-        let layout = Layout::new(area, wanted_rows);
+        let layout = Layout::new(area, wanted_rows).with_status(self.signs.status.len());
         if canvas.arrange(&layout) {
             side::draw_borders(canvas, &layout);
             self.picture = None;
@@ -98,7 +98,7 @@ impl Play {
         let dialog = after(bottom, 0, bottom.height.saturating_sub(dialog_rows.unwrap_or(1)));
         if dialog_rows.is_some() || !matches!(self.focus, Focus::Map) {
             canvas.renew_anyway(bottom);
-        } else if !canvas.renew(bottom, (self.bottom_contents(world), unread_rows)) {
+        } else if !canvas.renew(bottom, (self.bottom_contents(world), &self.signs, unread_rows)) {
             return dialog;
         }
         canvas.rule(row(bottom, 0), "");
@@ -113,6 +113,7 @@ impl Play {
                 &format!("more above: {key}"),
             );
         }
+        self.signs.draw_running(canvas, row(bottom, 0));
         if let Focus::Look(look) = &self.focus {
             let mut line = Line::raw(" ");
             line.extend(look.describe(world, &mut self.glyphs).into_iter().chain([" ".into()]));
@@ -182,6 +183,7 @@ impl Play {
         let world = &client.world;
         let picture = self.compose(canvas, layout, world);
         side::draw(canvas, layout, client, &picture.listed, &mut self.glyphs, self.frugal);
+        side::draw_status(canvas, layout, &self.signs.status);
 
         let player = self.clickable.tile_area(world.map.player());
         canvas.advice.urgent.extend([player, Rect { height: VITALS_ROWS, ..layout.side }]);

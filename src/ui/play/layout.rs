@@ -16,6 +16,8 @@ pub struct Layout {
     /// Each column of panes includes the border on its left.
     pub side: Rect,
     pub far_side: Rect,
+    /// Scripts' lines, under the vitals.
+    pub status: Rect,
     pub in_view: Rect,
     pub ground: Rect,
     pub inventory: Rect,
@@ -72,7 +74,19 @@ impl Layout {
             (in_view.height * 2 / 5).max(if rows < 8 { 3 } else { 4 })
         };
         let ground = cut(&mut in_view, ground_rows);
-        Self { map, side, far_side, in_view, ground, inventory, resistances, bottom }
+        let status = Rect { height: 0, ..in_view };
+        Self { map, side, far_side, status, in_view, ground, inventory, resistances, bottom }
+    }
+
+    /// The rows are taken from what is in view, which keeps its title and two rows.
+    pub fn with_status(self, lines: usize) -> Self {
+        let room = self.in_view.height.saturating_sub(3);
+        let height = u16::try_from(lines).map_or(room, |lines| lines.min(room));
+        Self {
+            status: Rect { height, ..self.status },
+            in_view: after(self.in_view, 0, height),
+            ..self
+        }
     }
 
     /// A tile is two columns wide.

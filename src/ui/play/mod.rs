@@ -12,6 +12,7 @@ mod look;
 mod overview;
 mod reading;
 mod side;
+mod signs;
 mod tiles;
 mod warnings;
 
@@ -28,6 +29,7 @@ use look::Look;
 use overview::Overview;
 use ratatui::layout::{Position, Size};
 use reading::Reading;
+pub use signs::ScriptSigns;
 use tiles::Tiles;
 use warnings::Warnings;
 
@@ -73,6 +75,7 @@ pub struct Play {
     fading: Fading,
     pub hold: Hold,
     pub glyphs: Glyphs,
+    pub signs: ScriptSigns,
     focus: Focus,
     camera: Camera,
     in_view: InView,
@@ -106,6 +109,7 @@ impl Play {
             fading: Fading::default(),
             hold: Hold::default(),
             glyphs,
+            signs: ScriptSigns::default(),
             focus: Focus::Map,
             camera: Camera::new(options.camera),
             in_view: InView::default(),
@@ -140,6 +144,14 @@ impl Play {
     pub fn interrupt(&mut self) {
         self.travel = None;
         self.reading.forget_question();
+    }
+
+    pub fn rings_for_hunger(&self) -> bool {
+        self.warnings.rings_for_hunger()
+    }
+
+    pub fn toggle_hunger_bell(&mut self) {
+        self.warnings.alerts.bell_on_hunger = Some(!self.rings_for_hunger());
     }
 
     pub fn return_to_map(&mut self) {
@@ -177,6 +189,7 @@ impl Play {
         match (action, self.armed.take()) {
             (&Action::Move(direction), Some(latch)) | (&Action::Hold(latch, Some(direction)), _) => {
                 self.act(context);
+                context.record(&format!("{} {}", latch.name(), direction.name()), 0);
                 self.hold.engage(latch, direction, context);
             }
             (&Action::Move(direction), None) => self.walk(direction, context),
@@ -215,6 +228,7 @@ impl Play {
     fn walk(&mut self, direction: Direction, context: &mut Context) {
         let steps = self.act(context).clamp(1, MOST_COUNTED_STEPS);
         for _ in 0..steps {
+            context.record(direction.name(), 0);
             context.send(direction.name(), 0);
         }
         if steps > 1 {
@@ -228,6 +242,7 @@ impl Play {
             return;
         }
         let count = self.act(context);
+        context.record(command, count);
         context.send(command, count);
         self.reading.ask(command, &context.client.world, context.now);
     }
@@ -280,7 +295,7 @@ impl Play {
             );
         }
         let has_come_to_rest = self.fading.advance(context.client.world.map.player(), context.now);
-        if self.warnings.has_new(&context.client.world) && self.warnings.alerts.bell_on_warning {
+        if self.warnings.should_ring(&context.client.world) {
             context.intend(Intent::Bell);
         }
         self.hold.handle_timeout(context);

@@ -10,6 +10,7 @@ use crate::client::Client;
 use crate::glyphs::{Glyphs, Sighting};
 use crate::protocol::item::{Item, Tag};
 use crate::protocol::stats::Stat;
+use crate::text::Text;
 use crate::ui::style;
 use crate::ui::widgets::gauge::Gauge;
 use crate::ui::widgets::{Canvas, after, item, row};
@@ -69,6 +70,14 @@ pub fn draw(
     list(canvas, layout.resistances, "Resistances", &resistances, (), |(name, value)| {
         (Line::raw(*name), format!("{value:+}%"))
     });
+}
+
+pub fn draw_status(canvas: &mut Canvas, layout: &Layout, lines: &[Text]) {
+    for (row, line) in inside(layout.status).rows().zip(lines) {
+        if canvas.renew(row, line) {
+            canvas.line(row, line.as_str());
+        }
+    }
 }
 
 fn inside(area: Rect) -> Rect {

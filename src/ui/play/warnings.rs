@@ -44,13 +44,16 @@ impl Warnings {
         }
     }
 
-    /// Whether a warning has begun since this was last asked.
-    pub fn has_new(&mut self, world: &World) -> bool {
-        let are_low = self.are_low(world);
-        std::mem::replace(&mut self.were_low, are_low)
-            .into_iter()
-            .zip(are_low)
-            .any(|(was, is)| is && !was)
+    pub fn rings_for_hunger(&self) -> bool {
+        self.alerts.bell_on_hunger.unwrap_or(self.alerts.bell_on_warning)
+    }
+
+    /// Whether a warning with a bell has begun since this was last asked.
+    pub fn should_ring(&mut self, world: &World) -> bool {
+        let are_low @ [is_hurt, is_hungry] = self.are_low(world);
+        let [was_hurt, was_hungry] = std::mem::replace(&mut self.were_low, are_low);
+        is_hurt && !was_hurt && self.alerts.bell_on_warning
+            || is_hungry && !was_hungry && self.rings_for_hunger()
     }
 
     /// Gives the explanation if the message is of the character's death.

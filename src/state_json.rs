@@ -1,4 +1,4 @@
-//! What `replay --json` prints. Keys may be added, but none changes or goes.
+//! What `replay --json` prints, and Lua reads the stats from. Keys may be added, but none changes or goes.
 
 use serde_json::{Map, Value, json};
 
@@ -54,7 +54,7 @@ fn labels(world: &World) -> Value {
     labels.collect()
 }
 
-fn stats(world: &World) -> Value {
+pub fn stats(world: &World) -> Value {
     let stats = &world.stats;
     let number = |(stat, name): (Stat, &str)| (name.to_owned(), stats.get(stat).into());
     let skills = stats.skills.iter().map(|(&id, progress)| {

@@ -1,0 +1,34 @@
+-- Eats when you are hungry. `autoeat 300` sets the level, of 999; `autoeat 0` turns it off.
+
+local FOOD = 601
+
+-- Never what is cursed or unpaid, and what you have locked only when there is nothing else.
+local function meal()
+  local kept
+  for _, item in ipairs(game.inventory()) do
+    if item.type == FOOD and not item.cursed and not item.unpaid then
+      if not item.locked then return item end
+      kept = kept or item
+    end
+  end
+  return kept
+end
+
+local function eat_if_hungry()
+  local food = game.stats.food
+  local is_hungry = food < (store.autoeat or 200)
+  local item = is_hungry and meal()
+  game.status(is_hungry and not item and "Nothing to eat" or nil)
+  if item then
+    game.apply(item)
+    game.wait_until(function() return game.stats.food > food end, 5)
+  end
+end
+
+game.on("stats", eat_if_hungry)
+
+game.command("autoeat", function(level)
+  store.autoeat = tonumber(level) or store.autoeat or 200
+  game.print("You eat when food is under " .. store.autoeat .. ".")
+  eat_if_hungry()
+end)

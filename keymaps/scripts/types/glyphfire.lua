@@ -1,0 +1,218 @@
+---@meta
+-- Types of glyphfire's Lua API, for the Lua language server. docs/scripting.md is the guide.
+
+---@class glyphfire.Stats
+---@field hp integer
+---@field max_hp integer
+---@field mana integer
+---@field max_mana integer
+---@field grace integer
+---@field max_grace integer
+---@field food integer
+---@field level integer
+---@field exp integer
+---@field str integer
+---@field dex integer
+---@field con integer
+---@field int integer
+---@field wis integer
+---@field pow integer
+---@field cha integer
+---@field wc integer
+---@field ac integer
+---@field damage integer
+---@field armour integer
+---@field item_power integer
+---@field golem_hp integer
+---@field golem_max_hp integer
+---@field speed integer Times 100,000
+---@field weapon_speed integer Times 100,000
+---@field overload integer Times 100,000
+---@field weight integer Grams carried
+---@field weight_limit integer Grams
+---@field attuned integer Spell paths, as bits
+---@field repelled integer Spell paths, as bits
+---@field denied integer Spell paths, as bits
+---@field conditions integer Bits; only newer servers send them
+---@field latches integer 1 while firing, 2 while running
+---@field name string
+---@field title string
+---@field god string
+---@field range string What firing would use
+---@field resistances table<string, integer> In percent
+---@field skills table<string, { level: integer, exp: integer }>
+
+---@class glyphfire.Item
+---@field tag integer
+---@field name string
+---@field plural string
+---@field count integer
+---@field weight? integer Grams for one; nil if it cannot be lifted
+---@field type integer The server's sorting number
+---@field applied boolean
+---@field blessed boolean
+---@field cursed boolean
+---@field damned boolean
+---@field locked boolean
+---@field magic boolean
+---@field open boolean
+---@field unidentified boolean
+---@field unpaid boolean
+
+---@class glyphfire.Spell
+---@field name string
+---@field level integer
+---@field mana integer
+---@field grace integer
+---@field damage integer
+---@field skill? string
+
+---@alias glyphfire.Class "floor"|"water"|"wall"|"door"|"exit"|"building"|"scenery"|"item"|"creature"|"generator"|"effect"
+
+---@class glyphfire.Sighting
+---@field name string
+---@field class glyphfire.Class
+---@field x integer Tiles east of you
+---@field y integer Tiles south of you
+---@field distance integer
+---@field is_player boolean
+---@field health? integer In percent, if the server shows it
+
+---@class glyphfire.Tile
+---@field in_sight boolean
+---@field blocks boolean
+---@field things { name: string, class: glyphfire.Class, kind: string }[] Topmost first
+
+---@class glyphfire.Message
+---@field text string
+---@field channel "chat"|"story"|"combat"|"other"
+---@field color integer
+---@field type integer
+---@field subtype integer
+
+---Kept for this character, from one game to the next.
+---@type table<string, any>
+store = {}
+
+---@class glyphfire.Game
+---@field stats glyphfire.Stats Always current
+game = {}
+
+---What you carry outside containers.
+---@return glyphfire.Item[]
+function game.inventory() end
+
+---What lies under you.
+---@return glyphfire.Item[]
+function game.ground() end
+
+---What is in the open container, if one is open.
+---@return glyphfire.Item[]?
+function game.container() end
+
+---The spells that you know.
+---@return glyphfire.Spell[]
+function game.spells() end
+
+---Creatures, items and exits in sight, nearest first.
+---@return glyphfire.Sighting[]
+function game.in_view() end
+
+---What is, or is remembered, this far east and south of you.
+---@param x integer
+---@param y integer
+---@return glyphfire.Tile
+function game.tile(x, y) end
+
+---Where you are, counted from where you entered this map.
+---@return { x: integer, y: integer }
+function game.position() end
+
+---Seconds since the scripts began.
+---@return number
+function game.now() end
+
+---Shows a message to you alone.
+---@param ... any
+function game.print(...) end
+
+---Sets a line under the vitals; nil removes it.
+---@param text string?
+---@param key? string For more lines than one
+function game.status(text, key) end
+
+---Sends one command to the server, and waits for its acknowledgement.
+---@param command string
+---@param count? integer
+function game.send(command, count) end
+
+---Runs one of the client's actions, or else a server command, and waits for what it sent.
+---@param line string
+function game.run(line) end
+
+---Wears, eats, reads or takes off exactly this item.
+---@param item glyphfire.Item
+---@param count? integer
+function game.apply(item, count) end
+
+---Asks the server about it.
+---@param item glyphfire.Item
+function game.examine(item) end
+
+---Drops it, unless it is locked.
+---@param item glyphfire.Item
+---@param count? integer
+function game.drop(item, count) end
+
+---Picks it up.
+---@param item glyphfire.Item
+---@param count? integer
+function game.take(item, count) end
+
+---Puts it in the open container.
+---@param item glyphfire.Item
+---@param count? integer
+function game.put(item, count) end
+
+---Marks it, for a skill to use.
+---@param item glyphfire.Item
+function game.mark(item) end
+
+---Waits while the game goes on.
+---@param seconds number
+function game.wait(seconds) end
+
+---Waits until the condition holds; false if the time runs out first.
+---@param condition fun(): any
+---@param seconds? number
+---@return boolean
+function game.wait_until(condition, seconds) end
+
+---Waits for a matching message since the last command, and gives its captures; nil if the time runs out.
+---@param pattern string
+---@param seconds? number
+---@return string? ...
+function game.wait_message(pattern, seconds) end
+
+---Calls the handler for each such event.
+---@overload fun(event: "message", handler: fun(message: glyphfire.Message))
+---@overload fun(event: "item", handler: fun(item: glyphfire.Item, change: "added"|"changed"|"removed"))
+---@overload fun(event: "creature", handler: fun(creature: glyphfire.Sighting))
+---@param event "stats"|"map"
+---@param handler fun()
+function game.on(event, handler) end
+
+---Calls the handler with the captures of each message that matches.
+---@param pattern string
+---@param handler fun(...: string)
+function game.trigger(pattern, handler) end
+
+---Defines a command, to type or to bind.
+---@param name string
+---@param handler fun(argument: string)
+function game.command(name, handler) end
+
+---Defines a command that stands for a line, divided at `;`.
+---@param name string
+---@param line string
+function game.alias(name, line) end

@@ -1,0 +1,149 @@
+//! What a running script can ask, and is answered at once.
+
+use std::collections::BTreeMap;
+
+use mlua::{FromLuaMulti, Function, Lua, LuaString, MultiValue, Value};
+use serde_json::{Value as Json, json};
+
+use super::events::{Cursor, Events, Kind};
+use super::values::to_lua;
+use super::view;
+use crate::client::{Client, ScriptId};
+use crate::geometry::Point;
+use crate::glyphs::Glyphs;
+use crate::keymap::action::actions;
+use crate::protocol::item::Tag;
+use crate::protocol::stats::Stat;
+use crate::text::Text;
+use crate::toml_file::suggestion;
+
+const MOST_DEFINITIONS: usize = 1_000;
+const MOST_STATUS_LINES: usize = 8;
+const LONGEST_TEXT: usize = 4_000;
+
+/// What scripts see of the game for one step.
+pub struct Outlook<'a> {
+    pub client: &'a mut Client,
+    pub glyphs: &'a mut Glyphs,
+}
+
+pub struct Handler {
+    pub kind: Kind,
+    /// Only for a trigger.
+    pub pattern: Option<LuaString>,
+    pub function: Function,
+    pub cursor: Cursor,
+    /// It takes its next event only when this has ended.
+    pub task: Option<ScriptId>,
+}
+
+/// What a script has set up.
+#[derive(Default)]
+pub struct Definitions {
+    pub handlers: Vec<Handler>,
+    pub commands: BTreeMap<String, Function>,
+    pub status: BTreeMap<String, Text>,
+}
+
+pub struct Host<'a, 'o> {
+    pub outlook: &'a mut Outlook<'o>,
+    pub definitions: &'a mut Definitions,
+    pub events: &'a Events,
+    /// The asking task's place among the messages.
+    pub cursor: &'a mut Cursor,
+    pub seconds: f64,
+}
+
+/// It is copied out of Lua's memory, whose limit would no longer count it.
+pub fn bounded(string: &LuaString) -> String {
+    let bytes = string.as_bytes();
+    String::from_utf8_lossy(bytes.get(..LONGEST_TEXT).unwrap_or(&bytes)).into()
+}
+
+fn refuse<T>(reason: String) -> mlua::Result<T> {
+    Err(mlua::Error::runtime(reason))
+}
+
+impl Host<'_, '_> {
+    pub fn answer(&mut self, lua: &Lua, question: &str, rest: MultiValue) -> mlua::Result<Value> {
+        let Outlook { client, glyphs } = &mut self.outlook;
+        let world = &client.world;
+        let answer = match question {
+            "stat" => {
+                let name = bounded(&LuaString::from_lua_multi(rest, lua)?);
+                match Stat::NAMED.iter().find(|(_, known)| *known == name) {
+                    Some(&(stat, _)) => world.stats.get(stat).into(),
+                    None => view::stats(world)[name].take(),
+                }
+            }
+            "stats" => view::stats(world),
+            "inventory" => world.inventory().map(view::item).collect(),
+            "ground" => view::items(world, Tag::GROUND),
+            "container" => world.open_container().map(|open| view::items(world, open.tag)).into(),
+            "spells" => view::spells(world),
+            "in_view" => {
+                let sightings = glyphs.sightings(&world.map, &world.faces);
+                sightings.iter().map(|seen| view::sighting(seen, world)).collect()
+            }
+            "position" => json!({ "x": world.map.player().x, "y": world.map.player().y }),
+            "tile" => {
+                let (x, y) = <(i16, i16)>::from_lua_multi(rest, lua)?;
+                view::tile(Point::new(x.into(), y.into()), world, glyphs)
+            }
+            "now" => self.seconds.into(),
+            "message" => {
+                self.events.next(Kind::Message, self.cursor).map(|said| said.text()).into()
+            }
+            "print" => {
+                client.print(0, &bounded(&LuaString::from_lua_multi(rest, lua)?));
+                Json::Null
+            }
+            _ => self.define(lua, question, rest).map(|()| Json::Null)?,
+        };
+        to_lua(lua, &answer)
+    }
+
+    fn define(&mut self, lua: &Lua, what: &str, rest: MultiValue) -> mlua::Result<()> {
+        let Definitions { handlers, commands, status } = &mut self.definitions;
+        if what == "status" {
+            let (key, text) = <(LuaString, Option<LuaString>)>::from_lua_multi(rest, lua)?;
+            status.remove(&bounded(&key));
+            if status.len() >= MOST_STATUS_LINES {
+                return refuse(format!("a script has at most {MOST_STATUS_LINES} status lines"));
+            }
+            status.extend(text.map(|text| (bounded(&key), Text::clean(&bounded(&text)))));
+            return Ok(());
+        }
+        if handlers.len() + commands.len() >= MOST_DEFINITIONS {
+            return refuse(format!(
+                "a script has at most {MOST_DEFINITIONS} handlers and commands"
+            ));
+        }
+        let (name, function, pattern) = <(LuaString, _, _)>::from_lua_multi(rest, lua)?;
+        let name = bounded(&name).to_lowercase();
+        match Kind::NAMED.iter().find(|(_, known)| *known == name) {
+            Some(&(kind, _)) if what == "on" => {
+                let cursor = self.events.end();
+                handlers.push(Handler { kind, pattern, function, cursor, task: None });
+            }
+            None if what == "on" => {
+                let advice = suggestion(&name, Kind::NAMED.map(|(_, known)| known));
+                return refuse(format!("there is no event `{name}`; {advice}"));
+            }
+            _ if name.is_empty()
+                || name.contains(|letter: char| {
+                    letter.is_whitespace() || letter.is_control() || letter == ';'
+                }) =>
+            {
+                return refuse("a command's name is one word".into());
+            }
+            _ if actions().any(|action| action.name == name) => {
+                return refuse(format!(
+                    "`{name}` is one of the client's actions; choose another name"
+                ));
+            }
+            _ => drop(commands.insert(name, function)),
+        }
+        Ok(())
+    }
+}

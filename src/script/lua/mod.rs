@@ -1,0 +1,232 @@
+//! Lua scripts, and when each gets to run.
+//!
+//! They are stepped once in a turn of the loop, after its packets and keys, so they never see half
+//! of a server's tick. Nothing here acts on the game: what a script wants done is given out as deeds.
+
+mod events;
+mod host;
+mod sandbox;
+mod script;
+mod task;
+mod values;
+mod view;
+
+use std::time::{Duration, Instant};
+
+use events::Events;
+pub use host::Outlook;
+pub use sandbox::CpuClock;
+use script::{Script, Turn};
+pub use task::Deed;
+use task::Task;
+
+use crate::client::{Client, ScriptId};
+use crate::keymap::ScriptFile;
+use crate::profile::Store;
+use crate::protocol::message::Message;
+use crate::protocol::stats::Stat;
+use crate::text::Text;
+
+/// After this much processor time the remaining tasks wait for the next turn, and keys are read.
+const LONGEST_TURN: Duration = Duration::from_millis(20);
+
+/// The least time for which the loop sleeps on a script's account, so that none can make it spin.
+const SHORTEST_SLEEP: Duration = Duration::from_millis(10);
+
+/// Says where a file's syntax is wrong, without running it.
+pub fn check(file: &ScriptFile) -> Result<(), String> {
+    Script::compile(file, Duration::default).map(drop)
+}
+
+/// A function that the player has asked for.
+struct Call {
+    name: String,
+    argument: String,
+}
+
+pub struct LuaScripts {
+    clock: CpuClock,
+    /// Lowest layer first.
+    scripts: Vec<Script>,
+    events: Events,
+    calls: Vec<Call>,
+    /// When `game.now` was 0.
+    epoch: Option<Instant>,
+    last_step: Option<Instant>,
+    is_stirred: bool,
+}
+
+impl LuaScripts {
+    pub fn new(clock: CpuClock) -> Self {
+        Self {
+            clock,
+            scripts: Vec::new(),
+            events: Events::default(),
+            calls: Vec::new(),
+            epoch: None,
+            last_step: None,
+            is_stirred: false,
+        }
+    }
+
+    /// Puts these in force. An unchanged one goes on undisturbed, unless they are to start `afresh`;
+    /// so does the earlier version of one that does not compile. Says whether all have compiled.
+    pub fn load(&mut self, files: &[ScriptFile], afresh: bool, client: &mut Client) -> bool {
+        let (mut earlier, mut all_compile) = (std::mem::take(&mut self.scripts), true);
+        for file in files {
+            let namesake = earlier.iter().position(|script| script.file.name == file.name);
+            if afresh || namesake.is_none_or(|index| earlier[index].file != *file) {
+                match Script::compile(file, self.clock) {
+                    Ok(script) => {
+                        self.scripts.push(script);
+                        self.events.start_over();
+                        continue;
+                    }
+                    Err(fault) => client.print(Message::RED, &fault),
+                }
+                all_compile = false;
+            }
+            self.scripts.extend(namesake.map(|index| earlier.swap_remove(index)));
+        }
+        earlier.iter_mut().for_each(|script| script.cancel(&self.events, client));
+        self.is_stirred = !self.scripts.is_empty();
+        all_compile
+    }
+
+    /// For when the character leaves the game.
+    pub fn unload(&mut self, client: &mut Client) {
+        self.cancel(client);
+        *self = Self::new(self.clock);
+    }
+
+    /// Ends every task. Says whether there was one.
+    pub fn cancel(&mut self, client: &mut Client) -> bool {
+        let was_running = self.running().next().is_some();
+        self.calls.clear();
+        self.scripts.iter_mut().for_each(|script| script.cancel(&self.events, client));
+        was_running
+    }
+
+    /// `line` is the name of a command or a global function, and then its argument.
+    pub fn call(&mut self, line: &str) {
+        let (name, argument) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        self.calls.push(Call { name: name.into(), argument: argument.trim().into() });
+        self.is_stirred = true;
+    }
+
+    pub fn commands(&self) -> impl Iterator<Item = &str> {
+        self.scripts
+            .iter()
+            .flat_map(|script| script.definitions.commands.keys().map(String::as_str))
+    }
+
+    fn tasks(&self) -> impl Iterator<Item = &Task> {
+        self.scripts.iter().flat_map(|script| &script.tasks)
+    }
+
+    /// The names of the tasks that wait for something.
+    pub fn running(&self) -> impl Iterator<Item = &str> {
+        self.tasks().map(|task| task.name.as_str())
+    }
+
+    pub fn status(&self) -> impl Iterator<Item = &Text> {
+        self.scripts.iter().flat_map(|script| script.definitions.status.values())
+    }
+
+    pub fn handle_message(&mut self, message: &Message) {
+        if !self.scripts.is_empty() {
+            self.events.hear(message);
+        }
+    }
+
+    pub fn refuse(&mut self, task: ScriptId, reason: &str, client: &mut Client) {
+        self.scripts.iter_mut().for_each(|script| script.refuse(task, reason, client));
+    }
+
+    pub fn is_at_rest(&self) -> bool {
+        self.scripts.is_empty() && self.calls.is_empty()
+    }
+
+    /// Runs whatever is due, and changes `store` as the scripts do. The deeds must be done or refused
+    /// before the next step.
+    pub fn step(
+        &mut self,
+        outlook: &mut Outlook,
+        store: &mut Store,
+        now: Instant,
+    ) -> Vec<(ScriptId, Deed)> {
+        (self.last_step, self.is_stirred) = (Some(now), false);
+        // The stats come last at login, so a script that begins with them finds the items there too.
+        if !outlook.client.world.stats.is_known(Stat::MAX_HP) && self.calls.is_empty() {
+            return Vec::new();
+        }
+        let seconds = (now - *self.epoch.get_or_insert(now)).as_secs_f64();
+        let is_wanted = |kind| self.scripts.iter().any(|script| script.wants(kind));
+        self.events.observe(&outlook.client.world, outlook.glyphs, is_wanted);
+        let mut turn =
+            Turn { outlook, events: &self.events, seconds, deeds: Vec::new(), is_stirred: false };
+
+        // A call waits until every file has had its chance to define what is called.
+        if self.scripts.iter().all(Script::has_begun) {
+            self.calls.drain(..).for_each(|call| start(&mut self.scripts, call, &mut turn));
+        }
+        let (clock, ends_at) = (self.clock, (self.clock)() + LONGEST_TURN);
+        for script in &mut self.scripts {
+            script.begin(&mut turn);
+            script.react(&mut turn);
+            if !script.tasks.is_empty() {
+                script.fill_store(store);
+                run_tasks(script, &mut turn, || clock() < ends_at);
+                script.save_store(store, turn.outlook.client);
+            }
+        }
+        for mut script in self.scripts.extract_if(.., |script| script.is_bloated) {
+            script.cancel(&self.events, turn.outlook.client);
+            let notice = format!("{} is off until `reload`, to free its memory.", script.file.name);
+            turn.outlook.client.print(Message::RED, &notice);
+        }
+        self.is_stirred = turn.is_stirred;
+        turn.deeds
+    }
+
+    pub fn poll_timeout(&self) -> Option<Instant> {
+        let earliest = self.last_step? + SHORTEST_SLEEP;
+        if self.is_stirred {
+            return Some(earliest);
+        }
+        let instant = |seconds| self.epoch?.checked_add(Duration::try_from_secs_f64(seconds).ok()?);
+        Some(self.tasks().filter_map(Task::deadline).filter_map(instant).min()?.max(earliest))
+    }
+}
+
+/// The highest layer's command or function wins.
+fn start(scripts: &mut [Script], Call { name, argument }: Call, turn: &mut Turn) {
+    for script in scripts.iter_mut().rev() {
+        let command = script.definitions.commands.get(&name.to_lowercase()).cloned();
+        if let Some(function) = command.or_else(|| script.global_function(&name)) {
+            script.spawn(name, function, argument, turn);
+            return;
+        }
+    }
+    let advice = "Define it in a file that your keymap names by `script = \"FILE.lua\"`.";
+    turn.outlook
+        .client
+        .print(Message::RED, &format!("There is no Lua function `{name}`. {advice}"));
+}
+
+/// Resumes each task once, and lets handlers work through their events, for as long as there is time.
+fn run_tasks(script: &mut Script, turn: &mut Turn, has_time: impl Fn() -> bool) {
+    let mut due = script.tasks.len();
+    while due > 0 {
+        for _ in 0..due {
+            script.resume_first(turn);
+            if !has_time() {
+                return turn.is_stirred = true;
+            }
+        }
+        let waiting = script.tasks.len();
+        script.react(turn);
+        due = script.tasks.len() - waiting;
+        script.tasks.rotate_right(due);
+    }
+}

@@ -1,0 +1,154 @@
+//! One Lua state that reaches nothing outside itself, and is stopped when it takes too much.
+
+use std::cell::Cell;
+use std::rc::Rc;
+use std::time::Duration;
+
+use mlua::chunk::ChunkMode;
+use mlua::{Function, HookTriggers, Lua, LuaOptions, StdLib, Table, VmState};
+
+use crate::text::Text;
+
+/// Processor time between two waits. Unlike the wall clock, it stands still on a busy machine.
+const LONGEST_RUN: Duration = Duration::from_millis(200);
+const MOST_MEMORY: usize = 16 << 20;
+
+/// Reading the clock is a system call.
+const LINES_BETWEEN_CHECKS: u32 = 32;
+
+/// The processor time that this thread has used.
+pub type CpuClock = fn() -> Duration;
+
+#[derive(Clone, Copy)]
+enum Excess {
+    Time,
+    Memory,
+}
+
+#[derive(Default)]
+struct Guard {
+    line: Cell<usize>,
+    lines_run: Cell<u32>,
+    ends_at: Cell<Duration>,
+    /// While it is set every line fails, so that no `pcall` can keep a script going.
+    excess: Cell<Option<Excess>>,
+}
+
+impl Guard {
+    fn check_line(&self, line: Option<usize>, clock: CpuClock) -> mlua::Result<VmState> {
+        if self.excess.get().is_some() {
+            return Err(mlua::Error::runtime("stopped"));
+        }
+        self.line.update(|last| line.unwrap_or(last));
+        self.lines_run.update(|count| count.wrapping_add(1));
+        if self.lines_run.get().is_multiple_of(LINES_BETWEEN_CHECKS) && clock() > self.ends_at.get()
+        {
+            self.excess.set(Some(Excess::Time));
+        }
+        Ok(VmState::Continue)
+    }
+}
+
+pub struct Fault {
+    /// Begins with the file and the line.
+    pub text: String,
+    /// Whether it broke a limit, and would hold up play again if it ran again.
+    pub is_excess: bool,
+}
+
+pub struct Sandbox {
+    pub lua: Lua,
+    /// The file's name without its folder, since Lua cuts long names short.
+    pub name: String,
+    /// Where the prelude finds the host's functions.
+    pub host: Table,
+    guard: Rc<Guard>,
+    clock: CpuClock,
+}
+
+impl Sandbox {
+    pub fn new(path: &str, clock: CpuClock) -> mlua::Result<Self> {
+        let libraries =
+            StdLib::COROUTINE | StdLib::MATH | StdLib::STRING | StdLib::TABLE | StdLib::UTF8;
+        let lua = Lua::new_with(libraries, LuaOptions::new())?;
+        let (host, guard) = (lua.create_table()?, Rc::new(Guard::default()));
+
+        let alarmed = Rc::clone(&guard);
+        let out_of_memory = move |_: &Lua, (): ()| {
+            alarmed.excess.update(|excess| excess.or(Some(Excess::Memory)));
+            Ok(())
+        };
+        host.set("out_of_memory", lua.create_function(out_of_memory)?)?;
+
+        // Without its line numbers, the prelude is never blamed for a script's fault.
+        let prelude = lua.load(include_str!("prelude.lua")).into_function()?.dump(true);
+        lua.load(prelude).set_mode(ChunkMode::Binary).call::<()>(&host)?;
+
+        let watching = Rc::clone(&guard);
+        lua.set_global_hook(HookTriggers::EVERY_LINE, move |_, debug| {
+            watching.check_line(debug.current_line(), clock)
+        })?;
+        lua.set_memory_limit(MOST_MEMORY)?;
+        let name = Text::clean(path.rsplit('/').next().unwrap_or(path)).to_string();
+        Ok(Self { lua, name, host, guard, clock })
+    }
+
+    pub fn compile(&self, source: &str) -> Result<Function, Fault> {
+        self.run(|| {
+            let chunk = self.lua.load(source).set_name(format!("={}", self.name));
+            chunk.set_mode(ChunkMode::Text).into_function()
+        })
+    }
+
+    /// Every entry into Lua goes through here.
+    pub fn run<T>(&self, enter: impl FnOnce() -> mlua::Result<T>) -> Result<T, Fault> {
+        self.guard.ends_at.set((self.clock)() + LONGEST_RUN);
+        match (enter(), self.guard.excess.take()) {
+            (_, Some(excess)) => Err(self.excessive(excess)),
+            (Ok(value), None) => Ok(value),
+            (Err(error), None) => Err(self.explain(&error)),
+        }
+    }
+
+    /// The line that ran last.
+    pub fn line(&self) -> usize {
+        self.guard.line.get()
+    }
+
+    /// Whether what it holds on to leaves too little room to go on.
+    pub fn is_bloated(&self) -> bool {
+        self.lua.gc_collect().is_err() || self.lua.used_memory() > MOST_MEMORY / 4
+    }
+
+    fn excessive(&self, excess: Excess) -> Fault {
+        let cause = match excess {
+            Excess::Time => format!(
+                "stopped after {} ms without a wait. A long loop needs a `game.wait` or a `game.send`",
+                LONGEST_RUN.as_millis()
+            ),
+            Excess::Memory => {
+                format!("stopped for needing over {} MB of memory", MOST_MEMORY >> 20)
+            }
+        };
+        Fault { text: format!("{}:{}: {cause}", self.name, self.line()), is_excess: true }
+    }
+
+    fn explain(&self, error: &mlua::Error) -> Fault {
+        let whole = match error {
+            mlua::Error::CallbackError { cause, .. } => return self.explain(cause),
+            mlua::Error::MemoryError(_) => return self.excessive(Excess::Memory),
+            mlua::Error::RuntimeError(message) | mlua::Error::SyntaxError { message, .. } => {
+                message.clone()
+            }
+            other => other.to_string(),
+        };
+        let message = whole.split("\nstack traceback:").next().unwrap_or_default();
+        let message = message.trim_start_matches("?:-1: ").trim_start_matches("?:?: ");
+        let text = match message.strip_prefix(&self.name).is_some_and(|rest| rest.starts_with(':'))
+        {
+            true => message.into(),
+            false => format!("{}:{}: {message}", self.name, self.line()),
+        };
+        Fault { text, is_excess: false }
+    }
+}

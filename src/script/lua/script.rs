@@ -1,0 +1,244 @@
+//! One Lua file: its state, what it has defined, and its tasks.
+
+use std::collections::VecDeque;
+
+use mlua::{Function, IntoLuaMulti, MultiValue, Value};
+
+use super::events::{Event, Events, Kind};
+use super::host::{Definitions, Handler, Host, Outlook};
+use super::sandbox::{CpuClock, Fault, Sandbox};
+use super::task::{Deed, Progress, Task, Wait};
+use super::values::{to_lua, to_store};
+use crate::client::{Client, ScriptId};
+use crate::keymap::ScriptFile;
+use crate::profile::{Store, differences, update};
+use crate::protocol::message::Message;
+
+const MOST_TASKS: usize = 200;
+
+pub struct Script {
+    pub file: ScriptFile,
+    pub definitions: Definitions,
+    pub tasks: VecDeque<Task>,
+    /// What its `store` held when that was last saved or filled.
+    stored: Store,
+    /// Why `store` cannot be saved, once the player has been told.
+    store_fault: Option<String>,
+    /// The file's own code, until it is run.
+    main: Option<Function>,
+    /// It must be unloaded, to get its memory back.
+    pub is_bloated: bool,
+    sandbox: Sandbox,
+}
+
+/// What one step of the scheduler shares among scripts.
+pub struct Turn<'a, 'o> {
+    pub outlook: &'a mut Outlook<'o>,
+    pub events: &'a Events,
+    pub seconds: f64,
+    pub deeds: Vec<(ScriptId, Deed)>,
+    /// Whether a task has got anywhere, so that others may have more to do.
+    pub is_stirred: bool,
+}
+
+impl Script {
+    pub fn compile(file: &ScriptFile, clock: CpuClock) -> Result<Self, String> {
+        let sandbox = Sandbox::new(&file.name, clock).map_err(|error| error.to_string())?;
+        Ok(Self {
+            file: file.clone(),
+            definitions: Definitions::default(),
+            tasks: VecDeque::new(),
+            stored: Store::new(),
+            store_fault: None,
+            main: Some(sandbox.compile(&file.source).map_err(|fault| fault.text)?),
+            is_bloated: false,
+            sandbox,
+        })
+    }
+
+    /// Its file's name without the ending.
+    fn title(&self) -> String {
+        self.sandbox.name.trim_end_matches(".lua").into()
+    }
+
+    pub fn has_begun(&self) -> bool {
+        self.main.is_none()
+    }
+
+    /// Makes a task of the file's own code, once.
+    pub fn begin(&mut self, turn: &mut Turn) {
+        if let Some(main) = self.main.take() {
+            self.spawn(self.title(), main, (), turn);
+        }
+    }
+
+    pub fn global_function(&self, name: &str) -> Option<Function> {
+        self.sandbox.lua.globals().raw_get(name).ok()
+    }
+
+    pub fn spawn(
+        &mut self,
+        name: String,
+        function: Function,
+        arguments: impl IntoLuaMulti,
+        turn: &mut Turn,
+    ) -> Option<ScriptId> {
+        let lua = &self.sandbox.lua;
+        let made = self.sandbox.run(|| match self.tasks.len() {
+            MOST_TASKS.. => Err(mlua::Error::runtime(format!(
+                "{MOST_TASKS} of its functions are running already; Escape cancels them"
+            ))),
+            _ => Ok((lua.create_thread(function)?, arguments.into_lua_multi(lua)?)),
+        });
+        let (thread, arguments) =
+            made.map_err(|fault| self.report(&fault, turn.outlook.client)).ok()?;
+        let (id, cursor) = (turn.outlook.client.queue.new_script(), turn.events.end());
+        self.tasks.push_back(Task {
+            id,
+            name,
+            thread,
+            wait: Wait::Start(arguments),
+            line: 0,
+            cursor,
+        });
+        Some(id)
+    }
+
+    /// Starts each idle handler on the next event that it wants.
+    pub fn react(&mut self, turn: &mut Turn) {
+        let mut handlers = std::mem::take(&mut self.definitions.handlers);
+        handlers.retain_mut(|handler| {
+            if handler.task.is_some_and(|id| self.tasks.iter().any(|task| task.id == id)) {
+                return true;
+            }
+            while let Some(event) = turn.events.next(handler.kind, &mut handler.cursor) {
+                match self.arguments(handler, event) {
+                    Ok(None) => continue,
+                    Ok(Some(arguments)) => {
+                        handler.task =
+                            self.spawn(self.title(), handler.function.clone(), arguments, turn)
+                    }
+                    Err(error) => {
+                        let line = handler.function.info().line_defined.unwrap_or(0);
+                        let cause = error.to_string();
+                        let cause = cause.lines().next().unwrap_or_default();
+                        let text = format!(
+                            "{}:{line}: this handler is switched off: {cause}",
+                            self.sandbox.name
+                        );
+                        self.report(&Fault { text, is_excess: false }, turn.outlook.client);
+                        return false;
+                    }
+                }
+                break;
+            }
+            true
+        });
+        self.definitions.handlers = handlers;
+    }
+
+    /// `None` if the handler is a trigger that does not match.
+    fn arguments(&self, handler: &Handler, event: &Event) -> mlua::Result<Option<MultiValue>> {
+        let Some(pattern) = &handler.pattern else {
+            let values = event.arguments.iter().map(|json| to_lua(&self.sandbox.lua, json));
+            return values.collect::<mlua::Result<_>>().map(Some);
+        };
+        let matches: Function = self.sandbox.host.raw_get("match")?;
+        let captures: MultiValue = matches.call((event.text(), pattern))?;
+        Ok(captures.front().is_some_and(|first| !first.is_nil()).then_some(captures))
+    }
+
+    /// Resumes the first task if it is due, and makes it the last.
+    pub fn resume_first(&mut self, turn: &mut Turn) {
+        let Some(mut task) = self.tasks.pop_front() else { return };
+        if !task.is_due(turn.seconds, &turn.outlook.client.queue) {
+            return self.tasks.push_back(task);
+        }
+        let mut cursor = task.cursor;
+        let host = Host {
+            outlook: turn.outlook,
+            definitions: &mut self.definitions,
+            events: turn.events,
+            cursor: &mut cursor,
+            seconds: turn.seconds,
+        };
+        let progress = task.resume(&self.sandbox, host);
+        task.cursor = cursor;
+        turn.is_stirred |= !matches!(progress, Ok(Progress::None));
+        match progress {
+            Ok(Progress::None | Progress::Waits(None)) => self.tasks.push_back(task),
+            Ok(Progress::Waits(Some(deed))) => {
+                // An answer comes before its acknowledgement, so a later wait for it looks from here.
+                task.cursor = turn.events.end();
+                turn.deeds.push((task.id, deed));
+                self.tasks.push_back(task);
+            }
+            Ok(Progress::Ended) => turn.outlook.client.queue.cancel_script(task.id),
+            Err(mut fault) => {
+                let id = task.id;
+                drop(task);
+                turn.outlook.client.queue.cancel_script(id);
+                let is_culprit =
+                    |handler: &mut Handler| fault.is_excess && handler.task == Some(id);
+                if self.definitions.handlers.extract_if(.., is_culprit).count() > 0 {
+                    fault.text.push_str(". Its handler is off until `reload`");
+                }
+                self.report(&fault, turn.outlook.client);
+            }
+        }
+    }
+
+    fn report(&mut self, fault: &Fault, client: &mut Client) {
+        client.print(Message::RED, &fault.text);
+        self.is_bloated |= fault.is_excess && self.sandbox.is_bloated();
+    }
+
+    /// Ends a task whose deed was refused.
+    pub fn refuse(&mut self, id: ScriptId, reason: &str, client: &mut Client) {
+        let place = self.tasks.iter().position(|task| task.id == id);
+        if let Some(task) = place.and_then(|place| self.tasks.remove(place)) {
+            client.queue.cancel_script(id);
+            client.print(Message::RED, &format!("{}:{}: {reason}", self.sandbox.name, task.line));
+        }
+    }
+
+    /// Handlers stay, but skip what has happened so far.
+    pub fn cancel(&mut self, events: &Events, client: &mut Client) {
+        self.tasks.drain(..).for_each(|task| client.queue.cancel_script(task.id));
+        self.definitions.handlers.iter_mut().for_each(|handler| handler.cursor = events.end());
+    }
+
+    pub fn wants(&self, kind: Kind) -> bool {
+        self.definitions.handlers.iter().any(|handler| handler.kind == kind)
+    }
+
+    /// Brings in the values that differ from what it last saw, and leaves its other tables alone.
+    pub fn fill_store(&mut self, store: &Store) {
+        let lua = &self.sandbox.lua;
+        if let Ok(table) = lua.globals().raw_get::<mlua::Table>("store") {
+            for (key, value) in differences(&self.stored, store) {
+                let value = to_lua(lua, &value.unwrap_or_default());
+                if let Err(error) = value.and_then(|value| table.raw_set(key, value)) {
+                    return log::warn!("cannot fill the store of {}: {error}", self.sandbox.name);
+                }
+            }
+        }
+        self.stored.clone_from(store);
+    }
+
+    /// Each script has a copy of the store, so only what it has changed there is taken over.
+    pub fn save_store(&mut self, store: &mut Store, client: &mut Client) {
+        match to_store(self.sandbox.lua.globals().raw_get("store").unwrap_or(Value::Nil)) {
+            Ok(changed) => {
+                update(store, differences(&self.stored, &changed));
+                (self.stored, self.store_fault) = (changed, None);
+            }
+            Err(reason) if self.store_fault.as_ref() == Some(&reason) => {}
+            Err(reason) => {
+                let name = &self.sandbox.name;
+                client.print(Message::RED, &format!("{name}: `store` is not saved: it {reason}."));
+                self.store_fault = Some(reason);
+            }
+        }
+    }
+}

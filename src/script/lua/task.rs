@@ -1,0 +1,117 @@
+//! One call of a Lua function, which may wait many times before it ends.
+
+use mlua::{FromLuaMulti, Lua, LuaString, MultiValue, Thread, Value};
+
+use super::events::Cursor;
+use super::host::{Host, bounded};
+use super::sandbox::{Fault, Sandbox};
+use crate::client::{CommandQueue, ScriptId};
+use crate::keymap::action::Verb;
+use crate::protocol::item::Tag;
+
+/// What a task wants the interface to do for it.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Deed {
+    Send(String, u32),
+    Run(String),
+    Act(Verb, Tag, u32),
+}
+
+/// Times are in seconds, as `game.now` gives them.
+pub enum Wait {
+    Start(MultiValue),
+    /// For all of its commands to be acknowledged.
+    Server,
+    Time(f64),
+    /// It tests the condition itself, after every event.
+    Condition(Option<f64>),
+}
+
+pub enum Progress {
+    /// Its condition is still false.
+    None,
+    Waits(Option<Deed>),
+    Ended,
+}
+
+pub struct Task {
+    pub id: ScriptId,
+    /// What the player sees while it runs.
+    pub name: String,
+    pub thread: Thread,
+    pub wait: Wait,
+    /// The line at which it waits.
+    pub line: usize,
+    pub cursor: Cursor,
+}
+
+impl Task {
+    pub fn deadline(&self) -> Option<f64> {
+        match self.wait {
+            Wait::Start(_) => Some(0.0),
+            Wait::Server => None,
+            Wait::Time(deadline) => Some(deadline),
+            Wait::Condition(deadline) => deadline,
+        }
+    }
+
+    pub fn is_due(&self, seconds: f64, queue: &CommandQueue) -> bool {
+        match self.wait {
+            Wait::Start(_) | Wait::Condition(_) => true,
+            Wait::Server => queue.pending_for(self.id) == 0,
+            Wait::Time(deadline) => deadline <= seconds,
+        }
+    }
+
+    /// `host` holds a copy of the task's cursor, which the caller writes back.
+    pub fn resume(&mut self, sandbox: &Sandbox, mut host: Host) -> Result<Progress, Fault> {
+        let arguments = match std::mem::replace(&mut self.wait, Wait::Server) {
+            Wait::Start(arguments) => arguments,
+            _ => MultiValue::new(),
+        };
+        let progress = sandbox.run(|| {
+            let mut yielded: MultiValue = sandbox.lua.scope(|scope| {
+                let ask = scope.create_function_mut(|lua, (question, rest): (LuaString, _)| {
+                    host.answer(lua, &question.to_str()?, rest)
+                })?;
+                sandbox.host.raw_set("ask", ask)?;
+                self.thread.resume(arguments)
+            })?;
+            if !self.thread.is_resumable() {
+                return Ok(Progress::Ended);
+            }
+            if yielded.pop_front() != Some(sandbox.host.raw_get::<Value>("WAIT")?) {
+                return Err(mlua::Error::runtime(
+                    "to pause, use `game.wait`, not `coroutine.yield`",
+                ));
+            }
+            self.begin_wait(&sandbox.lua, yielded)
+        });
+        self.line = sandbox.line();
+        progress
+    }
+
+    fn begin_wait(&mut self, lua: &Lua, yielded: MultiValue) -> mlua::Result<Progress> {
+        let (kind, rest) = <(String, MultiValue)>::from_lua_multi(yielded, lua)?;
+        if let "time" | "condition" | "same condition" = kind.as_str() {
+            let deadline = Option::<f64>::from_lua_multi(rest, lua)?.map(|time| time.max(0.0));
+            self.wait = match deadline {
+                Some(deadline) if kind == "time" => Wait::Time(deadline),
+                _ => Wait::Condition(deadline),
+            };
+            return Ok(if kind == "same condition" {
+                Progress::None
+            } else {
+                Progress::Waits(None)
+            });
+        }
+        let (text, first, second) =
+            <(LuaString, Option<u32>, Option<u32>)>::from_lua_multi(rest, lua)?;
+        let (text, first) = (bounded(&text), first.unwrap_or(0));
+        Ok(Progress::Waits(Some(match (kind.as_str(), Verb::parse(&text)) {
+            ("act", Some(verb)) => Deed::Act(verb, Tag(first), second.unwrap_or(0)),
+            ("run", _) => Deed::Run(text),
+            _ => Deed::Send(text, first),
+        })))
+    }
+}

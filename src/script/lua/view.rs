@@ -1,0 +1,99 @@
+//! The world as scripts read it. Keys may be added, but none changes or goes.
+
+use serde_json::{Value, json};
+
+use crate::geometry::Point;
+use crate::glyphs::{Glyphs, Sighting};
+use crate::protocol::item::{Item, ItemFlags, Tag};
+use crate::protocol::message::{Channel, Message};
+use crate::state_json;
+use crate::travel::things_at;
+use crate::world::World;
+
+pub fn stats(world: &World) -> Value {
+    let mut stats = state_json::stats(world);
+    stats["name"] = json!(world.player.name);
+    stats["weight"] = json!(world.player.weight);
+    stats
+}
+
+pub fn item(item: &Item) -> Value {
+    let is = |flag: ItemFlags| item.flags.any_of(flag);
+    json!({
+        "tag": item.tag,
+        "name": item.name.singular,
+        "plural": item.name.plural,
+        "count": item.count,
+        "weight": item.weight,
+        "type": item.kind,
+        "applied": is(ItemFlags::APPLIED),
+        "blessed": is(ItemFlags::BLESSED),
+        "cursed": is(ItemFlags::CURSED) || is(ItemFlags::DAMNED),
+        "damned": is(ItemFlags::DAMNED),
+        "locked": is(ItemFlags::LOCKED),
+        "magic": is(ItemFlags::MAGIC),
+        "open": is(ItemFlags::OPEN),
+        "unidentified": is(ItemFlags::UNIDENTIFIED),
+        "unpaid": is(ItemFlags::UNPAID),
+    })
+}
+
+pub fn items(world: &World, location: Tag) -> Value {
+    world.items.at(location).filter(|thing| !thing.turns_the_page()).map(item).collect()
+}
+
+pub fn spells(world: &World) -> Value {
+    let described = world.spells.values().map(|spell| {
+        json!({
+            "name": spell.name,
+            "level": spell.level,
+            "mana": spell.mana,
+            "grace": spell.grace,
+            "damage": spell.damage,
+            "skill": world.rules.skills.get(&spell.skill.into()),
+        })
+    });
+    described.collect()
+}
+
+pub fn sighting(seen: &Sighting, world: &World) -> Value {
+    let player = world.map.player();
+    let Point { x, y } = seen.place - player;
+    json!({
+        "name": seen.name,
+        "class": seen.class.name(),
+        "x": x,
+        "y": y,
+        "distance": seen.place.distance(player),
+        "is_player": seen.is_player,
+        "health": seen.health,
+    })
+}
+
+pub fn tile(offset: Point, world: &World, glyphs: &mut Glyphs) -> Value {
+    let place = world.map.player() + offset;
+    let things = things_at(world, glyphs, place);
+    let described = things
+        .iter()
+        .map(|look| json!({ "name": look.name, "class": look.class.name(), "kind": look.kind }));
+    json!({
+        "in_sight": world.map.cell(place).is_some_and(|cell| cell.in_sight),
+        "blocks": things.iter().any(|look| look.blocks),
+        "things": described.collect::<Value>(),
+    })
+}
+
+pub fn message(message: &Message) -> Value {
+    json!({
+        "text": message.plain_text(),
+        "color": message.colour,
+        "type": message.topic.kind,
+        "subtype": message.topic.subtype,
+        "channel": match message.topic.channel() {
+            Channel::Chat => "chat",
+            Channel::Story => "story",
+            Channel::Combat => "combat",
+            Channel::Other => "other",
+        },
+    })
+}

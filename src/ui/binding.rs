@@ -1,0 +1,189 @@
+//! Changing keys in play: `bind`, `unbind`, macros, `reload`, and the offer to import.
+
+use super::dialog::{Confirmed, Dialog};
+use super::widgets::pager::Pager;
+use super::{Cause, Context, Intent, KeyNews, KeyTask, Ui};
+use crate::client::Phase;
+use crate::key::Key;
+use crate::keymap::action::{Action, KeysAction, Step};
+use crate::keymap::edit::{Edit, Wish};
+use crate::keymap::{Keymap, Lookup, Mode, Own, Scope};
+use crate::profile::Change;
+use crate::text::Text;
+
+/// What the next key is wanted for.
+pub enum Capture {
+    Bind(Wish),
+    Unbind,
+}
+
+impl Capture {
+    pub fn prompt(&self) -> String {
+        match self {
+            Self::Bind(wish) => format!("Press the key for `{}`.", Text::clean(&wish.text())),
+            Self::Unbind => "Press a key to unbind it, or type `unbind NUMBER`.".into(),
+        }
+    }
+}
+
+fn describe(number: usize, Own { scope, keys, text }: &Own) -> String {
+    let keys: Vec<String> = keys.iter().map(Key::to_string).collect();
+    let scope = match scope {
+        Scope::Global => "everywhere",
+        Scope::Server => "this server",
+        Scope::Character => "this character",
+    };
+    format!("{number:>3} {:<12} {} ({scope})", keys.join(" "), text.as_deref().unwrap_or("unbound"))
+}
+
+/// The one action that `key` is bound to.
+fn action_of(key: Key, mode: Mode, keymap: &Keymap) -> Option<Action> {
+    let Lookup::Bound(binding) = keymap.lookup(&[mode], &[key]) else { return None };
+    let [Step::Action(action)] = binding.steps.as_slice() else { return None };
+    Some(action.clone())
+}
+
+impl Ui {
+    pub(super) fn ask_for_keys(&self, task: KeyTask, context: &mut Context) {
+        let is_playing = context.client.phase() == Phase::Playing;
+        context
+            .intend(Intent::Keys(is_playing.then(|| context.session.owner(context.client)), task));
+    }
+
+    pub(super) fn change_keys(&mut self, action: &KeysAction, context: &mut Context) {
+        match action {
+            KeysAction::Reload => self.ask_for_keys(KeyTask::Reload, context),
+            KeysAction::Import => self.import_keys(context),
+            _ if context.client.phase() != Phase::Playing || self.replaying => {}
+            KeysAction::Bind(argument) => match Wish::parse(argument) {
+                Ok(wish) => self.open(Dialog::Key(Capture::Bind(wish))),
+                Err(advice) => context.complain(&advice),
+            },
+            KeysAction::Unbind(number) if number.is_empty() => {
+                let own = (1..).zip(self.keymap.own());
+                let listed: Vec<_> = own.map(|(number, own)| describe(number, own)).collect();
+                context.inform(&match listed.is_empty() {
+                    true => "You have bound no keys of your own.".into(),
+                    false => listed.join("\n"),
+                });
+                self.open(Dialog::Key(Capture::Unbind));
+            }
+            KeysAction::Unbind(number) => {
+                let index = number.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
+                match index.and_then(|index| self.keymap.own().get(index)) {
+                    Some(own) => self.ask_for_keys(KeyTask::Edit(Edit::forget(own)), context),
+                    None => context
+                        .complain(&format!("There is no binding {number}. `unbind` lists them.")),
+                }
+            }
+            KeysAction::Macro => match context.session.recorded.take() {
+                None => {
+                    context.session.recorded = Some(Vec::new());
+                    let key = self.keymap.key_for(&[Mode::Play], &Action::Keys(KeysAction::Macro));
+                    let key = key.as_deref().unwrap_or("macro");
+                    context.inform(&format!("Recording. Play on, and end it with `{key}`."));
+                }
+                Some(lines) if lines.is_empty() => context.inform("Nothing was recorded."),
+                Some(lines) => self.open(Dialog::Key(Capture::Bind(Wish::of_commands(lines)))),
+            },
+        }
+    }
+
+    /// Takes the key if one is being asked for.
+    pub(super) fn capture(&mut self, key: Key, context: &mut Context) -> bool {
+        let Some(Dialog::Key(capture)) = &self.dialog else { return false };
+        // Such as the Enter that ended `bind`, still held.
+        if context.cause != Cause::FreshKey {
+            return true;
+        }
+        let does = |mode: Mode| action_of(key, mode, &self.keymap);
+        let edit = match capture {
+            _ if matches!(does(Mode::Form), Some(Action::Cancel | Action::Exit)) => {
+                self.dialog = None;
+                return true;
+            }
+            Capture::Unbind if does(Mode::Play) == Some(Action::Command(String::new())) => {
+                self.dialog = None;
+                return false;
+            }
+            Capture::Unbind => Edit::unbind(key, &self.keymap),
+            Capture::Bind(wish) => wish.on(key, &self.keymap),
+        };
+        match edit {
+            Ok(edit) => {
+                self.dialog = None;
+                self.ask_for_keys(KeyTask::Edit(edit), context);
+            }
+            // The prompt stays, so that a macro is not lost to one wrong key.
+            Err(refusal) => context.complain(&refusal),
+        }
+        true
+    }
+
+    pub fn handle_key_news(&mut self, news: KeyNews, context: &mut Context) {
+        let (task, report, keymap) = match news {
+            KeyNews::Loaded { task, report, keymap } => (task, report, keymap),
+            KeyNews::Failed(reason) => return self.tell("Not saved", &reason, context),
+            KeyNews::Importable(files) => {
+                let names: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
+                self.import_offer = (!files.is_empty()).then(|| {
+                    let names = Text::clean(&names.join(", "));
+                    format!("The GTK client has left key bindings in {names}. Import them? `import-keys` does it later too.")
+                });
+                self.dialog = self.dialog.take().or(self.offer());
+                return;
+            }
+        };
+        match task {
+            KeyTask::Import => self.tell("Imported keys", &report.join("\n"), context),
+            _ => report.iter().for_each(|line| context.inform(line)),
+        }
+        let is_sound = keymap.is_ok();
+        match keymap {
+            Ok(keymap) => self.keymap = keymap,
+            Err(fault) if self.in_game => self.tell(
+                "Faulty keymap",
+                &format!("{fault}\nThe previous keymap is still in use."),
+                context,
+            ),
+            Err(_) => {}
+        }
+        self.sequence = Default::default();
+        self.forget_frame();
+        let afresh = task == KeyTask::Reload && is_sound;
+        if context.client.phase() == Phase::Playing
+            && context.scripts.lua.load(self.keymap.scripts(), afresh, context.client)
+            && afresh
+        {
+            context.inform("The keymaps and their scripts are reloaded.");
+        }
+    }
+
+    /// For what may be too long for the message pane, or come when there is none.
+    fn tell(&mut self, title: &str, text: &str, context: &mut Context) {
+        context.inform(text);
+        if self.dialog.is_none() && (text.lines().count() > 2 || !self.in_game) {
+            let lines = text.lines().map(|line| Text::clean(line).to_string().into());
+            self.open(Dialog::Pager(Pager::new(title, lines.collect())));
+        }
+    }
+
+    pub(super) fn look_for_imports(&self, context: &mut Context) {
+        if !self.kiosk && !context.session.profile.offered_import {
+            context.intend(Intent::Keys(None, KeyTask::Survey));
+        }
+    }
+
+    pub(super) fn offer(&self) -> Option<Dialog> {
+        Some(Dialog::Confirm(self.import_offer.clone()?, Confirmed::Import))
+    }
+
+    pub(super) fn close_offer(&mut self, context: &mut Context) {
+        self.import_offer = None;
+        context.remember(Change::OfferedImport);
+    }
+
+    pub(super) fn import_keys(&self, context: &mut Context) {
+        self.ask_for_keys(KeyTask::Import, context);
+    }
+}

@@ -1,0 +1,53 @@
+//! What the play screen shows of scripts and macros.
+
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
+
+use crate::keymap::Mode;
+use crate::keymap::action::Action;
+use crate::script::Scripts;
+use crate::text::Text;
+use crate::ui::style;
+use crate::ui::widgets::Canvas;
+
+#[derive(Default, PartialEq, Eq, Hash)]
+pub struct ScriptSigns {
+    /// Lines for under the vitals.
+    pub status: Vec<Text>,
+    running: Vec<Text>,
+    can_be_cancelled: bool,
+}
+
+impl ScriptSigns {
+    pub fn of(Scripts { lua, programs }: &Scripts, is_recording: bool) -> Self {
+        let mut tasks: Vec<&str> = lua.running().collect();
+        // Tasks take turns at being first.
+        tasks.sort_unstable();
+        tasks.dedup();
+        let recording = is_recording.then_some("recording a macro");
+        Self {
+            status: lua.status().cloned().collect(),
+            can_be_cancelled: !tasks.is_empty(),
+            running: (recording.into_iter().chain(tasks).chain(programs.running()))
+                .map(Text::clean)
+                .collect(),
+        }
+    }
+
+    /// At the right end of a rule.
+    pub fn draw_running(&self, canvas: &mut Canvas, rule: Rect) {
+        if self.running.is_empty() {
+            return;
+        }
+        let names: Vec<&str> = self.running.iter().map(Text::as_str).collect();
+        let mut line = Line::from(Span::styled(format!(" {} ", names.join(", ")), style::HEADING));
+        let key = canvas.keymap.key_for(&[Mode::Play], &Action::Cancel);
+        if let Some(key) = key.filter(|_| self.can_be_cancelled) {
+            line.extend([Span::styled(key, style::KEY), Span::styled(" cancels ", style::QUIET)]);
+        }
+        let width = u16::try_from(line.width()).unwrap_or(u16::MAX).min(rule.width * 2 / 3);
+        let area = Rect { x: rule.right().saturating_sub(width + 1), width, ..rule };
+        canvas.clear(area);
+        canvas.line(area, line);
+    }
+}

@@ -1,0 +1,92 @@
+//! A key sequence that has been begun, and the popup that says how it can go on.
+
+use std::time::{Duration, Instant};
+
+use ratatui::layout::Rect;
+use ratatui::text::Span;
+
+use super::style;
+use super::widgets::{Canvas, after, row};
+use crate::key::Key;
+use crate::keymap::{Keymap, Lookup, Mode};
+use crate::text::Text;
+
+/// Fingers that know the sequence are faster, and then the popup costs no bytes.
+const HESITATION: Duration = Duration::from_millis(200);
+
+const WIDEST_COLUMN: u16 = 38;
+
+#[derive(Default)]
+pub struct Sequence {
+    keys: Vec<Key>,
+    hint_at: Option<Instant>,
+}
+
+impl Sequence {
+    pub fn press(&mut self, key: Key, keymap: &Keymap, modes: &[Mode], now: Instant) -> Lookup {
+        self.keys.push(key);
+        let lookup = keymap.lookup(modes, &self.keys);
+        match lookup {
+            Lookup::Pending if self.keys.len() == 1 => self.hint_at = Some(now + HESITATION),
+            Lookup::Pending => {}
+            _ => *self = Self::default(),
+        }
+        lookup
+    }
+
+    pub fn is_hinted(&self) -> bool {
+        !self.keys.is_empty() && self.hint_at.is_none()
+    }
+
+    /// Says whether the popup has come up.
+    pub fn advance(&mut self, now: Instant) -> bool {
+        self.hint_at.take_if(|at| *at <= now).is_some()
+    }
+
+    pub fn poll_timeout(&self) -> Option<Instant> {
+        self.hint_at
+    }
+
+    pub fn hints(&self, keymap: &Keymap, modes: &[Mode], width: u16) -> Option<Hints> {
+        if !self.is_hinted() {
+            return None;
+        }
+        let entries: Vec<_> = (keymap.continuations(modes, &self.keys).into_iter())
+            .map(|(key, binding)| {
+                let does = binding.map_or("more keys follow", |binding| &binding.text);
+                (key.to_string(), Text::clean(does))
+            })
+            .collect();
+        let widest = entries.iter().map(|(key, does)| key.len() + does.len() + 4).max()?;
+        let column = u16::try_from(widest).unwrap_or(u16::MAX).min(WIDEST_COLUMN);
+        let title = self.keys.iter().map(|key| format!("{key} ")).collect::<String>() + "…";
+        Some(Hints { title, entries, column, columns: (width.saturating_sub(1) / column).max(1) })
+    }
+}
+
+pub struct Hints {
+    title: String,
+    entries: Vec<(String, Text)>,
+    /// The width of each column.
+    column: u16,
+    columns: u16,
+}
+
+impl Hints {
+    pub fn height(&self) -> u16 {
+        u16::try_from(self.entries.len().div_ceil(self.columns.into()) + 1).unwrap_or(u16::MAX)
+    }
+
+    /// At the bottom of `area`.
+    pub fn draw(self, canvas: &mut Canvas, area: Rect) {
+        let area = after(area, 0, area.height.saturating_sub(self.height()));
+        canvas.clear(area);
+        canvas.rule(row(area, 0), &self.title);
+        for (index, (key, does)) in (0..u16::MAX).zip(self.entries) {
+            let (x, y) = (1 + index % self.columns * self.column, 1 + index / self.columns);
+            let cell = after(row(area, y), x, 0);
+            let entry = Span::styled(key, style::KEY) + Span::raw(format!(" {does}"));
+            canvas.line(Rect { width: cell.width.min(self.column - 2), ..cell }, entry);
+        }
+    }
+}
