@@ -1,8 +1,9 @@
 //! TOML that people edit by hand, with errors that point at the place.
 
+use std::borrow::Cow;
 use std::io;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use anyhow::{Context, ensure};
@@ -29,6 +30,20 @@ pub struct Family {
     pub shipped: &'static [(&'static str, &'static str)],
 }
 
+/// One file of a [`Family`].
+pub struct Source {
+    pub path: PathBuf,
+    pub is_shipped: bool,
+    name: String,
+    text: Cow<'static, str>,
+}
+
+impl Source {
+    pub fn file(&self) -> TomlFile<'_> {
+        TomlFile { name: &self.name, source: &self.text }
+    }
+}
+
 impl Family {
     const DEEPEST: usize = 8;
 
@@ -40,61 +55,71 @@ impl Family {
         read: ReadFile,
         apply: Apply,
     ) -> anyhow::Result<()> {
-        self.load_at_depth(name, folder, read, apply, 0)
-    }
-
-    fn load_at_depth(
-        &self,
-        name: &str,
-        folder: &Path,
-        read: ReadFile,
-        apply: Apply,
-        depth: usize,
-    ) -> anyhow::Result<()> {
-        let (noun, path) = (self.noun, folder.join(name));
-        ensure!(
-            depth <= Self::DEEPEST,
-            "the {noun} {name} extends itself, directly or through others; remove an `extends`"
-        );
-        let source =
-            match self.shipped.iter().find(|(shipped, _)| shipped.eq_ignore_ascii_case(name)) {
-                Some((_, source)) => (*source).to_owned(),
-                None => read(&path).with_context(|| {
-                    let shipped: Vec<_> = self.shipped.iter().map(|(name, _)| *name).collect();
-                    format!(
-                        "cannot read the {noun} {} (built in: {})",
-                        path.display(),
-                        shipped.join(", ")
-                    )
-                })?,
-            };
-        let file = TomlFile { name: &path.to_string_lossy(), source: &source };
-        let document = file.parse()?;
-        let setting = |wanted: &str| {
-            document
-                .iter()
-                .find(|(key, _)| setting_name(key.get_ref()) == wanted)
-                .map(|(_, value)| value)
-        };
-        setting("version").map(|version| file.version(version)).transpose()?;
-
-        let lowest = self
-            .shipped
-            .first()
-            .map(|(lowest, _)| *lowest)
-            .filter(|lowest| !lowest.eq_ignore_ascii_case(name));
-        if let Some(base) = setting("extends").map(|base| file.string(base)).transpose()?.or(lowest)
-        {
-            self.load_at_depth(
-                base.trim(),
-                path.parent().unwrap_or(folder),
-                read,
-                apply,
-                depth + 1,
-            )?;
+        for source in self.chain(name, folder, read)? {
+            apply(source.file(), &source.file().parse()?)?;
         }
-        Ok(apply(file, &document)?)
+        Ok(())
     }
+
+    /// The file and all that it extends, the lowest first.
+    pub fn chain(&self, name: &str, folder: &Path, read: ReadFile) -> anyhow::Result<Vec<Source>> {
+        let mut chain = Vec::new();
+        let mut next = Some((name.to_owned(), folder.to_owned()));
+        while let Some((name, folder)) = next {
+            ensure!(
+                chain.len() <= Self::DEEPEST,
+                "the {} {name} extends itself, directly or through others; remove an `extends`",
+                self.noun
+            );
+            let source = self.open(&name, &folder, read)?;
+            let lowest = self.shipped.first().map(|(lowest, _)| (*lowest).to_owned());
+            let base = extends(source.file())?
+                .or(lowest.filter(|lowest| !lowest.eq_ignore_ascii_case(&name)));
+            next = base.map(|base| (base, source.path.parent().unwrap_or(&folder).to_owned()));
+            chain.push(source);
+        }
+        chain.reverse();
+        Ok(chain)
+    }
+
+    pub fn find_shipped(&self, name: &str) -> Option<&'static str> {
+        let found = self.shipped.iter().find(|(shipped, _)| shipped.eq_ignore_ascii_case(name));
+        found.map(|(_, text)| *text)
+    }
+
+    fn open(&self, name: &str, folder: &Path, read: ReadFile) -> anyhow::Result<Source> {
+        let (path, shipped) = (folder.join(name), self.find_shipped(name));
+        let text = match shipped {
+            Some(text) => Cow::Borrowed(text),
+            None => Cow::Owned(read(&path).with_context(|| {
+                let shipped: Vec<_> = self.shipped.iter().map(|(name, _)| *name).collect();
+                let (noun, path) = (self.noun, path.display());
+                format!("cannot read the {noun} {path} (built in: {})", shipped.join(", "))
+            })?),
+        };
+        Ok(Source { name: path.display().to_string(), path, is_shipped: shipped.is_some(), text })
+    }
+}
+
+/// What the file says that it extends. Its version is checked first, as that decides how to read it.
+fn extends(file: TomlFile) -> Result<Option<String>, Diagnostic> {
+    let document = file.parse()?;
+    let setting = |wanted: &str| {
+        let found = document.iter().find(|(key, _)| setting_name(key.get_ref()) == wanted);
+        found.map(|(_, value)| value)
+    };
+    setting("version").map(|version| file.version(version)).transpose()?;
+    setting("extends").map(|base| Ok(file.string(base)?.trim().to_owned())).transpose()
+}
+
+/// The members of a list; any other value is a list of one.
+pub fn members<'t, 'a>(value: &'t Value<'a>) -> &'t [Value<'a>] {
+    value.get_ref().as_array().map_or(std::slice::from_ref(value), |members| members)
+}
+
+/// Without the byte-order mark that Windows editors add.
+pub fn without_bom(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 
 pub fn in_file_order<'t, 'a>(table: &'t DeTable<'a>) -> Entries<'t, 'a> {
