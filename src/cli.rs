@@ -42,7 +42,7 @@ pub struct Flags {
     #[arg(long, value_name = "NAME", global = true)]
     pub character: Option<String>,
 
-    /// Use this built-in keymap, or keymap file
+    /// Use this keymap: default, roguelike, wasd, laptop, or a file
     #[arg(long, value_name = "NAME|FILE", global = true)]
     pub keymap: Option<String>,
 
@@ -105,12 +105,36 @@ pub enum Command {
         until: Option<usize>,
     },
 
+    /// List, check or import key bindings
+    #[command(subcommand)]
+    Keys(KeysCommand),
+
     /// Work with the table that turns the server's pictures into glyphs
     #[command(subcommand)]
     Glyphs(GlyphsCommand),
 
     #[command(hide = true)]
     SoloKeeper(KeeperArgs),
+}
+
+#[derive(Subcommand)]
+pub enum KeysCommand {
+    /// Print the bindings in force; with a server and --character, theirs too
+    List {
+        /// Include this server's bindings; the private world is `solo`
+        #[arg(value_name = "HOST[:PORT]")]
+        address: Option<Address>,
+
+        /// The same as HOST[:PORT]
+        #[arg(short, long, value_name = "HOST[:PORT]", conflicts_with = "address")]
+        server: Option<Address>,
+    },
+
+    /// Report the faults of a keymap, and warn of what is probably not meant
+    Check { file: String },
+
+    /// Print a keymap made from a `keys` file of the GTK client
+    Import { file: PathBuf },
 }
 
 #[derive(Subcommand)]

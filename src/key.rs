@@ -105,6 +105,48 @@ impl Key {
         }
     }
 
+    /// Whether Shift is held, as far as that can be known: symbols depend on the layout.
+    pub fn is_shifted(self) -> bool {
+        self.shift || matches!(self.code, Code::Char(letter) if letter.is_uppercase())
+    }
+
+    /// This key under each set of modifiers that any terminal can tell apart, the plain key first.
+    pub fn with_any_modifiers(self) -> Vec<Self> {
+        let code = match self.code {
+            Code::Char(letter) => Code::Char(letter.to_ascii_lowercase()),
+            code => code,
+        };
+        let mut keys = vec![Self::plain(code)];
+        for held in 1..8 {
+            let key = Self { code, shift: held & 1 != 0, ctrl: held & 2 != 0, alt: held & 4 != 0 };
+            let key = key.normalised();
+            if key.plain_terminal_fault().is_none() && !keys.contains(&key) {
+                keys.push(key);
+            }
+        }
+        keys
+    }
+
+    /// Why a terminal without the kitty keyboard protocol cannot send this key, if it cannot.
+    pub fn plain_terminal_fault(self) -> Option<&'static str> {
+        Some(match self.code {
+            Code::Char('i') if self.ctrl => "it arrives as `tab`",
+            Code::Char('m') if self.ctrl => "it arrives as `enter`",
+            Code::Char('[') if self.ctrl => "it arrives as `esc`",
+            Code::Char('a'..='z' | ' ') => return None,
+            Code::Char('A'..='Z') if self.ctrl => "Shift is lost when Ctrl is held",
+            Code::Char(_) if self.ctrl => "Ctrl goes only with the letters a to z",
+            Code::Char('[' | 'O') if self.alt => "other keys' codes begin with the same bytes",
+            Code::Tab if self.ctrl => "Ctrl is lost",
+            Code::Enter | Code::Escape | Code::Backspace if self.ctrl || self.shift => {
+                "Ctrl and Shift are lost"
+            }
+            Code::Escape if self.alt => "it arrives as `esc` twice",
+            Code::Function(13..) => "function keys end at F12",
+            _ => return None,
+        })
+    }
+
     pub fn names() -> impl Iterator<Item = &'static str> {
         NAMES.iter().map(|(name, _)| *name)
     }
@@ -195,6 +237,18 @@ mod tests {
             assert_eq!(key.to_string(), shown);
             assert_eq!(shown.parse(), Ok(key));
         }
+    }
+
+    #[test]
+    fn any_modifiers_are_those_that_a_terminal_tells_apart() {
+        let names = |name: &str| {
+            let keys = name.parse::<Key>().unwrap().with_any_modifiers();
+            keys.iter().map(Key::to_string).collect::<Vec<_>>().join(" ")
+        };
+        assert_eq!(names("W"), "w W ctrl-w alt-w alt-W ctrl-alt-w");
+        assert_eq!(names("i"), "i I alt-i alt-I");
+        assert_eq!(names("alt-,"), ", alt-,");
+        assert_eq!(names("F4").split(' ').count(), 8);
     }
 
     #[test]

@@ -1,48 +1,246 @@
-//! Changes that are made in play, and how they are written into a keymap file.
+//! Changes that are made in play: what `bind`, `unbind` and `macro` ask for, and what they may not.
 
-use super::Scope;
-use crate::key::Key;
+use std::path::{Path, PathBuf};
+
+use super::document::{Document, Meaning};
+use super::gtk::{self, Role};
+use super::{Keymap, Lookup, Mode, Own, Scope, names};
+use crate::key::{Code, Key};
+
+const USAGE: &str = "Write `bind [-egis] COMMAND`: -e to edit it first, -g for all characters, \
+                     -s for this server, -i with any modifiers.";
+
+pub const LAST_WAY_IN: &str = "That would leave no key to open the command line. \
+                               First give it another, with `bind commandkey`.";
 
 /// What `bind` or `macro` asks for, before the key is known.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Wish {}
+pub struct Wish {
+    scope: Scope,
+    mode: Mode,
+    meaning: Meaning,
+    any_modifiers: bool,
+    /// A recording is played as it was, even if it is one step and its key has Shift.
+    is_recorded: bool,
+}
 
 impl Wish {
     /// Reads the argument of `bind`. The error tells the player what to write.
-    pub fn parse(_argument: &str) -> Result<Self, String> {
-        Ok(Self {})
+    pub fn parse(argument: &str) -> Result<Self, String> {
+        let mut wish = Self { is_recorded: false, ..Self::of_commands(Vec::new()) };
+        let (mut line, mut is_edited) = (argument.trim(), false);
+        while let Some(flagged) = line.strip_prefix('-') {
+            let (flags, rest) = flagged.split_once(char::is_whitespace).unwrap_or((flagged, ""));
+            for flag in flags.chars() {
+                match (flag, wish.scope) {
+                    ('e', _) => is_edited = true,
+                    ('i', _) => wish.any_modifiers = true,
+                    ('g', Scope::Server) | ('s', Scope::Global) => {
+                        return Err("Give -g or -s, not both.".into());
+                    }
+                    ('g', _) => wish.scope = Scope::Global,
+                    ('s', _) => wish.scope = Scope::Server,
+                    _ => return Err(format!("There is no -{flag}. {USAGE}")),
+                }
+            }
+            line = rest.trim_start();
+        }
+        (wish.mode, wish.meaning) = match Role::named(line) {
+            _ if line.trim_matches([';', ' ']).is_empty() => return Err(USAGE.into()),
+            _ if is_edited => (Mode::Play, Meaning::Edit(format!("{line} "))),
+            Some(role) => role.binding().ok_or("A terminal has its own Alt and Meta keys.")?,
+            None => (
+                Mode::Play,
+                Meaning::of_line(line).map_err(|bad| format!("Not understood: {bad}."))?,
+            ),
+        };
+        Ok(wish)
     }
 
     /// For this character.
-    pub fn of_commands(_commands: Vec<String>) -> Self {
-        Self {}
+    pub fn of_commands(commands: Vec<String>) -> Self {
+        Self {
+            scope: Scope::Character,
+            mode: Mode::Play,
+            meaning: Meaning::Commands(commands),
+            any_modifiers: false,
+            is_recorded: true,
+        }
     }
 
     /// What the key will do, for a prompt.
     pub fn text(&self) -> String {
-        String::new()
+        self.meaning.label()
     }
 
     /// Refuses a key that the player could not do without, and says why.
-    pub fn on(&self, _key: Key, _keymap: &super::Keymap) -> Result<Edit, String> {
-        Err(String::new())
+    pub fn on(&self, key: Key, keymap: &Keymap) -> Result<Edit, String> {
+        let keys = if self.any_modifiers { family(key, keymap) } else { vec![key] };
+        let (mut after, mut changes) = (keymap.clone(), Vec::new());
+        for &key in &keys {
+            if let Some(reason) = reserved(self.mode, key) {
+                return Err(format!("{reason}. Choose another key."));
+            }
+            let runs = key.ctrl || self.any_modifiers && gtk::alt_runs(key);
+            let meaning = match self.is_recorded {
+                true => self.meaning.clone(),
+                false => gtk::under(&self.meaning, key.is_shifted(), runs),
+            };
+            let steps = meaning.steps().map_err(|bad| format!("Not understood: {bad}."))?;
+            after.bind(self.mode, vec![key], (steps, String::new()), None);
+            changes.push(Change::Set(self.mode, key, Some(meaning)));
+        }
+        if keymap.can_open_command_line() && !after.can_open_command_line() {
+            return Err(LAST_WAY_IN.into());
+        }
+        let summary = match changes.as_slice() {
+            [Change::Set(_, key, Some(meaning))] => format!("`{key}` is now `{}`", meaning.label()),
+            _ => format!("`{}` with any modifiers is now `{}`", keys[0], self.text()),
+        };
+        let remark = self.remark(key, keymap).unwrap_or_default();
+        Ok(Edit { scope: self.scope, file: None, changes, summary, remark })
     }
+
+    /// What the player may not have expected.
+    fn remark(&self, key: Key, keymap: &Keymap) -> Option<String> {
+        let covers = |own: &Own| own.scope > self.scope && own.keys.starts_with(&[key]);
+        if self.mode == Mode::Play && keymap.own().iter().any(covers) {
+            return Some(
+                " Here another binding of yours lies over it; `unbind` removes that.".into(),
+            );
+        }
+        match keymap.lookup(&[self.mode], &[key]) {
+            Lookup::Bound(binding) => Some(format!(" It was `{}`.", binding.label())),
+            Lookup::Pending => Some(" It began key sequences, which are hidden now.".into()),
+            Lookup::Unbound => None,
+        }
+    }
+}
+
+/// The keys that `bind -i` takes: never one that works on every screen, such as Ctrl-c.
+fn family(key: Key, keymap: &Keymap) -> Vec<Key> {
+    let mut keys = key.with_any_modifiers();
+    keys.retain(|&other| keymap.lookup(&[], &[other]) == Lookup::Unbound);
+    if !keys.contains(&key) {
+        keys.push(key);
+    }
+    keys
+}
+
+/// Why this key must be left as it is, if it must.
+pub(super) fn reserved(mode: Mode, key: Key) -> Option<String> {
+    let is = |code| key == Key::plain(code);
+    if is(Code::Escape) {
+        Some("Escape always stops what is going on".into())
+    } else if mode == Mode::Command
+        && (key.text().is_some() || is(Code::Enter) || is(Code::Backspace))
+    {
+        Some(format!("The command line needs `{key}` for typing"))
+    } else {
+        None
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Change {
+    /// With no meaning, to `false`.
+    Set(Mode, Key, Option<Meaning>),
+    Remove(Vec<Key>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Edit {
     pub scope: Scope,
+    file: Option<PathBuf>,
+    changes: Vec<Change>,
+    summary: String,
+    remark: String,
 }
 
 impl Edit {
     /// Takes one of the player's own entries out of its file, so that what lay under it is back.
-    pub fn forget(own: &super::Own) -> Self {
-        Self { scope: own.scope }
+    pub fn forget(own: &Own) -> Self {
+        let (name, text) = (names(&own.keys), own.text.as_deref().unwrap_or("false"));
+        Self {
+            scope: own.scope,
+            file: Some(own.file.clone()),
+            changes: vec![Change::Remove(own.keys.clone())],
+            summary: format!("`{name}` is no longer `{text}`"),
+            remark: String::new(),
+        }
     }
 
     /// Takes out the player's own binding of `key` in `[play]`; or, if it is a shipped one, sets it to
     /// `false` for this character. Refuses a key that is unbound, or that the player could not do without.
-    pub fn unbind(_key: Key, _keymap: &super::Keymap) -> Result<Self, String> {
-        Err(String::new())
+    pub fn unbind(key: Key, keymap: &Keymap) -> Result<Self, String> {
+        let bound = keymap.beginning_with(Mode::Play, &[key]).next().map(|(_, binding)| binding);
+        let Some(binding) = bound else {
+            return Err(match keymap.lookup(&[], &[key]) {
+                Lookup::Unbound => format!("`{key}` is not bound."),
+                _ => format!(
+                    "`{key}` works on every screen. Change it in a keymap's [global] table."
+                ),
+            });
+        };
+        let last = keymap.own().iter().rev().find(|own| own.keys.starts_with(&[key]));
+        if let Some(own) =
+            last.filter(|own| own.keys == [key] && binding.file.as_deref() == Some(&own.file))
+        {
+            return Ok(Self::forget_with_family(own, key, keymap));
+        }
+        if let Some(reason) = reserved(Mode::Play, key) {
+            return Err(format!("{reason}, so it stays."));
+        }
+        let mut after = keymap.clone();
+        after.unbind(Mode::Play, &[key]);
+        if keymap.can_open_command_line() && !after.can_open_command_line() {
+            return Err(LAST_WAY_IN.into());
+        }
+        Ok(Self {
+            scope: Scope::Character,
+            file: None,
+            changes: vec![Change::Set(Mode::Play, key, None)],
+            summary: format!("`{key}` is now unbound"),
+            remark: String::new(),
+        })
+    }
+
+    /// What one `bind -i` made goes at one stroke.
+    fn forget_with_family(own: &Own, key: Key, keymap: &Keymap) -> Self {
+        let (mut edit, keys) = (Self::forget(own), family(key, keymap));
+        if keys.iter().all(|&key| keymap.own().contains(&Own { keys: vec![key], ..own.clone() })) {
+            edit.changes = keys.into_iter().map(|key| Change::Remove(vec![key])).collect();
+        }
+        edit
+    }
+
+    /// The file to change, if it is not simply that of the scope.
+    pub fn file(&self) -> Option<&Path> {
+        self.file.as_deref()
+    }
+
+    /// Fails if an entry to take out is not there.
+    pub fn apply(&self, document: &mut Document) -> Result<(), String> {
+        for change in &self.changes {
+            match change {
+                Change::Set(mode, key, meaning) => document.set(*mode, *key, meaning.as_ref()),
+                Change::Remove(keys) if document.remove(Mode::Play, keys) => {}
+                Change::Remove(keys) => {
+                    let name = names(keys);
+                    return Err(format!("`{name}` has already left its file. Type `reload`."));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// What was done, once it is saved in `file`.
+    pub fn report(&self, file: &Path) -> String {
+        let whom = match self.scope {
+            Scope::Global => "all characters",
+            Scope::Server => "this server",
+            Scope::Character => "this character",
+        };
+        format!("{} for {whom}.{} Saved in {}.", self.summary, self.remark, file.display())
     }
 }

@@ -1,98 +1,177 @@
-//! Reads keymap files, each on top of the one that it extends.
+//! Reads one keymap file: its entries, and the scripts that it names.
 
+use std::ops::Range;
 use std::path::Path;
 
 use toml::Spanned;
 use toml::de::{DeString, DeValue};
 
 use super::action::{Action, Step, actions};
-use super::{Keymap, Mode};
+use super::{EXAMPLES, Mode, ScriptFile};
 use crate::geometry::Direction;
 use crate::key::{Key, UnknownKey};
-use crate::toml_file::{Diagnostic, Family, ReadFile, TomlFile, Value, setting_name, suggestion};
+use crate::toml_file::{
+    Diagnostic, ReadFile, Source, TomlFile, Value, in_file_order, members, setting_name,
+    suggestion, without_bom,
+};
 
-const KEYMAPS: Family =
-    Family { noun: "keymap", shipped: &[("default", include_str!("../../keymaps/default.toml"))] };
+const SETTINGS: [&str; 3] = ["extends", "script", "version"];
 
-/// `name` is a shipped keymap's, or a path relative to `folder`.
-pub fn load(name: &str, folder: &Path, read: ReadFile) -> anyhow::Result<Keymap> {
-    let mut keymap = Keymap::default();
-    KEYMAPS.load(name, folder, read, &mut |file, document| {
-        for (key, value) in document {
-            let name = setting_name(key.get_ref());
-            match Mode::NAMED.iter().find(|(_, known)| *known == name) {
-                Some(&(mode, _)) => bind_table(&mut keymap, file, mode, value)?,
-                None if name == "extends" || name == "version" => {}
-                None => {
-                    let known = Mode::NAMED.iter().map(|(_, name)| *name).chain(["extends"]);
-                    return Err(file.unknown(key.span(), "table", key.get_ref(), known));
-                }
-            }
-        }
-        Ok(())
-    })?;
-    Ok(keymap)
+pub struct Entry {
+    pub mode: Mode,
+    pub keys: Vec<Key>,
+    /// Its steps and its text; `None` if it unbinds.
+    pub binding: Option<(Vec<Step>, String)>,
+    pub key_span: Range<usize>,
+    /// One for each step.
+    pub step_spans: Vec<Range<usize>>,
 }
 
-fn bind_table(
-    keymap: &mut Keymap,
-    file: TomlFile,
-    mode: Mode,
-    table: &Value,
-) -> Result<(), Diagnostic> {
-    for (name, value) in file.table(table)? {
-        let keys = keys(file, name)?;
-        match value.get_ref() {
-            DeValue::Boolean(false) => keymap.unbind(mode, &keys),
-            DeValue::String(line) => {
-                keymap.bind(mode, keys, vec![step(file, mode, value)?], line.trim().into())
+#[derive(Default)]
+pub struct Contents {
+    pub entries: Vec<Entry>,
+    pub scripts: Vec<ScriptFile>,
+}
+
+pub fn parse(source: &Source, read: ReadFile) -> Result<Contents, Diagnostic> {
+    let (file, mut contents) = (source.file(), Contents::default());
+    for (key, value) in in_file_order(&file.parse()?) {
+        let name = setting_name(key.get_ref());
+        match Mode::NAMED.iter().find(|(_, known)| *known == name) {
+            Some(&(mode, _)) => {
+                for (name, value) in file.table(value)? {
+                    contents.entries.push(entry(file, mode, name, value)?);
+                }
             }
-            DeValue::Array(lines) => {
-                let steps =
-                    lines.iter().map(|line| step(file, mode, line)).collect::<Result<_, _>>()?;
-                let text: Vec<_> =
-                    lines.iter().filter_map(|line| line.get_ref().as_str()).collect();
-                keymap.bind(mode, keys, steps, text.join("; "));
+            None if name == "script" => {
+                let folder = source.path.parent().unwrap_or(Path::new(""));
+                for name in members(value) {
+                    contents.scripts.push(script(file, name, folder, read)?);
+                }
             }
-            DeValue::Table(form)
-                if form.len() == 1
-                    && let Some((_, text)) =
-                        form.iter().find(|(key, _)| setting_name(key.get_ref()) == "edit") =>
-            {
-                let text = file.string(text)?;
-                keymap.bind(
-                    mode,
-                    keys,
-                    vec![Step::Action(Action::Command(text.into()))],
-                    text.into(),
-                );
+            None if SETTINGS.contains(&name.as_str()) => {}
+            None if sequence(key.get_ref()).is_ok() => {
+                let advice = "put a line `[play]` above it";
+                return Err(file.error(key.span(), "this binding is in no table", advice));
             }
-            _ => {
-                return Err(file.mismatch(
-                    value,
-                    r#""a command", a list of them, { edit = "text" } or false"#,
-                ));
+            None => {
+                let known = Mode::NAMED.iter().map(|(_, name)| *name).chain(SETTINGS);
+                return Err(file.unknown(key.span(), "table", key.get_ref(), known));
             }
         }
     }
-    Ok(())
+    Ok(contents)
+}
+
+fn script(
+    file: TomlFile,
+    value: &Value,
+    folder: &Path,
+    read: ReadFile,
+) -> Result<ScriptFile, Diagnostic> {
+    let name = file.string(value)?.trim();
+    if let Some((name, source)) = EXAMPLES.iter().find(|(it, _)| it.eq_ignore_ascii_case(name)) {
+        return Ok(ScriptFile { name: format!("{name}.lua"), source: (*source).into() });
+    }
+    let path = folder.join(name);
+    let source = read(&path).map_err(|error| {
+        let advice = match path.extension() {
+            None if !EXAMPLES.is_empty() => suggestion(name, EXAMPLES.iter().map(|(it, _)| *it)),
+            _ => "name a UTF-8 file, by its path from this keymap's folder".into(),
+        };
+        let title = format!("cannot read the script {}: {error}", path.display());
+        file.error(value.span(), &title, &advice)
+    })?;
+    Ok(ScriptFile { name: path.display().to_string(), source: without_bom(&source).into() })
+}
+
+fn entry(
+    file: TomlFile,
+    mode: Mode,
+    name: &Spanned<DeString>,
+    value: &Value,
+) -> Result<Entry, Diagnostic> {
+    let keys = keys(file, name)?;
+    let mut entry = Entry { mode, keys, binding: None, key_span: name.span(), step_spans: vec![] };
+    if value.get_ref().as_bool() != Some(false) {
+        let steps = members(value).iter().map(|member| step(file, mode, member));
+        let (steps, texts): (_, Vec<String>) = steps.collect::<Result<_, _>>()?;
+        entry.binding = Some((steps, texts.join("; ")));
+        entry.step_spans = members(value).iter().map(Spanned::span).collect();
+    }
+    Ok(entry)
+}
+
+/// The keys that the name of an entry stands for.
+pub fn sequence(name: &str) -> Result<Vec<Key>, UnknownKey> {
+    name.split_whitespace().map(str::parse).collect()
 }
 
 fn keys(file: TomlFile, name: &Spanned<DeString>) -> Result<Vec<Key>, Diagnostic> {
-    let keys: Result<Vec<Key>, _> = name.get_ref().split_whitespace().map(str::parse).collect();
-    match keys {
+    match sequence(name.get_ref()) {
         Ok(keys) if keys.is_empty() => {
             Err(file.error(name.span(), "no key is named", "the space bar is `space`"))
         }
         Ok(keys) => Ok(keys),
+        Err(UnknownKey(word)) if SETTINGS.contains(&setting_name(&word).as_str()) => {
+            let title = format!("`{word}` is a setting, not a key");
+            Err(file.error(name.span(), &title, "move it above the first table"))
+        }
         Err(UnknownKey(word)) => {
-            let examples = ["ctrl-a", "alt-a", "shift-up", "F1", "kp7"];
-            Err(file.unknown(name.span(), "key", &word, Key::names().chain(examples)))
+            Err(file.error(name.span(), &format!("unknown key `{word}`"), &key_advice(&word)))
         }
     }
 }
 
-fn step(file: TomlFile, mode: Mode, value: &Value) -> Result<Step, Diagnostic> {
+/// Mends each part of a name such as `crtl-pagup` by itself.
+fn key_advice(word: &str) -> String {
+    let nearest = |part: &str, known: &mut dyn Iterator<Item = &'static str>| {
+        let part = part.to_lowercase();
+        let nearest = known.map(|name| (strsim::osa_distance(&part, name), name)).min()?;
+        (nearest.0 <= part.len().div_ceil(3)).then_some(nearest.1)
+    };
+    let mended = || {
+        let mut parts: Vec<&str> = word.split(['-', '+']).collect();
+        let (last, modifiers) = parts.split_last_mut()?;
+        for part in modifiers {
+            *part = match part.eq_ignore_ascii_case("control") {
+                true => "ctrl",
+                false => nearest(part, &mut ["ctrl", "alt", "shift"].into_iter())?,
+            };
+        }
+        if last.parse::<Key>().is_err() {
+            *last = nearest(last, &mut Key::names())?;
+        }
+        Some(format!("did you mean `{}`?", parts.join("-")))
+    };
+    mended().unwrap_or_else(|| {
+        "write a key such as a, ctrl-a, shift-up, F1 or kp7, and spaces within a sequence".into()
+    })
+}
+
+/// With its text.
+fn step(file: TomlFile, mode: Mode, value: &Value) -> Result<(Step, String), Diagnostic> {
+    let form = match value.get_ref() {
+        DeValue::String(line) => return Ok((command(file, mode, value)?, line.trim().into())),
+        DeValue::Table(form) if form.len() == 1 => form.iter().next(),
+        _ => None,
+    };
+    let Some((kind, text)) = form else {
+        let forms =
+            r#""a command", { edit = "text" }, { lua = "function" }, a list of those, or false"#;
+        return Err(file.mismatch(value, forms));
+    };
+    match (setting_name(kind.get_ref()).as_str(), file.string(text)?) {
+        ("edit", text) => Ok((Step::Action(Action::Command(text.into())), text.into())),
+        ("lua", call) => match call.trim() {
+            "" => Err(file.mismatch(text, "the name of a function")),
+            call => Ok((Step::Action(Action::Lua(call.into())), format!("lua {call}"))),
+        },
+        _ => Err(file.unknown(kind.span(), "kind of binding", kind.get_ref(), ["edit", "lua"])),
+    }
+}
+
+fn command(file: TomlFile, mode: Mode, value: &Value) -> Result<Step, Diagnostic> {
     let line = file.string(value)?;
     let unknown =
         |advice: &str| file.error(value.span(), &format!("unknown action `{line}`"), advice);
@@ -108,48 +187,5 @@ fn step(file: TomlFile, mode: Mode, value: &Value) -> Result<Step, Diagnostic> {
             Err(unknown(&suggestion(line, lines.iter().map(String::as_str))))
         }
         Err(bad) => Err(unknown(&bad.to_string())),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::keymap::Lookup;
-
-    fn parse(source: &str) -> Result<Keymap, String> {
-        load("mine.toml", Path::new(""), &|_| Ok(source.into())).map_err(|error| error.to_string())
-    }
-
-    fn bound(keymap: &Keymap, keys: &str) -> String {
-        let keys: Vec<Key> = keys.split(' ').map(|key| key.parse().unwrap()).collect();
-        match keymap.lookup(&[Mode::Play], &keys) {
-            Lookup::Bound(binding) => binding.text.clone(),
-            other => format!("{other:?}"),
-        }
-    }
-
-    #[test]
-    fn own_bindings_lie_over_the_default_ones() {
-        let source = "\u{feff}Extends = 'Default'\r\n[PLAY]\r\nf1 = 'cast frost'\r\n'a s' = ['search', 'disarm']\r\nd = false";
-        let keymap = parse(source).unwrap();
-        let found = ["F1", "a", "a s", "d", "h", "ctrl-z"].map(|keys| bound(&keymap, keys));
-        assert_eq!(
-            found,
-            ["cast frost", "Pending", "search; disarm", "Unbound", "move west", "suspend"]
-        );
-    }
-
-    #[test]
-    fn misspelt_direction_gets_its_place_and_a_suggestion() {
-        let error = parse("[play]\nk = 'move nort'").unwrap_err();
-        assert!(
-            error.contains("mine.toml:2:5") && error.contains("did you mean `move north`?"),
-            "{error}"
-        );
-    }
-
-    #[test]
-    fn keymap_that_extends_itself_is_refused() {
-        assert!(parse("extends = 'mine.toml'").unwrap_err().contains("extends itself"));
     }
 }

@@ -1,15 +1,25 @@
 //! Keys to actions. The files in `keymaps/` are the only source of default keys.
 
 pub mod action;
+mod check;
+pub mod document;
 pub mod edit;
+mod examples;
 mod file;
+pub mod gtk;
+mod layers;
 mod server_commands;
+#[cfg(test)]
+pub mod tests;
 
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use action::{Action, Step};
-pub use file::load;
+pub use check::check;
+pub use examples::EXAMPLES;
+pub use layers::{is_shipped, load, load_layers};
 pub use server_commands::SERVER_COMMANDS;
 
 use crate::key::Key;
@@ -44,6 +54,10 @@ impl Mode {
         (Self::Confirm, "confirm"),
         (Self::Replay, "replay"),
     ];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMED.iter().find(|(mode, _)| *mode == self).map_or("", |(_, name)| name)
+    }
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -53,6 +67,22 @@ pub struct Binding {
     pub text: String,
     /// Its place in the files. The key that comes first is the one that hints show.
     order: usize,
+    /// `None` if it is shipped.
+    pub file: Option<Rc<Path>>,
+}
+
+impl Binding {
+    /// Its text; but text to edit is marked, or it would pass for a command.
+    pub fn label(&self) -> String {
+        match self.steps.as_slice() {
+            [Step::Action(Action::Command(text))] if !text.is_empty() => edit_label(text),
+            _ => self.text.clone(),
+        }
+    }
+}
+
+fn edit_label(text: &str) -> String {
+    format!("edit \"{text}\"")
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -67,6 +97,8 @@ pub enum Lookup {
 pub struct Keymap {
     bindings: BTreeMap<(Mode, Vec<Key>), Rc<Binding>>,
     bound_so_far: usize,
+    scripts: Vec<ScriptFile>,
+    own: Vec<Own>,
 }
 
 /// Whose keys are in force.
@@ -100,22 +132,41 @@ pub struct Own {
     pub keys: Vec<Key>,
     /// `None` if it unbinds.
     pub text: Option<String>,
+    /// Two files can share [`Scope::Global`].
+    pub file: PathBuf,
 }
 
 impl Keymap {
     /// Lowest layer first.
     pub fn scripts(&self) -> &[ScriptFile] {
-        &[]
+        &self.scripts
     }
 
     /// Lowest layer first, and within a layer in the file's order.
     pub fn own(&self) -> &[Own] {
-        &[]
+        &self.own
     }
 
     /// Each key that can follow `keys` in a sequence, and what it does; `None` if more must follow.
-    pub fn continuations(&self, _modes: &[Mode], _keys: &[Key]) -> Vec<(Key, Option<&Binding>)> {
-        Vec::new()
+    pub fn continuations(&self, modes: &[Mode], keys: &[Key]) -> Vec<(Key, Option<&Binding>)> {
+        let mut found: Vec<(Key, Option<&Binding>)> = Vec::new();
+        for &mode in modes.iter().chain([&Mode::Global]) {
+            let mut longer: Vec<_> = self.beginning_with(mode, keys).collect();
+            longer.sort_by_key(|(_, binding)| binding.order);
+            for (sequence, binding) in longer {
+                if let [next, rest @ ..] = &sequence[keys.len()..]
+                    && found.iter().all(|(known, _)| known != next)
+                {
+                    found.push((*next, rest.is_empty().then_some(binding)));
+                }
+            }
+        }
+        found
+    }
+
+    /// Without it, nothing could be bound, unbound or reloaded any more.
+    pub fn can_open_command_line(&self) -> bool {
+        self.key_for(&[Mode::Play], &Action::Command(String::new())).is_some()
     }
 
     /// Tries the modes in order, and then the global one.
@@ -149,21 +200,36 @@ impl Keymap {
     }
 
     fn in_mode(&self, mode: Mode) -> impl Iterator<Item = (&[Key], &Binding)> {
-        let from_first = self.bindings.range((mode, Vec::new())..);
+        self.beginning_with(mode, &[])
+    }
+
+    fn beginning_with<'k>(
+        &'k self,
+        mode: Mode,
+        start: &[Key],
+    ) -> impl Iterator<Item = (&'k [Key], &'k Binding)> {
+        let from_first = self.bindings.range((mode, start.to_vec())..);
         from_first.map_while(move |((its_mode, keys), binding)| {
-            (*its_mode == mode).then_some((&keys[..], &**binding))
+            (*its_mode == mode && keys.starts_with(start)).then_some((&keys[..], &**binding))
         })
     }
 
     /// Also removes whatever the new binding would shadow, or be shadowed by.
-    fn bind(&mut self, mode: Mode, keys: Vec<Key>, steps: Vec<Step>, text: String) {
+    fn bind(
+        &mut self,
+        mode: Mode,
+        keys: Vec<Key>,
+        (steps, text): (Vec<Step>, String),
+        file: Option<Rc<Path>>,
+    ) -> Rc<Binding> {
         for length in 1..keys.len() {
             self.bindings.remove(&(mode, keys[..length].to_vec()));
         }
         self.unbind(mode, &keys);
         self.bound_so_far += 1;
-        self.bindings
-            .insert((mode, keys), Rc::new(Binding { steps, text, order: self.bound_so_far }));
+        let binding = Rc::new(Binding { steps, text, order: self.bound_so_far, file });
+        self.bindings.insert((mode, keys), Rc::clone(&binding));
+        binding
     }
 
     /// Removes `keys`, and every sequence that begins with them.
@@ -177,6 +243,11 @@ impl Keymap {
     }
 }
 
-fn names(keys: &[Key]) -> String {
+pub fn load_default() -> anyhow::Result<Keymap> {
+    load("default", Path::new(""), &|_| Err(std::io::ErrorKind::NotFound.into()))
+}
+
+/// As a keymap file spells a sequence.
+pub fn names(keys: &[Key]) -> String {
     keys.iter().map(Key::to_string).collect::<Vec<_>>().join(" ")
 }

@@ -60,3 +60,18 @@ pub static SERVER_COMMANDS: &[(&str, &str)] = &[
     ("who", "List the players"),
     ("wimpy ", "Flee below this share of your health"),
 ];
+
+/// The names of more commands, emotes among them, so that none is taken for a slip of the pen.
+const OTHER_NAMES: &str = "account accountpasswd bleed blush bounce bow burp cackle chuckle clap \
+    cointoss cough cringe cry dance delete dm fire_stop flip frown gasp giggle glare grin groan \
+    growl hiccup hug inventory kiss knowledge language laugh lick nod nudge orcknuckle \
+    output-count output-sync party_rejoin passwd pickup players poke pout prepare puke quest quit \
+    resistances rotatespells rules run_stop scream search-items shake shiver shrug sigh sing \
+    skills slap smile smirk snap sneeze snicker sniff snore sound spit strut sulk thank think \
+    twiddle unarmed_skill wave whereami whistle wink yawn";
+
+/// The first word of every command that is known here.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    let described = SERVER_COMMANDS.iter().filter_map(|(command, _)| command.split(' ').next());
+    described.chain(OTHER_NAMES.split(' '))
+}

@@ -2,6 +2,7 @@
 
 mod explain;
 mod folders;
+mod keys;
 mod password;
 mod settings;
 mod state_json;
@@ -14,7 +15,7 @@ use folders::Folders;
 
 use settings::Settings;
 
-use crate::cli::{Cli, Command, GlyphsCommand};
+use crate::cli::{Cli, Command, GlyphsCommand, KeysCommand};
 use crate::client::{Client, PictureCache};
 use crate::event_loop::{self, Ending, Surroundings};
 use crate::glyphs::{self, Atlas};
@@ -68,6 +69,12 @@ pub fn run(cli: Cli) -> anyhow::Result<()> {
             )
             .map(drop)
         }
+        Some(Command::Keys(KeysCommand::List { address, server })) => {
+            let server = address.or(server).or(cli.address).or(cli.server);
+            print(&keys::list(&Settings::load(cli.flags)?, server)?)
+        }
+        Some(Command::Keys(KeysCommand::Check { file })) => print(&keys::check(&file)?),
+        Some(Command::Keys(KeysCommand::Import { file })) => print(&keys::import(&file)?),
         Some(Command::Glyphs(GlyphsCommand::Build { data_dir })) => {
             print(&glyphs::build(&data_dir)?)
         }

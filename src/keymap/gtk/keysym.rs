@@ -1,0 +1,115 @@
+//! X11's names for keys.
+
+use crate::key::{Code, Key};
+
+/// In the order of their characters, from the space on, without digits and letters.
+const ASCII: &str = "space exclam quotedbl numbersign dollar percent ampersand apostrophe \
+    parenleft parenright asterisk plus comma minus period slash colon semicolon less equal greater \
+    question at bracketleft backslash bracketright asciicircum underscore grave braceleft bar \
+    braceright asciitilde";
+
+/// In the order of their characters, from U+00A1 on.
+const LATIN_1: &str = "exclamdown cent sterling currency yen brokenbar section diaeresis copyright \
+    ordfeminine guillemotleft notsign hyphen registered macron degree plusminus twosuperior \
+    threesuperior acute mu paragraph periodcentered cedilla onesuperior masculine guillemotright \
+    onequarter onehalf threequarters questiondown Agrave Aacute Acircumflex Atilde Adiaeresis Aring \
+    AE Ccedilla Egrave Eacute Ecircumflex Ediaeresis Igrave Iacute Icircumflex Idiaeresis ETH Ntilde \
+    Ograve Oacute Ocircumflex Otilde Odiaeresis multiply Oslash Ugrave Uacute Ucircumflex Udiaeresis \
+    Yacute THORN ssharp agrave aacute acircumflex atilde adiaeresis aring ae ccedilla egrave eacute \
+    ecircumflex ediaeresis igrave iacute icircumflex idiaeresis eth ntilde ograve oacute ocircumflex \
+    otilde odiaeresis division oslash ugrave uacute ucircumflex udiaeresis yacute thorn ydiaeresis";
+
+/// Aliases, and the names that keymaps spell otherwise.
+const OTHERS: [(&str, &str); 36] = [
+    ("quoteright", "'"),
+    ("quoteleft", "`"),
+    ("Ooblique", "Ø"),
+    ("ooblique", "ø"),
+    ("EuroSign", "€"),
+    ("Prior", "pageup"),
+    ("Page_Up", "pageup"),
+    ("Next", "pagedown"),
+    ("Page_Down", "pagedown"),
+    ("Begin", "kp5"),
+    ("ISO_Left_Tab", "shift-tab"),
+    ("L1", "F11"),
+    ("L2", "F12"),
+    ("KP_Insert", "kp0"),
+    ("KP_End", "kp1"),
+    ("KP_Down", "kp2"),
+    ("KP_Next", "kp3"),
+    ("KP_Page_Down", "kp3"),
+    ("KP_Left", "kp4"),
+    ("KP_Begin", "kp5"),
+    ("KP_Right", "kp6"),
+    ("KP_Home", "kp7"),
+    ("KP_Up", "kp8"),
+    ("KP_Prior", "kp9"),
+    ("KP_Page_Up", "kp9"),
+    ("KP_Delete", "delete"),
+    ("KP_Enter", "enter"),
+    ("KP_Tab", "tab"),
+    ("KP_Space", "space"),
+    ("KP_Add", "+"),
+    ("KP_Subtract", "-"),
+    ("KP_Multiply", "*"),
+    ("KP_Divide", "/"),
+    ("KP_Decimal", "."),
+    ("KP_Separator", ","),
+    ("KP_Equal", "="),
+];
+
+const MODIFIERS: [&str; 9] =
+    ["shift_", "control_", "alt_", "meta_", "super_", "hyper_", "caps_", "num_", "iso_level"];
+
+/// The error says why a terminal has no such key.
+pub fn key(name: &str) -> Result<Key, String> {
+    let lower = name.to_lowercase();
+    match known(name) {
+        Some(Key { code: Code::Function(27..), .. }) => {
+            Err(format!("`{name}` is a key of Sun keyboards, which terminals do not send"))
+        }
+        Some(key) => Ok(key),
+        None if MODIFIERS.iter().any(|start| lower.starts_with(start)) => {
+            Err(format!("`{name}` is a modifier, which terminals do not send by itself"))
+        }
+        None => Err(format!("`{name}` is not a key that terminals are known to send")),
+    }
+}
+
+fn known(name: &str) -> Option<Key> {
+    let typed = |character| Key::plain(Code::Char(character));
+    let symbols = (' '..='~').filter(|character| !character.is_ascii_alphanumeric());
+    let characters = ASCII.split(' ').zip(symbols).chain(LATIN_1.split(' ').zip('\u{a1}'..));
+    let named = characters.map(|(name, character)| (name, typed(character)));
+    let named =
+        named.chain(OTHERS.iter().filter_map(|(name, ours)| Some((*name, ours.parse().ok()?))));
+    // Letter case tells `Aring` from `aring`, and means nothing elsewhere.
+    let alike = named.filter(|(known, _)| known.eq_ignore_ascii_case(name));
+    if let Some((_, key)) = alike.max_by_key(|(known, _)| *known == name) {
+        return Some(key);
+    }
+    if let Some(digits) = name.strip_prefix('U').filter(|digits| digits.len() >= 4) {
+        let character = char::from_u32(u32::from_str_radix(digits, 16).ok()?)?;
+        return (!character.is_control() && !character.is_whitespace()).then(|| typed(character));
+    }
+    // The rest are spelt as in keymaps, but for the `_` in `KP_7`.
+    let ours = if name.len() > 1 { name.replace('_', "") } else { name.into() };
+    ours.parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_and_their_aliases_give_the_same_keys() {
+        let names = "a A 7 space slash colon at grave asciitilde quoteright Return BackSpace PRIOR \
+            Page_Down KP_7 KP_Home KP_Page_Up KP_Add F12 sterling Adiaeresis adiaeresis ydiaeresis U0436";
+        let keys: Vec<_> = names.split(' ').map(|name| key(name).unwrap().to_string()).collect();
+        assert_eq!(
+            keys.join(" "),
+            "a A 7 space / : @ ` ~ ' enter backspace pageup pagedown kp7 kp7 kp9 + F12 £ Ä ä ÿ ж"
+        );
+    }
+}

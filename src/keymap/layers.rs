@@ -1,0 +1,105 @@
+//! Lays keymap files on top of each other.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::file::{self, Entry};
+use super::{Binding, Keymap, Mode, Own, Scope};
+use crate::toml_file::{Diagnostic, Family, ReadFile, Source};
+
+pub(super) const KEYMAPS: Family = Family {
+    noun: "keymap",
+    shipped: &[
+        ("default", include_str!("../../keymaps/default.toml")),
+        ("roguelike", include_str!("../../keymaps/roguelike.toml")),
+        ("wasd", include_str!("../../keymaps/wasd.toml")),
+        ("laptop", include_str!("../../keymaps/laptop.toml")),
+    ],
+};
+
+pub fn is_shipped(name: &str) -> bool {
+    KEYMAPS.find_shipped(name).is_some()
+}
+
+/// `name` is a shipped keymap's, or a path relative to `folder`.
+pub fn load(name: &str, folder: &Path, read: ReadFile) -> anyhow::Result<Keymap> {
+    load_layers(name, folder, &[], read)
+}
+
+/// The named keymap lies over the global ones of `layers`, and under the rest. They need not exist.
+///
+/// Shipped keymaps go to the very bottom, whichever file extends them: anywhere else they would
+/// undo the player's own bindings.
+pub fn load_layers(
+    name: &str,
+    folder: &Path,
+    layers: &[(Scope, PathBuf)],
+    read: ReadFile,
+) -> anyhow::Result<Keymap> {
+    let mut chains = Vec::new();
+    for (scope, path) in layers.iter().filter(|(_, path)| exists(path, read)) {
+        if let (Some(folder), Some(name)) = (path.parent(), path.file_name()) {
+            chains.push((*scope, KEYMAPS.chain(&name.to_string_lossy(), folder, read)?));
+        }
+    }
+    chains.push((Scope::Global, KEYMAPS.chain(name, folder, read)?));
+    chains.sort_by_key(|(scope, _)| *scope);
+
+    let mut keymap = Keymap::default();
+    let bottoms =
+        chains.iter().map(|(_, chain)| &chain[..chain.partition_point(|it| it.is_shipped)]);
+    // Every chain has `default`, so the highest that has more decides.
+    for source in bottoms.max_by_key(|shipped| shipped.len() > 1).unwrap_or_default() {
+        keymap.lay(source, None, read)?;
+    }
+    for (scope, chain) in &chains {
+        for (index, source) in chain.iter().enumerate().filter(|(_, it)| !it.is_shipped) {
+            // A file that is only extended may be somebody else's, so it is never edited.
+            keymap.lay(source, (index + 1 == chain.len()).then_some(*scope), read)?;
+        }
+    }
+    Ok(keymap)
+}
+
+/// A file that is there but cannot be read counts, so that the player hears of it.
+fn exists(path: &Path, read: ReadFile) -> bool {
+    use ErrorKind::{InvalidFilename, NotADirectory, NotFound};
+    !read(path)
+        .is_err_and(|error| matches!(error.kind(), NotFound | NotADirectory | InvalidFilename))
+}
+
+impl Keymap {
+    /// `scope` is given if the file is one of the player's own.
+    pub(super) fn lay(
+        &mut self,
+        source: &Source,
+        scope: Option<Scope>,
+        read: ReadFile,
+    ) -> Result<(), Diagnostic> {
+        let contents = file::parse(source, read)?;
+        for script in contents.scripts {
+            // Paths would not show that two names, or a link, lead to one file.
+            if self.scripts.iter().all(|known| known.source != script.source) {
+                self.scripts.push(script);
+            }
+        }
+        let file: Option<Rc<Path>> = (!source.is_shipped).then(|| source.path.as_path().into());
+        for entry in &contents.entries {
+            let binding = self.apply(entry, file.clone());
+            if let Some(scope) = scope.filter(|_| entry.mode == Mode::Play) {
+                let (keys, text) = (entry.keys.clone(), binding.map(|binding| binding.label()));
+                self.own.push(Own { scope, keys, text, file: source.path.clone() });
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn apply(&mut self, entry: &Entry, file: Option<Rc<Path>>) -> Option<Rc<Binding>> {
+        let Some(binding) = entry.binding.clone() else {
+            self.unbind(entry.mode, &entry.keys);
+            return None;
+        };
+        Some(self.bind(entry.mode, entry.keys.clone(), binding, file))
+    }
+}
