@@ -12,8 +12,8 @@ use flate2::read::MultiGzDecoder;
 use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 
+use crate::protocol::passwords::Passwords;
 use crate::protocol::request::{Request, Secrets};
-use crate::text::Secret;
 
 const VERSION: u32 = 1;
 
@@ -51,8 +51,7 @@ pub struct Recorder {
     out: BufWriter<Box<dyn Write>>,
     start: Option<Instant>,
     unflushed: bool,
-    /// The passwords sent so far. The server repeats some of them in its messages.
-    secrets: Vec<Secret>,
+    passwords: Passwords,
 }
 
 impl Recorder {
@@ -69,31 +68,17 @@ impl Recorder {
             out: BufWriter::new(Box::new(io::sink())),
             start: None,
             unflushed: false,
-            secrets: Vec::new(),
+            passwords: Passwords::default(),
         })
     }
 
     pub fn write_request(&mut self, request: &Request, now: Instant) -> io::Result<()> {
-        self.secrets.extend(request.secret().filter(|secret| !secret.expose().is_empty()));
+        self.passwords.handle_request(request);
         self.write(Sender::Client, &request.encode(Secrets::Mask), now)
     }
 
     pub fn write_packet(&mut self, packet: &[u8], now: Instant) -> io::Result<()> {
-        if !packet.starts_with(b"drawextinfo ") {
-            return self.write(Sender::Server, packet, now);
-        }
-        // Whole words only, and not the four of the header, so that a short password spoils nothing.
-        let words =
-            packet.split_inclusive(u8::is_ascii_whitespace).enumerate().map(|(index, word)| {
-                let bare = word.trim_ascii_end();
-                match index >= 4
-                    && self.secrets.iter().any(|secret| secret.expose().as_bytes() == bare)
-                {
-                    true => [Secrets::MASK.as_bytes(), &word[bare.len()..]].concat(),
-                    false => word.to_vec(),
-                }
-            });
-        self.write(Sender::Server, &words.collect::<Vec<_>>().concat(), now)
+        self.write(Sender::Server, &self.passwords.mask(packet), now)
     }
 
     fn write(&mut self, sender: Sender, packet: &[u8], now: Instant) -> io::Result<()> {

@@ -14,6 +14,7 @@ pub mod magic_map;
 pub mod map;
 pub mod markup;
 pub mod message;
+pub mod passwords;
 mod reader;
 pub mod request;
 pub mod spell;

@@ -30,6 +30,10 @@ impl<'a> Reader<'a> {
         Self(data)
     }
 
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

@@ -3,6 +3,7 @@
 use super::face::FaceId;
 use super::handshake::OUR_VERSIONS;
 use super::item::Tag;
+use super::split_command;
 use crate::geometry::{Extent, Point};
 use crate::text::{Secret, Text};
 
@@ -29,6 +30,8 @@ pub enum Request {
     Version,
     Setup,
     ViewSize(Extent),
+    /// Whether the server is to announce each of its ticks.
+    Ticks(bool),
     Info(Text),
     Picture(FaceId),
     LogIn(Text, Secret),
@@ -117,6 +120,33 @@ pub fn password_command(text: &str) -> Option<&'static str> {
     })
 }
 
+fn command_secret(text: &str) -> Option<Secret> {
+    let command_words = password_command(text)?.split(' ').count();
+    text.split_whitespace().nth(command_words).map(Secret::new)
+}
+
+/// For a raw packet that may hold a password: the start that is safe to show, and the password.
+/// One that is malformed holds it just the same, so all that follows the start counts as secret.
+fn split_secret(packet: &[u8]) -> Option<(Vec<u8>, Option<Secret>)> {
+    let (name, mut body) = split_command(packet);
+    let secret = |bytes: &[u8]| Secret::new(String::from_utf8_lossy(bytes));
+    let text = match name {
+        b"accountlogin" | b"accountnew" | b"accountpw" | b"createplayer" | b"accountaddplayer" => {
+            let force = body.take(usize::from(name == b"accountaddplayer"));
+            let password = force.and_then(|_| body.bytes8()).and_then(|_| body.bytes8());
+            return Some(([name, b" "].concat(), password.ok().map(secret)));
+        }
+        // Nothing says whether the question was a hidden one.
+        b"reply" => return Some((b"reply ".into(), None)),
+        b"ncom" => body.rest().get(6..)?,
+        b"command" => (body.until(b" "), body.rest()).1,
+        _ => packet,
+    };
+    let (header, text) = (packet.strip_suffix(text)?, Text::from_bytes(text));
+    let open = [header, password_command(&text)?.as_bytes(), b" "].concat();
+    Some((open, command_secret(&text)))
+}
+
 impl Request {
     /// The password that this request carries, if any.
     pub fn secret(&self) -> Option<Secret> {
@@ -127,10 +157,8 @@ impl Request {
             | Self::ChangePassword { new: secret, .. }
             | Self::AddCharacter { password: secret, .. }
             | Self::HiddenReply(secret) => Some(secret.clone()),
-            Self::Command { text, .. } => {
-                let command_words = password_command(text)?.split(' ').count();
-                text.split_whitespace().nth(command_words).map(Secret::new)
-            }
+            Self::Command { text, .. } => command_secret(text),
+            Self::Raw(packet) => split_secret(packet)?.1,
             _ => None,
         }
     }
@@ -149,6 +177,7 @@ impl Request {
             }
             Self::Setup => format!("setup {OPTIONS}").into(),
             Self::ViewSize(view) => format!("setup mapsize {}x{}", view.width, view.height).into(),
+            Self::Ticks(wanted) => format!("setup tick {}", u8::from(*wanted)).into(),
             Self::Info(subject) => format!("requestinfo {subject}").into(),
             Self::Picture(face) => format!("askface {}", face.0).into(),
             Self::LogIn(name, password) => credentials("accountlogin", name, password),
@@ -169,7 +198,10 @@ impl Request {
                 packet
             }
             Self::Act(act) => act.encode(),
-            Self::Raw(packet) => packet.clone(),
+            Self::Raw(packet) => match split_secret(packet).filter(|_| secrets == Secrets::Mask) {
+                Some((open, _)) => [&open, Secrets::MASK.as_bytes()].concat(),
+                None => packet.clone(),
+            },
             Self::Reply(text) => format!("reply {text}").into(),
             Self::HiddenReply(text) => format!("reply {}", secrets.show(text)).into(),
             Self::Command { serial, count, text } => {
@@ -207,6 +239,12 @@ mod tests {
             Request::HiddenReply(password()),
             command("dm hunter2"),
             command("Party  passwd hunter2"),
+            Request::Raw(Request::LogIn("ada".into(), password()).encode(Secrets::Send)),
+            Request::Raw(command("dmhide hunter2").encode(Secrets::Send)),
+            Request::Raw(b"accountpw hunter2 hunter2".into()),
+            Request::Raw(b"command 0 dm hunter2".into()),
+            Request::Raw(b"reply hunter2".into()),
+            Request::Raw(b"dm hunter2".into()),
         ] {
             let holds_it =
                 |secrets| String::from_utf8_lossy(&request.encode(secrets)).contains("hunter2");

@@ -77,8 +77,8 @@ const LAST_GEAR_BONUS: u8 = 52;
 const GOD: u8 = 56;
 const FIRST_RESISTANCE: u8 = 100;
 const LAST_RESISTANCE: u8 = 117;
-const FIRST_SKILL: u8 = 140;
-const LAST_SKILL: u8 = 189;
+pub const FIRST_SKILL: u8 = 140;
+pub const LAST_SKILL: u8 = 189;
 
 const RESISTANCE_NAMES: [&str; 18] = [
     "physical",
@@ -124,26 +124,34 @@ pub enum StatChange {
     Skill(u8, SkillProgress),
 }
 
-/// An unknown id has no known width, so it ends the packet; what came before it stands.
+impl StatChange {
+    /// `None` for an unknown id, whose width is unknown too.
+    pub fn decode(id: u8, body: &mut Reader) -> Result<Option<Self>, DecodeError> {
+        Ok(Some(match id {
+            RANGE => Self::Range(body.text8()?),
+            TITLE => Self::Title(body.text8()?),
+            GOD => Self::God(body.text8()?),
+            FIRST_SKILL..=LAST_SKILL => {
+                let (level, exp) = (body.u8()?, body.i64()?);
+                Self::Skill(id, SkillProgress { level, exp })
+            }
+            _ => match Stat(id).width() {
+                Some(width) => Self::Number(Stat(id), number(body, width)?),
+                None => return Ok(None),
+            },
+        }))
+    }
+}
+
+/// An unknown id ends the packet; what came before it stands.
 pub fn decode_stats(body: &mut Reader) -> Result<Vec<StatChange>, DecodeError> {
     let mut changes = Vec::new();
-    while !body.is_empty() {
-        changes.push(match body.u8()? {
-            RANGE => StatChange::Range(body.text8()?),
-            TITLE => StatChange::Title(body.text8()?),
-            GOD => StatChange::God(body.text8()?),
-            id @ FIRST_SKILL..=LAST_SKILL => {
-                let (level, exp) = (body.u8()?, body.i64()?);
-                StatChange::Skill(id, SkillProgress { level, exp })
-            }
-            id => {
-                let Some(width) = Stat(id).width() else {
-                    log::warn!("unknown stat {id}; the rest of its packet is skipped");
-                    break;
-                };
-                StatChange::Number(Stat(id), number(body, width)?)
-            }
-        });
+    while let Ok(id) = body.u8() {
+        let Some(change) = StatChange::decode(id, body)? else {
+            log::warn!("unknown stat {id}; the rest of its packet is skipped");
+            break;
+        };
+        changes.push(change);
     }
     Ok(changes)
 }

@@ -1,0 +1,32 @@
+//! The passwords sent so far. The server repeats some of them in its messages.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+
+use super::request::{Request, Secrets};
+
+#[derive(Default)]
+pub struct Passwords(HashSet<Vec<u8>>);
+
+impl Passwords {
+    pub fn handle_request(&mut self, request: &Request) {
+        let secret = request.secret().filter(|secret| !secret.expose().is_empty());
+        self.0.extend(secret.map(|secret| secret.expose().into()));
+    }
+
+    /// One of the server's packets, fit for others to see.
+    pub fn mask<'a>(&self, packet: &'a [u8]) -> Cow<'a, [u8]> {
+        if !packet.starts_with(b"drawextinfo ") {
+            return packet.into();
+        }
+        // Whole words only, and not the four of the header, so that a short password spoils nothing.
+        let mut masked = Vec::with_capacity(packet.len());
+        for (index, word) in packet.split_inclusive(u8::is_ascii_whitespace).enumerate() {
+            let (bare, space) = word.split_at(word.trim_ascii_end().len());
+            let is_secret = index >= 4 && self.0.contains(bare);
+            masked.extend(if is_secret { Secrets::MASK.as_bytes() } else { bare });
+            masked.extend(space);
+        }
+        masked.into()
+    }
+}
