@@ -78,6 +78,7 @@ pub struct Client {
     largest_view: Option<Extent>,
     wanted_view: Option<Extent>,
     asked_view: Option<Extent>,
+    gets_ticks: bool,
     /// Follows a recording: nobody hears its requests, so it never gives up on an answer.
     spectating: bool,
 }
@@ -105,6 +106,7 @@ impl Client {
             largest_view: None,
             wanted_view: None,
             asked_view: None,
+            gets_ticks: false,
             spectating: false,
         }
     }
@@ -118,7 +120,7 @@ impl Client {
         let ended = std::mem::replace(self, Self::with_loader(self.loader.fresh()));
         self.world.messages = ended.world.messages;
         self.wanted_view = ended.wanted_view;
-        self.queue.window = ended.queue.window;
+        self.queue = ended.queue.fresh();
     }
 
     /// An unknown face then keeps its guess, and counts as one tile.
@@ -214,6 +216,13 @@ impl Client {
     pub fn want_view(&mut self, view: Extent) {
         self.wanted_view = Some(view);
         self.negotiate_view();
+    }
+
+    /// Ticks wake the client eight times a second, so they come only while they are wanted.
+    pub fn want_ticks(&mut self, wanted: bool) {
+        if std::mem::replace(&mut self.gets_ticks, wanted) != wanted {
+            self.requests.push_back(Request::Ticks(wanted));
+        }
     }
 
     fn negotiate_view(&mut self) {

@@ -125,6 +125,11 @@ impl Default for CommandQueue {
 }
 
 impl CommandQueue {
+    /// For a new connection. No script's id is given out again.
+    pub(super) fn fresh(&self) -> Self {
+        Self { window: self.window, scripts_so_far: self.scripts_so_far, ..Self::default() }
+    }
+
     /// What is pushed from now on can be cancelled together.
     pub fn begin_batch(&mut self) -> Batch {
         self.batch.0 += 1;
@@ -302,6 +307,10 @@ impl CommandQueue {
             // One place is kept free, so that a key never waits for a script's acknowledgement.
             true => self.scripted.pop_front_if(|_| unanswered < window.max(2) - 1)?,
         };
+        if command.script.is_some() {
+            // Scripts take turns, so that a long list from one does not hold up another.
+            self.scripted.make_contiguous().sort_by_key(|next| next.script == command.script);
+        }
         let (text, count) = match &command.order {
             Order::Act(act) => return Some(Request::Act(*act)),
             Order::Raw(packet) => return Some(Request::Raw(packet.clone())),
@@ -371,6 +380,18 @@ mod tests {
         assert_eq!(sent(&mut queue, now), ["east"]);
         queue.acknowledge(3, now);
         assert_eq!((sent(&mut queue, now), queue.pending_for(script)), (vec!["b".into()], 1));
+    }
+
+    #[test]
+    fn scripts_take_turns() {
+        let mut queue = CommandQueue { window: 10, ..CommandQueue::default() };
+        for texts in [&["a1", "a2", "a3"][..], &["b1", "b2"], &["c1"]] {
+            let script = queue.new_script();
+            for text in texts {
+                queue.push_for(script, |queue| queue.push(text, 0)).unwrap();
+            }
+        }
+        assert_eq!(sent(&mut queue, Instant::now()), ["a1", "b1", "c1", "a2", "b2", "a3"]);
     }
 
     #[test]

@@ -14,6 +14,9 @@ pub struct Stats {
     pub range: Text,
     /// Such as `Vera the human`.
     pub title: Text,
+    /// These two as the server sent them, with their labels.
+    pub labelled_range: Text,
+    pub labelled_title: Text,
     /// Empty if there is none, or the server does not say.
     pub god: Text,
 }
@@ -55,8 +58,12 @@ impl Stats {
         match change {
             StatChange::Number(stat, value) => drop(self.numbers.insert(stat, value)),
             StatChange::Skill(id, progress) => drop(self.skills.insert(id, progress)),
-            StatChange::Range(text) => self.range = without_label(&text),
-            StatChange::Title(text) => self.title = without_label(&text),
+            StatChange::Range(text) => {
+                (self.range, self.labelled_range) = (without_label(&text), text)
+            }
+            StatChange::Title(text) => {
+                (self.title, self.labelled_title) = (without_label(&text), text)
+            }
             StatChange::God(name) if name.as_str() == "none" => self.god = Text::default(),
             StatChange::God(name) => self.god = name,
         }
