@@ -59,6 +59,10 @@ impl App {
         }
     }
 
+    pub fn programs(&self) -> &Programs {
+        &self.scripts.programs
+    }
+
     /// For what the processes of external scripts do.
     pub fn with_programs(&mut self, now: Instant, act: impl FnOnce(&mut Programs, &mut Client)) {
         self.with_ui(now, |_, context| act(&mut context.scripts.programs, context.client));

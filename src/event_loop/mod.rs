@@ -1,6 +1,7 @@
 //! The one loop. It owns every descriptor, deadline and signal, and knows nothing of what the bytes
 //! mean. It has no tick: with a quiet server and no keys, it sleeps for good.
 
+mod children;
 mod connection;
 mod errand;
 mod key_files;
@@ -15,11 +16,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::bail;
+use children::Children;
 use connection::{Broken, Connection};
 use errand::Errand;
 pub use key_files::KeyFiles;
 use mio::{Events, Interest, Poll, Token, Waker};
-use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH};
+use signal_hook::consts::{SIGCHLD, SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH};
 use signal_hook_mio::v1_0::Signals;
 pub use storage::Storage;
 use tty::Tty;
@@ -35,6 +37,7 @@ const TERMINAL: Token = Token(0);
 const SIGNALS: Token = Token(1);
 const SOCKET: Token = Token(2);
 const ERRAND: Token = Token(3);
+const CHILDREN: Token = Token(4);
 
 /// Reads in one turn, so that a flood from one side cannot starve the other.
 const MOST_IN_A_TURN: usize = 16;
@@ -66,6 +69,7 @@ struct Loop {
     signals: Signals,
     tty: Tty,
     connection: Option<Connection>,
+    children: Children,
     recorder: Option<Recorder>,
     player: Option<Player>,
     key_files: KeyFiles,
@@ -89,7 +93,8 @@ struct Ready {
 
 pub fn run(app: App, surroundings: Surroundings) -> anyhow::Result<Ending> {
     let poll = Poll::new()?;
-    let mut signals = Signals::new([SIGWINCH, SIGHUP, SIGINT, SIGTERM, SIGQUIT, SIGTSTP, SIGCONT])?;
+    let mut signals =
+        Signals::new([SIGWINCH, SIGHUP, SIGINT, SIGTERM, SIGQUIT, SIGTSTP, SIGCONT, SIGCHLD])?;
     poll.registry().register(&mut signals, SIGNALS, Interest::READABLE)?;
     let tty = Tty::open()?;
     tty.register(poll.registry(), TERMINAL)?;
@@ -100,6 +105,7 @@ pub fn run(app: App, surroundings: Surroundings) -> anyhow::Result<Ending> {
         signals,
         tty,
         connection: None,
+        children: Children::new(CHILDREN),
         recorder: surroundings.recorder,
         player: surroundings
             .recording
@@ -140,6 +146,7 @@ impl Loop {
                 match event.token() {
                     TERMINAL => self.ready.terminal = true,
                     SOCKET => self.ready.socket = true,
+                    CHILDREN => self.children.handle_readiness(),
                     SIGNALS => self.handle_signals()?,
                     _ => {}
                 }
@@ -155,6 +162,7 @@ impl Loop {
             self.app.poll_timeout(self.tty.output.is_empty()),
             self.connection.as_ref().and_then(Connection::poll_timeout),
             self.player.as_ref().and_then(Player::poll_timeout),
+            self.children.poll_timeout(self.app.programs()),
         ];
         Some(deadlines.into_iter().flatten().min()?.saturating_duration_since(Instant::now()))
     }
@@ -171,6 +179,7 @@ impl Loop {
         }
         self.read_terminal(now);
         self.app.handle_timeout(now);
+        self.serve_children(now);
         // Carrying out an intent can lead to requests, and to further intents.
         loop {
             self.write_server(now);
@@ -230,6 +239,7 @@ impl Loop {
         for signal in self.signals.pending() {
             match signal {
                 SIGWINCH => self.app.handle_resize(self.tty.size(), Instant::now()),
+                SIGCHLD => self.children.handle_readiness(),
                 SIGTSTP => self.suspend()?,
                 // After a hang-up, which also sends this, there is no terminal to take.
                 SIGCONT if self.ending.is_some() || self.take_terminal().is_ok() => {}
@@ -290,6 +300,17 @@ impl Loop {
             self.disconnect(&broken, now);
         }
         record(&mut self.recorder, &mut self.app, Recorder::flush);
+    }
+
+    fn serve_children(&mut self, now: Instant) {
+        if self.children.is_idle() && self.app.programs().is_idle() {
+            return;
+        }
+        // The player's keys do not wait for this.
+        self.write_server(now);
+        self.app.with_programs(now, |programs, client| {
+            self.children.serve(programs, client, self.poll.registry(), &mut self.buffer, now)
+        });
     }
 
     fn read_recording(&mut self, now: Instant) -> anyhow::Result<()> {

@@ -2,6 +2,7 @@
 
 mod features;
 mod play;
+mod programs;
 mod solo;
 mod ssh;
 #[path = "../support/mod.rs"]

@@ -4,6 +4,7 @@ mod items;
 mod keys;
 mod link;
 mod lobby;
+mod programs;
 mod scene;
 mod screens;
 mod talk;

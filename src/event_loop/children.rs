@@ -1,0 +1,284 @@
+//! The processes and pipes of external scripts.
+//!
+//! Each script runs in the process group of a guard: a shell that waits for the end of its stdin,
+//! and then ends the group. The kernel closes that pipe however the client ends, and the group is
+//! not the terminal's, so no key's signal reaches it.
+
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use mio::unix::pipe::{Receiver, Sender};
+use mio::{Interest, Registry, Token};
+use rustix::process::{Pid, Signal, kill_process_group};
+
+use crate::client::{Client, ScriptId};
+use crate::script::external::{Launch, Order, Programs, Streams};
+use crate::text::PASSWORD_VARIABLE;
+
+const GUARD: &str = "trap '' HUP INT QUIT TERM USR1 USR2 TSTP TTIN TTOU; read -r line; \
+                     kill -s HUP 0; kill -s CONT 0; sleep 1; kill -s KILL 0";
+
+/// How long the client's exit waits for scripts to act on their SIGHUP.
+const LAST_GRACE: Duration = Duration::from_millis(500);
+
+/// Enough to empty a pipe.
+const LAST_READS: usize = 4;
+
+pub struct Children {
+    /// All pipes share it: there are few, and trying one costs little.
+    token: Token,
+    running: Vec<Process>,
+    /// Their guards are ending them.
+    dismissed: Vec<Process>,
+    may_have_exits: bool,
+}
+
+struct Process {
+    id: ScriptId,
+    group: Group,
+    input: Pipe<Sender>,
+    output: Pipe<Receiver>,
+    errors: Pipe<Receiver>,
+}
+
+struct Group {
+    script: Child,
+    guard: Guard,
+}
+
+/// It holds the group's id for as long as it is not reaped, so no signal can reach a stranger.
+struct Guard(Child);
+
+struct Pipe<End> {
+    /// `None` once the other end has closed.
+    end: Option<End>,
+    /// mio reports only changes, so this stays set until the pipe would block.
+    is_ready: bool,
+}
+
+impl Children {
+    pub fn new(token: Token) -> Self {
+        Self { token, running: Vec::new(), dismissed: Vec::new(), may_have_exits: false }
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.running.is_empty() && self.dismissed.is_empty()
+    }
+
+    /// For an event on any of the pipes, and for SIGCHLD.
+    pub fn handle_readiness(&mut self) {
+        self.may_have_exits = true;
+        for Process { input, output, errors, .. } in &mut self.running {
+            input.is_ready = input.end.is_some();
+            output.is_ready = output.end.is_some();
+            errors.is_ready = errors.end.is_some();
+        }
+    }
+
+    pub fn poll_timeout(&self, programs: &Programs) -> Option<Instant> {
+        let pipes = self
+            .running
+            .iter()
+            .filter_map(|process| process.poll_timeout(programs.streams(process.id)?));
+        pipes.chain(programs.has_news().then(Instant::now)).chain(programs.poll_timeout()).min()
+    }
+
+    /// Reads each pipe at most once, so that a flood cannot hold up the loop.
+    pub fn serve(
+        &mut self,
+        programs: &mut Programs,
+        client: &mut Client,
+        registry: &Registry,
+        buffer: &mut [u8],
+        now: Instant,
+    ) {
+        let may_have_exits = std::mem::take(&mut self.may_have_exits);
+        for process in &mut self.running {
+            if let Some(streams) = programs.streams_mut(process.id) {
+                if may_have_exits {
+                    process.check_exit(streams, buffer, now);
+                }
+                process.read(streams, buffer, now);
+                process.write(streams);
+            }
+        }
+        programs.work(client, now);
+        while let Some(order) = programs.poll_order() {
+            match order {
+                Order::Start(launch) => match Process::start(&launch, registry, self.token) {
+                    Ok(process) => self.running.push(process),
+                    Err(error) => programs.handle_failed_start(launch.id, &error, client),
+                },
+                Order::End(id) => {
+                    for mut process in self.running.extract_if(.., |process| process.id == id) {
+                        process.group.guard.dismiss();
+                        self.dismissed.push(process);
+                    }
+                }
+            }
+        }
+        for process in &mut self.running {
+            programs.streams_mut(process.id).into_iter().for_each(|streams| process.write(streams));
+        }
+        self.dismissed.retain_mut(|process| !process.group.has_ended());
+    }
+}
+
+impl Drop for Children {
+    fn drop(&mut self) {
+        let deadline = Instant::now() + LAST_GRACE;
+        self.running.iter_mut().for_each(|process| process.group.guard.dismiss());
+        for process in self.running.iter_mut().chain(&mut self.dismissed) {
+            while is_running(&mut process.group.script) && Instant::now() < deadline {
+                std::thread::sleep(Duration::from_millis(2));
+            }
+            // It may have left the group.
+            let _already_gone = process.group.script.kill();
+        }
+    }
+}
+
+impl Process {
+    fn start(launch: &Launch, registry: &Registry, token: Token) -> io::Result<Self> {
+        // Else a script could read the password from our environment or memory, through /proc.
+        #[cfg(target_os = "linux")]
+        rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable)?;
+
+        let (stdin, input) = io::pipe()?;
+        let ((output, stdout), (errors, stderr)) = (io::pipe()?, io::pipe()?);
+        let mut input = Sender::from(std::os::fd::OwnedFd::from(input));
+        input.set_nonblocking(true)?;
+        registry.register(&mut input, token, Interest::WRITABLE)?;
+        let listen = |end: io::PipeReader| {
+            let mut end = Receiver::from(std::os::fd::OwnedFd::from(end));
+            end.set_nonblocking(true)?;
+            registry.register(&mut end, token, Interest::READABLE).map(|()| Pipe::new(end))
+        };
+        let (output, errors) = (listen(output)?, listen(errors)?);
+
+        let guard = Guard::start()?;
+        let mut command = Command::new(&launch.program);
+        command.args(&launch.arguments).envs(launch.variables.clone());
+        command.env_remove(PASSWORD_VARIABLE).process_group(guard.group().as_raw_pid());
+        let script = command.stdin(stdin).stdout(stdout).stderr(stderr).spawn()?;
+        let group = Group { script, guard };
+        Ok(Self { id: launch.id, group, input: Pipe::new(input), output, errors })
+    }
+
+    fn poll_timeout(&self, streams: &Streams) -> Option<Instant> {
+        let can_read = self.output.is_ready && streams.wants_output();
+        let can_write = self.input.is_ready && !streams.unsent().is_empty();
+        if can_read || can_write {
+            return Some(Instant::now());
+        }
+        self.errors.is_ready.then(|| streams.errors.wanted_at().unwrap_or_else(Instant::now))
+    }
+
+    /// Asks about this one process only: the private world's keeper is a child too.
+    fn check_exit(&mut self, streams: &mut Streams, buffer: &mut [u8], now: Instant) {
+        if streams.exit.is_none()
+            && let Ok(Some(status)) = self.group.script.try_wait()
+        {
+            streams.exit = Some(status);
+            self.group.guard.dismiss();
+            for _ in 0..LAST_READS {
+                streams.errors.handle_bytes(self.errors.read(buffer), now);
+            }
+        }
+    }
+
+    fn read(&mut self, streams: &mut Streams, buffer: &mut [u8], now: Instant) {
+        if streams.wants_output() {
+            streams.handle_output(self.output.read(buffer));
+            // What it has left behind may hold the pipe open for ever.
+            if !self.output.is_ready && (self.output.end.is_none() || streams.exit.is_some()) {
+                self.output.end = None;
+                streams.handle_end_of_output();
+            }
+        }
+        if streams.errors.wanted_at().is_none_or(|at| at <= now) {
+            streams.errors.handle_bytes(self.errors.read(buffer), now);
+        }
+    }
+
+    fn write(&mut self, streams: &mut Streams) {
+        while self.input.is_ready && !streams.unsent().is_empty() {
+            streams.handle_sent(self.input.transfer(|end| end.write(streams.unsent())));
+        }
+        if self.input.end.is_none() {
+            streams.handle_sent(streams.unsent().len());
+        }
+    }
+}
+
+impl<End> Pipe<End> {
+    fn new(end: End) -> Self {
+        Self { end: Some(end), is_ready: true }
+    }
+
+    /// Gives the number of bytes that were moved.
+    fn transfer(&mut self, transfer: impl FnOnce(&mut End) -> io::Result<usize>) -> usize {
+        let Some(end) = self.end.as_mut().filter(|_| self.is_ready) else { return 0 };
+        match transfer(end).map_err(|error| error.kind()) {
+            Ok(length @ 1..) => return length,
+            Err(ErrorKind::Interrupted) => {}
+            Err(ErrorKind::WouldBlock) => self.is_ready = false,
+            Ok(0) | Err(_) => (self.end, self.is_ready) = (None, false),
+        }
+        0
+    }
+}
+
+impl Pipe<Receiver> {
+    fn read<'b>(&mut self, buffer: &'b mut [u8]) -> &'b [u8] {
+        let length = self.transfer(|end| end.read(buffer));
+        &buffer[..length]
+    }
+}
+
+impl Group {
+    fn has_ended(&mut self) -> bool {
+        if is_running(&mut self.guard.0) {
+            return false;
+        }
+        // It may have left the group.
+        let _already_gone = self.script.kill();
+        !is_running(&mut self.script)
+    }
+}
+
+impl Guard {
+    fn start() -> io::Result<Self> {
+        let mut shell = Command::new("/bin/sh");
+        // Not named after us, so that a kill by name spares it.
+        shell.args(["-c", GUARD, "script-guard"]).env_remove(PASSWORD_VARIABLE);
+        shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        let guard = shell.process_group(0).spawn();
+        guard.map(Self).map_err(|error| io::Error::other(format!("/bin/sh: {error}")))
+    }
+
+    fn group(&self) -> Pid {
+        Pid::from_child(&self.0)
+    }
+
+    fn dismiss(&mut self) {
+        if self.0.stdin.take().is_some() {
+            // A script may have stopped its whole group.
+            let _already_gone = kill_process_group(self.group(), Signal::CONT);
+        }
+    }
+}
+
+impl Drop for Guard {
+    fn drop(&mut self) {
+        if is_running(&mut self.0) && kill_process_group(self.group(), Signal::KILL).is_ok() {
+            let _killed = self.0.wait();
+        }
+    }
+}
+
+fn is_running(child: &mut Child) -> bool {
+    matches!(child.try_wait(), Ok(None))
+}

@@ -1,0 +1,292 @@
+//! One running script: the verbs that it writes, and the limits on them.
+
+use std::fmt;
+use std::os::unix::process::ExitStatusExt;
+use std::time::{Duration, Instant};
+
+use super::issue::{Issued, Issuer};
+use super::streams::{LONGEST_LINE, Ration, Streams};
+use super::{Launch, answers, overheard, split_word};
+use crate::client::{Client, ScriptId};
+use crate::protocol::markup;
+use crate::protocol::message::{Message, Topic};
+use crate::text::Text;
+
+const LINE_COST: Duration = Duration::from_micros(100);
+const ANSWER_LINE_COST: Duration = Duration::from_micros(20);
+
+/// Nothing acknowledges a packet, so only this keeps a flood of them from getting ahead of a key.
+const PACKET_COST: Duration = Duration::from_millis(10);
+
+/// With this many commands unsent or unanswered, a script's next one waits in its pipe.
+const MOST_PENDING: usize = 100;
+const MOST_WATCHES: usize = 100;
+
+/// Half of what the message log holds.
+const MOST_MESSAGES: usize = 1_000;
+const MESSAGE_PERIOD: Duration = Duration::from_secs(10);
+
+pub enum Ending {
+    Exited { code: i32, left_errors: bool },
+    Signalled(i32),
+    EndlessLine,
+    MessageFlood,
+}
+
+impl Ending {
+    pub fn colour(&self) -> u8 {
+        if matches!(self, Self::Exited { code: 0, .. }) { Message::BLUE } else { Message::RED }
+    }
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Exited { code: 0, .. } => write!(out, "has finished"),
+            Self::Exited { code, left_errors: false } => write!(out, "ended with status {code}"),
+            Self::Exited { code, .. } => {
+                write!(out, "ended with status {code}. Its errors are in glyphfire's log")
+            }
+            Self::Signalled(signal) => write!(out, "was killed by signal {signal}"),
+            Self::EndlessLine => {
+                write!(out, "has been ended: it wrote a line of over {LONGEST_LINE} bytes")
+            }
+            Self::MessageFlood => write!(
+                out,
+                "has been ended: it caused over {MOST_MESSAGES} messages in {} seconds",
+                MESSAGE_PERIOD.as_secs()
+            ),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reading {
+    KeepsUp,
+    Stalled,
+    /// The player has been told.
+    KnownToStall,
+}
+
+pub struct Program {
+    pub id: ScriptId,
+    pub path: String,
+    pub name: Text,
+    pub arguments: String,
+    pub streams: Streams,
+    pub issuer: Issuer,
+    pub rests_until: Option<Instant>,
+    watches: Vec<String>,
+    monitors: bool,
+    /// The number of pending commands that `sync` waits for.
+    sync: Option<usize>,
+    reading: Reading,
+    ration: Ration,
+    /// When the period began, and the count since.
+    messages: Option<(Instant, usize)>,
+}
+
+impl Program {
+    pub fn new(launch: &Launch) -> Self {
+        let name = Text::clean(launch.program.rsplit('/').next().unwrap_or_default());
+        Self {
+            id: launch.id,
+            path: launch.program.clone(),
+            arguments: launch.arguments.join(" "),
+            streams: Streams::new(&name),
+            name,
+            issuer: Issuer::new(launch.id),
+            rests_until: None,
+            watches: Vec::new(),
+            monitors: false,
+            sync: None,
+            reading: Reading::KeepsUp,
+            ration: Ration::default(),
+            messages: None,
+        }
+    }
+
+    pub fn watches_anything(&self) -> bool {
+        !self.watches.is_empty()
+    }
+
+    pub fn watches_ticks(&self) -> bool {
+        self.watches.iter().any(|prefix| "tick".starts_with(prefix))
+    }
+
+    pub fn handle_packet(&mut self, packet: &[u8]) {
+        for index in 0..self.watches.len() {
+            if let Some(lines) = overheard::watch_lines(&self.watches[index], packet) {
+                self.offer(&lines);
+            }
+        }
+    }
+
+    pub fn handle_monitor_line(&mut self, line: &str) {
+        if self.monitors {
+            self.offer(line);
+        }
+    }
+
+    pub fn tell(&mut self, text: &Text, client: &mut Client) {
+        if !self.offer(&format!("scripttell {text}")) {
+            client.print(Message::RED, &format!("Not told: {} is not reading.", self.name));
+        }
+    }
+
+    /// For lines that the script is not waiting for. They are dropped whole if it does not read.
+    fn offer(&mut self, lines: &str) -> bool {
+        let has_room = self.has_room();
+        if has_room {
+            self.streams.send(lines);
+        }
+        has_room
+    }
+
+    fn has_room(&mut self) -> bool {
+        if self.streams.is_clogged() && self.reading == Reading::KeepsUp {
+            self.reading = Reading::Stalled;
+        }
+        !self.streams.is_clogged()
+    }
+
+    pub fn advance(&mut self, client: &mut Client) {
+        self.issuer.advance(client);
+        self.answer_sync(client);
+        if self.reading == Reading::Stalled {
+            self.reading = Reading::KnownToStall;
+            let news = "is not reading, and misses lines until it does. `scriptkill` ends it.";
+            client.print(Message::RED, &format!("The script {} {news}", self.name));
+        } else if self.streams.unsent().is_empty() {
+            self.reading = Reading::KeepsUp;
+        }
+    }
+
+    fn answer_sync(&mut self, client: &Client) {
+        if let Some(most) = self.sync
+            && let pending = client.queue.pending_for(self.id)
+            && pending <= most
+        {
+            self.sync = None;
+            self.streams.send(&format!("sync {pending}"));
+        }
+    }
+
+    /// Stops after a `localcmd` and gives it, so that it is carried out before the next line.
+    pub fn work(&mut self, client: &mut Client, now: Instant) -> Result<Option<String>, Ending> {
+        self.rests_until = None;
+        loop {
+            let (line, is_whole) = self.streams.peek_line();
+            if line.len() > LONGEST_LINE {
+                return Err(Ending::EndlessLine);
+            }
+            if !is_whole {
+                break;
+            }
+            self.rests_until = self.ration.refilled_at(now);
+            let line = Text::from_bytes(line);
+            let (verb, rest) = split_word(&line);
+            if self.rests_until.is_some() || self.must_wait(verb, rest, client) {
+                break;
+            }
+            self.streams.skip_line();
+            self.ration.spend(LINE_COST, now);
+            if verb == "localcmd" && !rest.is_empty() {
+                self.count_message(now)?;
+                return Ok(Some(rest.into()));
+            }
+            if let Err(complaint) = self.obey(verb, rest, client, now) {
+                client.print(Message::RED, &format!("The script {} {complaint}", self.name));
+                self.count_message(now)?;
+            } else if verb == "draw" {
+                self.count_message(now)?;
+            }
+        }
+        self.ending(client).map_or(Ok(None), Err)
+    }
+
+    /// A script that exits has its last lines and commands carried out; one that is killed has not.
+    fn ending(&self, client: &Client) -> Option<Ending> {
+        let status = self.streams.exit?;
+        let Some(code) = status.code() else {
+            return Some(Ending::Signalled(status.signal().unwrap_or_default()));
+        };
+        (self.streams.is_drained() && client.queue.pending_for(self.id) == 0)
+            .then(|| Ending::Exited { code, left_errors: !self.streams.errors.is_empty() })
+    }
+
+    fn must_wait(&mut self, verb: &str, rest: &str, client: &Client) -> bool {
+        let pending = || client.queue.pending_for(self.id);
+        match verb {
+            // The question may be the answer to a command that is still on its way.
+            "issue" if split_word(rest).0 == "reply" => client.query().is_none() && pending() > 0,
+            "issue" | "localcmd" => pending() >= MOST_PENDING,
+            "request" | "sync" => !self.has_room(),
+            _ => false,
+        }
+    }
+
+    fn count_message(&mut self, now: Instant) -> Result<(), Ending> {
+        self.messages.take_if(|(since, _)| now >= *since + MESSAGE_PERIOD);
+        let (_, count) = self.messages.get_or_insert((now, 0));
+        *count += 1;
+        if *count > MOST_MESSAGES { Err(Ending::MessageFlood) } else { Ok(()) }
+    }
+
+    /// An error completes a sentence that begins with the script's name.
+    fn obey(
+        &mut self,
+        verb: &str,
+        rest: &str,
+        client: &mut Client,
+        now: Instant,
+    ) -> Result<(), String> {
+        match verb {
+            "" => {}
+            "watch" if self.watches.len() >= MOST_WATCHES => {
+                return Err(format!("has {MOST_WATCHES} watches already; it must `unwatch` one."));
+            }
+            "watch" => self.watches.push(rest.into()),
+            "unwatch" => {
+                if let Some(index) = self.watches.iter().position(|prefix| prefix == rest) {
+                    self.watches.remove(index);
+                }
+            }
+            "monitor" => self.monitors = true,
+            "unmonitor" => self.monitors = false,
+            "sync" => {
+                self.sync = split_word(rest).0.parse().ok();
+                self.answer_sync(client);
+            }
+            "request" => {
+                let lines = answers::answer(rest, client).ok_or_else(|| {
+                    format!("asked for `{}`, which is not a request.", excerpt(rest))
+                })?;
+                for line in lines {
+                    self.ration.spend(ANSWER_LINE_COST, now);
+                    self.streams.send(&format!("request {line}"));
+                }
+            }
+            "issue" => {
+                if self.issuer.issue(rest, client)? == Issued::Packet {
+                    self.ration.spend(PACKET_COST, now);
+                }
+            }
+            "draw" => client.world.messages.push(drawn(rest)?),
+            // The rest is left out: it may be a command that holds a password.
+            _ => return Err(format!("wrote `{}`, which is not a script's verb.", excerpt(verb))),
+        }
+        Ok(())
+    }
+}
+
+fn drawn(line: &str) -> Result<Message, String> {
+    let (colour, text) = split_word(line);
+    let colour: i64 = colour.parse().map_err(|_| "left out the colour: draw COLOUR TEXT")?;
+    let lines = markup::parse(&[text.into()]);
+    Ok(Message { colour: colour.try_into().unwrap_or(0), topic: Topic::CLIENT, lines })
+}
+
+fn excerpt(text: &str) -> &str {
+    &text[..text.floor_char_boundary(40)]
+}

@@ -1,0 +1,153 @@
+//! A script's stdin, stdout and stderr as buffers, each with a bound.
+
+use std::process::ExitStatus;
+use std::time::{Duration, Instant};
+
+use bytes::{Buf, BytesMut};
+
+use crate::text::Text;
+
+pub const LONGEST_LINE: usize = 8192;
+const MOST_UNSENT: usize = 1 << 20;
+const MOST_LOGGED_LINES: usize = 1_000;
+const LONGEST_LOGGED_LINE: usize = 1_000;
+
+/// With this, stderr is read at a megabyte a second at most.
+const ERROR_BYTE_COST: Duration = Duration::from_micros(1);
+
+/// Spreads work over time. Each piece has a cost, and the script rests once it is too far ahead.
+#[derive(Default)]
+pub struct Ration {
+    paid_until: Option<Instant>,
+}
+
+impl Ration {
+    const BURST: Duration = Duration::from_millis(50);
+
+    pub fn spend(&mut self, cost: Duration, now: Instant) {
+        self.paid_until = Some(self.paid_until.map_or(now, |until| until.max(now)) + cost);
+    }
+
+    /// If it is used up: when it will be whole again.
+    pub fn refilled_at(&self, now: Instant) -> Option<Instant> {
+        self.paid_until.filter(|&until| until >= now + Self::BURST)
+    }
+}
+
+pub struct Streams {
+    pub errors: ErrorLog,
+    pub exit: Option<ExitStatus>,
+    unsent: BytesMut,
+    output: BytesMut,
+    output_has_ended: bool,
+}
+
+impl Streams {
+    pub(super) fn new(name: &Text) -> Self {
+        Self {
+            errors: ErrorLog { name: name.clone(), line: Vec::new(), logged: 0, wanted_at: None },
+            exit: None,
+            unsent: BytesMut::new(),
+            output: BytesMut::new(),
+            output_has_ended: false,
+        }
+    }
+
+    /// While a line waits no more is read, so the pipe fills and holds the script back.
+    pub fn wants_output(&self) -> bool {
+        !self.output_has_ended && !self.output.contains(&b'\n')
+    }
+
+    pub fn handle_output(&mut self, bytes: &[u8]) {
+        self.output.extend_from_slice(bytes);
+    }
+
+    pub fn handle_end_of_output(&mut self) {
+        self.output_has_ended = true;
+        if self.output.last().is_some_and(|&last| last != b'\n') {
+            self.output.extend_from_slice(b"\n");
+        }
+    }
+
+    /// The next line, which may be unfinished, and whether it is whole.
+    pub(super) fn peek_line(&self) -> (&[u8], bool) {
+        let line = self.output[..].split(|&byte| byte == b'\n').next().unwrap_or_default();
+        (line, line.len() < self.output.len())
+    }
+
+    pub(super) fn skip_line(&mut self) {
+        self.output.advance(self.output.len().min(self.peek_line().0.len() + 1));
+    }
+
+    pub(super) fn is_drained(&self) -> bool {
+        self.output_has_ended && self.output.is_empty()
+    }
+
+    pub fn unsent(&self) -> &[u8] {
+        &self.unsent
+    }
+
+    pub fn handle_sent(&mut self, length: usize) {
+        self.unsent.advance(length.min(self.unsent.len()));
+    }
+
+    pub(super) fn is_clogged(&self) -> bool {
+        self.unsent.len() >= MOST_UNSENT
+    }
+
+    pub(super) fn send(&mut self, line: &str) {
+        self.unsent.extend_from_slice(line.as_bytes());
+        self.unsent.extend_from_slice(b"\n");
+    }
+}
+
+/// Passes stderr on to the log.
+pub struct ErrorLog {
+    name: Text,
+    line: Vec<u8>,
+    logged: usize,
+    wanted_at: Option<Instant>,
+}
+
+impl ErrorLog {
+    /// When more may be read.
+    pub fn wanted_at(&self) -> Option<Instant> {
+        self.wanted_at
+    }
+
+    pub fn handle_bytes(&mut self, bytes: &[u8], now: Instant) {
+        let length = u32::try_from(bytes.len()).unwrap_or(u32::MAX);
+        self.wanted_at = Some(now + ERROR_BYTE_COST * length);
+        for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
+            if self.logged > MOST_LOGGED_LINES {
+                break;
+            }
+            self.line.extend(piece.iter().take(LONGEST_LOGGED_LINE - self.line.len()));
+            if piece.ends_with(b"\n") {
+                self.log_line();
+            }
+        }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.logged == 0 && self.line.is_empty()
+    }
+
+    fn log_line(&mut self) {
+        self.logged += 1;
+        let line = Text::from_bytes(&std::mem::take(&mut self.line));
+        if self.logged > MOST_LOGGED_LINES {
+            log::info!("script {}: the rest of its stderr is left out", self.name);
+        } else {
+            log::info!("script {}: {}", self.name, line.trim_end());
+        }
+    }
+}
+
+impl Drop for ErrorLog {
+    fn drop(&mut self) {
+        if !self.line.is_empty() {
+            self.log_line();
+        }
+    }
+}
