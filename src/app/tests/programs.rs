@@ -166,9 +166,10 @@ fn each_kind_of_packet_is_watched_in_its_shape() {
         (b"upditem \x00\0\0\0\x63", "watch upditem 5 bytes unparsed: 00 00 00 00 63"),
         (&stats(&[(1, 9), (102, -30)]), "watch stats hp 9|watch stats resists 102 -30"),
         (b"stats \x8d\x01\0\0\0\0\0\0\0\x05", "watch stats skill 141 1 5"),
+        (&stats(&[(32, 1), (33, 1), (18, 5)]), "watch stats food 5"),
         (
-            &stats(&[(32, 1), (33, 1), (18, 5)]),
-            "watch stats unknown 32 8 bytes left|watch stats food 5",
+            b"stats \x1d\0\0\0\x01\x12\0\x05",
+            "watch stats unknown 29 7 bytes left|watch stats food 5",
         ),
         (&stats(&[(99, 1), (18, 5)]), "watch stats unknown 99 5 bytes left"),
     ] {
@@ -270,6 +271,7 @@ fn reply_waits_for_the_question_that_a_command_brings() {
     script.game.lag = 1000 * MILLISECOND;
     script.writes("issue 0 1 party join mill\nissue reply oats\n").receive(b"query 4 Word?");
     assert_eq!(script.wait(10).game.take_sent(), ["party join mill", "reply oats"]);
+    script.game.shows("? help");
 }
 
 #[test]

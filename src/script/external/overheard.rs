@@ -3,6 +3,7 @@
 //! No text of the server's gets to begin a line that could be taken for one of the protocol.
 
 use std::fmt::Write;
+use std::ops::RangeInclusive;
 
 use crate::client::Client;
 use crate::protocol::message::Message;
@@ -17,6 +18,9 @@ const MOST_SHOWN: usize = 100;
 /// The last three are a script's own, for one that repeats what it hears.
 const PROTOCOL_WORDS: [&str; 8] =
     ["watch", "request", "scripttell", "sync", "monitor", "issue", "localcmd", "draw"];
+
+/// The stock client does not ask the server for these.
+const STATS_FOR_US_ONLY: RangeInclusive<u8> = 32..=58;
 
 const STAT_NAMES: [(Stat, &str); 24] = [
     (Stat::HP, "hp"),
@@ -112,13 +116,15 @@ fn defuse(text: &[u8]) -> String {
     defused
 }
 
-/// The stock client gives up at the first stat that it has no name for. What follows is shown
-/// here, for we ask the server for more kinds of stat than it does.
+/// The stock client gives up at the first stat that it has no name for; this goes on if it can.
 fn stat_lines(body: &mut Reader) -> String {
     let (mut lines, mut met_unknown) = (Vec::new(), false);
     while let Ok(id) = body.u8() {
         let left = body.len();
         let change = StatChange::decode(id, body).ok().flatten();
+        if change.is_some() && STATS_FOR_US_ONLY.contains(&id) {
+            continue;
+        }
         let fields = change.as_ref().and_then(stat_fields).or_else(|| {
             let is_first = !std::mem::replace(&mut met_unknown, true);
             is_first.then(|| format!("unknown {id} {left} bytes left"))
