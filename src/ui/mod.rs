@@ -225,7 +225,12 @@ impl Ui {
             Step::parse(&line).iter().for_each(|step| self.perform(step, context));
             context.client.queue.speak_for(None);
         }
-        let changed = self.play.advance(link, context);
+        // A script may have answered the question.
+        let is_answered = |dialog: &mut Dialog| {
+            matches!(dialog, Dialog::Question(..)) && context.client.query().is_none()
+        };
+        let was_answered = self.dialog.take_if(is_answered).is_some();
+        let changed = self.play.advance(link, context) || was_answered;
         let answer =
             self.play.poll_long_answer(self.size, context).filter(|_| self.modes() == [Mode::Play]);
         answer.map(|pager| self.open(Dialog::Pager(pager))).is_some() || changed
@@ -368,7 +373,7 @@ impl Ui {
         self.play.begin();
         self.lobby.enter(phase, context);
         if phase == Phase::Playing {
-            let server = context.session.target.as_ref().map(|target| target.address.host.clone());
+            let server = context.session.target.as_ref().map(|target| target.address.to_string());
             context.scripts.programs.handle_play(&server.unwrap_or_default(), context.client);
         }
         if let (Phase::LoggedOut, Some(Target { address, is_private: false })) =
