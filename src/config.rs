@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::address::Address;
 use crate::client::{DEFAULT_WINDOW, LARGEST_WINDOW};
 use crate::terminal::{ColourDepth, DEFAULT_ESCAPE_TIMEOUT};
-use crate::toml_file::{Diagnostic, TomlFile, Value, setting_name};
+use crate::toml_file::{Diagnostic, Editable, TomlFile, Value, setting_name};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Config {
@@ -189,9 +189,11 @@ impl Config {
     }
 }
 
-/// `source` with these settings in it, and all else as it was.
-pub fn with_settings(source: &str, settings: &[(&str, Setting)]) -> anyhow::Result<String> {
-    let mut document: toml_edit::DocumentMut = source.parse()?;
+/// The file's text with these settings in it, and all else as it was.
+pub fn with_settings(file: TomlFile, settings: &[(&str, Setting)]) -> Result<String, Diagnostic> {
+    Config::parse(file)?;
+    let mut editable = Editable::parse(file)?;
+    let document = &mut editable.toml;
     for &(name, setting) in settings {
         let mut value: toml_edit::Value = match setting {
             Setting::Switch(on) => on.into(),
@@ -212,7 +214,7 @@ pub fn with_settings(source: &str, settings: &[(&str, Setting)]) -> anyhow::Resu
             }
         }
     }
-    Ok(document.to_string())
+    Ok(editable.to_string())
 }
 
 #[cfg(test)]
@@ -255,8 +257,12 @@ mod tests {
     fn saved_settings_keep_comments_and_spelling() {
         let settings = [("mouse", Setting::Switch(true)), ("command-window", Setting::Number(5))];
         assert_eq!(
-            with_settings("# mine\nCommand_Window = 3 # brisk\n", &settings).unwrap(),
-            "# mine\nCommand_Window = 5 # brisk\nmouse = true\n"
+            with_settings(
+                TomlFile { name: "", source: "\u{feff}# mine\r\nCommand_Window = 3 # brisk\r\n" },
+                &settings
+            )
+            .unwrap(),
+            "\u{feff}# mine\r\nCommand_Window = 5 # brisk\r\nmouse = true\r\n"
         );
     }
 

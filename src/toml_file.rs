@@ -1,9 +1,9 @@
 //! TOML that people edit by hand, with errors that point at the place.
 
 use std::borrow::Cow;
-use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::{fmt, io};
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use anyhow::{Context, ensure};
@@ -115,6 +115,35 @@ fn extends(file: TomlFile) -> Result<Option<String>, Diagnostic> {
 /// The members of a list; any other value is a list of one.
 pub fn members<'t, 'a>(value: &'t Value<'a>) -> &'t [Value<'a>] {
     value.get_ref().as_array().map_or(std::slice::from_ref(value), |members| members)
+}
+
+/// A file that can be changed and written back as its author wrote it.
+pub struct Editable {
+    pub toml: toml_edit::DocumentMut,
+    // toml_edit drops both.
+    has_bom: bool,
+    has_crlf: bool,
+}
+
+impl Editable {
+    pub fn parse(file: TomlFile) -> Result<Self, Diagnostic> {
+        let text = without_bom(file.source);
+        let toml = text.parse().map_err(|error: toml_edit::TomlError| {
+            let (file, span) =
+                (TomlFile { source: text, ..file }, error.span().unwrap_or_default());
+            file.error(span, "this is not valid TOML", error.message())
+        })?;
+        Ok(Self { toml, has_bom: text.len() < file.source.len(), has_crlf: text.contains("\r\n") })
+    }
+}
+
+impl fmt::Display for Editable {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let bom = if self.has_bom { "\u{feff}" } else { "" };
+        let newline = if self.has_crlf { "\r\n" } else { "\n" };
+        formatter.write_str(bom)?;
+        self.toml.to_string().lines().try_for_each(|line| write!(formatter, "{line}{newline}"))
+    }
 }
 
 /// Without the byte-order mark that Windows editors add.

@@ -7,10 +7,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
+use super::rewrite::rewrite;
+use crate::config::{Setting, with_settings};
 use crate::profile::{Change, Profile};
+use crate::toml_file::TomlFile;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Storage {
+    pub config: PathBuf,
     pub folder: PathBuf,
     pub chat_log: Option<PathBuf>,
     pub picture_cache: PathBuf,
@@ -49,11 +53,12 @@ impl Storage {
         Ok(())
     }
 
-    pub fn save_settings(
-        &self,
-        _settings: &[(&str, crate::config::Setting)],
-    ) -> anyhow::Result<()> {
-        Ok(())
+    pub fn save_settings(&self, settings: &[(&str, Setting)]) -> anyhow::Result<()> {
+        rewrite(&self.config, |old| {
+            let file =
+                TomlFile { name: &self.config.to_string_lossy(), source: old.unwrap_or_default() };
+            Ok(Some(with_settings(file, settings)?))
+        })
     }
 
     pub fn log_chat(&self, line: &str) -> anyhow::Result<()> {
@@ -90,8 +95,7 @@ mod tests {
     #[test]
     fn first_format_opens_and_takes_changes_from_two_clients() {
         let folder = tempfile::tempdir().unwrap();
-        let storage =
-            Storage { folder: folder.path().into(), chat_log: None, picture_cache: PathBuf::new() };
+        let storage = Storage { folder: folder.path().into(), ..Storage::default() };
         let json = r#"{"version":1,"servers":["a.test"],"history":["who"],"slots":{"solo/Vera":["","x","","","","","","","",""]}}"#;
         std::fs::write(storage.profile_path(), json).unwrap();
         storage.clone().change_profile(Change::Typed("time".into())).unwrap();
@@ -105,8 +109,7 @@ mod tests {
     #[test]
     fn damaged_or_newer_profile_is_never_overwritten() {
         let folder = tempfile::tempdir().unwrap();
-        let storage =
-            Storage { folder: folder.path().into(), chat_log: None, picture_cache: PathBuf::new() };
+        let storage = Storage { folder: folder.path().into(), ..Storage::default() };
         for json in ["{\"history\": [", "{\"version\": 2}"] {
             std::fs::write(storage.profile_path(), json).unwrap();
             assert!(storage.change_profile(Change::Typed("who".into())).is_err());

@@ -217,6 +217,7 @@ pub fn play_actions() -> impl Iterator<Item = &'static ActionSpec> {
 }
 
 pub struct Group {
+    #[cfg_attr(not(test), expect(dead_code, reason = "a test generates the reference from it"))]
     pub title: &'static str,
     is_for_play: bool,
     pub actions: &'static [ActionSpec],

@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use toml_edit::{Array, Decor, DocumentMut, InlineTable, Item, RawString, Table, Value};
+use toml_edit::{Array, Decor, InlineTable, Item, RawString, Table, Value};
 
 use super::action::{Action, BadArgument, Step, split_line};
 use super::file::sequence;
 use super::{Mode, edit_label, names};
 use crate::key::Key;
-use crate::toml_file::{Diagnostic, TomlFile, setting_name, without_bom};
+use crate::toml_file::{Diagnostic, Editable, TomlFile, setting_name};
 
 /// The text of a file that does not exist yet.
 pub const BLANK: &str = "version = 1\n";
@@ -56,22 +56,11 @@ impl Meaning {
     }
 }
 
-pub struct Document {
-    toml: DocumentMut,
-    // toml_edit drops both.
-    has_bom: bool,
-    has_crlf: bool,
-}
+pub struct Document(Editable);
 
 impl Document {
     pub fn parse(file: TomlFile) -> Result<Self, Diagnostic> {
-        let text = without_bom(file.source);
-        let toml = text.parse().map_err(|error: toml_edit::TomlError| {
-            let (file, span) =
-                (TomlFile { source: text, ..file }, error.span().unwrap_or_default());
-            file.error(span, "this is not valid TOML", error.message())
-        })?;
-        Ok(Self { toml, has_bom: text.len() < file.source.len(), has_crlf: text.contains("\r\n") })
+        Editable::parse(file).map(Self)
     }
 
     /// Whether an entry begins with this key.
@@ -85,7 +74,7 @@ impl Document {
         // Later entries win, so one can be changed where it stands only if it is the last for its key.
         if let Some((table, name)) = self.find(mode, |keys| keys.starts_with(&[key])).pop()
             && sequence(&name).is_ok_and(|keys| keys == [key])
-            && let Some(old) = self.toml[&table][&name].as_value_mut()
+            && let Some(old) = self.0.toml[&table][&name].as_value_mut()
         {
             *value.decor_mut() = old.decor().clone();
             *old = value;
@@ -95,7 +84,7 @@ impl Document {
         }
         self.remove(mode, &[key]);
         let table = self.tables(mode).pop().unwrap_or_else(|| self.add_table(mode));
-        if let Some(table) = self.toml[&table].as_table_like_mut() {
+        if let Some(table) = self.0.toml[&table].as_table_like_mut() {
             table.insert(&names(&[key]), Item::Value(value));
         }
     }
@@ -109,7 +98,7 @@ impl Document {
 
     /// Names ignore letter case, so a mode can have several.
     fn tables(&self, mode: Mode) -> Vec<String> {
-        let tables = self.toml.iter().filter(|(name, _)| setting_name(name) == mode.name());
+        let tables = self.0.toml.iter().filter(|(name, _)| setting_name(name) == mode.name());
         tables.map(|(name, _)| name.to_owned()).collect()
     }
 
@@ -117,7 +106,8 @@ impl Document {
     fn find(&self, mode: Mode, wanted: impl Fn(&[Key]) -> bool) -> Vec<(String, String)> {
         let mut found = Vec::new();
         for table in self.tables(mode) {
-            for (name, _) in self.toml[&table].as_table_like().into_iter().flat_map(|it| it.iter())
+            for (name, _) in
+                self.0.toml[&table].as_table_like().into_iter().flat_map(|it| it.iter())
             {
                 if sequence(name).is_ok_and(|keys| wanted(&keys)) {
                     found.push((table.clone(), name.to_owned()));
@@ -130,18 +120,18 @@ impl Document {
     fn add_table(&mut self, mode: Mode) -> String {
         let mut table = Table::new();
         // Comments that end the file stay ahead of what is added.
-        let ending = text(Some(self.toml.trailing())).trim_end();
+        let ending = text(Some(self.0.toml.trailing())).trim_end();
         let gap = if ending.is_empty() { "\n" } else { "\n\n" };
         table.decor_mut().set_prefix(format!("{ending}{gap}"));
-        self.toml.set_trailing("");
-        self.toml.insert(mode.name(), Item::Table(table));
+        self.0.toml.set_trailing("");
+        self.0.toml.insert(mode.name(), Item::Table(table));
         mode.name().into()
     }
 
     /// Its comments pass to whatever follows it, since they may head a whole group of entries.
     fn take_out(&mut self, table_name: &str, name: &str) {
-        let position = self.toml[table_name].as_table().and_then(Table::position);
-        let Some(table) = self.toml[table_name].as_table_like_mut() else { return };
+        let position = self.0.toml[table_name].as_table().and_then(Table::position);
+        let Some(table) = self.0.toml[table_name].as_table_like_mut() else { return };
         let above = table.key(name).map_or("", |key| text(key.leaf_decor().prefix()));
         let mut comments = above.trim_end_matches([' ', '\t']).to_owned();
         let mut following = table.iter().skip_while(|(its_name, _)| *its_name != name).skip(1);
@@ -161,12 +151,12 @@ impl Document {
         if let Some(mut key) = next.and_then(|next| table.key_mut(&next)) {
             return put_ahead(key.leaf_decor_mut());
         }
-        let tables = self.toml.iter_mut().filter_map(|(_, item)| item.as_table_mut());
+        let tables = self.0.toml.iter_mut().filter_map(|(_, item)| item.as_table_mut());
         match tables.filter(|it| it.position() > position).min_by_key(|it| it.position()) {
             Some(next) => put_ahead(next.decor_mut()),
             None => {
-                let ending = comments + text(Some(self.toml.trailing()));
-                self.toml.set_trailing(ending);
+                let ending = comments + text(Some(self.0.toml.trailing()));
+                self.0.toml.set_trailing(ending);
             }
         }
     }
@@ -178,10 +168,7 @@ fn text(raw: Option<&RawString>) -> &str {
 
 impl fmt::Display for Document {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let bom = if self.has_bom { "\u{feff}" } else { "" };
-        let newline = if self.has_crlf { "\r\n" } else { "\n" };
-        formatter.write_str(bom)?;
-        self.toml.to_string().lines().try_for_each(|line| write!(formatter, "{line}{newline}"))
+        self.0.fmt(formatter)
     }
 }
 

@@ -11,6 +11,7 @@ use crate::address::Address;
 use crate::keymap::document::Document;
 use crate::keymap::gtk::{Translation, translate};
 use crate::keymap::{self, Mode, Owner};
+use crate::script::lua;
 use crate::text::Text;
 use crate::toml_file::TomlFile;
 
@@ -42,6 +43,7 @@ pub fn list(settings: &Settings, server: Option<Address>) -> anyhow::Result<Stri
 
 pub fn check(file: &str) -> anyhow::Result<String> {
     let checked = keymap::check(file, Path::new(""), &|path| fs::read_to_string(path))?;
+    checked.keymap.scripts().iter().try_for_each(lua::check).map_err(anyhow::Error::msg)?;
     for warning in &checked.warnings {
         remark(&format!("warning: {warning}"));
     }

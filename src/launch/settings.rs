@@ -140,6 +140,7 @@ impl Settings {
     pub fn play(&self, target: Option<Target>, credentials: Credentials) -> anyhow::Result<Ending> {
         let chat_log = self.config.chat_log.as_deref().map(|path| self.folders.resolve(path));
         let storage = Storage {
+            config: self.folders.config.join("config.toml"),
             folder: self.folders.data.clone(),
             chat_log,
             picture_cache: self.picture_cache(),

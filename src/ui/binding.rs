@@ -7,7 +7,7 @@ use crate::client::Phase;
 use crate::key::Key;
 use crate::keymap::action::{Action, KeysAction, Step};
 use crate::keymap::edit::{Edit, Wish};
-use crate::keymap::{Keymap, Lookup, Mode, Own, Scope};
+use crate::keymap::{Keymap, Lookup, Mode, Own, Scope, names};
 use crate::profile::Change;
 use crate::text::Text;
 
@@ -26,14 +26,13 @@ impl Capture {
     }
 }
 
-fn describe(number: usize, Own { scope, keys, text }: &Own) -> String {
-    let keys: Vec<String> = keys.iter().map(Key::to_string).collect();
+fn describe(number: usize, Own { scope, keys, text, .. }: &Own) -> String {
     let scope = match scope {
         Scope::Global => "everywhere",
         Scope::Server => "this server",
         Scope::Character => "this character",
     };
-    format!("{number:>3} {:<12} {} ({scope})", keys.join(" "), text.as_deref().unwrap_or("unbound"))
+    format!("{number:>3} {:<12} {} ({scope})", names(keys), text.as_deref().unwrap_or("unbound"))
 }
 
 /// The one action that `key` is bound to.
@@ -128,7 +127,7 @@ impl Ui {
                 let names: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
                 self.import_offer = (!files.is_empty()).then(|| {
                     let names = Text::clean(&names.join(", "));
-                    format!("The GTK client has left key bindings in {names}. Import them? `import-keys` does it later too.")
+                    format!("Import the GTK client's key bindings? `import-keys` does it later too. Found: {names}")
                 });
                 self.dialog = self.dialog.take().or(self.offer());
                 return;

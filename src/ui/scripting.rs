@@ -1,5 +1,6 @@
 //! Does what scripts ask for, without disturbing whatever the player has open.
 
+use super::dialog::Dialog;
 use super::pickers::Items;
 use super::play::{self, ScriptSigns};
 use super::{Cause, Context, Intent, KeyTask, Ui};
@@ -11,7 +12,7 @@ use crate::script::lua::{Deed, Outlook};
 impl Ui {
     /// A character has entered play. Its Lua begins when its keymap has been read.
     pub(super) fn begin_scripts(&mut self, context: &mut Context) {
-        let server = context.session.target.as_ref().map(|target| target.address.host.clone());
+        let server = context.session.target.as_ref().map(|target| target.address.to_string());
         context.scripts.programs.handle_play(&server.unwrap_or_default(), context.client);
         self.ask_for_keys(KeyTask::Load, context);
     }
@@ -92,6 +93,11 @@ impl Ui {
                 context.complain(&format!("A script's `localcmd` is refused: {reason}."));
             }
         }
+        // A script may have answered the server's question.
+        let is_answered = |dialog: &mut Dialog| {
+            matches!(dialog, Dialog::Question(..)) && context.client.query().is_none()
+        };
+        self.script_has_acted |= self.dialog.take_if(is_answered).is_some();
         let signs = ScriptSigns::of(context.scripts, context.session.recorded.is_some());
         let has_changed = std::mem::take(&mut self.script_has_acted) || self.play.signs != signs;
         self.play.signs = signs;

@@ -8,7 +8,7 @@ use ratatui::text::Span;
 use super::style;
 use super::widgets::{Canvas, after, row};
 use crate::key::Key;
-use crate::keymap::{Keymap, Lookup, Mode};
+use crate::keymap::{Binding, Keymap, Lookup, Mode, names};
 use crate::text::Text;
 
 /// Fingers that know the sequence are faster, and then the popup costs no bytes.
@@ -53,13 +53,13 @@ impl Sequence {
         }
         let entries: Vec<_> = (keymap.continuations(modes, &self.keys).into_iter())
             .map(|(key, binding)| {
-                let does = binding.map_or("more keys follow", |binding| &binding.text);
-                (key.to_string(), Text::clean(does))
+                let does = binding.map_or("more keys follow".into(), Binding::label);
+                (key.to_string(), Text::clean(&does))
             })
             .collect();
         let widest = entries.iter().map(|(key, does)| key.len() + does.len() + 4).max()?;
         let column = u16::try_from(widest).unwrap_or(u16::MAX).min(WIDEST_COLUMN);
-        let title = self.keys.iter().map(|key| format!("{key} ")).collect::<String>() + "…";
+        let title = format!("{} …", names(&self.keys));
         Some(Hints { title, entries, column, columns: (width.saturating_sub(1) / column).max(1) })
     }
 }

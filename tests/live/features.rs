@@ -176,7 +176,9 @@ fn public_list_is_fetched_only_when_asked_and_its_server_is_remembered() {
     player
         .sees("The test marches")
         .types("\x1b[B\r")
-        .sees("Create a new account")
+        .waits_for("the visit's record", |_| {
+            home.path(".local/share/glyphfire/profile.json").exists()
+        })
         .types("\x03")
         .ends();
     Player::spawn(home.glyphfire(&[]), (80, 24))

@@ -3,6 +3,7 @@
 mod features;
 mod lua;
 mod play;
+mod programs;
 mod solo;
 mod ssh;
 #[path = "../support/mod.rs"]

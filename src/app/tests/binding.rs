@@ -108,8 +108,8 @@ fn hesitation_in_a_sequence_shows_how_it_can_go_on() {
 #[test]
 fn import_is_offered_on_the_first_start_until_it_is_answered() {
     let mut game = Game::connected("", Credentials::default());
-    game.gets_a_home(&[("crossfire/keys", "F11 0 N who\n")]).shows("Import them?");
-    game.receive(GREETING).receive(SETUP).shows("Import them?").press("y").press("\x1b");
+    game.gets_a_home(&[("crossfire/keys", "F11 0 N who\n")]).shows("key bindings?");
+    game.receive(GREETING).receive(SETUP).shows("key bindings?").press("y").press("\x1b");
     assert!(game.app.session.profile.offered_import);
     game.receive(PLAYER).take_sent();
     assert_eq!(game.press(F11).take_sent(), ["who"]);

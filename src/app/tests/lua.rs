@@ -81,7 +81,7 @@ fn script_reads_stats_items_spells_and_the_map() {
         "local stats, seen = game.stats, game.in_view()
          print(stats.hp, stats.name, stats.resistances.fire, #game.inventory(), game.inventory()[1].locked)
          print(game.ground()[1].name, game.ground()[2].weight, game.container(), game.spells()[1].name)
-         print(seen[1].name, seen[1].class, seen[1].x, seen[1].y, game.position().x)
+         print(seen[2].name, seen[2].class, seen[2].x, seen[2].y, game.position().x)
          print(game.tile(0, -2).blocks, game.tile(0, -2).things[1].class, game.tile(0, 1).blocks)",
     );
     assert_eq!(
@@ -119,7 +119,7 @@ fn running_script_is_shown_gives_way_to_keys_and_ends_on_escape() {
     assert_eq!(game.input("l").take_sent(), ["east"]);
     game.press("\x1b").take_sent();
     assert!(!game.wait(1000).screen().contains("cancels"));
-    assert_eq!((game.take_sent(), game.app.poll_timeout(true)), (vec![], None));
+    assert_eq!((game.take_sent(), game.app.scripts.lua.poll_timeout()), (vec![], None));
 }
 
 #[test]
@@ -133,8 +133,7 @@ fn waits_end_on_a_time_a_condition_and_a_message_that_came_before_the_acknowledg
     );
     assert_eq!(game.wait(800).printed(), [""; 0]);
     assert_eq!(game.wait(200).printed(), ["time"]);
-    game.screen();
-    assert_eq!(game.app.poll_timeout(true), None, "a condition needs no timer");
+    assert_eq!(game.app.scripts.lua.poll_timeout(), None, "a condition needs no timer");
     game.receive(&stats(&[(1, 5)])).wait(1).hears("A moth and a newt.");
     assert_eq!(game.printed(), ["true", "moth newt"]);
     assert_eq!(game.wait(2000).printed(), ["false nil"]);

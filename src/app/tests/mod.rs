@@ -6,6 +6,7 @@ mod keys;
 mod link;
 mod lobby;
 mod lua;
+mod programs;
 mod scene;
 mod screens;
 mod talk;
@@ -101,7 +102,7 @@ impl Game {
 
     fn playing_with(keymap: &str) -> Self {
         let mut game = Self::connect(keymap, Credentials::default());
-        game.receive(PLAYER).wait(50);
+        game.receive(PLAYER).wait(50).app.take_intents();
         game
     }
 

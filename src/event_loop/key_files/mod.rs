@@ -1,7 +1,6 @@
 //! The keymap files: reading their layers, saving changes, and importing the GTK client's.
 
 mod import;
-mod rewrite;
 #[cfg(test)]
 mod tests;
 
@@ -9,8 +8,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use rewrite::rewrite;
 
+use super::rewrite::rewrite;
 use crate::keymap::document::{BLANK, Document};
 use crate::keymap::edit::{Edit, LAST_WAY_IN};
 use crate::keymap::{self, Keymap, Owner, Scope};

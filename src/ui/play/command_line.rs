@@ -159,7 +159,8 @@ fn completions(typed: &str, context: &Context) -> Vec<String> {
     let typed = typed.to_lowercase();
     let mut lines: Vec<String> = match typed.split_once(' ') {
         None => {
-            let actions = play_actions().map(|spec| spec.name);
+            // `inv` is only another name for `items`, and would stand in the way of `invoke`.
+            let actions = play_actions().map(|spec| spec.name).filter(|&name| name != "inv");
             let commands =
                 SERVER_COMMANDS.iter().filter_map(|(command, _)| command.split(' ').next());
             actions
