@@ -42,9 +42,13 @@ pub struct Flags {
     #[arg(long, value_name = "NAME", global = true)]
     pub character: Option<String>,
 
-    /// Use this built-in keymap, or keymap file
+    /// Use this keymap: default, roguelike, wasd, laptop, or a file
     #[arg(long, value_name = "NAME|FILE", global = true)]
     pub keymap: Option<String>,
+
+    /// Start this external script when play begins; may be given several times
+    #[arg(long, value_name = "PROGRAM", global = true, conflicts_with = "kiosk")]
+    pub script: Vec<String>,
 
     /// Draw the map with this theme: dark, light, colorblind, ascii, or a file
     #[arg(long, value_name = "NAME|FILE", global = true)]
@@ -101,12 +105,36 @@ pub enum Command {
         until: Option<usize>,
     },
 
+    /// List, check or import key bindings
+    #[command(subcommand)]
+    Keys(KeysCommand),
+
     /// Work with the table that turns the server's pictures into glyphs
     #[command(subcommand)]
     Glyphs(GlyphsCommand),
 
     #[command(hide = true)]
     SoloKeeper(KeeperArgs),
+}
+
+#[derive(Subcommand)]
+pub enum KeysCommand {
+    /// Print the bindings in force; with a server and --character, theirs too
+    List {
+        /// Include this server's bindings; the private world is `solo`
+        #[arg(value_name = "HOST[:PORT]")]
+        address: Option<Address>,
+
+        /// The same as HOST[:PORT]
+        #[arg(short, long, value_name = "HOST[:PORT]", conflicts_with = "address")]
+        server: Option<Address>,
+    },
+
+    /// Report the faults of a keymap, and warn of what is probably not meant
+    Check { file: String },
+
+    /// Print a keymap made from a `keys` file of the GTK client
+    Import { file: PathBuf },
 }
 
 #[derive(Subcommand)]

@@ -15,12 +15,14 @@ use crate::keymap::action::Motion;
 use crate::metaserver;
 use crate::protocol::message::Message;
 use crate::protocol::request::Request;
+use crate::script::{Programs, Scripts};
 use crate::terminal::{Event, Input, Report};
-use crate::ui::{Cause, Context, Intent, Session, Ui};
+use crate::ui::{Cause, Context, Intent, KeyNews, Session, Ui};
 
 pub struct App {
     client: Client,
     session: Session,
+    scripts: Scripts,
     ui: Ui,
     input: Input,
     display: Display,
@@ -28,22 +30,40 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(client: Client, session: Session, ui: Ui, input: Input, display: Display) -> Self {
-        Self { client, session, ui, input, display, intents: Vec::new() }
+    pub fn new(
+        client: Client,
+        session: Session,
+        scripts: Scripts,
+        ui: Ui,
+        input: Input,
+        display: Display,
+    ) -> Self {
+        Self { client, session, scripts, ui, input, display, intents: Vec::new() }
     }
 
     /// Runs `act`, and then lets the interface hear of whatever has happened to the client.
     fn with_ui(&mut self, now: Instant, act: impl FnOnce(&mut Ui, &mut Context)) {
-        let (client, session, intents) = (&mut self.client, &mut self.session, &mut self.intents);
-        let mut context = Context { client, session, now, cause: Cause::Other, intents };
+        let Self { client, session, scripts, intents, .. } = self;
+        let mut context = Context { client, session, scripts, now, cause: Cause::Other, intents };
+        let latest_before = context.client.world.messages.latest();
         act(&mut self.ui, &mut context);
         while let Some(event) = context.client.poll_event() {
             self.ui.handle_event(event, &mut context);
             self.display.want_frame(now);
         }
-        if self.ui.advance(self.display.pacer.link(), &mut context) {
+        let has_changed = self.ui.advance(self.display.pacer.link(), &mut context);
+        if has_changed || context.client.world.messages.latest() != latest_before {
             self.display.want_frame(now);
         }
+    }
+
+    pub fn programs(&self) -> &Programs {
+        &self.scripts.programs
+    }
+
+    /// For what the processes of external scripts do.
+    pub fn with_programs(&mut self, now: Instant, act: impl FnOnce(&mut Programs, &mut Client)) {
+        self.with_ui(now, |_, context| act(&mut context.scripts.programs, context.client));
     }
 
     pub fn begin(&mut self, now: Instant) {
@@ -52,6 +72,12 @@ impl App {
 
     pub fn handle_server_lists(&mut self, pages: Result<Vec<Vec<u8>>, String>, now: Instant) {
         self.ui.handle_listings(pages.map(|pages| metaserver::parse(&pages)));
+        self.display.want_frame(now);
+    }
+
+    pub fn handle_key_news(&mut self, news: KeyNews, now: Instant) {
+        self.with_ui(now, |ui, context| ui.handle_key_news(news, context));
+        self.with_ui(now, Ui::run_lua);
         self.display.want_frame(now);
     }
 
@@ -64,6 +90,7 @@ impl App {
     }
 
     pub fn handle_packet(&mut self, packet: &[u8], now: Instant) {
+        self.scripts.programs.handle_packet(packet, &self.client);
         match self.client.handle_packet(packet, now) {
             Redraw::No => {}
             Redraw::Soon => self.display.want_frame_soon(now),
@@ -129,7 +156,7 @@ impl App {
         self.input.handle_timeout(now);
         self.dispatch_input(now);
         self.client.handle_timeout(now);
-        self.with_ui(now, |_, _| {});
+        self.with_ui(now, Ui::run_lua);
     }
 
     pub fn announce(&mut self, text: &str, now: Instant) {
@@ -140,20 +167,25 @@ impl App {
     /// Stops all that the player has set going, for nobody is at the keys any more.
     pub fn let_go(&mut self, now: Instant) {
         self.with_ui(now, Ui::let_go);
+        self.scripts.lua.cancel(&mut self.client);
         self.client.queue.cancel_all();
+        self.client.queue.cancel_scripts();
     }
 
     /// A frame is a deadline only if the terminal `can_draw` it.
     pub fn poll_timeout(&self, can_draw: bool) -> Option<Instant> {
         let frame = self.display.poll_timeout().filter(|_| can_draw);
-        [self.input.poll_timeout(), self.client.poll_timeout(), self.ui.poll_timeout(), frame]
+        let lua = self.scripts.lua.poll_timeout();
+        [self.input.poll_timeout(), self.client.poll_timeout(), self.ui.poll_timeout(), lua, frame]
             .into_iter()
             .flatten()
             .min()
     }
 
     pub fn poll_request(&mut self, now: Instant) -> Option<Request> {
-        self.client.poll_request(now)
+        self.client
+            .poll_request(now)
+            .inspect(|request| self.scripts.programs.handle_request(request))
     }
 
     pub fn take_intents(&mut self) -> Vec<Intent> {

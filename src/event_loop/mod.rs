@@ -1,8 +1,12 @@
 //! The one loop. It owns every descriptor, deadline and signal, and knows nothing of what the bytes
 //! mean. It has no tick: with a quiet server and no keys, it sleeps for good.
 
+mod children;
 mod connection;
 mod errand;
+mod key_files;
+mod key_tasks;
+mod rewrite;
 mod server_list;
 mod storage;
 mod tty;
@@ -13,10 +17,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::bail;
+use children::Children;
 use connection::{Broken, Connection};
 use errand::Errand;
+pub use key_files::KeyFiles;
 use mio::{Events, Interest, Poll, Token, Waker};
-use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH};
+use signal_hook::consts::{SIGCHLD, SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH};
 use signal_hook_mio::v1_0::Signals;
 pub use storage::Storage;
 use tty::Tty;
@@ -32,6 +38,7 @@ const TERMINAL: Token = Token(0);
 const SIGNALS: Token = Token(1);
 const SOCKET: Token = Token(2);
 const ERRAND: Token = Token(3);
+const CHILDREN: Token = Token(4);
 
 /// Reads in one turn, so that a flood from one side cannot starve the other.
 const MOST_IN_A_TURN: usize = 16;
@@ -41,6 +48,7 @@ const LONGEST_FAREWELL: Duration = Duration::from_secs(90);
 
 /// What the loop may read and write, besides the terminal and the server.
 pub struct Surroundings {
+    pub key_files: KeyFiles,
     pub storage: Option<Storage>,
     pub server_lists: Vec<String>,
     pub recorder: Option<Recorder>,
@@ -62,8 +70,10 @@ struct Loop {
     signals: Signals,
     tty: Tty,
     connection: Option<Connection>,
+    children: Children,
     recorder: Option<Recorder>,
     player: Option<Player>,
+    key_files: KeyFiles,
     storage: Option<Storage>,
     complaints: HashSet<String>,
     server_lists: Vec<String>,
@@ -84,7 +94,8 @@ struct Ready {
 
 pub fn run(app: App, surroundings: Surroundings) -> anyhow::Result<Ending> {
     let poll = Poll::new()?;
-    let mut signals = Signals::new([SIGWINCH, SIGHUP, SIGINT, SIGTERM, SIGQUIT, SIGTSTP, SIGCONT])?;
+    let mut signals =
+        Signals::new([SIGWINCH, SIGHUP, SIGINT, SIGTERM, SIGQUIT, SIGTSTP, SIGCONT, SIGCHLD])?;
     poll.registry().register(&mut signals, SIGNALS, Interest::READABLE)?;
     let tty = Tty::open()?;
     tty.register(poll.registry(), TERMINAL)?;
@@ -95,11 +106,13 @@ pub fn run(app: App, surroundings: Surroundings) -> anyhow::Result<Ending> {
         signals,
         tty,
         connection: None,
+        children: Children::new(CHILDREN),
         recorder: surroundings.recorder,
         player: surroundings
             .recording
             .map(|recording| Player::new(recording, Instant::now()))
             .transpose()?,
+        key_files: surroundings.key_files,
         storage: surroundings.storage,
         server_lists: surroundings.server_lists,
         complaints: HashSet::new(),
@@ -134,6 +147,7 @@ impl Loop {
                 match event.token() {
                     TERMINAL => self.ready.terminal = true,
                     SOCKET => self.ready.socket = true,
+                    CHILDREN => self.children.handle_readiness(),
                     SIGNALS => self.handle_signals()?,
                     _ => {}
                 }
@@ -149,6 +163,7 @@ impl Loop {
             self.app.poll_timeout(self.tty.output.is_empty()),
             self.connection.as_ref().and_then(Connection::poll_timeout),
             self.player.as_ref().and_then(Player::poll_timeout),
+            self.children.poll_timeout(self.app.programs()),
         ];
         Some(deadlines.into_iter().flatten().min()?.saturating_duration_since(Instant::now()))
     }
@@ -165,11 +180,16 @@ impl Loop {
         }
         self.read_terminal(now);
         self.app.handle_timeout(now);
-        self.write_server(now);
-        for intent in self.app.take_intents() {
-            self.carry_out(intent, now)?;
+        self.serve_children(now);
+        // Carrying out an intent can lead to requests, and to further intents.
+        loop {
+            self.write_server(now);
+            let intents = self.app.take_intents();
+            if intents.is_empty() {
+                return Ok(());
+            }
+            intents.into_iter().try_for_each(|intent| self.carry_out(intent, now))?;
         }
-        Ok(())
     }
 
     fn carry_out(&mut self, intent: Intent, now: Instant) -> anyhow::Result<()> {
@@ -186,6 +206,17 @@ impl Loop {
             }
             (Intent::Remember(change), _) => {
                 self.store(now, |storage| storage.change_profile(change))
+            }
+            (Intent::Keys(owner, task), _) => {
+                self.app.handle_key_news(self.key_files.perform(owner.as_ref(), task), now)
+            }
+            (Intent::SaveSettings(settings), _) => {
+                let saved = self.storage.as_ref().map(|storage| storage.save_settings(&settings));
+                match saved {
+                    Some(Ok(())) => self.app.announce("Saved in config.toml.", now),
+                    Some(Err(error)) => self.app.announce(&format!("Not saved: {error:#}."), now),
+                    None => {}
+                }
             }
             (Intent::LogChat(line), _) => self.store(now, |storage| storage.log_chat(&line)),
             (Intent::CachePicture(line), _) => {
@@ -214,6 +245,7 @@ impl Loop {
         for signal in self.signals.pending() {
             match signal {
                 SIGWINCH => self.app.handle_resize(self.tty.size(), Instant::now()),
+                SIGCHLD => self.children.handle_readiness(),
                 SIGTSTP => self.suspend()?,
                 // After a hang-up, which also sends this, there is no terminal to take.
                 SIGCONT if self.ending.is_some() || self.take_terminal().is_ok() => {}
@@ -274,6 +306,17 @@ impl Loop {
             self.disconnect(&broken, now);
         }
         record(&mut self.recorder, &mut self.app, Recorder::flush);
+    }
+
+    fn serve_children(&mut self, now: Instant) {
+        if self.children.is_idle() && self.app.programs().is_idle() {
+            return;
+        }
+        // The player's keys do not wait for this.
+        self.write_server(now);
+        self.app.with_programs(now, |programs, client| {
+            self.children.serve(programs, client, self.poll.registry(), &mut self.buffer, now)
+        });
     }
 
     fn read_recording(&mut self, now: Instant) -> anyhow::Result<()> {
@@ -353,6 +396,12 @@ impl Loop {
         self.handle_signals()?;
         if self.ending.is_some() || tty::is_taken() { Ok(()) } else { self.take_terminal() }
     }
+}
+
+/// The processor time that this thread has used.
+pub fn cpu_time() -> Duration {
+    let time = rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime);
+    time.try_into().unwrap_or_default()
 }
 
 /// A recording that fails, as on a full disk, is given up; play goes on.

@@ -2,9 +2,9 @@
 
 mod explain;
 mod folders;
+mod keys;
 mod password;
 mod settings;
-mod state_json;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -14,12 +14,13 @@ use folders::Folders;
 
 use settings::Settings;
 
-use crate::cli::{Cli, Command, GlyphsCommand};
+use crate::cli::{Cli, Command, GlyphsCommand, KeysCommand};
 use crate::client::{Client, PictureCache};
 use crate::event_loop::{self, Ending, Surroundings};
 use crate::glyphs::{self, Atlas};
 use crate::recording::{Recording, Sender};
 use crate::solo::{self, PrivateWorld};
+use crate::state_json;
 use crate::ui::{Credentials, Session, Target};
 
 pub fn run(cli: Cli) -> anyhow::Result<()> {
@@ -55,14 +56,25 @@ pub fn run(cli: Cli) -> anyhow::Result<()> {
         Some(Command::Replay { file, .. }) => {
             let settings = Settings::load(cli.flags)?;
             let recording = Some(Recording::open(&file)?);
-            let surroundings =
-                Surroundings { storage: None, server_lists: Vec::new(), recorder: None, recording };
+            let surroundings = Surroundings {
+                key_files: settings.key_files.clone(),
+                storage: None,
+                server_lists: Vec::new(),
+                recorder: None,
+                recording,
+            };
             event_loop::run(
                 settings.app(Session::default(), Credentials::default(), true),
                 surroundings,
             )
             .map(drop)
         }
+        Some(Command::Keys(KeysCommand::List { address, server })) => {
+            let server = address.or(server).or(cli.address).or(cli.server);
+            print(&keys::list(&Settings::load(cli.flags)?, server)?)
+        }
+        Some(Command::Keys(KeysCommand::Check { file })) => print(&keys::check(&file)?),
+        Some(Command::Keys(KeysCommand::Import { file })) => print(&keys::import(&file)?),
         Some(Command::Glyphs(GlyphsCommand::Build { data_dir })) => {
             print(&glyphs::build(&data_dir)?)
         }

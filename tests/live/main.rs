@@ -1,7 +1,9 @@
 //! The real binary against the real server. `scripts/test` runs these.
 
 mod features;
+mod lua;
 mod play;
+mod programs;
 mod solo;
 mod ssh;
 #[path = "../support/mod.rs"]
