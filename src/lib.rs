@@ -17,6 +17,7 @@ mod metaserver;
 mod profile;
 mod protocol;
 mod recording;
+mod relay;
 mod script;
 mod solo;
 mod state_json;

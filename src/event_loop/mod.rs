@@ -7,7 +7,9 @@ mod errand;
 mod key_files;
 mod key_tasks;
 mod rewrite;
+mod roaming;
 mod server_list;
+mod spaces;
 mod storage;
 mod tty;
 

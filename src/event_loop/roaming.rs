@@ -1,0 +1,1 @@
+//! Keeps a character's files here in step with its save space.

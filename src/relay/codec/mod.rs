@@ -1,0 +1,1 @@
+//! Messages and screens to the fewest bytes, and back.

@@ -1,0 +1,1 @@
+//! What follows a character from one machine to the next.
