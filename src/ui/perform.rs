@@ -30,7 +30,13 @@ impl Ui {
             _ if self.kiosk && action.reaches_outside() => {
                 context.complain("Guests can neither run programs nor change files here.")
             }
-            _ if self.is_sandboxed && action.reaches_outside() => self.refuse_script(context),
+            _ if self.is_sandboxed && action.reaches_outside() => {
+                self.refuse_script("Lua may not start a program or change a file", context)
+            }
+            // It could hold `delete`, and then the answer to the server's question.
+            Action::Raw(_) if self.is_sandboxed => {
+                self.refuse_script("Lua may not send a raw packet; use `game.send`", context)
+            }
             Action::Program(action) => self.manage_programs(action, context),
             Action::Lua(line) => self.call_lua(line, context),
             Action::Keys(action) => self.change_keys(action, context),

@@ -8,6 +8,7 @@ use crate::client::{Latch, Phase, ScriptId};
 use crate::keymap::action::{Action, ProgramAction, Step};
 use crate::profile::{Change, differences};
 use crate::script::lua::{Deed, Outlook};
+use crate::text::Text;
 
 impl Ui {
     /// A character has entered play. Its Lua begins when its keymap has been read.
@@ -56,9 +57,8 @@ impl Ui {
         }
     }
 
-    pub(super) fn refuse_script(&mut self, context: &mut Context) {
+    pub(super) fn refuse_script(&mut self, reason: &str, context: &mut Context) {
         if let Some(task) = context.client.queue.speaker() {
-            let reason = "Lua may not start a program or change a file";
             context.scripts.lua.refuse(task, reason, context.client);
         }
     }
@@ -154,6 +154,8 @@ impl Ui {
 }
 
 fn send(command: &str, count: u32, context: &mut Context) -> Result<(), String> {
+    // What is judged must be what is sent, and the queue drops control characters.
+    let command = &Text::clean(command);
     if play::danger(command).is_some() {
         return Err("a command that can erase the character is yours to type".into());
     }

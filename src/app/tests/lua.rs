@@ -192,6 +192,9 @@ fn script_cannot_reach_a_file_a_program_or_a_dangerous_command() {
         "game.run('command script sh') game.run('accept')",
         "game.send('delete')",
         "game.run('QUIT')",
+        r"game.send('del\1ete')",
+        "game.run('cmd ncom 123456delete')",
+        "game.run('command cmd reply y') game.run('accept')",
     ] {
         let mut game = with(&format!("\n{call} print('went on')"));
         let printed = game.printed();

@@ -392,3 +392,10 @@ proptest! {
         prop_assert!(heard.contains(&"request skills end".into()));
     }
 }
+
+#[test]
+fn localcmd_is_no_way_around_what_issue_refuses() {
+    let mut script = Scripted::new();
+    script.writes("localcmd delete\nlocalcmd CMD ncom 123456delete\nlocalcmd cmd examine 22\n");
+    assert_eq!(script.game.take_sent(), ["examine 22"]);
+}

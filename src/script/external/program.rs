@@ -185,7 +185,7 @@ impl Program {
             }
             self.rests_until = self.ration.refilled_at(now);
             let line = Text::from_bytes(line);
-            let (verb, rest) = split_word(&line);
+            let (verb, rest) = verb_of(&line);
             if self.rests_until.is_some() || self.must_wait(verb, rest, client) {
                 break;
             }
@@ -277,6 +277,17 @@ impl Program {
             _ => return Err(format!("wrote `{}`, which is not a script's verb.", excerpt(verb))),
         }
         Ok(())
+    }
+}
+
+/// The client's action for a raw packet counts as `issue`, and so meets the same checks and limits.
+fn verb_of(line: &str) -> (&str, &str) {
+    let (verb, rest) = split_word(line);
+    match rest.split_once(char::is_whitespace) {
+        Some((action, packet)) if verb == "localcmd" && action.eq_ignore_ascii_case("cmd") => {
+            ("issue", packet.trim_start())
+        }
+        _ => (verb, rest),
     }
 }
 
