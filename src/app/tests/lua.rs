@@ -284,3 +284,18 @@ fn store_that_cannot_be_saved_says_why() {
         assert!(printed[0].contains(reason), "{printed:?}");
     }
 }
+
+#[test]
+fn command_that_could_never_be_called_is_refused() {
+    for name in ["north", "items", "bind", "move"] {
+        let printed = with(&format!("game.alias('{name}', 'search')")).printed();
+        assert!(printed.concat().ends_with("choose another name"), "{name}: {printed:?}");
+    }
+}
+
+#[test]
+fn alias_calls_another_scripts_command_by_lua() {
+    let mut game = Game::in_the_mill();
+    game.loads(&["game.alias('g', 'lua greet')", "game.command('greet', print)"]);
+    assert_eq!(game.types("g Bob").printed(), ["Bob"]);
+}

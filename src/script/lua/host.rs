@@ -11,7 +11,7 @@ use super::view;
 use crate::client::{Client, ScriptId};
 use crate::geometry::Point;
 use crate::glyphs::Glyphs;
-use crate::keymap::action::actions;
+use crate::keymap::action::Step;
 use crate::protocol::item::Tag;
 use crate::protocol::stats::Stat;
 use crate::text::Text;
@@ -58,6 +58,11 @@ pub struct Host<'a, 'o> {
 pub fn bounded(string: &LuaString) -> String {
     let bytes = string.as_bytes();
     String::from_utf8_lossy(bytes.get(..LONGEST_TEXT).unwrap_or(&bytes)).into()
+}
+
+/// Whether a line that begins so would never get as far as a script.
+fn is_taken(name: &str) -> bool {
+    !matches!(Step::parse(name), Ok(Step::Server(_)))
 }
 
 fn refuse<T>(reason: String) -> mlua::Result<T> {
@@ -137,9 +142,9 @@ impl Host<'_, '_> {
             {
                 return refuse("a command's name is one word".into());
             }
-            _ if actions().any(|action| action.name == name) => {
+            _ if is_taken(&name) => {
                 return refuse(format!(
-                    "`{name}` is one of the client's actions; choose another name"
+                    "`{name}` is a direction or one of the client's actions; choose another name"
                 ));
             }
             _ => drop(commands.insert(name, function)),
