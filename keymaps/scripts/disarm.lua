@@ -2,15 +2,20 @@
 
 local MOST_TRIES = 20
 
--- Gives "disarmed", "sprung", or nothing if the trap would not yield.
+-- One `disarm` tries every trap in reach. Gives how many are gone, or nothing and the reason to stop.
 local function disarm()
+  local gone = 0
   for _ = 1, MOST_TRIES do
     game.send("disarm")
+    local has_failed = false
     for text in function() return game.wait_message(".+", 0) end do
-      if text:find("^You successfully disarm") then return "disarmed" end
-      if text:find("you set it off") then return "sprung" end
+      if text:find("^In fact, you set it off") then return nil, "A trap went off. Stopped." end
+      if text:find("^You successfully disarm") then gone = gone + 1 end
+      if text:find("^You fail to disarm") then has_failed = true end
     end
+    if gone > 0 and not has_failed then return gone end
   end
+  return nil, "A trap is still armed."
 end
 
 game.command("traps", function(times)
@@ -18,10 +23,9 @@ game.command("traps", function(times)
   for _ = 1, tonumber(times) or 8 do
     game.send("search")
     if game.wait_message("^You spot", 0) then
-      local outcome = disarm()
-      if outcome == "sprung" then return game.print("A trap went off. Stopped.") end
-      if not outcome then return game.print("A trap is still armed.") end
-      disarmed = disarmed + 1
+      local gone, trouble = disarm()
+      if not gone then return game.print(trouble) end
+      disarmed = disarmed + gone
     end
   end
   game.print(disarmed == 0 and "No trap was found." or "Traps disarmed: " .. disarmed .. ".")

@@ -2,7 +2,7 @@
 -- `autoheal 60` sets the level, in percent; `autoheal 0` turns it off.
 
 local PRAYERS = { "heal", "major healing", "medium healing", "minor healing" }
-local REMEDIES = { "balm of first aid", "potion of healing" }
+local REMEDIES = { "balm of first aid", "healing potion" }
 
 local function prayer()
   for _, name in ipairs(PRAYERS) do

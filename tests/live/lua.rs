@@ -53,6 +53,17 @@ fn hurt_priest_heals_and_prays_until_full() {
 
 #[test]
 #[ignore = "needs the real server"]
+fn hurt_warrior_drinks_a_potion() {
+    let (_server, _home, mut vera) =
+        with_scripts("warrior", "'heal'", &["create potion_heal of spell_heal"]);
+    patch(&mut vera, "hp", 2);
+    vera.waits_for("full health", |vera| {
+        vera.has_sent("apply ") && stat(vera, "hp") >= stat(vera, "max_hp")
+    });
+}
+
+#[test]
+#[ignore = "needs the real server"]
 fn gear_set_is_saved_and_changed_into() {
     let (_server, _home, mut vera) = with_scripts(
         "warrior",

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::scene::{PLAYER_TAG, items, stats};
 use super::*;
-use crate::keymap::ScriptFile;
+use crate::keymap::{EXAMPLES, ScriptFile};
 use crate::profile::{Change, Profile};
 
 const GUIDE: &str = include_str!("../../../docs/scripting.md");
@@ -298,4 +298,40 @@ fn alias_calls_another_scripts_command_by_lua() {
     let mut game = Game::in_the_mill();
     game.loads(&["game.alias('g', 'lua greet')", "game.command('greet', print)"]);
     assert_eq!(game.types("g Bob").printed(), ["Bob"]);
+}
+
+fn with_shipped(name: &str) -> Game {
+    with(EXAMPLES.iter().find(|(known, _)| *known == name).unwrap().1)
+}
+
+#[test]
+fn shipped_heal_drinks_a_potion() {
+    let mut game = with_shipped("heal");
+    game.receive(&items(PLAYER_TAG, &[(24, 0, 1, 11, "healing potion", 1, 651)]));
+    assert_eq!(game.receive(&stats(&[(1, 2)])).wait(100).take_sent(), ["apply 24"]);
+}
+
+#[test]
+fn shipped_disarm_heeds_every_trap_of_one_try() {
+    let verdict = |tries: &[&[&str]]| {
+        let mut game = with_shipped("disarm");
+        game.lag = Duration::from_millis(10);
+        game.input("'traps 1\r");
+        let mut answers = [&["You spot a pin!"][..]].into_iter().chain(tries.iter().copied());
+        for _ in 0..100 {
+            if !game.take_sent().is_empty() {
+                for text in answers.next().unwrap() {
+                    game.hears(text);
+                }
+            }
+            game.wait(1);
+        }
+        game.printed()
+    };
+    let (success, failure) = ("You successfully disarm the pin!", "You fail to disarm the saw.");
+    assert_eq!(verdict(&[&[success, failure], &[success]]), ["Traps disarmed: 2."]);
+    assert_eq!(
+        verdict(&[&[success, failure, "In fact, you set it off!"]]),
+        ["A trap went off. Stopped."]
+    );
 }
