@@ -21,7 +21,9 @@ impl Capture {
     pub fn prompt(&self) -> String {
         match self {
             Self::Bind(wish) => format!("Press the key for `{}`.", Text::clean(&wish.text())),
-            Self::Unbind => "Press a key to unbind it, or type `unbind NUMBER`.".into(),
+            Self::Unbind => {
+                "Press a key to unbind it, or type `unbind NUMBER`. `messages` has the list.".into()
+            }
         }
     }
 }

@@ -145,3 +145,10 @@ fn show_clearinfo_and_disconnect_do_as_in_the_gtk_client() {
     game.types("disconnect").shows("no experience").press("y").shows("private world");
     assert!(game.app.take_intents().contains(&Intent::Disconnect));
 }
+
+#[test]
+fn list_of_bindings_that_is_too_long_for_the_pane_can_be_read() {
+    let mut game =
+        Game::with_files(&[("keys/global.toml", "[play]\nA='who'\nC='a'\nD='b'\nE='c'\nF='d'")]);
+    game.types("unbind").shows("`messages` has the list").types("messages").shows("1 A ");
+}
