@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use crate::geometry::Point;
-use crate::protocol::item::Tag;
+use crate::protocol::item::{Item, Tag};
 use crate::protocol::stats::Stat;
 use crate::world::World;
 
@@ -74,18 +74,26 @@ pub fn stats(world: &World) -> Value {
     object.into()
 }
 
-fn items(world: &World, location: Tag) -> Value {
-    let described = world.items.at(location).map(|item| {
-        json!({
+/// The keys that `replay --json` and Lua share, and then `others`.
+pub fn item<const N: usize>(item: &Item, others: [(&str, Value); N]) -> Value {
+    let mut described = json!({
             "tag": item.tag,
             "name": item.name.singular,
             "plural": item.name.plural,
             "count": item.count,
             "weight": item.weight,
-            "face": item.face,
-            "flags": item.flags,
             "type": item.kind,
-        })
     });
+    for (key, value) in others {
+        described[key] = value;
+    }
+    described
+}
+
+fn items(world: &World, location: Tag) -> Value {
+    let described = world
+        .items
+        .at(location)
+        .map(|it| item(it, [("face", json!(it.face)), ("flags", json!(it.flags))]));
     described.collect()
 }

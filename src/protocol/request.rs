@@ -120,6 +120,28 @@ pub fn password_command(text: &str) -> Option<&'static str> {
     })
 }
 
+/// The commands that can erase a character.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Erasure {
+    /// Only on some servers.
+    Quit,
+    Delete,
+}
+
+impl Erasure {
+    pub fn of(command: &str) -> Option<Self> {
+        let word = command.split_whitespace().next()?;
+        [Self::Quit, Self::Delete].into_iter().find(|it| word.eq_ignore_ascii_case(it.word()))
+    }
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Quit => "quit",
+            Self::Delete => "delete",
+        }
+    }
+}
+
 fn command_secret(text: &str) -> Option<Secret> {
     let command_words = password_command(text)?.split(' ').count();
     text.split_whitespace().nth(command_words).map(Secret::new)

@@ -1,8 +1,10 @@
 //! Changing keys in play: `bind`, `unbind`, macros, `reload`, and the offer to import.
 
+use ratatui::text::{Line, Span};
+
 use super::dialog::{Confirmed, Dialog};
 use super::widgets::pager::Pager;
-use super::{Cause, Context, Intent, KeyNews, KeyTask, Ui};
+use super::{Cause, Context, Intent, KeyNews, KeyTask, Ui, style};
 use crate::client::Phase;
 use crate::key::Key;
 use crate::keymap::action::{Action, KeysAction, Step};
@@ -11,20 +13,28 @@ use crate::keymap::{Keymap, Lookup, Mode, Own, Scope, names};
 use crate::profile::Change;
 use crate::text::Text;
 
+/// As many as fit in the dialog at 80x24.
+const MOST_LISTED: usize = 10;
+
 /// What the next key is wanted for.
 pub enum Capture {
     Bind(Wish),
-    Unbind,
+    /// With the lines that list the player's own bindings.
+    Unbind(Vec<String>),
 }
 
 impl Capture {
-    pub fn prompt(&self) -> String {
-        match self {
-            Self::Bind(wish) => format!("Press the key for `{}`.", Text::clean(&wish.text())),
-            Self::Unbind => {
-                "Press a key to unbind it, or type `unbind NUMBER`. `messages` has the list.".into()
+    pub fn prompt(&self) -> Vec<Line<'static>> {
+        let (listed, question) = match self {
+            Self::Bind(wish) => {
+                (&[][..], format!("Press the key for `{}`.", Text::clean(&wish.text())))
             }
-        }
+            Self::Unbind(listed) => {
+                (&listed[..], "Press a key to unbind it, or type `unbind NUMBER`.".into())
+            }
+        };
+        let listed = listed.iter().map(|line| Text::clean(line).to_string().into());
+        listed.chain([Span::styled(question, style::HEADING).into()]).collect()
     }
 }
 
@@ -62,12 +72,15 @@ impl Ui {
             },
             KeysAction::Unbind(number) if number.is_empty() => {
                 let own = (1..).zip(self.keymap.own());
-                let listed: Vec<_> = own.map(|(number, own)| describe(number, own)).collect();
-                context.inform(&match listed.is_empty() {
-                    true => "You have bound no keys of your own.".into(),
-                    false => listed.join("\n"),
-                });
-                self.open(Dialog::Key(Capture::Unbind));
+                let mut listed: Vec<_> = own.map(|(number, own)| describe(number, own)).collect();
+                if listed.is_empty() {
+                    listed.push("You have bound no keys of your own.".into());
+                } else if listed.len() > MOST_LISTED {
+                    context.inform(&listed.join("\n"));
+                    listed.truncate(MOST_LISTED - 1);
+                    listed.push("    `messages` has the whole list.".into());
+                }
+                self.open(Dialog::Key(Capture::Unbind(listed)));
             }
             KeysAction::Unbind(number) => {
                 let index = number.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
@@ -103,11 +116,11 @@ impl Ui {
                 self.dialog = None;
                 return true;
             }
-            Capture::Unbind if does(Mode::Play) == Some(Action::Command(String::new())) => {
+            Capture::Unbind(_) if does(Mode::Play) == Some(Action::Command(String::new())) => {
                 self.dialog = None;
                 return false;
             }
-            Capture::Unbind => Edit::unbind(key, &self.keymap),
+            Capture::Unbind(_) => Edit::unbind(key, &self.keymap),
             Capture::Bind(wish) => wish.on(key, &self.keymap),
         };
         match edit {

@@ -96,7 +96,7 @@ impl Dialog {
             Self::Confirm(question, _) => {
                 vec![Span::styled(question.clone(), style::HEADING).into()]
             }
-            Self::Key(capture) => vec![Span::styled(capture.prompt(), style::HEADING).into()],
+            Self::Key(capture) => capture.prompt(),
             Self::Question(query, _) => prose::page(&query.prompt),
             Self::Lost(reason) => vec![Span::styled(reason.clone(), style::ERROR).into()],
             _ => Vec::new(),

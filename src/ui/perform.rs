@@ -3,11 +3,12 @@
 use super::dialog::{Confirmed, Dialog};
 use super::outcome::Outcome;
 use super::pickers::{Items, Picker};
-use super::{Context, Input, Intent, Playback, Ui, panels, play};
+use super::{Context, Input, Intent, Playback, Ui, panels};
 use crate::client::Phase;
 use crate::config::Setting;
 use crate::keymap::Mode;
 use crate::keymap::action::{Action, Step, Tuning, actions};
+use crate::protocol::request::Erasure;
 use crate::protocol::stats::Stat;
 use crate::text::Text;
 use crate::travel::Goal;
@@ -86,7 +87,13 @@ impl Ui {
         let word = command.split_whitespace().next().unwrap_or_default();
         if context.scripts.lua.commands().any(|name| name.eq_ignore_ascii_case(word)) {
             self.call_lua(command, context);
-        } else if let Some(warning) = play::danger(command) {
+        } else if let Some(erasure) = Erasure::of(command) {
+            let warning = match erasure {
+                Erasure::Quit => {
+                    "On some servers `quit` erases your character. To stop playing, type `exit`. Send `quit`?"
+                }
+                Erasure::Delete => "`delete` erases your character for good. Send it?",
+            };
             self.open(Dialog::Confirm(warning.into(), Confirmed::Send(command.clone())));
         } else {
             self.play.send(command, context);

@@ -2,11 +2,12 @@
 
 use super::dialog::Dialog;
 use super::pickers::Items;
-use super::play::{self, ScriptSigns};
+use super::play::ScriptSigns;
 use super::{Cause, Context, Intent, KeyTask, Ui};
 use crate::client::{Latch, Phase, ScriptId};
 use crate::keymap::action::{Action, ProgramAction, Step};
 use crate::profile::{Change, differences};
+use crate::protocol::request::Erasure;
 use crate::script::lua::{Deed, Outlook};
 use crate::text::Text;
 
@@ -156,7 +157,7 @@ impl Ui {
 fn send(command: &str, count: u32, context: &mut Context) -> Result<(), String> {
     // What is judged must be what is sent, and the queue drops control characters.
     let command = &Text::clean(command);
-    if play::danger(command).is_some() {
+    if Erasure::of(command).is_some() {
         return Err("a command that can erase the character is yours to type".into());
     }
     context.client.queue.push(command, count).map_err(|refusal| refusal.to_string())

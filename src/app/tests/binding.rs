@@ -147,8 +147,9 @@ fn show_clearinfo_and_disconnect_do_as_in_the_gtk_client() {
 }
 
 #[test]
-fn list_of_bindings_that_is_too_long_for_the_pane_can_be_read() {
-    let mut game =
-        Game::with_files(&[("keys/global.toml", "[play]\nA='who'\nC='a'\nD='b'\nE='c'\nF='d'")]);
-    game.types("unbind").shows("`messages` has the list").types("messages").shows("1 A ");
+fn list_of_bindings_that_is_too_long_for_the_dialog_can_be_read() {
+    let bindings: String = (1..=12).map(|number| format!("F{number}='wave {number}'\n")).collect();
+    let mut game = Game::with_files(&[("keys/global.toml", &format!("[play]\n{bindings}"))]);
+    game.types("unbind").shows("  1 F1 ").shows("`messages` has the whole list");
+    game.types("messages").shows(" 12 F");
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::split_word;
 use crate::client::{Client, CommandQueue, ScriptId, TooLong};
 use crate::protocol::item::{ItemFlags, Tag};
-use crate::protocol::request::{Act, Request};
+use crate::protocol::request::{Act, Erasure, Request};
 use crate::text::Text;
 
 /// The stock client's window. Beyond it, a repeated command that need not be sent is dropped.
@@ -58,8 +58,7 @@ impl Issuer {
         let Ok(must_send) = must_send.parse().map(|number: i64| number != 0) else {
             return Err("left out a number: issue REPEAT MUST_SEND COMMAND".into());
         };
-        let word = text.split_whitespace().next().unwrap_or_default().to_lowercase();
-        if matches!(word.as_str(), "quit" | "delete") {
+        if let Some(word) = Erasure::of(text).map(Erasure::word) {
             return Err(format!("may not send `{word}`, which can erase your character."));
         }
         let is_surplus = !must_send

@@ -19,23 +19,18 @@ pub fn stats(world: &World) -> Value {
 
 pub fn item(item: &Item) -> Value {
     let is = |flag: ItemFlags| item.flags.any_of(flag);
-    json!({
-        "tag": item.tag,
-        "name": item.name.singular,
-        "plural": item.name.plural,
-        "count": item.count,
-        "weight": item.weight,
-        "type": item.kind,
-        "applied": is(ItemFlags::APPLIED),
-        "blessed": is(ItemFlags::BLESSED),
-        "cursed": is(ItemFlags::CURSED) || is(ItemFlags::DAMNED),
-        "damned": is(ItemFlags::DAMNED),
-        "locked": is(ItemFlags::LOCKED),
-        "magic": is(ItemFlags::MAGIC),
-        "open": is(ItemFlags::OPEN),
-        "unidentified": is(ItemFlags::UNIDENTIFIED),
-        "unpaid": is(ItemFlags::UNPAID),
-    })
+    let flags = [
+        ("applied", is(ItemFlags::APPLIED)),
+        ("blessed", is(ItemFlags::BLESSED)),
+        ("cursed", is(ItemFlags::CURSED) || is(ItemFlags::DAMNED)),
+        ("damned", is(ItemFlags::DAMNED)),
+        ("locked", is(ItemFlags::LOCKED)),
+        ("magic", is(ItemFlags::MAGIC)),
+        ("open", is(ItemFlags::OPEN)),
+        ("unidentified", is(ItemFlags::UNIDENTIFIED)),
+        ("unpaid", is(ItemFlags::UNPAID)),
+    ];
+    state_json::item(item, flags.map(|(key, holds)| (key, holds.into())))
 }
 
 pub fn items(world: &World, location: Tag) -> Value {

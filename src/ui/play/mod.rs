@@ -90,17 +90,6 @@ pub struct Play {
     armed: Option<Latch>,
 }
 
-/// Why `command` needs a second thought, if it does.
-pub fn danger(command: &str) -> Option<&'static str> {
-    match command.split_whitespace().next()?.to_lowercase().as_str() {
-        "quit" => Some(
-            "On some servers `quit` erases your character. To stop playing, type `exit`. Send `quit`?",
-        ),
-        "delete" => Some("`delete` erases your character for good. Send it?"),
-        _ => None,
-    }
-}
-
 impl Play {
     pub fn new(glyphs: Glyphs, options: PlayOptions) -> Self {
         Self {
