@@ -8,6 +8,9 @@ use crate::text::Text;
 /// Bottom to top: the floor, 2 for fixed objects, 3 for items, 2 for the living, 2 for the flying.
 pub const LAYERS: usize = 10;
 
+/// The most bytes of text that a label's entry has room for.
+pub const LONGEST_LABEL: usize = 253;
+
 /// What stands on one layer of a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Sprite {
@@ -15,12 +18,47 @@ pub enum Sprite {
     Animation(u16),
 }
 
+impl Sprite {
+    pub fn from_word(word: u16) -> Option<Self> {
+        match word {
+            0 => None,
+            0x8000.. => Some(Self::Animation(word & 0x1fff)),
+            _ => Some(Self::Face(FaceId(word))),
+        }
+    }
+
+    pub fn to_word(sprite: Option<Self>) -> u16 {
+        match sprite {
+            None => 0,
+            Some(Self::Animation(id)) => 0x8000 | id,
+            Some(Self::Face(FaceId(id))) => id,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LabelKind {
-    Player,
+    Player = 1,
     PartyMember,
     DungeonMaster,
     Other,
+}
+
+impl LabelKind {
+    /// 0 stands for no label.
+    pub fn from_number(number: u8) -> Option<Self> {
+        match number {
+            0 => None,
+            1 => Some(Self::Player),
+            2 => Some(Self::PartyMember),
+            3 => Some(Self::DungeonMaster),
+            _ => Some(Self::Other),
+        }
+    }
+
+    pub fn number(self) -> u8 {
+        self as u8
+    }
 }
 
 /// A caption on a cell, such as a player's name.
@@ -28,6 +66,13 @@ pub enum LabelKind {
 pub struct Label {
     pub kind: LabelKind,
     pub text: Text,
+}
+
+impl Label {
+    /// As much as fits an entry. Text that was not UTF-8 grew when it was read.
+    pub fn wire_text(&self) -> &str {
+        &self.text[..self.text.floor_char_boundary(LONGEST_LABEL)]
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,9 +93,13 @@ pub enum CellChange {
     Labels(Vec<Label>),
 }
 
+const LONGEST_PACKET: usize = 60_000;
 const COORDINATE_OFFSET: i32 = 15;
 const END_OF_CELL: u8 = 0xff;
 const LENGTH_FOLLOWS: u8 = 7;
+const CLEAR: u8 = 0;
+const LIGHT: u8 = 1;
+const LABEL: u8 = 2;
 const FIRST_LAYER: u8 = 0x10;
 const LAST_LAYER: u8 = FIRST_LAYER + LAYERS as u8 - 1;
 
@@ -81,11 +130,11 @@ fn decode_cell(body: &mut Reader, mut emit: impl FnMut(CellChange)) -> Result<()
             length => body.take(length.into())?,
         });
         match header & 0x1f {
-            0 => emit(CellChange::Clear),
-            1 => emit(CellChange::Light(data.u8()?)),
-            2 => labels.get_or_insert_default().extend(label(&mut data)?),
+            CLEAR => emit(CellChange::Clear),
+            LIGHT => emit(CellChange::Light(data.u8()?)),
+            LABEL => labels.get_or_insert_default().extend(label(&mut data)?),
             kind @ FIRST_LAYER..=LAST_LAYER => {
-                emit(CellChange::Layer(kind - FIRST_LAYER, sprite(data.u16()?)));
+                emit(CellChange::Layer(kind - FIRST_LAYER, Sprite::from_word(data.u16()?)));
             }
             _ => {}
         }
@@ -96,24 +145,87 @@ fn decode_cell(body: &mut Reader, mut emit: impl FnMut(CellChange)) -> Result<()
     Ok(())
 }
 
-fn sprite(word: u16) -> Option<Sprite> {
-    match word {
-        0 => None,
-        0x8000.. => Some(Sprite::Animation(word & 0x1fff)),
-        _ => Some(Sprite::Face(FaceId(word))),
-    }
-}
-
 fn label(data: &mut Reader) -> Result<Option<Label>, DecodeError> {
-    let kind = match data.u8()? {
-        0 => return Ok(None),
-        1 => LabelKind::Player,
-        2 => LabelKind::PartyMember,
-        3 => LabelKind::DungeonMaster,
-        _ => LabelKind::Other,
+    let Some(kind) = LabelKind::from_number(data.u8()?) else {
+        return Ok(None);
     };
     let text = data.text8()?;
     Ok(Some(Label { kind, text }))
+}
+
+/// Steps that each fit a scroll word, and that all go the way of `rest`.
+pub fn split_scroll(mut rest: Point) -> Vec<Point> {
+    let part = |distance: i32| distance.clamp(-COORDINATE_OFFSET, COORDINATE_OFFSET);
+    let mut steps = Vec::new();
+    while rest != Point::default() {
+        let step = Point::new(part(rest.x), part(rest.y));
+        steps.push(step);
+        rest = rest - step;
+    }
+    steps
+}
+
+/// Whole `map2` packets, command included. Every coordinate must lie in -15..=48.
+pub fn encode_map2(changes: &[MapChange]) -> Vec<Vec<u8>> {
+    let same_cell = |a: &MapChange, b: &MapChange| matches!((a, b), (MapChange::Cell(a, _), MapChange::Cell(b, _)) if a == b);
+    let mut packets: Vec<Vec<u8>> = Vec::new();
+    for record in changes.chunk_by(same_cell).map(encode_record) {
+        match packets.last_mut() {
+            Some(packet) if packet.len() + record.len() <= LONGEST_PACKET => packet.extend(record),
+            _ => packets.push([b"map2 ", record.as_slice()].concat()),
+        }
+    }
+    packets
+}
+
+/// One scroll, or the changes to one cell.
+fn encode_record(changes: &[MapChange]) -> Vec<u8> {
+    let word = |point: &Point, kind: u16| {
+        let field = |coordinate: i32| (coordinate + COORDINATE_OFFSET) as u16 & 0x3f;
+        (field(point.x) << 10 | field(point.y) << 4 | kind).to_be_bytes()
+    };
+    let mut record = Vec::new();
+    for change in changes {
+        match change {
+            MapChange::Scroll(step) => return word(step, 1).to_vec(),
+            MapChange::Cell(offset, change) => {
+                if record.is_empty() {
+                    record.extend(word(offset, 0));
+                }
+                encode_entry(change, &mut record);
+            }
+        }
+    }
+    record.push(END_OF_CELL);
+    record
+}
+
+fn encode_entry(change: &CellChange, out: &mut Vec<u8>) {
+    let header = |length: u8, kind: u8| length << 5 | kind;
+    match change {
+        CellChange::Clear => out.push(header(0, CLEAR)),
+        CellChange::Light(light) => out.extend([header(1, LIGHT), *light]),
+        CellChange::Layer(layer, sprite) => {
+            out.push(header(2, FIRST_LAYER + layer));
+            out.extend(Sprite::to_word(*sprite).to_be_bytes());
+        }
+        CellChange::Labels(labels) if labels.is_empty() => {
+            out.extend([header(LENGTH_FOLLOWS, LABEL), 2, 0, 0]);
+        }
+        CellChange::Labels(labels) => {
+            for label in labels {
+                let text = label.wire_text();
+                let length = text.len() as u8;
+                out.extend([
+                    header(LENGTH_FOLLOWS, LABEL),
+                    length + 2,
+                    label.kind.number(),
+                    length,
+                ]);
+                out.extend(text.as_bytes());
+            }
+        }
+    }
 }
 
 #[cfg(test)]

@@ -19,8 +19,9 @@ pub const HEAD_MARGIN: u16 = 8;
 
 pub const FULL_LIGHT: u8 = 255;
 
+pub const MOST_LABELS_IN_A_CELL: usize = 8;
+
 const DEFAULT_VIEW: Extent = Extent::new(11, 11);
-const MOST_LABELS_IN_A_CELL: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Cell {
@@ -64,7 +65,7 @@ impl Default for Map {
     }
 }
 
-fn with_margin(view: Extent) -> Extent {
+pub fn with_margin(view: Extent) -> Extent {
     Extent::new(view.width + HEAD_MARGIN, view.height + HEAD_MARGIN)
 }
 
@@ -108,7 +109,12 @@ impl Map {
 
     pub fn labels(&self, place: Point) -> &[Label] {
         let in_sight = self.cell(place).is_some_and(|cell| cell.in_sight);
-        self.labels.get(&place).filter(|_| in_sight).map_or(&[], Vec::as_slice)
+        if in_sight { self.kept_labels(place) } else { &[] }
+    }
+
+    /// The labels at `place`, even while its cell is hidden.
+    pub fn kept_labels(&self, place: Point) -> &[Label] {
+        self.labels.get(&place).map_or(&[], Vec::as_slice)
     }
 
     pub fn enter_new_map(&mut self) {
