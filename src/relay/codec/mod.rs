@@ -142,7 +142,8 @@ impl Encoder {
         }
     }
 
-    /// The unzipped bytes pushed since the last frame.
+    /// The unzipped bytes pushed since the last frame. The caller must cut a frame well before
+    /// [`MOST_FRAME_BYTES`], because the other end refuses a larger one.
     pub fn len(&self) -> usize {
         self.plain.len()
     }

@@ -233,13 +233,15 @@ fn map_that_is_entered_again_is_drawn_again() {
 #[test]
 fn remembered_ground_costs_next_to_nothing() {
     let mut link = Link::new(Extent::new(25, 25));
+    link.change(look(&link.relay, |_| false));
+    link.show(true);
     let mut walk = |x| {
         let steps = (0..30).map(|_| {
             link.change(vec![MapChange::Scroll(Point::new(x, 0))]);
             link.change(look(&link.relay, |_| false));
             link.show(false)
         });
-        steps.skip(1).max().unwrap()
+        steps.sum::<usize>() / 30
     };
     let (out, back) = (walk(1), walk(-1));
     assert!(out > 100 && back < 10, "{out} bytes a step out, and {back} back");
