@@ -1,5 +1,7 @@
 //! Changes the text of a keymap file, and leaves the rest of it as its author wrote it.
 
+pub mod portable;
+
 use std::fmt;
 
 use toml_edit::{Array, Decor, InlineTable, Item, RawString, Table, Value};

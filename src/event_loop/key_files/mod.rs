@@ -1,6 +1,7 @@
 //! The keymap files: reading their layers, saving changes, and importing the GTK client's.
 
 mod import;
+pub mod roamed;
 #[cfg(test)]
 mod tests;
 

@@ -1,1 +1,0 @@
-//! Keeps a character's files here in step with its save space.

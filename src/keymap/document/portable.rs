@@ -1,0 +1,131 @@
+//! The entries of `[play]` apart from their spelling, so that they can be copied to another file.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use toml_edit::{Array, InlineTable, Item, TableLike, Value};
+
+use super::Document;
+use crate::key::Key;
+use crate::keymap::action::{Action, Step};
+use crate::keymap::file::sequence;
+use crate::keymap::{Mode, names};
+use crate::toml_file::setting_name;
+
+/// One step of a binding. The order of the variants is part of the save space's format.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Part {
+    Command(String),
+    Edit(String),
+    Lua(String),
+}
+
+/// `None` unbinds.
+pub type Portable = Option<Vec<Part>>;
+
+/// By the names of their keys. An entry that a later one hides is `None`, as it has no effect to copy.
+pub type Bindings = BTreeMap<String, Option<Portable>>;
+
+impl Part {
+    pub fn text(&self) -> &str {
+        let (Self::Command(text) | Self::Edit(text) | Self::Lua(text)) = self;
+        text
+    }
+
+    /// `None` if a keymap with it would not load.
+    pub fn step(&self) -> Option<Step> {
+        match self {
+            Self::Command(line) => Step::parse(line).ok(),
+            Self::Edit(text) => Some(Step::Action(Action::Command(text.clone()))),
+            Self::Lua(call) => Step::parse(&format!("lua {call}")).ok(),
+        }
+    }
+
+    fn of_value(value: &Value) -> Option<Self> {
+        match value.as_str() {
+            Some(line) => Some(Self::Command(line.into())),
+            None => Self::of_table(value.as_inline_table()?),
+        }
+    }
+
+    fn of_table(table: &dyn TableLike) -> Option<Self> {
+        let (kind, text) = table.iter().next()?;
+        match setting_name(kind).as_str() {
+            "edit" => Some(Self::Edit(text.as_str()?.into())),
+            "lua" => Some(Self::Lua(text.as_str()?.into())),
+            _ => None,
+        }
+    }
+
+    fn value(&self) -> Value {
+        match self {
+            Self::Command(line) => line.into(),
+            Self::Edit(text) => InlineTable::from_iter([("edit", text)]).into(),
+            Self::Lua(call) => InlineTable::from_iter([("lua", call)]).into(),
+        }
+    }
+}
+
+/// Whether this is the one spelling of some keys that [`Bindings`] uses.
+pub fn is_canonical(name: &str) -> bool {
+    sequence(name).is_ok_and(|keys| !keys.is_empty() && names(&keys) == name)
+}
+
+fn portable(item: &Item) -> Option<Portable> {
+    let parts = match item {
+        _ if item.as_bool() == Some(false) => return Some(None),
+        Item::Value(Value::Array(list)) => list.iter().map(Part::of_value).collect(),
+        Item::Value(value) => Part::of_value(value).map(|part| vec![part]),
+        Item::Table(table) => Part::of_table(table).map(|part| vec![part]),
+        Item::ArrayOfTables(list) => list.iter().map(|table| Part::of_table(table)).collect(),
+        Item::None => None,
+    };
+    parts.map(Some)
+}
+
+impl Document {
+    pub fn bindings(&self) -> Bindings {
+        let mut found: BTreeMap<Vec<Key>, Option<Portable>> = BTreeMap::new();
+        for (table, name) in self.find(Mode::Play, |_| true) {
+            let Ok(keys) = sequence(&name) else { continue };
+            let binding = portable(&self.0.toml[&table][&name]);
+            let binds = |binding: &Option<Portable>| matches!(binding, Some(Some(_)));
+            for (earlier, its) in &mut found {
+                if earlier.starts_with(&keys)
+                    || keys.starts_with(earlier) && binds(&binding) && binds(its)
+                {
+                    *its = None;
+                }
+            }
+            found.insert(keys, binding);
+        }
+        found.into_iter().map(|(keys, binding)| (names(&keys), binding)).collect()
+    }
+
+    /// With no binding, takes the entry out.
+    pub fn copy_in(&mut self, name: &str, binding: Option<&Portable>) {
+        let Ok(keys) = sequence(name) else { return };
+        let mut value = match binding.map(Option::as_deref) {
+            None => {
+                self.remove(Mode::Play, &keys);
+                return;
+            }
+            Some(None) => false.into(),
+            Some(Some([only])) => only.value(),
+            Some(Some(parts)) => Value::Array(Array::from_iter(parts.iter().map(Part::value))),
+        };
+        // The last spelling is the one in force.
+        if let Some((table, name)) = self.find(Mode::Play, |its| its == keys).pop()
+            && let Some(old) = self.0.toml[&table][&name].as_value_mut()
+        {
+            *value.decor_mut() = old.decor().clone();
+            *old = value;
+            return;
+        }
+        self.remove(Mode::Play, &keys);
+        let table = self.tables(Mode::Play).pop().unwrap_or_else(|| self.add_table(Mode::Play));
+        if let Some(table) = self.0.toml[&table].as_table_like_mut() {
+            table.insert(name, Item::Value(value));
+        }
+    }
+}

@@ -1,1 +1,0 @@
-//! What follows a character from one machine to the next.
