@@ -182,13 +182,12 @@ impl Roaming {
         } else {
             if let Some(old) = self.bindings.as_ref().filter(|_| !bindings.is_empty()) {
                 match key_files.copy_in(owner, old, bindings) {
-                    Ok(()) => synced.keys_changed = true,
+                    Ok(()) => {
+                        let taken = std::mem::take(&mut base.taking);
+                        taken.keys().for_each(|name| base.imported(name, &remote.entries));
+                        synced.keys_changed = true;
+                    }
                     Err(error) => self.tell(format!("The relay's bindings are not taken: {error}")),
-                }
-            }
-            if synced.keys_changed {
-                for name in std::mem::take(&mut base.taking).keys() {
-                    base.imported(name, &remote.entries);
                 }
             }
             if !exports.is_empty() {

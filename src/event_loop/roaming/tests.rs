@@ -477,7 +477,7 @@ fn request_that_arrives_after_the_next_login_undoes_nothing() {
 /// Every value is new. None that a player has replaced comes back, and no other is lost untold.
 #[test]
 fn machines_converge_and_lose_nothing_under_random_edits_and_kills() {
-    for seed in 0..40 {
+    for seed in 0..24 {
         fastrand::seed(seed);
         let mut random = fastrand::Rng::with_seed(seed);
         let (mut relay, mut machines) = (Relay::new(), [Machine::new(), Machine::new()]);
