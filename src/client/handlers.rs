@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use super::{Client, Event, Phase};
 use crate::protocol::account::{Failure, Query, decode_characters};
+use crate::protocol::acknowledgement::Acknowledgement;
 use crate::protocol::face::{FaceName, decode_animation, decode_image};
 use crate::protocol::handshake::{Setup, Version};
 use crate::protocol::info::decode_subject;
@@ -161,8 +162,7 @@ fn query(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
 }
 
 fn acknowledgement(client: &mut Client, body: &mut Reader, now: Instant) -> Handled {
-    let (serial, _action_time) = (body.u16()?, body.u32()?);
-    client.queue.acknowledge(serial, now);
+    client.queue.acknowledge(Acknowledgement::decode(body)?, now);
     Ok(())
 }
 

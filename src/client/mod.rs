@@ -18,7 +18,7 @@ pub use handlers::Redraw;
 pub use login::check_name;
 use preload::Loader;
 pub use preload::{PictureCache, Progress};
-pub use queue::{Batch, CommandQueue, DEFAULT_WINDOW, LARGEST_WINDOW, Latch, ScriptId, TooLong};
+pub use queue::{Batch, CommandQueue, DEFAULT_WINDOW, Directive, LARGEST_WINDOW, Latch, ScriptId, TooLong};
 
 use crate::geometry::Extent;
 use crate::glyphs::Atlas;

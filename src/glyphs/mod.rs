@@ -24,7 +24,7 @@ use std::collections::hash_map::Entry;
 use ratatui::style::Color;
 use rustc_hash::FxHashMap;
 
-pub use self::atlas::Atlas;
+pub use self::atlas::{Atlas, BUILTIN_ATLAS};
 pub use self::builder::build;
 pub use self::facts::Class;
 use self::facts::{Band, Facts};

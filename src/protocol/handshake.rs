@@ -8,7 +8,7 @@ use crate::text::Text;
 pub const OUR_VERSIONS: (u16, u16) = (1023, 1030);
 
 /// Coordinates in `map2` cannot address a larger view.
-const LARGEST_VIEW_SIDE: u16 = 41;
+pub const LARGEST_VIEW_SIDE: u16 = 41;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Version {

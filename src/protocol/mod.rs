@@ -4,6 +4,7 @@
 //! changes nothing. Nothing here keeps game state or does I/O.
 
 pub mod account;
+pub mod acknowledgement;
 pub mod face;
 pub mod frame;
 pub mod handshake;

@@ -1,6 +1,15 @@
 //! The link between a client and a relay, and both of its ends. Nothing here does I/O.
 
-pub mod codec;
+pub mod blocks;
+mod codec;
+pub mod far;
+pub mod greeting;
 pub mod message;
+pub mod near;
 pub mod roam;
 pub mod space;
+#[cfg(test)]
+mod tests;
+mod trickle;
+
+pub use codec::Screen;

@@ -103,10 +103,10 @@ impl Hold {
             return false;
         }
         // A digit of a count, or the start of a sequence, has queued nothing and is never dropped.
-        if is_repeat && queue.is_busy_with(pressed.batch) && !queue.wants_repeat() {
+        if is_repeat && queue.is_busy_with(pressed.batch) && !queue.wants_repeat(now) {
             return false;
         }
-        pressed.batch = queue.begin_batch();
+        pressed.batch = if is_repeat { queue.begin_repeat(now) } else { queue.begin_batch() };
         let Some((latch, direction)) = pressed.engaged else { return true };
         self.engage(latch, direction, context);
         self.finish_key(context);

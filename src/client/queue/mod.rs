@@ -4,10 +4,19 @@
 //! wait here, where they can still be dropped, and only a couple are ever unacknowledged.
 //! Scripts have a lane of their own, which moves only while the player's is empty.
 
+mod delegation;
+#[cfg(test)]
+mod tests;
+
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+pub use delegation::Directive;
+use delegation::{Delegation, Recall};
+use serde::{Deserialize, Serialize};
+
 use crate::geometry::Direction;
+use crate::protocol::acknowledgement::Acknowledgement;
 use crate::protocol::request::{Act, LONGEST_COMMAND, Request};
 use crate::text::Text;
 
@@ -19,7 +28,7 @@ const MOST_WAITING: usize = 5_000;
 const SLOW_LINK: Duration = Duration::from_millis(130);
 
 /// Something that the server keeps doing until it is told to stop.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Latch {
     Run,
     Fire,
@@ -35,11 +44,11 @@ impl Latch {
 }
 
 /// The commands that came from one key press.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Batch(u64);
 
 /// One running script, as the source of commands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ScriptId(u64);
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -50,7 +59,7 @@ pub enum TooLong {
     Queue,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 enum Order {
     Command {
         text: Text,
@@ -58,10 +67,11 @@ enum Order {
     },
     /// It is never dropped and never held back.
     Stop(Latch),
-    /// It waits its turn, but is not acknowledged.
-    Act(Act),
-    /// A whole packet, likewise.
+    /// A whole packet. It waits its turn, but is not acknowledged.
     Raw(Vec<u8>),
+    /// Likewise. It goes to a relay as a packet.
+    #[serde(skip)]
+    Act(Act),
 }
 
 #[derive(Clone, Debug)]
@@ -69,11 +79,13 @@ struct Command {
     order: Order,
     batch: Batch,
     script: Option<ScriptId>,
+    /// On a relay, the serial that its client knows this by.
+    ticket: Option<u16>,
 }
 
 impl Command {
     fn stop(latch: Latch, batch: Batch) -> Self {
-        Self { order: Order::Stop(latch), batch, script: None }
+        Self { order: Order::Stop(latch), batch, script: None, ticket: None }
     }
 
     fn is_stop(&self) -> bool {
@@ -104,6 +116,12 @@ pub struct CommandQueue {
     speaker: Option<ScriptId>,
     /// What scripts have set going, to be stopped when they end.
     script_latches: Vec<(ScriptId, Latch)>,
+    /// How long the server says that the character needs for a step.
+    action_time: Duration,
+    /// Set if a relay runs the real queue.
+    delegation: Option<Delegation>,
+    /// On a relay, the tickets that will never be acknowledged.
+    dropped: Vec<u16>,
 }
 
 impl Default for CommandQueue {
@@ -120,6 +138,9 @@ impl Default for CommandQueue {
             scripts_so_far: 0,
             speaker: None,
             script_latches: Vec::new(),
+action_time: Duration::ZERO,
+delegation: None,
+dropped: Vec::new(),
         }
     }
 }
@@ -127,7 +148,7 @@ impl Default for CommandQueue {
 impl CommandQueue {
     /// For a new connection. No script's id is given out again.
     pub(super) fn fresh(&self) -> Self {
-        Self { window: self.window, scripts_so_far: self.scripts_so_far, ..Self::default() }
+        Self { window: self.window, scripts_so_far: self.scripts_so_far, delegation: self.delegation.as_ref().map(|_| Delegation::default()), ..Self::default() }
     }
 
     /// What is pushed from now on can be cancelled together.
@@ -155,7 +176,7 @@ impl CommandQueue {
     }
 
     fn enqueue(&mut self, order: Order) -> Result<(), TooLong> {
-        let command = Command { order, batch: self.batch, script: self.speaker };
+        let command = Command { order, batch: self.batch, script: self.speaker, ticket: None };
         if self.speaker.map_or(self.waiting.len(), |_| self.scripted.len()) >= MOST_WAITING {
             return Err(TooLong::Queue);
         }
@@ -206,7 +227,7 @@ impl CommandQueue {
 
     /// Drops what a script has left unsent, and stops any run or stream of shots that it began.
     pub fn cancel_script(&mut self, script: ScriptId) {
-        self.scripted.retain(|command| command.script != Some(script));
+        self.recall(Recall::Script(script));
         for (_, latch) in self.script_latches.extract_if(.., |(owner, _)| *owner == script) {
             self.waiting.push_back(Command::stop(latch, self.batch));
         }
@@ -214,7 +235,7 @@ impl CommandQueue {
 
     /// For when nobody is left to watch over them.
     pub fn cancel_scripts(&mut self) {
-        self.scripted.clear();
+        self.recall(Recall::Scripts);
         while let Some(&(script, _)) = self.script_latches.first() {
             self.cancel_script(script);
         }
@@ -254,13 +275,24 @@ impl CommandQueue {
     }
 
     pub fn cancel_since(&mut self, first: Batch) {
-        self.waiting.retain(|command| command.is_stop() || command.batch.0 < first.0);
+        self.recall(Recall::Since(first));
     }
 
     /// Drops all that is unsent, and stops running and firing.
     pub fn cancel_all(&mut self) {
-        self.waiting.retain(Command::is_stop);
+        self.cancel_since(Batch::default());
         self.release();
+    }
+
+    /// Of those that are unsent. No stop is dropped.
+    fn drop_where(&mut self, is_unwanted: impl Fn(&Command) -> bool) {
+        for lane in [&mut self.waiting, &mut self.scripted] {
+            lane.retain(|command| {
+                let stays = command.is_stop() || !is_unwanted(command);
+                self.dropped.extend(command.ticket.filter(|_| !stays));
+                stays
+            });
+        }
     }
 
     /// The steps that the server has yet to take, in order.
@@ -295,153 +327,69 @@ impl CommandQueue {
 
     /// Whether a held key may act again. Whatever is unanswered when the key is let go overshoots,
     /// so a second command goes out only on a link where it is needed to keep walking speed.
-    pub fn wants_repeat(&self) -> bool {
+    pub fn wants_repeat(&self, now: Instant) -> bool {
         let most = if self.is_slow() { self.window.into() } else { 1 };
-        self.waiting.is_empty() && self.players_unanswered().count() < most
+        let is_due = self.delegation.as_ref().and_then(|delegation| delegation.is_repeat_due(now));
+        self.waiting.is_empty() && is_due.unwrap_or_else(|| self.players_unanswered().count() < most)
     }
 
-    pub(super) fn poll_request(&mut self, now: Instant) -> Option<Request> {
-        let (unanswered, window) = (self.unanswered.len(), usize::from(self.window));
+    pub fn poll_request(&mut self, now: Instant) -> Option<Request> {
+        let (window, scripts_window) = match self.delegation {
+            Some(_) => delegation::WINDOWS,
+            // One place is kept free, so that a key never waits for a script's acknowledgement.
+            None => (self.window.into(), usize::from(self.window.max(2) - 1)),
+        };
+        let unanswered = self.unanswered.len();
         let command = match self.waiting.is_empty() {
             false => self.waiting.pop_front_if(|next| unanswered < window || next.is_stop())?,
-            // One place is kept free, so that a key never waits for a script's acknowledgement.
-            true => self.scripted.pop_front_if(|_| unanswered < window.max(2) - 1)?,
+            true => self.scripted.pop_front_if(|_| unanswered < scripts_window)?,
         };
-        if command.script.is_some() {
+if command.script.is_some() {
             // Scripts take turns, so that a long list from one does not hold up another.
             self.scripted.make_contiguous().sort_by_key(|next| next.script == command.script);
         }
-        let (text, count) = match &command.order {
-            Order::Act(act) => return Some(Request::Act(*act)),
-            Order::Raw(packet) => return Some(Request::Raw(packet.clone())),
-            Order::Stop(latch) => (Text::clean(&format!("{}_stop", latch.name())), 0),
-            Order::Command { text, count } => (text.clone(), *count),
+        let serial = self.serial.wrapping_add(1);
+        let request = match &command.order {
+            Order::Act(act) => Request::Act(*act),
+            Order::Raw(packet) => Request::Raw(packet.clone()),
+            Order::Stop(latch) => Request::Command { serial, count: 0, text: Text::clean(&format!("{}_stop", latch.name())) },
+            Order::Command { text, count } => Request::Command { serial, count: *count, text: text.clone() },
         };
-        command.script.into_iter().for_each(|script| self.note_latch(script, &text));
-        self.serial = self.serial.wrapping_add(1);
-        let request = Request::Command { serial: self.serial, count, text };
-        self.unanswered.push_back(Sent { command, serial: self.serial, at: now });
+        if let (Some(script), Request::Command { text, .. }) = (command.script, &request) {
+            self.note_latch(script, text);
+        }
+        if let Some(delegation) = &mut self.delegation {
+            delegation.hand_over(&command, serial, self.window);
+        } else if !matches!(request, Request::Command { .. }) {
+            self.dropped.extend(command.ticket);
+            return Some(request);
+        }
+        self.serial = serial;
+        self.unanswered.push_back(Sent { command, serial, at: now });
         Some(request)
     }
 
-    pub(super) fn acknowledge(&mut self, serial: u16, now: Instant) {
-        let Some(index) = self.unanswered.iter().position(|sent| sent.serial == serial) else {
-            return;
-        };
-        let took = now.saturating_duration_since(self.unanswered[index].at);
+    /// On a relay, it gives the command's ticket.
+    pub fn acknowledge(&mut self, Acknowledgement { serial, action_time }: Acknowledgement, now: Instant) -> Option<u16> {
+        let index = self.unanswered.iter().position(|sent| sent.serial == serial)?;
+        let sent = self.unanswered.remove(index)?;
+        let took = now.saturating_duration_since(sent.at);
         self.fastest_answer = Some(self.fastest_answer.map_or(took, |fastest| fastest.min(took)));
-        self.unanswered.drain(..=index);
+        self.action_time = action_time;
+        // The server answers in order, but a relay lets the player's commands overtake.
+        if self.delegation.is_none() {
+            self.dropped.extend(self.unanswered.drain(..index).filter_map(|sent| sent.command.ticket));
+        }
+        sent.command.ticket
     }
 
     /// The server has stopped taking commands, and discards those that are on their way.
-    pub(super) fn handle_interruption(&mut self) {
-        for lost in self.unanswered.drain(..).rev() {
-            self.waiting.push_front(lost.command);
-        }
-        self.cancel_all();
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn sent(queue: &mut CommandQueue, now: Instant) -> Vec<String> {
-        let text = |request| match request {
-            Request::Command { text, .. } => text.to_string(),
-            other => panic!("{other:?}"),
-        };
-        std::iter::from_fn(|| queue.poll_request(now)).map(text).collect()
-    }
-
-    #[test]
-    fn third_command_waits_for_an_acknowledgement() {
-        let (mut queue, now) = (CommandQueue::default(), Instant::now());
-        for text in ["a", "", "b", "c"] {
-            queue.push(text, 0).unwrap();
-        }
-        assert_eq!(sent(&mut queue, now), ["a", "b"]);
-        queue.acknowledge(1, now);
-        assert_eq!(sent(&mut queue, now), ["c"]);
-    }
-
-    #[test]
-    fn key_goes_ahead_of_a_script_and_never_waits_for_it() {
-        let (mut queue, now) = (CommandQueue::default(), Instant::now());
-        let script = queue.new_script();
-        for text in ["a", "b"] {
-            queue.push_for(script, |queue| queue.push(text, 0)).unwrap();
-        }
-        assert_eq!(sent(&mut queue, now), ["a"]);
-        queue.push("north", 0).unwrap();
-        queue.push("east", 0).unwrap();
-        assert_eq!(sent(&mut queue, now), ["north"]);
-        queue.acknowledge(2, now);
-        assert_eq!(sent(&mut queue, now), ["east"]);
-        queue.acknowledge(3, now);
-        assert_eq!((sent(&mut queue, now), queue.pending_for(script)), (vec!["b".into()], 1));
-    }
-
-    #[test]
-    fn scripts_take_turns() {
-        let mut queue = CommandQueue { window: 10, ..CommandQueue::default() };
-        for texts in [&["a1", "a2", "a3"][..], &["b1", "b2"], &["c1"]] {
-            let script = queue.new_script();
-            for text in texts {
-                queue.push_for(script, |queue| queue.push(text, 0)).unwrap();
+    pub fn handle_interruption(&mut self) {
+        if self.delegation.is_none() {
+            for lost in self.unanswered.drain(..).rev() {
+                self.waiting.push_front(Command { script: None, ..lost.command });
             }
         }
-        assert_eq!(sent(&mut queue, Instant::now()), ["a1", "b1", "c1", "a2", "b2", "a3"]);
-    }
-
-    #[test]
-    fn run_that_a_script_began_ends_with_it() {
-        let (mut queue, now) = (CommandQueue::default(), Instant::now());
-        let script = queue.new_script();
-        for text in ["run 3", "never sent"] {
-            queue.push_for(script, |queue| queue.push(text, 0)).unwrap();
-        }
-        sent(&mut queue, now);
-        queue.cancel_script(script);
-        queue.acknowledge(1, now);
-        assert_eq!(sent(&mut queue, now), ["run_stop"]);
-    }
-
-    #[test]
-    fn stop_passes_a_full_window() {
-        let (mut queue, now) = (CommandQueue::default(), Instant::now());
-        queue.engage(Latch::Run, Direction::East).unwrap();
-        queue.engage(Latch::Run, Direction::South).unwrap();
-        assert_eq!(sent(&mut queue, now), ["run 3", "run 5"]);
-        queue.cancel_all();
-        assert_eq!(sent(&mut queue, now), ["run_stop"]);
-    }
-
-    #[test]
-    fn stop_that_a_question_swallowed_is_sent_again() {
-        let (mut queue, now) = (CommandQueue::default(), Instant::now());
-        queue.engage(Latch::Fire, Direction::North).unwrap();
-        queue.push("west", 0).unwrap();
-        assert_eq!(sent(&mut queue, now), ["fire 1", "fire_stop"]);
-        queue.handle_interruption();
-        assert_eq!(sent(&mut queue, now), ["fire_stop"]);
-    }
-
-    #[test]
-    fn held_key_gets_a_second_command_in_flight_only_on_a_slow_link() {
-        for (round_trip, expected) in [(20, false), (300, true)] {
-            let (mut queue, now) = (CommandQueue::default(), Instant::now());
-            queue.push("east", 0).unwrap();
-            queue.push("east", 0).unwrap();
-            sent(&mut queue, now);
-            queue.acknowledge(1, now + Duration::from_millis(round_trip));
-            assert_eq!(queue.wants_repeat(), expected);
-        }
-    }
-
-    #[test]
-    fn command_that_the_server_would_cut_is_refused() {
-        let refusal = CommandQueue::default().push(&"é".repeat(120), 0);
-        assert_eq!(refusal, Err(TooLong::Command(240)));
+        self.cancel_all();
     }
 }
