@@ -6,6 +6,7 @@ use clap::{Args, Parser, Subcommand};
 
 use crate::address::Address;
 use crate::config::Bandwidth;
+use crate::relay::via::Via;
 use crate::solo::KeeperArgs;
 use crate::terminal::ColourDepth;
 
@@ -42,7 +43,19 @@ pub struct Flags {
     #[arg(long, value_name = "NAME", global = true)]
     pub character: Option<String>,
 
-    /// Use this keymap: default, roguelike, wasd, laptop, or a file
+    /// Play through a relay on this host, which needs only glyphfire installed
+#[arg(long, value_name = "ssh://[USER@]HOST[:PORT]", global = true, conflicts_with = "kiosk")]
+pub via: Option<Via>,
+
+/// Play through a relay that this shell command starts, with the link on its stdio
+#[arg(long, value_name = "COMMAND", global = true, conflicts_with_all = ["kiosk", "via"])]
+pub via_command: Option<String>,
+
+/// Connect straight to the server, whatever config.toml says of a relay
+#[arg(long, global = true, conflicts_with_all = ["via", "via_command"])]
+pub direct: bool,
+
+/// Use this keymap: default, roguelike, wasd, laptop, or a file
     #[arg(long, value_name = "NAME|FILE", global = true)]
     pub keymap: Option<String>,
 
@@ -112,6 +125,12 @@ pub enum Command {
     /// Work with the table that turns the server's pictures into glyphs
     #[command(subcommand)]
     Glyphs(GlyphsCommand),
+
+    /// Be the far end of `--via`, which starts it for you
+    Relay,
+
+    #[command(hide = true)]
+    RelayHolder { socket: PathBuf },
 
     #[command(hide = true)]
     SoloKeeper(KeeperArgs),

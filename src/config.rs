@@ -4,6 +4,9 @@ use std::time::Duration;
 
 use crate::address::Address;
 use crate::client::{DEFAULT_WINDOW, LARGEST_WINDOW};
+use crate::protocol::request::LONGEST_COMMAND;
+use crate::relay::far::LONGEST_HOLD_SECONDS;
+use crate::relay::via::Via;
 use crate::terminal::{ColourDepth, DEFAULT_ESCAPE_TIMEOUT};
 use crate::toml_file::{Diagnostic, Editable, TomlFile, Value, setting_name};
 
@@ -28,6 +31,9 @@ pub struct Config {
     pub alerts: Alerts,
     pub chat_log: Option<String>,
     pub server_lists: Vec<String>,
+pub via: Option<Via>,
+pub hold_seconds: u32,
+pub on_drop: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,6 +101,9 @@ impl Default for Config {
             },
             chat_log: None,
             server_lists: PUBLIC_SERVER_LISTS.map(String::from).into(),
+via: None,
+hold_seconds: 120,
+on_drop: Vec::new(),
         }
     }
 }
@@ -114,6 +123,24 @@ fn texts(file: TomlFile, value: &Value) -> Result<Vec<String>, Diagnostic> {
 fn address(file: TomlFile, value: &Value) -> Result<Option<Address>, Diagnostic> {
     let parsed = text(file, value)?.map(|text| text.parse::<Address>()).transpose();
     parsed.map_err(|advice| file.error(value.span(), "this is not a server's address", &advice))
+}
+
+fn ssh_host(file: TomlFile, value: &Value) -> Result<Option<Via>, Diagnostic> {
+    let parsed = text(file, value)?.map(|text| text.parse::<Via>()).transpose();
+    parsed.map_err(|advice| file.error(value.span(), "this is not a way to a relay", &advice))
+}
+
+fn only_way(old: &Option<Via>, new: Option<Via>, file: TomlFile, value: &Value) -> Result<Option<Via>, Diagnostic> {
+    match (old, new) {
+        (Some(_), Some(_)) => Err(file.error(value.span(), "both `via` and `via-command` are set", "remove one")),
+        (old, new) => Ok(new.or(old.clone())),
+    }
+}
+
+fn server_commands(file: TomlFile, value: &Value) -> Result<Vec<String>, Diagnostic> {
+    let commands = texts(file, value)?;
+    let fit = commands.iter().all(|command| command.len() <= LONGEST_COMMAND);
+    fit.then_some(commands).ok_or_else(|| file.mismatch(value, &format!("commands of at most {LONGEST_COMMAND} bytes")))
 }
 
 fn window(file: TomlFile, value: &Value) -> Result<u8, Diagnostic> {
@@ -157,6 +184,10 @@ const SETTINGS: &[(&str, Setter)] = &[
     setting!("bell-on-hunger", alerts.bell_on_hunger, |file, value| Some(file.boolean(value)?)),
     setting!("chat-log", chat_log, |file, value| text(file, value)?),
     setting!("server-lists", server_lists, |file, value| texts(file, value)?),
+    ("via", |config, file, value| only_way(&config.via, ssh_host(file, value)?, file, value).map(|via| config.via = via)),
+    ("via-command", |config, file, value| only_way(&config.via, text(file, value)?.map(Via::Command), file, value).map(|via| config.via = via)),
+    setting!("hold-time", hold_seconds, |file, value| file.number(value, LONGEST_HOLD_SECONDS)?),
+    setting!("on-drop", on_drop, |file, value| server_commands(file, value)?),
 ];
 
 impl Config {

@@ -1,6 +1,7 @@
 //! The whole program but its descriptors and its clock: bytes and `now` in, values out.
 
 mod display;
+mod relayed;
 #[cfg(test)]
 mod tests;
 

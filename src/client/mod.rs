@@ -64,6 +64,7 @@ pub struct Client {
     pub queue: CommandQueue,
     phase: Phase,
     loader: Loader,
+    atlas_progress: Option<Progress>,
     requests: VecDeque<Request>,
     events: VecDeque<Event>,
     deadline: Option<Instant>,
@@ -94,7 +95,8 @@ impl Client {
             queue: CommandQueue::default(),
             phase: Phase::Greeting,
             loader,
-            requests: VecDeque::new(),
+    atlas_progress: None,
+    requests: VecDeque::new(),
             events: VecDeque::new(),
             deadline: None,
             query: None,
@@ -133,7 +135,32 @@ impl Client {
     }
 
     pub fn progress(&self) -> Progress {
-        self.loader.progress()
+        let loading = self.loader.progress();
+        let next = loading.next.filter(|_| self.phase == Phase::Loading);
+        self.atlas_progress.unwrap_or(Progress { next, ..loading })
+    }
+
+    pub fn atlas(&self) -> &Atlas {
+        self.loader.atlas()
+    }
+
+    pub fn handle_atlas_progress(&mut self, done: usize, total: usize) {
+        self.atlas_progress = Some(Progress { done, total, next: Some("the atlas") });
+    }
+
+    /// One that a relay has for this server. It is optional, like a face.
+    pub fn handle_atlas(&mut self, file: &[u8]) {
+        self.atlas_progress = None;
+        match Atlas::parse(String::from_utf8_lossy(file).into()) {
+            Ok(atlas) => self.loader.borrow_atlas(atlas),
+            Err(error) => self.print(Message::RED, &format!("The relay's atlas is not used: {error:#}.")),
+        }
+    }
+
+    /// The server's time to answer begins anew, for the way to it has been blocked.
+    pub fn handle_delay(&mut self, now: Instant) {
+        self.deadline = self.deadline.map(|_| now + PATIENCE);
+        self.loader.handle_delay(now);
     }
 
     pub fn handle_connected(&mut self, now: Instant) {

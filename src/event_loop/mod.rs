@@ -1,13 +1,18 @@
 //! The one loop. It owns every descriptor, deadline and signal, and knows nothing of what the bytes
 //! mean. It has no tick: with a quiet server and no keys, it sleeps for good.
 
+mod carrier;
 mod children;
 mod connection;
 mod errand;
+mod front;
+mod holder;
 mod key_files;
 mod key_tasks;
+mod relayed;
 mod rewrite;
 mod roaming;
+mod server;
 mod server_list;
 mod spaces;
 mod storage;
@@ -16,12 +21,16 @@ mod tty;
 use std::collections::HashSet;
 use std::io::{self, ErrorKind};
 use std::sync::Arc;
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use anyhow::bail;
 use children::Children;
-use connection::{Broken, Connection};
 use errand::Errand;
+pub use front::attach;
+pub use holder::hold;
+pub use relayed::Relay;
+use server::Server;
 pub use key_files::KeyFiles;
 use mio::{Events, Interest, Poll, Token, Waker};
 use signal_hook::consts::{SIGCHLD, SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH};
@@ -31,7 +40,6 @@ use tty::Tty;
 pub use tty::require_terminal;
 
 use crate::app::App;
-use crate::protocol::request::Secrets;
 use crate::recording::{Player, Recorder, Recording, Sender};
 use crate::terminal::modes;
 use crate::ui::{Intent, Playback};
@@ -56,6 +64,8 @@ pub struct Surroundings {
     pub recorder: Option<Recorder>,
     /// Played in place of a server.
     pub recording: Option<Recording>,
+/// Every server is reached through it.
+pub relay: Option<Relay>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -71,7 +81,12 @@ struct Loop {
     waker: Arc<Waker>,
     signals: Signals,
     tty: Tty,
-    connection: Option<Connection>,
+    server: Option<Server>,
+relay: Option<Relay>,
+/// Carriers that are telling their relays that the game is over.
+farewells: Vec<JoinHandle<()>>,
+/// The terminal is the carrier's, which has something to ask.
+is_prompting: bool,
     children: Children,
     recorder: Option<Recorder>,
     player: Option<Player>,
@@ -107,8 +122,11 @@ pub fn run(app: App, surroundings: Surroundings) -> anyhow::Result<Ending> {
         poll,
         signals,
         tty,
-        connection: None,
-        children: Children::new(CHILDREN),
+        server: None,
+relay: surroundings.relay,
+farewells: Vec::new(),
+is_prompting: false,
+children: Children::new(CHILDREN),
         recorder: surroundings.recorder,
         player: surroundings
             .recording
@@ -129,6 +147,8 @@ pub fn run(app: App, surroundings: Surroundings) -> anyhow::Result<Ending> {
     event_loop.take_terminal()?;
     let outcome = event_loop.run();
     event_loop.step_away();
+event_loop.hang_up();
+event_loop.farewells.drain(..).for_each(|farewell| drop(farewell.join()));
     outcome
 }
 
@@ -162,8 +182,8 @@ impl Loop {
             return Some(Duration::ZERO);
         }
         let deadlines = [
-            self.app.poll_timeout(self.tty.output.is_empty()),
-            self.connection.as_ref().and_then(Connection::poll_timeout),
+            self.app.poll_timeout(self.tty.output.is_empty() && !self.is_prompting),
+            self.server.as_ref().and_then(Server::poll_timeout),
             self.player.as_ref().and_then(Player::poll_timeout),
             self.children.poll_timeout(self.app.programs()),
         ];
@@ -172,9 +192,7 @@ impl Loop {
 
     fn turn(&mut self, now: Instant) -> anyhow::Result<()> {
         // Acknowledgements come first, so that a held key finds the queue as empty as it really is.
-        if let Err(broken) = self.read_server(now) {
-            self.disconnect(&broken, now);
-        }
+        self.read_server(now)?;
         self.read_recording(now)?;
         if let Some(pages) = self.fetch.as_ref().and_then(Errand::poll) {
             self.fetch = None;
@@ -187,8 +205,8 @@ impl Loop {
         loop {
             self.write_server(now);
             let intents = self.app.take_intents();
-            if intents.is_empty() {
-                return Ok(());
+            if intents.is_empty() && !self.roam_if_due(now) {
+                return self.check_prompt();
             }
             intents.into_iter().try_for_each(|intent| self.carry_out(intent, now))?;
         }
@@ -198,21 +216,22 @@ impl Loop {
         match (intent, &mut self.player) {
             (Intent::Exit, _) => self.ending = Some(Ending::Exit),
             (Intent::StartPrivateWorld, _) => self.ending = Some(Ending::StartPrivateWorld),
-            (Intent::Connect(address), _) => {
-                self.connection = Some(Connection::begin(&address, SOCKET, &self.waker, now)?)
-            }
-            (Intent::Disconnect, _) => self.connection = None,
-            (Intent::FetchServerList, _) => {
+            (Intent::Connect(address), _) => self.connect(&address, now)?,
+(Intent::Disconnect, _) => self.hang_up(),
+(Intent::FetchServerList, _) => {
                 let urls = self.server_lists.clone();
                 self.fetch = Some(Errand::start(&self.waker, move || server_list::fetch(&urls))?);
             }
             (Intent::Remember(change), _) => {
-                self.store(now, |storage| storage.change_profile(change))
-            }
-            (Intent::Keys(owner, task), _) => {
-                self.app.handle_key_news(self.key_files.perform(owner.as_ref(), task), now)
-            }
-            (Intent::SaveSettings(settings), _) => {
+self.store(now, |storage| storage.change_profile(change));
+self.want_roam();
+}
+(Intent::Keys(owner, task), _) => {
+self.roam(now);
+self.app.handle_key_news(self.key_files.perform(owner.as_ref(), task), now);
+self.want_roam();
+}
+(Intent::SaveSettings(settings), _) => {
                 let saved = self.storage.as_ref().map(|storage| storage.save_settings(&settings));
                 match saved {
                     Some(Ok(())) => self.app.announce("Saved in config.toml.", now),
@@ -220,7 +239,7 @@ impl Loop {
                     None => {}
                 }
             }
-            (Intent::LogChat(line), _) => self.store(now, |storage| storage.log_chat(&line)),
+            (Intent::LogChat(line), _) => drop(self.store(now, |storage| storage.log_chat(&line))),
             (Intent::CachePicture(line), _) => {
                 self.storage.iter().for_each(|storage| storage.cache_picture(&line))
             }
@@ -247,7 +266,10 @@ impl Loop {
         for signal in self.signals.pending() {
             match signal {
                 SIGWINCH => self.app.handle_resize(self.tty.size(), Instant::now()),
-                SIGCHLD => self.children.handle_readiness(),
+                SIGCHLD => {
+self.children.handle_readiness();
+self.ready.socket = true;
+}
                 SIGTSTP => self.suspend()?,
                 // After a hang-up, which also sends this, there is no terminal to take.
                 SIGCONT if self.ending.is_some() || self.take_terminal().is_ok() => {}
@@ -257,60 +279,17 @@ impl Loop {
         Ok(())
     }
 
-    /// A failure is told once, and play goes on.
-    fn store(&mut self, now: Instant, write: impl FnOnce(&Storage) -> anyhow::Result<()>) {
-        if let Some(Err(error)) = self.storage.as_ref().map(write) {
-            let complaint = format!("Not saved: {error:#}.");
-            if self.complaints.insert(complaint.clone()) {
-                self.app.announce(&complaint, now);
-            }
+    /// A failure is told once, and play goes on. Says whether all went well.
+    fn store(&mut self, now: Instant, write: impl FnOnce(&Storage) -> anyhow::Result<()>) -> bool {
+        let Some(Err(error)) = self.storage.as_ref().map(write) else { return true };
+        let complaint = format!("Not saved: {error:#}.");
+        if self.complaints.insert(complaint.clone()) {
+            self.app.announce(&complaint, now);
         }
+        false
     }
 
-    fn disconnect(&mut self, Broken(reason): &Broken, now: Instant) {
-        self.connection = None;
-        self.app.handle_disconnected(reason, now);
-    }
-
-    fn read_server(&mut self, now: Instant) -> Result<(), Broken> {
-        let readable = std::mem::take(&mut self.ready.socket);
-        let Some(connection) = &mut self.connection else { return Ok(()) };
-        if connection.advance(self.poll.registry(), now)? {
-            self.app.handle_connected(now);
-        } else if !readable {
-            return Ok(());
-        }
-        for _ in 0..MOST_IN_A_TURN {
-            if !connection.receive(&mut self.buffer)? {
-                return Ok(());
-            }
-            while let Some(packet) = connection.poll_packet() {
-                record(&mut self.recorder, &mut self.app, |recorder| {
-                    recorder.write_packet(&packet, now)
-                });
-                self.app.handle_packet(&packet, now);
-            }
-        }
-        self.ready.socket = true;
-        Ok(())
-    }
-
-    fn write_server(&mut self, now: Instant) {
-        while let Some(request) = self.app.poll_request(now) {
-            if let Some(connection) = &mut self.connection {
-                connection.send(&request.encode(Secrets::Send));
-                record(&mut self.recorder, &mut self.app, |recorder| {
-                    recorder.write_request(&request, now)
-                });
-            }
-        }
-        if let Some(Err(broken)) = self.connection.as_mut().map(Connection::flush) {
-            self.disconnect(&broken, now);
-        }
-        record(&mut self.recorder, &mut self.app, Recorder::flush);
-    }
-
-    fn serve_children(&mut self, now: Instant) {
+fn serve_children(&mut self, now: Instant) {
         if self.children.is_idle() && self.app.programs().is_idle() {
             return;
         }
@@ -341,7 +320,10 @@ impl Loop {
                 match self.tty.read(&mut self.buffer) {
                     None => return,
                     Some([]) => return self.ending = Some(Ending::Exit),
-                    Some(bytes) => self.app.handle_terminal_bytes(bytes, now),
+                    Some(bytes) => match &mut self.server {
+Some(Server::Relayed(relayed)) if self.is_prompting => relayed.answer(bytes),
+_ => self.app.handle_terminal_bytes(bytes, now),
+},
                 }
             }
             self.ready.terminal = true;
@@ -351,7 +333,7 @@ impl Loop {
     /// While the terminal is still taking one frame no other is drawn, so it never gets a stale one.
     fn write_terminal(&mut self) -> io::Result<()> {
         self.tty.flush();
-        if self.tty.output.is_empty() {
+        if self.tty.output.is_empty() && !self.is_prompting {
             self.app.draw(Instant::now(), &mut self.tty.output);
             self.tty.flush();
         }
@@ -363,6 +345,9 @@ impl Loop {
     }
 
     fn take_terminal(&mut self) -> io::Result<()> {
+if self.is_prompting {
+    return self.tty.take_keys();
+}
         self.tty.take_over()?;
         self.app.handle_takeover(Instant::now(), &mut self.tty.output);
         self.app.handle_resize(self.tty.size(), Instant::now());
@@ -373,6 +358,9 @@ impl Loop {
     fn step_away(&mut self) {
         self.app.let_go(Instant::now());
         self.write_server(Instant::now());
+if !tty::is_taken() {
+    return tty::give_back();
+}
 
         // Answers that are still on their way would land in the shell.
         let (mut ping, start) = (Vec::new(), Instant::now());
@@ -406,14 +394,3 @@ pub fn cpu_time() -> Duration {
     time.try_into().unwrap_or_default()
 }
 
-/// A recording that fails, as on a full disk, is given up; play goes on.
-fn record(
-    recorder: &mut Option<Recorder>,
-    app: &mut App,
-    write: impl FnOnce(&mut Recorder) -> io::Result<()>,
-) {
-    if let Some(Err(error)) = recorder.as_mut().map(write) {
-        *recorder = None;
-        app.announce(&format!("The recording has stopped: {error}."), Instant::now());
-    }
-}

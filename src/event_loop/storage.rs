@@ -47,13 +47,10 @@ impl Storage {
         let mut profile = self.read_profile()?;
         profile.apply(change);
 
-        let mut file = tempfile::NamedTempFile::new_in(&self.folder).with_context(cannot_write)?;
-        file.write_all(&serde_json::to_vec_pretty(&profile)?).with_context(cannot_write)?;
-        file.persist(self.profile_path()).with_context(cannot_write)?;
-        Ok(())
-    }
+        replace_private(&self.profile_path(), &serde_json::to_vec_pretty(&profile)?).with_context(cannot_write)
+}
 
-    pub fn save_settings(&self, settings: &[(&str, Setting)]) -> anyhow::Result<()> {
+pub fn save_settings(&self, settings: &[(&str, Setting)]) -> anyhow::Result<()> {
         rewrite(&self.config, |old| {
             let file =
                 TomlFile { name: &self.config.to_string_lossy(), source: old.unwrap_or_default() };
@@ -73,6 +70,16 @@ impl Storage {
             log::info!("cannot write {}: {error}", self.picture_cache.display());
         }
     }
+}
+
+/// Whole or not at all.
+pub fn replace_private(path: &Path, content: &[u8]) -> std::io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(content)?;
+    file.persist(path)?;
+    Ok(())
 }
 
 /// In one write, so that two clients' lines never mix.

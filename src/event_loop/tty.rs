@@ -79,11 +79,16 @@ impl Tty {
         })
     }
 
-    pub fn take_over(&mut self) -> io::Result<()> {
+    /// Reads keys as they are typed, and leaves the screen alone.
+    pub fn take_keys(&mut self) -> io::Result<()> {
         // After a SIGSTOP the shell has put its own modes back, unknown to crossterm.
         give_back();
-        crossterm::terminal::enable_raw_mode()?;
-        if let Ok(mut taken) = TAKEN.lock() {
+        crossterm::terminal::enable_raw_mode()
+    }
+
+    pub fn take_over(&mut self) -> io::Result<()> {
+        self.take_keys()?;
+if let Ok(mut taken) = TAKEN.lock() {
             *taken = Some(self.file.try_clone()?);
         }
         // What is unsent may hold a ping that is counted on.

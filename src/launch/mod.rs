@@ -62,7 +62,8 @@ pub fn run(cli: Cli) -> anyhow::Result<()> {
                 server_lists: Vec::new(),
                 recorder: None,
                 recording,
-            };
+relay: None,
+};
             event_loop::run(
                 settings.app(Session::default(), Credentials::default(), true),
                 surroundings,
@@ -86,7 +87,13 @@ pub fn run(cli: Cli) -> anyhow::Result<()> {
             };
             print(&explain::explain(&glyphs, faces.lines(), json)?)
         }
-        Some(Command::SoloKeeper(arguments)) => solo::keep(arguments),
+        Some(Command::Relay) => event_loop::attach(&Folders::find()?.state.join("relay")),
+Some(Command::RelayHolder { socket }) => {
+    let folders = Folders::find()?;
+    folders.start_log();
+    event_loop::hold(&socket, folders.data)
+}
+Some(Command::SoloKeeper(arguments)) => solo::keep(arguments),
     }
 }
 

@@ -11,11 +11,13 @@ use crate::app::{App, Display};
 use crate::cli::Flags;
 use crate::client::{Client, PictureCache};
 use crate::config::{Bandwidth, Config};
-use crate::event_loop::{self, Ending, KeyFiles, Storage, Surroundings};
+use crate::event_loop::{self, Ending, KeyFiles, Relay, Storage, Surroundings};
 use crate::glyphs::theme::{self, Limits, Theme};
 use crate::glyphs::{Atlas, Glyphs};
 use crate::keymap::Keymap;
 use crate::recording::Recorder;
+use crate::relay::near::Wishes;
+use crate::relay::via::Via;
 use crate::script::{Programs, Scripts};
 use crate::terminal::{ColourDepth, Encoder, Input, Pacer, environment};
 use crate::text::Text;
@@ -137,7 +139,22 @@ impl Settings {
         self.folders.cache.join("pictures-1.jsonl")
     }
 
-    pub fn play(&self, target: Option<Target>, credentials: Credentials) -> anyhow::Result<Ending> {
+    fn relay(&self) -> Option<Relay> {
+    let (flags, config) = (&self.flags, &self.config);
+    let configured = config.via.clone().filter(|_| !flags.direct && !flags.kiosk);
+    let has_own_atlas = flags.atlas.is_some() || config.atlas.is_some();
+    Some(Relay {
+        via: flags.via.clone().or(flags.via_command.clone().map(Via::Command)).or(configured)?,
+        wishes: Wishes {
+            hold_seconds: config.hold_seconds,
+            on_drop: config.on_drop.iter().map(|command| Text::clean(command)).collect(),
+            wants_atlas: !has_own_atlas && self.bandwidth == Bandwidth::Normal,
+        },
+        cache: self.folders.cache.join("blocks-1"),
+    })
+}
+
+pub fn play(&self, target: Option<Target>, credentials: Credentials) -> anyhow::Result<Ending> {
         let chat_log = self.config.chat_log.as_deref().map(|path| self.folders.resolve(path));
         let storage = Storage {
             config: self.folders.config.join("config.toml"),
@@ -155,6 +172,7 @@ impl Settings {
             server_lists: self.config.server_lists.clone(),
             recorder: self.flags.record.as_deref().map(Recorder::create).transpose()?,
             recording: None,
+relay: self.relay().filter(|_| !target.as_ref().is_some_and(|target| target.is_private)),
         };
         event_loop::run(
             self.app(Session { target, profile, recorded: None }, credentials, false),

@@ -11,5 +11,6 @@ pub mod space;
 #[cfg(test)]
 mod tests;
 mod trickle;
+pub mod via;
 
 pub use codec::Screen;

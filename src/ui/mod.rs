@@ -34,7 +34,7 @@ use ratatui::layout::{Position, Size};
 use ratatui::text::Line;
 use sequence::{Hints, Sequence};
 use widgets::panes::Panes;
-use widgets::{Canvas, after, prose};
+use widgets::{Canvas, after, prose, row};
 
 use crate::client::{Client, Event, Phase};
 use crate::glyphs::Glyphs;
@@ -70,6 +70,8 @@ pub struct Ui {
     sequence: Sequence,
     /// The question whether to import keys, which outlasts the screens until it is answered.
     import_offer: Option<String>,
+/// What is said across the top row while a relay is out of touch.
+absence: Option<String>,
     nesting: u8,
     /// Whether what is being performed is a Lua script's doing.
     is_sandboxed: bool,
@@ -95,6 +97,7 @@ impl Ui {
             dialog: None,
             sequence: Sequence::default(),
             import_offer: None,
+absence: None,
             nesting: 0,
             is_sandboxed: false,
             script_has_acted: false,
@@ -205,7 +208,16 @@ impl Ui {
         self.play.interrupt();
     }
 
-    pub fn expect_key_releases(&mut self) {
+    /// Moves that were made blind are dropped, when touch is lost and when it is regained.
+pub fn handle_absence(&mut self, absence: Option<String>, context: &mut Context) {
+    if std::mem::replace(&mut self.absence, absence).is_some() != self.absence.is_some() {
+        self.let_go(context);
+        context.client.queue.discard_moves();
+        self.forget_frame();
+    }
+}
+
+pub fn expect_key_releases(&mut self) {
         self.play.hold.expect_releases();
     }
 
@@ -249,7 +261,10 @@ impl Ui {
     pub fn handle_event(&mut self, event: Event, context: &mut Context) {
         match event {
             _ if self.replaying => {}
-            Event::Connected => self.lobby.handle_connected(context),
+            Event::Connected => {
+self.play.glyphs.use_atlas(context.client.atlas().clone());
+self.lobby.handle_connected(context);
+}
             Event::Entered(phase) => self.enter(phase, context),
             Event::Refused(failure) => self.lobby.handle_refusal(failure, context),
             Event::Asked => {
@@ -335,7 +350,13 @@ impl Ui {
         if let Some(hints) = hints {
             hints.draw(&mut canvas, dialog_area);
         }
-        if self.ascii {
+        if let Some(absence) = &self.absence {
+    let (top, width) = (row(area, 0), area.width.into());
+    canvas.clear(top);
+    canvas.line(top, Line::styled(format!(" {absence:width$}"), style::ALARM));
+    canvas.advice.changed.iter_mut().for_each(|changed| changed.push(top));
+}
+if self.ascii {
             for &area in canvas.advice.changed.as_deref().unwrap_or(&[area]) {
                 style::restrict_to_ascii(canvas.buffer, area);
             }

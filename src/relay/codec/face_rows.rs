@@ -4,10 +4,10 @@ use std::sync::LazyLock;
 
 use super::wire::{put_signed, put_word, signed, word};
 use super::{LinkError, Result};
+use crate::glyphs::BUILTIN_ATLAS;
 use crate::protocol::Reader;
 use crate::relay::message::{Hash, hash};
 
-const BUILTIN_ATLAS: &str = include_str!("../../glyphs/atlas.tsv");
 const COMMAND: &[u8] = b"face2 ";
 
 /// Where each face's first line starts in the atlas.

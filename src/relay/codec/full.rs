@@ -10,9 +10,7 @@ use super::wire::{long, put_signed, put_varint, put_word, signed, varint, word};
 use super::{LinkError, Result, objects};
 use crate::geometry::{Extent, Point};
 use crate::protocol::Reader;
-
-/// The same as the client accepts from a server.
-const LARGEST_VIEW_SIDE: u16 = 41;
+use crate::protocol::handshake::LARGEST_VIEW_SIDE;
 
 /// More than the largest view needs, with every layer and label filled.
 const MOST_BODY_BYTES: u32 = 256 << 10;

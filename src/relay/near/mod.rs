@@ -135,7 +135,12 @@ impl Near {
         self.deadline.take_if(|_| self.line.is_some());
     }
 
-    /// The carrier has ended, or is no more use.
+    /// A line that the carrier has written about itself.
+pub fn handle_remark(&mut self, remark: &Text) {
+    self.last_failure = remark.clone();
+}
+
+/// The carrier has ended, or is no more use.
     pub fn handle_line_lost(&mut self, cause: &str, now: Instant) {
         if self.line.take().is_none() {
             return;
@@ -171,7 +176,8 @@ impl Near {
         line.decoder.handle_bytes(bytes);
         self.deadline = Some(now + LONGEST_SILENCE);
         match self.read_frames(now) {
-            Err(error) => self.handle_line_lost(&error.to_string(), now),
+            // Another connection would bring the same again.
+Err(error) => self.close(&error.to_string()),
             Ok(()) if self.line.as_ref().is_some_and(|line| line.is_answered) => self.last_heard = now,
             Ok(()) => {}
         }

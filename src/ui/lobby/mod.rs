@@ -14,11 +14,14 @@ pub use screen::Lobby;
 
 use super::style;
 use super::widgets::{Canvas, after, prose, row};
-use crate::client::{Client, Phase};
+use crate::client::Client;
 use crate::keymap::Mode;
 use crate::keymap::action::Action;
 use crate::protocol::account::Failure;
 use crate::text::{Secret, Text};
+
+/// In columns.
+const BAR: usize = 24;
 
 /// Answers that were given beforehand. Each skips its screen, once.
 #[derive(Clone, Debug, Default)]
@@ -72,11 +75,12 @@ fn draw_loading(canvas: &mut Canvas, server: &str, client: &Client) {
 
 fn draw_progress(canvas: &mut Canvas, body: Rect, server: &str, client: &Client) {
     let progress = client.progress();
-    let doing = match (client.phase(), progress.next) {
-        (Phase::Loading, Some(next)) => format!("Loading {next} from {server}…"),
-        _ => format!("Connecting to {server}…"),
+    let doing = match progress.next {
+        Some(next) => format!("Loading {next} from {server}…"),
+        None => format!("Connecting to {server}…"),
     };
-    let (done, left) = ("███".repeat(progress.done), "░░░".repeat(progress.total - progress.done));
-    let bar = Line::from_iter([Span::styled(done, style::MANA), Span::styled(left, style::QUIET)]);
+    let filled = BAR * progress.done / progress.total.max(1);
+    let (done, left) = ("█".repeat(filled), "░".repeat(BAR.saturating_sub(filled)));
+let bar = Line::from_iter([Span::styled(done, style::MANA), Span::styled(left, style::QUIET)]);
     canvas.lines(body, [doing.into(), Line::default(), bar]);
 }

@@ -1,0 +1,256 @@
+//! The loop's part in a game that goes through a relay: the carrier, its prompts, and the files.
+
+use std::io;
+use std::path::PathBuf;
+use std::thread::JoinHandle;
+use std::time::Instant;
+
+use mio::Registry;
+
+use super::carrier::Carrier;
+use super::roaming::{Roaming, Synced};
+use super::server::Server;
+use super::storage::replace_private;
+use super::{Loop, MOST_IN_A_TURN, SOCKET};
+use crate::address::Address;
+use crate::app::App;
+use crate::protocol::request::{Request, Secrets};
+use crate::relay::blocks::Blocks;
+use crate::relay::greeting::GameId;
+use crate::relay::message::{Order, hash};
+use crate::relay::near::{Event, Near, Wishes};
+use crate::relay::via::Via;
+use crate::ui::KeyTask;
+
+const CTRL_C: u8 = 3;
+
+pub struct Relay {
+    pub via: Via,
+    pub wishes: Wishes,
+    /// For the static data of each server.
+    pub cache: PathBuf,
+}
+
+pub struct Relayed {
+    near: Near,
+    via: Via,
+    carrier: Option<Carrier>,
+    block_file: PathBuf,
+    roaming: Roaming,
+    is_roam_due: bool,
+}
+
+impl Relayed {
+    pub fn begin(relay: &Relay, server: &Address, now: Instant) -> Self {
+        // Named by a hash, so that no name leads elsewhere.
+        let block_file = relay.cache.join(hex::encode(hash(format!("{} {server}", relay.via).as_bytes())));
+        let blocks = Blocks::parse(&std::fs::read(&block_file).unwrap_or_default());
+        Self {
+            near: Near::new(GameId(fastrand::u64(..)), server, relay.wishes.clone(), blocks, now),
+            via: relay.via.clone(),
+            carrier: None,
+            block_file,
+            roaming: Roaming::default(),
+            is_roam_due: false,
+        }
+    }
+
+    pub fn poll_timeout(&self) -> Option<Instant> {
+        self.near.poll_timeout().into_iter().chain(self.carrier.as_ref().and_then(Carrier::poll_timeout)).min()
+    }
+
+    fn dial(&mut self, registry: &Registry, now: Instant) {
+        let (program, arguments) = self.via.command(!self.near.has_connected());
+        match Carrier::start(program, &arguments, registry, SOCKET) {
+            Ok(carrier) => self.carrier = Some(carrier),
+            Err(error) => self.near.handle_line_lost(&format!("cannot run `{program}`: {error}"), now),
+        }
+    }
+
+    /// Gives what the carrier has for the player to see, and whether there may be more to read.
+    fn read(&mut self, buffer: &mut [u8], now: Instant) -> (String, bool) {
+        let Some(carrier) = &mut self.carrier else { return Default::default() };
+        let bytes = carrier.read(buffer, now);
+        let has_more = !bytes.is_empty();
+        if has_more {
+            self.near.handle_bytes(bytes, now);
+        }
+        let (remarks, prompt) = (carrier.read_remarks(buffer), carrier.read_prompt(buffer));
+        let has_more = has_more || !remarks.is_empty() || !prompt.is_empty();
+        if !remarks.is_empty() {
+            self.near.handle_remark(&carrier.last_remark());
+        }
+        if !has_more && let Some(code) = carrier.poll_end(now) {
+            let cause = self.via.explain(code, &carrier.last_remark());
+            self.carrier = None;
+            self.near.handle_line_lost(&cause, now);
+        }
+        if !prompt.is_empty() && !self.near.is_greeted() {
+            self.near.handle_prompt();
+        }
+        (remarks + &prompt, has_more)
+    }
+
+    fn may_prompt(&self) -> bool {
+        self.carrier.is_some() && !self.near.is_greeted()
+    }
+
+    /// A failed try at reconnecting is no reason to leave the game's screen, but a question is.
+    fn wants_terminal(&self) -> bool {
+        self.may_prompt() && (!self.near.has_connected() || self.carrier.as_ref().is_some_and(Carrier::has_prompted))
+    }
+
+    /// Keys that are typed at the carrier's prompt.
+    pub fn answer(&mut self, keys: &[u8]) {
+        match &mut self.carrier {
+            _ if keys.contains(&CTRL_C) => self.near.close("you gave up connecting to the relay"),
+            Some(carrier) => carrier.answer(keys),
+            None => {}
+        }
+    }
+
+    pub fn send(&mut self, request: &Request, app: &mut App, now: Instant) {
+        // The queue has made a directive of any that came through it.
+        if !request.is_queued() {
+            self.send_directives(app, now);
+            self.near.send(Order::Packet(request.encode(Secrets::Send)), now);
+        }
+    }
+
+    fn send_directives(&mut self, app: &mut App, now: Instant) {
+        while let Some(directive) = app.poll_directive() {
+            self.near.send(Order::Directive(directive), now);
+        }
+    }
+
+    pub fn flush(&mut self, app: &mut App, now: Instant) {
+        self.send_directives(app, now);
+        let bytes = self.near.poll_bytes(now).unwrap_or_default();
+        self.carrier.iter_mut().for_each(|carrier| carrier.write(&bytes));
+    }
+
+    /// Without a cache, blocks are simply sent again.
+    fn save_blocks(&mut self) {
+        if let Some(Err(error)) = self.near.blocks.finish().map(|file| replace_private(&self.block_file, &file)) {
+            log::info!("cannot write {}: {error}", self.block_file.display());
+        }
+    }
+
+    pub fn leave(self) -> Option<JoinHandle<()>> {
+        self.carrier?.leave(&self.near.farewell()?).ok()
+    }
+}
+
+impl Loop {
+    fn relayed(&mut self) -> Option<&mut Relayed> {
+        match &mut self.server {
+            Some(Server::Relayed(relayed)) => Some(relayed),
+            _ => None,
+        }
+    }
+
+    pub(super) fn read_relay(&mut self, mut readable: bool, now: Instant) -> io::Result<()> {
+        for _ in 0..MOST_IN_A_TURN {
+            let Some(Server::Relayed(relayed)) = &mut self.server else { return Ok(()) };
+            let is_ending = relayed.carrier.as_ref().and_then(Carrier::poll_timeout).is_some();
+            if !readable && !is_ending {
+                break;
+            }
+            let text;
+            (text, readable) = relayed.read(&mut self.buffer, now);
+            if !text.is_empty() && relayed.wants_terminal() {
+                self.show_prompt(&text)?;
+            }
+            self.serve_link(now);
+            if !readable {
+                break;
+            }
+        }
+        self.ready.socket |= readable;
+        self.relayed().into_iter().for_each(|relayed| relayed.near.handle_timeout(now));
+        self.serve_link(now);
+        Ok(())
+    }
+
+    fn serve_link(&mut self, now: Instant) {
+        while let Some(Server::Relayed(relayed)) = &mut self.server {
+            match relayed.near.poll_event() {
+                None if self.app.has_loaded() => return relayed.save_blocks(),
+                None => return,
+                Some(Event::Dial) => relayed.dial(self.poll.registry(), now),
+                Some(Event::HangUp) => relayed.carrier = None,
+                Some(Event::Packet(packet)) => self.deliver(&packet, now),
+                Some(Event::Screen(screen)) => {
+                    self.app.packets_for(&screen).iter().for_each(|packet| self.deliver(packet, now))
+                }
+                Some(Event::Space(answer)) => {
+                    relayed.roaming.handle_answer(answer);
+                    relayed.is_roam_due = true;
+                }
+                Some(Event::Closed(reason)) => self.disconnect(&reason, now),
+                Some(Event::Notice(notice)) => self.app.handle_notice(notice, now),
+            }
+        }
+    }
+
+    fn show_prompt(&mut self, text: &str) -> io::Result<()> {
+        if !self.is_prompting {
+            self.step_away();
+            self.is_prompting = true;
+            self.take_terminal()?;
+            if self.relayed().is_some_and(|relayed| relayed.near.has_connected()) {
+                self.tty.output.extend(b"\r\nglyphfire is reconnecting to your game. Ctrl-C gives up.\r\n");
+            }
+        }
+        self.tty.output.extend(text.as_bytes());
+        Ok(())
+    }
+
+    /// Takes the terminal back from a carrier that is done with it.
+    pub(super) fn check_prompt(&mut self) -> anyhow::Result<()> {
+        if self.is_prompting {
+            self.serve_link(Instant::now());
+            if !self.relayed().is_some_and(|relayed| relayed.may_prompt()) {
+                self.tty.flush();
+                // The next turn carries out what a failure has led to.
+                (self.is_prompting, self.ready.socket) = (false, true);
+                self.take_terminal()?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn want_roam(&mut self) {
+        self.relayed().into_iter().for_each(|relayed| relayed.is_roam_due = true);
+    }
+
+    pub(super) fn roam_if_due(&mut self, now: Instant) -> bool {
+        let is_due = self.relayed().is_some_and(|relayed| std::mem::take(&mut relayed.is_roam_due));
+        if is_due {
+            self.roam(now);
+        }
+        is_due
+    }
+
+    /// Merges what this machine and the relay's save space have of the character.
+    pub(super) fn roam(&mut self, now: Instant) {
+        while let (Some(Server::Relayed(relayed)), Some((owner, profile))) = (&mut self.server, self.app.roamer()) {
+            let synced = relayed.roaming.sync(&owner, profile, &self.key_files);
+            if synced == Synced::default() {
+                return;
+            }
+            let Synced { changes, keys_changed, request, notices } = synced;
+            let is_saved = self.store(now, |storage| changes.iter().try_for_each(|it| storage.change_profile(it.clone())));
+            let Some(relayed) = self.relayed() else { return };
+            if !is_saved {
+                return relayed.roaming = Roaming::default();
+            }
+            request.into_iter().for_each(|request| relayed.near.send(Order::Space(request), now));
+            changes.into_iter().for_each(|change| self.app.handle_roamed(change, now));
+            notices.iter().for_each(|notice| self.app.announce(notice, now));
+            if keys_changed {
+                self.app.handle_key_news(self.key_files.perform(Some(&owner), KeyTask::Load), now);
+            }
+        }
+    }
+}
