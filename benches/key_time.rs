@@ -43,7 +43,7 @@ fn time(subject: &mut Subject, key: &str) -> (Duration, Vec<u8>) {
     (start.elapsed(), bytes[..length].to_vec())
 }
 
-fn time_keys(login: &[u8], is_heavy: bool, keys: [&str; 2]) -> [Vec<Duration>; 2] {
+fn time_keys(login: &[Vec<u8>], is_heavy: bool, keys: [&str; 2]) -> [Vec<Duration>; 2] {
     let home = Home::new();
     if is_heavy {
         let (keymap, script) = heavy_keymap();
@@ -56,7 +56,13 @@ fn time_keys(login: &[u8], is_heavy: bool, keys: [&str; 2]) -> [Vec<Duration>; 2
         let pass_on = format!("stty raw -echo; exec cat >/dev/tcp/127.0.0.1/{}", address.port());
         home.command("bash").args(["-c", &pass_on])
     });
-    client.socket.write_all(login).unwrap();
+    // The client must have asked for each piece of static data before it comes.
+    for packets in login.split_inclusive(|packet| {
+        packet.starts_with(b"version") || packet.starts_with(b"replyinfo")
+    }) {
+        client.socket.write_all(&on_the_wire(packets)).unwrap();
+        client.player.watches_for(Duration::from_millis(20));
+    }
     client
         .player
         .sees(if is_heavy { "All loaded" } else { "@" })
@@ -71,8 +77,8 @@ fn time_keys(login: &[u8], is_heavy: bool, keys: [&str; 2]) -> [Vec<Duration>; 2
         client.socket.write_all(&on_the_wire(&[message])).unwrap();
         client.player.watches_for(Duration::from_millis(40));
         let (taken, packet) = time(&mut client, key);
-        let serial =
-            packet.strip_prefix(b"\0").and_then(|rest| rest[1..].strip_prefix(b"ncom ")).unwrap();
+        let serial = packet[2..].strip_prefix(b"ncom ");
+        let serial = serial.unwrap_or_else(|| panic!("no command: {}", packet.escape_ascii()));
         let answer = [b"comc ", &serial[..2], &[0; 4]].concat();
         client.socket.write_all(&on_the_wire(&[answer])).unwrap();
         client.player.watches_for(Duration::from_millis(40));
@@ -85,7 +91,7 @@ fn time_keys(login: &[u8], is_heavy: bool, keys: [&str; 2]) -> [Vec<Duration>; 2
 fn main() {
     let (server, home) = (Server::start(), Home::new());
     let player = Player::new_in_scorn(&server, &home, SIZE);
-    let login = on_the_wire(&packets(&player.recording, "s2c"));
+    let login = packets(&player.recording, "s2c");
     drop((player, server));
 
     println!("Median and 99th percentile of {PRESSES} keys, in ms\n");

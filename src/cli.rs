@@ -44,18 +44,18 @@ pub struct Flags {
     pub character: Option<String>,
 
     /// Play through a relay on this host, which needs only glyphfire installed
-#[arg(long, value_name = "ssh://[USER@]HOST[:PORT]", global = true, conflicts_with = "kiosk")]
-pub via: Option<Via>,
+    #[arg(long, value_name = "ssh://[USER@]HOST[:PORT]", global = true, conflicts_with = "kiosk")]
+    pub via: Option<Via>,
 
-/// Play through a relay that this shell command starts, with the link on its stdio
-#[arg(long, value_name = "COMMAND", global = true, conflicts_with_all = ["kiosk", "via"])]
-pub via_command: Option<String>,
+    /// Play through a relay that this shell command starts, with the link on its stdio
+    #[arg(long, value_name = "COMMAND", global = true, conflicts_with_all = ["kiosk", "via"])]
+    pub via_command: Option<String>,
 
-/// Connect straight to the server, whatever config.toml says of a relay
-#[arg(long, global = true, conflicts_with_all = ["via", "via_command"])]
-pub direct: bool,
+    /// Connect straight to the server, whatever config.toml says of a relay
+    #[arg(long, global = true, conflicts_with_all = ["via", "via_command"])]
+    pub direct: bool,
 
-/// Use this keymap: default, roguelike, wasd, laptop, or a file
+    /// Use this keymap: default, roguelike, wasd, laptop, or a file
     #[arg(long, value_name = "NAME|FILE", global = true)]
     pub keymap: Option<String>,
 

@@ -31,9 +31,9 @@ pub struct Config {
     pub alerts: Alerts,
     pub chat_log: Option<String>,
     pub server_lists: Vec<String>,
-pub via: Option<Via>,
-pub hold_seconds: u32,
-pub on_drop: Vec<String>,
+    pub via: Option<Via>,
+    pub hold_seconds: u32,
+    pub on_drop: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,9 +101,9 @@ impl Default for Config {
             },
             chat_log: None,
             server_lists: PUBLIC_SERVER_LISTS.map(String::from).into(),
-via: None,
-hold_seconds: 120,
-on_drop: Vec::new(),
+            via: None,
+            hold_seconds: 120,
+            on_drop: Vec::new(),
         }
     }
 }
@@ -130,9 +130,16 @@ fn ssh_host(file: TomlFile, value: &Value) -> Result<Option<Via>, Diagnostic> {
     parsed.map_err(|advice| file.error(value.span(), "this is not a way to a relay", &advice))
 }
 
-fn only_way(old: &Option<Via>, new: Option<Via>, file: TomlFile, value: &Value) -> Result<Option<Via>, Diagnostic> {
+fn only_way(
+    old: &Option<Via>,
+    new: Option<Via>,
+    file: TomlFile,
+    value: &Value,
+) -> Result<Option<Via>, Diagnostic> {
     match (old, new) {
-        (Some(_), Some(_)) => Err(file.error(value.span(), "both `via` and `via-command` are set", "remove one")),
+        (Some(_), Some(_)) => {
+            Err(file.error(value.span(), "both `via` and `via-command` are set", "remove one"))
+        }
         (old, new) => Ok(new.or(old.clone())),
     }
 }
@@ -140,7 +147,9 @@ fn only_way(old: &Option<Via>, new: Option<Via>, file: TomlFile, value: &Value) 
 fn server_commands(file: TomlFile, value: &Value) -> Result<Vec<String>, Diagnostic> {
     let commands = texts(file, value)?;
     let fit = commands.iter().all(|command| command.len() <= LONGEST_COMMAND);
-    fit.then_some(commands).ok_or_else(|| file.mismatch(value, &format!("commands of at most {LONGEST_COMMAND} bytes")))
+    fit.then_some(commands).ok_or_else(|| {
+        file.mismatch(value, &format!("commands of at most {LONGEST_COMMAND} bytes"))
+    })
 }
 
 fn window(file: TomlFile, value: &Value) -> Result<u8, Diagnostic> {

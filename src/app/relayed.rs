@@ -28,13 +28,18 @@ impl App {
         self.with_ui(now, |ui, context| match notice {
             Notice::Connected => context.client.handle_connected(now),
             Notice::Dropped(serial) => context.client.queue.handle_dropped(serial),
-            Notice::AtlasProgress { done, total } => context.client.handle_atlas_progress(done, total),
+            Notice::AtlasProgress { done, total } => {
+                context.client.handle_atlas_progress(done, total)
+            }
             Notice::Atlas(file) => context.client.handle_atlas(&file),
             Notice::RoundTrip(time) => context.client.queue.handle_round_trip(time),
             Notice::Delayed => context.client.handle_delay(now),
             Notice::OutOfTouch { seconds, cause } => {
                 context.client.handle_delay(now);
-                ui.handle_absence(Some(format!("Out of touch for {seconds} s. Reconnecting… {cause}")), context);
+                ui.handle_absence(
+                    Some(format!("Out of touch for {seconds} s. Reconnecting… {cause}")),
+                    context,
+                );
             }
             Notice::InTouch => ui.handle_absence(None, context),
         });
@@ -49,7 +54,8 @@ impl App {
 
     /// The character in play, and where its slots and store are.
     pub fn roamer(&self) -> Option<(Owner, &Profile)> {
-        (self.client.phase() == Phase::Playing).then(|| (self.session.owner(&self.client), &self.session.profile))
+        (self.client.phase() == Phase::Playing)
+            .then(|| (self.session.owner(&self.client), &self.session.profile))
     }
 
     pub fn handle_roamed(&mut self, change: Change, now: Instant) {

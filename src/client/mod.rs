@@ -18,7 +18,9 @@ pub use handlers::Redraw;
 pub use login::check_name;
 use preload::Loader;
 pub use preload::{PictureCache, Progress};
-pub use queue::{Batch, CommandQueue, DEFAULT_WINDOW, Directive, LARGEST_WINDOW, Latch, ScriptId, TooLong};
+pub use queue::{
+    Batch, CommandQueue, DEFAULT_WINDOW, Directive, LARGEST_WINDOW, Latch, ScriptId, TooLong,
+};
 
 use crate::geometry::Extent;
 use crate::glyphs::Atlas;
@@ -95,8 +97,8 @@ impl Client {
             queue: CommandQueue::default(),
             phase: Phase::Greeting,
             loader,
-    atlas_progress: None,
-    requests: VecDeque::new(),
+            atlas_progress: None,
+            requests: VecDeque::new(),
             events: VecDeque::new(),
             deadline: None,
             query: None,
@@ -153,7 +155,9 @@ impl Client {
         self.atlas_progress = None;
         match Atlas::parse(String::from_utf8_lossy(file).into()) {
             Ok(atlas) => self.loader.borrow_atlas(atlas),
-            Err(error) => self.print(Message::RED, &format!("The relay's atlas is not used: {error:#}.")),
+            Err(error) => {
+                self.print(Message::RED, &format!("The relay's atlas is not used: {error:#}."))
+            }
         }
     }
 

@@ -48,7 +48,10 @@ impl Terminal {
         let (master, slave) = pty_process::blocking::open().map_err(io::Error::other)?;
         rustix::io::ioctl_fionbio(&master, true)?;
         registry.register(&mut SourceFd(&master.as_raw_fd()), token, Interest::READABLE)?;
-        let terminal = Self { master: OwnedFd::from(master).into(), _slave: slave.as_fd().try_clone_to_owned()? };
+        let terminal = Self {
+            master: OwnedFd::from(master).into(),
+            _slave: slave.as_fd().try_clone_to_owned()?,
+        };
         Ok((terminal, slave))
     }
 
@@ -70,20 +73,27 @@ fn harmless(bytes: &[u8]) -> String {
 }
 
 impl Carrier {
-    pub fn start(program: &str, arguments: &[String], registry: &Registry, token: Token) -> io::Result<Self> {
+    pub fn start(
+        program: &str,
+        arguments: &[String],
+        registry: &Registry,
+        token: Token,
+    ) -> io::Result<Self> {
         let ((stdin, input), (output, stdout)) = (io::pipe()?, io::pipe()?);
-        let (mut input, mut output) = (Sender::from(OwnedFd::from(input)), Receiver::from(OwnedFd::from(output)));
+        let (mut input, mut output) =
+            (Sender::from(OwnedFd::from(input)), Receiver::from(OwnedFd::from(output)));
         input.set_nonblocking(true)?;
         output.set_nonblocking(true)?;
         registry.register(&mut input, token, Interest::WRITABLE)?;
         registry.register(&mut output, token, Interest::READABLE)?;
-        let ((terminal, controlling), (errors, stderr)) = (Terminal::open(registry, token)?, Terminal::open(registry, token)?);
+        let ((terminal, controlling), (errors, stderr)) =
+            (Terminal::open(registry, token)?, Terminal::open(registry, token)?);
         let child = Command::new(program)
             .args(arguments)
             .env_remove(PASSWORD_VARIABLE)
             .stdin(stdin)
             .stdout(stdout)
-            .stderr(OwnedFd::from(stderr))
+            .stderr(stderr.as_fd().try_clone_to_owned()?)
             .spawn(controlling)
             .map_err(io::Error::other)?;
         Ok(Self {

@@ -26,8 +26,10 @@ pub fn attach(folder: &Path) -> anyhow::Result<()> {
 
     let (mut input, mut line) = (BufReader::new(io::stdin()), Vec::new());
     input.by_ref().take(greeting::LONGEST_LINE as u64).read_until(b'\n', &mut line)?;
-    let game = greeting::read_clients(&String::from_utf8_lossy(&line)).map_err(|reason| anyhow!(reason))?;
-    let holder = find_holder(folder, game).with_context(|| format!("the relay cannot work in {}", folder.display()))?;
+    let game = greeting::read_clients(&String::from_utf8_lossy(&line))
+        .map_err(|reason| anyhow!(reason))?;
+    let holder = find_holder(folder, game)
+        .with_context(|| format!("the relay cannot work in {}", folder.display()))?;
 
     let upward = holder.try_clone()?;
     std::thread::Builder::new().spawn(move || {
@@ -48,7 +50,8 @@ fn copy(mut from: impl Read, mut to: impl Write) {
 
 fn find_holder(folder: &Path, game: GameId) -> io::Result<UnixStream> {
     // Machines may share a home, but not a socket.
-    let folder = folder.join(rustix::system::uname().nodename().to_string_lossy().replace('/', "_"));
+    let folder =
+        folder.join(rustix::system::uname().nodename().to_string_lossy().replace('/', "_"));
     DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
     // This is what keeps other users out.
     fs::set_permissions(&folder, Permissions::from_mode(0o700))?;
@@ -77,8 +80,15 @@ fn find_holder(folder: &Path, game: GameId) -> io::Result<UnixStream> {
 /// Removes the sockets of holders that were killed. One that lives answers a probe of the wrong type
 /// with another error, and is not disturbed by it.
 fn sweep() -> io::Result<()> {
-    for path in fs::read_dir(".")?.flatten().map(|entry| entry.path()).filter(|path| !path.ends_with("lock")) {
-        if UnixDatagram::unbound()?.connect(&path).is_err_and(|error| error.kind() == ErrorKind::ConnectionRefused) {
+    for path in fs::read_dir(".")?
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(|path| !path.ends_with("lock"))
+    {
+        if UnixDatagram::unbound()?
+            .connect(&path)
+            .is_err_and(|error| error.kind() == ErrorKind::ConnectionRefused)
+        {
             let _already_gone = fs::remove_file(path);
         }
     }

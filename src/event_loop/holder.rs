@@ -74,7 +74,8 @@ pub fn hold(socket: &Path, data: PathBuf) -> anyhow::Result<()> {
 
 impl Holder {
     fn new(data: PathBuf) -> io::Result<Self> {
-        let listener = std::os::unix::net::UnixListener::from(io::stdin().as_fd().try_clone_to_owned()?);
+        let listener =
+            std::os::unix::net::UnixListener::from(io::stdin().as_fd().try_clone_to_owned()?);
         listener.set_nonblocking(true)?;
         let (mut listener, poll) = (UnixListener::from_std(listener), Poll::new()?);
         poll.registry().register(&mut listener, ANY, Interest::READABLE)?;
@@ -100,8 +101,16 @@ impl Holder {
             if self.far.is_over(now) || signals.pending().any(|signal| signal != SIGHUP) {
                 return Ok(());
             }
-            let deadlines = [self.far.poll_timeout(), self.server.as_ref().and_then(Connection::poll_timeout), has_more.then_some(now)];
-            let timeout = deadlines.into_iter().flatten().min().map(|at| at.saturating_duration_since(Instant::now()));
+            let deadlines = [
+                self.far.poll_timeout(),
+                self.server.as_ref().and_then(Connection::poll_timeout),
+                has_more.then_some(now),
+            ];
+            let timeout = deadlines
+                .into_iter()
+                .flatten()
+                .min()
+                .map(|at| at.saturating_duration_since(Instant::now()));
             match self.poll.poll(&mut events, timeout) {
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
                 result => result?,

@@ -29,10 +29,10 @@ use children::Children;
 use errand::Errand;
 pub use front::attach;
 pub use holder::hold;
-pub use relayed::Relay;
-use server::Server;
 pub use key_files::KeyFiles;
 use mio::{Events, Interest, Poll, Token, Waker};
+pub use relayed::Relay;
+use server::Server;
 use signal_hook::consts::{SIGCHLD, SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH};
 use signal_hook_mio::v1_0::Signals;
 pub use storage::Storage;
@@ -64,8 +64,8 @@ pub struct Surroundings {
     pub recorder: Option<Recorder>,
     /// Played in place of a server.
     pub recording: Option<Recording>,
-/// Every server is reached through it.
-pub relay: Option<Relay>,
+    /// Every server is reached through it.
+    pub relay: Option<Relay>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -82,11 +82,11 @@ struct Loop {
     signals: Signals,
     tty: Tty,
     server: Option<Server>,
-relay: Option<Relay>,
-/// Carriers that are telling their relays that the game is over.
-farewells: Vec<JoinHandle<()>>,
-/// The terminal is the carrier's, which has something to ask.
-is_prompting: bool,
+    relay: Option<Relay>,
+    /// Carriers that are telling their relays that the game is over.
+    farewells: Vec<JoinHandle<()>>,
+    /// The terminal is the carrier's, which has something to ask.
+    is_prompting: bool,
     children: Children,
     recorder: Option<Recorder>,
     player: Option<Player>,
@@ -123,10 +123,10 @@ pub fn run(app: App, surroundings: Surroundings) -> anyhow::Result<Ending> {
         signals,
         tty,
         server: None,
-relay: surroundings.relay,
-farewells: Vec::new(),
-is_prompting: false,
-children: Children::new(CHILDREN),
+        relay: surroundings.relay,
+        farewells: Vec::new(),
+        is_prompting: false,
+        children: Children::new(CHILDREN),
         recorder: surroundings.recorder,
         player: surroundings
             .recording
@@ -147,8 +147,8 @@ children: Children::new(CHILDREN),
     event_loop.take_terminal()?;
     let outcome = event_loop.run();
     event_loop.step_away();
-event_loop.hang_up();
-event_loop.farewells.drain(..).for_each(|farewell| drop(farewell.join()));
+    event_loop.hang_up();
+    event_loop.farewells.drain(..).for_each(|farewell| drop(farewell.join()));
     outcome
 }
 
@@ -217,21 +217,21 @@ impl Loop {
             (Intent::Exit, _) => self.ending = Some(Ending::Exit),
             (Intent::StartPrivateWorld, _) => self.ending = Some(Ending::StartPrivateWorld),
             (Intent::Connect(address), _) => self.connect(&address, now)?,
-(Intent::Disconnect, _) => self.hang_up(),
-(Intent::FetchServerList, _) => {
+            (Intent::Disconnect, _) => self.hang_up(),
+            (Intent::FetchServerList, _) => {
                 let urls = self.server_lists.clone();
                 self.fetch = Some(Errand::start(&self.waker, move || server_list::fetch(&urls))?);
             }
             (Intent::Remember(change), _) => {
-self.store(now, |storage| storage.change_profile(change));
-self.want_roam();
-}
-(Intent::Keys(owner, task), _) => {
-self.roam(now);
-self.app.handle_key_news(self.key_files.perform(owner.as_ref(), task), now);
-self.want_roam();
-}
-(Intent::SaveSettings(settings), _) => {
+                self.store(now, |storage| storage.change_profile(change));
+                self.want_roam();
+            }
+            (Intent::Keys(owner, task), _) => {
+                self.roam(now);
+                self.app.handle_key_news(self.key_files.perform(owner.as_ref(), task), now);
+                self.want_roam();
+            }
+            (Intent::SaveSettings(settings), _) => {
                 let saved = self.storage.as_ref().map(|storage| storage.save_settings(&settings));
                 match saved {
                     Some(Ok(())) => self.app.announce("Saved in config.toml.", now),
@@ -267,9 +267,9 @@ self.want_roam();
             match signal {
                 SIGWINCH => self.app.handle_resize(self.tty.size(), Instant::now()),
                 SIGCHLD => {
-self.children.handle_readiness();
-self.ready.socket = true;
-}
+                    self.children.handle_readiness();
+                    self.ready.socket = true;
+                }
                 SIGTSTP => self.suspend()?,
                 // After a hang-up, which also sends this, there is no terminal to take.
                 SIGCONT if self.ending.is_some() || self.take_terminal().is_ok() => {}
@@ -289,7 +289,7 @@ self.ready.socket = true;
         false
     }
 
-fn serve_children(&mut self, now: Instant) {
+    fn serve_children(&mut self, now: Instant) {
         if self.children.is_idle() && self.app.programs().is_idle() {
             return;
         }
@@ -321,9 +321,11 @@ fn serve_children(&mut self, now: Instant) {
                     None => return,
                     Some([]) => return self.ending = Some(Ending::Exit),
                     Some(bytes) => match &mut self.server {
-Some(Server::Relayed(relayed)) if self.is_prompting => relayed.answer(bytes),
-_ => self.app.handle_terminal_bytes(bytes, now),
-},
+                        Some(Server::Relayed(relayed)) if self.is_prompting => {
+                            relayed.answer(bytes)
+                        }
+                        _ => self.app.handle_terminal_bytes(bytes, now),
+                    },
                 }
             }
             self.ready.terminal = true;
@@ -345,9 +347,9 @@ _ => self.app.handle_terminal_bytes(bytes, now),
     }
 
     fn take_terminal(&mut self) -> io::Result<()> {
-if self.is_prompting {
-    return self.tty.take_keys();
-}
+        if self.is_prompting {
+            return self.tty.take_keys();
+        }
         self.tty.take_over()?;
         self.app.handle_takeover(Instant::now(), &mut self.tty.output);
         self.app.handle_resize(self.tty.size(), Instant::now());
@@ -358,9 +360,9 @@ if self.is_prompting {
     fn step_away(&mut self) {
         self.app.let_go(Instant::now());
         self.write_server(Instant::now());
-if !tty::is_taken() {
-    return tty::give_back();
-}
+        if !tty::is_taken() {
+            return tty::give_back();
+        }
 
         // Answers that are still on their way would land in the shell.
         let (mut ping, start) = (Vec::new(), Instant::now());
@@ -393,4 +395,3 @@ pub fn cpu_time() -> Duration {
     let time = rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime);
     time.try_into().unwrap_or_default()
 }
-

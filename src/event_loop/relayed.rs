@@ -43,7 +43,8 @@ pub struct Relayed {
 impl Relayed {
     pub fn begin(relay: &Relay, server: &Address, now: Instant) -> Self {
         // Named by a hash, so that no name leads elsewhere.
-        let block_file = relay.cache.join(hex::encode(hash(format!("{} {server}", relay.via).as_bytes())));
+        let block_file =
+            relay.cache.join(hex::encode(hash(format!("{} {server}", relay.via).as_bytes())));
         let blocks = Blocks::parse(&std::fs::read(&block_file).unwrap_or_default());
         Self {
             near: Near::new(GameId(fastrand::u64(..)), server, relay.wishes.clone(), blocks, now),
@@ -56,14 +57,20 @@ impl Relayed {
     }
 
     pub fn poll_timeout(&self) -> Option<Instant> {
-        self.near.poll_timeout().into_iter().chain(self.carrier.as_ref().and_then(Carrier::poll_timeout)).min()
+        self.near
+            .poll_timeout()
+            .into_iter()
+            .chain(self.carrier.as_ref().and_then(Carrier::poll_timeout))
+            .min()
     }
 
     fn dial(&mut self, registry: &Registry, now: Instant) {
         let (program, arguments) = self.via.command(!self.near.has_connected());
         match Carrier::start(program, &arguments, registry, SOCKET) {
             Ok(carrier) => self.carrier = Some(carrier),
-            Err(error) => self.near.handle_line_lost(&format!("cannot run `{program}`: {error}"), now),
+            Err(error) => {
+                self.near.handle_line_lost(&format!("cannot run `{program}`: {error}"), now)
+            }
         }
     }
 
@@ -97,7 +104,9 @@ impl Relayed {
 
     /// A failed try at reconnecting is no reason to leave the game's screen, but a question is.
     fn wants_terminal(&self) -> bool {
-        self.may_prompt() && (!self.near.has_connected() || self.carrier.as_ref().is_some_and(Carrier::has_prompted))
+        self.may_prompt()
+            && (!self.near.has_connected()
+                || self.carrier.as_ref().is_some_and(Carrier::has_prompted))
     }
 
     /// Keys that are typed at the carrier's prompt.
@@ -131,7 +140,9 @@ impl Relayed {
 
     /// Without a cache, blocks are simply sent again.
     fn save_blocks(&mut self) {
-        if let Some(Err(error)) = self.near.blocks.finish().map(|file| replace_private(&self.block_file, &file)) {
+        if let Some(Err(error)) =
+            self.near.blocks.finish().map(|file| replace_private(&self.block_file, &file))
+        {
             log::info!("cannot write {}: {error}", self.block_file.display());
         }
     }
@@ -180,9 +191,11 @@ impl Loop {
                 Some(Event::Dial) => relayed.dial(self.poll.registry(), now),
                 Some(Event::HangUp) => relayed.carrier = None,
                 Some(Event::Packet(packet)) => self.deliver(&packet, now),
-                Some(Event::Screen(screen)) => {
-                    self.app.packets_for(&screen).iter().for_each(|packet| self.deliver(packet, now))
-                }
+                Some(Event::Screen(screen)) => self
+                    .app
+                    .packets_for(&screen)
+                    .iter()
+                    .for_each(|packet| self.deliver(packet, now)),
                 Some(Event::Space(answer)) => {
                     relayed.roaming.handle_answer(answer);
                     relayed.is_roam_due = true;
@@ -199,7 +212,9 @@ impl Loop {
             self.is_prompting = true;
             self.take_terminal()?;
             if self.relayed().is_some_and(|relayed| relayed.near.has_connected()) {
-                self.tty.output.extend(b"\r\nglyphfire is reconnecting to your game. Ctrl-C gives up.\r\n");
+                self.tty
+                    .output
+                    .extend(b"\r\nglyphfire is reconnecting to your game. Ctrl-C gives up.\r\n");
             }
         }
         self.tty.output.extend(text.as_bytes());
@@ -234,13 +249,17 @@ impl Loop {
 
     /// Merges what this machine and the relay's save space have of the character.
     pub(super) fn roam(&mut self, now: Instant) {
-        while let (Some(Server::Relayed(relayed)), Some((owner, profile))) = (&mut self.server, self.app.roamer()) {
+        while let (Some(Server::Relayed(relayed)), Some((owner, profile))) =
+            (&mut self.server, self.app.roamer())
+        {
             let synced = relayed.roaming.sync(&owner, profile, &self.key_files);
             if synced == Synced::default() {
                 return;
             }
             let Synced { changes, keys_changed, request, notices } = synced;
-            let is_saved = self.store(now, |storage| changes.iter().try_for_each(|it| storage.change_profile(it.clone())));
+            let is_saved = self.store(now, |storage| {
+                changes.iter().try_for_each(|it| storage.change_profile(it.clone()))
+            });
             let Some(relayed) = self.relayed() else { return };
             if !is_saved {
                 return relayed.roaming = Roaming::default();

@@ -47,10 +47,11 @@ impl Storage {
         let mut profile = self.read_profile()?;
         profile.apply(change);
 
-        replace_private(&self.profile_path(), &serde_json::to_vec_pretty(&profile)?).with_context(cannot_write)
-}
+        replace_private(&self.profile_path(), &serde_json::to_vec_pretty(&profile)?)
+            .with_context(cannot_write)
+    }
 
-pub fn save_settings(&self, settings: &[(&str, Setting)]) -> anyhow::Result<()> {
+    pub fn save_settings(&self, settings: &[(&str, Setting)]) -> anyhow::Result<()> {
         rewrite(&self.config, |old| {
             let file =
                 TomlFile { name: &self.config.to_string_lossy(), source: old.unwrap_or_default() };

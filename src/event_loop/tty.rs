@@ -88,7 +88,7 @@ impl Tty {
 
     pub fn take_over(&mut self) -> io::Result<()> {
         self.take_keys()?;
-if let Ok(mut taken) = TAKEN.lock() {
+        if let Ok(mut taken) = TAKEN.lock() {
             *taken = Some(self.file.try_clone()?);
         }
         // What is unsent may hold a ping that is counted on.

@@ -121,11 +121,11 @@ impl Glyphs {
     }
 
     pub fn use_atlas(&mut self, atlas: Atlas) {
-self.atlas = atlas;
-self.forget_faces();
-}
+        self.atlas = atlas;
+        self.forget_faces();
+    }
 
-/// On another connection, a sprite's number is another face's.
+    /// On another connection, a sprite's number is another face's.
     pub fn forget_faces(&mut self) {
         self.known.clear();
     }

@@ -62,8 +62,8 @@ pub fn run(cli: Cli) -> anyhow::Result<()> {
                 server_lists: Vec::new(),
                 recorder: None,
                 recording,
-relay: None,
-};
+                relay: None,
+            };
             event_loop::run(
                 settings.app(Session::default(), Credentials::default(), true),
                 surroundings,
@@ -88,12 +88,12 @@ relay: None,
             print(&explain::explain(&glyphs, faces.lines(), json)?)
         }
         Some(Command::Relay) => event_loop::attach(&Folders::find()?.state.join("relay")),
-Some(Command::RelayHolder { socket }) => {
-    let folders = Folders::find()?;
-    folders.start_log();
-    event_loop::hold(&socket, folders.data)
-}
-Some(Command::SoloKeeper(arguments)) => solo::keep(arguments),
+        Some(Command::RelayHolder { socket }) => {
+            let folders = Folders::find()?;
+            folders.start_log();
+            event_loop::hold(&socket, folders.data)
+        }
+        Some(Command::SoloKeeper(arguments)) => solo::keep(arguments),
     }
 }
 

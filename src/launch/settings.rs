@@ -140,21 +140,25 @@ impl Settings {
     }
 
     fn relay(&self) -> Option<Relay> {
-    let (flags, config) = (&self.flags, &self.config);
-    let configured = config.via.clone().filter(|_| !flags.direct && !flags.kiosk);
-    let has_own_atlas = flags.atlas.is_some() || config.atlas.is_some();
-    Some(Relay {
-        via: flags.via.clone().or(flags.via_command.clone().map(Via::Command)).or(configured)?,
-        wishes: Wishes {
-            hold_seconds: config.hold_seconds,
-            on_drop: config.on_drop.iter().map(|command| Text::clean(command)).collect(),
-            wants_atlas: !has_own_atlas && self.bandwidth == Bandwidth::Normal,
-        },
-        cache: self.folders.cache.join("blocks-1"),
-    })
-}
+        let (flags, config) = (&self.flags, &self.config);
+        let configured = config.via.clone().filter(|_| !flags.direct && !flags.kiosk);
+        let has_own_atlas = flags.atlas.is_some() || config.atlas.is_some();
+        Some(Relay {
+            via: flags
+                .via
+                .clone()
+                .or(flags.via_command.clone().map(Via::Command))
+                .or(configured)?,
+            wishes: Wishes {
+                hold_seconds: config.hold_seconds,
+                on_drop: config.on_drop.iter().map(|command| Text::clean(command)).collect(),
+                wants_atlas: !has_own_atlas && self.bandwidth == Bandwidth::Normal,
+            },
+            cache: self.folders.cache.join("blocks-1"),
+        })
+    }
 
-pub fn play(&self, target: Option<Target>, credentials: Credentials) -> anyhow::Result<Ending> {
+    pub fn play(&self, target: Option<Target>, credentials: Credentials) -> anyhow::Result<Ending> {
         let chat_log = self.config.chat_log.as_deref().map(|path| self.folders.resolve(path));
         let storage = Storage {
             config: self.folders.config.join("config.toml"),
@@ -172,7 +176,9 @@ pub fn play(&self, target: Option<Target>, credentials: Credentials) -> anyhow::
             server_lists: self.config.server_lists.clone(),
             recorder: self.flags.record.as_deref().map(Recorder::create).transpose()?,
             recording: None,
-relay: self.relay().filter(|_| !target.as_ref().is_some_and(|target| target.is_private)),
+            relay: self
+                .relay()
+                .filter(|_| !target.as_ref().is_some_and(|target| target.is_private)),
         };
         event_loop::run(
             self.app(Session { target, profile, recorded: None }, credentials, false),

@@ -170,11 +170,10 @@ fn split_secret(packet: &[u8]) -> Option<(Vec<u8>, Option<Secret>)> {
 }
 
 impl Request {
-/// Whether it waits its turn in the command queue.
-pub fn is_queued(&self) -> bool {
-    matches!(self, Self::Command { .. } | Self::Act(_) | Self::Raw(_))
-}
-
+    /// Whether it waits its turn in the command queue.
+    pub fn is_queued(&self) -> bool {
+        matches!(self, Self::Command { .. } | Self::Act(_) | Self::Raw(_))
+    }
 
     /// The password that this request carries, if any.
     pub fn secret(&self) -> Option<Secret> {

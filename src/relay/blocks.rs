@@ -16,7 +16,10 @@ impl Blocks {
     /// Blocks go by the hash of their content, so a damaged file costs only a download.
     pub fn parse(file: &[u8]) -> Self {
         let cached: Vec<&[u8]> = postcard::from_bytes(file).unwrap_or_default();
-        Self { cached: cached.into_iter().take(MOST_BLOCKS).map(Vec::from).collect(), used: Some(Vec::new()) }
+        Self {
+            cached: cached.into_iter().take(MOST_BLOCKS).map(Vec::from).collect(),
+            used: Some(Vec::new()),
+        }
     }
 
     pub fn hashes(&self) -> Vec<Hash> {

@@ -25,7 +25,8 @@ pub fn of_relay() -> String {
 }
 
 pub fn read_clients(line: &str) -> Result<GameId, String> {
-    let no_client = || "what came is not glyphfire's link; it is started by `glyphfire --via`".to_owned();
+    let no_client =
+        || "what came is not glyphfire's link; it is started by `glyphfire --via`".to_owned();
     let mut words = line.strip_prefix(FROM_CLIENT).ok_or_else(no_client)?.split_whitespace();
     match words.next().and_then(|version| version.parse().ok()).ok_or_else(no_client)? {
         VERSION => {}
@@ -36,7 +37,9 @@ pub fn read_clients(line: &str) -> Result<GameId, String> {
 
 fn mismatch(client: u32, relay: u32) -> String {
     let older = if client < relay { "this machine" } else { "the relay's host" };
-    format!("the client speaks version {client} of the link and the relay version {relay}; update glyphfire on {older}")
+    format!(
+        "the client speaks version {client} of the link and the relay version {relay}; update glyphfire on {older}"
+    )
 }
 
 /// Looks for the relay's line in a carrier's output, where a shell's start-up files may have had their say.
@@ -58,7 +61,10 @@ impl Search {
             let line = String::from_utf8_lossy(&std::mem::take(&mut self.line)).into_owned();
             match line.rsplit_once(FROM_RELAY).map(|(_, version)| version.trim_end().parse()) {
                 Some(Ok(_)) if line.ends_with("\r\n") => {
-                    return Err("the carrier changes bytes, as a terminal does; it must not ask for one".into());
+                    return Err(
+                        "the carrier changes bytes, as a terminal does; it must not ask for one"
+                            .into(),
+                    );
                 }
                 Some(Ok(VERSION)) => return Ok(Some(bytes)),
                 Some(Ok(theirs)) => return Err(mismatch(VERSION, theirs)),
@@ -88,7 +94,9 @@ mod tests {
     fn mismatch_names_the_machine_to_update() {
         let newer = Search::default().handle_bytes(b"glyphfire relay 2\n").unwrap_err();
         assert!(newer.ends_with("on this machine"), "{newer}");
-        assert!(read_clients("glyphfire link 2 anything").unwrap_err().ends_with("the relay's host"));
+        assert!(
+            read_clients("glyphfire link 2 anything").unwrap_err().ends_with("the relay's host")
+        );
     }
 
     #[test]

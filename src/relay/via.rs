@@ -6,12 +6,15 @@ use std::str::FromStr;
 use crate::address::Address;
 
 /// Every common shell reads this alike. A command that sshd runs has a short PATH.
-const REMOTE_COMMAND: &str =
-    r#"env PATH="$PATH":"$HOME"/.cargo/bin:"$HOME"/.local/bin:"$HOME"/bin:/usr/local/bin glyphfire relay"#;
+const REMOTE_COMMAND: &str = r#"env PATH="$PATH":"$HOME"/.cargo/bin:"$HOME"/.local/bin:"$HOME"/bin:/usr/local/bin glyphfire relay"#;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Via {
-    Ssh { user: Option<String>, host: String, port: Option<u16> },
+    Ssh {
+        user: Option<String>,
+        host: String,
+        port: Option<u16>,
+    },
     /// For a shell.
     Command(String),
 }
@@ -20,15 +23,23 @@ impl FromStr for Via {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        const ADVICE: &str = "write ssh://[USER@]HOST[:PORT]; any other carrier goes in via-command";
+        const ADVICE: &str =
+            "write ssh://[USER@]HOST[:PORT]; any other carrier goes in via-command";
         let rest = match text.trim().split_once("://") {
-            Some((scheme, rest)) if scheme.eq_ignore_ascii_case("ssh") => rest.trim_end_matches('/'),
+            Some((scheme, rest)) if scheme.eq_ignore_ascii_case("ssh") => {
+                rest.trim_end_matches('/')
+            }
             Some(_) => return Err(ADVICE.into()),
             None => text.trim(),
         };
-        let (user, place) = rest.rsplit_once('@').map_or((None, rest), |(user, place)| (Some(user), place));
+        let (user, place) =
+            rest.rsplit_once('@').map_or((None, rest), |(user, place)| (Some(user), place));
         let address: Address = place.parse().or(Err(ADVICE))?;
-        let is_name = |name: &str| !name.is_empty() && !name.starts_with('-') && !name.contains(|it: char| it.is_whitespace() || it.is_control());
+        let is_name = |name: &str| {
+            !name.is_empty()
+                && !name.starts_with('-')
+                && !name.contains(|it: char| it.is_whitespace() || it.is_control())
+        };
         if !is_name(&address.host) || !user.is_none_or(is_name) {
             return Err(ADVICE.into());
         }
@@ -69,10 +80,14 @@ impl Via {
         let remark = remark.trim().trim_end_matches('.');
         match code {
             Some(126 | 127) if remark.contains("glyphfire") => {
-                format!("glyphfire cannot be run on {self} ({remark}). Install it there, in ~/.cargo/bin, ~/.local/bin or the PATH")
+                format!(
+                    "glyphfire cannot be run on {self} ({remark}). Install it there, in ~/.cargo/bin, ~/.local/bin or the PATH"
+                )
             }
             // A release without the command takes its name for a server's.
-            Some(1) if remark.contains("needs a terminal") => format!("the glyphfire on {self} is too old to be a relay; update it"),
+            Some(1) if remark.contains("needs a terminal") => {
+                format!("the glyphfire on {self} is too old to be a relay; update it")
+            }
             _ if remark.is_empty() => "the link to the relay was closed".into(),
             _ => remark.trim_start_matches("error: ").into(),
         }
@@ -97,7 +112,18 @@ mod tests {
 
     #[test]
     fn nothing_can_pass_for_an_option_or_a_command() {
-        for text in ["", "ssh://", "-oProxyCommand=x", "ssh://-x", "-x@h", "a b@h", "h;x", "mosh://h", "ssh://h/bin", "h:0"] {
+        for text in [
+            "",
+            "ssh://",
+            "-oProxyCommand=x",
+            "ssh://-x",
+            "-x@h",
+            "a b@h",
+            "h;x",
+            "mosh://h",
+            "ssh://h/bin",
+            "h:0",
+        ] {
             assert!(text.parse::<Via>().is_err(), "{text}");
         }
     }

@@ -70,8 +70,8 @@ pub struct Ui {
     sequence: Sequence,
     /// The question whether to import keys, which outlasts the screens until it is answered.
     import_offer: Option<String>,
-/// What is said across the top row while a relay is out of touch.
-absence: Option<String>,
+    /// What is said across the top row while a relay is out of touch.
+    absence: Option<String>,
     nesting: u8,
     /// Whether what is being performed is a Lua script's doing.
     is_sandboxed: bool,
@@ -97,7 +97,7 @@ impl Ui {
             dialog: None,
             sequence: Sequence::default(),
             import_offer: None,
-absence: None,
+            absence: None,
             nesting: 0,
             is_sandboxed: false,
             script_has_acted: false,
@@ -209,15 +209,15 @@ absence: None,
     }
 
     /// Moves that were made blind are dropped, when touch is lost and when it is regained.
-pub fn handle_absence(&mut self, absence: Option<String>, context: &mut Context) {
-    if std::mem::replace(&mut self.absence, absence).is_some() != self.absence.is_some() {
-        self.let_go(context);
-        context.client.queue.discard_moves();
-        self.forget_frame();
+    pub fn handle_absence(&mut self, absence: Option<String>, context: &mut Context) {
+        if std::mem::replace(&mut self.absence, absence).is_some() != self.absence.is_some() {
+            self.let_go(context);
+            context.client.queue.discard_moves();
+            self.forget_frame();
+        }
     }
-}
 
-pub fn expect_key_releases(&mut self) {
+    pub fn expect_key_releases(&mut self) {
         self.play.hold.expect_releases();
     }
 
@@ -262,9 +262,9 @@ pub fn expect_key_releases(&mut self) {
         match event {
             _ if self.replaying => {}
             Event::Connected => {
-self.play.glyphs.use_atlas(context.client.atlas().clone());
-self.lobby.handle_connected(context);
-}
+                self.play.glyphs.use_atlas(context.client.atlas().clone());
+                self.lobby.handle_connected(context);
+            }
             Event::Entered(phase) => self.enter(phase, context),
             Event::Refused(failure) => self.lobby.handle_refusal(failure, context),
             Event::Asked => {
@@ -351,12 +351,12 @@ self.lobby.handle_connected(context);
             hints.draw(&mut canvas, dialog_area);
         }
         if let Some(absence) = &self.absence {
-    let (top, width) = (row(area, 0), area.width.into());
-    canvas.clear(top);
-    canvas.line(top, Line::styled(format!(" {absence:width$}"), style::ALARM));
-    canvas.advice.changed.iter_mut().for_each(|changed| changed.push(top));
-}
-if self.ascii {
+            let (top, width) = (row(area, 0), area.width.into());
+            canvas.clear(top);
+            canvas.line(top, Line::styled(format!(" {absence:width$}"), style::ALARM));
+            canvas.advice.changed.iter_mut().for_each(|changed| changed.push(top));
+        }
+        if self.ascii {
             for &area in canvas.advice.changed.as_deref().unwrap_or(&[area]) {
                 style::restrict_to_ascii(canvas.buffer, area);
             }

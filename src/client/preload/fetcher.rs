@@ -68,10 +68,10 @@ impl Fetcher {
     }
 
     pub fn handle_delay(&mut self, now: Instant) {
-self.deadline = self.deadline.map(|_| now + PATIENCE);
-}
+        self.deadline = self.deadline.map(|_| now + PATIENCE);
+    }
 
-/// The files that have been waited for long enough.
+    /// The files that have been waited for long enough.
     pub fn handle_timeout(&mut self, now: Instant) -> Vec<File> {
         match self.deadline.take_if(|deadline| *deadline <= now) {
             Some(_) => self.asked.drain(..).collect(),

@@ -40,8 +40,8 @@ struct Pending {
 
 pub struct Loader {
     pub fetches_pictures: bool,
-/// What a new connection begins with.
-own_atlas: Atlas,
+    /// What a new connection begins with.
+    own_atlas: Atlas,
     resources: Resources,
     fetcher: Fetcher,
     /// The kinds that play is waiting for.
@@ -55,7 +55,7 @@ impl Loader {
     pub fn new(atlas: Atlas, pictures: PictureCache) -> Self {
         Self {
             fetches_pictures: true,
-own_atlas: atlas.clone(),
+            own_atlas: atlas.clone(),
             resources: Resources { atlas, pictures, files: HashMap::new() },
             fetcher: Fetcher::default(),
             unfinished: KINDS.iter().collect(),
@@ -73,19 +73,19 @@ own_atlas: atlas.clone(),
     }
 
     pub fn atlas(&self) -> &Atlas {
-&self.resources.atlas
-}
+        &self.resources.atlas
+    }
 
-/// For this connection only.
-pub fn borrow_atlas(&mut self, atlas: Atlas) {
-self.resources.atlas = atlas;
-}
+    /// For this connection only.
+    pub fn borrow_atlas(&mut self, atlas: Atlas) {
+        self.resources.atlas = atlas;
+    }
 
-pub fn handle_delay(&mut self, now: Instant) {
-self.fetcher.handle_delay(now);
-}
+    pub fn handle_delay(&mut self, now: Instant) {
+        self.fetcher.handle_delay(now);
+    }
 
-pub fn start(&mut self) {
+    pub fn start(&mut self) {
         for kind in &KINDS {
             self.fetcher.want(File::Info(kind.subject.into()));
         }

@@ -8,7 +8,10 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Batch, Command, CommandQueue, DEFAULT_WINDOW, LARGEST_WINDOW, Latch, MOST_WAITING, Order, ScriptId};
+use super::{
+    Batch, Command, CommandQueue, DEFAULT_WINDOW, LARGEST_WINDOW, Latch, MOST_WAITING, Order,
+    ScriptId,
+};
 use crate::geometry::Direction;
 use crate::protocol::request::{Request, Secrets};
 use crate::text::Text;
@@ -54,7 +57,9 @@ impl Directive {
     /// Whether it ends something, and so must not wait for company.
     pub fn is_urgent(&self) -> bool {
         match self {
-            Self::Push(parcel) => parcel.orders.iter().any(|(_, order)| matches!(order, Order::Stop(_))),
+            Self::Push(parcel) => {
+                parcel.orders.iter().any(|(_, order)| matches!(order, Order::Stop(_)))
+            }
             Self::Recall(_) => true,
             Self::Window(_) => false,
         }
@@ -76,7 +81,8 @@ impl Order {
     fn is_move(&self) -> bool {
         let Self::Command { text, .. } = self else { return false };
         let word = text.split_whitespace().next().unwrap_or_default();
-        let mut moves = Direction::ALL.into_iter().map(Direction::name).chain(["run", "fire", "stay"]);
+        let mut moves =
+            Direction::ALL.into_iter().map(Direction::name).chain(["run", "fire", "stay"]);
         moves.any(|name| word.eq_ignore_ascii_case(name))
     }
 }
@@ -94,7 +100,8 @@ pub struct Delegation {
 impl Delegation {
     /// `None` where repeats go by acknowledgements, and not by the clock.
     pub(super) fn is_repeat_due(&self, now: Instant) -> Option<bool> {
-        (self.round_trip > SHORT_ROUND_TRIP).then(|| self.next_repeat.is_none_or(|next| next <= now))
+        (self.round_trip > SHORT_ROUND_TRIP)
+            .then(|| self.next_repeat.is_none_or(|next| next <= now))
     }
 
     pub(super) fn hand_over(&mut self, command: &Command, ticket: u16, window: u8) {
@@ -107,11 +114,18 @@ impl Delegation {
             order => order.clone(),
         };
         match self.directives.back_mut() {
-            Some(Directive::Push(last)) if (last.batch, last.script) == (batch, script) => last.orders.push((ticket, order)),
+            Some(Directive::Push(last)) if (last.batch, last.script) == (batch, script) => {
+                last.orders.push((ticket, order))
+            }
             _ => {
                 let is_repeat = script.is_none() && self.repeat == Some(batch);
                 let orders = vec![(ticket, order)];
-                self.directives.push_back(Directive::Push(Parcel { batch, script, is_repeat, orders }));
+                self.directives.push_back(Directive::Push(Parcel {
+                    batch,
+                    script,
+                    is_repeat,
+                    orders,
+                }));
             }
         }
     }
@@ -141,7 +155,8 @@ impl CommandQueue {
         let batch = self.begin_batch();
         if let Some(delegation) = &mut self.delegation {
             let due = delegation.next_repeat.filter(|&due| due <= now && now < due + LATENESS);
-            delegation.next_repeat = Some(due.unwrap_or(now) + self.action_time.min(Duration::from_secs(1)));
+            delegation.next_repeat =
+                Some(due.unwrap_or(now) + self.action_time.min(Duration::from_secs(1)));
             delegation.repeat = Some(batch);
         }
         batch
@@ -159,7 +174,8 @@ impl CommandQueue {
     /// Drops the unsent moves, and all that came with one: what follows a move relies on it.
     pub fn discard_moves(&mut self) {
         let origin = |command: &Command| (command.batch.0, command.script);
-        let moves = self.waiting.iter().chain(&self.scripted).filter(|command| command.order.is_move());
+        let moves =
+            self.waiting.iter().chain(&self.scripted).filter(|command| command.order.is_move());
         let stale: HashSet<_> = moves.map(origin).collect();
         self.drop_where(|command| stale.contains(&origin(command)));
     }
@@ -180,7 +196,8 @@ impl CommandQueue {
 
     fn unpack(&mut self, Parcel { batch, script, is_repeat, orders }: Parcel, may_be_stale: bool) {
         let pending = self.waiting.len() + self.players_unanswered().count();
-        let is_surplus = is_repeat && pending > 1 && self.action_time * pending as u32 > LONGEST_BACKLOG;
+        let is_surplus =
+            is_repeat && pending > 1 && self.action_time * pending as u32 > LONGEST_BACKLOG;
         let is_stale = may_be_stale && orders.iter().any(|(_, order)| order.is_move());
         let lane = if script.is_some() { &mut self.scripted } else { &mut self.waiting };
         for (ticket, order) in orders {

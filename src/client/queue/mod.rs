@@ -138,9 +138,9 @@ impl Default for CommandQueue {
             scripts_so_far: 0,
             speaker: None,
             script_latches: Vec::new(),
-action_time: Duration::ZERO,
-delegation: None,
-dropped: Vec::new(),
+            action_time: Duration::ZERO,
+            delegation: None,
+            dropped: Vec::new(),
         }
     }
 }
@@ -148,7 +148,12 @@ dropped: Vec::new(),
 impl CommandQueue {
     /// For a new connection. No script's id is given out again.
     pub(super) fn fresh(&self) -> Self {
-        Self { window: self.window, scripts_so_far: self.scripts_so_far, delegation: self.delegation.as_ref().map(|_| Delegation::default()), ..Self::default() }
+        Self {
+            window: self.window,
+            scripts_so_far: self.scripts_so_far,
+            delegation: self.delegation.as_ref().map(|_| Delegation::default()),
+            ..Self::default()
+        }
     }
 
     /// What is pushed from now on can be cancelled together.
@@ -330,7 +335,8 @@ impl CommandQueue {
     pub fn wants_repeat(&self, now: Instant) -> bool {
         let most = if self.is_slow() { self.window.into() } else { 1 };
         let is_due = self.delegation.as_ref().and_then(|delegation| delegation.is_repeat_due(now));
-        self.waiting.is_empty() && is_due.unwrap_or_else(|| self.players_unanswered().count() < most)
+        self.waiting.is_empty()
+            && is_due.unwrap_or_else(|| self.players_unanswered().count() < most)
     }
 
     pub fn poll_request(&mut self, now: Instant) -> Option<Request> {
@@ -344,7 +350,7 @@ impl CommandQueue {
             false => self.waiting.pop_front_if(|next| unanswered < window || next.is_stop())?,
             true => self.scripted.pop_front_if(|_| unanswered < scripts_window)?,
         };
-if command.script.is_some() {
+        if command.script.is_some() {
             // Scripts take turns, so that a long list from one does not hold up another.
             self.scripted.make_contiguous().sort_by_key(|next| next.script == command.script);
         }
@@ -352,8 +358,14 @@ if command.script.is_some() {
         let request = match &command.order {
             Order::Act(act) => Request::Act(*act),
             Order::Raw(packet) => Request::Raw(packet.clone()),
-            Order::Stop(latch) => Request::Command { serial, count: 0, text: Text::clean(&format!("{}_stop", latch.name())) },
-            Order::Command { text, count } => Request::Command { serial, count: *count, text: text.clone() },
+            Order::Stop(latch) => Request::Command {
+                serial,
+                count: 0,
+                text: Text::clean(&format!("{}_stop", latch.name())),
+            },
+            Order::Command { text, count } => {
+                Request::Command { serial, count: *count, text: text.clone() }
+            }
         };
         if let (Some(script), Request::Command { text, .. }) = (command.script, &request) {
             self.note_latch(script, text);
@@ -370,7 +382,11 @@ if command.script.is_some() {
     }
 
     /// On a relay, it gives the command's ticket.
-    pub fn acknowledge(&mut self, Acknowledgement { serial, action_time }: Acknowledgement, now: Instant) -> Option<u16> {
+    pub fn acknowledge(
+        &mut self,
+        Acknowledgement { serial, action_time }: Acknowledgement,
+        now: Instant,
+    ) -> Option<u16> {
         let index = self.unanswered.iter().position(|sent| sent.serial == serial)?;
         let sent = self.unanswered.remove(index)?;
         let took = now.saturating_duration_since(sent.at);
@@ -378,7 +394,8 @@ if command.script.is_some() {
         self.action_time = action_time;
         // The server answers in order, but a relay lets the player's commands overtake.
         if self.delegation.is_none() {
-            self.dropped.extend(self.unanswered.drain(..index).filter_map(|sent| sent.command.ticket));
+            self.dropped
+                .extend(self.unanswered.drain(..index).filter_map(|sent| sent.command.ticket));
         }
         sent.command.ticket
     }

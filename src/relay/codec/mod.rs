@@ -20,7 +20,7 @@ use partial::History;
 use recent::Recent;
 pub use screen::Screen;
 use wire::{put_sized, sized};
-pub use zip::{MOST_FRAME_BYTES, Unzipper, Zipper};
+pub use zip::{Unzipper, Zipper};
 
 use super::message::{Down, News};
 use crate::protocol::{DecodeError, Reader, split_command};
@@ -143,7 +143,7 @@ impl Encoder {
     }
 
     /// The unzipped bytes pushed since the last frame. The caller must cut a frame well before
-    /// [`MOST_FRAME_BYTES`], because the other end refuses a larger one.
+    /// [`zip::MOST_FRAME_BYTES`], because the other end refuses a larger one.
     pub fn len(&self) -> usize {
         self.plain.len()
     }

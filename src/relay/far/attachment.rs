@@ -122,7 +122,13 @@ impl Attachment {
         self.frame_due_at().into_iter().chain(self.overdue_at(last_heard)).min()
     }
 
-    pub fn poll_frame(&mut self, outbox: &Outbox, map: Option<&Map>, orders: u64, now: Instant) -> Option<Vec<u8>> {
+    pub fn poll_frame(
+        &mut self,
+        outbox: &Outbox,
+        map: Option<&Map>,
+        orders: u64,
+        now: Instant,
+    ) -> Option<Vec<u8>> {
         let map = map.filter(|map| self.shown_revision != Some(map.revision()));
         let owes_receipt = orders >= self.told_orders + ORDERS_BETWEEN_RECEIPTS;
         if self.next < outbox.end() || map.is_some() || self.owes_pong || owes_receipt {

@@ -79,7 +79,9 @@ impl Game {
             b"comc" => {
                 let done = Acknowledgement::decode(&mut body)?;
                 let ticket = self.queue.acknowledge(done, now);
-                return Ok(ticket.map_or(Fate::Withheld, |serial| Fate::Replaced(Acknowledgement { serial, ..done }.encode())));
+                return Ok(ticket.map_or(Fate::Withheld, |serial| {
+                    Fate::Replaced(Acknowledgement { serial, ..done }.encode())
+                }));
             }
             b"query" => {
                 Query::decode(&mut body)?;
@@ -90,7 +92,9 @@ impl Game {
                 (self.character, self.is_asked) = (None, false);
                 self.queue.handle_interruption();
             }
-            b"failure" if is_choice(Failure::decode(&mut body).command.as_bytes()) => drop(self.attempts.pop_front()),
+            b"failure" if is_choice(Failure::decode(&mut body).command.as_bytes()) => {
+                drop(self.attempts.pop_front())
+            }
             b"player" => {
                 let player = Player::decode(&mut body)?;
                 self.queue.handle_interruption();
@@ -131,7 +135,9 @@ impl Game {
     pub fn poll_request(&mut self, now: Instant) -> Option<Vec<u8>> {
         let takes_commands = self.character.is_some() && !self.is_asked;
         self.requests.pop_front().or_else(|| {
-            takes_commands.then(|| self.queue.poll_request(now))?.map(|request| request.encode(Secrets::Send))
+            takes_commands
+                .then(|| self.queue.poll_request(now))?
+                .map(|request| request.encode(Secrets::Send))
         })
     }
 

@@ -87,7 +87,12 @@ impl<H: Host> Far<H> {
 
     /// A client has connected. It takes the place of an earlier one.
     pub fn handle_line(&mut self, now: Instant) {
-        let line = Line { unzipper: Unzipper::default(), output: Trickle::default(), last_heard: now, attachment: None };
+        let line = Line {
+            unzipper: Unzipper::default(),
+            output: Trickle::default(),
+            last_heard: now,
+            attachment: None,
+        };
         if self.line.replace(line).is_some() {
             self.game.halt(&[]);
         }
@@ -139,7 +144,9 @@ impl<H: Host> Far<H> {
                 self.accept(number, now);
                 self.open_space();
             }
-            (Up::Begin(_) | Up::Resume(_), None) => self.refuse("the relay no longer holds the game"),
+            (Up::Begin(_) | Up::Resume(_), None) => {
+                self.refuse("the relay no longer holds the game")
+            }
             (Up::Ack(frames), Some(attachment)) => attachment.handle_ack(frames, &mut self.outbox),
             (Up::Ping, Some(attachment)) => attachment.handle_ping(),
             (Up::Bye, Some(_)) => self.ends_at = Some(now),
@@ -153,7 +160,9 @@ impl<H: Host> Far<H> {
     }
 
     fn begin(&mut self, terms: Terms, now: Instant) {
-        let Ok(server) = terms.server.parse() else { return self.refuse("that is no server's address") };
+        let Ok(server) = terms.server.parse() else {
+            return self.refuse("that is no server's address");
+        };
         let atlas = self.host.choose(&server).filter(|_| terms.wants_atlas).unwrap_or_default();
         (self.terms, self.server) = (Some(terms), Some(server));
         let parts = atlas.chunks(ATLAS_PART);
@@ -164,7 +173,8 @@ impl<H: Host> Far<H> {
     }
 
     fn accept(&mut self, next_news: u64, now: Instant) {
-        let shares_atlas = self.terms.as_ref().is_some_and(|terms| terms.builtin_atlas == builtin_atlas_hash());
+        let shares_atlas =
+            self.terms.as_ref().is_some_and(|terms| terms.builtin_atlas == builtin_atlas_hash());
         if let Some(line) = &mut self.line {
             line.attachment = Some(Attachment::new(shares_atlas, next_news, self.orders, now));
             self.ends_at = None;
@@ -198,7 +208,8 @@ impl<H: Host> Far<H> {
     }
 
     fn block(&self, content: &[u8]) -> Block {
-        let (wanted, mut cached) = (hash(content), self.terms.iter().flat_map(|terms| &terms.cached));
+        let (wanted, mut cached) =
+            (hash(content), self.terms.iter().flat_map(|terms| &terms.cached));
         let place = cached.position(|&hash| hash == wanted).and_then(|place| place.try_into().ok());
         place.map_or_else(|| Block::Whole(content.into()), Block::Cached)
     }
@@ -208,7 +219,9 @@ impl<H: Host> Far<H> {
             self.outbox.push(news);
         }
         if self.outbox.is_full() {
-            self.handle_disconnected("the relay left the game, for the server said more than it can keep for you");
+            self.handle_disconnected(
+                "the relay left the game, for the server said more than it can keep for you",
+            );
         }
     }
 
@@ -233,7 +246,9 @@ impl<H: Host> Far<H> {
             Fate::Replaced(other) => return self.tell(News::Packet(other)),
             Fate::Preceded(other) => self.tell(News::Packet(other)),
             Fate::Entered => self.open_space(),
-            Fate::Passed if packet.starts_with(b"replyinfo ") => return self.tell(News::Info(self.block(packet))),
+            Fate::Passed if packet.starts_with(b"replyinfo ") => {
+                return self.tell(News::Info(self.block(packet)));
+            }
             Fate::Passed => {}
         }
         self.tell(News::Packet(packet.into()));
@@ -243,7 +258,8 @@ impl<H: Host> Far<H> {
         let Some(line) = &mut self.line else { return };
         if line.last_heard + LONGEST_SILENCE <= now {
             self.handle_line_lost(now);
-        } else if line.attachment.as_mut().is_some_and(|it| it.handle_timeout(line.last_heard, now)) {
+        } else if line.attachment.as_mut().is_some_and(|it| it.handle_timeout(line.last_heard, now))
+        {
             self.game.halt(&[]);
         }
     }
@@ -268,7 +284,10 @@ impl<H: Host> Far<H> {
             self.tell(News::Dropped(ticket));
         }
         let Line { attachment, output, .. } = self.line.as_mut()?;
-        while let Some(frame) = attachment.as_mut().and_then(|it| it.poll_frame(&self.outbox, self.game.map(), self.orders, now)) {
+        while let Some(frame) = attachment
+            .as_mut()
+            .and_then(|it| it.poll_frame(&self.outbox, self.game.map(), self.orders, now))
+        {
             output.push(&frame);
         }
         output.poll(now)

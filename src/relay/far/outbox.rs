@@ -41,7 +41,10 @@ impl Outbox {
     /// Forgets all before `number`. Says whether a client that has that many can go on from here.
     pub fn confirm(&mut self, number: u64) -> bool {
         let is_known = (self.first..=self.end()).contains(&number);
-        while is_known && self.first < number && let Some(news) = self.kept.pop_front() {
+        while is_known
+            && self.first < number
+            && let Some(news) = self.kept.pop_front()
+        {
             (self.first, self.bytes) = (self.first + 1, self.bytes - weight(&news));
         }
         is_known
@@ -51,7 +54,9 @@ impl Outbox {
 fn weight(news: &News) -> usize {
     size_of::<News>()
         + match news {
-            News::Packet(bytes) | News::Info(Block::Whole(bytes)) | News::Atlas(Block::Whole(bytes), _) => bytes.len(),
+            News::Packet(bytes)
+            | News::Info(Block::Whole(bytes))
+            | News::Atlas(Block::Whole(bytes), _) => bytes.len(),
             News::Space(answer) => postcard::to_stdvec(answer).map_or(0, |bytes| bytes.len()),
             _ => 0,
         }

@@ -49,12 +49,18 @@ pub enum Event {
 pub enum Notice {
     Connected,
     Dropped(u16),
-    AtlasProgress { done: usize, total: usize },
+    AtlasProgress {
+        done: usize,
+        total: usize,
+    },
     Atlas(Vec<u8>),
     RoundTrip(Duration),
     /// The link is busy or down, so the server is not to blame for what has not come.
     Delayed,
-    OutOfTouch { seconds: u64, cause: Text },
+    OutOfTouch {
+        seconds: u64,
+        cause: Text,
+    },
     InTouch,
 }
 
@@ -83,7 +89,13 @@ pub struct Near {
 }
 
 impl Near {
-    pub fn new(game: GameId, server: &Address, wishes: Wishes, blocks: Blocks, now: Instant) -> Self {
+    pub fn new(
+        game: GameId,
+        server: &Address,
+        wishes: Wishes,
+        blocks: Blocks,
+        now: Instant,
+    ) -> Self {
         let Wishes { hold_seconds, on_drop, wants_atlas } = wishes;
         let terms = Terms {
             server: server.to_string(),
@@ -136,11 +148,11 @@ impl Near {
     }
 
     /// A line that the carrier has written about itself.
-pub fn handle_remark(&mut self, remark: &Text) {
-    self.last_failure = remark.clone();
-}
+    pub fn handle_remark(&mut self, remark: &Text) {
+        self.last_failure = remark.clone();
+    }
 
-/// The carrier has ended, or is no more use.
+    /// The carrier has ended, or is no more use.
     pub fn handle_line_lost(&mut self, cause: &str, now: Instant) {
         if self.line.take().is_none() {
             return;
@@ -149,10 +161,13 @@ pub fn handle_remark(&mut self, remark: &Text) {
             return self.close(cause);
         }
         if self.last_heard + LONGEST_SILENCE + self.hold <= now {
-            return self.close(&format!("out of touch for longer than the relay holds the game ({cause})"));
+            return self.close(&format!(
+                "out of touch for longer than the relay holds the game ({cause})"
+            ));
         }
         self.events.push_back(Event::HangUp);
-        self.deadline = Some(now + Duration::from_secs(self.failures.min(LONGEST_PAUSE_SECONDS).into()));
+        self.deadline =
+            Some(now + Duration::from_secs(self.failures.min(LONGEST_PAUSE_SECONDS).into()));
         (self.failures, self.last_failure) = (self.failures + 1, cause.into());
         self.report_absence(now);
     }
@@ -177,8 +192,10 @@ pub fn handle_remark(&mut self, remark: &Text) {
         self.deadline = Some(now + LONGEST_SILENCE);
         match self.read_frames(now) {
             // Another connection would bring the same again.
-Err(error) => self.close(&error.to_string()),
-            Ok(()) if self.line.as_ref().is_some_and(|line| line.is_answered) => self.last_heard = now,
+            Err(error) => self.close(&error.to_string()),
+            Ok(()) if self.line.as_ref().is_some_and(|line| line.is_answered) => {
+                self.last_heard = now
+            }
             Ok(()) => {}
         }
     }
@@ -224,7 +241,8 @@ Err(error) => self.close(&error.to_string()),
     }
 
     fn handle_receipt(&mut self, count: u64, now: Instant) -> Result<(), LinkError> {
-        let more = count.checked_sub(self.confirmed).filter(|&more| more <= self.orders.len() as u64);
+        let more =
+            count.checked_sub(self.confirmed).filter(|&more| more <= self.orders.len() as u64);
         self.orders.drain(..more.ok_or(LinkError::Garbled)? as usize);
         self.confirmed = count;
         if let Some(line) = self.line.as_mut().filter(|line| !line.is_answered) {
@@ -280,7 +298,8 @@ Err(error) => self.close(&error.to_string()),
     }
 
     fn next_report(&self) -> Option<Instant> {
-        let silence = self.absence.map_or(NOTICEABLE_SILENCE, |seconds| Duration::from_secs(seconds + 1));
+        let silence =
+            self.absence.map_or(NOTICEABLE_SILENCE, |seconds| Duration::from_secs(seconds + 1));
         (self.has_connected() && !self.is_over).then(|| self.last_heard + silence)
     }
 
@@ -302,7 +321,10 @@ Err(error) => self.close(&error.to_string()),
     }
 
     pub fn poll_timeout(&self) -> Option<Instant> {
-        [self.deadline, self.next_report(), self.line.as_ref().and_then(Line::poll_timeout)].into_iter().flatten().min()
+        [self.deadline, self.next_report(), self.line.as_ref().and_then(Line::poll_timeout)]
+            .into_iter()
+            .flatten()
+            .min()
     }
 
     pub fn poll_event(&mut self) -> Option<Event> {

@@ -81,6 +81,6 @@ fn draw_progress(canvas: &mut Canvas, body: Rect, server: &str, client: &Client)
     };
     let filled = BAR * progress.done / progress.total.max(1);
     let (done, left) = ("█".repeat(filled), "░".repeat(BAR.saturating_sub(filled)));
-let bar = Line::from_iter([Span::styled(done, style::MANA), Span::styled(left, style::QUIET)]);
+    let bar = Line::from_iter([Span::styled(done, style::MANA), Span::styled(left, style::QUIET)]);
     canvas.lines(body, [doing.into(), Line::default(), bar]);
 }

@@ -3,6 +3,7 @@
 use super::wire::put_varint;
 use super::*;
 use crate::protocol::map::{Label, LabelKind, decode_map2};
+use crate::relay::codec::zip::MOST_FRAME_BYTES;
 
 /// What a new decoder makes of one frame with these unzipped bytes.
 fn unpack(plain: &[u8]) -> Result<Vec<Piece>> {
