@@ -134,8 +134,9 @@ impl Relayed {
 
     pub fn flush(&mut self, app: &mut App, now: Instant) {
         self.send_directives(app, now);
-        let bytes = self.near.poll_bytes(now).unwrap_or_default();
-        self.carrier.iter_mut().for_each(|carrier| carrier.write(&bytes));
+        if let Some(carrier) = &mut self.carrier {
+            carrier.write(&self.near.poll_bytes(now).unwrap_or_default());
+        }
     }
 
     /// Without a cache, blocks are simply sent again.

@@ -32,7 +32,6 @@ impl Loop {
             None => Server::Direct(Connection::begin(address, SOCKET, &self.waker, now)?),
             Some(relay) => {
                 self.app.delegate_commands();
-                self.ready.socket = true;
                 Server::Relayed(Box::new(Relayed::begin(relay, address, now)))
             }
         });

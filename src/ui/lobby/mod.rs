@@ -21,7 +21,7 @@ use crate::protocol::account::Failure;
 use crate::text::{Secret, Text};
 
 /// In columns.
-const BAR: usize = 24;
+const BAR: usize = 30;
 
 /// Answers that were given beforehand. Each skips its screen, once.
 #[derive(Clone, Debug, Default)]
