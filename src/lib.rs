@@ -22,6 +22,8 @@ mod script;
 mod solo;
 mod state_json;
 mod terminal;
+#[cfg(test)]
+mod testing;
 mod text;
 mod toml_file;
 mod travel;

@@ -207,6 +207,8 @@ const COMMANDS: &str = "version setup replyinfo accountplayers failure query com
     addquest updquest addknowledge pickup magicmap";
 
 proptest! {
+    #![proptest_config(crate::testing::seeded(256))]
+
     #[test]
     fn malformed_packets_change_nothing_and_none_panics(
         packets in vec((prop::sample::select(COMMANDS.split(' ').collect::<Vec<_>>()),

@@ -38,6 +38,8 @@ mod tests {
     use super::*;
 
     proptest! {
+        #![proptest_config(crate::testing::seeded(256))]
+
         #[test]
         fn packets_survive_any_split(packets in vec(vec(any::<u8>(), 0..300), 0..8), piece in 1..40usize) {
             let mut stream = Vec::new();

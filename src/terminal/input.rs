@@ -244,6 +244,8 @@ mod tests {
     }
 
     proptest! {
+        #![proptest_config(crate::testing::seeded(256))]
+
         #[test]
         fn any_bytes_give_the_same_events_however_they_are_split(
             bytes in prop::collection::vec(prop_oneof![

@@ -369,7 +369,7 @@ fn script_that_does_not_read_misses_whole_lines_until_it_does() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig::with_cases(16))]
+    #![proptest_config(crate::testing::seeded(16))]
 
     #[test]
     fn odd_lines_and_packets_leave_the_script_served(

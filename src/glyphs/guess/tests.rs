@@ -74,6 +74,8 @@ fn known_face_builds_no_index() {
 }
 
 proptest! {
+    #![proptest_config(crate::testing::seeded(256))]
+
     #[test]
     fn any_name_gets_a_meaning(face in "(?s).{0,80}", layer in 0..10_usize) {
         let atlas = atlas();

@@ -112,7 +112,7 @@ fn crlf_bom_and_stray_spaces_change_nothing() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig::with_cases(40))]
+    #![proptest_config(crate::testing::seeded(40))]
 
     #[test]
     fn whatever_is_imported_loads(

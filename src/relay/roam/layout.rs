@@ -121,6 +121,8 @@ mod tests {
     }
 
     proptest! {
+        #![proptest_config(crate::testing::seeded(256))]
+
         #[test]
         fn operations_turn_any_entries_into_any_others(
             old in btree_map("[a-p]{1,2}", vec(0..2u8, 0..40), 1..200),

@@ -4,19 +4,13 @@ mod refusals;
 
 use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::geometry::{Extent, Point};
 use crate::protocol::map::{CellChange, MapChange, Sprite};
 use crate::relay::message::Block;
+use crate::testing::seeded;
 use crate::world::faces::Faces;
-
-/// The same cases on every run.
-fn seeded(cases: u32) -> ProptestConfig {
-    let rng_seed = RngSeed::Fixed(7);
-    ProptestConfig { cases, rng_seed, failure_persistence: None, ..ProptestConfig::default() }
-}
 
 fn packet(bytes: &[u8]) -> Down {
     Down::News(News::Packet(bytes.to_vec()))

@@ -14,7 +14,7 @@ impl wezterm::TerminalConfiguration for Defaults {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig::with_cases(1000))]
+    #![proptest_config(crate::testing::seeded(1000))]
 
     #[test]
     fn emulator_with_margins_always_shows_the_intended_text(size in (2..28u16, 2..9u16), steps in vec(step(), 1..8)) {

@@ -267,7 +267,7 @@ fn play(
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig::with_cases(1000))]
+    #![proptest_config(crate::testing::seeded(1000))]
 
     #[test]
     fn emulator_always_shows_the_intended_screen(

@@ -1,0 +1,258 @@
+//! Both ends and their client, on a simulated clock, with a wire that the test controls.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use crate::address::Address;
+use crate::client::tests::{GREETING, PLAYER, SETUP, info};
+use crate::client::{Client, Phase, PictureCache};
+use crate::glyphs::Atlas;
+use crate::protocol::account::Character;
+use crate::protocol::acknowledgement::Acknowledgement;
+use crate::protocol::request::Secrets;
+use crate::protocol::split_command;
+use crate::relay::blocks::Blocks;
+use crate::relay::far::{Far, Host};
+use crate::relay::greeting::{self, GameId};
+use crate::relay::message::Order;
+use crate::relay::near::{Event, Near, Notice, Wishes};
+use crate::relay::space::{Answer, Reply, Request};
+
+pub const TICK: Duration = Duration::from_millis(120);
+const STEP: Duration = Duration::from_millis(10);
+
+pub struct Shelf(Option<Vec<u8>>);
+
+impl Host for Shelf {
+    fn choose(&mut self, _: &Address) -> Option<Vec<u8>> {
+        self.0.take()
+    }
+
+    fn open_space(&mut self, character: &str) -> Answer {
+        Answer { character: character.into(), reply: Reply::Unavailable("invented".into()) }
+    }
+
+    fn change_space(&mut self, request: Request) -> Answer {
+        self.open_space(&request.character)
+    }
+}
+
+/// One way of a connection. Each byte has the time when it may arrive.
+#[derive(Default)]
+pub struct Wire {
+    pub bytes: VecDeque<(Instant, u8)>,
+    pub total: usize,
+}
+
+impl Wire {
+    fn put(&mut self, bytes: &[u8], arrival: Instant) {
+        self.total += bytes.len();
+        self.bytes.extend(bytes.iter().map(|&byte| (arrival, byte)));
+    }
+
+    fn take(&mut self, most: usize, now: Instant) -> Option<Vec<u8>> {
+        let arrived = self.bytes.iter().take(most).take_while(|(at, _)| *at <= now).count();
+        (arrived > 0).then(|| self.bytes.drain(..arrived).map(|(_, byte)| byte).collect())
+    }
+}
+
+pub struct Rig {
+    pub now: Instant,
+    pub client: Client,
+    /// It hears the server without a relay.
+    pub direct: Client,
+    pub near: Near,
+    pub far: Far<Shelf>,
+    pub up: Wire,
+    pub down: Wire,
+    /// In each step of 10 ms, up and down.
+    pub bytes_a_step: [usize; 2],
+    pub round_trip: Duration,
+    /// What is left of the client's greeting, which the holder never sees.
+    greeting_left: usize,
+    commands: VecDeque<(u16, String)>,
+    next_tick: Instant,
+    /// The commands that the server has carried out, one a tick.
+    pub done: Vec<String>,
+    /// All but packets, screens and the carrier's comings and goings.
+    pub events: Vec<Event>,
+}
+
+impl Rig {
+    pub fn new(blocks: Blocks, atlas: Option<Vec<u8>>) -> Self {
+        let (now, server) = (Instant::now(), "marches.test".parse().unwrap());
+        let wishes = Wishes { hold_seconds: 120, on_drop: vec!["hide".into()], wants_atlas: true };
+        let mut client = Client::new(Atlas::builtin(), PictureCache::default());
+        client.queue.delegate();
+        Self {
+            now,
+            client,
+            direct: Client::spectator(Atlas::builtin(), PictureCache::default()),
+            near: Near::new(GameId(1), &server, wishes, blocks, now),
+            far: Far::new(Shelf(atlas), now),
+            up: Wire::default(),
+            down: Wire::default(),
+            bytes_a_step: [usize::MAX; 2],
+            round_trip: Duration::ZERO,
+            greeting_left: 0,
+            commands: VecDeque::new(),
+            next_tick: now,
+            done: Vec::new(),
+            events: Vec::new(),
+        }
+    }
+
+    pub fn playing(round_trip: Duration) -> Self {
+        let mut rig = Self { round_trip, ..Self::new(Blocks::default(), None) };
+        rig.load();
+        rig.choose("Vera")
+            .server_says(PLAYER)
+            .server_says(b"newmap")
+            .server_says(b"map2 ")
+            .wait(2_000);
+        assert_eq!(rig.client.phase(), Phase::Playing);
+        rig
+    }
+
+    pub fn load(&mut self) {
+        for _ in 0..10_000 {
+            if self.wait(10).client.phase() == Phase::LoggedOut {
+                return;
+            }
+        }
+        panic!("not loaded: {:?}", self.client.poll_event());
+    }
+
+    pub fn choose(&mut self, name: &str) -> &mut Self {
+        self.client.play(Character { name: name.into(), ..Character::default() }, self.now);
+        self.wait(1_000)
+    }
+
+    pub fn types(&mut self, commands: &[&str]) -> &mut Self {
+        self.client.queue.begin_batch();
+        commands.iter().for_each(|command| self.client.queue.push(command, 0).unwrap());
+        self
+    }
+
+    pub fn server_says(&mut self, packet: &[u8]) -> &mut Self {
+        self.direct.handle_packet(packet, self.now);
+        self.far.handle_packet(packet, self.now);
+        self
+    }
+
+    /// What is on the wire is lost. The relay may not notice.
+    pub fn cut(&mut self, is_noticed_by_relay: bool) -> &mut Self {
+        self.up.bytes.clear();
+        self.down.bytes.clear();
+        self.near.handle_line_lost("cut", self.now);
+        if is_noticed_by_relay {
+            self.far.handle_line_lost(self.now);
+        }
+        self
+    }
+
+    pub fn wait(&mut self, milliseconds: u64) -> &mut Self {
+        let end = self.now + Duration::from_millis(milliseconds);
+        while self.now < end {
+            self.now += STEP;
+            self.run_near();
+            self.run_far();
+        }
+        self
+    }
+
+    fn run_near(&mut self) {
+        let now = self.now;
+        if let Some(bytes) = self.down.take(self.bytes_a_step[1], now) {
+            self.near.handle_bytes(&bytes, now);
+        }
+        self.near.handle_timeout(now);
+        while let Some(event) = self.near.poll_event() {
+            self.handle_event(event);
+        }
+        self.client.handle_timeout(now);
+        while let Some(request) = self.client.poll_request(now) {
+            if !request.is_queued() {
+                self.near.send(Order::Packet(request.encode(Secrets::Send)), now);
+            }
+        }
+        while let Some(directive) = self.client.queue.poll_directive() {
+            self.near.send(Order::Directive(directive), now);
+        }
+        if let Some(bytes) = self.near.poll_bytes(now) {
+            self.up.put(&bytes, now + self.round_trip / 2);
+        }
+    }
+
+    fn handle_event(&mut self, event: Event) {
+        let now = self.now;
+        match event {
+            Event::Dial => {
+                self.up.bytes.clear();
+                self.down.bytes.clear();
+                self.greeting_left = greeting::of_client(GameId(1)).len();
+                self.down.put(greeting::of_relay().as_bytes(), now);
+            }
+            Event::HangUp => {}
+            Event::Packet(packet) => drop(self.client.handle_packet(&packet, now)),
+            Event::Screen(screen) => {
+                for packet in screen.packets(&self.client.world.map) {
+                    self.client.handle_packet(&packet, now);
+                }
+            }
+            Event::Notice(Notice::Connected) => self.client.handle_connected(now),
+            Event::Notice(Notice::Dropped(serial)) => self.client.queue.handle_dropped(serial),
+            Event::Notice(Notice::RoundTrip(time)) => self.client.queue.handle_round_trip(time),
+            Event::Notice(Notice::Delayed) => self.client.handle_delay(now),
+            other => self.events.push(other),
+        }
+    }
+
+    fn run_far(&mut self) {
+        let now = self.now;
+        if let Some(bytes) = self.up.take(self.bytes_a_step[0], now) {
+            let (greeting, link) = bytes.split_at(self.greeting_left.min(bytes.len()));
+            self.greeting_left -= greeting.len();
+            if greeting.ends_with(b"\n") {
+                self.far.handle_line(now);
+            }
+            if !link.is_empty() {
+                self.far.handle_bytes(link, now);
+            }
+        }
+        self.far.handle_timeout(now);
+        if self.far.poll_server().is_some() {
+            self.far.handle_connected();
+            self.server_says(GREETING);
+        }
+        self.run_server();
+        if let Some(bytes) = self.far.poll_bytes(now).filter(|_| self.greeting_left == 0) {
+            self.down.put(&bytes, now + self.round_trip / 2);
+        }
+    }
+
+    fn run_server(&mut self) {
+        while let Some(request) = self.far.poll_request(self.now) {
+            let (command, mut body) = split_command(&request);
+            let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+            match command {
+                b"setup" => {
+                    self.server_says(SETUP);
+                }
+                b"requestinfo" if let Some(packet) = info(&text(body.rest())) => {
+                    self.server_says(&packet);
+                }
+                b"ncom" => self.commands.push_back((body.u16().unwrap(), text(&body.rest()[4..]))),
+                b"apply" => self.done.push(text(&request)),
+                _ => {}
+            }
+        }
+        if self.next_tick <= self.now {
+            self.next_tick += TICK;
+            if let Some((serial, command)) = self.commands.pop_front() {
+                self.done.push(command);
+                self.server_says(&Acknowledgement { serial, action_time: TICK }.encode());
+            }
+        }
+    }
+}
