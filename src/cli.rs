@@ -126,7 +126,15 @@ pub enum Command {
     #[command(subcommand)]
     Glyphs(GlyphsCommand),
 
-    /// Be the far end of `--via`, which starts it for you
+    /// Print the completions for a shell
+Completions {
+#[arg(ignore_case = true)]
+shell: clap_complete::Shell },
+
+/// Print the manual page; read it with `glyphfire man | man -l -`
+Man,
+
+/// Be the far end of `--via`, which starts it for you
     Relay,
 
     #[command(hide = true)]

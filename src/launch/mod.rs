@@ -3,6 +3,7 @@
 mod explain;
 mod folders;
 mod keys;
+mod manual;
 mod password;
 mod settings;
 
@@ -87,7 +88,9 @@ pub fn run(cli: Cli) -> anyhow::Result<()> {
             };
             print(&explain::explain(&glyphs, faces.lines(), json)?)
         }
-        Some(Command::Relay) => event_loop::attach(&Folders::find()?.state.join("relay")),
+        Some(Command::Completions { shell }) => print(&manual::completions(shell)),
+Some(Command::Man) => print(&manual::page()?),
+Some(Command::Relay) => event_loop::attach(&Folders::find()?.state.join("relay")),
         Some(Command::RelayHolder { socket }) => {
             let folders = Folders::find()?;
             folders.start_log();
