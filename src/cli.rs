@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 
 use crate::address::Address;
+use crate::client::LoginMethod;
 use crate::config::Bandwidth;
+use crate::protocol::classic_map::Packing;
 use crate::relay::via::Via;
 use crate::solo::KeeperArgs;
 use crate::terminal::ColourDepth;
@@ -42,6 +44,14 @@ pub struct Flags {
     /// Play this character
     #[arg(long, value_name = "NAME", global = true)]
     pub character: Option<String>,
+
+    /// `query` logs in without an account, by a character's name and password
+    #[arg(long, value_name = "METHOD", global = true, ignore_case = true)]
+    pub login: Option<LoginMethod>,
+
+    /// How a classic server lays out its 11x11 map; `stack` is for those from before 1999
+    #[arg(long, value_name = "PACKING", global = true, ignore_case = true)]
+    pub map_packing: Option<Packing>,
 
     /// Play through a relay on this host, which needs only glyphfire installed
     #[arg(long, value_name = "ssh://[USER@]HOST[:PORT]", global = true, conflicts_with = "kiosk")]
@@ -127,14 +137,15 @@ pub enum Command {
     Glyphs(GlyphsCommand),
 
     /// Print the completions for a shell
-Completions {
-#[arg(ignore_case = true)]
-shell: clap_complete::Shell },
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
 
-/// Print the manual page; read it with `glyphfire man | man -l -`
-Man,
+    /// Print the manual page; read it with `glyphfire man | man -l -`
+    Man,
 
-/// Be the far end of `--via`, which starts it for you
+    /// Be the far end of `--via`, which starts it for you
     Relay,
 
     #[command(hide = true)]

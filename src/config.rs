@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use crate::address::Address;
-use crate::client::{DEFAULT_WINDOW, LARGEST_WINDOW};
+use crate::client::{DEFAULT_WINDOW, LARGEST_WINDOW, LoginMethod};
+use crate::protocol::classic_map::Packing;
 use crate::protocol::request::LONGEST_COMMAND;
 use crate::relay::far::LONGEST_HOLD_SECONDS;
 use crate::relay::via::Via;
@@ -16,6 +17,8 @@ pub struct Config {
     pub account: Option<String>,
     pub character: Option<String>,
     pub password_command: Option<String>,
+    pub login: LoginMethod,
+    pub map_packing: Packing,
     pub keymap: Option<String>,
     pub colors: Option<ColourDepth>,
     pub theme: Option<String>,
@@ -81,6 +84,8 @@ impl Default for Config {
             account: None,
             character: None,
             password_command: None,
+            login: LoginMethod::Account,
+            map_packing: Packing::Layer,
             keymap: None,
             colors: None,
             theme: None,
@@ -175,6 +180,8 @@ const SETTINGS: &[(&str, Setter)] = &[
     setting!("account", account, |file, value| text(file, value)?),
     setting!("character", character, |file, value| text(file, value)?),
     setting!("password-command", password_command, |file, value| text(file, value)?),
+    setting!("login", login, |file, value| file.choice(value)?),
+    setting!("map-packing", map_packing, |file, value| file.choice(value)?),
     setting!("keymap", keymap, |file, value| text(file, value)?),
     setting!("colors", colors, |file, value| Some(file.choice(value)?)),
     setting!("ascii", ascii, |file, value| Some(file.boolean(value)?)),

@@ -2,10 +2,12 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::geometry::Point;
+use crate::geometry::{Extent, Point};
 use crate::protocol::item::{Item, Tag};
 use crate::protocol::stats::Stat;
 use crate::world::World;
+use crate::world::faces::FaceId;
+use crate::world::map::with_margin;
 
 pub fn describe(world: &World) -> Value {
     let messages = world.messages.iter().map(|entry| {
@@ -26,6 +28,9 @@ pub fn describe(world: &World) -> Value {
         "version": 1,
         "player": { "name": world.player.name, "tag": world.player.tag, "weight": world.player.weight },
         "view": view(world),
+        "light": light(world),
+        "outside": outside(world),
+        "large": large(world),
         "labels": labels(world),
         "stats": stats(world),
         "inventory": carrier.map_or(json!([]), |tag| items(world, tag)),
@@ -36,13 +41,44 @@ pub fn describe(world: &World) -> Value {
 }
 
 fn view(world: &World) -> Value {
-    let (map, size) = (&world.map, world.map.view());
-    let faces = |x: u16, y: u16| {
-        let cell = map.cell(map.view_origin() + Point::new(x.into(), y.into()));
-        let sprites = cell.into_iter().flat_map(|cell| cell.layers).flatten();
-        sprites.filter_map(|sprite| Some(world.faces.resolve(sprite)?.0)).collect::<Value>()
-    };
-    (0..size.height).map(|y| (0..size.width).map(|x| faces(x, y)).collect::<Value>()).collect()
+    grid(world, |offset| json!(faces_at(world, offset)))
+}
+
+fn faces_at(world: &World, offset: Point) -> Vec<FaceId> {
+    let cell = world.map.cell(world.map.view_origin() + offset);
+    let sprites = cell.into_iter().flat_map(|cell| cell.layers).flatten();
+    sprites.filter_map(|sprite| world.faces.resolve(sprite)).collect()
+}
+
+fn grid(world: &World, describe: impl Fn(Point) -> Value) -> Value {
+    let size = world.map.view();
+    let row = |y: u16| (0..size.width).map(move |x| Point::new(x.into(), y.into()));
+    (0..size.height).map(|y| row(y).map(&describe).collect::<Value>()).collect()
+}
+
+fn light(world: &World) -> Value {
+    let map = &world.map;
+    grid(world, |offset| json!(map.cell(map.view_origin() + offset).map(|cell| cell.light)))
+}
+
+fn outside(world: &World) -> Value {
+    let view = world.map.view();
+    let margin = with_margin(view).points().filter(|&offset| !view.contains(offset));
+    let cells = margin.map(|offset| (offset, faces_at(world, offset)));
+    let heads = cells.filter(|(_, faces)| !faces.is_empty());
+    heads.map(|(Point { x, y }, faces)| json!({ "x": x, "y": y, "faces": faces })).collect()
+}
+
+fn large(world: &World) -> Value {
+    let things = with_margin(world.map.view()).points().flat_map(|head| {
+        faces_at(world, head).into_iter().filter_map(move |face| {
+            let Extent { width, height } = world.faces.get(face)?.size;
+            let (x, y) = (head.x + 1 - i32::from(width), head.y + 1 - i32::from(height));
+            (width.max(height) > 1)
+                .then(|| json!({ "face": face, "x": x, "y": y, "width": width, "height": height }))
+        })
+    });
+    things.collect()
 }
 
 fn labels(world: &World) -> Value {

@@ -100,6 +100,10 @@ impl App {
         self.with_ui(now, |_, _| {});
     }
 
+    pub fn handle_recorded_request(&mut self, packet: &[u8]) {
+        self.client.handle_recorded_request(packet);
+    }
+
     pub fn handle_terminal_bytes(&mut self, bytes: &[u8], now: Instant) {
         self.input.handle_bytes(bytes, now);
         self.dispatch_input(now);
@@ -157,6 +161,9 @@ impl App {
         self.input.handle_timeout(now);
         self.dispatch_input(now);
         self.client.handle_timeout(now);
+        while let Some(packet) = self.client.poll_own_packet(now) {
+            self.handle_packet(&packet, now);
+        }
         self.with_ui(now, Ui::run_lua);
     }
 
@@ -184,9 +191,12 @@ impl App {
     }
 
     pub fn poll_request(&mut self, now: Instant) -> Option<Request> {
-        self.client
-            .poll_request(now)
-            .inspect(|request| self.scripts.programs.handle_request(request))
+        let latest_before = self.client.world.messages.latest();
+        let request = self.client.poll_request(now);
+        if self.client.world.messages.latest() != latest_before {
+            self.display.want_frame(now);
+        }
+        request.inspect(|request| self.scripts.programs.handle_request(request))
     }
 
     pub fn take_intents(&mut self) -> Vec<Intent> {

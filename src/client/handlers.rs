@@ -7,22 +7,22 @@ use std::time::Instant;
 use super::{Client, Event, Phase};
 use crate::protocol::account::{Failure, Query, decode_characters};
 use crate::protocol::acknowledgement::Acknowledgement;
-use crate::protocol::face::{FaceName, decode_animation, decode_image};
-use crate::protocol::handshake::{Setup, Version};
+use crate::protocol::classic_map::decode_scroll;
+use crate::protocol::dialect::Dialect;
+use crate::protocol::face::{
+    FaceCommand, FaceId, FaceName, Image, decode_animation, decode_bitmap, decode_image,
+    decode_image2, decode_pixmap,
+};
+use crate::protocol::handshake::{MapCommand, Setup};
 use crate::protocol::info::decode_subject;
-use crate::protocol::item::{ItemUpdate, Player, Tag, decode_items};
+use crate::protocol::item::{ItemCommand, ItemUpdate, Player, Tag, decode_items};
 use crate::protocol::journal::{Knowledge, Quest, QuestState};
 use crate::protocol::magic_map::MagicMap;
-use crate::protocol::map::decode_map2;
 use crate::protocol::message::Message;
-use crate::protocol::request::Request;
 use crate::protocol::spell::{Spell, SpellUpdate};
 use crate::protocol::stats::decode_stats;
 use crate::protocol::{DecodeError, Reader};
 use crate::world::items::MOST_ITEMS;
-
-/// The first protocol version whose servers have accounts.
-const OLDEST_PROTOCOL: u16 = 1029;
 
 /// Whether a packet calls for a new frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +41,9 @@ pub struct Handler {
 }
 
 pub fn find(command: &[u8]) -> Option<Handler> {
+    use FaceCommand::{Face, Face1, Face2};
+    use ItemCommand::{Item, Item1, Item2};
+    use MapCommand::{Map, Map1, Map2};
     use Redraw::{No, Now, Soon};
     Some(match command {
         b"version" => Handler { run: version, redraw: Now },
@@ -52,7 +55,9 @@ pub fn find(command: &[u8]) -> Option<Handler> {
         b"comc" => Handler { run: acknowledgement, redraw: No },
         b"player" => Handler { run: player, redraw: Soon },
         b"stats" => Handler { run: stats, redraw: Now },
-        b"item2" => Handler { run: items, redraw: Now },
+        b"item" => Handler { run: |client, body, _| items(client, body, Item), redraw: Now },
+        b"item1" => Handler { run: |client, body, _| items(client, body, Item1), redraw: Now },
+        b"item2" => Handler { run: |client, body, _| items(client, body, Item2), redraw: Now },
         b"upditem" => Handler { run: update_item, redraw: Now },
         b"delitem" => Handler { run: delete_items, redraw: Now },
         b"delinv" => Handler { run: empty_location, redraw: Soon },
@@ -65,12 +70,24 @@ pub fn find(command: &[u8]) -> Option<Handler> {
         b"pickup" => Handler { run: pickup, redraw: Now },
         b"magicmap" => Handler { run: magic_map, redraw: Now },
         b"drawextinfo" => Handler { run: message, redraw: Now },
-        b"face2" => Handler { run: face, redraw: No },
-        b"image2" => Handler { run: picture, redraw: Now },
+        b"drawinfo" => Handler { run: plain_message, redraw: Now },
+        b"face" => Handler { run: |client, body, _| face(client, body, Face), redraw: No },
+        b"face1" => Handler { run: |client, body, _| face(client, body, Face1), redraw: No },
+        b"face2" => Handler { run: |client, body, _| face(client, body, Face2), redraw: No },
+        b"bitmap" => Handler { run: bitmap, redraw: Now },
+        b"pixmap" => Handler { run: pixmap, redraw: Now },
+        b"image" => Handler { run: image, redraw: Now },
+        b"image2" => Handler { run: image2, redraw: Now },
         b"anim" => Handler { run: animation, redraw: No },
         b"newmap" => Handler { run: new_map, redraw: Soon },
-        b"map2" => Handler { run: map, redraw: Now },
-        b"addme_success" | b"goodbye" | b"tick" | b"smooth" | b"sound2" | b"music" => {
+        b"map_scroll" => Handler { run: scroll, redraw: Soon },
+        b"map" => Handler { run: |client, body, _| map(client, body, Map), redraw: Now },
+        b"map1" | b"map1a" => {
+            Handler { run: |client, body, _| map(client, body, Map1), redraw: Now }
+        }
+        b"map2" => Handler { run: |client, body, _| map(client, body, Map2), redraw: Now },
+        b"addme_failed" => Handler { run: turned_away, redraw: Now },
+        b"addme_success" | b"goodbye" | b"tick" | b"smooth" | b"sound" | b"sound2" | b"music" => {
             Handler { run: ignore, redraw: No }
         }
         _ => return None,
@@ -82,43 +99,22 @@ fn ignore(_: &mut Client, _: &mut Reader, _: Instant) -> Handled {
 }
 
 fn version(client: &mut Client, body: &mut Reader, now: Instant) -> Handled {
-    let version = Version::decode(body)?.server_to_client;
-    if client.phase != Phase::Greeting {
-        return Ok(());
+    let dialect = Dialect::decode(body)?;
+    if client.phase == Phase::Greeting {
+        client.handle_greeting(dialect, now);
     }
-    if version < OLDEST_PROTOCOL {
-        client.fail(format!(
-            "this server speaks protocol {version}, and glyphfire needs {OLDEST_PROTOCOL} or later."
-        ));
-        return Ok(());
-    }
-    client.enter(Phase::Negotiating);
-    client.requests.push_back(Request::Version);
-    client.ask(Request::Setup, now);
-    // The server answers once a tick, so these do not wait for its answer to the setup.
-    client.loader.start();
     Ok(())
 }
 
-fn setup(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
-    let setup = Setup::decode(body)?;
-    if let Some(view) = setup.view {
-        client.world.map.confirm_view(view);
+fn setup(client: &mut Client, body: &mut Reader, now: Instant) -> Handled {
+    client.handle_setup(&Setup::decode(body)?, now);
+    Ok(())
+}
+
+fn turned_away(client: &mut Client, _: &mut Reader, _: Instant) -> Handled {
+    if client.has_joined {
+        client.fail("the server would not let you in. It may be full.".into());
     }
-    if client.phase != Phase::Negotiating {
-        return Ok(());
-    }
-    if !setup.refused.is_empty() {
-        log::info!("the server does not know these options: {:?}", setup.refused);
-    }
-    if setup.login_method != Some(2) {
-        client.fail("this server has no account login, which glyphfire needs.".into());
-        return Ok(());
-    }
-    client.largest_view = setup.view;
-    client.negotiate_view();
-    client.enter(Phase::Loading);
-    client.check_loading();
     Ok(())
 }
 
@@ -154,10 +150,15 @@ fn failure(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
 }
 
 fn query(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
-    client.query = Some(Query::decode(body)?);
+    let query = Query::decode(body)?;
     client.deadline = None;
     client.queue.handle_interruption();
-    client.events.push_back(Event::Asked);
+    if client.is_interviewed() {
+        client.handle_question(query);
+    } else {
+        client.query = Some(query);
+        client.events.push_back(Event::Asked);
+    }
     Ok(())
 }
 
@@ -166,11 +167,14 @@ fn acknowledgement(client: &mut Client, body: &mut Reader, now: Instant) -> Hand
     Ok(())
 }
 
-fn player(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
+fn player(client: &mut Client, body: &mut Reader, now: Instant) -> Handled {
     let mut player = Player::decode(body)?;
     client.queue.handle_interruption();
     if player.tag == Tag::GROUND {
-        client.world.leave_character();
+        // A classic server would not send its map again.
+        if !client.dialect().is_classic() {
+            client.world.leave_character();
+        }
         return Ok(());
     }
     // For a new character, 1.75 sends the name of the first race.
@@ -178,20 +182,20 @@ fn player(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
         player.name = client.character.name.clone();
     }
     client.world.player = player;
-    if client.phase != Phase::Playing {
-        client.enter(Phase::Playing);
-    }
+    client.handle_player_named(now);
     Ok(())
 }
 
 fn stats(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
-    decode_stats(body)?.into_iter().for_each(|change| client.world.stats.apply(change));
+    let changes = decode_stats(body)?;
+    client.stand_in.handle_stats(&changes);
+    changes.into_iter().for_each(|change| client.world.stats.apply(change));
     Ok(())
 }
 
-fn items(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
-    let (location, items) = decode_items(body)?;
-    items.into_iter().for_each(|item| client.world.items.insert(location, item));
+fn items(client: &mut Client, body: &mut Reader, command: ItemCommand) -> Handled {
+    let (location, items) = decode_items(body, command)?;
+    items.into_iter().for_each(|item| client.world.add_item(location, item));
     if client.world.items.len() > MOST_ITEMS {
         client.fail(format!("the server sent more than {MOST_ITEMS} items."));
     }
@@ -255,24 +259,44 @@ fn magic_map(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
 }
 
 fn message(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
-    let message = Message::decode(body)?;
+    Message::decode(body).map(|message| say(client, message))
+}
+
+fn plain_message(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
+    Message::decode_plain(body).map(|message| say(client, message))
+}
+
+fn say(client: &mut Client, message: Message) {
     if !message.lines.is_empty() {
         client.world.messages.push(message.clone());
         client.events.push_back(Event::Said(message));
     }
+}
+
+fn face(client: &mut Client, body: &mut Reader, command: FaceCommand) -> Handled {
+    client.loader.handle_face(FaceName::decode(body, command)?, &mut client.world);
     Ok(())
 }
 
-fn face(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
-    client.loader.handle_face(FaceName::decode(body)?, &mut client.world);
-    Ok(())
+fn bitmap(client: &mut Client, body: &mut Reader, now: Instant) -> Handled {
+    decode_bitmap(body).map(|decoded| picture(client, decoded, now))
 }
 
-fn picture(client: &mut Client, body: &mut Reader, now: Instant) -> Handled {
-    let (face, png) = decode_image(body)?;
-    let learnt = client.loader.handle_picture(face, png, &mut client.world, now);
+fn pixmap(client: &mut Client, body: &mut Reader, now: Instant) -> Handled {
+    decode_pixmap(body).map(|decoded| picture(client, decoded, now))
+}
+
+fn image(client: &mut Client, body: &mut Reader, now: Instant) -> Handled {
+    decode_image(body).map(|decoded| picture(client, decoded, now))
+}
+
+fn image2(client: &mut Client, body: &mut Reader, now: Instant) -> Handled {
+    decode_image2(body).map(|decoded| picture(client, decoded, now))
+}
+
+fn picture(client: &mut Client, (face, image): (FaceId, Image), now: Instant) {
+    let learnt = client.loader.handle_picture(face, image, &mut client.world, now);
     client.events.extend(learnt.map(Event::Pictured));
-    Ok(())
 }
 
 fn animation(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
@@ -286,7 +310,17 @@ fn new_map(client: &mut Client, _: &mut Reader, _: Instant) -> Handled {
     Ok(())
 }
 
-fn map(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
-    client.world.map.apply(decode_map2(body)?, &client.world.faces);
+fn scroll(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
+    client.world.map.begin_step(decode_scroll(body)?);
+    Ok(())
+}
+
+fn map(client: &mut Client, body: &mut Reader, command: MapCommand) -> Handled {
+    let world = &mut client.world;
+    client.agreement.handle_map(command, body, &mut world.map, &world.faces)?;
+    // What comes counts for more than what was agreed.
+    if command != MapCommand::Map2 {
+        world.faces.use_map_command(command);
+    }
     Ok(())
 }

@@ -87,6 +87,7 @@ impl Client {
     /// The server ignores an empty answer, so the question then stays open.
     pub fn reply(&mut self, answer: &str) {
         if let Some(query) = self.query.take_if(|_| !answer.is_empty()) {
+            self.note_answer(answer);
             self.requests.push_back(match query.hidden {
                 true => Request::HiddenReply(Secret::new(answer)),
                 false => Request::Reply(answer.into()),

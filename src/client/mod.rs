@@ -3,38 +3,47 @@
 //! It takes packets and the time, and gives requests and events. It has no socket, clock or screen,
 //! so live play, replay and tests share it.
 
+mod agreement;
 pub mod creation;
 mod handlers;
+mod handshake;
+mod interview;
 mod login;
 mod preload;
 mod queue;
+mod stand_in;
 #[cfg(test)]
 pub mod tests;
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+pub use agreement::Agreement;
 pub use handlers::Redraw;
+pub use handshake::LoginMethod;
+use interview::Interview;
+pub use interview::asks_for_name;
 pub use login::check_name;
 use preload::Loader;
 pub use preload::{PictureCache, Progress};
 pub use queue::{
     Batch, CommandQueue, DEFAULT_WINDOW, Directive, LARGEST_WINDOW, Latch, ScriptId, TooLong,
 };
+pub use stand_in::StandIn;
 
 use crate::geometry::Extent;
 use crate::glyphs::Atlas;
 use crate::protocol::account::{Character, Failure, Query};
+use crate::protocol::classic_map::Packing;
+use crate::protocol::dialect::Dialect;
 use crate::protocol::message::Message;
-use crate::protocol::request::Request;
+use crate::protocol::request::{Request, Secrets};
 use crate::protocol::split_command;
 use crate::text::{Secret, Text};
 use crate::world::World;
 
 /// How long the server may take over its greeting, or over a request before play.
 const PATIENCE: Duration = Duration::from_secs(15);
-
-const SMALLEST_VIEW_SIDE: u16 = 9;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
@@ -43,6 +52,8 @@ pub enum Phase {
     Loading,
     LoggedOut,
     ChoosingCharacter,
+    /// The server's questions, in a login without accounts.
+    Answering,
     Playing,
     Closed,
 }
@@ -64,7 +75,13 @@ pub enum Event {
 pub struct Client {
     pub world: World,
     pub queue: CommandQueue,
+    pub login_method: LoginMethod,
     phase: Phase,
+    agreement: Agreement,
+    stand_in: StandIn,
+    interview: Interview,
+    /// Whether `addme` has been sent.
+    has_joined: bool,
     loader: Loader,
     atlas_progress: Option<Progress>,
     requests: VecDeque<Request>,
@@ -95,7 +112,12 @@ impl Client {
         Self {
             world: World::default(),
             queue: CommandQueue::default(),
+            login_method: LoginMethod::default(),
             phase: Phase::Greeting,
+            agreement: Agreement::default(),
+            stand_in: StandIn::default(),
+            interview: Interview::default(),
+            has_joined: false,
             loader,
             atlas_progress: None,
             requests: VecDeque::new(),
@@ -125,6 +147,16 @@ impl Client {
         self.world.messages = ended.world.messages;
         self.wanted_view = ended.wanted_view;
         self.queue = ended.queue.fresh();
+        self.login_method = ended.login_method;
+        self.agreement.packing = ended.agreement.packing;
+    }
+
+    pub fn use_packing(&mut self, packing: Packing) {
+        self.agreement.packing = packing;
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        self.agreement.dialect
     }
 
     /// An unknown face then keeps its guess, and counts as one tile.
@@ -201,7 +233,15 @@ impl Client {
         }
     }
 
+    /// A packet that the client of a recording sent.
+    pub fn handle_recorded_request(&mut self, packet: &[u8]) {
+        self.agreement.handle_sent(packet);
+    }
+
     pub fn handle_timeout(&mut self, now: Instant) {
+        if self.interview.ends_at.is_some_and(|end| end <= now) && self.phase == Phase::Answering {
+            self.begin_play();
+        }
         if self.deadline.is_some_and(|deadline| deadline <= now) {
             let seconds = PATIENCE.as_secs();
             self.fail(match self.phase {
@@ -218,11 +258,45 @@ impl Client {
 
     pub fn poll_timeout(&self) -> Option<Instant> {
         let waiting = self.phase != Phase::Closed && !self.spectating;
-        self.deadline.into_iter().chain(self.loader.poll_timeout()).min().filter(|_| waiting)
+        let (loader, stand_in) = (self.loader.poll_timeout(), self.stand_in.poll_timeout());
+        let deadlines = [self.deadline, self.interview.ends_at, loader, stand_in];
+        deadlines.into_iter().flatten().min().filter(|_| waiting)
     }
 
+    /// An acknowledgement that is due from a server which sends none.
+    pub fn poll_own_packet(&mut self, now: Instant) -> Option<Vec<u8>> {
+        self.stand_in.poll_packet(now)
+    }
+
+    /// Everything for the server passes here, so nothing that it does not know can reach it.
     pub fn poll_request(&mut self, now: Instant) -> Option<Request> {
+        loop {
+            let request = self.next_request(now)?;
+            let request = self.stand_in.translate(request, self.dialect(), now);
+            if self.queue.is_delegated() {
+                self.stand_in.forget();
+            }
+            let packet = request.encode(Secrets::Mask);
+            if self.spectating {
+                return Some(request);
+            } else if self.dialect().knows(&packet) {
+                self.agreement.handle_sent(&packet);
+                return Some(request);
+            }
+            let name = Text::from_bytes(split_command(&packet).0);
+            self.print(Message::RED, &format!("Not sent: this server does not know `{name}`."));
+        }
+    }
+
+    fn can_send(&self, request: &Request) -> bool {
+        self.dialect().knows(&request.encode(Secrets::Mask))
+    }
+
+    fn next_request(&mut self, now: Instant) -> Option<Request> {
         if let Some(request) = self.requests.pop_front() {
+            if matches!(request, Request::Reply(_) | Request::HiddenReply(_)) {
+                self.handle_answer_sent(now);
+            }
             return Some(request);
         }
         // The server silently discards commands at any other time.
@@ -241,31 +315,6 @@ impl Client {
     /// Adds a message of the client's own to the log.
     pub fn print(&mut self, colour: u8, text: &str) {
         self.world.messages.push(Message::local(colour, text));
-    }
-
-    /// Asks for a view of this size, or the nearest that the server allows.
-    pub fn want_view(&mut self, view: Extent) {
-        self.wanted_view = Some(view);
-        self.negotiate_view();
-    }
-
-    /// Ticks wake the client eight times a second, so they come only while they are wanted.
-    pub fn want_ticks(&mut self, wanted: bool) {
-        if std::mem::replace(&mut self.gets_ticks, wanted) != wanted {
-            self.requests.push_back(Request::Ticks(wanted));
-        }
-    }
-
-    fn negotiate_view(&mut self) {
-        let (Some(wanted), Some(largest)) = (self.wanted_view, self.largest_view) else {
-            return;
-        };
-        let side = |wanted: u16, largest: u16| wanted.max(SMALLEST_VIEW_SIDE).min(largest);
-        let view =
-            Extent::new(side(wanted.width, largest.width), side(wanted.height, largest.height));
-        if self.asked_view.replace(view) != Some(view) {
-            self.requests.push_back(Request::ViewSize(view));
-        }
     }
 
     /// Sends a request whose answer moves the conversation on.

@@ -204,7 +204,8 @@ fn unknown_stat_keeps_those_before_it_and_a_cut_one_keeps_none() {
 
 const COMMANDS: &str = "version setup replyinfo accountplayers failure query comc player stats item2 \
     upditem delitem delinv addspell updspell delspell drawextinfo face2 image2 anim newmap map2 \
-    addquest updquest addknowledge pickup magicmap";
+    addquest updquest addknowledge pickup magicmap item item1 drawinfo face face1 bitmap pixmap \
+    image map map1 map1a map_scroll addme_failed";
 
 proptest! {
     #![proptest_config(crate::testing::seeded(256))]

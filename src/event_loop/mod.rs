@@ -304,8 +304,9 @@ impl Loop {
         let Some(player) = &mut self.player else { return Ok(()) };
         for _ in 0..MOST_IN_A_TURN * 16 {
             let Some(entry) = player.poll_entry(now)? else { break };
-            if entry.sender == Sender::Server {
-                self.app.handle_packet(&entry.packet, now);
+            match entry.sender {
+                Sender::Server => self.app.handle_packet(&entry.packet, now),
+                Sender::Client => self.app.handle_recorded_request(&entry.packet),
             }
             if player.is_finished() {
                 self.app.announce("The recording ends here.", now);

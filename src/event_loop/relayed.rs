@@ -14,6 +14,7 @@ use super::storage::replace_private;
 use super::{Loop, MOST_IN_A_TURN, SOCKET};
 use crate::address::Address;
 use crate::app::App;
+use crate::protocol::classic_map::Packing;
 use crate::protocol::request::{Request, Secrets};
 use crate::relay::blocks::Blocks;
 use crate::relay::greeting::GameId;
@@ -27,6 +28,7 @@ const CTRL_C: u8 = 3;
 pub struct Relay {
     pub via: Via,
     pub wishes: Wishes,
+    pub packing: Packing,
     /// For the static data of each server.
     pub cache: PathBuf,
 }
@@ -46,8 +48,13 @@ impl Relayed {
         let block_file =
             relay.cache.join(hex::encode(hash(format!("{} {server}", relay.via).as_bytes())));
         let blocks = Blocks::parse(&std::fs::read(&block_file).unwrap_or_default());
+        let mut near =
+            Near::new(GameId(fastrand::u64(..)), server, relay.wishes.clone(), blocks, now);
+        if relay.packing != Packing::default() {
+            near.send(Order::Packing(relay.packing), now);
+        }
         Self {
-            near: Near::new(GameId(fastrand::u64(..)), server, relay.wishes.clone(), blocks, now),
+            near,
             via: relay.via.clone(),
             carrier: None,
             block_file,

@@ -101,9 +101,25 @@ impl Atlas {
         (known_checksum == checksum).then_some(facts.size)
     }
 
+    /// The face that has exactly this picture.
+    pub fn face_with_checksum(&self, checksum: u32) -> Option<&'static str> {
+        let (before, _) = self.table.split_once(&format!("\t{checksum:08x}\t"))?;
+        before.rsplit('\n').next().filter(|face| !face.contains('\t'))
+    }
+
+    /// Its size as it was last drawn, whatever the server's drawing is.
+    pub fn usual_size(&self, face_name: &str) -> Option<Extent> {
+        Some(self.uses(face_name).next()?.size)
+    }
+
+    /// The commonest first.
+    pub(super) fn uses(&self, face_name: &str) -> impl Iterator<Item = Facts<'static>> {
+        self.rows(face_name).map(|(_, facts)| facts)
+    }
+
     /// The face's use on `band`, or else its commonest use adapted to that band.
     pub(super) fn known(&self, face_name: &str, band: Option<Band>) -> Option<Facts<'static>> {
-        let mut uses = self.rows(face_name).map(|(_, facts)| facts);
+        let mut uses = self.uses(face_name);
         let commonest = uses.next()?;
         let Some(band) = band.filter(|&band| band != commonest.band) else {
             return Some(commonest);

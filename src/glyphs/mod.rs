@@ -28,13 +28,15 @@ pub use self::atlas::{Atlas, BUILTIN_ATLAS};
 pub use self::builder::build;
 pub use self::facts::Class;
 use self::facts::{Band, Facts};
+use self::guess::stacked;
 use self::initials::Initials;
 pub use self::scene::Scene;
 pub use self::sightings::Sighting;
 use self::theme::{Special, Theme};
 use crate::geometry::{Extent, Point};
+use crate::protocol::classic_map::ECHO_LAYER;
 use crate::text::Text;
-use crate::world::faces::{Face, Faces, Sprite};
+use crate::world::faces::{Faces, Sprite};
 use crate::world::map::{HEAD_MARGIN, Map};
 
 /// The kind of a face that players wear.
@@ -107,7 +109,17 @@ pub struct Glyphs {
     known_for: (u32, u64),
 }
 
-type Known = FxHashMap<(Sprite, Option<Band>), Figure>;
+type Known = FxHashMap<(Sprite, Setting), Figure>;
+
+/// What a sprite's place says about it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Setting {
+    Band(Option<Band>),
+    /// These three are for classic maps.
+    Bottom,
+    Echo,
+    Above,
+}
 
 impl Glyphs {
     pub fn new(atlas: Atlas, theme: Theme) -> Self {
@@ -168,7 +180,8 @@ impl Glyphs {
 
     /// For an entry in a list of items, which tells no layer. What is fixed gets its commonest meaning.
     pub fn of_listed(&mut self, faces: &Faces, sprite: Sprite, can_be_lifted: bool) -> Glyph {
-        self.figures(faces).on_band(sprite, can_be_lifted.then_some(Band::Item)).look.glyph
+        let setting = Setting::Band(can_be_lifted.then_some(Band::Item));
+        self.figures(faces).in_setting(sprite, setting).look.glyph
     }
 
     pub fn look(&mut self, faces: &Faces, sprite: Sprite, layer: usize) -> Look {
@@ -214,15 +227,21 @@ struct Figures<'a> {
 
 impl Figures<'_> {
     fn get(&mut self, sprite: Sprite, layer: usize) -> &Figure {
-        self.on_band(sprite, Some(Band::of_layer(layer)))
+        let setting = match layer {
+            _ if !self.faces.are_stacked() => Setting::Band(Some(Band::of_layer(layer))),
+            0 => Setting::Bottom,
+            ECHO_LAYER => Setting::Echo,
+            _ => Setting::Above,
+        };
+        self.in_setting(sprite, setting)
     }
 
-    fn on_band(&mut self, sprite: Sprite, band: Option<Band>) -> &Figure {
-        match self.known.entry((sprite, band)) {
+    fn in_setting(&mut self, sprite: Sprite, setting: Setting) -> &Figure {
+        match self.known.entry((sprite, setting)) {
             Entry::Occupied(known) if !known.get().is_provisional => known.into_mut(),
             entry => {
-                let face = self.faces.of_sprite(sprite);
-                let figure = resolve(self.atlas, self.theme, self.initials, face, band);
+                let figure =
+                    resolve(self.atlas, self.theme, self.initials, self.faces, sprite, setting);
                 entry.insert_entry(figure).into_mut()
             }
         }
@@ -234,11 +253,22 @@ fn resolve(
     atlas: &Atlas,
     theme: &Theme,
     initials: &mut Initials,
-    face: Option<&Face>,
-    band: Option<Band>,
+    faces: &Faces,
+    sprite: Sprite,
+    setting: Setting,
 ) -> Figure {
+    let face = faces.of_sprite(sprite);
     let name = face.map_or("", |face| face.name.as_str());
-    let mut facts = atlas.meaning(name, band).0;
+    let picture = faces.outline(sprite).zip(face.and_then(|face| face.colour));
+    let is_bottom = setting != Setting::Above;
+    let mut facts = match (setting, picture) {
+        (Setting::Band(band), _) => atlas.meaning(name, band).0,
+        (_, Some((outline, colour))) => stacked::by_picture(outline, colour, is_bottom),
+        (_, None) => stacked::by_name(atlas, name, is_bottom),
+    };
+    if setting == Setting::Echo {
+        (facts.class, facts.kind, facts.blocks) = (Class::Effect, facts::UNDRAWN, false);
+    }
     if let Some(face) = face {
         // A head is never sent from further away, so a larger face could not be drawn whole.
         let side = |tiles: u16| tiles.clamp(1, HEAD_MARGIN + 1);

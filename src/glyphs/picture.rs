@@ -1,16 +1,42 @@
-//! Reads a face's size and colour from its PNG, which may be huge or broken.
+//! Reads a face's size, colour and outline from its picture, which may be huge or broken.
 
 use std::io::Cursor;
 
+use image::ImageDecoder;
+use image_extras::xpm::XpmDecoder;
 use png::{ColorType, Decoder, DecodingError, Limits, Transformations};
 
+use super::facts::joins::{EAST, NORTH, SOUTH, WEST};
 use crate::geometry::Extent;
+use crate::protocol::face::{BITMAP_SIDE, Image};
+use crate::text::Text;
+use crate::world::faces::Outline;
 
 const TILE_PIXELS: u32 = 32;
 
 /// The largest stock face is 8 tiles high, and the sheets that smooth ground are 16 wide.
 const MOST_PIXELS_A_SIDE: u32 = 16 * TILE_PIXELS;
 const MOST_DECODER_BYTES: usize = 1 << 20;
+
+/// An XPM is always one tile.
+const MOST_XPM_PIXELS_A_SIDE: u32 = 2 * TILE_PIXELS;
+
+/// The colours of messages. Black is a bitmap's plain ink, so it stands for grey.
+const INKS: [[u8; 3]; 13] = [
+    [160, 160, 160],
+    [255, 255, 255],
+    [0, 0, 128],
+    [255, 0, 0],
+    [255, 165, 0],
+    [30, 144, 255],
+    [238, 154, 0],
+    [46, 139, 87],
+    [143, 188, 143],
+    [128, 128, 128],
+    [160, 82, 45],
+    [255, 215, 0],
+    [240, 230, 140],
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Picture {
@@ -22,11 +48,48 @@ pub struct Picture {
 pub enum PictureError {
     #[error("the picture is broken: {0}")]
     Broken(#[from] DecodingError),
+    #[error("the picture is broken: {0}")]
+    BrokenXpm(#[from] image::ImageError),
     #[error("the picture is too large: {0}x{1} pixels")]
     TooLarge(u32, u32),
 }
 
+/// Row by row. `None` is transparent.
+struct Pixels {
+    width: usize,
+    colours: Vec<Option<[u8; 3]>>,
+}
+
 pub fn inspect(png: &[u8]) -> Result<Picture, PictureError> {
+    Ok(study(Image::Png(png))?.0)
+}
+
+pub fn study(image: Image) -> Result<(Picture, Outline), PictureError> {
+    let (pixels, size) = match image {
+        Image::Png(png) => read_png(png)?,
+        Image::Xpm(xpm) => (read_xpm(xpm)?, Extent::ONE),
+        Image::Bitmap { ink, rows } => (read_bitmap(ink, rows), Extent::ONE),
+    };
+    let mut blend = Blend::default();
+    pixels.colours.iter().flatten().for_each(|&colour| blend.add(colour));
+    Ok((Picture { size, colour: blend.colour() }, pixels.outline()))
+}
+
+/// The sum by which servers tell one drawing of a face from another.
+pub fn checksum(png: &[u8]) -> u32 {
+    png.iter().fold(0, |sum: u32, &byte| sum.rotate_right(1).wrapping_add(byte.into()))
+}
+
+/// An XPM is C source, and its array is named for its file: `grass_111_xpm` is `grass.111`.
+pub fn name_in_xpm(xpm: &[u8]) -> Option<Text> {
+    let start = Text::from_bytes(xpm.get(..256).unwrap_or(xpm));
+    let array = start.split_once('[')?.0.trim_end().rsplit([' ', '*']).next()?;
+    let (stem, frame) = array.strip_suffix("_xpm").unwrap_or(array).rsplit_once(['_', '.'])?;
+    let is_frame = frame.len() == 3 && frame.contains(|letter: char| letter.is_ascii_digit());
+    is_frame.then(|| format!("{stem}.{frame}").into())
+}
+
+fn read_png(png: &[u8]) -> Result<(Pixels, Extent), PictureError> {
     let limits = Limits { bytes: MOST_DECODER_BYTES };
     let mut decoder = Decoder::new_with_limits(Cursor::new(png), limits);
     decoder.set_transformations(Transformations::ALPHA | Transformations::STRIP_16);
@@ -38,17 +101,70 @@ pub fn inspect(png: &[u8]) -> Result<Picture, PictureError> {
     }
     let mut reader = decoder.read_info()?;
     let (layout, _) = reader.output_color_type();
-    let mut blend = Blend::default();
+    let mut colours = Vec::new();
     while let Some(row) = reader.next_row()? {
-        for pixel in row.data().chunks_exact(ColorType::samples(layout)) {
-            match *pixel {
-                [grey] | [grey, 128..=255] => blend.add([grey; 3]),
-                [red, green, blue] | [red, green, blue, 128..=255] => blend.add([red, green, blue]),
-                _ => {}
-            }
+        let pixels = row.data().chunks_exact(ColorType::samples(layout));
+        colours.extend(pixels.map(|pixel| match *pixel {
+            [grey] | [grey, 128..=255] => Some([grey; 3]),
+            [red, green, blue] | [red, green, blue, 128..=255] => Some([red, green, blue]),
+            _ => None,
+        }));
+    }
+    Ok((Pixels { width: width as usize, colours }, Extent::new(tiles(width), tiles(height))))
+}
+
+fn read_xpm(xpm: &[u8]) -> Result<Pixels, PictureError> {
+    let mut decoder = XpmDecoder::new(xpm)?;
+    let (width, height) = decoder.dimensions();
+    if width.max(height) > MOST_XPM_PIXELS_A_SIDE {
+        return Err(PictureError::TooLarge(width, height));
+    }
+    let mut limits = image::Limits::default();
+    limits.max_alloc = Some(MOST_DECODER_BYTES as u64);
+    decoder.set_limits(limits)?;
+    let mut bytes = vec![0; decoder.total_bytes() as usize];
+    decoder.read_image(&mut bytes)?;
+    // It gives four samples of 16 bits for each pixel.
+    let colours = bytes.as_chunks::<2>().0.as_chunks::<4>().0.iter().map(|pixel| {
+        let [red, green, blue, alpha] = pixel.map(|sample| (u16::from_ne_bytes(sample) >> 8) as u8);
+        (alpha >= 128).then_some([red, green, blue])
+    });
+    Ok(Pixels { width: width as usize, colours: colours.collect() })
+}
+
+fn read_bitmap(ink: u8, rows: &[u8]) -> Pixels {
+    let ink = INKS.get(usize::from(ink)).unwrap_or(&INKS[0]);
+    let bits = rows.iter().flat_map(|byte| (0..8).map(move |bit| byte >> bit & 1 == 1));
+    Pixels { width: BITMAP_SIDE, colours: bits.map(|is_set| is_set.then_some(*ink)).collect() }
+}
+
+impl Pixels {
+    fn outline(&self) -> Outline {
+        let rows = || self.colours.chunks(self.width.max(1));
+        let percent = |part: usize, whole: usize| (part * 100 / whole.max(1)) as u8;
+        let column = |x: usize| rows().map(|row| row.get(x).copied().flatten()).collect::<Vec<_>>();
+        let edges = [
+            (NORTH, rows().next().unwrap_or_default()),
+            (EAST, &column(self.width.saturating_sub(1))),
+            (SOUTH, rows().next_back().unwrap_or_default()),
+            (WEST, &column(0)),
+        ];
+        let inked_rows = rows().filter(|row| row.iter().any(Option::is_some));
+        Outline {
+            cover: percent(self.colours.iter().flatten().count(), self.colours.len()),
+            height: percent(inked_rows.count(), rows().len()),
+            sides: edges.iter().filter(|(_, edge)| is_reached(edge)).map(|(side, _)| side).sum(),
         }
     }
-    Ok(Picture { size: Extent::new(tiles(width), tiles(height)), colour: blend.colour() })
+}
+
+/// A bitmap draws only the two borders of a wall, so what counts is how far apart the ink is.
+fn is_reached(edge: &[Option<[u8; 3]>]) -> bool {
+    let ends = edge.iter().position(Option::is_some).zip(edge.iter().rposition(Option::is_some));
+    let middle = edge.len() / 2;
+    ends.is_some_and(|(first, last)| {
+        (first..=last).contains(&middle) && (last - first + 1) * 4 >= edge.len()
+    })
 }
 
 fn tiles(pixels: u32) -> u16 {
@@ -97,6 +213,30 @@ pub(super) mod tests {
     fn size_is_rounded_to_tiles_and_transparent_pixels_have_no_colour() {
         let picture = inspect(&png(70, 12, [200, 10, 30])).unwrap();
         assert_eq!(picture, Picture { size: Extent::new(2, 1), colour: [200, 10, 30] });
+    }
+
+    #[test]
+    fn xpm_gives_its_name_and_a_colour_that_x11_names() {
+        let xpm = b"/* XPM */\nstatic char * old_moss_111_xpm[] = {\n\"2 2 2 1\",\n\
+            \" \ts None\tc None\",\n\".\ts Dark green\tm black\tc Green3\",\n\". \",\n\"  \"};\n";
+        let (picture, outline) = study(Image::Xpm(xpm)).unwrap();
+        assert_eq!((picture.colour, outline.cover), ([0, 205, 0], 25));
+        assert_eq!(name_in_xpm(xpm), Some("old_moss.111".into()));
+    }
+
+    #[test]
+    fn xpm_that_claims_to_be_huge_is_refused() {
+        for header in ["90000 90000 1 1", "2 2 2000000000 8"] {
+            let xpm = format!("/* XPM */\nstatic char * a[] = {{\n\"{header}\",\n\"  c red\"}};");
+            assert!(study(Image::Xpm(xpm.as_bytes())).is_err(), "{header}");
+        }
+    }
+
+    #[test]
+    fn two_upright_lines_in_a_bitmap_reach_north_and_south() {
+        let rows = [0, 0b1000_0001, 0].repeat(BITMAP_SIDE);
+        let (picture, outline) = study(Image::Bitmap { ink: 3, rows: &rows }).unwrap();
+        assert_eq!((picture.colour, outline.sides), ([255, 0, 0], NORTH | SOUTH));
     }
 
     #[test]

@@ -140,7 +140,10 @@ impl Painter<'_> {
             self.draw_layers(place, &remembered.layers, true, FULL_LIGHT);
         }
         if let Some(Cell { layers, light, .. }) = cell {
-            self.draw_layers(place, layers, false, *light);
+            let faces = self.figures.faces;
+            let shade = || occupied(layers).find_map(|(_, sprite)| faces.shade(sprite));
+            let shade = faces.are_tiled().then(shade).flatten();
+            self.draw_layers(place, layers, false, shade.unwrap_or(*light));
         }
     }
 

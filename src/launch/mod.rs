@@ -19,6 +19,7 @@ use crate::cli::{Cli, Command, GlyphsCommand, KeysCommand};
 use crate::client::{Client, PictureCache};
 use crate::event_loop::{self, Ending, Surroundings};
 use crate::glyphs::{self, Atlas};
+use crate::protocol::classic_map::Packing;
 use crate::recording::{Recording, Sender};
 use crate::solo::{self, PrivateWorld};
 use crate::state_json;
@@ -53,7 +54,14 @@ pub fn run(cli: Cli) -> anyhow::Result<()> {
             let settings = Settings::load(cli.flags)?;
             play_solo(&settings, settings.credentials()?)
         }
-        Some(Command::Replay { file, json: true, until }) => print(&replay_to_json(&file, until)?),
+        Some(Command::Replay { file, json: true, until }) => {
+            let packing = match (cli.flags.map_packing, Folders::find()) {
+                (Some(packing), _) => packing,
+                (None, Ok(folders)) => settings::read_config(&folders)?.map_packing,
+                (None, Err(_)) => Packing::default(),
+            };
+            print(&replay_to_json(&file, until, packing)?)
+        }
         Some(Command::Replay { file, .. }) => {
             let settings = Settings::load(cli.flags)?;
             let recording = Some(Recording::open(&file)?);
@@ -89,8 +97,8 @@ pub fn run(cli: Cli) -> anyhow::Result<()> {
             print(&explain::explain(&glyphs, faces.lines(), json)?)
         }
         Some(Command::Completions { shell }) => print(&manual::completions(shell)),
-Some(Command::Man) => print(&manual::page()?),
-Some(Command::Relay) => event_loop::attach(&Folders::find()?.state.join("relay")),
+        Some(Command::Man) => print(&manual::page()?),
+        Some(Command::Relay) => event_loop::attach(&Folders::find()?.state.join("relay")),
         Some(Command::RelayHolder { socket }) => {
             let folders = Folders::find()?;
             folders.start_log();
@@ -117,14 +125,17 @@ fn print(text: &str) -> anyhow::Result<()> {
     }
 }
 
-fn replay_to_json(file: &Path, until: Option<usize>) -> anyhow::Result<String> {
+fn replay_to_json(file: &Path, until: Option<usize>, packing: Packing) -> anyhow::Result<String> {
     let (mut recording, mut client) =
         (Recording::open(file)?, Client::spectator(Atlas::builtin(), PictureCache::default()));
+    client.use_packing(packing);
     let now = std::time::Instant::now();
     while let Some(entry) = recording.next_entry(until)? {
         if entry.sender == Sender::Server {
             client.handle_packet(&entry.packet, now);
             while client.poll_request(now).is_some() || client.poll_event().is_some() {}
+        } else {
+            client.handle_recorded_request(&entry.packet);
         }
     }
     Ok(format!("{}\n", state_json::describe(&client.world)))

@@ -44,20 +44,22 @@ fn read(path: &Path) -> io::Result<String> {
     std::fs::read_to_string(path)
 }
 
+pub fn read_config(folders: &Folders) -> anyhow::Result<Config> {
+    let path = folders.config.join("config.toml");
+    match read(&path) {
+        Ok(source) => {
+            Ok(Config::parse(TomlFile { name: &path.to_string_lossy(), source: &source })?)
+        }
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Config::default()),
+        Err(error) => Err(error).with_context(|| format!("cannot read {}", path.display())),
+    }
+}
+
 impl Settings {
     pub fn load(flags: Flags) -> anyhow::Result<Self> {
         let folders = Folders::find()?;
         folders.start_log();
-        let path = folders.config.join("config.toml");
-        let config = match read(&path) {
-            Ok(source) => {
-                Config::parse(TomlFile { name: &path.to_string_lossy(), source: &source })?
-            }
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Config::default(),
-            Err(error) => {
-                return Err(error).with_context(|| format!("cannot read {}", path.display()));
-            }
-        };
+        let config = read_config(&folders)?;
         // A file that a flag names is relative to where the user is, and one in the config to that.
         let named = |flag: &Option<String>, setting: &Option<String>, otherwise: &str| match (
             flag, setting,
@@ -154,6 +156,7 @@ impl Settings {
                 on_drop: config.on_drop.iter().map(|command| Text::clean(command)).collect(),
                 wants_atlas: !has_own_atlas && self.bandwidth == Bandwidth::Normal,
             },
+            packing: flags.map_packing.unwrap_or(config.map_packing),
             cache: self.folders.cache.join("blocks-1"),
         })
     }
@@ -197,6 +200,8 @@ impl Settings {
             if replaying { Client::spectator } else { Client::new }(self.atlas.clone(), pictures);
         let (ascii, frugal) = (self.theme.limits.ascii, self.bandwidth == Bandwidth::Low);
         client.queue.window = config.command_window;
+        client.login_method = self.flags.login.unwrap_or(config.login);
+        client.use_packing(self.flags.map_packing.unwrap_or(config.map_packing));
         if frugal {
             client.do_without_pictures();
         }

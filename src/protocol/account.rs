@@ -1,5 +1,6 @@
 //! Accounts, character lists, refusals and the server's questions.
 
+use super::reader::to_utf8;
 use super::{DecodeError, Reader};
 use crate::text::Text;
 
@@ -70,8 +71,10 @@ impl Query {
         const ONE_KEY: u8 = 2;
         const HIDDEN: u8 = 4;
         let flags: u8 = body.decimal()?;
+        let text = to_utf8(body.rest());
         Ok(Self {
-            prompt: Text::lines(body.rest()),
+            // A colon on a line of its own is only where the answer was meant to be typed.
+            prompt: Text::lines(text.strip_suffix(b"\n:").unwrap_or(&text)),
             one_key: flags & (YES_OR_NO | ONE_KEY) != 0,
             hidden: flags & HIDDEN != 0,
         })

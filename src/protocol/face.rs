@@ -15,19 +15,26 @@ impl FaceId {
     }
 }
 
-/// `face2`
+/// Each adds a field to the one before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum FaceCommand {
+    Face,
+    Face1,
+    Face2,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FaceName {
     pub id: FaceId,
-    pub checksum: u32,
+    pub checksum: Option<u32>,
     pub name: Text,
 }
 
 impl FaceName {
-    pub fn decode(body: &mut Reader) -> Result<Self, DecodeError> {
+    pub fn decode(body: &mut Reader, command: FaceCommand) -> Result<Self, DecodeError> {
         let id = FaceId(body.u16()?);
-        let _face_set = body.u8()?;
-        let checksum = body.u32()?;
+        let _face_set = body.when(command == FaceCommand::Face2, Reader::u8)?;
+        let checksum = body.when(command >= FaceCommand::Face1, Reader::u32)?;
         match body.rest() {
             name if name.len() > 255 => Err(DecodeError::Invalid("face name")),
             name => Ok(Self { id, checksum, name: Text::from_bytes(name) }),
@@ -35,12 +42,44 @@ impl FaceName {
     }
 }
 
-/// `image2`: a face and its PNG.
-pub fn decode_image<'a>(body: &mut Reader<'a>) -> Result<(FaceId, &'a [u8]), DecodeError> {
-    let id = FaceId::decode_wide(body)?;
-    let _face_set = body.u8()?;
+/// The side of a `bitmap`, in pixels.
+pub const BITMAP_SIDE: usize = 24;
+
+/// A face's picture, as it came.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Image<'a> {
+    Png(&'a [u8]),
+    Xpm(&'a [u8]),
+    /// The ink is one of the colours of messages. In each byte the low bit is leftmost.
+    Bitmap {
+        ink: u8,
+        rows: &'a [u8],
+    },
+}
+
+type Pictured<'a> = Result<(FaceId, Image<'a>), DecodeError>;
+
+fn bytes32<'a>(body: &mut Reader<'a>) -> Result<&'a [u8], DecodeError> {
     let length = body.u32()?;
-    Ok((id, body.take(length as usize)?))
+    body.take(length as usize)
+}
+
+pub fn decode_image<'a>(body: &mut Reader<'a>) -> Pictured<'a> {
+    Ok((FaceId::decode_wide(body)?, Image::Png(bytes32(body)?)))
+}
+
+pub fn decode_image2<'a>(body: &mut Reader<'a>) -> Pictured<'a> {
+    let (id, _face_set) = (FaceId::decode_wide(body)?, body.u8()?);
+    Ok((id, Image::Png(bytes32(body)?)))
+}
+
+pub fn decode_pixmap<'a>(body: &mut Reader<'a>) -> Pictured<'a> {
+    Ok((FaceId::decode_wide(body)?, Image::Xpm(Reader::new(bytes32(body)?).until(b"\0"))))
+}
+
+pub fn decode_bitmap<'a>(body: &mut Reader<'a>) -> Pictured<'a> {
+    let (id, ink, _paper) = (FaceId::decode_wide(body)?, body.u8()?, body.u8()?);
+    Ok((id, Image::Bitmap { ink, rows: body.take(BITMAP_SIDE * BITMAP_SIDE / 8)? }))
 }
 
 /// `anim`: an animation's number and its frames.

@@ -1,32 +1,29 @@
-//! `version` and `setup`: what the two ends agree on before anything else.
+//! `setup`: the options that the two ends agree on.
 
 use super::{DecodeError, Reader};
 use crate::geometry::Extent;
 use crate::text::Text;
 
-/// The protocol versions that we announce: client to server, then server to client.
-pub const OUR_VERSIONS: (u16, u16) = (1023, 1030);
-
 /// Coordinates in `map2` cannot address a larger view.
 pub const LARGEST_VIEW_SIDE: u16 = 41;
 
-#[derive(Debug, PartialEq, Eq)]
-pub struct Version {
-    pub client_to_server: u16,
-    pub server_to_client: u16,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MapCommand {
+    Map,
+    /// Or `map1a`.
+    Map1,
+    Map2,
 }
 
-impl Version {
-    pub fn decode(body: &mut Reader) -> Result<Self, DecodeError> {
-        Ok(Self { client_to_server: body.decimal()?, server_to_client: body.decimal()? })
-    }
-}
-
-/// The server's answers to the options that we asked for.
+/// The options that we asked for, or the server's answers to them.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Setup {
     pub view: Option<Extent>,
+    /// A classic server marks a refusal by two spaces before its largest size.
+    pub is_view_refused: bool,
     pub login_method: Option<u8>,
+    pub map_command: Option<MapCommand>,
+    pub announces_new_maps: bool,
     pub refused: Vec<Text>,
 }
 
@@ -34,7 +31,7 @@ impl Setup {
     pub fn decode(body: &mut Reader) -> Result<Self, DecodeError> {
         let text = Text::from_bytes(body.rest());
         let mut words = text.split_whitespace();
-        let mut setup = Self::default();
+        let mut setup = Self { is_view_refused: text.contains("mapsize  "), ..Self::default() };
         while let (Some(option), Some(value)) = (words.next(), words.next()) {
             match (option, value) {
                 (_, "FALSE") => setup.refused.push(option.into()),
@@ -42,10 +39,17 @@ impl Setup {
                     setup.view = Some(view_size(value).ok_or(DecodeError::Invalid("map size"))?);
                 }
                 ("loginmethod", _) => setup.login_method = value.parse().ok(),
+                ("map1cmd" | "map1acmd", "1") => setup.map_command = Some(MapCommand::Map1),
+                ("map2cmd", "1") => setup.map_command = Some(MapCommand::Map2),
+                ("newmapcmd", "1") => setup.announces_new_maps = true,
                 _ => {}
             }
         }
         Ok(setup)
+    }
+
+    pub fn refuses(&self, option: &str) -> bool {
+        self.refused.iter().any(|refused| refused.as_str() == option)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Items, and the player as the thing that carries them.
 
 use super::face::FaceId;
+use super::reader::to_utf8;
 use super::{DecodeError, Reader};
 use crate::text::Text;
 
@@ -71,7 +72,8 @@ pub struct ItemName {
 
 impl ItemName {
     fn decode(body: &mut Reader) -> Result<Self, DecodeError> {
-        let mut names = Reader::new(body.bytes8()?);
+        let names = to_utf8(body.bytes8()?);
+        let mut names = Reader::new(&names);
         let singular = Text::from_bytes(names.until(b"\0"));
         let plural = match names.rest() {
             [] => singular.clone(),
@@ -90,7 +92,7 @@ pub struct Item {
     pub face: FaceId,
     pub name: ItemName,
     pub count: u32,
-    /// The server's "client type": a number that sorts similar things together.
+    /// The server's "client type": a number that sorts similar things together. 0 if it is not sent.
     pub kind: u16,
 }
 
@@ -113,8 +115,19 @@ fn count(body: &mut Reader) -> Result<u32, DecodeError> {
     Ok(body.u32()?.max(1))
 }
 
-/// `item2`: a location, and items that are now there.
-pub fn decode_items(body: &mut Reader) -> Result<(Tag, Vec<Item>), DecodeError> {
+/// Each adds fields to the one before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ItemCommand {
+    Item,
+    Item1,
+    Item2,
+}
+
+/// A location, and items that are now there.
+pub fn decode_items(
+    body: &mut Reader,
+    command: ItemCommand,
+) -> Result<(Tag, Vec<Item>), DecodeError> {
     let location = Tag::decode(body)?;
     let items = body.until_end(|body| {
         let tag = Tag::decode(body)?;
@@ -122,8 +135,10 @@ pub fn decode_items(body: &mut Reader) -> Result<(Tag, Vec<Item>), DecodeError> 
         let weight = weight(body)?;
         let face = FaceId::decode_wide(body)?;
         let name = ItemName::decode(body)?;
-        let _animation_and_speed = body.take(3)?;
-        Ok(Item { tag, flags, weight, face, name, count: count(body)?, kind: body.u16()? })
+        let _animation_and_speed = body.when(command >= ItemCommand::Item1, |body| body.take(3))?;
+        let count = body.when(command >= ItemCommand::Item1, count)?.unwrap_or(1);
+        let kind = body.when(command == ItemCommand::Item2, Reader::u16)?.unwrap_or(0);
+        Ok(Item { tag, flags, weight, face, name, count, kind })
     })?;
     Ok((location, items))
 }

@@ -1,7 +1,9 @@
-//! `drawextinfo`: the text that the server prints for the player.
+//! `drawextinfo` and `drawinfo`: the text that the server prints for the player.
 
 use super::markup::{self, Span};
+use super::reader::to_utf8;
 use super::{DecodeError, Reader};
+use crate::text::Text;
 
 /// What a message is about: the server's type and subtype.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,9 +26,19 @@ impl Topic {
 
     pub const EXPLANATION: Self = Self { kind: 20, subtype: 1 };
     pub const PLAYER_NEWS: Self = Self { kind: 8, subtype: 3 };
+    pub const SAY: Self = Self { kind: 15, subtype: 2 };
     pub const TELL: Self = Self { kind: 15, subtype: 4 };
     pub const WAS_HIT: Self = Self { kind: 19, subtype: 2 };
     pub const DIED: Self = Self { kind: 19, subtype: 5 };
+
+    /// `drawinfo` has no topics, so chat is told by its wording, and all else gets none.
+    fn of_wording(line: &str) -> Self {
+        match line.split_once(' ').map_or("", |(_speaker, rest)| rest).split_once(": ") {
+            Some(("tells you", _)) => Self::TELL,
+            Some(("says" | "shouts" | "chats", _)) => Self::SAY,
+            _ => Self::default(),
+        }
+    }
 
     pub fn channel(self) -> Channel {
         match self.kind {
@@ -61,7 +73,18 @@ impl Message {
         Ok(Self {
             colour,
             topic: Topic { kind: body.decimal()?, subtype: body.decimal()? },
-            lines: markup::parse(&crate::text::Text::lines(body.rest())),
+            lines: markup::parse(&Text::lines(body.rest())),
+        })
+    }
+
+    /// `drawinfo`, which has no markup.
+    pub fn decode_plain(body: &mut Reader) -> Result<Self, DecodeError> {
+        let [colour, ..] = body.decimal::<u32>()?.to_le_bytes();
+        let lines = Text::lines(&to_utf8(body.rest()));
+        Ok(Self {
+            colour,
+            topic: Topic::of_wording(lines.first().map_or("", Text::as_str)),
+            lines: lines.iter().map(|line| vec![Span::plain(line)]).collect(),
         })
     }
 

@@ -5,6 +5,8 @@
 
 pub mod account;
 pub mod acknowledgement;
+pub mod classic_map;
+pub mod dialect;
 pub mod face;
 pub mod frame;
 pub mod handshake;

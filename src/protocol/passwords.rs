@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use super::request::{Request, Secrets};
+use super::split_command;
 
 #[derive(Default)]
 pub struct Passwords(HashSet<Vec<u8>>);
@@ -16,14 +17,19 @@ impl Passwords {
 
     /// One of the server's packets, fit for others to see.
     pub fn mask<'a>(&self, packet: &'a [u8]) -> Cow<'a, [u8]> {
-        if !packet.starts_with(b"drawextinfo ") {
-            return packet.into();
-        }
-        // Whole words only, and not the four of the header, so that a short password spoils nothing.
+        let header_words = match split_command(packet).0 {
+            b"drawextinfo" => 4,
+            b"drawinfo" => 2,
+            _ => return packet.into(),
+        };
+        // Whole words only, and not those of the header, so that a short password spoils nothing.
         let mut masked = Vec::with_capacity(packet.len());
         for (index, word) in packet.split_inclusive(u8::is_ascii_whitespace).enumerate() {
             let (bare, space) = word.split_at(word.trim_ascii_end().len());
-            let is_secret = index >= 4 && self.0.contains(bare);
+            // The echo of an answer begins with the prompt's colon.
+            let unprompted = bare.strip_prefix(b":").unwrap_or(bare);
+            let is_secret =
+                index >= header_words && (self.0.contains(bare) || self.0.contains(unprompted));
             masked.extend(if is_secret { Secrets::MASK.as_bytes() } else { bare });
             masked.extend(space);
         }

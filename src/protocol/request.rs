@@ -1,7 +1,7 @@
 //! What the client sends.
 
+use super::dialect::Dialect;
 use super::face::FaceId;
-use super::handshake::OUR_VERSIONS;
 use super::item::Tag;
 use super::split_command;
 use crate::geometry::{Extent, Point};
@@ -9,11 +9,6 @@ use crate::text::{Secret, Text};
 
 /// The server cuts longer commands short without a word.
 pub const LONGEST_COMMAND: usize = 239;
-
-/// Each option is one that both supported servers know, at a level that we can parse.
-/// A view of 0x0 changes nothing, and is answered with the largest size allowed.
-const OPTIONS: &str = "map2cmd 1 darkness 1 spellmon 2 facecache 1 want_pickup 1 loginmethod 2 \
-                       notifications 3 extended_stats 1 num_look_objects 50 mapsize 0x0";
 
 /// Commands whose argument is a password.
 const PASSWORD_COMMANDS: [&str; 4] = ["dm", "dmhide", "passwd", "party passwd"];
@@ -27,8 +22,15 @@ pub struct NewCharacter {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Request {
-    Version,
-    Setup,
+    Version(Dialect),
+    /// Options and their values.
+    Setup(String),
+    /// Asks a classic server for the names of faces, and for pictures only on request.
+    FaceNames {
+        png: bool,
+    },
+    /// Begins the login by questions.
+    AddMe,
     ViewSize(Extent),
     /// Whether the server is to announce each of its ticks.
     Ticks(bool),
@@ -55,6 +57,11 @@ pub enum Request {
     HiddenReply(Secret),
     Command {
         serial: u16,
+        count: u32,
+        text: Text,
+    },
+    /// For a server that acknowledges nothing.
+    PlainCommand {
         count: u32,
         text: Text,
     },
@@ -106,6 +113,13 @@ impl Secrets {
         match self {
             Self::Send => secret.expose(),
             Self::Mask => Self::MASK,
+        }
+    }
+
+    pub fn show_command(self, text: &str) -> String {
+        match password_command(text).filter(|_| self == Self::Mask) {
+            Some(command) => format!("{command} {}", Self::MASK),
+            None => text.into(),
         }
     }
 }
@@ -172,7 +186,10 @@ fn split_secret(packet: &[u8]) -> Option<(Vec<u8>, Option<Secret>)> {
 impl Request {
     /// Whether it waits its turn in the command queue.
     pub fn is_queued(&self) -> bool {
-        matches!(self, Self::Command { .. } | Self::Act(_) | Self::Raw(_))
+        matches!(
+            self,
+            Self::Command { .. } | Self::PlainCommand { .. } | Self::Act(_) | Self::Raw(_)
+        )
     }
 
     /// The password that this request carries, if any.
@@ -184,7 +201,7 @@ impl Request {
             | Self::ChangePassword { new: secret, .. }
             | Self::AddCharacter { password: secret, .. }
             | Self::HiddenReply(secret) => Some(secret.clone()),
-            Self::Command { text, .. } => command_secret(text),
+            Self::Command { text, .. } | Self::PlainCommand { text, .. } => command_secret(text),
             Self::Raw(packet) => split_secret(packet)?.1,
             _ => None,
         }
@@ -198,11 +215,14 @@ impl Request {
             packet
         };
         match self {
-            Self::Version => {
-                let ((ours, theirs), release) = (OUR_VERSIONS, env!("CARGO_PKG_VERSION"));
-                format!("version {ours} {theirs} glyphfire {release}").into()
+            Self::Version(Dialect { client_to_server, server_to_client }) => {
+                let release = env!("CARGO_PKG_VERSION");
+                format!("version {client_to_server} {server_to_client} glyphfire {release}").into()
             }
-            Self::Setup => format!("setup {OPTIONS}").into(),
+            Self::Setup(options) => format!("setup {options}").into(),
+            Self::FaceNames { png: true } => b"setfacemode 19".into(),
+            Self::FaceNames { png: false } => b"setfacemode 18".into(),
+            Self::AddMe => b"addme".into(),
             Self::ViewSize(view) => format!("setup mapsize {}x{}", view.width, view.height).into(),
             Self::Ticks(wanted) => format!("setup tick {}", u8::from(*wanted)).into(),
             Self::Info(subject) => format!("requestinfo {subject}").into(),
@@ -232,12 +252,12 @@ impl Request {
             Self::Reply(text) => format!("reply {text}").into(),
             Self::HiddenReply(text) => format!("reply {}", secrets.show(text)).into(),
             Self::Command { serial, count, text } => {
-                let text = match password_command(text).filter(|_| secrets == Secrets::Mask) {
-                    Some(command) => format!("{command} {}", Secrets::MASK),
-                    None => text.to_string(),
-                };
+                let text = secrets.show_command(text);
                 [b"ncom ", &serial.to_be_bytes()[..], &count.to_be_bytes(), text.as_bytes()]
                     .concat()
+            }
+            Self::PlainCommand { count, text } => {
+                format!("command {count} {}", secrets.show_command(text)).into()
             }
         }
     }
@@ -265,6 +285,7 @@ mod tests {
             Request::AddCharacter { name: "Vera".into(), password: password(), force: false },
             Request::HiddenReply(password()),
             command("dm hunter2"),
+            Request::PlainCommand { count: 0, text: "dm hunter2".into() },
             command("Party  passwd hunter2"),
             Request::Raw(Request::LogIn("ada".into(), password()).encode(Secrets::Send)),
             Request::Raw(command("dmhide hunter2").encode(Secrets::Send)),

@@ -28,6 +28,9 @@ macro_rules! stats {
                 match self.0 {
                     $($id => Some(Width::$width),)*
                     RACIAL_MAXIMUM..=LAST_GEAR_BONUS | FIRST_RESISTANCE..=LAST_RESISTANCE => Some(Width::I16),
+                    // Experience and level by turns, for each of six groups of skills.
+                    FIRST_SKILL_GROUP..=LAST_SKILL_GROUP if self.0.is_multiple_of(2) => Some(Width::I32),
+                    FIRST_SKILL_GROUP..=LAST_SKILL_GROUP => Some(Width::I16),
                     _ => None,
                 }
             }
@@ -70,6 +73,7 @@ stats! {
     58 ITEM_POWER "item_power" I16,
 }
 
+const NARROW_EXP: u8 = 11;
 const RANGE: u8 = 20;
 const TITLE: u8 = 21;
 const RACIAL_MAXIMUM: u8 = 32;
@@ -77,6 +81,8 @@ const LAST_GEAR_BONUS: u8 = 52;
 const GOD: u8 = 56;
 const FIRST_RESISTANCE: u8 = 100;
 const LAST_RESISTANCE: u8 = 117;
+const FIRST_SKILL_GROUP: u8 = 118;
+const LAST_SKILL_GROUP: u8 = 129;
 pub const FIRST_SKILL: u8 = 140;
 pub const LAST_SKILL: u8 = 189;
 
@@ -128,6 +134,7 @@ impl StatChange {
     /// `None` for an unknown id, whose width is unknown too.
     pub fn decode(id: u8, body: &mut Reader) -> Result<Option<Self>, DecodeError> {
         Ok(Some(match id {
+            NARROW_EXP => Self::Number(Stat::EXP, body.i32()?.into()),
             RANGE => Self::Range(body.text8()?),
             TITLE => Self::Title(body.text8()?),
             GOD => Self::God(body.text8()?),

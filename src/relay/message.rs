@@ -7,6 +7,7 @@ use sha2::{Digest, Sha256};
 
 use super::space;
 use crate::client::Directive;
+use crate::protocol::classic_map::Packing;
 use crate::text::Text;
 
 /// Either end takes a link for dropped when it has heard nothing for this long.
@@ -47,6 +48,8 @@ pub enum Order {
     Packet(Vec<u8>),
     Directive(Directive),
     Space(space::Request),
+    /// How to read a classic `map`.
+    Packing(Packing),
 }
 
 /// The start of a SHA-256.

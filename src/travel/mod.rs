@@ -103,6 +103,9 @@ impl Travel {
             // The new map on the screen says it better than a message would.
             return Progress::Arrived;
         }
+        if world.map.is_mid_step() {
+            return Progress::Wait;
+        }
         let health = world.stats.get(Stat::HP);
         if health < std::mem::replace(&mut self.health, health) {
             return stopped("You are hurt.");

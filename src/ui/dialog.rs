@@ -11,6 +11,7 @@ use super::widgets::field::Field;
 use super::widgets::pager::Pager;
 use super::widgets::{Canvas, after, prose, row};
 use super::{Cause, Context, Input, Intent, style};
+use crate::client::Phase;
 use crate::glyphs::Glyphs;
 use crate::keymap::Mode;
 use crate::keymap::action::Action;
@@ -64,6 +65,10 @@ impl Dialog {
                 return scrollback.handle(input, &context.client.world.messages);
             }
             (Self::Question(query, answer), _) => {
+                // Before play, one key is tapped over and over, and nothing can be lost by it.
+                let is_login = context.client.phase() == Phase::Answering;
+                let is_meant =
+                    context.cause == Cause::FreshKey || is_login && context.cause == Cause::SameKey;
                 match input {
                     Input::Action(Action::Accept) if !query.one_key => {
                         context.client.reply(answer.value())
@@ -71,8 +76,9 @@ impl Dialog {
                     _ if !query.one_key => drop(answer.handle(input)),
                     Input::Action(Action::Cancel) => context.client.reply("n"),
                     // A key that is still held, or a paste, must not answer "delete this character?".
-                    Input::Text(key) if context.cause == Cause::FreshKey => {
-                        context.client.reply(key)
+                    Input::Text(key) if is_meant => context.client.reply(key),
+                    Input::Action(Action::Accept) if is_login && is_meant => {
+                        context.client.reply(" ")
                     }
                     _ => {}
                 }

@@ -308,7 +308,7 @@ impl Ui {
         self.forget_frame();
         self.play.begin();
         self.lobby.enter(phase, context);
-        if let (Phase::LoggedOut, Some(Target { address, is_private: false })) =
+        if let (Phase::LoggedOut | Phase::Answering, Some(Target { address, is_private: false })) =
             (phase, &context.session.target)
         {
             context.remember(Change::Visited(address.to_string()));

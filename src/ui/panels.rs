@@ -9,8 +9,28 @@ use super::scrollback::Scrollback;
 use super::widgets::item;
 use super::widgets::pager::Pager;
 use super::{Context, help, sheet};
+use crate::client::Client;
 use crate::keymap::Keymap;
 use crate::keymap::action::Panel;
+
+/// What to say in place of a panel that a classic server gives nothing to fill.
+fn classic_lack(panel: Panel, client: &Client) -> Option<&'static str> {
+    let (dialect, world) = (client.dialect(), &client.world);
+    Some(match panel {
+        _ if !dialect.is_classic() => return None,
+        Panel::Spells | Panel::Inscription => "This server sends no list of spells. Try `cast`.",
+        Panel::Skills if world.known_skills().is_empty() => {
+            "This server sends no list of skills. Try `skills`."
+        }
+        Panel::Quests => "This server keeps no list of quests.",
+        Panel::Knowledge => "This server keeps no list of knowledge.",
+        Panel::News => "This server gives its news among the messages.",
+        Panel::Pickup if !dialect.has_info() => {
+            "This server cannot pick up by kind. Try `pickup` with a number."
+        }
+        _ => return None,
+    })
+}
 
 pub fn open(
     panel: Panel,
@@ -19,6 +39,10 @@ pub fn open(
     context: &mut Context,
 ) -> Option<Dialog> {
     play.return_to_map();
+    if let Some(advice) = classic_lack(panel, context.client) {
+        context.inform(advice);
+        return None;
+    }
     let world = &context.client.world;
     Some(Dialog::Picker(match panel {
         Panel::Help => return Some(Dialog::Pager(help::keys(keymap))),

@@ -168,6 +168,12 @@ impl Ui {
         let outcome = match &mut self.dialog {
             // What needs a second thought needs the player's.
             Some(Dialog::Confirm(..)) if context.client.queue.speaker().is_some() => return,
+            Some(Dialog::Question(query, _))
+                if !self.in_game && !query.one_key && input == Input::Action(&Action::Cancel) =>
+            {
+                self.dialog = None;
+                return self.lobby.handle(input, context);
+            }
             Some(dialog) => dialog.handle(input, context),
             None if self.in_game => self.play.handle(input, context),
             None => return self.lobby.handle(input, context),

@@ -4,12 +4,14 @@ use rustc_hash::FxHashMap;
 
 use crate::geometry::Extent;
 pub use crate::protocol::face::FaceId;
+use crate::protocol::handshake::MapCommand;
 pub use crate::protocol::map::Sprite;
 use crate::text::Text;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Face {
-    /// Such as `grass.111`. Unlike the number, it is the same on every server.
+    /// Such as `grass.111`. Unlike the number, it is the same on every server. Empty if only a
+    /// picture came.
     pub name: Text,
     pub checksum: u32,
     /// One tile, until the atlas or the picture says otherwise.
@@ -18,8 +20,21 @@ pub struct Face {
     pub colour: Option<[u8; 3]>,
 }
 
+/// How a picture fills its tile, which is all there is to go by if its face has no name.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Outline {
+    /// In percent: of the area, and of the height.
+    pub cover: u8,
+    pub height: u8,
+    /// The sides that it reaches broadly: 1 north, 2 east, 4 south and 8 west.
+    pub sides: u8,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Faces {
+    /// `None` for `map2`.
+    classic_map: Option<MapCommand>,
+    outlines: FxHashMap<FaceId, Outline>,
     faces: FxHashMap<FaceId, Face>,
     /// Animation is decoration, so only a first frame is kept, and it is never redrawn.
     first_frames: FxHashMap<u16, FaceId>,
@@ -27,7 +42,51 @@ pub struct Faces {
 }
 
 impl Faces {
-    pub fn insert(&mut self, id: FaceId, face: Face) {
+    pub fn use_map_command(&mut self, command: MapCommand) {
+        let classic = Some(command).filter(|&command| command != MapCommand::Map2);
+        self.revision += u64::from(std::mem::replace(&mut self.classic_map, classic) != classic);
+    }
+
+    /// Whether a face's layer tells only what it lies on, and not what it is.
+    pub fn are_stacked(&self) -> bool {
+        self.classic_map.is_some()
+    }
+
+    /// `map` repeats a large face in each of its tiles, so there each counts as one.
+    pub fn are_tiled(&self) -> bool {
+        self.classic_map == Some(MapCommand::Map)
+    }
+
+    pub fn insert_nameless(&mut self, id: FaceId, face: Face, outline: Outline) {
+        self.insert(id, face);
+        self.outlines.insert(id, outline);
+    }
+
+    pub fn outline(&self, sprite: Sprite) -> Option<Outline> {
+        self.outlines.get(&self.resolve(sprite)?).copied()
+    }
+
+    /// The light that is left under a face with which `map` shows darkness.
+    pub fn shade(&self, sprite: Sprite) -> Option<u8> {
+        match self.of_sprite(sprite)?.name.as_str() {
+            "dark1.111" => Some(191),
+            "dark2.111" => Some(127),
+            "dark3.111" => Some(63),
+            _ => None,
+        }
+    }
+
+    /// Whether they may be frames of one animation.
+    pub fn are_alike(&self, one: Sprite, other: Sprite) -> bool {
+        let stem = |sprite| Some(self.of_sprite(sprite)?.name.split_once('.')?.0);
+        one == other || stem(one).is_some_and(|stem_of_one| Some(stem_of_one) == stem(other))
+    }
+
+    pub fn insert(&mut self, id: FaceId, mut face: Face) {
+        if self.are_tiled() {
+            face.size = Extent::ONE;
+        }
+        self.outlines.remove(&id);
         self.revision += u64::from(self.faces.insert(id, face).is_some());
     }
 

@@ -21,7 +21,10 @@ pub const FULL_LIGHT: u8 = 255;
 
 pub const MOST_LABELS_IN_A_CELL: usize = 8;
 
-const DEFAULT_VIEW: Extent = Extent::new(11, 11);
+/// Fewer tiles of ground may change by themselves.
+const FEWEST_SIGNS_OF_A_NEW_MAP: usize = 6;
+
+pub const DEFAULT_VIEW: Extent = Extent::new(11, 11);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Cell {
@@ -48,6 +51,7 @@ pub struct Map {
     revision: u64,
     /// What `newmap` took away, until it is known whether it only announced a new view size.
     set_aside: Option<(Point, Memory)>,
+    is_mid_step: bool,
 }
 
 impl Default for Map {
@@ -61,6 +65,7 @@ impl Default for Map {
             visit: 0,
             revision: 0,
             set_aside: None,
+            is_mid_step: false,
         }
     }
 }
@@ -137,8 +142,60 @@ impl Map {
         }
     }
 
+    /// For a server that sends no `newmap` with a new size. It counts on each cell staying as far
+    /// from the top left corner as it was.
+    pub fn resize(&mut self, view: Extent) {
+        let (old_view, old_origin) = (self.view, self.view_origin());
+        let kept = |offset| self.cell(old_origin + offset).filter(|_| old_view.contains(offset));
+        let cells = with_margin(view).points().map(|offset| *kept(offset).unwrap_or(&Cell::EMPTY));
+        (self.cells, self.view) = (cells.collect(), view);
+        self.revision += 1;
+    }
+
+    /// `map_scroll`. Until the changes that follow it, even the player's own face is out of place.
+    pub fn begin_step(&mut self, step: Point) {
+        self.apply(vec![MapChange::Scroll(step)], &Faces::default());
+        self.is_mid_step = true;
+    }
+
+    pub fn is_mid_step(&self) -> bool {
+        self.is_mid_step
+    }
+
+    /// For a server that does not say when another map is entered. If most of the ground in sight
+    /// is not as it is remembered, the memory goes. The view stays, for it is not sent again.
+    pub fn apply_unannounced(&mut self, changes: Vec<MapChange>, faces: &Faces) {
+        let touched = self.change(changes);
+        let (mut compared, mut changed) = (0, 0);
+        let origin = self.view_origin();
+        let places = self.view.points().map(|offset| origin + offset);
+        for place in places {
+            let now = self.cell(place).and_then(|cell| cell.layers[0]);
+            let before = self.remembered(place).and_then(|cell| cell.layers[0]);
+            if let (Some(now), Some(before)) = (now, before) {
+                compared += 1;
+                changed += usize::from(!faces.are_alike(now, before));
+            }
+        }
+        if changed >= FEWEST_SIGNS_OF_A_NEW_MAP && changed * 2 > compared {
+            self.memory = Memory::default();
+            self.visit = self.visit.wrapping_add(1);
+            let stored = with_margin(self.view).points();
+            stored.for_each(|offset| self.memorise(origin + offset, faces));
+        } else {
+            touched.into_iter().for_each(|place| self.memorise(place, faces));
+        }
+    }
+
     pub fn apply(&mut self, changes: Vec<MapChange>, faces: &Faces) {
-        self.set_aside = None;
+        for place in self.change(changes) {
+            self.memorise(place, faces);
+        }
+    }
+
+    /// Gives the places that were touched.
+    fn change(&mut self, changes: Vec<MapChange>) -> Vec<Point> {
+        (self.set_aside, self.is_mid_step) = (None, false);
         self.revision += 1;
         let mut touched = Vec::with_capacity(changes.len());
         for change in changes {
@@ -151,9 +208,7 @@ impl Map {
             }
         }
         touched.dedup();
-        for place in touched {
-            self.memorise(place, faces);
-        }
+        touched
     }
 
     /// The server forgets all that is outside the view, heads included, and resends what matters.

@@ -52,6 +52,15 @@ impl World {
         self.map.enter_new_map();
     }
 
+    /// 0.95.3 reports the player's weight by listing the player among the things on the ground.
+    pub fn add_item(&mut self, location: Tag, item: Item) {
+        if item.tag == self.player.tag && item.tag != Tag::GROUND {
+            self.player.weight = item.weight.unwrap_or(self.player.weight);
+        } else {
+            self.items.insert(location, item);
+        }
+    }
+
     pub fn update_item(&mut self, update: ItemUpdate) {
         if update.tag != self.player.tag {
             return self.items.update(update);

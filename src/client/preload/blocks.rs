@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, HashMap};
 use super::PictureCache;
 use super::fetcher::File;
 use crate::geometry::Extent;
-use crate::glyphs::{Atlas, picture};
-use crate::protocol::face::FaceName;
+use crate::glyphs::Atlas;
+use crate::glyphs::picture::Picture;
+use crate::protocol::face::{FaceId, FaceName};
 use crate::protocol::info::{self, Origin, PointRules};
 use crate::protocol::{DecodeError, Reader};
 use crate::text::Text;
@@ -31,6 +32,8 @@ pub struct Resources {
     pub atlas: Atlas,
     pub pictures: PictureCache,
     pub files: HashMap<File, Vec<u8>>,
+    /// The picture that has just come, or what is wrong with it.
+    pub arrival: Option<(FaceId, Result<Picture, String>)>,
 }
 
 pub trait Datablock {
@@ -77,6 +80,13 @@ pub static KINDS: [Kind; 10] = [
     required("race_list", "races", |body| Origins::unpack(body, "race_info", |rules| &mut rules.races)),
     required("class_list", "classes", |body| Origins::unpack(body, "class_info", |rules| &mut rules.classes)),
 ];
+
+impl Kind {
+    /// Whether it serves only the screen that makes a character in an account.
+    pub fn is_for_accounts(&self) -> bool {
+        matches!(self.subject, "startingmap" | "newcharinfo" | "race_list" | "class_list")
+    }
+}
 
 /// Where in the rules a block's contents go.
 type Slot<T> = fn(&mut Rules) -> &mut T;
@@ -206,21 +216,26 @@ pub struct FaceBlock(pub FaceName);
 
 impl Datablock for FaceBlock {
     fn preload(&self, resources: &Resources, world: &mut World) -> Result<(), PreloadError> {
-        let FaceName { id, checksum, name } = self.0.clone();
-        let known_size = resources.atlas.size(&name, checksum);
-        let mut face =
-            Face { name, checksum, size: known_size.unwrap_or(Extent::ONE), colour: None };
+        let (FaceName { id, checksum, name }, atlas) = (self.0.clone(), &resources.atlas);
+        // Faces from before checksums are all one tile.
+        let usual_size = atlas.usual_size(&name).filter(|_| world.faces.are_stacked());
+        let known_size = match checksum {
+            Some(checksum) => atlas.size(&name, checksum),
+            None => usual_size.map(|_| Extent::ONE),
+        };
+        // Most pictures have been redrawn since the classic servers, but `x` has always meant large.
+        let likely_size = known_size.or(usual_size.filter(|_| name.contains(".x")));
+        let (checksum, size) = (checksum.unwrap_or(0), likely_size.unwrap_or(Extent::ONE));
+        let mut face = Face { name, checksum, size, colour: None };
         // Play does not wait for the picture, and goes on without it.
         world.faces.insert(id, face.clone());
         if known_size.is_none() {
-            let picture = match (
-                resources.pictures.get(&face.name, checksum),
-                resources.files.get(&File::Picture(id)),
-            ) {
+            let picture = match (resources.pictures.get(&face.name, checksum), &resources.arrival) {
                 (Some(cached), _) => cached,
-                (None, Some(png)) => picture::inspect(png)
+                (None, Some((arrived, picture))) if *arrived == id => picture
+                    .clone()
                     .map_err(|error| PreloadError::Invalid(format!("{}: {error}", face.name)))?,
-                (None, None) => return Err(PreloadError::Missing(vec![File::Picture(id)])),
+                (None, _) => return Err(PreloadError::Missing(vec![File::Picture(id)])),
             };
             (face.size, face.colour) = (picture.size, Some(picture.colour));
             world.faces.insert(id, face);

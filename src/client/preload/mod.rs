@@ -15,13 +15,16 @@ use blocks::{Datablock, FaceBlock, KINDS, Kind, PreloadError, Resources};
 use fetcher::{Fetcher, File};
 pub use pictures::PictureCache;
 
+use crate::geometry::Extent;
 use crate::glyphs::Atlas;
-use crate::glyphs::picture::Picture;
+use crate::glyphs::picture::{self, Picture};
 use crate::protocol::Reader;
-use crate::protocol::face::{FaceId, FaceName};
+use crate::protocol::dialect::Dialect;
+use crate::protocol::face::{FaceId, FaceName, Image};
 use crate::protocol::request::Request;
 use crate::text::Text;
 use crate::world::World;
+use crate::world::faces::{Face, Outline};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Progress {
@@ -40,6 +43,7 @@ struct Pending {
 
 pub struct Loader {
     pub fetches_pictures: bool,
+    can_fetch_pictures: bool,
     /// What a new connection begins with.
     own_atlas: Atlas,
     resources: Resources,
@@ -55,8 +59,9 @@ impl Loader {
     pub fn new(atlas: Atlas, pictures: PictureCache) -> Self {
         Self {
             fetches_pictures: true,
+            can_fetch_pictures: true,
             own_atlas: atlas.clone(),
-            resources: Resources { atlas, pictures, files: HashMap::new() },
+            resources: Resources { atlas, pictures, files: HashMap::new(), arrival: None },
             fetcher: Fetcher::default(),
             unfinished: KINDS.iter().collect(),
             pending: HashMap::new(),
@@ -85,10 +90,21 @@ impl Loader {
         self.fetcher.handle_delay(now);
     }
 
-    pub fn start(&mut self) {
-        for kind in &KINDS {
+    /// A classic server garbles its answer to a subject that it does not know.
+    pub fn start(&mut self, dialect: Dialect, wants_account: bool) {
+        let is_wanted = |kind: &&Kind| match dialect.is_classic() {
+            true => dialect.has_info() && kind.subject == "skill_info",
+            false => wants_account || !kind.is_for_accounts(),
+        };
+        for kind in KINDS.iter().filter(is_wanted) {
             self.fetcher.want(File::Info(kind.subject.into()));
         }
+        self.can_fetch_pictures = dialect.knows(b"askface");
+    }
+
+    /// Makes every block optional.
+    pub fn wait_for_nothing(&mut self) {
+        self.unfinished.clear();
     }
 
     pub fn is_ready(&self) -> bool {
@@ -111,17 +127,50 @@ impl Loader {
     pub fn handle_picture(
         &mut self,
         id: FaceId,
-        png: &[u8],
+        image: Image,
         world: &mut World,
         now: Instant,
     ) -> Option<String> {
-        self.handle_file(File::Picture(id), png, world, now);
-        let face = world.faces.get(id)?;
-        self.resources.pictures.insert(
-            &face.name,
-            face.checksum,
-            Picture { size: face.size, colour: face.colour? },
-        )
+        let studied = picture::study(image).map_err(|error| error.to_string());
+        if world.faces.get(id).is_none_or(|face| face.name.is_empty()) {
+            self.handle_unannounced(id, image, studied, world);
+            return None;
+        }
+        let (file, picture) = (File::Picture(id), studied.map(|(picture, _)| picture));
+        let was_awaited = self.pending.contains_key(&file);
+        self.resources.arrival = Some((id, picture.clone()));
+        self.handle_file(file, &[], world, now);
+        self.resources.arrival = None;
+        let face = world.faces.get(id).filter(|_| was_awaited)?;
+        self.resources.pictures.insert(&face.name, face.checksum, picture.ok()?)
+    }
+
+    /// A classic server may send pictures in place of names. Some give their name away.
+    fn handle_unannounced(
+        &self,
+        id: FaceId,
+        image: Image,
+        studied: Result<(Picture, Outline), String>,
+        world: &mut World,
+    ) {
+        let name = match image {
+            Image::Xpm(xpm) => picture::name_in_xpm(xpm),
+            Image::Png(png) => {
+                self.atlas().face_with_checksum(picture::checksum(png)).map(Text::from)
+            }
+            Image::Bitmap { .. } => None,
+        };
+        let studied = studied.inspect_err(|error| log::info!("face {}: {error}", id.0)).ok();
+        let face = Face {
+            name: name.unwrap_or_default(),
+            checksum: 0,
+            size: studied.map_or(Extent::ONE, |(picture, _)| picture.size),
+            colour: studied.map(|(picture, _)| picture.colour),
+        };
+        match studied.filter(|_| face.name.is_empty()) {
+            Some((_, outline)) => world.faces.insert_nameless(id, face, outline),
+            None => world.faces.insert(id, face),
+        }
     }
 
     pub fn handle_face(&mut self, face: FaceName, world: &mut World) {
@@ -189,8 +238,9 @@ impl Loader {
             Err(error) => error,
         };
         let is_new = pending.last_error.as_ref() != Some(&error);
+        let fetches_pictures = self.fetches_pictures && self.can_fetch_pictures;
         match &error {
-            PreloadError::Missing(_) if pending.kind.is_none() && !self.fetches_pictures => {}
+            PreloadError::Missing(_) if pending.kind.is_none() && !fetches_pictures => {}
             PreloadError::Missing(files) if is_new && let Some(last) = files.last().cloned() => {
                 files.iter().cloned().for_each(|file| self.fetcher.want(file));
                 pending.last_error = Some(error);

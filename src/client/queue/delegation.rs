@@ -138,6 +138,10 @@ impl CommandQueue {
         self.delegation.get_or_insert_default();
     }
 
+    pub fn is_delegated(&self) -> bool {
+        self.delegation.is_some()
+    }
+
     pub fn poll_directive(&mut self) -> Option<Directive> {
         self.delegation.as_mut()?.directives.pop_front()
     }

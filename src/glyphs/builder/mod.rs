@@ -75,7 +75,7 @@ fn derive(
             rules.correct(&path, meaning);
         }
         for meaning in weigh::settle(&intended, &placed) {
-            write_row(&mut table, face, checksum(image.png), picture, &meaning)?;
+            write_row(&mut table, face, picture::checksum(image.png), picture, &meaning)?;
         }
     }
     Ok(table)
@@ -137,9 +137,4 @@ fn write_row(
         hex::encode(colour),
         Text::clean(&meaning.name),
     )
-}
-
-/// As the server computes it for the announcement of a face.
-fn checksum(png: &[u8]) -> u32 {
-    png.iter().fold(0, |sum: u32, &byte| sum.rotate_right(1).wrapping_add(byte.into()))
 }

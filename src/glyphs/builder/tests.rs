@@ -132,5 +132,5 @@ fn picture_file_cut_short_is_an_error() {
 
 #[test]
 fn checksum_rotates_and_then_adds() {
-    assert_eq!(checksum(&[1, 2]), 0x8000_0002);
+    assert_eq!(picture::checksum(&[1, 2]), 0x8000_0002);
 }

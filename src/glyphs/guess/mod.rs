@@ -7,6 +7,7 @@
 
 mod lexicon;
 mod likeness;
+pub mod stacked;
 #[cfg(test)]
 mod tests;
 

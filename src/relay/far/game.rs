@@ -4,14 +4,16 @@
 use std::collections::VecDeque;
 use std::time::Instant;
 
-use crate::client::{CommandQueue, Directive};
+use crate::client::{Agreement, CommandQueue, Directive, StandIn, asks_for_name};
 use crate::protocol::account::{Failure, Query};
 use crate::protocol::acknowledgement::Acknowledgement;
-use crate::protocol::handshake::Setup;
+use crate::protocol::classic_map::{Packing, decode_scroll};
+use crate::protocol::dialect::Dialect;
+use crate::protocol::handshake::{MapCommand, Setup};
 use crate::protocol::item::{Player, Tag};
-use crate::protocol::map::decode_map2;
 use crate::protocol::request::Secrets;
-use crate::protocol::{DecodeError, split_command};
+use crate::protocol::stats::decode_stats;
+use crate::protocol::{DecodeError, Reader, split_command};
 use crate::text::Text;
 use crate::world::faces::Faces;
 use crate::world::map::Map;
@@ -32,6 +34,8 @@ pub enum Fate {
 
 #[derive(Default)]
 pub struct Game {
+    agreement: Agreement,
+    stand_in: StandIn,
     map: Map,
     /// Whether the server has said what is in view, since it last wiped the map.
     has_view: bool,
@@ -49,7 +53,11 @@ impl Game {
     }
 
     pub fn map(&self) -> Option<&Map> {
-        self.has_view.then_some(&self.map)
+        (self.has_view && !self.map.is_mid_step()).then_some(&self.map)
+    }
+
+    pub fn use_packing(&mut self, packing: Packing) {
+        self.agreement.packing = packing;
     }
 
     /// A malformed packet is left for the client to complain of.
@@ -60,19 +68,26 @@ impl Game {
     fn follow(&mut self, packet: &[u8], now: Instant) -> Result<Fate, DecodeError> {
         let (command, mut body) = split_command(packet);
         match command {
-            b"map2" => {
-                self.map.apply(decode_map2(&mut body)?, &Faces::default());
-                self.has_view = true;
+            b"version" => self.agreement.dialect = Dialect::decode(&mut body)?,
+            b"map" => return self.follow_map(MapCommand::Map, &mut body),
+            b"map1" | b"map1a" => return self.follow_map(MapCommand::Map1, &mut body),
+            b"map2" => return self.follow_map(MapCommand::Map2, &mut body),
+            b"map_scroll" => {
+                self.map.begin_step(decode_scroll(&mut body)?);
                 return Ok(Fate::Withheld);
+            }
+            b"stats" if !self.agreement.dialect.has_acknowledgements() => {
+                self.stand_in.handle_stats(&decode_stats(&mut body)?)
             }
             b"newmap" => {
                 self.map.enter_new_map();
                 self.has_view = false;
             }
-            b"setup" if let Some(view) = Setup::decode(&mut body)?.view => {
-                self.map.confirm_view(view);
+            b"setup" => {
+                let setup = Setup::decode(&mut body)?;
+                self.agreement.handle_setup(&setup, &mut self.map);
                 // Straight after a `newmap` that the client has, it would take this refusal for consent.
-                if self.has_view {
+                if setup.view.is_some() && self.has_view {
                     return Ok(Fate::Preceded(b"map2 ".into()));
                 }
             }
@@ -84,8 +99,12 @@ impl Game {
                 }));
             }
             b"query" => {
-                Query::decode(&mut body)?;
+                let query = Query::decode(&mut body)?;
                 self.is_asked = true;
+                if !self.agreement.has_accounts() && asks_for_name(&query, self.character.is_some())
+                {
+                    self.character = None;
+                }
                 self.queue.handle_interruption();
             }
             b"accountplayers" => {
@@ -108,6 +127,12 @@ impl Game {
             _ => {}
         }
         Ok(Fate::Passed)
+    }
+
+    fn follow_map(&mut self, command: MapCommand, body: &mut Reader) -> Result<Fate, DecodeError> {
+        self.agreement.handle_map(command, body, &mut self.map, &Faces::default())?;
+        self.has_view = true;
+        Ok(Fate::Withheld)
     }
 
     pub fn send(&mut self, packet: Vec<u8>) {
@@ -133,12 +158,27 @@ impl Game {
     }
 
     pub fn poll_request(&mut self, now: Instant) -> Option<Vec<u8>> {
+        let dialect = self.agreement.dialect;
         let takes_commands = self.character.is_some() && !self.is_asked;
-        self.requests.pop_front().or_else(|| {
-            takes_commands
-                .then(|| self.queue.poll_request(now))?
-                .map(|request| request.encode(Secrets::Send))
-        })
+        let mut packets = std::iter::from_fn(|| {
+            self.requests.pop_front().or_else(|| {
+                let request = takes_commands.then(|| self.queue.poll_request(now))??;
+                Some(self.stand_in.translate(request, dialect, now).encode(Secrets::Send))
+            })
+        });
+        // The client has told its player of any that the server would hang up on.
+        let packet = packets.find(|packet| dialect.knows(packet))?;
+        self.agreement.handle_sent(&packet);
+        Some(packet)
+    }
+
+    pub fn poll_timeout(&self) -> Option<Instant> {
+        self.stand_in.poll_timeout()
+    }
+
+    /// An acknowledgement that is due from a server which sends none.
+    pub fn poll_own_packet(&mut self, now: Instant) -> Option<Vec<u8>> {
+        self.stand_in.poll_packet(now)
     }
 
     pub fn take_dropped(&mut self) -> Vec<u16> {

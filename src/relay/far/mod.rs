@@ -193,6 +193,7 @@ impl<H: Host> Far<H> {
             _ if self.is_closed => {}
             Order::Packet(packet) => self.game.send(packet),
             Order::Directive(directive) => self.game.obey(directive, may_be_stale),
+            Order::Packing(packing) => self.game.use_packing(packing),
             Order::Space(request) => {
                 let answer = self.host.change_space(request);
                 self.tell(News::Space(answer));
@@ -255,6 +256,9 @@ impl<H: Host> Far<H> {
     }
 
     pub fn handle_timeout(&mut self, now: Instant) {
+        while let Some(packet) = self.game.poll_own_packet(now) {
+            self.handle_packet(&packet, now);
+        }
         let Some(line) = &mut self.line else { return };
         if line.last_heard + LONGEST_SILENCE <= now {
             self.handle_line_lost(now);
@@ -270,7 +274,7 @@ impl<H: Host> Far<H> {
             let frame = line.attachment.as_ref().and_then(|it| it.poll_timeout(line.last_heard));
             [Some(line.last_heard + LONGEST_SILENCE), line.output.poll_timeout(), frame]
         });
-        of_line.chain([self.ends_at]).flatten().min()
+        of_line.chain([self.ends_at, self.game.poll_timeout()]).flatten().min()
     }
 
     /// A packet for the server.

@@ -33,7 +33,9 @@ impl Issuer {
 
     /// Whether this request is a command of the script's that had `must_send`.
     pub fn claim(&mut self, request: &Request) -> bool {
-        let Request::Command { text, .. } = request else { return false };
+        let (Request::Command { text, .. } | Request::PlainCommand { text, .. }) = request else {
+            return false;
+        };
         let index = self.insisted.iter().position(|insisted| insisted == text);
         index.map(|index| self.insisted.remove(index)).is_some()
     }

@@ -154,23 +154,19 @@ fn stat_fields(change: &StatChange) -> Option<String> {
 
 /// Only what is listed here is shown, so no kind of login packet can be.
 pub fn monitor_line(request: &Request, must_send: bool) -> Option<String> {
-    let masked = |skipped: usize| {
-        let packet = request.encode(Secrets::Mask);
-        Text::from_bytes(packet.get(skipped..).unwrap_or_default())
-    };
     match request {
-        Request::Command { text, count: 0, .. }
+        Request::Command { text, count: 0, .. } | Request::PlainCommand { text, count: 0 }
             if !must_send && matches!(text.as_str(), "run_stop" | "fire_stop") =>
         {
             Some(format!("monitor -1 1 {text}"))
         }
-        Request::Command { count, .. } => {
-            let header = "ncom ".len() + size_of::<u16>() + size_of::<u32>();
-            Some(format!("monitor {count} {} {}", u8::from(must_send), masked(header)))
+        Request::Command { count, text, .. } | Request::PlainCommand { count, text } => {
+            let text = Secrets::Mask.show_command(text);
+            Some(format!("monitor {count} {} {text}", u8::from(must_send)))
         }
         Request::Act(Act::Lock(..) | Act::Mark(_)) => None,
         Request::Act(_) | Request::Raw(_) | Request::Reply(_) => {
-            Some(format!("monitor {}", masked(0)))
+            Some(format!("monitor {}", Text::from_bytes(&request.encode(Secrets::Mask))))
         }
         _ => None,
     }

@@ -1,5 +1,6 @@
 //! The screens between connecting and playing.
 
+mod answering;
 mod characters;
 mod create;
 mod form;

@@ -5,9 +5,9 @@ use super::create::Create;
 use super::login::Login;
 use super::start::Start;
 use super::upkeep::Upkeep;
-use super::{Credentials, draw_loading};
+use super::{Credentials, answering, draw_loading};
 use crate::address::Address;
-use crate::client::{Client, Phase};
+use crate::client::{Client, LoginMethod, Phase};
 use crate::keymap::Mode;
 use crate::keymap::action::Action;
 use crate::metaserver::Listing;
@@ -19,6 +19,8 @@ enum Screen {
     Start,
     Loading,
     Login(Login),
+    /// The server's questions cover its foot.
+    Answering,
     Characters(Characters),
     Upkeep(Upkeep),
     Create(Create),
@@ -47,6 +49,8 @@ impl Lobby {
 
     fn connect(&mut self, target: Target, context: &mut Context) {
         context.client.restart();
+        let Credentials { character, password, .. } = self.credentials.clone();
+        context.client.prepare_answers(character, password);
         context.intend(Intent::Connect(target.address.clone()));
         context.session.target = Some(target);
         self.screen = Screen::Loading;
@@ -69,7 +73,7 @@ impl Lobby {
 
     /// The player can type while the server is greeted and its data loads.
     pub fn handle_connected(&mut self, context: &mut Context) {
-        if !self.credentials.are_complete() {
+        if !self.credentials.are_complete() && context.client.login_method == LoginMethod::Account {
             self.screen = Screen::Login(Login::new(&mut self.credentials, context));
         }
     }
@@ -108,6 +112,8 @@ impl Lobby {
     pub fn modes(&self) -> &'static [Mode] {
         match &self.screen {
             Screen::Loading | Screen::Characters(_) => &[Mode::Menu],
+            // What is typed between two questions must not be taken for a menu's keys.
+            Screen::Answering => &[Mode::Line, Mode::Form],
             Screen::Start | Screen::Login(_) | Screen::Upkeep(_) => &[Mode::Line, Mode::Form],
             Screen::Create(create) => create.modes(),
         }
@@ -124,6 +130,7 @@ impl Lobby {
                 }
             }
             Screen::Loading
+            | Screen::Answering
             | Screen::Characters(_)
             | Screen::Login(Login { creating: false, .. })
                 if cancelled =>
@@ -133,7 +140,7 @@ impl Lobby {
             Screen::Create(_) | Screen::Upkeep(_) if cancelled => {
                 self.screen = Screen::Characters(Characters::default())
             }
-            Screen::Loading => {}
+            Screen::Loading | Screen::Answering => {}
             Screen::Login(login) => login.handle(input, context),
             Screen::Upkeep(upkeep) => upkeep.handle(input, context),
             Screen::Create(create) => create.handle(input, context),
@@ -159,7 +166,7 @@ impl Lobby {
             Screen::Characters(characters) => characters.handle_refusal(&failure),
             Screen::Upkeep(upkeep) => upkeep.handle_refusal(&failure),
             Screen::Create(create) => create.handle_refusal(&failure),
-            Screen::Start | Screen::Loading => {}
+            Screen::Start | Screen::Loading | Screen::Answering => {}
         }
     }
 
@@ -174,6 +181,10 @@ impl Lobby {
                 Screen::Characters(Characters::with_notice(upkeep.chore.success()))
             }
             (Phase::ChoosingCharacter, _) => self.choose_character(context),
+            (Phase::Answering, _) => {
+                (self.credentials.character, self.credentials.password) = (None, None);
+                Screen::Answering
+            }
             _ => return,
         };
         self.is_known_good = true;
@@ -202,6 +213,9 @@ impl Lobby {
                 self.start.iter_mut().for_each(|start| start.draw(canvas, &session.profile))
             }
             Screen::Loading => draw_loading(canvas, &server, client),
+            Screen::Answering => {
+                answering::draw(canvas, &server, &client.world, client.is_making_character())
+            }
             Screen::Login(login) => login.draw(canvas, &server, client),
             Screen::Characters(characters) => characters.draw(canvas, client),
             Screen::Upkeep(upkeep) => upkeep.draw(canvas),

@@ -53,6 +53,8 @@ fn can_be_an_answer(topic: Topic, about_quests: bool) -> bool {
     match (topic.kind, topic.subtype) {
         // A magic mouth, and a quest that moves on, speak up by themselves.
         (4, 5) => false,
+        // A classic server gives no topics.
+        (0, 0) => true,
         (10, 9) => about_quests,
         (1..=5 | 7, _) | (8, 1 | 2 | 5 | 8) | (9, 1) | (10, 1..=8 | 14..=16) | (12, 6) => true,
         _ => false,

@@ -1,0 +1,156 @@
+//! From the server's greeting to the start of the login: what is asked for, and the view's size.
+
+use std::time::Instant;
+
+use super::{Client, Phase};
+use crate::geometry::Extent;
+use crate::protocol::dialect::Dialect;
+use crate::protocol::handshake::{LARGEST_VIEW_SIDE, MapCommand, Setup};
+use crate::protocol::message::Message;
+use crate::protocol::request::Request;
+
+/// Each option is one that servers with accounts know, at a level that we can parse.
+/// A view of 0x0 changes nothing, and is answered with the largest size allowed.
+const OPTIONS: &str = "map2cmd 1 darkness 1 spellmon 2 facecache 1 want_pickup 1 notifications 3 \
+                       extended_stats 1 num_look_objects 50 mapsize 0x0";
+
+/// Never `map2cmd`, by which servers of 2002 mean something else.
+const CLASSIC_OPTIONS: &str = "map1acmd 1 facecache 1 itemcmd 2 exp64 1 newmapcmd 1 darkness 1";
+
+const SMALLEST_VIEW_SIDE: u16 = 9;
+
+/// How to log in where the server has accounts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum LoginMethod {
+    #[default]
+    Account,
+    /// The server asks for a character's name and password.
+    Query,
+}
+
+impl Client {
+    pub(super) fn handle_greeting(&mut self, dialect: Dialect, now: Instant) {
+        self.agreement.dialect = dialect;
+        self.world.faces.use_map_command(self.agreement.map_command());
+        self.enter(Phase::Negotiating);
+        self.requests.push_back(Request::Version(dialect.answer()));
+        let wants_account =
+            dialect.may_have_accounts() && self.login_method == LoginMethod::Account;
+        if !dialect.has_setup() {
+            self.ask_for_face_names();
+            self.join(now);
+        } else if dialect.is_classic() {
+            self.ask(Request::Setup(CLASSIC_OPTIONS.into()), now);
+        } else {
+            let method = if wants_account { 2 } else { 0 };
+            self.ask(Request::Setup(format!("loginmethod {method} {OPTIONS}")), now);
+        }
+        // The server answers once a tick, so these do not wait for its answer to the setup.
+        self.loader.start(dialect, wants_account);
+    }
+
+    pub(super) fn handle_setup(&mut self, setup: &Setup, now: Instant) {
+        let largest_view = self.agreement.handle_setup(setup, &mut self.world.map);
+        self.world.faces.use_map_command(self.agreement.map_command());
+        if self.phase != Phase::Negotiating || self.has_joined {
+            return;
+        }
+        if !setup.refused.is_empty() {
+            log::info!("the server does not know these options: {:?}", setup.refused);
+        }
+        if self.dialect().is_classic() {
+            return self.negotiate_classic(setup, largest_view, now);
+        }
+        self.largest_view = setup.view;
+        self.negotiate_view();
+        match setup.login_method {
+            Some(2) => {
+                self.enter(Phase::Loading);
+                self.check_loading();
+            }
+            Some(1) => self.fail(
+                "this server has only an early form of accounts. Try `--login query`.".into(),
+            ),
+            _ => self.join(now),
+        }
+    }
+
+    /// One request at a time, since each depends on the answer to the last.
+    fn negotiate_classic(&mut self, setup: &Setup, largest_view: Option<Extent>, now: Instant) {
+        if setup.refuses("facecache") {
+            self.ask_for_face_names();
+        }
+        if setup.refuses("map1acmd") {
+            return self.ask(Request::Setup("map1cmd 1".into()), now);
+        }
+        let limit = match (self.asked_view, self.largest_view) {
+            _ if self.agreement.map_command() == MapCommand::Map => None,
+            (None, _) => Some(Extent::new(LARGEST_VIEW_SIDE, LARGEST_VIEW_SIDE)),
+            (Some(_), None) => largest_view,
+            (Some(_), Some(_)) => None,
+        };
+        self.largest_view = largest_view;
+        match limit.and_then(|limit| self.next_view(limit)) {
+            Some(view) => self.ask(Request::ViewSize(view), now),
+            None => self.join(now),
+        }
+    }
+
+    fn ask_for_face_names(&mut self) {
+        let request = Request::FaceNames { png: self.dialect().has_png() };
+        if self.can_send(&request) {
+            self.requests.push_back(request);
+        }
+    }
+
+    fn join(&mut self, now: Instant) {
+        self.has_joined = true;
+        self.loader.wait_for_nothing();
+        self.ask(Request::AddMe, now);
+    }
+
+    /// Asks for a view of this size, or the nearest that the server allows.
+    pub fn want_view(&mut self, view: Extent) {
+        let earlier = self.wanted_view.replace(view);
+        if !self.dialect().is_classic() {
+            return self.negotiate_view();
+        }
+        // What a classic server makes of a new size in play is not known.
+        if self.has_joined && earlier.is_some_and(|earlier| earlier != view) {
+            let Extent { width, height } = self.world.map.view();
+            self.regret(&format!("This server keeps the view at {width}x{height}."));
+        }
+    }
+
+    /// Ticks wake the client eight times a second, so they come only while they are wanted.
+    pub fn want_ticks(&mut self, wanted: bool) {
+        if std::mem::replace(&mut self.gets_ticks, wanted) == wanted {
+            return;
+        }
+        if !self.dialect().is_classic() {
+            self.requests.push_back(Request::Ticks(wanted));
+        } else if wanted {
+            self.regret("This server sends no ticks for scripts to watch.");
+        }
+    }
+
+    fn regret(&mut self, lack: &str) {
+        if !self.spectating {
+            self.print(Message::BLUE, lack);
+        }
+    }
+
+    fn negotiate_view(&mut self) {
+        let view = self.largest_view.and_then(|largest| self.next_view(largest));
+        self.requests.extend(view.map(Request::ViewSize));
+    }
+
+    /// The size to ask for, unless it has been asked for already.
+    fn next_view(&mut self, largest: Extent) -> Option<Extent> {
+        let wanted = self.wanted_view?;
+        let side = |wanted: u16, largest: u16| wanted.max(SMALLEST_VIEW_SIDE).min(largest);
+        let view =
+            Extent::new(side(wanted.width, largest.width), side(wanted.height, largest.height));
+        (self.asked_view.replace(view) != Some(view)).then_some(view)
+    }
+}

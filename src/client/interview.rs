@@ -1,0 +1,125 @@
+//! The login without accounts, in which the server asks one question after another.
+//!
+//! No packet says which question is which, or that play has begun, so both are inferred.
+
+use std::time::{Duration, Instant};
+
+use super::{Client, Event, Phase};
+use crate::protocol::account::Query;
+use crate::protocol::item::Player;
+use crate::text::{Secret, Text};
+
+/// A server that has named the player, and then asks nothing for this long, has no more to ask.
+const LAST_QUESTION: Duration = Duration::from_secs(2);
+
+/// The latest question.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Step {
+    Name,
+    Password,
+    /// Only a new character is asked twice.
+    PasswordAgain,
+    #[default]
+    Other,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Interview {
+    step: Step,
+    prompt: Vec<Text>,
+    /// Answers that were given beforehand. They serve one try, so a wrong one is not repeated.
+    name: Option<Text>,
+    password: Option<Secret>,
+    has_asked_name: bool,
+    pub ends_at: Option<Instant>,
+}
+
+/// Whether the question begins a login, as it does again after the end of a game.
+pub fn asks_for_name(query: &Query, is_playing: bool) -> bool {
+    let mentions_name = || query.prompt.iter().any(|line| line.to_lowercase().contains("name"));
+    !query.hidden && !query.one_key && (!is_playing || mentions_name())
+}
+
+impl Client {
+    /// For a server that turns out to ask for them.
+    pub fn prepare_answers(&mut self, name: Option<Text>, password: Option<Secret>) {
+        (self.interview.name, self.interview.password) = (name, password);
+    }
+
+    /// Whether the questions have gone past the name and the password.
+    pub fn is_making_character(&self) -> bool {
+        self.phase == Phase::Answering && self.interview.step == Step::Other
+    }
+
+    pub(super) fn is_interviewed(&self) -> bool {
+        self.phase != Phase::Greeting && !self.agreement.has_accounts()
+    }
+
+    pub(super) fn handle_question(&mut self, mut query: Query) {
+        let interview = &mut self.interview;
+        if query.prompt.is_empty() {
+            query.prompt.clone_from(&interview.prompt);
+        }
+        interview.prompt.clone_from(&query.prompt);
+        interview.ends_at = None;
+        interview.step = match interview.step {
+            _ if asks_for_name(&query, self.phase == Phase::Playing) => Step::Name,
+            Step::Name if query.hidden => Step::Password,
+            Step::Password if query.hidden => Step::PasswordAgain,
+            _ => Step::Other,
+        };
+        let step = interview.step;
+        if step == Step::Name && std::mem::replace(&mut interview.has_asked_name, true) {
+            interview.password = None;
+        }
+        let answer = match step {
+            Step::Name => interview.name.take().map(|name| Secret::new(name.as_str())),
+            Step::Password | Step::PasswordAgain => interview.password.clone(),
+            Step::Other => None,
+        };
+        if step == Step::Name {
+            // The map and the stats stay, for the server goes on sending only what changes.
+            self.world.player = Player::default();
+        }
+        if self.phase != Phase::Answering && (step == Step::Name || self.phase != Phase::Playing) {
+            self.enter(Phase::Answering);
+        }
+        self.query = Some(query);
+        answer.inspect(|answer| self.reply(answer.expose()));
+        if self.query.is_some() {
+            self.events.push_back(Event::Asked);
+        }
+    }
+
+    /// The name and the password are kept, to log in with again after a lost connection.
+    pub(super) fn note_answer(&mut self, answer: &str) {
+        match self.interview.step {
+            Step::Name => self.account = answer.into(),
+            Step::Password => self.password = Secret::new(answer),
+            Step::PasswordAgain | Step::Other => {}
+        }
+    }
+
+    pub(super) fn handle_answer_sent(&mut self, now: Instant) {
+        if self.phase == Phase::Answering && self.world.player != Player::default() {
+            self.interview.ends_at = Some(now + LAST_QUESTION);
+        }
+    }
+
+    /// A new character may be announced before its stats are rolled, and again when it is made.
+    pub(super) fn handle_player_named(&mut self, now: Instant) {
+        if self.phase == Phase::Answering && self.interview.step == Step::PasswordAgain {
+            self.interview.ends_at = Some(now + LAST_QUESTION);
+        } else {
+            self.begin_play();
+        }
+    }
+
+    pub(super) fn begin_play(&mut self) {
+        let interview = &mut self.interview;
+        (interview.step, interview.password, interview.ends_at) = (Step::Other, None, None);
+        if self.phase != Phase::Playing {
+            self.enter(Phase::Playing);
+        }
+    }
+}

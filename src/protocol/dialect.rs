@@ -1,0 +1,73 @@
+//! What a server knows, going by the two numbers in its `version`.
+//!
+//! Servers up to 2008 close the connection on a command that they do not know.
+
+use super::{DecodeError, Reader, split_command};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dialect {
+    pub client_to_server: u16,
+    pub server_to_client: u16,
+}
+
+impl Default for Dialect {
+    fn default() -> Self {
+        Self::OURS
+    }
+}
+
+impl Dialect {
+    pub const OURS: Self = Self { client_to_server: 1023, server_to_client: 1030 };
+
+    /// `version`. The earliest servers give one number for both ways.
+    pub fn decode(body: &mut Reader) -> Result<Self, DecodeError> {
+        let client_to_server = body.decimal()?;
+        Ok(Self { client_to_server, server_to_client: body.decimal().unwrap_or(client_to_server) })
+    }
+
+    /// What we announce. A classic server is told its own numbers, so that it has nothing to object to.
+    pub fn answer(self) -> Self {
+        if self.is_classic() { self } else { Self::OURS }
+    }
+
+    /// From before `map2` was the only map.
+    pub fn is_classic(self) -> bool {
+        self.server_to_client < 1028 || !self.has_setup()
+    }
+
+    pub fn may_have_accounts(self) -> bool {
+        !self.is_classic() && self.server_to_client >= 1029
+    }
+
+    pub fn has_setup(self) -> bool {
+        self.client_to_server >= 1023
+    }
+
+    pub fn has_info(self) -> bool {
+        self.has_setup() && self.server_to_client >= 1027
+    }
+
+    pub fn has_png(self) -> bool {
+        self.server_to_client >= 1023
+    }
+
+    /// 1021 is the oldest that is known to have `ncom` and `comc`.
+    pub fn has_acknowledgements(self) -> bool {
+        self.client_to_server >= 1021
+    }
+
+    /// Whether the packet is safe to send. Of a server older than any that was seen, little is assumed.
+    pub fn knows(self, packet: &[u8]) -> bool {
+        match split_command(packet).0 {
+            _ if !self.is_classic() => true,
+            b"version" | b"addme" | b"reply" | b"command" | b"apply" | b"examine" | b"move" => true,
+            b"ncom" => self.has_acknowledgements(),
+            b"setfacemode" | b"askface" | b"lookat" | b"lock" | b"mark" | b"mapredraw" => {
+                self.client_to_server >= 1021
+            }
+            b"setup" => self.has_setup(),
+            b"requestinfo" => self.has_info(),
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! What stands behind the questions of a login without accounts: the server's words, and the
+//! character that is being rolled.
+
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
+
+use super::frame;
+use crate::keymap::Mode;
+use crate::protocol::stats::Stat;
+use crate::ui::style;
+use crate::ui::widgets::{Canvas, prose};
+use crate::world::World;
+
+/// In the order in which the server numbers them for swapping.
+const ROLLED: [(&str, Stat); 7] = [
+    ("Str", Stat::STR),
+    ("Dex", Stat::DEX),
+    ("Con", Stat::CON),
+    ("Int", Stat::INT),
+    ("Wis", Stat::WIS),
+    ("Pow", Stat::POW),
+    ("Cha", Stat::CHA),
+];
+
+/// Left for the question, so that the text does not jump from one to the next.
+const QUESTION_ROWS: u16 = 4;
+
+fn character(world: &World) -> Vec<Line<'static>> {
+    let stat = |stat: Stat| world.stats.get(stat);
+    let rolled = (1..).zip(ROLLED).flat_map(|(number, (name, id))| {
+        [Span::styled(format!("{number} "), style::QUIET), format!("{name} {:<3}", stat(id)).into()]
+    });
+    let [health, mana, grace] = [Stat::MAX_HP, Stat::MAX_MANA, Stat::MAX_GRACE].map(stat);
+    let title = Span::styled(world.stats.title.to_string(), style::HEADING);
+    let pools = format!("   HP {health}  Mana {mana}  Grace {grace}");
+    vec![Line::default(), Line::from_iter([title, pools.into()]), rolled.collect()]
+}
+
+pub fn draw(canvas: &mut Canvas, server: &str, world: &World, shows_character: bool) {
+    let body = frame(canvas, &format!("Log in to {server}"), &[Mode::Menu], &[]);
+    let body = Rect { height: body.height.saturating_sub(QUESTION_ROWS), ..body };
+    let recent = world.messages.iter().rev().take(body.height.into()).collect::<Vec<_>>();
+    let mut lines: Vec<_> = recent.into_iter().rev().flat_map(prose::message).collect();
+    if shows_character {
+        lines.extend(character(world));
+    }
+    let rows = prose::wrap(&lines, body.width);
+    let hidden = rows.len().saturating_sub(body.height.into());
+    canvas.lines(body, rows.into_iter().skip(hidden));
+}
