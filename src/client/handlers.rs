@@ -182,6 +182,7 @@ fn player(client: &mut Client, body: &mut Reader, now: Instant) -> Handled {
         player.name = client.character.name.clone();
     }
     client.world.player = player;
+    client.world.map.expect_jump();
     client.handle_player_named(now);
     Ok(())
 }

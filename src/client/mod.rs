@@ -4,6 +4,8 @@
 //! so live play, replay and tests share it.
 
 mod agreement;
+#[cfg(test)]
+mod classic_tests;
 pub mod creation;
 mod handlers;
 mod handshake;

@@ -260,11 +260,9 @@ fn resolve(
     let face = faces.of_sprite(sprite);
     let name = face.map_or("", |face| face.name.as_str());
     let picture = faces.outline(sprite).zip(face.and_then(|face| face.colour));
-    let is_bottom = setting != Setting::Above;
-    let mut facts = match (setting, picture) {
-        (Setting::Band(band), _) => atlas.meaning(name, band).0,
-        (_, Some((outline, colour))) => stacked::by_picture(outline, colour, is_bottom),
-        (_, None) => stacked::by_name(atlas, name, is_bottom),
+    let mut facts = match setting {
+        Setting::Band(band) => atlas.meaning(name, band).0,
+        _ => stacked::meaning(atlas, name, picture, setting != Setting::Above),
     };
     if setting == Setting::Echo {
         (facts.class, facts.kind, facts.blocks) = (Class::Effect, facts::UNDRAWN, false);

@@ -150,21 +150,24 @@ impl Pixels {
             (WEST, &column(0)),
         ];
         let inked_rows = rows().filter(|row| row.iter().any(Option::is_some));
+        let inked_columns = (0..self.width).filter(|&x| column(x).iter().any(Option::is_some));
         Outline {
             cover: percent(self.colours.iter().flatten().count(), self.colours.len()),
+            width: percent(inked_columns.count(), self.width),
             height: percent(inked_rows.count(), rows().len()),
             sides: edges.iter().filter(|(_, edge)| is_reached(edge)).map(|(side, _)| side).sum(),
         }
     }
 }
 
-/// A bitmap draws only the two borders of a wall, so what counts is how far apart the ink is.
+/// A wall may be hatched, so what counts is how far apart the ink is. Two pixels are only strokes.
 fn is_reached(edge: &[Option<[u8; 3]>]) -> bool {
     let ends = edge.iter().position(Option::is_some).zip(edge.iter().rposition(Option::is_some));
     let middle = edge.len() / 2;
-    ends.is_some_and(|(first, last)| {
-        (first..=last).contains(&middle) && (last - first + 1) * 4 >= edge.len()
-    })
+    edge.iter().flatten().count() > 2
+        && ends.is_some_and(|(first, last)| {
+            (first..=last).contains(&middle) && (last - first + 1) * 4 >= edge.len()
+        })
 }
 
 fn tiles(pixels: u32) -> u16 {
@@ -233,8 +236,8 @@ pub(super) mod tests {
     }
 
     #[test]
-    fn two_upright_lines_in_a_bitmap_reach_north_and_south() {
-        let rows = [0, 0b1000_0001, 0].repeat(BITMAP_SIDE);
+    fn upright_hatching_in_a_bitmap_reach_north_and_south() {
+        let rows = [0, 0b1001_1001, 0].repeat(BITMAP_SIDE);
         let (picture, outline) = study(Image::Bitmap { ink: 3, rows: &rows }).unwrap();
         assert_eq!((picture.colour, outline.sides), ([255, 0, 0], NORTH | SOUTH));
     }

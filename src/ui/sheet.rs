@@ -38,7 +38,10 @@ pub fn lines(world: &World, slots: &Slots, keymap: &Keymap) -> Vec<Line<'static>
         ("Pow", Stat::POW),
         ("Cha", Stat::CHA),
     ];
-    let combat = list(&[("Damage", Stat::DAMAGE), ("Wc", Stat::WC), ("Ac", Stat::AC)]);
+    let mut combat = vec![("Damage", Stat::DAMAGE), ("Wc", Stat::WC), ("Ac", Stat::AC)];
+    // Servers from before resistances send it.
+    combat.extend(stats.is_known(Stat::ARMOUR).then_some(("Armour", Stat::ARMOUR)));
+    let combat = list(&combat);
     let [carried, limit] =
         [world.player.weight.into(), stats.get(Stat::WEIGHT_LIMIT)].map(item::kilograms);
     let resistances: Vec<_> =

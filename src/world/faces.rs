@@ -23,8 +23,9 @@ pub struct Face {
 /// How a picture fills its tile, which is all there is to go by if its face has no name.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Outline {
-    /// In percent: of the area, and of the height.
+    /// In percent: of the tile's area, width and height.
     pub cover: u8,
+    pub width: u8,
     pub height: u8,
     /// The sides that it reaches broadly: 1 north, 2 east, 4 south and 8 west.
     pub sides: u8,
@@ -60,6 +61,14 @@ impl Faces {
     pub fn insert_nameless(&mut self, id: FaceId, face: Face, outline: Outline) {
         self.insert(id, face);
         self.outlines.insert(id, outline);
+    }
+
+    /// A face with no name takes that of the first item that wears it.
+    pub fn lend_name(&mut self, id: FaceId, name: &Text) {
+        if let Some(face) = self.faces.get_mut(&id).filter(|face| face.name.is_empty()) {
+            face.name = name.replace([' ', '.'], "_").into();
+            self.revision += 1;
+        }
     }
 
     pub fn outline(&self, sprite: Sprite) -> Option<Outline> {

@@ -52,6 +52,7 @@ pub struct Map {
     /// What `newmap` took away, until it is known whether it only announced a new view size.
     set_aside: Option<(Point, Memory)>,
     is_mid_step: bool,
+    may_have_jumped: bool,
 }
 
 impl Default for Map {
@@ -66,6 +67,7 @@ impl Default for Map {
             revision: 0,
             set_aside: None,
             is_mid_step: false,
+            may_have_jumped: false,
         }
     }
 }
@@ -162,6 +164,11 @@ impl Map {
         self.is_mid_step
     }
 
+    /// The next unannounced changes may show another place, though on the same ground.
+    pub fn expect_jump(&mut self) {
+        self.may_have_jumped = true;
+    }
+
     /// For a server that does not say when another map is entered. If most of the ground in sight
     /// is not as it is remembered, the memory goes. The view stays, for it is not sent again.
     pub fn apply_unannounced(&mut self, changes: Vec<MapChange>, faces: &Faces) {
@@ -177,7 +184,8 @@ impl Map {
                 changed += usize::from(!faces.are_alike(now, before));
             }
         }
-        if changed >= FEWEST_SIGNS_OF_A_NEW_MAP && changed * 2 > compared {
+        let differs = changed >= FEWEST_SIGNS_OF_A_NEW_MAP && changed * 2 > compared;
+        if std::mem::take(&mut self.may_have_jumped) || differs {
             self.memory = Memory::default();
             self.visit = self.visit.wrapping_add(1);
             let stored = with_margin(self.view).points();
@@ -369,6 +377,20 @@ mod tests {
 
         map.enter_new_map();
         assert_eq!(map.remembered(map.player()), None);
+    }
+
+    #[test]
+    fn other_ground_with_no_new_map_ends_the_memory_but_not_the_view() {
+        let (mut map, faces) = (Map::default(), Faces::default());
+        let row = |ground| (0..8).map(move |x| at(x, 5, CellChange::Layer(0, ground)));
+        let corner = |y| at(0, y, CellChange::Layer(0, GRASS));
+        map.apply_unannounced(row(GRASS).chain([corner(0), corner(1)]).collect(), &faces);
+        map.apply_unannounced(vec![at(0, 0, CellChange::Clear)], &faces);
+        assert!(map.remembered(Point::new(-5, -5)).unwrap().seen);
+
+        map.apply_unannounced(row(BARN).collect(), &faces);
+        assert!(!map.remembered(Point::new(-5, -5)).unwrap().seen);
+        assert_eq!(map.cell(Point::new(-5, -4)).unwrap().layers[0], GRASS);
     }
 
     #[test]

@@ -57,6 +57,7 @@ impl World {
         if item.tag == self.player.tag && item.tag != Tag::GROUND {
             self.player.weight = item.weight.unwrap_or(self.player.weight);
         } else {
+            self.faces.lend_name(item.face, &item.name.singular);
             self.items.insert(location, item);
         }
     }

@@ -34,7 +34,7 @@ fn plays_a_whole_game(era: Era, way: &[&str]) {
     player.types("l").sees("│ . . . @ .").types("o").sees("nothing left to explore");
     assert!(mock.heard().iter().filter(|order| order.contains("east")).count() > 5);
 
-    player.types("z").sees("no list of spells").types("'raw beat\r").sees("not know `beat`");
+    player.types("z").sees("no list of spells").types("'cmd beat\r").sees("not know `beat`");
     player.types("'sleep\r").sees("Another round").types("a").sees("Your name, stranger?");
     player.types("Vera\r").sees("And the word?").types(&format!("{PASSWORD}\r")).sees("17/17");
     player.types("'where\r").sees("You are at").sees("@ . .");
@@ -63,7 +63,7 @@ fn new_character_is_rolled_by_hand() {
     let (mock, home) = (Mock::start(Era::Of1999), Home::new());
     let mut player = Player::recorded(home.glyphfire(&[&mock.address]), (80, 24), &home);
     player.sees("of the café").sees("Your name, stranger?").types("Odo\r").sees("And the word?");
-    player.types("quince").sees("••••••").types("\r").sees("once more").types("quince\r");
+    player.types("quince").sees("******").types("\r").sees("once more").types("quince\r");
     player.sees("Throw the dice").types("y").sees("Str 12").sees("Throw the dice");
     assert!(!player.screen().contains("? help"), "play has not begun");
     player.types("n").sees("another trade").types("\r").sees("cooper").sees("another trade");

@@ -100,6 +100,9 @@ impl Loader {
             self.fetcher.want(File::Info(kind.subject.into()));
         }
         self.can_fetch_pictures = dialect.knows(b"askface");
+        if !wants_account {
+            self.wait_for_nothing();
+        }
     }
 
     /// Makes every block optional.

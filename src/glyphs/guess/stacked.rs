@@ -3,47 +3,90 @@
 use super::{Verdict, facts_of, unknown};
 use crate::glyphs::atlas::{Atlas, Source};
 use crate::glyphs::facts::joins::{EAST, NORTH, SOUTH, WEST};
-use crate::glyphs::facts::{Band, Class, Facts, PLAIN, UNDRAWN};
+use crate::glyphs::facts::{self, Band, Class, Facts, PLAIN, UNDRAWN};
 use crate::world::faces::Outline;
 
 const ALL_SIDES: u8 = NORTH | EAST | SOUTH | WEST;
 
-/// In percent of the tile's height. What is lower is taken to lie on the ground.
-const LOWEST_CREATURE: u8 = 75;
-
-pub fn by_name<'a>(atlas: &'a Atlas, face_name: &'a str, is_bottom: bool) -> Facts<'a> {
-    let like = atlas.uses(face_name).next().map(|_| face_name);
-    let like = like.or_else(|| atlas.other_frame(crate::glyphs::facts::stem(face_name)));
+/// `None` if the name says nothing.
+fn by_name<'a>(atlas: &Atlas, face_name: &'a str, is_bottom: bool) -> Option<Facts<'a>> {
+    let same = atlas.uses(face_name).next().map(|_| face_name);
+    let like = same.or_else(|| atlas.other_frame(facts::stem(face_name)));
     let uses = || like.into_iter().flat_map(|face| atlas.uses(face));
     // A wall or a creature may stand where there is no floor, so the bottom forces no meaning.
     let fitting = uses().find(|facts| (facts.band == Band::Floor) == is_bottom);
-    fitting.or_else(|| uses().next()).unwrap_or_else(|| match unknown(atlas, face_name, None) {
-        (_, Source::Layer) if is_bottom => unknown(atlas, face_name, Some(Band::Floor)).0,
-        (_, Source::Layer) => unknown(atlas, face_name, Some(Band::Living)).0,
-        (facts, _) => facts,
+    fitting.or_else(|| uses().next()).or_else(|| {
+        let (facts, source) = unknown(atlas, face_name, None);
+        (source != Source::Layer).then_some(facts)
     })
 }
 
-/// For a face with no name. What stands upright may be a creature, and so counts as one.
-pub fn by_picture(outline: Outline, colour: [u8; 3], is_bottom: bool) -> Facts<'static> {
+pub fn meaning<'a>(
+    atlas: &Atlas,
+    face_name: &'a str,
+    picture: Option<(Outline, [u8; 3])>,
+    is_bottom: bool,
+) -> Facts<'a> {
+    by_name(atlas, face_name, is_bottom).unwrap_or_else(|| match picture {
+        Some((outline, colour)) => by_picture(face_name, outline, colour, is_bottom),
+        None => {
+            unknown(atlas, face_name, Some(if is_bottom { Band::Floor } else { Band::Living })).0
+        }
+    })
+}
+
+/// What stands upright may be a creature, and so counts as one.
+fn by_picture(face_name: &str, outline: Outline, colour: [u8; 3], is_bottom: bool) -> Facts<'_> {
     let [red, green, blue] = colour.map(u16::from);
-    let leads = |one: u16, others: u16| one * 4 > others * 5;
-    let (is_green, is_blue) = (leads(green, red.max(blue)), leads(blue, red.max(green)));
-    let is_black = red.max(green).max(blue) < 16;
-    let Outline { cover, height, sides } = outline;
+    let is_blue = blue * 4 > red.max(green) * 5;
+    let is_fiery = red > 180 && red > 2 * green.max(blue);
+    let is_black = red.max(green).max(blue) < 32;
+    let is_green = green > 2 * red && green > blue && !is_black;
+    let Outline { cover, width, height, sides } = outline;
     let (class, kind, name) = match sides {
         _ if cover == 0 && !is_bottom => (Class::Effect, UNDRAWN, "nothing"),
         ALL_SIDES if is_black && cover == 100 => (Class::Wall, "void", "darkness"),
         ALL_SIDES if is_black && !is_bottom => (Class::Effect, UNDRAWN, "shade"),
         _ if is_bottom && is_blue => (Class::Water, PLAIN, "water"),
         _ if is_bottom && is_green => (Class::Floor, "grass", "ground"),
-        _ if is_bottom && red > 3 * green.max(blue) => (Class::Floor, "lava", "ground"),
+        _ if is_bottom && is_fiery => (Class::Floor, "lava", "ground"),
         _ if is_bottom => (Class::Floor, PLAIN, "ground"),
-        _ if sides.count_ones() >= 2 && !is_green => (Class::Wall, PLAIN, "wall"),
-        _ if height < LOWEST_CREATURE => (Class::Item, PLAIN, "something"),
-        _ if is_green && cover >= 40 => (Class::Scenery, "tree", "something green"),
-        _ => (Class::Creature, PLAIN, "something"),
+        _ if is_green && height >= 90 => (Class::Scenery, "tree", "something green"),
+        _ if sides.count_ones() >= 2 => (Class::Wall, PLAIN, "wall"),
+        _ if is_black => (Class::Scenery, PLAIN, "something"),
+        _ if height >= 70 && height > width && cover >= 15 => (Class::Creature, PLAIN, "something"),
+        _ if sides != 0 => (Class::Scenery, PLAIN, "something"),
+        _ => (Class::Item, PLAIN, "something"),
     };
+    let name = if face_name.is_empty() { name } else { face_name };
     let joins = Some(sides).filter(|&sides| class == Class::Wall && sides != ALL_SIDES);
     Facts { joins, colour, ..facts_of(Verdict { class, kind }, name, None) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nameless_pictures_are_told_apart_by_place_colour_and_outline() {
+        let class = |(cover, width, height, sides), colour, is_bottom| {
+            let picture = (Outline { cover, width, height, sides }, colour);
+            meaning(&Atlas::builtin(), "", Some(picture), is_bottom).class
+        };
+        let (whole, grey) = ((100, 100, 100, ALL_SIDES), [150; 3]);
+        assert_eq!(class(whole, grey, true), Class::Floor);
+        assert_eq!(class(whole, [40, 80, 170], true), Class::Water);
+        assert_eq!(class((20, 30, 100, NORTH | SOUTH), grey, false), Class::Wall);
+        assert_eq!(class((25, 60, 90, 0), grey, false), Class::Creature);
+        assert_eq!(class((8, 80, 30, 0), grey, false), Class::Item);
+    }
+
+    #[test]
+    fn known_face_keeps_its_meaning_at_any_depth() {
+        let atlas = Atlas::builtin();
+        for is_bottom in [true, false] {
+            assert_eq!(meaning(&atlas, "orc.111", None, is_bottom).class, Class::Creature);
+            assert_eq!(meaning(&atlas, "wall_5.111", None, is_bottom).class, Class::Wall);
+        }
+    }
 }

@@ -25,7 +25,10 @@ impl Gauge {
                 most: to - from,
                 text: format!("{}/{}", short(exp), short(to)),
             },
-            None => Self { value: 1, most: 1, text: short(exp) },
+            // A classic server sends no table, which is not to have reached its end.
+            None => {
+                Self { value: (!rules.experience.is_empty()).into(), most: 1, text: short(exp) }
+            }
         }
     }
 
