@@ -127,14 +127,15 @@ pub enum Command {
     Glyphs(GlyphsCommand),
 
     /// Print the completions for a shell
-Completions {
-#[arg(ignore_case = true)]
-shell: clap_complete::Shell },
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
 
-/// Print the manual page; read it with `glyphfire man | man -l -`
-Man,
+    /// Print the manual page; read it with `glyphfire man | man -l -`
+    Man,
 
-/// Be the far end of `--via`, which starts it for you
+    /// Be the far end of `--via`, which starts it for you
     Relay,
 
     #[command(hide = true)]

@@ -14,6 +14,7 @@ mod key;
 mod keymap;
 mod launch;
 mod metaserver;
+mod private;
 mod profile;
 mod protocol;
 mod recording;
@@ -21,6 +22,7 @@ mod relay;
 mod script;
 mod solo;
 mod state_json;
+mod stderr;
 mod terminal;
 #[cfg(test)]
 mod testing;
@@ -30,19 +32,25 @@ mod travel;
 mod ui;
 mod world;
 
-use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Parser;
 
+const USAGE_ERROR: u8 = 2;
+
 /// Runs the program with the process's arguments.
 pub fn run() -> ExitCode {
-    let Err(error) = launch::run(cli::Cli::parse()) else {
-        return ExitCode::SUCCESS;
-    };
-    // An error may quote a file's name or contents. After a hang-up there is nobody to tell.
-    for line in text::Text::lines(format!("error: {error:#}").as_bytes()) {
-        let _ = writeln!(std::io::stderr(), "{line}");
+    match cli::Cli::try_parse().map(launch::run) {
+        Ok(Ok(())) => ExitCode::SUCCESS,
+        Ok(Err(error)) => {
+            stderr::tell(&format!("error: {error:#}"));
+            ExitCode::FAILURE
+        }
+        // clap would quote an argument as it is, and a shell's `*` makes arguments of file names.
+        Err(misuse) if misuse.use_stderr() => {
+            stderr::tell(&misuse.to_string());
+            ExitCode::from(USAGE_ERROR)
+        }
+        Err(help) => help.exit(),
     }
-    ExitCode::FAILURE
 }

@@ -43,6 +43,13 @@ impl Text {
     }
 }
 
+/// For text that has a layout of its own, made of the control characters in `kept`.
+pub fn clean_except(raw: &str, kept: &[char]) -> String {
+    raw.chars()
+        .filter(|it| kept.contains(it) || !it.is_control() && !steers_direction(*it))
+        .collect()
+}
+
 fn steers_direction(character: char) -> bool {
     matches!(
         character,

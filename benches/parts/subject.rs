@@ -5,11 +5,7 @@ use std::net::{SocketAddr, TcpListener, TcpStream};
 use pty_process::blocking::Command;
 
 use crate::support::Player;
-
-pub fn on_the_wire(packets: &[Vec<u8>]) -> Vec<u8> {
-    let length = |packet: &[u8]| u16::try_from(packet.len()).unwrap().to_be_bytes();
-    packets.iter().flat_map(|packet| [&length(packet)[..], packet].concat()).collect()
-}
+pub use crate::support::meddler::on_the_wire;
 
 /// A program in a pty, and the other end of the socket that it connects to.
 pub struct Subject {

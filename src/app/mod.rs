@@ -90,6 +90,11 @@ impl App {
         self.with_ui(now, |_, context| context.client.handle_disconnected(reason));
     }
 
+    pub fn handle_trouble(&mut self, trouble: Option<&str>, now: Instant) {
+        self.with_ui(now, |ui, context| ui.handle_trouble(trouble.map(String::from), context));
+        self.display.want_frame(now);
+    }
+
     pub fn handle_packet(&mut self, packet: &[u8], now: Instant) {
         self.scripts.programs.handle_packet(packet, &self.client);
         match self.client.handle_packet(packet, now) {

@@ -36,12 +36,15 @@ impl App {
             Notice::Delayed => context.client.handle_delay(now),
             Notice::OutOfTouch { seconds, cause } => {
                 context.client.handle_delay(now);
-                ui.handle_absence(
+                ui.handle_trouble(
                     Some(format!("Out of touch for {seconds} s. Reconnecting… {cause}")),
                     context,
                 );
             }
-            Notice::InTouch => ui.handle_absence(None, context),
+            Notice::InTouch => ui.handle_trouble(None, context),
+            Notice::Trouble(trouble) => {
+                ui.handle_trouble(trouble.map(|it| it.to_string()), context)
+            }
         });
         if shows {
             self.display.want_frame(now);

@@ -12,12 +12,16 @@ use mio::{Interest, Registry, Token, Waker};
 use super::errand::Errand;
 use crate::address::Address;
 use crate::protocol::frame::{Deframer, write_packet};
+use crate::text::Text;
 
 /// For the look-up, and for each of the name's addresses.
 const PATIENCE: Duration = Duration::from_secs(10);
 
 /// Far more than a server that reads at all ever leaves waiting.
 const MOST_UNSENT: usize = 1 << 20;
+
+const FLOOD: Duration = Duration::from_secs(2);
+const STALL: Duration = Duration::from_secs(5);
 
 type Addresses = std::vec::IntoIter<SocketAddr>;
 
@@ -35,6 +39,27 @@ pub struct Connection {
     deadline: Option<Instant>,
     received: Deframer,
     unsent: Vec<u8>,
+    /// When bytes last came. `None` before the first.
+    last_heard: Option<Instant>,
+    /// Since when the socket has not been read to its end.
+    behind_since: Option<Instant>,
+    trouble: Option<Trouble>,
+}
+
+/// What is wrong with a server that is still connected.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trouble {
+    Flood,
+    Stall,
+}
+
+impl Trouble {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Flood => "The server is flooding the connection. Your keys still work.",
+            Self::Stall => "The server has stalled in the middle of a packet. Waiting…",
+        }
+    }
 }
 
 /// The connection is over. The text says why, in a player's words.
@@ -75,11 +100,25 @@ impl Connection {
             deadline: Some(now + PATIENCE),
             received: Deframer::default(),
             unsent: Vec::new(),
+            last_heard: None,
+            behind_since: None,
+            trouble: None,
         })
     }
 
     pub fn poll_timeout(&self) -> Option<Instant> {
-        self.deadline
+        self.deadline.or(self.stalls_at().filter(|_| self.trouble.is_none()))
+    }
+
+    fn stalls_at(&self) -> Option<Instant> {
+        Some(self.last_heard.filter(|_| self.received.is_mid_packet())? + STALL)
+    }
+
+    /// Gives something when a trouble has begun or ended. It is due after reading, and at the timeout.
+    pub fn poll_trouble(&mut self, now: Instant) -> Option<Option<Trouble>> {
+        let flood = self.behind_since.filter(|&since| since + FLOOD <= now).map(|_| Trouble::Flood);
+        let trouble = flood.or(self.stalls_at().filter(|&at| at <= now).map(|_| Trouble::Stall));
+        (std::mem::replace(&mut self.trouble, trouble) != trouble).then_some(trouble)
     }
 
     /// Moves on towards being connected, and says whether that has just happened.
@@ -129,15 +168,22 @@ impl Connection {
     }
 
     /// One read. Says whether there may be more.
-    pub fn receive(&mut self, buffer: &mut [u8]) -> Result<bool, Broken> {
+    pub fn receive(&mut self, buffer: &mut [u8], now: Instant) -> Result<bool, Broken> {
         let (State::Open, Some(stream)) = (&self.state, &mut self.stream) else { return Ok(false) };
         match stream.read(buffer) {
             Ok(0) => Err("the server closed the connection".into()),
             Ok(length) => {
+                if self.last_heard.replace(now).is_none() {
+                    check_opening(&buffer[..length])?;
+                }
+                self.behind_since.get_or_insert(now);
                 self.received.handle_bytes(&buffer[..length]);
                 Ok(true)
             }
-            Err(error) if error.kind() == ErrorKind::WouldBlock => Ok(false),
+            Err(error) if error.kind() == ErrorKind::WouldBlock => {
+                self.behind_since = None;
+                Ok(false)
+            }
             Err(error) => Err(error.into()),
         }
     }
@@ -165,4 +211,13 @@ impl Connection {
         }
         Ok(())
     }
+}
+
+/// Crossfire begins with the length of a short packet, and most other protocols with words.
+fn check_opening(bytes: &[u8]) -> Result<(), Broken> {
+    if bytes.first().is_none_or(|&high_byte| high_byte < b' ') {
+        return Ok(());
+    }
+    let start = Text::lines(&bytes[..bytes.len().min(40)]).into_iter().next().unwrap_or_default();
+    Err(Broken(format!("another protocol was spoken (`{start}`)")))
 }

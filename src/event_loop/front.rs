@@ -1,17 +1,18 @@
 //! `glyphfire relay`, the process that a carrier starts. It finds or starts the game's holder, and
 //! copies bytes between that and its stdio. It keeps nothing, so it may be killed at any time.
 
-use std::fs::{self, DirBuilder, File, Permissions};
+use std::fs::{self, File, Permissions};
 use std::io::{self, BufRead, BufReader, ErrorKind, IsTerminal, Read, Write};
 use std::net::Shutdown;
 use std::os::fd::{AsFd, OwnedFd};
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::{UnixDatagram, UnixListener, UnixStream};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, anyhow, ensure};
 
+use crate::private;
 use crate::relay::greeting::{self, GameId};
 
 /// The sockets go in `folder`, which must outlast the login, as `XDG_RUNTIME_DIR` does not.
@@ -52,14 +53,14 @@ fn find_holder(folder: &Path, game: GameId) -> io::Result<UnixStream> {
     // Machines may share a home, but not a socket.
     let folder =
         folder.join(rustix::system::uname().nodename().to_string_lossy().replace('/', "_"));
-    DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
+    private::make_folder(&folder)?;
     // This is what keeps other users out.
     fs::set_permissions(&folder, Permissions::from_mode(0o700))?;
     // A socket's path may have only about a hundred bytes.
     std::env::set_current_dir(&folder)?;
 
     // A socket that is bound but not yet listening must not be swept.
-    let lock = File::create("lock")?;
+    let lock = private::open(Path::new("lock"))?;
     lock.lock()?;
     sweep()?;
     let name = game.to_string();

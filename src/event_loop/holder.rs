@@ -13,7 +13,7 @@ use mio::{Events, Interest, Poll, Token, Waker};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook_mio::v1_0::Signals;
 
-use super::connection::{Broken, Connection};
+use super::connection::{Broken, Connection, Trouble};
 use super::spaces::Spaces;
 use crate::address::Address;
 use crate::relay::far::{Far, Host};
@@ -168,9 +168,12 @@ impl Holder {
         if server.advance(self.poll.registry(), now)? {
             self.far.handle_connected();
         }
-        let has_more = server.receive(&mut self.buffer)?;
+        let has_more = server.receive(&mut self.buffer, now)?;
         while let Some(packet) = server.poll_packet() {
             self.far.handle_packet(&packet, now);
+        }
+        if let Some(trouble) = server.poll_trouble(now) {
+            self.far.handle_trouble(trouble.map(Trouble::describe));
         }
         while let Some(request) = self.far.poll_request(now) {
             server.send(&request);

@@ -10,10 +10,10 @@ use mio::Registry;
 use super::carrier::Carrier;
 use super::roaming::{Roaming, Synced};
 use super::server::Server;
-use super::storage::replace_private;
 use super::{Loop, MOST_IN_A_TURN, SOCKET};
 use crate::address::Address;
 use crate::app::App;
+use crate::private;
 use crate::protocol::request::{Request, Secrets};
 use crate::relay::blocks::Blocks;
 use crate::relay::greeting::GameId;
@@ -142,7 +142,7 @@ impl Relayed {
     /// Without a cache, blocks are simply sent again.
     fn save_blocks(&mut self) {
         if let Some(Err(error)) =
-            self.near.blocks.finish().map(|file| replace_private(&self.block_file, &file))
+            self.near.blocks.finish().map(|file| private::replace(&self.block_file, &file))
         {
             log::info!("cannot write {}: {error}", self.block_file.display());
         }

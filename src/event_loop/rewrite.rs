@@ -1,18 +1,20 @@
 //! Replaces a file that its owner also edits, and may keep elsewhere behind a link.
 
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use atomic_write_file::AtomicWriteFile;
 
+use crate::private;
+
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
 
 /// `change` gets the text, if there is a file, and gives the new text, if there is to be any.
-/// The file is replaced whole or not at all, and keeps its mode.
+/// The file is replaced whole or not at all, and keeps its mode. A new one is private.
 pub fn rewrite(
     path: &Path,
     change: impl FnOnce(Option<&str>) -> anyhow::Result<Option<String>>,
@@ -29,7 +31,7 @@ pub fn rewrite(
     let is_read_only = fs::metadata(&target).is_ok_and(|file| file.permissions().readonly());
     ensure!(!is_read_only, "{} is read-only; allow writing with `chmod u+w`", path.display());
     let write = || {
-        let mut file = AtomicWriteFile::open(&target)?;
+        let mut file = AtomicWriteFile::options().mode(private::FILE_MODE).open(&target)?;
         file.write_all(new.as_bytes())?;
         file.commit()
     };
@@ -50,7 +52,7 @@ fn behind_links(path: &Path) -> io::Result<PathBuf> {
 /// Keeps a second client waiting. A lock on the file itself would be lost when that is replaced.
 fn lock_folder(file: &Path) -> io::Result<File> {
     let folder = file.parent().unwrap_or(file);
-    DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    private::make_folder(folder)?;
     let lock = File::open(folder)?;
     // Some network file systems cannot lock a folder, which is no reason to lose the change.
     if let Err(error) = lock.lock() {

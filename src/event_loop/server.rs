@@ -3,13 +3,12 @@
 use std::io;
 use std::time::Instant;
 
-use super::connection::{Broken, Connection};
+use super::connection::{Broken, Connection, Trouble};
 use super::relayed::Relayed;
 use super::{Loop, MOST_IN_A_TURN, SOCKET};
 use crate::address::Address;
 use crate::protocol::request::Secrets;
 use crate::recording::Recorder;
-use crate::relay::near::Notice;
 
 pub enum Server {
     Direct(Connection),
@@ -39,8 +38,8 @@ impl Loop {
     }
 
     pub(super) fn hang_up(&mut self) {
+        self.app.handle_trouble(None, Instant::now());
         if let Some(Server::Relayed(relayed)) = self.server.take() {
-            self.app.handle_notice(Notice::InTouch, Instant::now());
             self.farewells.retain(|farewell| !farewell.is_finished());
             self.farewells.extend(relayed.leave());
         }
@@ -55,6 +54,10 @@ impl Loop {
         let readable = std::mem::take(&mut self.ready.socket);
         if let Err(Broken(reason)) = self.read_connection(readable, now) {
             self.disconnect(&reason, now);
+        }
+        if let Some(trouble) = self.connection().and_then(|connection| connection.poll_trouble(now))
+        {
+            self.app.handle_trouble(trouble.map(Trouble::describe), now);
         }
         self.read_relay(readable, now)
     }
@@ -75,7 +78,7 @@ impl Loop {
         }
         for _ in 0..MOST_IN_A_TURN {
             let Some(Server::Direct(connection)) = &mut self.server else { return Ok(()) };
-            if !connection.receive(&mut self.buffer)? {
+            if !connection.receive(&mut self.buffer, now)? {
                 return Ok(());
             }
             while let Some(packet) = self.connection().and_then(Connection::poll_packet) {

@@ -3,14 +3,14 @@
 //! Nothing is cached: a second relay may have changed a file since it was last read.
 
 use std::collections::HashSet;
-use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use sha2::{Digest, Sha256};
 
+use crate::private;
 use crate::relay::message::hash;
 use crate::relay::space::{Answer, Reply, Request, Space};
 
@@ -53,7 +53,7 @@ impl Spaces {
         ensure!(self.opened.contains(&request.character), "that character has not logged in");
         let path = self.path(&request.character);
         let cannot_write = || format!("cannot write {}", path.display());
-        let _lock = self.lock(&path).with_context(cannot_write)?;
+        let _lock = Self::lock(&path).with_context(cannot_write)?;
         let old = read(&path)?;
         if old.revision() != request.revision {
             return Ok(Reply::Stale(old.contents()));
@@ -74,9 +74,8 @@ impl Spaces {
     }
 
     /// On a file of its own, for that of the space is replaced.
-    fn lock(&self, path: &Path) -> io::Result<File> {
-        DirBuilder::new().recursive(true).mode(0o700).create(&self.folder)?;
-        let lock = create_private(&path.with_extension("lock"))?;
+    fn lock(path: &Path) -> io::Result<File> {
+        let lock = private::open(&path.with_extension("lock"))?;
         lock.lock()?;
         Ok(lock)
     }
@@ -84,7 +83,8 @@ impl Spaces {
     /// Under the lock the draft can have a fixed name, so kills never pile drafts up.
     fn replace(&self, path: &Path, content: &[u8]) -> io::Result<()> {
         let draft = path.with_extension("new");
-        let mut file = create_private(&draft)?;
+        let mut file = private::open(&draft)?;
+        file.set_len(0)?;
         file.write_all(content)?;
         file.sync_all()?;
         fs::rename(draft, path)?;
@@ -94,10 +94,6 @@ impl Spaces {
 
 fn answer(character: &str, reply: Reply) -> Answer {
     Answer { character: character[..character.floor_char_boundary(LONGEST_NAME)].into(), reply }
-}
-
-fn create_private(path: &Path) -> io::Result<File> {
-    OpenOptions::new().write(true).create(true).truncate(true).mode(0o600).open(path)
 }
 
 fn read(path: &Path) -> anyhow::Result<Space> {

@@ -1,14 +1,13 @@
 //! The files that are written during play.
 
-use std::fs::{DirBuilder, File, OpenOptions};
-use std::io::{ErrorKind, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
-use std::path::{Path, PathBuf};
+use std::io::ErrorKind;
+use std::path::PathBuf;
 
 use anyhow::Context;
 
 use super::rewrite::rewrite;
 use crate::config::{Setting, with_settings};
+use crate::private;
 use crate::profile::{Change, Profile};
 use crate::toml_file::TomlFile;
 
@@ -37,17 +36,12 @@ impl Storage {
     /// A file that cannot be read is left as it is, and one that can is replaced whole or not at all.
     pub fn change_profile(&self, change: Change) -> anyhow::Result<()> {
         let cannot_write = || format!("cannot write in {}", self.folder.display());
-        DirBuilder::new()
-            .recursive(true)
-            .mode(0o700)
-            .create(&self.folder)
-            .with_context(cannot_write)?;
-        let lock = File::create(self.folder.join("profile.lock")).with_context(cannot_write)?;
+        let lock = private::open(&self.folder.join("profile.lock")).with_context(cannot_write)?;
         lock.lock()?;
         let mut profile = self.read_profile()?;
         profile.apply(change);
 
-        replace_private(&self.profile_path(), &serde_json::to_vec_pretty(&profile)?)
+        private::replace(&self.profile_path(), &serde_json::to_vec_pretty(&profile)?)
             .with_context(cannot_write)
     }
 
@@ -61,39 +55,16 @@ impl Storage {
 
     pub fn log_chat(&self, line: &str) -> anyhow::Result<()> {
         let Some(path) = &self.chat_log else { return Ok(()) };
-        append(path, &format!("{:.0} {line}", jiff::Timestamp::now()))
+        private::append_line(path, &format!("{:.0} {line}", jiff::Timestamp::now()))
             .with_context(|| format!("cannot write {}", path.display()))
     }
 
     /// Without a cache, pictures are simply fetched again.
     pub fn cache_picture(&self, line: &str) {
-        if let Err(error) = append(&self.picture_cache, line) {
+        if let Err(error) = private::append_line(&self.picture_cache, line) {
             log::info!("cannot write {}: {error}", self.picture_cache.display());
         }
     }
-}
-
-/// Whole or not at all.
-pub fn replace_private(path: &Path, content: &[u8]) -> std::io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(content)?;
-    file.persist(path)?;
-    Ok(())
-}
-
-/// In one write, so that two clients' lines never mix.
-fn append(path: &Path, line: &str) -> std::io::Result<()> {
-    path.parent()
-        .map(|folder| DirBuilder::new().recursive(true).mode(0o700).create(folder))
-        .transpose()?;
-    OpenOptions::new()
-        .append(true)
-        .create(true)
-        .mode(0o600)
-        .open(path)?
-        .write_all(format!("{line}\n").as_bytes())
 }
 
 #[cfg(test)]

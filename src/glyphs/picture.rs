@@ -9,7 +9,8 @@ use crate::geometry::Extent;
 const TILE_PIXELS: u32 = 32;
 
 /// The largest stock face is 8 tiles high, and the sheets that smooth ground are 16 wide.
-const MOST_PIXELS_A_SIDE: u32 = 16 * TILE_PIXELS;
+pub const MOST_TILES_A_SIDE: u16 = 16;
+const MOST_PIXELS_A_SIDE: u32 = MOST_TILES_A_SIDE as u32 * TILE_PIXELS;
 const MOST_DECODER_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,6 @@
 //! `glyphfire keys`. Each command gives its output, and puts its remarks on stderr.
 
 use std::fs;
-use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, ensure};
@@ -12,6 +11,7 @@ use crate::keymap::document::Document;
 use crate::keymap::gtk::{Translation, translate};
 use crate::keymap::{self, Mode, Owner};
 use crate::script::lua;
+use crate::stderr;
 use crate::text::Text;
 use crate::toml_file::TomlFile;
 
@@ -45,7 +45,7 @@ pub fn check(file: &str) -> anyhow::Result<String> {
     let checked = keymap::check(file, Path::new(""), &|path| fs::read_to_string(path))?;
     checked.keymap.scripts().iter().try_for_each(lua::check).map_err(anyhow::Error::msg)?;
     for warning in &checked.warnings {
-        remark(&format!("warning: {warning}"));
+        stderr::tell(&format!("warning: {warning}"));
     }
     let bindings = Mode::NAMED.iter().map(|&(mode, _)| checked.keymap.bindings(mode).len());
     let verdict = match checked.warnings.len() {
@@ -61,7 +61,7 @@ pub fn import(path: &Path) -> anyhow::Result<String> {
     let bytes = fs::read(path).with_context(|| format!("cannot read {name}"))?;
     let Translation { bindings, usual, notes } = translate(&bytes, &keymap::load_default()?);
     for (line, note) in &notes {
-        remark(&format!("{name}: line {line}: {note}"));
+        stderr::tell(&format!("{name}: line {line}: {note}"));
     }
     ensure!(
         notes.is_empty() || bindings.len() + usual.len() > 0,
@@ -81,11 +81,4 @@ pub fn import(path: &Path) -> anyhow::Result<String> {
         text += &format!("#   {}\n", keymap::names(&keys));
     }
     Ok(text)
-}
-
-/// It may quote a file, so it is cleaned.
-fn remark(text: &str) {
-    for line in Text::lines(text.as_bytes()) {
-        let _ = writeln!(io::stderr(), "{line}");
-    }
 }

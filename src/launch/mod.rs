@@ -3,6 +3,7 @@
 mod explain;
 mod folders;
 mod keys;
+mod logging;
 mod manual;
 mod password;
 mod settings;
@@ -21,8 +22,8 @@ use crate::event_loop::{self, Ending, Surroundings};
 use crate::glyphs::{self, Atlas};
 use crate::recording::{Recording, Sender};
 use crate::solo::{self, PrivateWorld};
-use crate::state_json;
 use crate::ui::{Credentials, Session, Target};
+use crate::{state_json, text};
 
 pub fn run(cli: Cli) -> anyhow::Result<()> {
     ensure!(
@@ -89,11 +90,11 @@ pub fn run(cli: Cli) -> anyhow::Result<()> {
             print(&explain::explain(&glyphs, faces.lines(), json)?)
         }
         Some(Command::Completions { shell }) => print(&manual::completions(shell)),
-Some(Command::Man) => print(&manual::page()?),
-Some(Command::Relay) => event_loop::attach(&Folders::find()?.state.join("relay")),
+        Some(Command::Man) => print(&manual::page()?),
+        Some(Command::Relay) => event_loop::attach(&Folders::find()?.state.join("relay")),
         Some(Command::RelayHolder { socket }) => {
             let folders = Folders::find()?;
-            folders.start_log();
+            logging::start(&folders.state);
             event_loop::hold(&socket, folders.data)
         }
         Some(Command::SoloKeeper(arguments)) => solo::keep(arguments),
@@ -109,9 +110,9 @@ fn play_solo(settings: &Settings, credentials: Credentials) -> anyhow::Result<()
     world.stop().and(played.map(drop))
 }
 
-/// A reader that has seen enough, as `head` does, is no error.
+/// It may quote a file or a name, so it is cleaned. A reader that has seen enough, as `head` does, is no error.
 fn print(text: &str) -> anyhow::Result<()> {
-    match io::stdout().write_all(text.as_bytes()) {
+    match io::stdout().write_all(text::clean_except(text, &['\n', '\t']).as_bytes()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         result => result.context("cannot write the output"),
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 
 use super::folders::Folders;
-use super::password;
+use super::{logging, password};
 use crate::app::{App, Display};
 use crate::cli::Flags;
 use crate::client::{Client, PictureCache};
@@ -47,7 +47,7 @@ fn read(path: &Path) -> io::Result<String> {
 impl Settings {
     pub fn load(flags: Flags) -> anyhow::Result<Self> {
         let folders = Folders::find()?;
-        folders.start_log();
+        logging::start(&folders.state);
         let path = folders.config.join("config.toml");
         let config = match read(&path) {
             Ok(source) => {

@@ -12,6 +12,11 @@ impl Deframer {
         self.received.extend_from_slice(bytes);
     }
 
+    /// For when all whole packets have been taken.
+    pub fn is_mid_packet(&self) -> bool {
+        !self.received.is_empty()
+    }
+
     pub fn poll_packet(&mut self) -> Option<Bytes> {
         let (length, rest) = self.received.split_first_chunk()?;
         let length = usize::from(u16::from_be_bytes(*length));

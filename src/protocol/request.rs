@@ -120,6 +120,14 @@ pub fn password_command(text: &str) -> Option<&'static str> {
     })
 }
 
+/// For a typed line, where such a command may also follow a `;`, a `bind` or the like.
+pub fn may_hold_password(line: &str) -> bool {
+    let words: Vec<&str> =
+        line.split([' ', ';', '\'', '"']).filter(|word| !word.is_empty()).collect();
+    let is_raw = words.iter().any(|word| word.eq_ignore_ascii_case("cmd"));
+    is_raw || words.windows(2).any(|pair| password_command(&pair.join(" ")).is_some())
+}
+
 /// The commands that can erase a character.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Erasure {

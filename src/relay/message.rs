@@ -81,6 +81,8 @@ pub enum News {
     /// The serial of a command that will never be acknowledged.
     Dropped(u16),
     Space(space::Answer),
+    /// The server floods or stalls, or has ceased to.
+    Trouble(Option<Text>),
 }
 
 /// Static data.

@@ -4,13 +4,14 @@
 //! download is never mistaken for a server. The next attempt clears it away.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 
 use super::apt::Apt;
 use super::installation::Installation;
+use crate::stderr;
 
 const SERVER_PACKAGE: &str = "crossfire-server";
 const PACKAGES: [&str; 3] = [SERVER_PACKAGE, "crossfire-common", "crossfire-maps"];
@@ -29,12 +30,12 @@ pub(super) fn install(destination: &Path) -> Result<Installation> {
 
     let staging = destination.with_extension("partial");
     remove_tree(&staging)?;
-    progress(&format!("Getting the Crossfire server into {}", destination.display()));
-    progress("This happens once: about 30 MB to download, 280 MB on disk.");
+    stderr::tell(&format!("Getting the Crossfire server into {}", destination.display()));
+    stderr::tell("This happens once: about 30 MB to download, 280 MB on disk.");
     let outcome = build(&staging, lock.try_clone()?, &destination);
     let cleared = remove_tree(&staging);
     outcome.and(cleared)?;
-    progress("The server is ready.");
+    stderr::tell("The server is ready.");
     Installation::at(&destination)
 }
 
@@ -48,13 +49,13 @@ fn build(staging: &Path, lock: File, destination: &Path) -> Result<()> {
         tempfile::tempdir()?
     };
     let mut apt = Apt::new(scratch.path(), lock)?;
-    progress("Reading the package lists...");
+    stderr::tell("Reading the package lists...");
     apt.update()?;
     unpack(&apt, &PACKAGES, &tree)?;
     Installation::at(&tree)?;
 
     if Installation::working(&tree).is_none() {
-        progress("The server needs libraries that this system lacks.");
+        stderr::tell("The server needs libraries that this system lacks.");
         let missing = apt.missing(&server_libraries(&apt.dependencies(SERVER_PACKAGE)?))?;
         unpack(&apt, &missing, &tree)?;
         Installation::working(&tree).context(
@@ -73,9 +74,12 @@ fn unpack(apt: &Apt, packages: &[impl AsRef<str>], tree: &Path) -> Result<()> {
     if packages.is_empty() {
         return Ok(());
     }
-    progress(&format!("Downloading {}...", packages.join(", ")));
+    stderr::tell(&format!("Downloading {}...", packages.join(", ")));
     for archive in apt.download(&packages)? {
-        progress(&format!("Unpacking {}...", archive.file_name().unwrap_or_default().display()));
+        stderr::tell(&format!(
+            "Unpacking {}...",
+            archive.file_name().unwrap_or_default().display()
+        ));
         apt.extract(&archive, tree)?;
         fs::remove_file(archive)?;
     }
@@ -94,7 +98,7 @@ fn lock(path: &Path) -> io::Result<File> {
     let file = File::options().read(true).append(true).create(true).open(path)?;
     match file.try_lock() {
         Err(TryLockError::WouldBlock) => {
-            progress("Waiting for another glyphfire to finish getting the server...");
+            stderr::tell("Waiting for another glyphfire to finish getting the server...");
             file.lock()?;
         }
         other => other?,
@@ -107,11 +111,6 @@ fn remove_tree(path: &Path) -> Result<()> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
         other => other.with_context(|| format!("cannot remove {}", path.display())),
     }
-}
-
-/// Unlike `eprintln!`, does not panic once the terminal has gone.
-fn progress(line: &str) {
-    let _ = writeln!(io::stderr(), "{line}");
 }
 
 #[cfg(test)]

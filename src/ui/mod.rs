@@ -70,8 +70,8 @@ pub struct Ui {
     sequence: Sequence,
     /// The question whether to import keys, which outlasts the screens until it is answered.
     import_offer: Option<String>,
-    /// What is said across the top row while a relay is out of touch.
-    absence: Option<String>,
+    /// What is said across the top row while the screen may not show the game as it is.
+    trouble: Option<String>,
     nesting: u8,
     /// Whether what is being performed is a Lua script's doing.
     is_sandboxed: bool,
@@ -97,7 +97,7 @@ impl Ui {
             dialog: None,
             sequence: Sequence::default(),
             import_offer: None,
-            absence: None,
+            trouble: None,
             nesting: 0,
             is_sandboxed: false,
             script_has_acted: false,
@@ -208,9 +208,9 @@ impl Ui {
         self.play.interrupt();
     }
 
-    /// Moves that were made blind are dropped, when touch is lost and when it is regained.
-    pub fn handle_absence(&mut self, absence: Option<String>, context: &mut Context) {
-        if std::mem::replace(&mut self.absence, absence).is_some() != self.absence.is_some() {
+    /// Moves that were made blind are dropped, when a trouble begins and when it ends.
+    pub fn handle_trouble(&mut self, trouble: Option<String>, context: &mut Context) {
+        if std::mem::replace(&mut self.trouble, trouble).is_some() != self.trouble.is_some() {
             self.let_go(context);
             context.client.queue.discard_moves();
             self.forget_frame();
@@ -350,10 +350,10 @@ impl Ui {
         if let Some(hints) = hints {
             hints.draw(&mut canvas, dialog_area);
         }
-        if let Some(absence) = &self.absence {
+        if let Some(trouble) = &self.trouble {
             let (top, width) = (row(area, 0), area.width.into());
             canvas.clear(top);
-            canvas.line(top, Line::styled(format!(" {absence:width$}"), style::ALARM));
+            canvas.line(top, Line::styled(format!(" {trouble:width$}"), style::ALARM));
             canvas.advice.changed.iter_mut().for_each(|changed| changed.push(top));
         }
         if self.ascii {

@@ -1,7 +1,5 @@
 //! The kiosk behind a real sshd, set up by the very lines that `docs/ssh.md` gives.
 
-use std::path::{Path, PathBuf};
-
 use crate::support::sshd::{Sshd, save_vera, user_name};
 use crate::support::{GLYPHFIRE, PASSWORD, Player, Server};
 
@@ -49,11 +47,6 @@ impl Kiosk {
 /// Waits for the server's echo, which the command line's own cannot be taken for.
 fn says(player: &mut Player, words: &str) {
     player.types(&format!("'say {words}\r")).sees(&format!(": {words}"));
-}
-
-fn files_under(folder: &Path) -> Vec<PathBuf> {
-    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
 }
 
 #[test]
@@ -113,10 +106,8 @@ fn nothing_is_written_but_the_log_wherever_the_guest_points() {
     vera.types("'chat good morning\r").sees(": good morning");
     assert!(vera.types("\x03").ends().success());
 
-    let mut files = files_under(&home.path(""));
-    files.sort();
     let log = home.path(".local/state/glyphfire/log");
-    assert_eq!(files, [home.path(".config/glyphfire/config.toml"), log.clone()]);
+    assert_eq!(home.files(), [home.path(".config/glyphfire/config.toml"), log.clone()]);
     let log = std::fs::read_to_string(log).unwrap();
     assert!(!log.contains(PASSWORD) && !log.contains("good morning"), "{log}");
 }

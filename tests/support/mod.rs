@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub mod emulator;
+pub mod meddler;
 mod player;
 mod server;
 pub mod sshd;
@@ -55,6 +56,13 @@ pub fn replay_json(recording: &Path, arguments: &[&str]) -> serde_json::Value {
     let output = replay.args(["replay", "--json"]).arg(recording).args(arguments).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     serde_json::from_slice(&output.stdout).unwrap()
+}
+
+/// A number from `/proc/PID/status`.
+pub fn process_figure(process: u32, name: &str) -> u64 {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).unwrap();
+    let line = status.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':')).unwrap();
+    line.split_whitespace().next().unwrap().parse().unwrap()
 }
 
 /// The processor time of all its threads, from the scheduler, which counts far finer than clock ticks.

@@ -24,6 +24,22 @@ impl Home {
         self.0.path().join(name)
     }
 
+    /// All the plain files in it, in order.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let (mut folders, mut files) = (vec![self.0.path().to_owned()], Vec::new());
+        while let Some(folder) = folders.pop() {
+            for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+                if path.is_dir() {
+                    folders.push(path)
+                } else if path.is_file() {
+                    files.push(path)
+                }
+            }
+        }
+        files.sort();
+        files
+    }
+
     pub fn configure(&self, config: &str) {
         std::fs::create_dir_all(self.path(".config/glyphfire")).unwrap();
         std::fs::write(self.path(".config/glyphfire/config.toml"), config).unwrap();
@@ -261,12 +277,8 @@ impl Player {
         self
     }
 
-    /// A number from `/proc/PID/status`.
     pub fn process_figure(&self, name: &str) -> u64 {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id())).unwrap();
-        let line =
-            status.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':')).unwrap();
-        line.split_whitespace().next().unwrap().parse().unwrap()
+        super::process_figure(self.child.id(), name)
     }
 
     pub fn has_a_normal_terminal(&self) -> bool {

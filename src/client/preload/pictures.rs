@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 
 use crate::geometry::Extent;
-use crate::glyphs::picture::Picture;
+use crate::glyphs::picture::{MOST_TILES_A_SIDE, Picture};
 use crate::text::Text;
 
 /// Eight times the faces of the stock game.
@@ -20,6 +20,10 @@ impl PictureCache {
         let entry = |line: &str| {
             let (name, checksum, width, height, colour): (String, u32, u16, u16, [u8; 3]) =
                 serde_json::from_str(line).ok()?;
+            [width, height]
+                .iter()
+                .all(|side| (1..=MOST_TILES_A_SIDE).contains(side))
+                .then_some(())?;
             Some((
                 (Text::clean(&name), checksum),
                 Picture { size: Extent::new(width, height), colour },

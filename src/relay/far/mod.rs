@@ -15,6 +15,7 @@ use super::message::{Block, Down, LONGEST_SILENCE, News, Order, Terms, Up, hash}
 use super::space::{Answer, Request};
 use super::trickle::Trickle;
 use crate::address::Address;
+use crate::text::Text;
 
 pub const LONGEST_HOLD_SECONDS: u32 = 24 * 60 * 60;
 
@@ -232,6 +233,11 @@ impl<H: Host> Far<H> {
 
     pub fn handle_connected(&mut self) {
         self.tell(News::Connected);
+    }
+
+    /// What is wrong with the server, until it is `None` again.
+    pub fn handle_trouble(&mut self, trouble: Option<&str>) {
+        self.tell(News::Trouble(trouble.map(Text::clean)));
     }
 
     pub fn handle_disconnected(&mut self, reason: &str) {

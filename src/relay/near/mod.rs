@@ -62,6 +62,7 @@ pub enum Notice {
         cause: Text,
     },
     InTouch,
+    Trouble(Option<Text>),
 }
 
 pub struct Near {
@@ -266,6 +267,7 @@ impl Near {
                 self.handle_atlas_part(&part, left.into())?;
             }
             News::Connected => self.notify(Notice::Connected),
+            News::Trouble(trouble) => self.notify(Notice::Trouble(trouble)),
             News::Closed(reason) => self.close(&reason),
             News::Dropped(serial) => self.notify(Notice::Dropped(serial)),
             News::Space(answer) => self.events.push_back(Event::Space(answer)),

@@ -8,7 +8,7 @@ use crate::keymap::SERVER_COMMANDS;
 use crate::keymap::action::{Action, Motion, Step, play_actions, split_line};
 use crate::profile::Change;
 use crate::protocol::item::{Item, Tag};
-use crate::protocol::request::{LONGEST_COMMAND, password_command};
+use crate::protocol::request::{LONGEST_COMMAND, may_hold_password, password_command};
 use crate::ui::outcome::Outcome;
 use crate::ui::widgets::field::Field;
 use crate::ui::widgets::{Canvas, after};
@@ -69,8 +69,7 @@ impl CommandLine {
         match steps(line) {
             Err(refusal) => context.complain(&refusal),
             Ok(steps) => {
-                if !line.is_empty() && line.split(';').all(|part| password_command(part).is_none())
-                {
+                if !line.is_empty() && !may_hold_password(line) {
                     context.remember(Change::Typed(line.into()));
                 }
                 return Outcome::PerformAll(steps);
