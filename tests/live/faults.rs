@@ -82,7 +82,8 @@ fn reset_is_named_and_reconnecting_is_offered() {
 /// What would be saved, if it could be.
 fn plays_and_binds(vera: &mut Player) {
     is_heard(vera, "before");
-    vera.sees("Not saved").types("'bind say bound\r").sees("Press").types("K").sees("cannot");
+    vera.sees("Not saved").types("'bind say bound\r").sees("Press").types("K").sees("Vera.toml");
+    assert!(!vera.screen().contains("is now"));
     vera.types("'cwindow 3\r");
     is_heard(vera, "after");
     assert!(vera.types("\x03").ends().success());

@@ -224,8 +224,12 @@ impl Player {
     pub fn does(&mut self, keys: &str) -> &mut Self {
         let before = self.commands_sent().len();
         self.types(keys).waits_for(&format!("{keys:?} to be done"), |player| {
-            let sent = player.commands_sent().len();
-            sent > before && player.received("comc ").len() >= sent
+            let mut sent = packets(&player.recording, "c2s");
+            sent.retain(|packet| packet.starts_with(b"ncom "));
+            let is_done = |last: &Vec<u8>| {
+                player.received("comc ").iter().any(|answer| answer[5..7] == last[5..7])
+            };
+            sent[before..].last().is_some_and(is_done)
         });
         self.watches_for(BETWEEN_TAPS)
     }
