@@ -6,7 +6,7 @@
 #[path = "../tests/support/mod.rs"]
 mod support;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -14,6 +14,7 @@ use std::time::{Duration, Instant};
 use fastrand::Rng;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
+use support::sshd::save_vera;
 use support::{GLYPHFIRE, Home, PASSWORD, Player, Server, packets, process_figure, replay_json};
 
 const SIZE: (u16, u16) = (120, 40);
@@ -72,44 +73,64 @@ fn cut_link(home: &Home) {
     kill_process(Pid::from_raw(carrier).unwrap(), Signal::KILL).unwrap();
 }
 
-/// The faces of what comes and goes by itself between two logins.
-fn restless_faces(recording: &Path) -> HashSet<u64> {
+/// What each face depicts, but for those that come and go by themselves between two logins.
+/// The frames of an animation differ in the end of their names, which is left out.
+fn lasting_faces(recording: &Path) -> HashMap<u16, String> {
     let announced = packets(recording, "s2c");
     let faces: Vec<_> =
         announced.iter().filter_map(|packet| packet.strip_prefix(b"face2 ")).collect();
     let names = faces.iter().map(|face| str::from_utf8(&face[7..]).unwrap());
-    let explained =
-        Command::new(GLYPHFIRE).args(["glyphs", "explain", "--json"]).args(names).output().unwrap();
+    let explained = Command::new(GLYPHFIRE)
+        .args(["glyphs", "explain", "--json"])
+        .args(names.clone())
+        .output()
+        .unwrap();
     let meanings = serde_json::Deserializer::from_slice(&explained.stdout).into_iter::<Value>();
-    let restless = faces
+    let lasts = |meaning: Value| meaning["class"] != "creature" && meaning["class"] != "effect";
+    let entry = |(face, name): (&&[u8], &str)| {
+        (u16::from_be_bytes([face[0], face[1]]), name[..name.len() - 1].to_owned())
+    };
+    faces
         .iter()
-        .zip(meanings.map(Result::unwrap))
-        .filter(|(_, it)| it["class"] == "creature" || it["class"] == "effect");
-    restless.map(|(face, _)| u16::from_be_bytes([face[0], face[1]]).into()).collect()
+        .zip(names)
+        .map(entry)
+        .zip(meanings)
+        .filter_map(|(entry, meaning)| lasts(meaning.unwrap()).then_some(entry))
+        .collect()
 }
 
-/// The faces on each tile that is in sight, and the inventory. Tags change with each login.
-fn leave(mut vera: Player) -> (Vec<Vec<u64>>, Vec<String>) {
+fn log_in(server: &Server, home: &Home, flags: &[&str]) -> Player {
+    let login =
+        home.glyphfire(&[&server.address, "--account", "ada", "--character", "Vera"]).args(flags);
+    let mut vera = Player::recorded(login.env("GLYPHFIRE_PASSWORD", PASSWORD), SIZE, home);
+    vera.sees("? help");
+    vera
+}
+
+/// What is on each tile of the view, and the inventory. Tags change with each login.
+fn leave(mut vera: Player) -> (Vec<Vec<String>>, Vec<String>) {
     vera.resizes(SIZE.0, SIZE.1).watches_for(Duration::from_secs(3)).settles();
     assert!(vera.types("\x03").ends().success());
-    let (state, restless) = (replay_json(&vera.recording, &[]), restless_faces(&vera.recording));
-    let mut tiles =
-        serde_json::from_value::<Vec<Vec<Vec<u64>>>>(state["view"].clone()).unwrap().concat();
-    tiles.iter_mut().for_each(|faces| faces.retain(|face| !restless.contains(face)));
+    let (state, names) = (replay_json(&vera.recording, &[]), lasting_faces(&vera.recording));
+    let tiles =
+        serde_json::from_value::<Vec<Vec<Vec<u16>>>>(state["view"].clone()).unwrap().concat();
+    let tiles = tiles
+        .iter()
+        .map(|faces| faces.iter().filter_map(|face| names.get(face).cloned()).collect());
     let describe = |item: &Value| format!("{} {} {}", item["name"], item["count"], item["flags"]);
     let mut inventory: Vec<_> =
         state["inventory"].as_array().unwrap().iter().map(describe).collect();
     inventory.sort();
-    (tiles, inventory)
+    (tiles.collect(), inventory)
 }
 
 /// Gives a report, and whether all was well.
 fn soak(is_relayed: bool, time: Duration, seed: u64) -> (String, bool) {
     let (server, home, mut random) = (Server::start(), Home::new(), Rng::with_seed(seed));
-    if is_relayed {
-        home.configure(&format!("via-command = \"echo $$ > carrier; exec '{GLYPHFIRE}' relay\""));
-    }
-    let mut vera = Player::new_in_scorn(&server, &home, SIZE);
+    // The server renames a new character's scroll without saying so, so this one has played before.
+    save_vera(&server);
+    let relay = ["--via-command", &format!("echo $$ > carrier; exec '{GLYPHFIRE}' relay")];
+    let mut vera = log_in(&server, &home, if is_relayed { &relay } else { &[] });
     vera.commands("dm secret").commands("addexp Vera 100000");
     let (mut client, mut relay, mut actions) = (Vec::new(), Vec::new(), 0);
     for _ in 0..SAMPLES {
@@ -128,11 +149,7 @@ fn soak(is_relayed: bool, time: Duration, seed: u64) -> (String, bool) {
     vera.commands("nodm");
     let (tiles, inventory) = leave(vera);
 
-    let login =
-        home.glyphfire(&[&server.address, "--direct", "--account", "ada", "--character", "Vera"]);
-    let mut again = Player::recorded(login.env("GLYPHFIRE_PASSWORD", PASSWORD), SIZE, &home);
-    again.sees("? help");
-    let (fresh_tiles, fresh_inventory) = leave(again);
+    let (fresh_tiles, fresh_inventory) = leave(log_in(&server, &home, &[]));
     let in_sight = tiles.iter().filter(|faces| !faces.is_empty()).count();
     let differences: Vec<_> =
         tiles.iter().zip(&fresh_tiles).enumerate().filter(|(_, (old, new))| old != new).collect();
