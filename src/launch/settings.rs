@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 
 use super::folders::Folders;
-use super::password;
+use super::{logging, password};
 use crate::app::{App, Display};
 use crate::cli::Flags;
 use crate::client::{Client, PictureCache};
@@ -58,7 +58,7 @@ pub fn read_config(folders: &Folders) -> anyhow::Result<Config> {
 impl Settings {
     pub fn load(flags: Flags) -> anyhow::Result<Self> {
         let folders = Folders::find()?;
-        folders.start_log();
+        logging::start(&folders.state);
         let config = read_config(&folders)?;
         // A file that a flag names is relative to where the user is, and one in the config to that.
         let named = |flag: &Option<String>, setting: &Option<String>, otherwise: &str| match (
