@@ -79,7 +79,7 @@ impl Client {
         };
         if step == Step::Name {
             // The map and the stats stay, for the server goes on sending only what changes.
-            self.world.player = Player::default();
+            (self.world.player, self.account) = (Player::default(), Text::default());
         }
         if self.phase != Phase::Answering && (step == Step::Name || self.phase != Phase::Playing) {
             self.enter(Phase::Answering);
@@ -91,12 +91,10 @@ impl Client {
         }
     }
 
-    /// The name and the password are kept, to log in with again after a lost connection.
+    /// The password is kept, to log in with again after a lost connection.
     pub(super) fn note_answer(&mut self, answer: &str) {
-        match self.interview.step {
-            Step::Name => self.account = answer.into(),
-            Step::Password => self.password = Secret::new(answer),
-            Step::PasswordAgain | Step::Other => {}
+        if self.interview.step == Step::Password {
+            self.password = Secret::new(answer);
         }
     }
 
@@ -118,6 +116,9 @@ impl Client {
     pub(super) fn begin_play(&mut self) {
         let interview = &mut self.interview;
         (interview.step, interview.password, interview.ends_at) = (Step::Other, None, None);
+        if self.phase == Phase::Answering {
+            self.account = self.world.player.name.clone();
+        }
         if self.phase != Phase::Playing {
             self.enter(Phase::Playing);
         }

@@ -219,13 +219,28 @@ pub(super) mod tests {
         assert_eq!(picture, Picture { size: Extent::new(2, 1), colour: [200, 10, 30] });
     }
 
+    const XPM: &[u8] = b"/* XPM */\nstatic char * old_moss_111_xpm[] = {\n\"2 2 2 1\",\n\
+        \" \ts None\tc None\",\n\".\ts Dark green\tm black\tc Green3\",\n\". \",\n\"  \"};\n";
+
+    #[test]
+    fn xpm_with_any_byte_damaged_is_refused_or_is_one_tile() {
+        for (index, byte) in
+            (0..XPM.len()).flat_map(|index| b"09\"#\0\xff ".map(|byte| (index, byte)))
+        {
+            let mut xpm = XPM.to_vec();
+            xpm[index] = byte;
+            assert!(name_in_xpm(&xpm).is_none_or(|name| name.contains('.')));
+            assert!(
+                study(Image::Xpm(&xpm)).ok().is_none_or(|(picture, _)| picture.size == Extent::ONE)
+            );
+        }
+    }
+
     #[test]
     fn xpm_gives_its_name_and_a_colour_that_x11_names() {
-        let xpm = b"/* XPM */\nstatic char * old_moss_111_xpm[] = {\n\"2 2 2 1\",\n\
-            \" \ts None\tc None\",\n\".\ts Dark green\tm black\tc Green3\",\n\". \",\n\"  \"};\n";
-        let (picture, outline) = study(Image::Xpm(xpm)).unwrap();
+        let (picture, outline) = study(Image::Xpm(XPM)).unwrap();
         assert_eq!((picture.colour, outline.cover), ([0, 205, 0], 25));
-        assert_eq!(name_in_xpm(xpm), Some("old_moss.111".into()));
+        assert_eq!(name_in_xpm(XPM), Some("old_moss.111".into()));
     }
 
     #[test]

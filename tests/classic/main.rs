@@ -104,3 +104,23 @@ fn script_that_waits_for_acknowledgements_runs_where_there_are_none() {
     let mut player = as_vera(&mock, &home, PASSWORD, &["--script", "sh walk"]);
     player.sees("You are at (6, 3).").sees("not know `mark`");
 }
+
+#[test]
+fn lost_connection_is_followed_by_the_same_login_with_no_typing() {
+    let (mock, home) = (Mock::start(Era::Of1999), Home::new());
+    let mut player = Player::spawn(home.glyphfire(&[&mock.address]), (80, 24));
+    player.sees("Your name").types("Vera\r").sees("the word?").types(&format!("{PASSWORD}\r"));
+    player.sees("17/17").types("'crash\r").sees("reconnect").types("\r");
+    player.sees("? help").types("'where\r").sees("You are at");
+    assert_eq!(mock.heard().iter().filter(|packet| *packet == "reply Vera").count(), 2);
+}
+
+#[test]
+fn held_key_stops_soon_after_it_is_let_go_where_nothing_is_acknowledged() {
+    let (mock, home) = (Mock::start(Era::Of1996), Home::new());
+    let mut player = as_vera(&mock, &home, PASSWORD, &packing(Era::Of1996));
+    let steps = || mock.heard().iter().filter(|order| *order == "east").count();
+    player.sees("17/17").types(&"l".repeat(40)).waits_for("a step", |_| steps() > 0);
+    player.types("'where\r").sees("You are at");
+    assert!(steps() <= 4, "{} steps", steps());
+}

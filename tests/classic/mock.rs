@@ -140,6 +140,7 @@ impl Session {
                 ("reply", _) => self.hear(rest),
                 ("askface", _) => self.send_picture(rest.parse().unwrap()),
                 ("examine" | "lookat", _) => self.say("drawinfo 0 It has seen better days."),
+                (_, Some(order)) if order == "crash" => return Ok(()),
                 (_, Some(order)) if self.stage == Stage::Play => {
                     if command == "ncom" {
                         self.send(&[b"comc ", &packet[5..7], &120_000u32.to_be_bytes()]);
