@@ -360,6 +360,10 @@ impl Loop {
     fn step_away(&mut self) {
         self.app.let_go(Instant::now());
         self.write_server(Instant::now());
+        self.give_terminal_back();
+    }
+
+    fn give_terminal_back(&mut self) {
         if !tty::is_taken() {
             return tty::give_back();
         }

@@ -209,7 +209,7 @@ impl Loop {
 
     fn show_prompt(&mut self, text: &str) -> io::Result<()> {
         if !self.is_prompting {
-            self.step_away();
+            self.give_terminal_back();
             self.is_prompting = true;
             self.take_terminal()?;
             if self.relayed().is_some_and(|relayed| relayed.near.has_connected()) {
