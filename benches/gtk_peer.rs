@@ -6,16 +6,14 @@
 mod gtk;
 #[path = "../tests/support/mod.rs"]
 mod support;
-#[path = "parts/tap.rs"]
-mod tap;
 
 use std::fs;
 use std::time::{Duration, Instant};
 
 use gtk::Desktop;
 use support::sshd::save_vera;
+use support::tap::Tap;
 use support::{Home, PASSWORD, PATIENCE, Player, Server, cpu_time, scorn_walk};
-use tap::Tap;
 
 const STARTS: usize = 5;
 

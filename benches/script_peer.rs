@@ -8,9 +8,6 @@ mod gtk;
 #[path = "../tests/support/mod.rs"]
 mod support;
 #[allow(dead_code)]
-#[path = "parts/tap.rs"]
-mod tap;
-
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::PathBuf;
@@ -19,8 +16,8 @@ use std::time::{Duration, Instant};
 
 use gtk::Desktop;
 use support::sshd::save_vera;
+use support::tap::Tap;
 use support::{Home, PASSWORD, PATIENCE, Player, Server};
-use tap::Tap;
 
 const PROBES: &str = include_str!("parts/probes.txt");
 

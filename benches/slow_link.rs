@@ -9,8 +9,6 @@
 mod picture;
 #[path = "../tests/support/mod.rs"]
 mod support;
-#[path = "parts/tap.rs"]
-mod tap;
 #[path = "parts/throttle.rs"]
 mod throttle;
 
@@ -22,8 +20,8 @@ use picture::{Album, Reach};
 use pty_process::blocking::{Command, Pty};
 use rustix::event::{PollFd, PollFlags, Timespec};
 use support::sshd::{Sshd, save_vera};
+use support::tap::Tap;
 use support::{GLYPHFIRE, Home, PASSWORD, PATIENCE, Player, Server, scorn_walk};
-use tap::Tap;
 use throttle::Line;
 
 const LINE: Line = Line { bits_per_second: 9_600, round_trip: Duration::from_millis(300) };
@@ -105,7 +103,8 @@ impl FarEnd {
                 self.pty.write_all(keys.as_bytes()).unwrap();
                 self.waits_for("the end of a leg", |_| {
                     let now = tap.traffic();
-                    now.steps.len() >= goal || (now.commands > before.commands && now.is_at_rest())
+                    now.steps.len() >= goal
+                        || (now.commands.len() > before.commands.len() && now.is_at_rest())
                 });
             }
         }

@@ -7,8 +7,8 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
+use crate::support::tap::Tap;
 use crate::support::{Home, PASSWORD, server_root, wait_until};
-use crate::tap::Tap;
 
 const GTK_CLIENT: &str = "/usr/games/crossfire-client-gtk2";
 const ISOLATED: &str = "--isolated";

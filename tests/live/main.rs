@@ -4,6 +4,7 @@ mod features;
 mod lua;
 mod play;
 mod programs;
+mod relay;
 mod solo;
 mod ssh;
 #[path = "../support/mod.rs"]

@@ -5,8 +5,11 @@
 
 pub mod emulator;
 mod player;
+pub mod proxy;
+pub mod relay_host;
 mod server;
 pub mod sshd;
+pub mod tap;
 
 use std::path::Path;
 use std::time::{Duration, Instant};

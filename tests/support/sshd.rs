@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::net::TcpListener;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 
 use super::{Home, Player, Server, wait_until};
@@ -53,12 +53,23 @@ impl Sshd {
         let config = format!(
             "ListenAddress 127.0.0.1\nPidFile none\nStrictModes no\nUsePAM no\n\
              PasswordAuthentication no\nKbdInteractiveAuthentication no\nPermitUserRC no\n\
-             HostKey \"{}\"\nAuthorizedKeysFile \"{}\"\nSetEnv \"HOME={}\"\n{rules}\n",
+             HostKey \"{}\"\nAuthorizedKeysFile \"{}\"\n\
+             SetEnv \"HOME={}\" \"XDG_RUNTIME_DIR={}\" PATH=/usr/bin:/bin\n{rules}\n",
             files.path("host_key").display(),
             files.path("user_key.pub").display(),
             home.path("").display(),
+            files.path("run").display(),
         );
         fs::write(files.path("sshd_config"), config).unwrap();
+        fs::create_dir(files.path("run")).unwrap();
+        let config = format!(
+            "HostName 127.0.0.1\nHostKeyAlias private-sshd\nStrictHostKeyChecking yes\n\
+             GlobalKnownHostsFile /dev/null\nIdentitiesOnly yes\nSendEnv LANG\n\
+             UserKnownHostsFile \"{}\"\nIdentityFile \"{}\"\n",
+            files.path("known_hosts").display(),
+            files.path("user_key").display(),
+        );
+        fs::write(files.path("ssh_config"), config).unwrap();
         let listening = (0..PORT_ATTEMPTS).find_map(|_| listen(&files));
         let (daemon, port) = listening.expect("other programs took every free port first");
         Self { port, home, files, daemon }
@@ -66,21 +77,24 @@ impl Sshd {
 
     /// Reaches this sshd at `port`, its own or a proxy's. Further arguments follow the host's name.
     pub fn ssh(&self, port: u16) -> pty_process::blocking::Command {
-        let known_hosts =
-            format!("UserKnownHostsFile={}", self.files.path("known_hosts").display());
-        let options = [
-            &known_hosts,
-            "GlobalKnownHostsFile=/dev/null",
-            "HostKeyAlias=private-sshd",
-            "StrictHostKeyChecking=yes",
-            "IdentitiesOnly=yes",
-            "BatchMode=yes",
-            "SendEnv=LANG",
-        ];
-        let ssh = self.files.command("ssh").args(["-F", "/dev/null", "-p", &port.to_string()]);
-        let ssh = ssh.arg("-i").arg(self.files.path("user_key"));
-        ssh.args(options.iter().flat_map(|option| ["-o", option]))
-            .arg(format!("{}@127.0.0.1", user_name()))
+        let ssh = self.files.command("ssh").arg("-F").arg(self.ssh_config());
+        ssh.args(["-oBatchMode=yes", "-p", &port.to_string(), "127.0.0.1"])
+    }
+
+    /// With this file, any host's name leads to loopback.
+    pub fn ssh_config(&self) -> PathBuf {
+        self.files.path("ssh_config")
+    }
+
+    /// What programs on the far side get as `XDG_RUNTIME_DIR`.
+    pub fn runtime_folder(&self) -> PathBuf {
+        self.files.path("run")
+    }
+
+    pub fn lock_key(&self, passphrase: &str) {
+        let mut keygen = Command::new("ssh-keygen");
+        keygen.args(["-p", "-a", "1", "-P", "", "-N", passphrase, "-f"]);
+        assert!(keygen.arg(self.files.path("user_key")).output().unwrap().status.success());
     }
 }
 

@@ -1,0 +1,106 @@
+//! The bytes of a cold login, a warm one and the Scorn walk, directly and through the relay.
+
+use std::io::Write;
+use std::time::{Duration, Instant};
+
+use flate2::Compression;
+use flate2::write::DeflateEncoder;
+
+use crate::support::relay_host::{RelayHost, as_vera};
+use crate::support::sshd::save_vera;
+use crate::support::tap::Tap;
+use crate::support::{Home, Player, Server, scorn_walk};
+
+const SIZE: (u16, u16) = (120, 40);
+
+/// Reads that are closer than this belong to one tick of the server.
+const BURST: Duration = Duration::from_millis(10);
+
+/// For the pictures that are fetched once the map is known.
+const REST: Duration = Duration::from_secs(1);
+
+/// Upstream and downstream.
+type Bytes = [usize; 2];
+
+/// For each way of counting: a cold login, a warm login, and the walk.
+type Rows = [[Bytes; 3]; 2];
+
+/// `start` gives a client, and a meter of what has passed since it was started.
+fn measure<M: Fn() -> [Bytes; 2]>(start: impl Fn() -> (Player, M)) -> Rows {
+    let log_in = || {
+        let (mut vera, meter) = start();
+        vera.sees("? help").sees("@").watches_for(REST);
+        (meter(), vera, meter)
+    };
+    let (cold, mut vera, _) = log_in();
+    assert!(vera.types("\x03").ends().success());
+    let (warm, mut vera, meter) = log_in();
+    for key in scorn_walk() {
+        vera.steps(&key);
+    }
+    assert_eq!(vera.steps_taken(), scorn_walk().len());
+    let all = meter();
+    assert!(vera.types("\x03").ends().success());
+    [0, 1].map(|row| [cold[row], warm[row], [0, 1].map(|way| all[row][way] - warm[row][way])])
+}
+
+fn deflated(reads: &[(Instant, Vec<u8>)]) -> usize {
+    let mut stream = DeflateEncoder::new(Vec::new(), Compression::default());
+    for burst in reads.chunk_by(|(earlier, _), (later, _)| *later - *earlier < BURST) {
+        burst.iter().for_each(|(_, bytes)| stream.write_all(bytes).unwrap());
+        stream.flush().unwrap();
+    }
+    stream.get_ref().len()
+}
+
+fn direct() -> Rows {
+    let (server, home) = (Server::start(), Home::new());
+    save_vera(&server);
+    measure(|| {
+        let tap = Tap::before(&server.address);
+        let vera = Player::recorded(as_vera(home.glyphfire(&[]), &tap.address), SIZE, &home);
+        (vera, move || {
+            let traffic = tap.traffic();
+            [traffic.bytes(), [0, deflated(&traffic.reads)]]
+        })
+    })
+}
+
+fn relayed() -> Rows {
+    let (server, host, home) = (Server::start(), RelayHost::start(), Home::new());
+    save_vera(&server);
+    host.wrap_ssh("tee up |", "| tee down");
+    measure(|| {
+        let (host, home, before) = (&host, &home, host.proxy.bytes());
+        let vera = Player::recorded(as_vera(host.client(home), &server.address), SIZE, home);
+        (vera, move || {
+            let link =
+                ["up", "down"].map(|name| home.path(name).metadata().unwrap().len() as usize);
+            [link, [0, 1].map(|way| host.proxy.bytes()[way] - before[way])]
+        })
+    })
+}
+
+pub fn report() {
+    let ([plain, zipped], [link, ssh]) = std::thread::scope(|scope| {
+        let direct = scope.spawn(direct);
+        let relayed = relayed();
+        (direct.join().unwrap(), relayed)
+    });
+    println!("| Bytes down (up) | Cold login | Warm login | A step |\n|---|--:|--:|--:|");
+    for (name, [cold, warm, walk]) in [
+        ("Direct", plain),
+        ("One deflate stream of it", zipped),
+        ("The link", link),
+        ("The link in ssh", ssh),
+    ] {
+        let steps = scorn_walk().len();
+        let cells =
+            [cold, warm, walk.map(|bytes| (bytes + steps / 2) / steps)].map(|it| match it {
+                [0, down] => down.to_string(),
+                [up, down] => format!("{down} ({up})"),
+            });
+        println!("| {name} | {} |", cells.join(" | "));
+    }
+    println!("| Target for the link | | 2500 | 70 |\n");
+}

@@ -1,0 +1,136 @@
+//! Walking speed, the picture's delay and the overshoot, directly and through a slow line.
+//!
+//! A tap beside the server times the steps. The player is a dungeon master, whom nothing blocks, and
+//! goes due south from Scorn's square. A Lua status, drawn with the map, says which step is shown.
+
+use std::time::{Duration, Instant};
+
+use crate::support::relay_host::{RelayHost, as_vera};
+use crate::support::sshd::save_vera;
+use crate::support::tap::Tap;
+use crate::support::{Home, PATIENCE, Player, Server};
+use crate::throttle::Line;
+
+const LINE: Line = Line { bits_per_second: 2_400, round_trip: Duration::from_millis(600) };
+const SIZE: (u16, u16) = (120, 40);
+const WALK: Duration = Duration::from_secs(8);
+const KEY_REPEAT: Duration = Duration::from_millis(33);
+
+/// Without a step for this long, nothing more is on its way.
+const STANDSTILL: Duration = Duration::from_secs(3);
+
+const ODOMETER: &str = r#"
+    game.command("odometer", function()
+      local start = game.position().y
+      while true do
+        local y = game.position().y
+        game.status("Step " .. y - start .. ".")
+        game.wait_until(function() return game.position().y ~= y end)
+      end
+    end)"#;
+
+struct Gait {
+    name: &'static str,
+    first: &'static str,
+    repeated: &'static str,
+    last: &'static str,
+}
+
+const GAITS: [Gait; 3] = [
+    Gait { name: "Held key", first: "j", repeated: "j", last: "" },
+    // Any key cuts a count short, and a digit does nothing else.
+    Gait { name: "Count", first: "99j", repeated: "", last: "1" },
+    Gait { name: "Run", first: "\x1b[1;5B", repeated: "\x1b[1;5B", last: "" },
+];
+
+fn step_shown(player: &Player) -> Option<usize> {
+    player.screen().split_once("Step ")?.1.split_once('.')?.0.parse().ok()
+}
+
+/// Gives the cells of a row. `bytes` counts what has passed the client's end, up and down.
+fn walk(vera: &mut Player, tap: &Tap, gait: &Gait, bytes: impl Fn() -> [usize; 2]) -> String {
+    vera.sees("? help").sees("@").commands("dm secret").types("'odometer\r").sees("Step 0.");
+    vera.watches_for(STANDSTILL);
+    assert!(tap.traffic().steps.is_empty());
+
+    let mut shown_at = Vec::new();
+    let mut watch_until = |vera: &mut Player, end: Instant| {
+        while Instant::now() < end {
+            let step = step_shown(vera.watches_for(Duration::from_millis(3))).unwrap_or(0);
+            shown_at.resize(step.max(shown_at.len()), Instant::now());
+        }
+        shown_at.len()
+    };
+    let (start, bytes_before) = (Instant::now(), bytes());
+    vera.types(gait.first);
+    for repeat in 1..=WALK.div_duration_f64(KEY_REPEAT) as u32 {
+        watch_until(vera, start + KEY_REPEAT * repeat);
+        vera.types(gait.repeated);
+    }
+    vera.types(gait.last);
+    let released = Instant::now();
+    let steps = loop {
+        assert!(released.elapsed() < PATIENCE, "the walk did not end:\n{}", vera.screen());
+        let shown = watch_until(vera, Instant::now() + Duration::from_millis(100));
+        let steps = tap.traffic().steps;
+        if shown == steps.len() && steps.last().is_some_and(|last| last.elapsed() > STANDSTILL) {
+            break steps;
+        }
+    };
+
+    let mut delays =
+        Vec::from_iter(steps.iter().zip(shown_at).map(|(&taken, shown)| shown - taken));
+    delays.sort();
+    let [up, down] = [0, 1].map(|way| (bytes()[way] - bytes_before[way]) / steps.len());
+    format!(
+        "{:.1} | {:.2} s, {:.2} s | {} | {down} ({up})",
+        (steps.len() - 1) as f64 / (steps[steps.len() - 1] - steps[0]).as_secs_f64(),
+        delays[delays.len() / 2].as_secs_f64(),
+        delays[delays.len() - 1].as_secs_f64(),
+        steps.iter().filter(|&&step| step > released).count(),
+    )
+}
+
+fn stage() -> (Server, Home) {
+    let (server, home) = (Server::start(), Home::new());
+    save_vera(&server);
+    home.configure("keymap = 'mine.toml'");
+    std::fs::write(home.path(".config/glyphfire/mine.toml"), "script = 'mine.lua'").unwrap();
+    std::fs::write(home.path(".config/glyphfire/mine.lua"), ODOMETER).unwrap();
+    (server, home)
+}
+
+fn direct(gait: &Gait) -> String {
+    let (server, home) = stage();
+    let tap = Tap::before(&server.address);
+    let mut vera = Player::recorded(as_vera(home.glyphfire(&[]), &tap.address), SIZE, &home);
+    walk(&mut vera, &tap, gait, || tap.traffic().bytes())
+}
+
+fn relayed(gait: &Gait) -> String {
+    let ((server, home), host) = (stage(), RelayHost::start());
+    let tap = Tap::before(&server.address);
+    let log_in = |port| as_vera(host.client_by(port, &home), &tap.address);
+    // The first login fills the cache.
+    Player::spawn(log_in(host.proxy.port), SIZE).sees("? help").sees("@").types("\x03").ends();
+    let mut vera = Player::recorded(log_in(LINE.lead_to(host.proxy.port)), SIZE, &home);
+    vera.waits_for("ssh's handshake", |vera| !vera.received("version ").is_empty());
+    walk(&mut vera, &tap, gait, || host.proxy.bytes())
+}
+
+pub fn report() {
+    println!(
+        "| Keys | Way | Steps a second | Picture behind, median and worst | Steps after release | Bytes a step, down (up) |"
+    );
+    println!("|---|---|--:|--:|--:|--:|");
+    std::thread::scope(|scope| {
+        // They spend nearly all their time waiting for the line.
+        let slow = GAITS.each_ref().map(|gait| scope.spawn(move || relayed(gait)));
+        let slow = slow.map(|walk| walk.join().unwrap());
+        let fast = GAITS.each_ref().map(|gait| scope.spawn(move || direct(gait)));
+        for ((gait, fast), slow) in GAITS.iter().zip(fast).zip(slow) {
+            println!("| {} | Direct | {} |", gait.name, fast.join().unwrap());
+            println!("| {} | Slow line | {slow} |", gait.name);
+        }
+    });
+}

@@ -1,0 +1,82 @@
+//! Games through a relay, behind a real sshd.
+
+mod connecting;
+mod cuts;
+mod drops;
+mod host;
+mod play;
+
+use crate::support::relay_host::{RelayHost, as_vera, kill};
+use crate::support::sshd::save_vera;
+use crate::support::tap::Tap;
+use crate::support::{Home, Player, Server, wait_until};
+
+const OUT_OF_TOUCH: &str = "Out of touch";
+
+/// A server with Vera on it, a relay's host, and a player's machine.
+struct Stage {
+    home: Home,
+    host: RelayHost,
+    server: Server,
+}
+
+impl Stage {
+    fn set() -> Self {
+        let server = Server::start();
+        save_vera(&server);
+        Self { home: Home::new(), host: RelayHost::start(), server }
+    }
+
+    fn dial(&self, server: &str) -> Player {
+        Player::recorded(as_vera(self.host.client(&self.home), server), (120, 40), &self.home)
+    }
+
+    fn vera(&self) -> Player {
+        in_play(self.dial(&self.server.address))
+    }
+
+    /// The tap is between the relay and the server.
+    fn tapped_vera(&self) -> (Player, Tap) {
+        let tap = Tap::before(&self.server.address);
+        (in_play(self.dial(&tap.address)), tap)
+    }
+
+    fn install_lua(&self, source: &str) {
+        self.home.configure("keymap = 'mine.toml'");
+        let write = |name, text| std::fs::write(self.home.path(name), text).unwrap();
+        write(".config/glyphfire/mine.toml", "script = 'mine.lua'");
+        write(".config/glyphfire/mine.lua", source);
+    }
+
+    fn kill_ssh(&self) -> bool {
+        kill(&self.home, "ssh")
+    }
+
+    /// Cuts the link, and keeps it down until the proxy is unbarred.
+    fn strand(&self) {
+        self.host.proxy.bar(true);
+        assert!(self.kill_ssh());
+    }
+
+    fn wait_for_no_relay(&self) {
+        wait_until("the holder to end", || self.host.holders().is_empty());
+        assert_eq!(self.host.sockets(), [] as [std::path::PathBuf; 0]);
+    }
+
+    /// The player leaves, and sits down at a machine that has never seen the game.
+    fn change_machines(&mut self, mut player: Player) {
+        // Changes go to the save space one request at a time, each ahead of the next command.
+        assert!(player.settles().settles().commands("save").types("\x03").ends().success());
+        self.wait_for_no_relay();
+        self.home = Home::new();
+    }
+}
+
+fn in_play(mut player: Player) -> Player {
+    player.sees("? help").sees("@").settles();
+    player
+}
+
+fn says(player: &mut Player, words: &str) {
+    player.types(&format!("'say {words}\r")).sees(&format!("You say: {words}"));
+}
