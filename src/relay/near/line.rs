@@ -32,8 +32,9 @@ pub struct Line {
     send_at: Option<Instant>,
     last_sent: Instant,
     last_ping: Option<Instant>,
-    /// The shortest so far.
+    /// The shorter of the last two, for one pong may have waited behind a long frame.
     round_trip: Option<Duration>,
+    latest_round_trip: Option<Duration>,
     awaits_pong: bool,
 }
 
@@ -52,6 +53,7 @@ impl Line {
             last_sent: now,
             last_ping: None,
             round_trip: None,
+            latest_round_trip: None,
             awaits_pong: false,
         };
         line.output.push(greeting::of_client(game).as_bytes());
@@ -95,7 +97,7 @@ impl Line {
     pub fn handle_pong(&mut self, now: Instant) -> Option<Duration> {
         let sent = self.last_ping.filter(|_| std::mem::take(&mut self.awaits_pong))?;
         let took = now.saturating_duration_since(sent);
-        self.round_trip = Some(self.round_trip.map_or(took, |shortest| shortest.min(took)));
+        self.round_trip = Some(self.latest_round_trip.replace(took).unwrap_or(took).min(took));
         self.round_trip
     }
 
@@ -126,5 +128,24 @@ impl Line {
         self.push(&Up::Bye);
         self.cut_frame();
         self.output.into_rest()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn round_trip_follows_a_link_that_slows_down_but_not_one_late_pong() {
+        let mut now = Instant::now();
+        let mut line = Line::new(GameId(1), &Up::Resume(0), now);
+        line.is_answered = true;
+        let estimates = [20, 900, 20, 600, 650].map(|millis| {
+            now += BETWEEN_PINGS;
+            line.send(&Order::Packet(b"examine 1".into()), now);
+            assert!(line.poll_bytes(now).is_some());
+            line.handle_pong(now + Duration::from_millis(millis)).unwrap().as_millis()
+        });
+        assert_eq!(estimates, [20, 20, 20, 20, 600]);
     }
 }
