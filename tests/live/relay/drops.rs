@@ -52,11 +52,18 @@ fn link_that_stalls_is_shown_as_out_of_touch_and_goes_on() {
 
 #[test]
 #[ignore = "needs the real server"]
-fn link_that_stays_silent_is_dialled_again() {
+fn link_that_stays_silent_counts_as_dropped_and_is_dialled_again() {
     let stage = Stage::set();
+    stage.home.configure("on-drop = ['say link lost']");
     let (mut vera, tap) = stage.tapped_vera();
     stage.host.proxy.set(Condition::Silent);
-    vera.types("'say anyone there\r").sees(OUT_OF_TOUCH).sees("You say: anyone there");
+    stage.host.proxy.bar(true);
+    vera.types("'say anyone there\r").sees(OUT_OF_TOUCH);
+    vera.waits_for("the relay to act", |_| {
+        tap.traffic().commands.contains(&"say link lost".into())
+    });
+    stage.host.proxy.bar(false);
+    vera.sees("You say: link lost").sees("You say: anyone there");
     says(is_back_in_touch(&mut vera), "there you are");
     assert_eq!(stage.host.proxy.connections(), 2);
     assert_eq!(tap.traffic().commands.iter().filter(|it| *it == "say anyone there").count(), 1);
