@@ -6,6 +6,7 @@ mod lua;
 mod play;
 mod programs;
 mod query_login;
+mod relay;
 mod solo;
 mod ssh;
 #[path = "../support/mod.rs"]
