@@ -22,7 +22,6 @@ use crate::protocol::message::Message;
 use crate::protocol::spell::{Spell, SpellUpdate};
 use crate::protocol::stats::decode_stats;
 use crate::protocol::{DecodeError, Reader};
-use crate::world::items::MOST_ITEMS;
 
 /// Whether a packet calls for a new frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -197,9 +196,6 @@ fn stats(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
 fn items(client: &mut Client, body: &mut Reader, command: ItemCommand) -> Handled {
     let (location, items) = decode_items(body, command)?;
     items.into_iter().for_each(|item| client.world.add_item(location, item));
-    if client.world.items.len() > MOST_ITEMS {
-        client.fail(format!("the server sent more than {MOST_ITEMS} items."));
-    }
     Ok(())
 }
 

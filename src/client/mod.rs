@@ -10,6 +10,7 @@ pub mod creation;
 mod handlers;
 mod handshake;
 mod interview;
+mod limits;
 mod login;
 mod preload;
 mod queue;
@@ -101,6 +102,7 @@ pub struct Client {
     wanted_view: Option<Extent>,
     asked_view: Option<Extent>,
     gets_ticks: bool,
+    told_limits: Vec<&'static str>,
     /// Follows a recording: nobody hears its requests, so it never gives up on an answer.
     spectating: bool,
 }
@@ -135,6 +137,7 @@ impl Client {
             wanted_view: None,
             asked_view: None,
             gets_ticks: false,
+            told_limits: Vec::new(),
             spectating: false,
         }
     }
@@ -227,9 +230,13 @@ impl Client {
             return Redraw::No;
         };
         match (handler.run)(self, &mut body, now) {
-            Ok(()) => handler.redraw,
+            Ok(()) => {
+                self.check_limits();
+                handler.redraw
+            }
             Err(error) => {
                 log::warn!("skipped `{}`: {error}", name());
+                self.handle_skipped_packet(&error);
                 Redraw::No
             }
         }

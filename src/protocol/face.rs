@@ -3,6 +3,8 @@
 use super::{DecodeError, Reader};
 use crate::text::Text;
 
+const LONGEST_NAME: usize = 255;
+
 /// A face's number on this connection; other servers number them differently. 0 is no face.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
 pub struct FaceId(pub u16);
@@ -11,7 +13,7 @@ impl FaceId {
     /// Outside map packets the same number is sent in 32 bits.
     pub fn decode_wide(body: &mut Reader) -> Result<Self, DecodeError> {
         let number = u16::try_from(body.u32()?);
-        number.map(Self).map_err(|_| DecodeError::Invalid("face"))
+        number.map(Self).map_err(|_| DecodeError::PastLimit("a face's number", u16::MAX.into()))
     }
 }
 
@@ -36,7 +38,9 @@ impl FaceName {
         let _face_set = body.when(command == FaceCommand::Face2, Reader::u8)?;
         let checksum = body.when(command >= FaceCommand::Face1, Reader::u32)?;
         match body.rest() {
-            name if name.len() > 255 => Err(DecodeError::Invalid("face name")),
+            name if name.len() > LONGEST_NAME => {
+                Err(DecodeError::PastLimit("the length of a face's name", LONGEST_NAME))
+            }
             name => Ok(Self { id, checksum, name: Text::from_bytes(name) }),
         }
     }

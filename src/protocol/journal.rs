@@ -20,7 +20,7 @@ pub struct QuestState {
 
 impl Quest {
     pub fn decode(body: &mut Reader) -> Result<Self, DecodeError> {
-        let (code, title) = (body.u32()?, Text::from_bytes(body.bytes16()?));
+        let (code, title) = (body.u32()?, body.text16()?);
         let (_face, _repeatable, _parent) = (body.u32()?, body.u8()?, body.u32()?);
         Ok(Self {
             title,
@@ -46,7 +46,7 @@ pub struct Knowledge {
 impl Knowledge {
     pub fn decode(body: &mut Reader) -> Result<Self, DecodeError> {
         let code = body.u32()?;
-        let (kind, title) = (Text::from_bytes(body.bytes16()?), Text::from_bytes(body.bytes16()?));
+        let (kind, title) = (body.text16()?, body.text16()?);
         let _face = body.u32()?;
         Ok(Self { code, kind, title })
     }

@@ -7,12 +7,17 @@ use bytes::{Buf, TryGetError};
 
 use crate::text::Text;
 
+const LONGEST_PROSE: usize = 8 << 10;
+const MOST_PROSE_LINES: usize = 200;
+
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum DecodeError {
     #[error("the packet ends too early")]
     Truncated,
     #[error("the packet has a bad {0}")]
     Invalid(&'static str),
+    #[error("{0} is past the limit of {1}")]
+    PastLimit(&'static str, usize),
 }
 
 impl From<TryGetError> for DecodeError {
@@ -95,8 +100,24 @@ impl<'a> Reader<'a> {
         self.bytes8().map(Text::from_bytes)
     }
 
+    /// Thousands of these may be kept, so they are bounded.
+    fn prose16(&mut self) -> Result<&'a [u8]> {
+        let bytes = self.bytes16()?;
+        if bytes.len() > LONGEST_PROSE {
+            Err(DecodeError::PastLimit("a text's length", LONGEST_PROSE))
+        } else if bytes.split(|&byte| byte == b'\n').count() > MOST_PROSE_LINES {
+            Err(DecodeError::PastLimit("a text's number of lines", MOST_PROSE_LINES))
+        } else {
+            Ok(bytes)
+        }
+    }
+
+    pub fn text16(&mut self) -> Result<Text> {
+        self.prose16().map(Text::from_bytes)
+    }
+
     pub fn lines16(&mut self) -> Result<Vec<Text>> {
-        self.bytes16().map(Text::lines)
+        self.prose16().map(Text::lines)
     }
 
     /// Everything before the first of `separators`, which is skipped; or all that is left.

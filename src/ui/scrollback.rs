@@ -1,12 +1,13 @@
 //! Earlier messages, by channel and by search.
 
 use ratatui::layout::Rect;
+use ratatui::text::Line;
 
-use super::Input;
 use super::outcome::Outcome;
 use super::widgets::field::Field;
 use super::widgets::pager::Pager;
 use super::widgets::{Canvas, after, prose, row};
+use super::{Input, style};
 use crate::keymap::Mode;
 use crate::keymap::action::Action;
 use crate::protocol::message::Channel;
@@ -49,7 +50,11 @@ impl Scrollback {
         };
         let title =
             if search.is_empty() { name.into() } else { format!("{name} with \"{search}\"") };
-        let lines = messages.iter().filter(is_wanted).flat_map(prose::message).collect();
+        let loss = messages.loss().map(|loss| Line::styled(loss, style::QUIET));
+        let lines = loss
+            .into_iter()
+            .chain(messages.iter().filter(is_wanted).flat_map(prose::message))
+            .collect();
         self.pager = Pager::new(&title, lines)
             .at_end()
             .with_hints(&[(Action::Filter, "search"), (Action::NextTab, "channel")]);

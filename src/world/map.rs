@@ -109,6 +109,10 @@ impl Map {
         self.memory.get(place)
     }
 
+    pub fn is_memory_full(&self) -> bool {
+        self.memory.is_full()
+    }
+
     /// The top left and bottom right corners of all that is remembered.
     pub fn remembered_bounds(&self) -> (Point, Point) {
         self.memory.bounds().unwrap_or((self.player, self.player))

@@ -31,6 +31,10 @@ fn locate(place: Point) -> (Point, usize) {
 }
 
 impl Memory {
+    pub fn is_full(&self) -> bool {
+        self.chunks.len() >= MOST_CHUNKS
+    }
+
     pub fn get(&self, place: Point) -> Option<&Remembered> {
         let (chunk, index) = locate(place);
         self.chunks.get(&chunk).map(|cells| &cells[index])
@@ -56,7 +60,7 @@ impl Memory {
 
     pub fn entry(&mut self, place: Point) -> &mut Remembered {
         let (chunk, index) = locate(place);
-        if self.chunks.len() >= MOST_CHUNKS && !self.chunks.contains_key(&chunk) {
+        if self.is_full() && !self.chunks.contains_key(&chunk) {
             let chunks = self.chunks.keys().copied();
             if let Some(farthest) = chunks.max_by_key(|far| (far.distance(chunk), far.x, far.y)) {
                 self.chunks.remove(&farthest);

@@ -21,6 +21,7 @@ pub struct Messages {
     entries: VecDeque<Entry>,
     bytes: usize,
     latest: u64,
+    has_forgotten: bool,
 }
 
 fn footprint(message: &Message) -> usize {
@@ -43,11 +44,19 @@ impl Messages {
             && let Some(oldest) = self.entries.pop_front()
         {
             self.bytes -= footprint(&oldest.message);
+            self.has_forgotten = true;
         }
     }
 
     pub fn clear(&mut self) {
         *self = Self { latest: self.latest + 1, ..Self::default() };
+    }
+
+    /// What to say above the oldest message, once there have been older ones.
+    pub fn loss(&self) -> Option<String> {
+        self.has_forgotten.then(|| {
+            format!("Only the last {MOST_MESSAGES} messages or {} MB are kept.", MOST_BYTES >> 20)
+        })
     }
 
     /// The serial of the newest message.

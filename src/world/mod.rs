@@ -18,7 +18,7 @@ use crate::protocol::stats::SkillProgress;
 use crate::text::Text;
 
 /// For each of spells, quests and knowledge. The stock game has a few hundred of each.
-const LONGEST_LIST: usize = 5_000;
+pub const LONGEST_LIST: usize = 5_000;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct World {
@@ -122,6 +122,9 @@ impl World {
 }
 
 fn extend<K: Ord, V>(list: &mut BTreeMap<K, V>, entries: Vec<V>, key: fn(&V) -> K) {
-    let room = LONGEST_LIST.saturating_sub(list.len());
-    list.extend(entries.into_iter().take(room).map(|entry| (key(&entry), entry)));
+    for entry in entries {
+        if list.len() < LONGEST_LIST || list.contains_key(&key(&entry)) {
+            list.insert(key(&entry), entry);
+        }
+    }
 }

@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use crate::support::meddler::{Meddler, on_the_wire};
 use crate::support::sshd::save_vera;
-use crate::support::{GLYPHFIRE, Home, PASSWORD, Player, Server};
+use crate::support::{GLYPHFIRE, Home, PASSWORD, Player, Server, plenty};
 
 const SIZE: (u16, u16) = (100, 30);
 const LOGIN: [&str; 4] = ["--account", "ada", "--character", "Vera"];
@@ -46,8 +46,7 @@ fn flood_is_named_and_leaves_the_keys_working() {
     let (server, home) = (server_with_vera(), Home::new());
     let meddler = Meddler::before(&server.address);
     let mut vera = vera_after("exec", &meddler.address, &home, &[]);
-    let drip = |number| [format!("drawextinfo 0 1 1 Drip {number}.").into(), b"nonsense".into()];
-    let drivel: Vec<_> = (0..9_999).flat_map(drip).collect();
+    let drivel = [plenty::messages(9_999), vec![b"nonsense".into(); 9_999]].concat();
     std::thread::spawn(move || while meddler.says(&drivel).is_ok() {});
     vera.sees("flooding the connection").types("?").closes();
     assert!(vera.types("\x03").ends().success());
@@ -77,6 +76,34 @@ fn reset_is_named_and_reconnecting_is_offered() {
         meddler.resets();
         vera.sees("The connection is lost").sees("the server dropped the connection");
     });
+}
+
+#[test]
+#[ignore = "needs the real server"]
+fn going_past_each_limit_gives_a_message_within_a_cap_on_memory_and_time() {
+    let (server, home) = (server_with_vera(), Home::new());
+    let meddler = Meddler::before(&server.address);
+    let mut vera = vera_after("ulimit -d 150000; ulimit -t 30; exec", &meddler.address, &home, &[]);
+    for (packets, message) in [
+        (plenty::spells(1, &"x".repeat(9_000)), "a text's length is past the limit of 8192"),
+        (plenty::spells(1, &"x\n".repeat(999)), "number of lines is past the limit of 200"),
+        (plenty::spells(50_000, "Low."), "has sent 5000 spells"),
+        (vec![plenty::face(60_000, &"x".repeat(999))], "name is past the limit of 255"),
+        (
+            vec![plenty::face(60_000, "moth.111"), plenty::picture(60_000, 4_000)],
+            "picture that is too large",
+        ),
+        (plenty::journey(3_000), "too large to remember whole"),
+        (plenty::messages(9_000), "Drip 8999."),
+    ] {
+        meddler.says(&packets).unwrap();
+        vera.sees(message);
+    }
+    vera.types("m").sees("All messages").types("g").sees("Only the last 2000 messages").closes();
+    is_heard(&mut vera, "still here");
+    std::thread::spawn(move || meddler.says(&plenty::items(0, 200_000)));
+    vera.sees("more than 50000 items");
+    assert!(vera.types("\x03").ends().success());
 }
 
 /// What would be saved, if it could be.

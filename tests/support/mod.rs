@@ -6,6 +6,7 @@
 pub mod emulator;
 pub mod meddler;
 mod player;
+pub mod plenty;
 pub mod proxy;
 pub mod relay_host;
 mod server;

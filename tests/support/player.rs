@@ -306,6 +306,14 @@ impl Player {
 
 impl Drop for Player {
     fn drop(&mut self) {
+        // A client that is simply killed would leave its relay holding the game.
+        if self.child.try_wait().unwrap().is_none() {
+            let deadline = Instant::now() + Duration::from_secs(1);
+            self.hangs_up();
+            while self.child.try_wait().unwrap().is_none() && Instant::now() < deadline {
+                std::thread::sleep(Duration::from_millis(5));
+            }
+        }
         let _already_gone = self.child.kill();
         self.child.wait().unwrap();
     }

@@ -17,7 +17,7 @@ pub use pictures::PictureCache;
 
 use crate::geometry::Extent;
 use crate::glyphs::Atlas;
-use crate::glyphs::picture::{self, Picture};
+use crate::glyphs::picture::{self, Picture, PictureError};
 use crate::protocol::Reader;
 use crate::protocol::dialect::Dialect;
 use crate::protocol::face::{FaceId, FaceName, Image};
@@ -43,6 +43,7 @@ struct Pending {
 
 pub struct Loader {
     pub fetches_pictures: bool,
+    pub has_met_large_picture: bool,
     can_fetch_pictures: bool,
     /// What a new connection begins with.
     own_atlas: Atlas,
@@ -59,6 +60,7 @@ impl Loader {
     pub fn new(atlas: Atlas, pictures: PictureCache) -> Self {
         Self {
             fetches_pictures: true,
+            has_met_large_picture: false,
             can_fetch_pictures: true,
             own_atlas: atlas.clone(),
             resources: Resources { atlas, pictures, files: HashMap::new(), arrival: None },
@@ -134,7 +136,9 @@ impl Loader {
         world: &mut World,
         now: Instant,
     ) -> Option<String> {
-        let studied = picture::study(image).map_err(|error| error.to_string());
+        let studied = picture::study(image);
+        self.has_met_large_picture |= matches!(studied, Err(PictureError::TooLarge(..)));
+        let studied = studied.map_err(|error| error.to_string());
         if world.faces.get(id).is_none_or(|face| face.name.is_empty()) {
             self.handle_unannounced(id, image, studied, world);
             return None;

@@ -1,0 +1,52 @@
+//! Tells the player when the server has gone past a limit. docs/limits.md lists them.
+
+use super::Client;
+use crate::protocol::DecodeError;
+use crate::protocol::message::Message;
+use crate::world::LONGEST_LIST;
+use crate::world::items::MOST_ITEMS;
+
+impl Client {
+    /// Due after each packet.
+    pub(super) fn check_limits(&mut self) {
+        let world = &self.world;
+        if world.items.len() > MOST_ITEMS {
+            return self.fail(format!("the server sent more than {MOST_ITEMS} items."));
+        }
+        let lists = [
+            ("spells", world.spells.len()),
+            ("quests", world.quests.len()),
+            ("pieces of knowledge", world.knowledge.len()),
+        ];
+        for (what, _) in lists.into_iter().filter(|&(_, length)| length >= LONGEST_LIST) {
+            self.tell_once(what, || {
+                format!("The server has sent {LONGEST_LIST} {what}. Any more are left out.")
+            });
+        }
+        if self.world.map.is_memory_full() {
+            self.tell_once("map", || {
+                "This map is too large to remember whole. Its farthest parts are forgotten.".into()
+            });
+        }
+        if self.loader.has_met_large_picture {
+            self.tell_once("picture", || {
+                "The server has sent a picture that is too large. Its face is guessed by name."
+                    .into()
+            });
+        }
+    }
+
+    pub(super) fn handle_skipped_packet(&mut self, error: &DecodeError) {
+        if let DecodeError::PastLimit(what, _) = error {
+            self.tell_once(what, || format!("A packet of the server's is left out: {error}."));
+        }
+    }
+
+    /// For each connection.
+    fn tell_once(&mut self, limit: &'static str, text: impl FnOnce() -> String) {
+        if !self.told_limits.contains(&limit) {
+            self.told_limits.push(limit);
+            self.print(Message::RED, &text());
+        }
+    }
+}
