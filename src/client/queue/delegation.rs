@@ -76,6 +76,13 @@ impl Recall {
     }
 }
 
+impl Command {
+    /// The same for all commands of one list.
+    fn origin(&self) -> (u64, Option<ScriptId>) {
+        (self.batch.0, self.script)
+    }
+}
+
 impl Order {
     /// Whether it makes sense only where the player saw the character stand.
     fn is_move(&self) -> bool {
@@ -146,8 +153,14 @@ impl CommandQueue {
         self.delegation.iter_mut().for_each(|delegation| delegation.round_trip = round_trip);
     }
 
+    /// A dropped move takes with it the rest of its list, which the relay may not have seen.
     pub fn handle_dropped(&mut self, serial: u16) {
-        self.unanswered.retain(|sent| sent.serial != serial);
+        let dropped = self.unanswered.iter().position(|sent| sent.serial == serial);
+        if let Some(sent) = dropped.and_then(|index| self.unanswered.remove(index))
+            && sent.command.order.is_move()
+        {
+            self.drop_where(|command| command.origin() == sent.command.origin());
+        }
     }
 
     /// Begins the batch of a key that is held.
@@ -173,11 +186,10 @@ impl CommandQueue {
 
     /// Drops the unsent moves, and all that came with one: what follows a move relies on it.
     pub fn discard_moves(&mut self) {
-        let origin = |command: &Command| (command.batch.0, command.script);
         let moves =
             self.waiting.iter().chain(&self.scripted).filter(|command| command.order.is_move());
-        let stale: HashSet<_> = moves.map(origin).collect();
-        self.drop_where(|command| stale.contains(&origin(command)));
+        let stale: HashSet<_> = moves.map(Command::origin).collect();
+        self.drop_where(|command| stale.contains(&command.origin()));
     }
 }
 

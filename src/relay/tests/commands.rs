@@ -90,3 +90,14 @@ fn moves_that_a_stall_held_up_are_dropped_and_speech_is_not() {
     assert_eq!(rig.done, ["run_stop", "fire_stop", "say late", "west"]);
     assert!(rig.client.queue.is_idle());
 }
+
+#[test]
+fn list_too_long_to_hand_over_at_once_is_dropped_whole_after_a_stall() {
+    let mut rig = Rig::playing(FAR_AWAY);
+    rig.types(&[&["east"; 99][..], &["drop all"]].concat()).wait(1_000);
+    rig.bytes_a_step = [0; 2];
+    let before = rig.types(&["say late"]).wait(5_000).done.len();
+    rig.bytes_a_step = [usize::MAX; 2];
+    assert_eq!(rig.wait(9_000).done[before..], ["say late"]);
+    assert!(rig.client.queue.is_idle());
+}
