@@ -93,7 +93,7 @@ impl Relayed {
             self.near.handle_line_lost(&cause, now);
         }
         if !prompt.is_empty() && !self.near.is_greeted() {
-            self.near.handle_prompt();
+            self.near.handle_prompt(&prompt, now);
         }
         (remarks + &prompt, has_more)
     }

@@ -23,6 +23,9 @@ const LONGEST_PAUSE_SECONDS: u32 = 5;
 /// For dialling again, on top of twice what the first time took.
 const DIALLING_PATIENCE: Duration = Duration::from_secs(10);
 
+/// A second factor may have to be confirmed on another device.
+const PATIENCE_AFTER_ANSWER: Duration = Duration::from_secs(60);
+
 /// What the player has set.
 #[derive(Clone, Debug)]
 pub struct Wishes {
@@ -143,9 +146,12 @@ impl Near {
         self.orders.push_back(order);
     }
 
-    /// The carrier is asking the player something, who may take any time over it.
-    pub fn handle_prompt(&mut self) {
-        self.deadline.take_if(|_| self.line.is_some());
+    /// The carrier has written to its terminal. An unfinished line is a question, and the player
+    /// may take any time over it.
+    pub fn handle_prompt(&mut self, text: &str, now: Instant) {
+        if self.line.is_some() && self.has_connected() {
+            self.deadline = text.ends_with('\n').then(|| now + PATIENCE_AFTER_ANSWER);
+        }
     }
 
     /// A line that the carrier has written about itself.

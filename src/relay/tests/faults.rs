@@ -47,6 +47,18 @@ fn both_ends_give_up_after_the_hold_time() {
 }
 
 #[test]
+fn question_may_take_any_time_but_a_carrier_that_hangs_after_the_answer_is_replaced() {
+    for (text, is_replaced) in [("Passphrase: ", false), ("\r\n", true)] {
+        let mut rig = Rig::playing(Duration::ZERO);
+        rig.cut(true).bytes_a_step = [0; 2];
+        let Rig { near, now, .. } = rig.wait(100);
+        near.handle_prompt(text, *now);
+        near.handle_timeout(*now + Duration::from_secs(90));
+        assert_eq!(near.poll_event() == Some(Event::HangUp), is_replaced, "{text:?}");
+    }
+}
+
+#[test]
 fn flood_while_detached_ends_the_game_and_loses_nothing_before_that() {
     let mut rig = Rig::playing(Duration::ZERO);
     let (mut sent, padding) = (0, "x".repeat(4_000));
