@@ -82,6 +82,8 @@ pub struct Near {
     last_heard: Instant,
     /// The seconds that the player was last told of.
     absence: Option<u64>,
+    /// The server's, which an absence hides for a while.
+    trouble: Option<Text>,
     news: u64,
     /// Those that the relay is not known to have, and how many came before them.
     orders: VecDeque<Order>,
@@ -120,6 +122,7 @@ impl Near {
             last_failure: Text::default(),
             last_heard: now,
             absence: None,
+            trouble: None,
             news: 0,
             orders: VecDeque::new(),
             confirmed: 0,
@@ -221,6 +224,9 @@ impl Near {
             frames += 1;
             if self.absence.take().is_some() {
                 self.notify(Notice::InTouch);
+                if self.trouble.is_some() {
+                    self.notify(Notice::Trouble(self.trouble.clone()));
+                }
             }
             pieces.into_iter().try_for_each(|piece| self.handle_piece(piece, now))?;
         }
@@ -273,7 +279,10 @@ impl Near {
                 self.handle_atlas_part(&part, left.into())?;
             }
             News::Connected => self.notify(Notice::Connected),
-            News::Trouble(trouble) => self.notify(Notice::Trouble(trouble)),
+            News::Trouble(trouble) => {
+                self.trouble.clone_from(&trouble);
+                self.notify(Notice::Trouble(trouble));
+            }
             News::Closed(reason) => self.close(&reason),
             News::Dropped(serial) => self.notify(Notice::Dropped(serial)),
             News::Space(answer) => self.events.push_back(Event::Space(answer)),

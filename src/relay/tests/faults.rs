@@ -59,6 +59,16 @@ fn question_may_take_any_time_but_a_carrier_that_hangs_after_the_answer_is_repla
 }
 
 #[test]
+fn trouble_with_the_server_is_still_shown_after_a_drop() {
+    let mut rig = Rig::playing(Duration::ZERO);
+    rig.far.handle_trouble(Some("Stalled."));
+    rig.wait(100).cut(true).wait(1_000);
+    let is_on_top_row = |event: &&Event| matches!(event, Event::Notice(_));
+    let stalled = Event::Notice(Notice::Trouble(Some("Stalled.".into())));
+    assert_eq!(rig.events.iter().rfind(is_on_top_row), Some(&stalled));
+}
+
+#[test]
 fn flood_while_detached_ends_the_game_and_loses_nothing_before_that() {
     let mut rig = Rig::playing(Duration::ZERO);
     let (mut sent, padding) = (0, "x".repeat(4_000));
