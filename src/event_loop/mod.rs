@@ -322,7 +322,7 @@ impl Loop {
                     Some([]) => return self.ending = Some(Ending::Exit),
                     Some(bytes) => match &mut self.server {
                         Some(Server::Relayed(relayed)) if self.is_prompting => {
-                            relayed.answer(bytes)
+                            relayed.answer(bytes, &mut self.tty.output)
                         }
                         _ => self.app.handle_terminal_bytes(bytes, now),
                     },

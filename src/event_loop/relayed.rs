@@ -110,9 +110,12 @@ impl Relayed {
     }
 
     /// Keys that are typed at the carrier's prompt.
-    pub fn answer(&mut self, keys: &[u8]) {
+    pub fn answer(&mut self, keys: &[u8], screen: &mut Vec<u8>) {
         match &mut self.carrier {
-            _ if keys.contains(&CTRL_C) => self.near.close("you gave up connecting to the relay"),
+            _ if keys.contains(&CTRL_C) => {
+                screen.extend(b"^C\r\n");
+                self.near.close("you gave up connecting to the relay");
+            }
             Some(carrier) => carrier.answer(keys),
             None => {}
         }

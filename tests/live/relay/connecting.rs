@@ -35,6 +35,17 @@ fn ctrl_c_at_a_prompt_gives_up_reconnecting() {
 }
 
 #[test]
+#[ignore = "needs sshd"]
+fn giving_up_at_the_first_prompt_is_told_on_a_line_of_its_own() {
+    let (host, home) = (RelayHost::start(), Home::new());
+    host.sshd.lock_key(PASSPHRASE);
+    let login = as_vera(host.client(&home), &format!("127.0.0.1:{}", host.sshd.port));
+    let mut player = Player::spawn(login, (200, 40));
+    let screen = is_prompted(&mut player).types("\x03").sees("gave up connecting").screen();
+    assert!(screen.lines().any(|row| row.starts_with("error: ")), "{screen}");
+}
+
+#[test]
 #[ignore = "needs the real server"]
 fn passphrase_is_asked_for_at_first_and_on_reconnecting() {
     let stage = Stage::set();
