@@ -23,6 +23,9 @@ const LONGEST_PAUSE_SECONDS: u32 = 5;
 /// For dialling again, on top of twice what the first time took.
 const DIALLING_PATIENCE: Duration = Duration::from_secs(10);
 
+/// A second factor may have to be confirmed on another device.
+const PATIENCE_AFTER_ANSWER: Duration = Duration::from_secs(60);
+
 /// What the player has set.
 #[derive(Clone, Debug)]
 pub struct Wishes {
@@ -79,6 +82,8 @@ pub struct Near {
     last_heard: Instant,
     /// The seconds that the player was last told of.
     absence: Option<u64>,
+    /// The server's, which an absence hides for a while.
+    trouble: Option<Text>,
     news: u64,
     /// Those that the relay is not known to have, and how many came before them.
     orders: VecDeque<Order>,
@@ -117,6 +122,7 @@ impl Near {
             last_failure: Text::default(),
             last_heard: now,
             absence: None,
+            trouble: None,
             news: 0,
             orders: VecDeque::new(),
             confirmed: 0,
@@ -143,9 +149,12 @@ impl Near {
         self.orders.push_back(order);
     }
 
-    /// The carrier is asking the player something, who may take any time over it.
-    pub fn handle_prompt(&mut self) {
-        self.deadline.take_if(|_| self.line.is_some());
+    /// The carrier has written to its terminal. An unfinished line is a question, and the player
+    /// may take any time over it.
+    pub fn handle_prompt(&mut self, text: &str, now: Instant) {
+        if self.line.is_some() && self.has_connected() {
+            self.deadline = text.ends_with('\n').then(|| now + PATIENCE_AFTER_ANSWER);
+        }
     }
 
     /// A line that the carrier has written about itself.
@@ -215,6 +224,9 @@ impl Near {
             frames += 1;
             if self.absence.take().is_some() {
                 self.notify(Notice::InTouch);
+                if self.trouble.is_some() {
+                    self.notify(Notice::Trouble(self.trouble.clone()));
+                }
             }
             pieces.into_iter().try_for_each(|piece| self.handle_piece(piece, now))?;
         }
@@ -267,7 +279,10 @@ impl Near {
                 self.handle_atlas_part(&part, left.into())?;
             }
             News::Connected => self.notify(Notice::Connected),
-            News::Trouble(trouble) => self.notify(Notice::Trouble(trouble)),
+            News::Trouble(trouble) => {
+                self.trouble.clone_from(&trouble);
+                self.notify(Notice::Trouble(trouble));
+            }
             News::Closed(reason) => self.close(&reason),
             News::Dropped(serial) => self.notify(Notice::Dropped(serial)),
             News::Space(answer) => self.events.push_back(Event::Space(answer)),
