@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use crate::address::Address;
 use crate::client::{DEFAULT_WINDOW, LARGEST_WINDOW, LoginMethod};
+use crate::keymap::action::split_line;
 use crate::protocol::classic_map::Packing;
 use crate::protocol::request::LONGEST_COMMAND;
 use crate::relay::far::LONGEST_HOLD_SECONDS;
@@ -149,8 +150,10 @@ fn only_way(
     }
 }
 
+/// Each is divided at `;`, as a binding is.
 fn server_commands(file: TomlFile, value: &Value) -> Result<Vec<String>, Diagnostic> {
-    let commands = texts(file, value)?;
+    let commands: Vec<String> =
+        texts(file, value)?.iter().flat_map(|line| split_line(line)).map(String::from).collect();
     let fit = commands.iter().all(|command| command.len() <= LONGEST_COMMAND);
     fit.then_some(commands).ok_or_else(|| {
         file.mismatch(value, &format!("commands of at most {LONGEST_COMMAND} bytes"))
@@ -292,6 +295,15 @@ mod tests {
             error.contains("config.toml:2:1") && error.contains("did you mean `account`?"),
             "{error}"
         );
+    }
+
+    #[test]
+    fn commands_for_a_drop_are_divided_and_there_is_one_way_to_a_relay() {
+        assert_eq!(
+            parse("on-drop = ['hide; say gone', 'save']").unwrap().on_drop,
+            ["hide", "say gone", "save"]
+        );
+        assert!(parse("via = 'moth'\nvia-command = 'x'").unwrap_err().contains("remove one"));
     }
 
     #[test]

@@ -16,7 +16,7 @@ use mio::{Interest, Registry, Token};
 use pty_process::blocking::{Command, Pts};
 use rustix::process::{Pid, Signal, kill_process_group};
 
-use crate::text::{PASSWORD_VARIABLE, Text};
+use crate::text::{PASSWORD_VARIABLE, Text, clean_except};
 
 /// After its output has ended, for the exit code that says why.
 const WAIT_FOR_EXIT: Duration = Duration::from_secs(1);
@@ -63,13 +63,7 @@ impl Terminal {
 
 /// A prompt may quote the other host, so of all control characters only those of a plain line pass.
 fn harmless(bytes: &[u8]) -> String {
-    let text = String::from_utf8_lossy(bytes);
-    let is_kept = ['\r', '\n', '\x08'];
-    let part = |part: &str| {
-        let line = part.trim_end_matches(is_kept);
-        format!("{}{}", Text::clean(line), &part[line.len()..])
-    };
-    text.split_inclusive(is_kept).map(part).collect()
+    clean_except(&String::from_utf8_lossy(bytes), &['\r', '\n', '\x08'])
 }
 
 impl Carrier {
