@@ -121,3 +121,16 @@ fn old_stats_of_every_width_are_read() {
     let stats = [Stat::EXP, Stat::ARMOUR];
     assert_eq!(stats.map(|stat| client.world.stats.get(stat)), [65_536, 30]);
 }
+
+#[test]
+fn list_of_characters_amid_the_questions_leaves_no_timer_behind() {
+    let now = Instant::now();
+    let mut client = greeted(OF_1999, now);
+    client.prepare_answers(Some("Vera".into()), Some(Secret::new("sloe")));
+    for packet in [b"query 0 Who?", &b"query 4 Word?"[..], b"query 4 Again?", PLAYER] {
+        answer(&mut client, packet, now);
+    }
+    client.handle_packet(b"accountplayers \0", now);
+    client.handle_timeout(now + PATIENCE);
+    assert_eq!((client.phase(), client.poll_timeout()), (Phase::ChoosingCharacter, None));
+}

@@ -248,7 +248,8 @@ impl Client {
     }
 
     pub fn handle_timeout(&mut self, now: Instant) {
-        if self.interview.ends_at.is_some_and(|end| end <= now) && self.phase == Phase::Answering {
+        let has_ended = self.interview.ends_at.take_if(|end| *end <= now).is_some();
+        if has_ended && self.phase == Phase::Answering {
             self.begin_play();
         }
         if self.deadline.is_some_and(|deadline| deadline <= now) {
