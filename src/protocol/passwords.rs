@@ -1,4 +1,4 @@
-//! The passwords sent so far. The server repeats some of them in its messages.
+//! The words of the passwords sent so far. The server repeats some of them in its messages.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -11,8 +11,9 @@ pub struct Passwords(HashSet<Vec<u8>>);
 
 impl Passwords {
     pub fn handle_request(&mut self, request: &Request) {
-        let secret = request.secret().filter(|secret| !secret.expose().is_empty());
-        self.0.extend(secret.map(|secret| secret.expose().into()));
+        if let Some(secret) = request.secret() {
+            self.0.extend(secret.expose().split_ascii_whitespace().map(Vec::from));
+        }
     }
 
     /// One of the server's packets, fit for others to see.
@@ -34,5 +35,18 @@ impl Passwords {
             masked.extend(space);
         }
         masked.into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::text::Secret;
+
+    #[test]
+    fn password_of_several_words_is_masked() {
+        let mut passwords = Passwords::default();
+        passwords.handle_request(&Request::HiddenReply(Secret::new("sloe gin")));
+        assert_eq!(*passwords.mask(b"drawinfo 0 :sloe gin"), *b"drawinfo 0 ******** ********");
     }
 }
