@@ -14,6 +14,7 @@ use ratatui::layout::Size;
 use crate::client::{Client, Redraw};
 use crate::keymap::action::Motion;
 use crate::metaserver;
+use crate::protocol::dialect::Dialect;
 use crate::protocol::message::Message;
 use crate::protocol::request::Request;
 use crate::script::{Programs, Scripts};
@@ -56,6 +57,10 @@ impl App {
         if has_changed || context.client.world.messages.latest() != latest_before {
             self.display.want_frame(now);
         }
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        self.client.dialect()
     }
 
     pub fn programs(&self) -> &Programs {

@@ -1,6 +1,6 @@
 //! Conversations with classic servers, for what a mock that plays by the rules does not show.
 
-use super::tests::{PLAYER, sent};
+use super::tests::{GREETING, PLAYER, sent};
 use super::*;
 use crate::protocol::stats::Stat;
 
@@ -133,4 +133,31 @@ fn list_of_characters_amid_the_questions_leaves_no_timer_behind() {
     client.handle_packet(b"accountplayers \0", now);
     client.handle_timeout(now + PATIENCE);
     assert_eq!((client.phase(), client.poll_timeout()), (Phase::ChoosingCharacter, None));
+}
+
+#[test]
+fn dialect_decides_how_text_is_read_whatever_its_bytes() {
+    let now = Instant::now();
+    for (greeting, bytes, text) in [
+        (OF_1999, &b"\xe9"[..], "é"),
+        (OF_1999, b"\xc3\xa9", "Ã©"),
+        (GREETING, b"\xc3\xa9", "é"),
+        (GREETING, b"\xc3\xa9\xe9", "é\u{fffd}"),
+    ] {
+        let mut client = greeted(greeting, now);
+        client.handle_packet(&[b"query 0 ", bytes].concat(), now);
+        assert_eq!(client.query().unwrap().prompt, [text.into()]);
+    }
+}
+
+#[test]
+fn command_is_written_as_its_echo_will_be_read_but_a_password_as_typed() {
+    let now = Instant::now();
+    let written = |greeting, text: &str| {
+        let command = Request::PlainCommand { count: 0, text: text.into() };
+        command.encode_for(greeted(greeting, now).dialect())
+    };
+    assert_eq!(written(OF_1999, "say é→"), b"command 0 say \xe9?");
+    assert_eq!(written(GREETING, "say é→"), "command 0 say é→".as_bytes());
+    assert_eq!(written(OF_1999, "dm é→"), "command 0 dm é→".as_bytes());
 }

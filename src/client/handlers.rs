@@ -149,7 +149,7 @@ fn failure(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
 }
 
 fn query(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
-    let query = Query::decode(body)?;
+    let query = Query::decode(body, client.dialect().encoding())?;
     client.deadline = None;
     client.queue.handle_interruption();
     if client.is_interviewed() {
@@ -194,13 +194,13 @@ fn stats(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
 }
 
 fn items(client: &mut Client, body: &mut Reader, command: ItemCommand) -> Handled {
-    let (location, items) = decode_items(body, command)?;
+    let (location, items) = decode_items(body, command, client.dialect().encoding())?;
     items.into_iter().for_each(|item| client.world.add_item(location, item));
     Ok(())
 }
 
 fn update_item(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
-    client.world.update_item(ItemUpdate::decode(body)?);
+    client.world.update_item(ItemUpdate::decode(body, client.dialect().encoding())?);
     Ok(())
 }
 
@@ -260,7 +260,7 @@ fn message(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
 }
 
 fn plain_message(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
-    Message::decode_plain(body).map(|message| say(client, message))
+    Message::decode_plain(body, client.dialect().encoding()).map(|message| say(client, message))
 }
 
 fn say(client: &mut Client, message: Message) {

@@ -7,7 +7,6 @@ use super::connection::{Broken, Connection, Trouble};
 use super::relayed::Relayed;
 use super::{Loop, MOST_IN_A_TURN, SOCKET};
 use crate::address::Address;
-use crate::protocol::request::Secrets;
 use crate::recording::Recorder;
 
 pub enum Server {
@@ -98,7 +97,9 @@ impl Loop {
         while let Some(request) = self.app.poll_request(now) {
             match &mut self.server {
                 None => continue,
-                Some(Server::Direct(connection)) => connection.send(&request.encode(Secrets::Send)),
+                Some(Server::Direct(connection)) => {
+                    connection.send(&request.encode_for(self.app.dialect()))
+                }
                 Some(Server::Relayed(relayed)) => relayed.send(&request, &mut self.app, now),
             }
             self.record(|recorder| recorder.write_request(&request, now));

@@ -1,6 +1,6 @@
 //! Accounts, character lists, refusals and the server's questions.
 
-use super::reader::to_utf8;
+use super::encoding::Encoding;
 use super::{DecodeError, Reader};
 use crate::text::Text;
 
@@ -66,15 +66,15 @@ pub struct Query {
 }
 
 impl Query {
-    pub fn decode(body: &mut Reader) -> Result<Self, DecodeError> {
+    pub fn decode(body: &mut Reader, encoding: Encoding) -> Result<Self, DecodeError> {
         const YES_OR_NO: u8 = 1;
         const ONE_KEY: u8 = 2;
         const HIDDEN: u8 = 4;
         let flags: u8 = body.decimal()?;
-        let text = to_utf8(body.rest());
+        let text = encoding.decode(body.rest());
         Ok(Self {
             // A colon on a line of its own is only where the answer was meant to be typed.
-            prompt: Text::lines(text.strip_suffix(b"\n:").unwrap_or(&text)),
+            prompt: Text::lines(text.strip_suffix("\n:").unwrap_or(&text).as_bytes()),
             one_key: flags & (YES_OR_NO | ONE_KEY) != 0,
             hidden: flags & HIDDEN != 0,
         })

@@ -2,6 +2,7 @@
 //!
 //! Servers up to 2008 close the connection on a command that they do not know.
 
+use super::encoding::Encoding;
 use super::{DecodeError, Reader, split_command};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +34,10 @@ impl Dialect {
     /// From before `map2` was the only map.
     pub fn is_classic(self) -> bool {
         self.server_to_client < 1028 || !self.has_setup()
+    }
+
+    pub fn encoding(self) -> Encoding {
+        if self.is_classic() { Encoding::Latin1 } else { Encoding::Utf8 }
     }
 
     pub fn may_have_accounts(self) -> bool {

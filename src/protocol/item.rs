@@ -1,7 +1,7 @@
 //! Items, and the player as the thing that carries them.
 
+use super::encoding::Encoding;
 use super::face::FaceId;
-use super::reader::to_utf8;
 use super::{DecodeError, Reader};
 use crate::text::Text;
 
@@ -71,13 +71,13 @@ pub struct ItemName {
 }
 
 impl ItemName {
-    fn decode(body: &mut Reader) -> Result<Self, DecodeError> {
-        let names = to_utf8(body.bytes8()?);
-        let mut names = Reader::new(&names);
-        let singular = Text::from_bytes(names.until(b"\0"));
+    fn decode(body: &mut Reader, encoding: Encoding) -> Result<Self, DecodeError> {
+        let text = |bytes| Text::clean(&encoding.decode(bytes));
+        let mut names = Reader::new(body.bytes8()?);
+        let singular = text(names.until(b"\0"));
         let plural = match names.rest() {
             [] => singular.clone(),
-            plural => Text::from_bytes(plural),
+            plural => text(plural),
         };
         Ok(Self { singular, plural })
     }
@@ -127,6 +127,7 @@ pub enum ItemCommand {
 pub fn decode_items(
     body: &mut Reader,
     command: ItemCommand,
+    encoding: Encoding,
 ) -> Result<(Tag, Vec<Item>), DecodeError> {
     let location = Tag::decode(body)?;
     let items = body.until_end(|body| {
@@ -134,7 +135,7 @@ pub fn decode_items(
         let flags = ItemFlags(body.u32()?);
         let weight = weight(body)?;
         let face = FaceId::decode_wide(body)?;
-        let name = ItemName::decode(body)?;
+        let name = ItemName::decode(body, encoding)?;
         let _animation_and_speed = body.when(command >= ItemCommand::Item1, |body| body.take(3))?;
         let count = body.when(command >= ItemCommand::Item1, count)?.unwrap_or(1);
         let kind = body.when(command == ItemCommand::Item2, Reader::u16)?.unwrap_or(0);
@@ -156,7 +157,7 @@ pub struct ItemUpdate {
 }
 
 impl ItemUpdate {
-    pub fn decode(body: &mut Reader) -> Result<Self, DecodeError> {
+    pub fn decode(body: &mut Reader, encoding: Encoding) -> Result<Self, DecodeError> {
         let mask = body.u8()?;
         let has = |bit: u8| mask & bit != 0;
         let mut update = Self {
@@ -165,7 +166,7 @@ impl ItemUpdate {
             flags: body.when(has(0x02), Reader::u32)?.map(ItemFlags),
             weight: body.when(has(0x04), weight)?,
             face: body.when(has(0x08), FaceId::decode_wide)?,
-            name: body.when(has(0x10), ItemName::decode)?,
+            name: body.when(has(0x10), |body| ItemName::decode(body, encoding))?,
             count: None,
         };
         let _animation = body.when(has(0x20), Reader::u16)?;

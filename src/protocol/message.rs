@@ -1,7 +1,7 @@
 //! `drawextinfo` and `drawinfo`: the text that the server prints for the player.
 
+use super::encoding::Encoding;
 use super::markup::{self, Span};
-use super::reader::to_utf8;
 use super::{DecodeError, Reader};
 use crate::text::Text;
 
@@ -78,9 +78,9 @@ impl Message {
     }
 
     /// `drawinfo`, which has no markup.
-    pub fn decode_plain(body: &mut Reader) -> Result<Self, DecodeError> {
+    pub fn decode_plain(body: &mut Reader, encoding: Encoding) -> Result<Self, DecodeError> {
         let [colour, ..] = body.decimal::<u32>()?.to_le_bytes();
-        let lines = Text::lines(&to_utf8(body.rest()));
+        let lines = Text::lines(encoding.decode(body.rest()).as_bytes());
         Ok(Self {
             colour,
             topic: Topic::of_wording(lines.first().map_or("", Text::as_str)),

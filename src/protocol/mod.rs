@@ -7,6 +7,7 @@ pub mod account;
 pub mod acknowledgement;
 pub mod classic_map;
 pub mod dialect;
+pub mod encoding;
 pub mod face;
 pub mod frame;
 pub mod handshake;

@@ -1,6 +1,5 @@
 //! Length-checked reads of big-endian packet data.
 
-use std::borrow::Cow;
 use std::str::FromStr;
 
 use bytes::{Buf, TryGetError};
@@ -27,14 +26,6 @@ impl From<TryGetError> for DecodeError {
 }
 
 type Result<T> = std::result::Result<T, DecodeError>;
-
-/// Classic servers pass on 8-bit text, so what is not UTF-8 is taken for Latin-1.
-pub fn to_utf8(text: &[u8]) -> Cow<'_, [u8]> {
-    match str::from_utf8(text) {
-        Ok(_) => text.into(),
-        Err(_) => text.iter().copied().map(char::from).collect::<String>().into_bytes().into(),
-    }
-}
 
 #[derive(Clone, Debug)]
 pub struct Reader<'a>(&'a [u8]);

@@ -215,6 +215,18 @@ impl Request {
         }
     }
 
+    /// What goes to the server. A name or a password goes as it was typed, in any dialect.
+    pub fn encode_for(&self, dialect: Dialect) -> Vec<u8> {
+        let mut packet = self.encode(Secrets::Send);
+        if let Self::Command { text, .. } | Self::PlainCommand { text, .. } = self
+            && self.secret().is_none()
+        {
+            packet.truncate(packet.len() - text.len());
+            packet.extend(dialect.encoding().encode(text));
+        }
+        packet
+    }
+
     pub fn encode(&self, secrets: Secrets) -> Vec<u8> {
         let credentials = |command: &str, name: &str, password: &Secret| {
             let mut packet = format!("{command} ").into_bytes();

@@ -11,7 +11,6 @@ use crate::protocol::classic_map::{Packing, decode_scroll};
 use crate::protocol::dialect::Dialect;
 use crate::protocol::handshake::{MapCommand, Setup};
 use crate::protocol::item::{Player, Tag};
-use crate::protocol::request::Secrets;
 use crate::protocol::stats::decode_stats;
 use crate::protocol::{DecodeError, Reader, split_command};
 use crate::text::Text;
@@ -99,7 +98,7 @@ impl Game {
                 }));
             }
             b"query" => {
-                let query = Query::decode(&mut body)?;
+                let query = Query::decode(&mut body, self.agreement.dialect.encoding())?;
                 self.is_asked = true;
                 if !self.agreement.has_accounts() && asks_for_name(&query, self.character.is_some())
                 {
@@ -163,7 +162,7 @@ impl Game {
         let mut packets = std::iter::from_fn(|| {
             self.requests.pop_front().or_else(|| {
                 let request = takes_commands.then(|| self.queue.poll_request(now))??;
-                Some(self.stand_in.translate(request, dialect, now).encode(Secrets::Send))
+                Some(self.stand_in.translate(request, dialect, now).encode_for(dialect))
             })
         });
         // The client has told its player of any that the server would hang up on.
