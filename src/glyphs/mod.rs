@@ -6,6 +6,7 @@
 
 mod atlas;
 mod builder;
+mod cover;
 mod facts;
 mod guess;
 mod initials;

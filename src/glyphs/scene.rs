@@ -1,12 +1,13 @@
 //! Decides what each tile of a window shows.
 
+use super::cover::{footprint, occupied, with_heads};
 use super::facts::{self, Class};
 use super::sightings::Sighting;
 use super::theme::Special;
 use super::{Figure, Figures, Glyph, Look, marks, shapes};
 use crate::geometry::{Extent, Point};
 use crate::world::faces::Sprite;
-use crate::world::map::{Cell, FULL_LIGHT, HEAD_MARGIN, Map};
+use crate::world::map::{Cell, FULL_LIGHT, Map};
 
 /// One threshold only: each shade more would be a ring of tiles to redraw at every step.
 const POOR_LIGHT: u8 = FULL_LIGHT / 2;
@@ -108,20 +109,6 @@ pub(super) fn paint(
     let player = marks::special(figures.theme, Special::Player, Glyph::BLANK);
     scene.put(map.player() - origin, Rank::Player, player, None);
     Scene { sightings, ..scene }
-}
-
-pub fn with_heads(size: Extent) -> Extent {
-    Extent::new(size.width.saturating_add(HEAD_MARGIN), size.height.saturating_add(HEAD_MARGIN))
-}
-
-/// Each tile's offset within a thing, and its place. The head is the bottom right tile.
-pub fn footprint(head: Point, size: Extent) -> impl Iterator<Item = (Point, Point)> {
-    let corner = head - Point::new(i32::from(size.width) - 1, i32::from(size.height) - 1);
-    size.points().map(move |offset| (offset, corner + offset))
-}
-
-pub fn occupied(layers: &[Option<Sprite>]) -> impl Iterator<Item = (usize, Sprite)> {
-    layers.iter().enumerate().filter_map(|(layer, sprite)| Some((layer, (*sprite)?)))
 }
 
 struct Painter<'a> {

@@ -1,7 +1,7 @@
 //! What is in sight that can hurt, be taken, be used or be entered.
 
+use super::cover::{footprint, occupied, with_heads};
 use super::facts::{self, Class};
-use super::scene::{footprint, occupied, with_heads};
 use super::theme::Special;
 use super::{Figure, Figures, Glyph, Look, marks};
 use crate::geometry::Point;

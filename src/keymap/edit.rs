@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::document::{Document, Meaning};
 use super::gtk::{self, Role};
-use super::{Keymap, Lookup, Mode, Own, Scope, names};
-use crate::key::{Code, Key};
+use super::{Keymap, Lookup, Mode, Own, Scope, names, reserved};
+use crate::key::Key;
 
 const USAGE: &str = "Write `bind [-egis] COMMAND`: -e to edit it first, -g for all characters, \
                      -s for this server, -i with any modifiers.";
@@ -125,20 +125,6 @@ fn family(key: Key, keymap: &Keymap) -> Vec<Key> {
         keys.push(key);
     }
     keys
-}
-
-/// Why this key must be left as it is, if it must.
-pub(super) fn reserved(mode: Mode, key: Key) -> Option<String> {
-    let is = |code| key == Key::plain(code);
-    if is(Code::Escape) {
-        Some("Escape always stops what is going on".into())
-    } else if mode == Mode::Command
-        && (key.text().is_some() || is(Code::Enter) || is(Code::Backspace))
-    {
-        Some(format!("The command line needs `{key}` for typing"))
-    } else {
-        None
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

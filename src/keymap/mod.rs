@@ -22,7 +22,7 @@ pub use examples::EXAMPLES;
 pub use layers::{is_shipped, load, load_layers};
 pub use server_commands::SERVER_COMMANDS;
 
-use crate::key::Key;
+use crate::key::{Code, Key};
 
 /// Each is a table in a keymap file. What has the keys names the modes that apply to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -99,6 +99,20 @@ pub struct Keymap {
     bound_so_far: usize,
     scripts: Vec<ScriptFile>,
     own: Vec<Own>,
+}
+
+/// Why this key must be left as it is, if it must.
+fn reserved(mode: Mode, key: Key) -> Option<String> {
+    let is = |code| key == Key::plain(code);
+    if is(Code::Escape) {
+        Some("Escape always stops what is going on".into())
+    } else if mode == Mode::Command
+        && (key.text().is_some() || is(Code::Enter) || is(Code::Backspace))
+    {
+        Some(format!("The command line needs `{key}` for typing"))
+    } else {
+        None
+    }
 }
 
 /// Whose keys are in force.

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
+pub use super::digest::{Hash, hash};
 use super::space;
 use crate::client::Directive;
 use crate::protocol::classic_map::Packing;
@@ -50,13 +50,6 @@ pub enum Order {
     Space(space::Request),
     /// How to read a classic `map`.
     Packing(Packing),
-}
-
-/// The start of a SHA-256.
-pub type Hash = [u8; 8];
-
-pub fn hash(content: &[u8]) -> Hash {
-    Sha256::digest(content).first_chunk().copied().unwrap_or_default()
 }
 
 /// From the relay, besides screens.

@@ -2,6 +2,7 @@
 
 pub mod blocks;
 mod codec;
+mod digest;
 pub mod far;
 pub mod greeting;
 pub mod message;

@@ -4,8 +4,8 @@
 //! download is never mistaken for a server. The next attempt clears it away.
 
 use std::fs::{self, File, TryLockError};
-use std::io;
 use std::path::Path;
+use std::{env, io};
 
 use anyhow::{Context, Result};
 
@@ -13,14 +13,37 @@ use super::apt::Apt;
 use super::installation::Installation;
 use crate::stderr;
 
+const ROOT_VARIABLE: &str = "GLYPHFIRE_SERVER_ROOT";
+
 const SERVER_PACKAGE: &str = "crossfire-server";
 const PACKAGES: [&str; 3] = [SERVER_PACKAGE, "crossfire-common", "crossfire-maps"];
 
 /// From a working folder of 300 bytes or more, apt downloads into `/` instead.
 const LONGEST_PATH_FOR_APT: usize = 250;
 
+/// Finds a server, or else downloads one into `data_dir`, with progress on stderr.
+pub fn ensure_server(data_dir: &Path) -> Result<Installation> {
+    if let Some(root) = env::var_os(ROOT_VARIABLE).filter(|root| !root.is_empty()) {
+        return Installation::at(Path::new(&root))
+            .with_context(|| format!("correct or unset {ROOT_VARIABLE}"));
+    }
+    let downloaded = data_dir.join("server");
+    match Installation::working(Path::new("/")).or_else(|| Installation::working(&downloaded)) {
+        Some(installation) => Ok(installation),
+        None => install(&downloaded).map_err(|error| {
+            anyhow::anyhow!(
+                "cannot download the Crossfire server: {error:#}\n\n\
+                 Try again, or get one yourself: unpack Debian's crossfire-server, \
+                 crossfire-common and crossfire-maps\n\
+                 (https://packages.debian.org/crossfire-server) into one folder, \
+                 and name that folder in {ROOT_VARIABLE}."
+            )
+        }),
+    }
+}
+
 /// Puts a working server at `destination`, replacing a broken one.
-pub(super) fn install(destination: &Path) -> Result<Installation> {
+fn install(destination: &Path) -> Result<Installation> {
     let destination = std::path::absolute(destination)?;
     let lock = lock(&destination.with_extension("lock"))
         .with_context(|| format!("cannot write beside {}", destination.display()))?;

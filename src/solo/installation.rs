@@ -1,15 +1,11 @@
-//! Finds a Crossfire server: a tree of files laid out as Debian's packages lay them out.
+//! A Crossfire server: a tree of files laid out as Debian's packages lay them out.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
-
-use super::download;
-
-const ROOT_VARIABLE: &str = "GLYPHFIRE_SERVER_ROOT";
+use anyhow::{Result, ensure};
 
 const PROGRAM: &str = "usr/sbin/crossfire-server";
 const CONF: &str = "etc/crossfire";
@@ -22,27 +18,6 @@ const LOADER_FAILED: i32 = 127;
 #[derive(Debug)]
 pub struct Installation {
     root: PathBuf,
-}
-
-/// Finds a server, or else downloads one into `data_dir`, with progress on stderr.
-pub fn ensure_server(data_dir: &Path) -> Result<Installation> {
-    if let Some(root) = env::var_os(ROOT_VARIABLE).filter(|root| !root.is_empty()) {
-        return Installation::at(Path::new(&root))
-            .with_context(|| format!("correct or unset {ROOT_VARIABLE}"));
-    }
-    let downloaded = data_dir.join("server");
-    match Installation::working(Path::new("/")).or_else(|| Installation::working(&downloaded)) {
-        Some(installation) => Ok(installation),
-        None => download::install(&downloaded).map_err(|error| {
-            anyhow::anyhow!(
-                "cannot download the Crossfire server: {error:#}\n\n\
-                 Try again, or get one yourself: unpack Debian's crossfire-server, \
-                 crossfire-common and crossfire-maps\n\
-                 (https://packages.debian.org/crossfire-server) into one folder, \
-                 and name that folder in {ROOT_VARIABLE}."
-            )
-        }),
-    }
 }
 
 impl Installation {

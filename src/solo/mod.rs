@@ -20,7 +20,7 @@ use std::{env, thread};
 
 use anyhow::{Context, Result, bail};
 
-pub use installation::ensure_server;
+pub use download::ensure_server;
 pub use keeper::{KeeperArgs, keep};
 
 use crate::text::PASSWORD_VARIABLE;

@@ -5,10 +5,8 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use ratatui::layout::Position;
-
+use super::event::Event;
 use super::sequence::{self, ESC};
-use crate::key::{Key, Stroke};
 
 /// How long a lone Escape waits to see whether it begins a sequence.
 pub const DEFAULT_ESCAPE_TIMEOUT: Duration = Duration::from_millis(50);
@@ -21,28 +19,6 @@ const PASTE_END: &[u8] = b"\x1b[201~";
 
 /// The rest of a longer paste is read and dropped.
 const LONGEST_PASTE: usize = 64 * 1024;
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Event {
-    Key(Key, Stroke),
-    Paste(String),
-    Click(Position),
-    WheelUp,
-    WheelDown,
-    FocusLost,
-    Report(Report),
-}
-
-/// The terminal's answers to what [`modes`](super::modes) asks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Report {
-    Pong,
-    /// The kitty keyboard protocol is in force.
-    Releases,
-    Repeats,
-    Margins,
-    Synchronises,
-}
 
 #[derive(Debug)]
 pub struct Input {
@@ -146,6 +122,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::key::Stroke;
 
     /// Feeds the pieces 20 ms apart, and then waits for good.
     fn events<'a>(pieces: impl IntoIterator<Item = &'a [u8]>) -> Vec<Event> {

@@ -3,6 +3,7 @@
 mod colour;
 mod encoder;
 pub mod environment;
+mod event;
 mod input;
 pub mod modes;
 mod pacer;
@@ -10,5 +11,6 @@ mod sequence;
 
 pub use colour::ColourDepth;
 pub use encoder::{Abilities, Advice, Encoder, Lenience, Shift};
-pub use input::{DEFAULT_ESCAPE_TIMEOUT, Event, Input, Report};
+pub use event::{Event, Report};
+pub use input::{DEFAULT_ESCAPE_TIMEOUT, Input};
 pub use pacer::{Link, Pacer};

@@ -9,7 +9,7 @@ use termina::event::{
     KeyCode, KeyEvent, KeyEventKind, KeyEventState, Modifiers, MouseButton, MouseEventKind,
 };
 
-use super::input::{Event, Report};
+use super::event::{Event, Report};
 use crate::key::{Code, Key, Stroke};
 
 pub const ESC: u8 = 0x1b;

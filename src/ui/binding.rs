@@ -1,10 +1,8 @@
 //! Changing keys in play: `bind`, `unbind`, macros, `reload`, and the offer to import.
 
-use ratatui::text::{Line, Span};
-
-use super::dialog::{Confirmed, Dialog};
+use super::dialog::{Capture, Confirmed, Dialog};
 use super::widgets::pager::Pager;
-use super::{Cause, Context, Intent, KeyNews, KeyTask, Ui, style};
+use super::{Cause, Context, Intent, KeyNews, KeyTask, Ui};
 use crate::client::Phase;
 use crate::key::Key;
 use crate::keymap::action::{Action, KeysAction, Step};
@@ -15,28 +13,6 @@ use crate::text::Text;
 
 /// As many as fit in the dialog at 80x24.
 const MOST_LISTED: usize = 10;
-
-/// What the next key is wanted for.
-pub enum Capture {
-    Bind(Wish),
-    /// With the lines that list the player's own bindings.
-    Unbind(Vec<String>),
-}
-
-impl Capture {
-    pub fn prompt(&self) -> Vec<Line<'static>> {
-        let (listed, question) = match self {
-            Self::Bind(wish) => {
-                (&[][..], format!("Press the key for `{}`.", Text::clean(&wish.text())))
-            }
-            Self::Unbind(listed) => {
-                (&listed[..], "Press a key to unbind it, or type `unbind NUMBER`.".into())
-            }
-        };
-        let listed = listed.iter().map(|line| Text::clean(line).to_string().into());
-        listed.chain([Span::styled(question, style::HEADING).into()]).collect()
-    }
-}
 
 fn describe(number: usize, Own { scope, keys, text, .. }: &Own) -> String {
     let scope = match scope {

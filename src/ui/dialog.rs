@@ -3,7 +3,6 @@
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use super::binding::Capture;
 use super::outcome::Outcome;
 use super::pickers::Picker;
 use super::scrollback::Scrollback;
@@ -15,6 +14,7 @@ use crate::client::Phase;
 use crate::glyphs::Glyphs;
 use crate::keymap::Mode;
 use crate::keymap::action::Action;
+use crate::keymap::edit::Wish;
 use crate::protocol::account::Query;
 use crate::text::Text;
 use crate::world::World;
@@ -39,6 +39,28 @@ pub enum Confirmed {
     Exit,
     Disconnect,
     Import,
+}
+
+/// What the next key is wanted for.
+pub enum Capture {
+    Bind(Wish),
+    /// With the lines that list the player's own bindings.
+    Unbind(Vec<String>),
+}
+
+impl Capture {
+    fn prompt(&self) -> Vec<Line<'static>> {
+        let (listed, question) = match self {
+            Self::Bind(wish) => {
+                (&[][..], format!("Press the key for `{}`.", Text::clean(&wish.text())))
+            }
+            Self::Unbind(listed) => {
+                (&listed[..], "Press a key to unbind it, or type `unbind NUMBER`.".into())
+            }
+        };
+        let listed = listed.iter().map(|line| Text::clean(line).to_string().into());
+        listed.chain([Span::styled(question, style::HEADING).into()]).collect()
+    }
 }
 
 impl Dialog {

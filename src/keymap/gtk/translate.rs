@@ -11,8 +11,7 @@ use super::{alt_runs, is_direction, under};
 use crate::key::{Code, Key};
 use crate::keymap::action::{Action, Step};
 use crate::keymap::document::Meaning;
-use crate::keymap::edit::reserved;
-use crate::keymap::{Binding, Keymap, Lookup, Mode};
+use crate::keymap::{Binding, Keymap, Lookup, Mode, reserved};
 use crate::toml_file::without_bom;
 
 #[derive(Clone, Debug, PartialEq, Eq)]

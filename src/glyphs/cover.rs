@@ -1,0 +1,19 @@
+//! Which tiles and layers a thing covers.
+
+use crate::geometry::{Extent, Point};
+use crate::world::faces::Sprite;
+use crate::world::map::HEAD_MARGIN;
+
+pub fn with_heads(size: Extent) -> Extent {
+    Extent::new(size.width.saturating_add(HEAD_MARGIN), size.height.saturating_add(HEAD_MARGIN))
+}
+
+/// Each tile's offset within a thing, and its place. The head is the bottom right tile.
+pub fn footprint(head: Point, size: Extent) -> impl Iterator<Item = (Point, Point)> {
+    let corner = head - Point::new(i32::from(size.width) - 1, i32::from(size.height) - 1);
+    size.points().map(move |offset| (offset, corner + offset))
+}
+
+pub fn occupied(layers: &[Option<Sprite>]) -> impl Iterator<Item = (usize, Sprite)> {
+    layers.iter().enumerate().filter_map(|(layer, sprite)| Some((layer, (*sprite)?)))
+}
