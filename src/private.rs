@@ -22,7 +22,7 @@ pub fn append_line(path: &Path, line: &str) -> io::Result<()> {
     open(path)?.write_all(format!("{line}\n").as_bytes())
 }
 
-/// Whole or not at all.
+/// Whole or not at all, and never through a link.
 pub fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
     make_folder(folder)?;

@@ -16,6 +16,7 @@ use mio::{Interest, Registry, Token};
 use pty_process::blocking::{Command, Pts};
 use rustix::process::{Pid, Signal, kill_process_group};
 
+use super::pipes;
 use crate::text::{PASSWORD_VARIABLE, Text, clean_except};
 
 /// After its output has ended, for the exit code that says why.
@@ -73,13 +74,8 @@ impl Carrier {
         registry: &Registry,
         token: Token,
     ) -> io::Result<Self> {
-        let ((stdin, input), (output, stdout)) = (io::pipe()?, io::pipe()?);
-        let (mut input, mut output) =
-            (Sender::from(OwnedFd::from(input)), Receiver::from(OwnedFd::from(output)));
-        input.set_nonblocking(true)?;
-        output.set_nonblocking(true)?;
-        registry.register(&mut input, token, Interest::WRITABLE)?;
-        registry.register(&mut output, token, Interest::READABLE)?;
+        let (input, stdin) = pipes::to_child(registry, token)?;
+        let (output, stdout) = pipes::from_child(registry, token)?;
         let ((terminal, controlling), (errors, stderr)) =
             (Terminal::open(registry, token)?, Terminal::open(registry, token)?);
         let child = Command::new(program)

@@ -10,9 +10,10 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use mio::unix::pipe::{Receiver, Sender};
-use mio::{Interest, Registry, Token};
+use mio::{Registry, Token};
 use rustix::process::{Pid, Signal, kill_process_group};
 
+use super::pipes;
 use crate::client::{Client, ScriptId};
 use crate::script::external::{Launch, Order, Programs, Streams};
 use crate::text::PASSWORD_VARIABLE;
@@ -146,17 +147,10 @@ impl Process {
         #[cfg(target_os = "linux")]
         rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable)?;
 
-        let (stdin, input) = io::pipe()?;
-        let ((output, stdout), (errors, stderr)) = (io::pipe()?, io::pipe()?);
-        let mut input = Sender::from(std::os::fd::OwnedFd::from(input));
-        input.set_nonblocking(true)?;
-        registry.register(&mut input, token, Interest::WRITABLE)?;
-        let listen = |end: io::PipeReader| {
-            let mut end = Receiver::from(std::os::fd::OwnedFd::from(end));
-            end.set_nonblocking(true)?;
-            registry.register(&mut end, token, Interest::READABLE).map(|()| Pipe::new(end))
-        };
-        let (output, errors) = (listen(output)?, listen(errors)?);
+        let (input, stdin) = pipes::to_child(registry, token)?;
+        let (output, stdout) = pipes::from_child(registry, token)?;
+        let (errors, stderr) = pipes::from_child(registry, token)?;
+        let (input, output, errors) = (Pipe::new(input), Pipe::new(output), Pipe::new(errors));
 
         let guard = Guard::start()?;
         let mut command = Command::new(&launch.program);
@@ -164,7 +158,7 @@ impl Process {
         command.env_remove(PASSWORD_VARIABLE).process_group(guard.group().as_raw_pid());
         let script = command.stdin(stdin).stdout(stdout).stderr(stderr).spawn()?;
         let group = Group { script, guard };
-        Ok(Self { id: launch.id, group, input: Pipe::new(input), output, errors })
+        Ok(Self { id: launch.id, group, input, output, errors })
     }
 
     fn poll_timeout(&self, streams: &Streams) -> Option<Instant> {

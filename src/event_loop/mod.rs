@@ -9,6 +9,7 @@ mod front;
 mod holder;
 mod key_files;
 mod key_tasks;
+mod pipes;
 mod relayed;
 mod rewrite;
 mod roaming;

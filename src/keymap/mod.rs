@@ -123,6 +123,13 @@ pub struct Owner {
     pub character: String,
 }
 
+impl Owner {
+    /// What the profile knows the character by.
+    pub fn profile_key(&self) -> String {
+        format!("{}/{}", self.server, self.character)
+    }
+}
+
 /// The layers that a player can change, lowest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Scope {

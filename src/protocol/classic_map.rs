@@ -17,7 +17,7 @@ use crate::geometry::{Extent, Point};
 pub const ECHO_LAYER: usize = 1;
 
 /// For the floor, the middle and the top of `map1`.
-pub const SLOT_LAYERS: [u8; 3] = [0, 2, 3];
+const SLOT_LAYERS: [u8; 3] = [0, 2, 3];
 
 const END_OF_BLANKS: u8 = 0xff;
 const LAST_GROUP: u16 = 0x8000;

@@ -18,7 +18,7 @@ impl Default for Dialect {
 }
 
 impl Dialect {
-    pub const OURS: Self = Self { client_to_server: 1023, server_to_client: 1030 };
+    const OURS: Self = Self { client_to_server: 1023, server_to_client: 1030 };
 
     /// `version`. The earliest servers give one number for both ways.
     pub fn decode(body: &mut Reader) -> Result<Self, DecodeError> {

@@ -26,7 +26,7 @@ impl Topic {
 
     pub const EXPLANATION: Self = Self { kind: 20, subtype: 1 };
     pub const PLAYER_NEWS: Self = Self { kind: 8, subtype: 3 };
-    pub const SAY: Self = Self { kind: 15, subtype: 2 };
+    const SAY: Self = Self { kind: 15, subtype: 2 };
     pub const TELL: Self = Self { kind: 15, subtype: 4 };
     pub const WAS_HIT: Self = Self { kind: 19, subtype: 2 };
     pub const DIED: Self = Self { kind: 19, subtype: 5 };

@@ -2,7 +2,7 @@
 
 use super::message::{Block, Hash, hash};
 
-pub const MOST_BLOCKS: usize = 256;
+const MOST_BLOCKS: usize = 256;
 pub const MOST_BYTES: usize = 8 << 20;
 
 #[derive(Default)]

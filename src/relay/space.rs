@@ -11,7 +11,7 @@ use super::digest::{Hash, hash};
 pub const ROW: usize = 12;
 /// A row's number takes at most two bytes on the link.
 pub const MOST_ROWS: u16 = 1 << 14;
-pub const LONGEST_HEADER: usize = 255;
+const LONGEST_HEADER: usize = 255;
 /// Operations other than [`Operation::Set`] in one request. Each may touch every row.
 pub const MOST_SWEEPS: usize = 64;
 

@@ -1,7 +1,7 @@
 //! The folder that holds one world: its layout, its lock and the settings that keep it private.
 
 use std::fs::{self, File, Permissions, TryLockError};
-use std::io::{self, Write};
+use std::io;
 use std::net::SocketAddr;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, lchown};
 use std::path::{Path, PathBuf};
@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::wait_for;
+use crate::private;
 
 pub(super) const CONF: &str = "conf";
 pub(super) const LOCAL: &str = "local";
@@ -122,8 +123,8 @@ impl WorldFolder {
         write_if_missing(&local.join("clockdata"), || Ok(NOON.into()))?;
 
         // Ours go first, so that an installed server's dungeon masters are never copied.
-        write_whole(&conf.join("ban_file"), BAN_FILE.as_bytes())?;
-        write_whole(&conf.join("metaserver2"), METASERVER_FILE.as_bytes())?;
+        private::replace(&conf.join("ban_file"), BAN_FILE.as_bytes())?;
+        private::replace(&conf.join("metaserver2"), METASERVER_FILE.as_bytes())?;
         write_if_missing(&conf.join("dm_file"), || Ok(DM_FILE.into()))?;
         for entry in fs::read_dir(stock_conf)? {
             let entry = entry?;
@@ -150,7 +151,7 @@ impl WorldFolder {
 
     /// Tells a second `glyphfire solo` that waiting is pointless, and where to join instead.
     pub fn publish_address(&self, address: SocketAddr) -> io::Result<()> {
-        write_whole(&self.path.join(ADDRESS_FILE), format!("{address}\n").as_bytes())
+        private::replace(&self.path.join(ADDRESS_FILE), format!("{address}\n").as_bytes())
     }
 
     pub fn withdraw_address(&self) {
@@ -163,15 +164,7 @@ impl WorldFolder {
 }
 
 fn write_if_missing(path: &Path, contents: impl FnOnce() -> io::Result<Vec<u8>>) -> io::Result<()> {
-    if path.try_exists()? { Ok(()) } else { write_whole(path, &contents()?) }
-}
-
-/// Never leaves half a file, and never writes through a link.
-fn write_whole(path: &Path, contents: &[u8]) -> io::Result<()> {
-    let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-    draft.write_all(contents)?;
-    draft.persist(path)?;
-    Ok(())
+    if path.try_exists()? { Ok(()) } else { private::replace(path, &contents()?) }
 }
 
 fn give_tree(path: &Path, owner: Owner) -> io::Result<()> {

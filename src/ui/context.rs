@@ -111,14 +111,8 @@ impl Session {
         }
     }
 
-    /// What the profile knows the character by.
-    pub fn profile_key(&self, client: &Client) -> String {
-        let Owner { server, character } = self.owner(client);
-        format!("{server}/{character}")
-    }
-
     pub fn slots(&self, client: &Client) -> Slots {
-        self.profile.slots.get(&self.profile_key(client)).cloned().unwrap_or_default()
+        self.profile.slots.get(&self.owner(client).profile_key()).cloned().unwrap_or_default()
     }
 }
 
@@ -143,7 +137,11 @@ impl Context<'_> {
 
     pub fn fill_slot(&mut self, slot: usize, command: String) {
         self.inform(&format!("Quick slot {} is now `{command}`.", slot + 1));
-        self.remember(Change::Slot { owner: self.session.profile_key(self.client), slot, command });
+        self.remember(Change::Slot {
+            owner: self.session.owner(self.client).profile_key(),
+            slot,
+            command,
+        });
     }
 
     /// Adds what the player has just done to the macro, if one is being recorded.

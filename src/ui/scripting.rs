@@ -69,7 +69,7 @@ impl Ui {
         if context.scripts.lua.is_at_rest() {
             return;
         }
-        let owner = context.session.profile_key(context.client);
+        let owner = context.session.owner(context.client).profile_key();
         let before = context.session.profile.stores.get(&owner).cloned().unwrap_or_default();
         let mut store = before.clone();
         let mut outlook = Outlook { client: context.client, glyphs: &mut self.play.glyphs };

@@ -129,7 +129,7 @@ impl Roaming {
             });
             self.file = file;
         }
-        let key = profile_key(owner);
+        let key = owner.profile_key();
         Local::new(
             profile.slots.get(&key).unwrap_or(&Default::default()),
             profile.stores.get(&key).unwrap_or(&Default::default()),
@@ -145,7 +145,7 @@ impl Roaming {
         profile: &Profile,
         key_files: &KeyFiles,
     ) -> Synced {
-        let (mut synced, key) = (Synced::default(), profile_key(owner));
+        let (mut synced, key) = (Synced::default(), owner.profile_key());
         let saved = profile.bases.get(&key).into_iter().flatten().find(|it| it.space == remote.id);
         let saved = saved.cloned().unwrap_or_else(|| Base::new(&remote.id));
         let mut base = saved.clone();
@@ -224,10 +224,6 @@ impl Roaming {
         let revision = remote.space().revision();
         Some(Request { character: self.character.clone(), revision, operations })
     }
-}
-
-fn profile_key(owner: &Owner) -> String {
-    format!("{}/{}", owner.server, owner.character)
 }
 
 fn list(names: &[String]) -> String {

@@ -100,7 +100,7 @@ impl Machine {
 
     /// An empty value deletes.
     fn set(&mut self, name: &str, value: &str) {
-        let (owner, given) = (profile_key(&vera()), Some(value).filter(|it| !it.is_empty()));
+        let (owner, given) = (vera().profile_key(), Some(value).filter(|it| !it.is_empty()));
         if let Ok(slot) = name.parse() {
             self.profile.apply(Change::Slot { owner, slot, command: value.into() });
         } else if name.starts_with('F') {
@@ -118,7 +118,7 @@ impl Machine {
     }
 
     fn get(&self, name: &str) -> String {
-        let owner = profile_key(&vera());
+        let owner = vera().profile_key();
         let value = if let Ok(slot) = name.parse::<usize>() {
             self.profile.slots.get(&owner).map(|slots| slots[slot].clone())
         } else if name.starts_with('F') {
