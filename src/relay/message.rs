@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-pub use super::digest::{Hash, hash};
+pub use super::hash::{Hash, hash};
 use super::space;
 use crate::client::Directive;
 use crate::protocol::classic_map::Packing;

@@ -2,9 +2,9 @@
 
 pub mod blocks;
 mod codec;
-mod digest;
 pub mod far;
 pub mod greeting;
+mod hash;
 pub mod message;
 pub mod near;
 pub mod roam;

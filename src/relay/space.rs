@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::digest::{Hash, hash};
+use super::hash::{Hash, hash};
 
 pub const ROW: usize = 12;
 /// A row's number takes at most two bytes on the link.
