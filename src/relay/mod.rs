@@ -4,6 +4,7 @@ pub mod blocks;
 mod codec;
 pub mod far;
 pub mod greeting;
+mod hash;
 pub mod message;
 pub mod near;
 pub mod roam;
