@@ -61,6 +61,16 @@ fn gauge_comes_when_asked_for_and_steps_in_flight_are_marked() {
 }
 
 #[test]
+fn steps_in_flight_may_lead_out_of_the_pane_on_any_side() {
+    for key in ["h", "j", "k", "l", "y", "u", "b", "n"] {
+        let mut game = Game::in_the_mill();
+        game.lag = Duration::from_secs(5);
+        game.press("9").press("9").press(key).shows("@");
+        assert_eq!(game.app.client.queue.steps().count(), 99);
+    }
+}
+
+#[test]
 fn step_within_the_dead_zone_and_a_new_message_cost_few_bytes() {
     let mut game = Game::in_the_mill();
     for number in 0..4 {
