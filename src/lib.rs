@@ -8,6 +8,10 @@ mod cli;
 mod client;
 mod config;
 mod event_loop;
+#[cfg(fuzzing)]
+pub mod fuzzing;
+#[cfg(all(test, not(fuzzing)))]
+mod fuzzing;
 mod geometry;
 mod glyphs;
 mod key;

@@ -117,9 +117,13 @@ impl Recording {
     pub fn open(path: &Path) -> anyhow::Result<Self> {
         let name = path.display().to_string();
         let file = File::open(path).with_context(|| format!("cannot read {name}"))?;
+        Ok(Self::of(name, file, is_gzipped(path)))
+    }
+
+    pub fn of(name: String, file: impl Read + 'static, is_gzipped: bool) -> Self {
         let source: Box<dyn Read> =
-            if is_gzipped(path) { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) };
-        Ok(Self { name, source: Box::new(BufReader::new(source)), lines_read: 0 })
+            if is_gzipped { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) };
+        Self { name, source: Box::new(BufReader::new(source)), lines_read: 0 }
     }
 
     /// The next entry, unless it lies beyond the 0-based line `until`.

@@ -1,7 +1,7 @@
 //! The link between a client and a relay, and both of its ends. Nothing here does I/O.
 
 pub mod blocks;
-mod codec;
+pub mod codec;
 pub mod far;
 pub mod greeting;
 pub mod message;

@@ -1,0 +1,150 @@
+//! What a relay sends, through the client's end of the link to the terminal's bytes.
+//!
+//! A step is zipped into a frame, since random bytes seldom get past the inflater.
+
+use super::checks::assert_harmless;
+use super::game::{Game, PLAYING};
+use super::mill;
+use super::steps::{self, Step, kind};
+use crate::protocol::map::decode_map2;
+use crate::protocol::request::Secrets;
+use crate::protocol::split_command;
+use crate::relay::blocks::Blocks;
+use crate::relay::codec::{Encoder, Unzipper, Zipper};
+use crate::relay::greeting::{self, GameId};
+use crate::relay::message::{Block, Down, News, Order};
+use crate::relay::near::{Event, Near, Wishes};
+use crate::relay::space::{Answer, Reply, Space};
+use crate::world::faces::Faces;
+use crate::world::map::Map;
+
+/// The steps bring the relay's greeting themselves.
+const UNGREETED: u8 = 32;
+
+struct Link {
+    game: Game,
+    near: Near,
+    zipper: Zipper,
+    greets: bool,
+}
+
+pub fn run(input: &[u8]) {
+    let (options, steps) = steps::split(input);
+    let mut game = Game::with_head_start(options);
+    game.app.delegate_commands();
+    let wishes = Wishes { hold_seconds: 60, on_drop: Vec::new(), wants_atlas: true };
+    let blocks = Blocks::parse(&postcard::to_stdvec(&mill::LOADING[2..]).unwrap());
+    let near = Near::new(GameId(1), &"marches.test".parse().unwrap(), wishes, blocks, game.now);
+    let mut link = Link { game, near, zipper: Zipper::default(), greets: options & UNGREETED == 0 };
+    link.serve();
+    for step in steps {
+        link.take(step);
+        link.serve();
+    }
+    link.game.finish();
+}
+
+impl Link {
+    fn take(&mut self, step: Step) {
+        let now = self.game.now;
+        match step {
+            (kind::KEYS | kind::WAIT, _) => self.game.take(step),
+            (kind::CUT, cause) => self.near.handle_line_lost(&String::from_utf8_lossy(cause), now),
+            (kind::RAW, bytes) => self.near.handle_bytes(bytes, now),
+            (_, plain) => self.near.handle_bytes(&self.zipper.frame(plain), now),
+        }
+    }
+
+    fn serve(&mut self) {
+        let now = self.game.now;
+        self.near.handle_timeout(now);
+        while let Some(event) = self.near.poll_event() {
+            self.handle_event(event);
+        }
+        for request in self.game.requests.drain(..).filter(|request| !request.is_queued()) {
+            self.near.send(Order::Packet(request.encode(Secrets::Send)), now);
+        }
+        while let Some(directive) = self.game.app.poll_directive() {
+            self.near.send(Order::Directive(directive), now);
+        }
+        while self.near.poll_bytes(now).is_some() {}
+        assert!(self.near.poll_timeout().is_none_or(|due| due > now), "the loop would spin");
+    }
+
+    fn handle_event(&mut self, event: Event) {
+        let Self { game, near, .. } = self;
+        match event {
+            Event::Dial if self.greets => {
+                self.zipper = Zipper::default();
+                near.handle_bytes(greeting::of_relay().as_bytes(), game.now);
+            }
+            Event::Dial | Event::HangUp | Event::Space(_) => {}
+            Event::Packet(packet) => game.receive(&packet),
+            Event::Screen(screen) => {
+                for packet in game.app.packets_for(&screen) {
+                    assert!(packet.len() <= u16::MAX.into(), "a recording could not hold it");
+                    if let (b"map2", mut body) = split_command(&packet) {
+                        decode_map2(&mut body).expect("a screen gives sound packets");
+                    }
+                    game.receive(&packet);
+                }
+            }
+            Event::Closed(reason) => {
+                assert_harmless(&reason);
+                game.app.handle_disconnected(&reason, game.now);
+            }
+            Event::Notice(notice) => game.app.handle_notice(notice, game.now),
+        }
+    }
+}
+
+/// One frame, unzipped.
+fn plain(fill: impl FnOnce(&mut Encoder)) -> Vec<u8> {
+    let (mut encoder, mut unzipper) = (Encoder::new(true), Unzipper::default());
+    encoder.push(&Down::Received(0));
+    fill(&mut encoder);
+    unzipper.handle_bytes(&encoder.frame());
+    unzipper.poll_frame().unwrap().unwrap()
+}
+
+fn news(all: impl IntoIterator<Item = News>) -> Vec<u8> {
+    plain(|encoder| all.into_iter().for_each(|news| encoder.push(&Down::News(news))))
+}
+
+pub fn seeds() -> Vec<Vec<u8>> {
+    let packets = |all: &[&[u8]]| news(all.iter().map(|packet| News::Packet(packet.to_vec())));
+    let screens = plain(|encoder| {
+        let mut map = Map::default();
+        let maps = [mill::SCENE, mill::HAPPENINGS, mill::SCENE].concat();
+        for (_, mut body) in maps.into_iter().map(split_command).filter(|it| it.0 == b"map2") {
+            map.apply(decode_map2(&mut body).unwrap(), &Faces::default());
+            encoder.push_screen(&map, false);
+        }
+    });
+    let alike = packets(&[mill::SCENE[9], &[mill::SCENE[9], b"!"].concat(), mill::SCENE[9]]);
+    let space =
+        Answer { character: "Vera".into(), reply: Reply::Opened(Space::default().contents()) };
+    let others = news([
+        News::Atlas(Block::Whole(b"# glyphfire atlas, ".into()), 1),
+        News::Atlas(Block::Whole(b"format 2\x1b".into()), 0),
+        News::Connected,
+        News::Info(Block::Cached(0)),
+        News::Info(Block::Whole(mill::LOADING[4].into())),
+        News::Dropped(1),
+        News::Space(space),
+        News::Closed("gone\x1b]0;x\x07\u{202e}".into()),
+    ]);
+    let (pong, greeting) = (plain(|encoder| encoder.push(&Down::Pong)), greeting::of_relay());
+    let frame = |plain| (kind::MAIN, plain);
+    let absence = [(kind::KEYS, &b"ll"[..]), (kind::CUT, b"cut\x1b"), (kind::WAIT, b"Z")];
+    vec![
+        steps::join(PLAYING, [frame(&screens[..]), (kind::KEYS, b"x\t")]),
+        steps::join(PLAYING, [frame(&pong[..])].into_iter().chain(absence).chain([frame(&alike)])),
+        steps::join(0, [(kind::MAIN, &others[..])]),
+        steps::join(0, [(kind::MAIN, &packets(&[mill::LOADING, mill::SCENE].concat())[..])]),
+        steps::join(
+            UNGREETED | PLAYING,
+            [(kind::RAW, greeting.as_bytes()), (kind::RAW, &Zipper::default().frame(&screens))],
+        ),
+    ]
+}

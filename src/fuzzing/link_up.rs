@@ -1,0 +1,151 @@
+//! The relay, between a client and a server that may both say anything.
+//!
+//! A step is zipped into a frame, since random bytes seldom get past the inflater.
+
+use std::time::Instant;
+
+use super::steps::{self, Step, kind};
+use super::{mill, packets};
+use crate::address::Address;
+use crate::client::CommandQueue;
+use crate::relay::codec::{Decoder, Piece, Zipper, builtin_atlas_hash};
+use crate::relay::far::{Far, Host};
+use crate::relay::greeting;
+use crate::relay::message::{Down, Order, Terms, Up, hash};
+use crate::relay::space::{Answer, Operation, Reply, Request};
+
+/// It has no save space, which is a target of its own.
+struct Shelf;
+
+impl Host for Shelf {
+    fn choose(&mut self, server: &Address) -> Option<Vec<u8>> {
+        (server.port == 1).then(|| b"an atlas".into())
+    }
+
+    fn open_space(&mut self, character: &str) -> Answer {
+        Answer { character: character.into(), reply: Reply::Unavailable("invented".into()) }
+    }
+
+    fn change_space(&mut self, request: Request) -> Answer {
+        self.open_space(&request.character)
+    }
+}
+
+struct Relay {
+    far: Far<Shelf>,
+    now: Instant,
+    zipper: Zipper,
+    decoder: Decoder,
+    /// A second refusal on one line begins a stream of its own, but no client reads past the first.
+    is_refused: bool,
+}
+
+pub fn run(input: &[u8]) {
+    if let Ok(game) = greeting::read_clients(&String::from_utf8_lossy(input)) {
+        assert_eq!(greeting::read_clients(&greeting::of_client(game)), Ok(game));
+    }
+    let now = Instant::now();
+    let (far, zipper, decoder) = (Far::new(Shelf, now), Zipper::default(), Decoder::default());
+    let mut relay = Relay { far, now, zipper, decoder, is_refused: false };
+    relay.far.handle_line(now);
+    for step in steps::split(input).1 {
+        relay.take(step);
+        relay.serve();
+        if relay.far.is_over(relay.now) {
+            break;
+        }
+    }
+}
+
+impl Relay {
+    fn take(&mut self, step: Step) {
+        match step {
+            (kind::PACKET, packet) => self.far.handle_packet(packet, self.now),
+            (kind::WAIT, data) => self.now += steps::pause(data),
+            (kind::CUT, []) => self.far.handle_line_lost(self.now),
+            (kind::CUT, _) => {
+                (self.zipper, self.decoder, self.is_refused) = Default::default();
+                self.far.handle_line(self.now);
+            }
+            (kind::RAW, bytes) => self.far.handle_bytes(bytes, self.now),
+            (_, plain) => self.far.handle_bytes(&self.zipper.frame(plain), self.now),
+        }
+    }
+
+    fn serve(&mut self) {
+        let Self { far, now, .. } = self;
+        far.handle_timeout(*now);
+        if far.poll_server().is_some() {
+            far.handle_connected();
+        }
+        while far.poll_request(*now).is_some() {}
+        while let Some(bytes) = far.poll_bytes(*now) {
+            self.decoder.handle_bytes(&bytes);
+        }
+        let would_spin = far.poll_timeout().is_some_and(|due| due <= *now) && !far.is_over(*now);
+        assert!(!would_spin, "the loop would spin");
+        while !self.is_refused
+            && let Some(pieces) = self.decoder.poll_frame().expect("a client can read the relay")
+        {
+            self.is_refused = matches!(pieces[..], [Piece::Down(Down::Refused(_)), ..]);
+        }
+    }
+}
+
+fn plain(all: impl IntoIterator<Item = Up>) -> Vec<u8> {
+    all.into_iter().flat_map(|up| postcard::to_stdvec(&up).unwrap()).collect()
+}
+
+/// What a client's queue makes of some commands, a run, and a change of mind.
+fn directives() -> Vec<u8> {
+    let mut queue = CommandQueue::default();
+    queue.delegate();
+    let mut all = Vec::new();
+    let mut hand_over = |queue: &mut CommandQueue| {
+        while queue.poll_request(Instant::now()).is_some() {}
+        all.extend(std::iter::from_fn(|| queue.poll_directive()));
+    };
+    queue.begin_batch();
+    for command in ["north", "say hi", "run east", "fire west", "get all"] {
+        queue.push(command, 2).unwrap();
+    }
+    hand_over(&mut queue);
+    queue.cancel_all();
+    queue.cancel_scripts();
+    hand_over(&mut queue);
+    plain(all.into_iter().map(|directive| Up::Order(Order::Directive(directive))))
+}
+
+pub fn seeds() -> Vec<Vec<u8>> {
+    let begin = |server: &str| {
+        plain([Up::Begin(Terms {
+            server: server.into(),
+            hold_seconds: 60,
+            on_drop: vec!["hide".into()],
+            cached: vec![hash(mill::LOADING[2])],
+            builtin_atlas: builtin_atlas_hash(),
+            wants_atlas: true,
+        })])
+    };
+    let (hello, hello_for_atlas, directives) = (begin("a.test"), begin("a.test:1"), directives());
+    let operations = vec![Operation::Move { from: 0, to: 1, count: 2 }];
+    let request = Request { character: "Vera".into(), revision: [0; 8], operations };
+    let choice = Order::Packet(b"accountplay Vera".into());
+    let orders = plain([Up::Ack(1), Up::Ping, Up::Order(choice), Up::Order(Order::Space(request))]);
+    let (resume, bye, ack) = (plain([Up::Resume(1)]), plain([Up::Bye]), plain([Up::Ack(2)]));
+    let tick = [(kind::WAIT, &b"\x0b"[..]), (kind::WAIT, b"\x04"), (kind::MAIN, &ack)];
+    let start = [(kind::MAIN, &hello[..]), (kind::MAIN, &orders), (kind::PACKET, mill::SCENE[0])];
+    let game = |rest: &[Step]| steps::join(0, [&start[..], &tick, rest, &tick].concat());
+    let said = |all| packets::packets(all).collect::<Vec<_>>();
+    vec![
+        game(&[said(&mill::SCENE[1..7]), tick.into(), said(&mill::HAPPENINGS[..3])].concat()),
+        game(&[&[(kind::MAIN, &directives[..])], &said(&mill::HAPPENINGS[12..])[..]].concat()),
+        game(&[(kind::CUT, b""), (kind::CUT, b"again"), (kind::MAIN, &resume), (kind::WAIT, b"Z")]),
+        game(
+            &[said(&mill::LOADING[..4]), said(&[mill::SCENE[9]; 2]), vec![(kind::MAIN, &bye)]]
+                .concat(),
+        ),
+        steps::join(0, [(kind::RAW, &Zipper::default().frame(&hello_for_atlas)[..])]),
+        greeting::of_client(greeting::GameId(7)).into(),
+    ]
+}

@@ -1,0 +1,62 @@
+//! A server's packets, between keys, pauses and resizes, all the way to the terminal's bytes.
+
+use super::game::{ABLE_TERMINAL, CHOOSING, FRUGAL, Game, LOGGED_OUT, PLAYING};
+use super::mill;
+use super::steps::{self, Step, kind};
+
+pub fn run(input: &[u8]) {
+    let (options, steps) = steps::split(input);
+    let mut game = Game::with_head_start(options);
+    steps.for_each(|step| game.take(step));
+    game.finish();
+}
+
+/// They open each list and dialog.
+const KEYS_IN_PLAY: [&str; 22] = [
+    "i",
+    "ib",
+    "g",
+    "c",
+    "Pe",
+    "@",
+    "z",
+    "za",
+    "Z",
+    "Q\r",
+    "W\r",
+    "m",
+    ":trav",
+    "?",
+    "x\tl",
+    "v",
+    "/",
+    "M",
+    "V",
+    "'ex\t",
+    "o3lr\x1b[A",
+    "\x1b[<0;9;9M\x1b[200~a\u{202e}\x1b[201~",
+];
+
+pub fn packets<'a>(packets: &[&'a [u8]]) -> impl Iterator<Item = Step<'a>> {
+    packets.iter().map(|packet| (kind::PACKET, *packet))
+}
+
+pub fn seeds() -> Vec<Vec<u8>> {
+    let keys = |keys: &'static str| (kind::KEYS, keys.as_bytes());
+    let creation = [(kind::PACKET, &b"accountplayers \0"[..]), keys("Al\t\x1b[C\t\x1b[C\t\t\r")];
+    let mut seeds = vec![
+        steps::join(0, packets(mill::LOADING).chain([keys("\x1bOQ"), keys("q")]).chain(creation)),
+        steps::join(LOGGED_OUT, [keys("ada\tpw\r"), (kind::PACKET, mill::CHARACTERS), keys("G\r")]),
+        steps::join(CHOOSING | FRUGAL, packets(mill::SCENE).chain([(kind::RESIZE, &b"x("[..])])),
+        steps::join(PLAYING, packets(mill::HAPPENINGS).chain([(kind::CUT, &b"gone"[..])])),
+    ];
+    let happenings = mill::HAPPENINGS.iter().chain(mill::SCENE).cycle();
+    for (index, (&opening, &happening)) in KEYS_IN_PLAY.iter().zip(happenings).enumerate() {
+        let options = PLAYING | [0, ABLE_TERMINAL][index % 2];
+        let shown = mill::SCENE[6 + index % 7];
+        let steps =
+            [(kind::PACKET, shown), keys(opening), (kind::PACKET, happening), keys("\x1b[B")];
+        seeds.push(steps::join(options, steps));
+    }
+    seeds
+}
