@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::text;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Code {
     /// Shift is already applied: `A` and `?` are keys of their own.
@@ -184,7 +186,7 @@ impl FromStr for Key {
 
 fn code(name: &str) -> Option<Code> {
     if let Ok(character) = name.parse::<char>() {
-        return (!character.is_control()).then_some(Code::Char(character));
+        return text::is_safe(character).then_some(Code::Char(character));
     }
     let name = name.to_ascii_lowercase();
     let numbered = |prefix: &str| name.strip_prefix(prefix)?.parse::<u8>().ok();
@@ -253,7 +255,7 @@ mod tests {
 
     #[test]
     fn nonsense_is_not_a_key() {
-        for name in ["", "hyper-a", "F0", "kp10", "ab", "ctrl-"] {
+        for name in ["", "hyper-a", "F0", "kp10", "ab", "ctrl-", "\x1b", "alt-\u{202e}"] {
             assert_eq!(name.parse::<Key>(), Err(UnknownKey(name.into())));
         }
     }

@@ -18,8 +18,7 @@ impl Text {
     pub fn clean(raw: &str) -> Self {
         let safe = raw.chars().filter_map(|character| match character {
             '\t' | '\n' | '\u{2028}' | '\u{2029}' => Some(' '),
-            _ if character.is_control() || steers_direction(character) => None,
-            _ => Some(character),
+            _ => is_safe(character).then_some(character),
         });
         Self(safe.collect())
     }
@@ -45,9 +44,12 @@ impl Text {
 
 /// For text that has a layout of its own, made of the control characters in `kept`.
 pub fn clean_except(raw: &str, kept: &[char]) -> String {
-    raw.chars()
-        .filter(|it| kept.contains(it) || !it.is_control() && !steers_direction(*it))
-        .collect()
+    raw.chars().filter(|it| kept.contains(it) || is_safe(*it)).collect()
+}
+
+/// Neither a control character nor a direction override.
+pub fn is_safe(character: char) -> bool {
+    !character.is_control() && !steers_direction(character)
 }
 
 fn steers_direction(character: char) -> bool {

@@ -202,6 +202,11 @@ mod tests {
     }
 
     #[test]
+    fn direction_override_is_no_key() {
+        assert_eq!(keys("a\u{202e}\x1b[8238ub"), "a b");
+    }
+
+    #[test]
     fn kitty_replies_and_releases_are_reported() {
         let expected = "Report(Releases) Report(Pong) L ctrl-up:Repeat l:Release kp1";
         assert_eq!(

@@ -11,6 +11,7 @@ use termina::event::{
 
 use super::input::{Event, Report};
 use crate::key::{Code, Key, Stroke};
+use crate::text;
 
 pub const ESC: u8 = 0x1b;
 
@@ -137,7 +138,7 @@ fn key(event: &KeyEvent) -> Option<Event> {
     let code = match event.code {
         KeyCode::Char(digit @ '0'..='9') if on_keypad => Code::Keypad(digit as u8 - b'0'),
         KeyCode::KeypadBegin => Code::Keypad(5),
-        KeyCode::Char(character) if !character.is_control() => Code::Char(character),
+        KeyCode::Char(character) if text::is_safe(character) => Code::Char(character),
         KeyCode::Function(number) => Code::Function(number),
         KeyCode::Up => Code::Up,
         KeyCode::Down => Code::Down,

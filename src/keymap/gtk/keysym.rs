@@ -1,6 +1,7 @@
 //! X11's names for keys.
 
 use crate::key::{Code, Key};
+use crate::text;
 
 /// In the order of their characters, from the space on, without digits and letters.
 const ASCII: &str = "space exclam quotedbl numbersign dollar percent ampersand apostrophe \
@@ -91,7 +92,7 @@ fn known(name: &str) -> Option<Key> {
     }
     if let Some(digits) = name.strip_prefix('U').filter(|digits| digits.len() >= 4) {
         let character = char::from_u32(u32::from_str_radix(digits, 16).ok()?)?;
-        return (!character.is_control() && !character.is_whitespace()).then(|| typed(character));
+        return (text::is_safe(character) && !character.is_whitespace()).then(|| typed(character));
     }
     // The rest are spelt as in keymaps, but for the `_` in `KP_7`.
     let ours = if name.len() > 1 { name.replace('_', "") } else { name.into() };
@@ -101,6 +102,13 @@ fn known(name: &str) -> Option<Key> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn code_of_a_character_that_cannot_be_shown_is_no_key() {
+        for name in ["U001B", "U009B", "U202E", "U2066"] {
+            assert!(key(name).is_err(), "{name}");
+        }
+    }
 
     #[test]
     fn names_and_their_aliases_give_the_same_keys() {
