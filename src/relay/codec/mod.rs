@@ -62,7 +62,7 @@ pub enum Piece {
 
 impl Piece {
     /// Roughly the memory that it takes. Other messages are no larger than they were in the frame.
-    fn weight(&self) -> usize {
+    pub fn weight(&self) -> usize {
         size_of::<Self>()
             + match self {
                 Self::Down(Down::News(News::Packet(packet))) => packet.len(),

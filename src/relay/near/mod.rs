@@ -23,6 +23,9 @@ const LONGEST_PAUSE_SECONDS: u32 = 5;
 /// For dialling again, on top of twice what the first time took.
 const DIALLING_PATIENCE: Duration = Duration::from_secs(10);
 
+/// Of events that wait to be taken. One read can bring many frames, and a few bytes can name a large block.
+const MOST_WAITING_BYTES: usize = 32 << 20;
+
 /// What the player has set.
 #[derive(Clone, Debug)]
 pub struct Wishes {
@@ -83,9 +86,12 @@ pub struct Near {
     /// Those that the relay is not known to have, and how many came before them.
     orders: VecDeque<Order>,
     confirmed: u64,
+    /// An atlas is never freed, so only one is taken, and only if it was asked for.
+    awaits_atlas: bool,
     atlas: Vec<u8>,
     atlas_parts: usize,
     events: VecDeque<Event>,
+    waiting_bytes: usize,
     is_over: bool,
 }
 
@@ -120,9 +126,11 @@ impl Near {
             news: 0,
             orders: VecDeque::new(),
             confirmed: 0,
+            awaits_atlas: wants_atlas,
             atlas: Vec::new(),
             atlas_parts: 0,
             events: [Event::Dial].into(),
+            waiting_bytes: 0,
             is_over: false,
         }
     }
@@ -222,6 +230,7 @@ impl Near {
     }
 
     fn handle_piece(&mut self, piece: Piece, now: Instant) -> Result<(), LinkError> {
+        self.make_room(piece.weight())?;
         match piece {
             Piece::Screen(screen) => self.events.push_back(Event::Screen(screen)),
             Piece::Down(Down::News(news)) => {
@@ -239,6 +248,11 @@ impl Near {
             }
         }
         Ok(())
+    }
+
+    fn make_room(&mut self, bytes: usize) -> Result<(), LinkError> {
+        self.waiting_bytes += bytes;
+        if self.waiting_bytes > MOST_WAITING_BYTES { Err(LinkError::TooLarge) } else { Ok(()) }
     }
 
     fn handle_receipt(&mut self, count: u64, now: Instant) -> Result<(), LinkError> {
@@ -260,6 +274,7 @@ impl Near {
             News::Packet(packet) => self.events.push_back(Event::Packet(packet)),
             News::Info(block) => {
                 let packet = self.blocks.resolve(block).ok_or(LinkError::Garbled)?;
+                self.make_room(packet.len())?;
                 self.events.push_back(Event::Packet(packet));
             }
             News::Atlas(block, left) => {
@@ -276,11 +291,15 @@ impl Near {
     }
 
     fn handle_atlas_part(&mut self, part: &[u8], left: usize) -> Result<(), LinkError> {
+        if !self.awaits_atlas {
+            return Err(LinkError::Garbled);
+        }
         if self.atlas.len() + part.len() > LARGEST_ATLAS {
             return Err(LinkError::TooLarge);
         }
         self.atlas.extend(part);
         self.atlas_parts += 1;
+        self.awaits_atlas = left > 0;
         let notice = match left {
             0 => Notice::Atlas(std::mem::take(&mut self.atlas)),
             _ => Notice::AtlasProgress { done: self.atlas_parts, total: self.atlas_parts + left },
@@ -330,6 +349,9 @@ impl Near {
     }
 
     pub fn poll_event(&mut self) -> Option<Event> {
+        if self.events.is_empty() {
+            self.waiting_bytes = 0;
+        }
         self.events.pop_front()
     }
 
