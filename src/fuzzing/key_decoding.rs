@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::key::Code;
+use super::checks::assert_harmless;
 use crate::terminal::{DEFAULT_ESCAPE_TIMEOUT, Event, Input};
 
 const FOR_GOOD: Duration = Duration::from_secs(60);
@@ -15,7 +15,7 @@ pub fn run(input: &[u8]) {
     for event in whole {
         if let Event::Key(key, _) = event {
             assert_eq!(key.normalised(), key);
-            assert!(!matches!(key.code, Code::Char(it) if it.is_control()), "{key:?}");
+            assert_harmless(&key.to_string());
         }
     }
 }

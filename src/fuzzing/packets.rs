@@ -7,7 +7,15 @@ use super::steps::{self, Step, kind};
 pub fn run(input: &[u8]) {
     let (options, steps) = steps::split(input);
     let mut game = Game::with_head_start(options);
-    steps.for_each(|step| game.take(step));
+    let mut may_stretch = true;
+    for step in steps {
+        match step {
+            (kind::LONG_PACKET, data) if std::mem::take(&mut may_stretch) => {
+                game.receive(&steps::stretch(data))
+            }
+            step => game.take(step),
+        }
+    }
     game.finish();
 }
 
@@ -57,6 +65,9 @@ pub fn seeds() -> Vec<Vec<u8>> {
         let steps =
             [(kind::PACKET, shown), keys(opening), (kind::PACKET, happening), keys("\x1b[B")];
         seeds.push(steps::join(options, steps));
+    }
+    for long in [&b"\x04drawextinfo 0 15 2 a b\n"[..], b"\x08map2 \x40\xf1\x51\x40\x50\0\x01\xff"] {
+        seeds.push(steps::join(PLAYING, [(kind::LONG_PACKET, long), keys("m")]));
     }
     seeds
 }

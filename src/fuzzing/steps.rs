@@ -12,6 +12,8 @@ const MOST_STEPS: usize = 80;
 /// A step's first byte. Any other stands for what its target is mainly about.
 pub mod kind {
     pub const PACKET: u8 = b'p';
+    /// See [`stretch`](super::stretch).
+    pub const LONG_PACKET: u8 = b'l';
     pub const KEYS: u8 = b'k';
     pub const WAIT: u8 = b'w';
     pub const RESIZE: u8 = b'r';
@@ -42,4 +44,12 @@ pub fn join<'a>(options: u8, steps: impl IntoIterator<Item = Step<'a>>) -> Vec<u
 /// Up to 65 seconds, which outlasts every patience but a relay's hold.
 pub fn pause(data: &[u8]) -> Duration {
     Duration::from_millis(data.first().map_or(50, |&byte| u64::from(byte).pow(2)))
+}
+
+/// The first byte says how much of the end to repeat, until the packet is as long as one can be.
+pub fn stretch(data: &[u8]) -> Vec<u8> {
+    let Some((&length, packet)) = data.split_first() else { return Vec::new() };
+    let end = &packet[packet.len().saturating_sub(length.into())..];
+    let room = usize::from(u16::MAX).saturating_sub(packet.len());
+    [packet, &end.repeat(room / end.len().max(1))].concat()
 }
