@@ -5,6 +5,8 @@ mod features;
 mod lua;
 mod play;
 mod programs;
+mod query_login;
+mod relay;
 mod solo;
 mod ssh;
 #[path = "../support/mod.rs"]
