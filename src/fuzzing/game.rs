@@ -6,14 +6,15 @@ use std::time::{Duration, Instant};
 use ratatui::layout::Size;
 
 use super::checks::{assert_harmless, assert_own_frame};
-use super::mill;
 use super::steps::{self, Step, kind};
+use super::{classic_mill, mill};
 use crate::app::{App, Display};
 use crate::client::{Client, PictureCache};
 use crate::config::Config;
 use crate::glyphs::theme::{self, Limits};
 use crate::glyphs::{Atlas, Glyphs};
 use crate::keymap::{self, Keymap};
+use crate::protocol::classic_map::Packing;
 use crate::protocol::request::Request;
 use crate::script::{Programs, Scripts};
 use crate::terminal::{
@@ -28,6 +29,9 @@ pub const PLAYING: u8 = 3;
 pub const FRUGAL: u8 = 4;
 pub const ABLE_TERMINAL: u8 = 8;
 pub const REPLAYING: u8 = 16;
+pub const STACK_PACKING: u8 = 32;
+/// Multiples of this choose among the classic servers.
+pub const CLASSIC: u8 = 64;
 
 const PONG: &[u8] = b"\x1b[?62c";
 
@@ -50,8 +54,11 @@ impl Game {
     /// Connected, with nothing said yet.
     pub fn new(options: u8) -> Self {
         let (keymap, atlas, glyphs) = STOCK.with(Clone::clone);
-        let [frugal, is_able, replaying] =
-            [FRUGAL, ABLE_TERMINAL, REPLAYING].map(|bit| options & bit != 0);
+        let [frugal, is_able, replaying, stacks] =
+            [FRUGAL, ABLE_TERMINAL, REPLAYING, STACK_PACKING].map(|bit| options & bit != 0);
+        let mut client =
+            if replaying { Client::spectator } else { Client::new }(atlas, PictureCache::default());
+        client.use_packing(if stacks { Packing::Stack } else { Packing::Layer });
         let Config { alerts, camera, .. } = Config::default();
         let options = Options {
             credentials: Credentials::default(),
@@ -70,7 +77,7 @@ impl Game {
         let depth = if is_able { ColourDepth::Truecolor } else { ColourDepth::Basic };
         let target = Target { address: "marches.test".parse().unwrap(), is_private: false };
         let mut app = App::new(
-            if replaying { Client::spectator } else { Client::new }(atlas, PictureCache::default()),
+            client,
             Session { target: (!replaying).then_some(target), ..Session::default() },
             Scripts::new(Programs::default(), Duration::default),
             Ui::new(options, keymap, glyphs),
@@ -87,7 +94,10 @@ impl Game {
     /// As far into the mill as the options say, so that a mutation seldom spoils the way there.
     pub fn with_head_start(options: u8) -> Self {
         let mut game = Self::new(options);
-        let stages = [mill::LOADING, &[mill::CHARACTERS], mill::SCENE];
+        let stages = match usize::from(options / CLASSIC) {
+            0 => [mill::LOADING, &[mill::CHARACTERS], mill::SCENE],
+            number => classic_mill::SERVERS[number - 1],
+        };
         for packet in stages[..usize::from(options & PLAYING)].concat() {
             game.receive(packet);
         }
@@ -107,6 +117,7 @@ impl Game {
                 self.app.handle_resize(Size::new(side(0) % 160, side(1) % 64), self.now);
                 self.wait(Duration::ZERO);
             }
+            kind::RECORDED_REQUEST => self.app.handle_recorded_request(data),
             kind::CUT => self.app.handle_disconnected(&String::from_utf8_lossy(data), self.now),
             _ => self.receive(data),
         }

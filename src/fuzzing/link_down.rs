@@ -3,7 +3,7 @@
 //! A step is zipped into a frame, since random bytes seldom get past the inflater.
 
 use super::checks::assert_harmless;
-use super::game::{Game, PLAYING};
+use super::game::{CLASSIC, Game, PLAYING, REPLAYING};
 use super::mill;
 use super::steps::{self, Step, kind};
 use crate::protocol::map::decode_map2;
@@ -18,8 +18,8 @@ use crate::relay::space::{Answer, Reply, Space};
 use crate::world::faces::Faces;
 use crate::world::map::Map;
 
-/// The steps bring the relay's greeting themselves.
-const UNGREETED: u8 = 32;
+/// The steps bring the relay's greeting themselves. It takes the bit of an option that a link lacks.
+const UNGREETED: u8 = REPLAYING;
 
 struct Link {
     game: Game,
@@ -30,7 +30,7 @@ struct Link {
 
 pub fn run(input: &[u8]) {
     let (options, steps) = steps::split(input);
-    let mut game = Game::with_head_start(options);
+    let mut game = Game::with_head_start(options & !UNGREETED);
     game.app.delegate_commands();
     let wishes = Wishes { hold_seconds: 60, on_drop: Vec::new(), wants_atlas: true };
     let blocks = Blocks::parse(&postcard::to_stdvec(&mill::LOADING[2..]).unwrap());
@@ -131,6 +131,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
         News::Info(Block::Cached(0)),
         News::Info(Block::Whole(mill::LOADING[4].into())),
         News::Dropped(1),
+        News::Trouble(Some("It stalls.".into())),
         News::Space(space),
         News::Closed("gone\x1b]0;x\x07\u{202e}".into()),
     ]);
@@ -140,6 +141,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
     vec![
         steps::join(PLAYING, [frame(&screens[..]), (kind::KEYS, b"x\t")]),
         steps::join(PLAYING, [frame(&pong[..])].into_iter().chain(absence).chain([frame(&alike)])),
+        steps::join(CLASSIC | PLAYING, [frame(&screens[..]), (kind::KEYS, b"v")]),
         steps::join(0, [(kind::MAIN, &others[..])]),
         steps::join(0, [(kind::MAIN, &packets(&[mill::LOADING, mill::SCENE].concat())[..])]),
         steps::join(

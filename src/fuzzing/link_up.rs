@@ -5,9 +5,10 @@
 use std::time::Instant;
 
 use super::steps::{self, Step, kind};
-use super::{mill, packets};
+use super::{classic_mill, mill, packets};
 use crate::address::Address;
 use crate::client::CommandQueue;
+use crate::protocol::classic_map::Packing;
 use crate::relay::codec::{Decoder, Piece, Zipper, builtin_atlas_hash};
 use crate::relay::far::{Far, Host};
 use crate::relay::greeting;
@@ -137,7 +138,13 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let start = [(kind::MAIN, &hello[..]), (kind::MAIN, &orders), (kind::PACKET, mill::SCENE[0])];
     let game = |rest: &[Step]| steps::join(0, [&start[..], &tick, rest, &tick].concat());
     let said = |all| packets::packets(all).collect::<Vec<_>>();
+    let [greeting, question, scene] = classic_mill::SERVERS[2];
+    let classic = [greeting, question, scene, classic_mill::HAPPENINGS].concat();
+    let packing = plain([Up::Order(Order::Packing(Packing::Stack))]);
+    let start_classic = [(kind::MAIN, &hello[..]), (kind::MAIN, &directives)];
     vec![
+        steps::join(0, [&start_classic[..], &said(&classic), &tick].concat()),
+        game(&[&[(kind::MAIN, &packing[..])], &said(&classic_mill::HAPPENINGS[..2])[..]].concat()),
         game(&[said(&mill::SCENE[1..7]), tick.into(), said(&mill::HAPPENINGS[..3])].concat()),
         game(&[&[(kind::MAIN, &directives[..])], &said(&mill::HAPPENINGS[12..])[..]].concat()),
         game(&[(kind::CUT, b""), (kind::CUT, b"again"), (kind::MAIN, &resume), (kind::WAIT, b"Z")]),

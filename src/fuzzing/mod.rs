@@ -3,6 +3,7 @@
 //! `scripts/fuzz` gives them to libFuzzer, and `cargo test` gives them mutated seeds.
 
 mod checks;
+mod classic_mill;
 mod game;
 mod key_decoding;
 mod keys_file;
@@ -11,6 +12,7 @@ mod link_up;
 mod markup;
 mod mill;
 mod packets;
+mod pictures;
 mod recordings;
 mod save_space;
 mod script_lines;
@@ -40,6 +42,7 @@ pub const TARGETS: &[Target] = targets![
     link_up,
     markup,
     packets,
+    pictures,
     recordings,
     save_space,
     script_lines,

@@ -1,8 +1,10 @@
 //! A server's packets, between keys, pauses and resizes, all the way to the terminal's bytes.
 
-use super::game::{ABLE_TERMINAL, CHOOSING, FRUGAL, Game, LOGGED_OUT, PLAYING};
-use super::mill;
+use super::game::{
+    ABLE_TERMINAL, CHOOSING, CLASSIC, FRUGAL, Game, LOGGED_OUT, PLAYING, REPLAYING, STACK_PACKING,
+};
 use super::steps::{self, Step, kind};
+use super::{classic_mill, mill};
 
 pub fn run(input: &[u8]) {
     let (options, steps) = steps::split(input);
@@ -68,6 +70,24 @@ pub fn seeds() -> Vec<Vec<u8>> {
     }
     for long in [&b"\x04drawextinfo 0 15 2 a b\n"[..], b"\x08map2 \x40\xf1\x51\x40\x50\0\x01\xff"] {
         seeds.push(steps::join(PLAYING, [(kind::LONG_PACKET, long), keys("m")]));
+    }
+    seeds.extend(classic_seeds());
+    seeds
+}
+
+fn classic_seeds() -> Vec<Vec<u8>> {
+    let keys = |keys: &'static str| (kind::KEYS, keys.as_bytes());
+    let (sights, questions) = classic_mill::HAPPENINGS.split_at(9);
+    let mut seeds = Vec::new();
+    for (server, [greeting, _, scene]) in (1..4).map(|it| it * CLASSIC).zip(classic_mill::SERVERS) {
+        let answers = packets(questions).flat_map(|question| [keys("y\r"), question]);
+        let asked = (kind::RECORDED_REQUEST, &b"setup mapsize 17x13"[..]);
+        seeds.extend([
+            steps::join(REPLAYING, packets(greeting).chain([asked]).chain(packets(scene))),
+            steps::join(server | CHOOSING, answers),
+            steps::join(server | PLAYING, packets(sights).chain([keys("llo"), keys("v")])),
+            steps::join(server | PLAYING | STACK_PACKING, packets(&sights[..2]).chain([keys("i")])),
+        ]);
     }
     seeds
 }

@@ -9,7 +9,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 
 use super::checks::assert_harmless_lines;
-use super::mill;
+use super::{classic_mill, mill};
 use crate::client::{Client, PictureCache};
 use crate::glyphs::Atlas;
 use crate::recording::{Player, Recording, Sender};
@@ -33,8 +33,9 @@ pub fn run(input: &[u8]) {
         now = due;
         let Ok(entry) = player.poll_entry(now) else { break };
         let entry = entry.expect("an entry is there when it is due");
-        if entry.sender == Sender::Server {
-            client.handle_packet(&entry.packet, now);
+        match entry.sender {
+            Sender::Server => drop(client.handle_packet(&entry.packet, now)),
+            Sender::Client => client.handle_recorded_request(&entry.packet),
         }
     }
     assert_harmless_lines(&state_json::describe(&client.world).to_string());
@@ -59,6 +60,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let game = [&mill::LOADING[..2], mill::SCENE, mill::HAPPENINGS].concat();
     vec![
         [vec![PLAIN], recorded(&game)].concat(),
+        [vec![PLAIN], recorded(&classic_mill::SERVERS[2].concat())].concat(),
         [vec![TO_BE_GZIPPED], recorded(&mill::LOADING[..2])].concat(),
         [vec![GZIPPED], gzip(&recorded(&mill::LOADING[..2]))].concat(),
     ]

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::checks::assert_harmless_lines;
 use super::game::{Game, PLAYING};
 use super::steps::{self, kind};
-use super::{mill, packets};
+use super::{classic_mill, mill, packets};
 use crate::client::ScriptId;
 use crate::keymap::action::ProgramAction;
 use crate::script::external::Order;
@@ -67,7 +67,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
         steps::join(0, [(kind::MAIN, lines.as_bytes()), (kind::PACKET, b"comc \0\x01\0\0\0\0")])
     })
     .into();
-    for watched in [mill::SCENE, mill::HAPPENINGS] {
+    for watched in [mill::SCENE, mill::HAPPENINGS, classic_mill::HAPPENINGS] {
         let watch = [(kind::MAIN, &b"watch\nwatch drawinfo\n"[..])];
         seeds.push(steps::join(0, watch.into_iter().chain(packets::packets(watched))));
     }

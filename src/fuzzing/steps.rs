@@ -14,6 +14,7 @@ pub mod kind {
     pub const PACKET: u8 = b'p';
     /// See [`stretch`](super::stretch).
     pub const LONG_PACKET: u8 = b'l';
+    pub const RECORDED_REQUEST: u8 = b'q';
     pub const KEYS: u8 = b'k';
     pub const WAIT: u8 = b'w';
     pub const RESIZE: u8 = b'r';

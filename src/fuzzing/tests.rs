@@ -5,7 +5,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::TestRunner;
 
 use super::checks::assert_own_frame;
-use super::game::{CHOOSING, Game, LOGGED_OUT, PLAYING};
+use super::game::{CHOOSING, CLASSIC, Game, LOGGED_OUT, PLAYING};
 use super::*;
 
 /// Enough for the quick targets to matter, while the slow ones take a second.
@@ -59,6 +59,12 @@ fn head_start_reaches_its_stage() {
         (app.has_loaded(), app.roamer().is_some())
     });
     assert_eq!(stages, [(false, false), (true, false), (true, false), (true, true)]);
+    for server in 1..4 {
+        assert!(
+            Game::with_head_start(server * CLASSIC + PLAYING).app.roamer().is_some(),
+            "{server}"
+        );
+    }
 }
 
 #[test]
