@@ -55,7 +55,16 @@ impl Link {
         }
     }
 
+    /// A line that has fallen silent is given up in one turn, and dialled again in the next.
     fn serve(&mut self) {
+        let comes_to_rest = (0..2).any(|_| {
+            self.take_turn();
+            self.near.poll_timeout().is_none_or(|due| due > self.game.now)
+        });
+        assert!(comes_to_rest, "the loop would spin");
+    }
+
+    fn take_turn(&mut self) {
         let now = self.game.now;
         self.near.handle_timeout(now);
         while let Some(event) = self.near.poll_event() {
@@ -68,7 +77,6 @@ impl Link {
             self.near.send(Order::Directive(directive), now);
         }
         while self.near.poll_bytes(now).is_some() {}
-        assert!(self.near.poll_timeout().is_none_or(|due| due > now), "the loop would spin");
     }
 
     fn handle_event(&mut self, event: Event) {

@@ -1,4 +1,5 @@
 use std::panic::catch_unwind;
+use std::time::Instant;
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -7,6 +8,8 @@ use proptest::test_runner::TestRunner;
 use super::checks::assert_own_frame;
 use super::game::{CHOOSING, CLASSIC, Game, LOGGED_OUT, PLAYING};
 use super::*;
+use crate::client::{Client, Redraw};
+use crate::glyphs::Atlas;
 
 /// Enough for the quick targets to matter, while the slow ones take a second.
 const CASES: u32 = 64;
@@ -64,6 +67,23 @@ fn head_start_reaches_its_stage() {
             Game::with_head_start(server * CLASSIC + PLAYING).app.roamer().is_some(),
             "{server}"
         );
+    }
+}
+
+#[test]
+fn invented_packets_are_well_formed() {
+    let classic = [&classic_mill::SERVERS[2].concat(), classic_mill::HAPPENINGS].concat();
+    let modern = [mill::LOADING, &[mill::CHARACTERS], mill::SCENE, mill::HAPPENINGS].concat();
+    for packets in [classic, modern] {
+        let mut client = Client::spectator(Atlas::builtin(), Default::default());
+        for packet in packets {
+            // A packet that is skipped asks for no frame, and these never do.
+            let is_silent = ["face", "anim", "comc", "tick", "addme"]
+                .iter()
+                .any(|command| packet.starts_with(command.as_bytes()));
+            let redraw = client.handle_packet(packet, Instant::now());
+            assert!(is_silent || redraw != Redraw::No, "{}", packet.escape_ascii());
+        }
     }
 }
 

@@ -49,6 +49,28 @@ fn both_ends_give_up_after_the_hold_time() {
 }
 
 #[test]
+fn question_may_take_any_time_but_a_carrier_that_hangs_after_the_answer_is_replaced() {
+    for (text, is_replaced) in [("Passphrase: ", false), ("\r\n", true)] {
+        let mut rig = Rig::playing(Duration::ZERO);
+        rig.cut(true).bytes_a_step = [0; 2];
+        let Rig { near, now, .. } = rig.wait(100);
+        near.handle_prompt(text, *now);
+        near.handle_timeout(*now + Duration::from_secs(90));
+        assert_eq!(near.poll_event() == Some(Event::HangUp), is_replaced, "{text:?}");
+    }
+}
+
+#[test]
+fn trouble_with_the_server_is_still_shown_after_a_drop() {
+    let mut rig = Rig::playing(Duration::ZERO);
+    rig.far.handle_trouble(Some("Stalled."));
+    rig.wait(100).cut(true).wait(1_000);
+    let is_on_top_row = |event: &&Event| matches!(event, Event::Notice(_));
+    let stalled = Event::Notice(Notice::Trouble(Some("Stalled.".into())));
+    assert_eq!(rig.events.iter().rfind(is_on_top_row), Some(&stalled));
+}
+
+#[test]
 fn flood_while_detached_ends_the_game_and_loses_nothing_before_that() {
     let mut rig = Rig::playing(Duration::ZERO);
     let (mut sent, padding) = (0, "x".repeat(4_000));
