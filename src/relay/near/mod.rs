@@ -23,6 +23,9 @@ const LONGEST_PAUSE_SECONDS: u32 = 5;
 /// For dialling again, on top of twice what the first time took.
 const DIALLING_PATIENCE: Duration = Duration::from_secs(10);
 
+/// Of events that wait to be taken. One read can bring many frames, and a few bytes can name a large block.
+const MOST_WAITING_BYTES: usize = 32 << 20;
+
 /// A second factor may have to be confirmed on another device.
 const PATIENCE_AFTER_ANSWER: Duration = Duration::from_secs(60);
 
@@ -88,9 +91,12 @@ pub struct Near {
     /// Those that the relay is not known to have, and how many came before them.
     orders: VecDeque<Order>,
     confirmed: u64,
+    /// An atlas is never freed, so only one is taken, and only if it was asked for.
+    awaits_atlas: bool,
     atlas: Vec<u8>,
     atlas_parts: usize,
     events: VecDeque<Event>,
+    waiting_bytes: usize,
     is_over: bool,
 }
 
@@ -126,9 +132,11 @@ impl Near {
             news: 0,
             orders: VecDeque::new(),
             confirmed: 0,
+            awaits_atlas: wants_atlas,
             atlas: Vec::new(),
             atlas_parts: 0,
             events: [Event::Dial].into(),
+            waiting_bytes: 0,
             is_over: false,
         }
     }
@@ -234,6 +242,7 @@ impl Near {
     }
 
     fn handle_piece(&mut self, piece: Piece, now: Instant) -> Result<(), LinkError> {
+        self.make_room(piece.weight())?;
         match piece {
             Piece::Screen(screen) => self.events.push_back(Event::Screen(screen)),
             Piece::Down(Down::News(news)) => {
@@ -251,6 +260,11 @@ impl Near {
             }
         }
         Ok(())
+    }
+
+    fn make_room(&mut self, bytes: usize) -> Result<(), LinkError> {
+        self.waiting_bytes += bytes;
+        if self.waiting_bytes > MOST_WAITING_BYTES { Err(LinkError::TooLarge) } else { Ok(()) }
     }
 
     fn handle_receipt(&mut self, count: u64, now: Instant) -> Result<(), LinkError> {
@@ -272,6 +286,7 @@ impl Near {
             News::Packet(packet) => self.events.push_back(Event::Packet(packet)),
             News::Info(block) => {
                 let packet = self.blocks.resolve(block).ok_or(LinkError::Garbled)?;
+                self.make_room(packet.len())?;
                 self.events.push_back(Event::Packet(packet));
             }
             News::Atlas(block, left) => {
@@ -291,11 +306,15 @@ impl Near {
     }
 
     fn handle_atlas_part(&mut self, part: &[u8], left: usize) -> Result<(), LinkError> {
+        if !self.awaits_atlas {
+            return Err(LinkError::Garbled);
+        }
         if self.atlas.len() + part.len() > LARGEST_ATLAS {
             return Err(LinkError::TooLarge);
         }
         self.atlas.extend(part);
         self.atlas_parts += 1;
+        self.awaits_atlas = left > 0;
         let notice = match left {
             0 => Notice::Atlas(std::mem::take(&mut self.atlas)),
             _ => Notice::AtlasProgress { done: self.atlas_parts, total: self.atlas_parts + left },
@@ -345,6 +364,9 @@ impl Near {
     }
 
     pub fn poll_event(&mut self) -> Option<Event> {
+        if self.events.is_empty() {
+            self.waiting_bytes = 0;
+        }
         self.events.pop_front()
     }
 
