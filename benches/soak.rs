@@ -53,7 +53,7 @@ fn act(vera: &mut Player, random: &mut Rng) {
     };
     vera.types(&keys).watches_for(Duration::from_millis(pause));
     assert!(vera.child.try_wait().unwrap().is_none(), "it has ended:\n{}", vera.screen());
-// A save bed leads to the list of characters, where Escape would leave the game.
+    // A save bed leads to the list of characters, where Escape would leave the game.
     let key = if vera.screen().contains("Choose a character") { "\r" } else { "\x1b" };
     vera.types(key).watches_for(Duration::from_millis(100)).reads.clear();
 }

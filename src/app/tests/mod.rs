@@ -6,6 +6,7 @@ mod keys;
 mod link;
 mod lobby;
 mod lua;
+mod monkey;
 mod programs;
 mod scene;
 mod screens;

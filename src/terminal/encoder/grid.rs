@@ -85,8 +85,9 @@ impl Grid {
         self.cells.resize(frame.content.len(), Shown::BLANK);
         let areas = changed.unwrap_or(std::slice::from_ref(&frame.area));
         // An area that lies beside the frame is cut to no width, but keeps its rows and its place.
-let areas = areas.iter().map(|area| area.intersection(frame.area)).filter(|area| !area.is_empty());
-for span in areas.flat_map(Rect::rows) {
+        let areas =
+            areas.iter().map(|area| area.intersection(frame.area)).filter(|area| !area.is_empty());
+        for span in areas.flat_map(Rect::rows) {
             let start = usize::from(span.y) * usize::from(self.size.width) + usize::from(span.x);
             let span = start..start + usize::from(span.width);
             let mut pairs = self.cells[span.clone()].iter_mut().zip(&frame.content[span]);

@@ -1,0 +1,43 @@
+//! Any keys in any order, on a server that is slow to answer.
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+
+use super::*;
+
+#[derive(Clone, Debug)]
+enum Whim {
+    Keys(String, usize),
+    Resize(u16, u16),
+    Scroll(u16, u16),
+    Click(u16, u16),
+}
+
+fn any_whim() -> impl Strategy<Value = Whim> {
+    let keys = "[ -~]|[0-9]{1,2}[hjklyubn]|[xMVigzm:?/@]|\r|\t|\x7f|\x1b|\x1b\\[[A-DHF]|\x1b\\[[356]~|[é漢]";
+    prop_oneof![
+        20 => (keys, prop_oneof![9 => Just(1), 1 => 2..60usize]).prop_map(|(keys, times)| Whim::Keys(keys, times)),
+        1 => (1..130u16, 1..45u16).prop_map(|(columns, rows)| Whim::Resize(columns, rows)),
+        1 => (0..30u16, 0..30u16).prop_map(|(x, y)| Whim::Scroll(x, y)),
+        1 => (1..140u16, 1..50u16).prop_map(|(x, y)| Whim::Click(x, y)),
+    ]
+}
+
+proptest! {
+    #![proptest_config(crate::testing::seeded(30))]
+
+    #[test]
+    fn no_order_of_keys_breaks_the_screen(lag in 0..3_000u32, whims in vec(any_whim(), 0..50)) {
+        let mut game = Game::in_the_mill();
+        game.lag = lag * MILLISECOND;
+        for whim in whims {
+            match whim {
+                Whim::Keys(keys, times) => game.input(&keys.repeat(times)),
+                Whim::Resize(columns, rows) => game.resize(columns, rows),
+                Whim::Scroll(x, y) => game.receive(&[b"map2 ", &(x << 10 | y << 4 | 1).to_be_bytes()[..]].concat()),
+                Whim::Click(x, y) => game.input(&format!("\x1b[<0;{x};{y}M")),
+            };
+            game.wait(20).screen();
+        }
+    }
+}
