@@ -211,7 +211,13 @@ impl<'a> TomlFile<'a> {
         let integer = value.get_ref().as_integer();
         let number =
             integer.and_then(|integer| u32::from_str_radix(integer.as_str(), integer.radix()).ok());
-        let expected = || self.mismatch(value, &format!("a whole number from 0 to {most}"));
+        let wanted = format!("a whole number from 0 to {most}");
+        let expected = || match integer {
+            Some(_) => {
+                self.error(value.span(), "this number is out of range", &format!("write {wanted}"))
+            }
+            None => self.mismatch(value, &wanted),
+        };
         number.filter(|&number| number <= most).ok_or_else(expected)
     }
 

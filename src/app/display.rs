@@ -50,6 +50,11 @@ impl Display {
         self.due = Some(now);
     }
 
+    /// For a change that the next packets will probably draw anyway.
+    pub fn want_frame_unhurried(&mut self, now: Instant) {
+        self.due.get_or_insert(now + SETTLE);
+    }
+
     pub fn want_frame_soon(&mut self, now: Instant) {
         self.due = Some(self.due.filter(|&due| due > now).unwrap_or(now + SETTLE));
     }

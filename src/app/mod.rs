@@ -57,6 +57,9 @@ impl App {
         if has_changed || context.client.world.messages.latest() != latest_before {
             self.display.want_frame(now);
         }
+        if self.ui.have_marks_changed(context.client) {
+            self.display.want_frame_unhurried(now);
+        }
     }
 
     pub fn dialect(&self) -> Dialect {

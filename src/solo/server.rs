@@ -15,6 +15,7 @@ use rustix::process::{Pid, Signal, geteuid, kill_process};
 use super::folder::{CONF, LOCAL, TEMPORARY, WorldFolder};
 use super::installation::{DATA, Installation};
 use super::wait_for;
+use crate::text::Text;
 
 const LOG: &str = "server.log";
 const PREVIOUS_LOG: &str = "server.log.old";
@@ -26,6 +27,9 @@ const TREE_LINK: &str = "./server";
 
 const SETPRIV: &str = "/usr/bin/setpriv";
 const STOP_WITH_PARENT: [&str; 3] = ["--pdeathsig", "INT", "--"];
+
+/// In bytes.
+const ROOM_TO_SAVE: u64 = 256 << 10;
 
 const PORT_ATTEMPTS: usize = 5;
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -117,7 +121,15 @@ impl Server {
 
     /// Has the server save accounts and maps, though not connected characters, and waits for it.
     pub fn stop(mut self) -> Result<()> {
-        self.interrupt()
+        self.interrupt()?;
+        // A full disk may have had no room for the log's word on it either.
+        let room =
+            rustix::fs::statvfs(&self.log).map(|disk| disk.f_bavail.saturating_mul(disk.f_frsize));
+        if self.read_log().contains("Save error") || room.is_ok_and(|bytes| bytes < ROOM_TO_SAVE) {
+            return Err(self
+                .failure("may have lost recent progress, for the disk is full; free some space"));
+        }
+        Ok(())
     }
 
     /// Always leaves the process reaped, so a second call sends no second signal.
@@ -180,7 +192,7 @@ fn read_startup(log: &str) -> Option<Startup> {
 /// The last lines, safe to print: the log quotes what players and strangers sent.
 fn tail(log: &str) -> String {
     let earlier = log.lines().count().saturating_sub(LOG_LINES_SHOWN);
-    let lines = log.lines().skip(earlier).map(|line| line.replace(char::is_control, " "));
+    let lines = log.lines().skip(earlier).map(|line| Text::clean(line));
     lines.map(|line| format!("  {line}")).collect::<Vec<_>>().join("\n")
 }
 
@@ -200,6 +212,6 @@ mod tests {
     fn only_the_end_of_the_log_is_shown_and_without_escapes() {
         let shown = tail(&format!("first\n{}last\x1b[2J\n", "middle\n".repeat(20)));
         assert_eq!(shown.lines().count(), LOG_LINES_SHOWN);
-        assert!(shown.ends_with("  last [2J"), "{shown}");
+        assert!(shown.ends_with("  last[2J"), "{shown}");
     }
 }

@@ -137,6 +137,10 @@ impl Ui {
             .then(|| client.world.messages.latest())
     }
 
+    pub fn have_marks_changed(&mut self, client: &Client) -> bool {
+        self.play.have_marks_changed(client)
+    }
+
     pub fn wants_mouse(&self) -> bool {
         self.mouse
     }

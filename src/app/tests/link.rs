@@ -61,6 +61,18 @@ fn gauge_comes_when_asked_for_and_steps_in_flight_are_marked() {
 }
 
 #[test]
+fn mark_of_a_step_that_led_nowhere_goes_with_its_acknowledgement() {
+    let mut game = Game::in_the_mill();
+    game.lag = Duration::from_millis(500);
+    game.press("=").press("h").screen();
+    let is_marked =
+        |game: &Game| game.terminal.screen().row(9).unwrap().cells()[22].pen().is_underline();
+    assert!(is_marked(&game));
+    game.wait(500).screen();
+    assert!(!is_marked(&game));
+}
+
+#[test]
 fn steps_in_flight_may_lead_out_of_the_pane_on_any_side() {
     for key in ["h", "j", "k", "l", "y", "u", "b", "n"] {
         let mut game = Game::in_the_mill();

@@ -214,6 +214,12 @@ impl Play {
         is_all_read && self.status().is_none() && !self.marks_steps(client)
     }
 
+    /// An acknowledgement changes them, and is all that a step into a wall brings.
+    pub fn have_marks_changed(&mut self, client: &Client) -> bool {
+        let marked = if self.marks_steps(client) { client.queue.steps().count() } else { 0 };
+        std::mem::replace(&mut self.marked_steps, marked) != marked
+    }
+
     /// On a good link they are taken before the eye could see a mark, which would only cost bytes.
     fn marks_steps(&self, client: &Client) -> bool {
         self.gauge.text().is_some()

@@ -88,6 +88,8 @@ pub struct Play {
     count: Count,
     /// Asked for without a direction: the next step gives it one.
     armed: Option<Latch>,
+    /// How many steps in flight were to be marked, when that was last looked at.
+    marked_steps: usize,
 }
 
 impl Play {
@@ -110,6 +112,7 @@ impl Play {
             travel: None,
             count: Count::default(),
             armed: None,
+            marked_steps: 0,
         }
     }
 
