@@ -9,6 +9,7 @@ const LONGEST_PAGE: u64 = 1 << 20;
 pub type Pages = Result<Vec<Vec<u8>>, String>;
 
 pub fn fetch(urls: &[String]) -> Pages {
+    #[expect(deprecated, reason = "a public list needs no post-quantum secrecy")]
     let _already_installed = rustls::crypto::ring::default_provider().install_default();
     let agent: ureq::Agent =
         ureq::Agent::config_builder().timeout_global(Some(PATIENCE)).build().into();

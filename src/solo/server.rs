@@ -192,7 +192,7 @@ fn read_startup(log: &str) -> Option<Startup> {
 /// The last lines, safe to print: the log quotes what players and strangers sent.
 fn tail(log: &str) -> String {
     let earlier = log.lines().count().saturating_sub(LOG_LINES_SHOWN);
-    let lines = log.lines().skip(earlier).map(|line| Text::clean(line));
+    let lines = log.lines().skip(earlier).map(Text::clean);
     lines.map(|line| format!("  {line}")).collect::<Vec<_>>().join("\n")
 }
 
