@@ -1,5 +1,6 @@
 //! `config.toml`. Flags override it.
 
+use std::str::FromStr;
 use std::time::Duration;
 
 use crate::address::Address;
@@ -126,14 +127,15 @@ fn texts(file: TomlFile, value: &Value) -> Result<Vec<String>, Diagnostic> {
     members.iter().filter_map(|member| text(file, member).transpose()).collect()
 }
 
-fn address(file: TomlFile, value: &Value) -> Result<Option<Address>, Diagnostic> {
-    let parsed = text(file, value)?.map(|text| text.parse::<Address>()).transpose();
-    parsed.map_err(|advice| file.error(value.span(), "this is not a server's address", &advice))
-}
-
-fn ssh_host(file: TomlFile, value: &Value) -> Result<Option<Via>, Diagnostic> {
-    let parsed = text(file, value)?.map(|text| text.parse::<Via>()).transpose();
-    parsed.map_err(|advice| file.error(value.span(), "this is not a way to a relay", &advice))
+/// `what` it should be, such as "a server's address".
+fn parsed<T: FromStr<Err = String>>(
+    file: TomlFile,
+    value: &Value,
+    what: &str,
+) -> Result<Option<T>, Diagnostic> {
+    let parsed = text(file, value)?.map(|text| text.parse()).transpose();
+    parsed
+        .map_err(|advice: String| file.error(value.span(), &format!("this is not {what}"), &advice))
 }
 
 fn only_way(
@@ -179,7 +181,7 @@ macro_rules! setting {
 #[rustfmt::skip]
 const SETTINGS: &[(&str, Setter)] = &[
     ("version", |_, file, value| file.version(value)),
-    setting!("server", server, |file, value| address(file, value)?),
+    setting!("server", server, |file, value| parsed(file, value, "a server's address")?),
     setting!("account", account, |file, value| text(file, value)?),
     setting!("character", character, |file, value| text(file, value)?),
     setting!("password-command", password_command, |file, value| text(file, value)?),
@@ -203,7 +205,7 @@ const SETTINGS: &[(&str, Setter)] = &[
     setting!("bell-on-hunger", alerts.bell_on_hunger, |file, value| Some(file.boolean(value)?)),
     setting!("chat-log", chat_log, |file, value| text(file, value)?),
     setting!("server-lists", server_lists, |file, value| texts(file, value)?),
-    ("via", |config, file, value| only_way(&config.via, ssh_host(file, value)?, file, value).map(|via| config.via = via)),
+    ("via", |config, file, value| only_way(&config.via, parsed(file, value, "a way to a relay")?, file, value).map(|via| config.via = via)),
     ("via-command", |config, file, value| only_way(&config.via, text(file, value)?.map(Via::Command), file, value).map(|via| config.via = via)),
     setting!("hold-time", hold_seconds, |file, value| file.number(value, LONGEST_HOLD_SECONDS)?),
     setting!("on-drop", on_drop, |file, value| server_commands(file, value)?),

@@ -11,10 +11,17 @@ pub fn make_folder(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)
 }
 
-/// For appending, or for a lock.
+/// For appending.
 pub fn open(path: &Path) -> io::Result<File> {
     path.parent().map(make_folder).transpose()?;
     OpenOptions::new().append(true).create(true).mode(FILE_MODE).open(path)
+}
+
+/// Waits for the lock, which lasts as long as the handle.
+pub fn lock(path: &Path) -> io::Result<File> {
+    let file = open(path)?;
+    file.lock()?;
+    Ok(file)
 }
 
 /// In one write, so that two clients' lines never mix.

@@ -60,8 +60,7 @@ fn find_holder(folder: &Path, game: GameId) -> io::Result<UnixStream> {
     std::env::set_current_dir(&folder)?;
 
     // A socket that is bound but not yet listening must not be swept.
-    let lock = private::open(Path::new("lock"))?;
-    lock.lock()?;
+    let _lock = private::lock(Path::new("lock"))?;
     sweep()?;
     let name = game.to_string();
     match UnixListener::bind(&name) {

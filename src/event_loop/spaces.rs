@@ -53,7 +53,8 @@ impl Spaces {
         ensure!(self.opened.contains(&request.character), "that character has not logged in");
         let path = self.path(&request.character);
         let cannot_write = || format!("cannot write {}", path.display());
-        let _lock = Self::lock(&path).with_context(cannot_write)?;
+        // On a file of its own, for that of the space is replaced.
+        let _lock = private::lock(&path.with_extension("lock")).with_context(cannot_write)?;
         let old = read(&path)?;
         if old.revision() != request.revision {
             return Ok(Reply::Stale(old.contents()));
@@ -71,13 +72,6 @@ impl Spaces {
     fn path(&self, character: &str) -> PathBuf {
         let digest = Sha256::digest(format!("{}\0{character}", self.server));
         self.folder.join(hex::encode(&digest[..16])).with_extension("space")
-    }
-
-    /// On a file of its own, for that of the space is replaced.
-    fn lock(path: &Path) -> io::Result<File> {
-        let lock = private::open(&path.with_extension("lock"))?;
-        lock.lock()?;
-        Ok(lock)
     }
 
     /// Under the lock the draft can have a fixed name, so kills never pile drafts up.

@@ -36,8 +36,7 @@ impl Storage {
     /// A file that cannot be read is left as it is, and one that can is replaced whole or not at all.
     pub fn change_profile(&self, change: Change) -> anyhow::Result<()> {
         let cannot_write = || format!("cannot write in {}", self.folder.display());
-        let lock = private::open(&self.folder.join("profile.lock")).with_context(cannot_write)?;
-        lock.lock()?;
+        let _lock = private::lock(&self.folder.join("profile.lock")).with_context(cannot_write)?;
         let mut profile = self.read_profile()?;
         profile.apply(change);
 

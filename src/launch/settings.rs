@@ -15,6 +15,7 @@ use crate::event_loop::{self, Ending, KeyFiles, Relay, Storage, Surroundings};
 use crate::glyphs::theme::{self, Limits, Theme};
 use crate::glyphs::{Atlas, Glyphs};
 use crate::keymap::Keymap;
+use crate::protocol::classic_map::Packing;
 use crate::recording::Recorder;
 use crate::relay::near::Wishes;
 use crate::relay::via::Via;
@@ -141,6 +142,10 @@ impl Settings {
         self.folders.cache.join("pictures-1.jsonl")
     }
 
+    fn packing(&self) -> Packing {
+        self.flags.map_packing.unwrap_or(self.config.map_packing)
+    }
+
     fn relay(&self) -> Option<Relay> {
         let (flags, config) = (&self.flags, &self.config);
         let configured = config.via.clone().filter(|_| !flags.direct && !flags.kiosk);
@@ -156,7 +161,7 @@ impl Settings {
                 on_drop: config.on_drop.iter().map(|command| Text::clean(command)).collect(),
                 wants_atlas: !has_own_atlas && self.bandwidth == Bandwidth::Normal,
             },
-            packing: flags.map_packing.unwrap_or(config.map_packing),
+            packing: self.packing(),
             cache: self.folders.cache.join("blocks-1"),
         })
     }
@@ -201,7 +206,7 @@ impl Settings {
         let (ascii, frugal) = (self.theme.limits.ascii, self.bandwidth == Bandwidth::Low);
         client.queue.window = config.command_window;
         client.login_method = self.flags.login.unwrap_or(config.login);
-        client.use_packing(self.flags.map_packing.unwrap_or(config.map_packing));
+        client.use_packing(self.packing());
         if frugal {
             client.do_without_pictures();
         }

@@ -108,6 +108,17 @@ const RESISTANCE_NAMES: [&str; 18] = [
 ];
 
 impl Stat {
+    /// In the order in which the server numbers them for swapping.
+    pub const ABILITIES: [(&str, Self); 7] = [
+        ("Str", Self::STR),
+        ("Dex", Self::DEX),
+        ("Con", Self::CON),
+        ("Int", Self::INT),
+        ("Wis", Self::WIS),
+        ("Pow", Self::POW),
+        ("Cha", Self::CHA),
+    ];
+
     pub fn resistances() -> impl Iterator<Item = (Self, &'static str)> {
         (FIRST_RESISTANCE..).map(Self).zip(RESISTANCE_NAMES)
     }

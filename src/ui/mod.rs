@@ -358,7 +358,7 @@ impl Ui {
             let (top, width) = (row(area, 0), area.width.into());
             canvas.clear(top);
             canvas.line(top, Line::styled(format!(" {trouble:width$}"), style::ALARM));
-            canvas.advice.changed.iter_mut().for_each(|changed| changed.push(top));
+            canvas.touch(top);
         }
         if self.ascii {
             for &area in canvas.advice.changed.as_deref().unwrap_or(&[area]) {

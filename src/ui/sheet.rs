@@ -29,15 +29,6 @@ pub fn lines(world: &World, slots: &Slots, keymap: &Keymap) -> Vec<Line<'static>
             .join("  ")
     };
     let fraction = |stat: Stat| stats.get(stat) as f64 / FIXED_POINT;
-    let abilities = [
-        ("Str", Stat::STR),
-        ("Dex", Stat::DEX),
-        ("Con", Stat::CON),
-        ("Int", Stat::INT),
-        ("Wis", Stat::WIS),
-        ("Pow", Stat::POW),
-        ("Cha", Stat::CHA),
-    ];
     let mut combat = vec![("Damage", Stat::DAMAGE), ("Wc", Stat::WC), ("Ac", Stat::AC)];
     // Servers from before resistances send it.
     combat.extend(stats.is_known(Stat::ARMOUR).then_some(("Armour", Stat::ARMOUR)));
@@ -58,8 +49,8 @@ pub fn lines(world: &World, slots: &Slots, keymap: &Keymap) -> Vec<Line<'static>
             "Level",
             format!("{}, with {} experience", stats.get(Stat::LEVEL), stats.get(Stat::EXP)),
         ),
-        section("Body", list(&abilities[..3])),
-        section("Mind", list(&abilities[3..])),
+        section("Body", list(&Stat::ABILITIES[..3])),
+        section("Mind", list(&Stat::ABILITIES[3..])),
         section("Combat", format!("{combat}  (low Wc and Ac are good)")),
         section(
             "Speed",

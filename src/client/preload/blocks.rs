@@ -218,7 +218,7 @@ impl Datablock for FaceBlock {
     fn preload(&self, resources: &Resources, world: &mut World) -> Result<(), PreloadError> {
         let (FaceName { id, checksum, name }, atlas) = (self.0.clone(), &resources.atlas);
         // Faces from before checksums are all one tile.
-        let usual_size = atlas.usual_size(&name).filter(|_| world.faces.are_stacked());
+        let usual_size = world.faces.are_stacked().then(|| atlas.usual_size(&name)).flatten();
         let known_size = match checksum {
             Some(checksum) => atlas.size(&name, checksum),
             None => usual_size.map(|_| Extent::ONE),

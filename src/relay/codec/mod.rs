@@ -26,6 +26,9 @@ use super::message::{Down, News};
 use crate::protocol::{DecodeError, Reader, split_command};
 use crate::world::map::Map;
 
+/// Unzipped bytes after which either end leaves the rest for its next frame.
+pub const FULL_FRAME: usize = 16 << 10;
+
 /// The most memory that the pieces of one frame may take.
 const MOST_EXPANDED_BYTES: usize = 16 << 20;
 

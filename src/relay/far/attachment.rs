@@ -4,15 +4,12 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use super::outbox::Outbox;
-use crate::relay::codec::Encoder;
+use crate::relay::codec::{Encoder, FULL_FRAME};
 use crate::relay::message::Down;
 use crate::world::map::Map;
 
 /// Frames on their way. With one, the line would stand idle for each round trip.
 const WINDOW: usize = 2;
-
-/// Unzipped bytes after which the rest waits for the next frame.
-const FULL_FRAME: usize = 16 << 10;
 
 /// The packets of one tick of the server come within this time, and should share a frame.
 const GATHERING: Duration = Duration::from_millis(10);

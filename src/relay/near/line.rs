@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::relay::codec::{Decoder, Zipper};
+use crate::relay::codec::{Decoder, FULL_FRAME, Zipper};
 use crate::relay::greeting::{self, GameId, Search};
 use crate::relay::message::{Order, Up};
 use crate::relay::trickle::Trickle;
@@ -14,9 +14,6 @@ const LONGEST_GATHERING: Duration = Duration::from_millis(250);
 const SIGN_OF_LIFE: Duration = Duration::from_secs(1);
 
 const BETWEEN_PINGS: Duration = Duration::from_secs(10);
-
-/// Unzipped bytes after which the next message begins another frame.
-const FULL_FRAME: usize = 16 << 10;
 
 pub struct Line {
     pub dialled: Instant,

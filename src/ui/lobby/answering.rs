@@ -11,23 +11,12 @@ use crate::ui::style;
 use crate::ui::widgets::{Canvas, prose};
 use crate::world::World;
 
-/// In the order in which the server numbers them for swapping.
-const ROLLED: [(&str, Stat); 7] = [
-    ("Str", Stat::STR),
-    ("Dex", Stat::DEX),
-    ("Con", Stat::CON),
-    ("Int", Stat::INT),
-    ("Wis", Stat::WIS),
-    ("Pow", Stat::POW),
-    ("Cha", Stat::CHA),
-];
-
 /// Left for the question, so that the text does not jump from one to the next.
 const QUESTION_ROWS: u16 = 4;
 
 fn character(world: &World) -> Vec<Line<'static>> {
     let stat = |stat: Stat| world.stats.get(stat);
-    let rolled = (1..).zip(ROLLED).flat_map(|(number, (name, id))| {
+    let rolled = (1..).zip(Stat::ABILITIES).flat_map(|(number, (name, id))| {
         [Span::styled(format!("{number} "), style::QUIET), format!("{name} {:<3}", stat(id)).into()]
     });
     let [health, mana, grace] = [Stat::MAX_HP, Stat::MAX_MANA, Stat::MAX_GRACE].map(stat);
