@@ -21,7 +21,7 @@ const SIZE: (u16, u16) = (120, 40);
 const SAMPLES: usize = 10;
 
 /// Between the middle of the run and its end. The remembered map and the scrollback still fill.
-const MOST_GROWTH_KB: u64 = 1_024;
+const MAX_GROWTH_KB: u64 = 1_024;
 
 const ERRANDS: [&str; 6] = [
     "'drop torch\r",
@@ -61,7 +61,7 @@ fn act(vera: &mut Player, random: &mut Rng) {
 fn holder_of(home: &Home) -> u32 {
     let is_it = |process: &Path| {
         let is_holder = std::fs::read_to_string(process.join("cmdline"))
-            .is_ok_and(|line| line.contains("relay-holder"));
+            .is_ok_and(|line| line.contains("relay-daemon"));
         is_holder
             && process.join("cwd").read_link().is_ok_and(|folder| folder.starts_with(home.path("")))
     };
@@ -70,8 +70,9 @@ fn holder_of(home: &Home) -> u32 {
 }
 
 fn cut_link(home: &Home) {
-    let carrier = std::fs::read_to_string(home.path("carrier")).unwrap().trim().parse().unwrap();
-    kill_process(Pid::from_raw(carrier).unwrap(), Signal::KILL).unwrap();
+    let transport =
+        std::fs::read_to_string(home.path("transport")).unwrap().trim().parse().unwrap();
+    kill_process(Pid::from_raw(transport).unwrap(), Signal::KILL).unwrap();
 }
 
 /// What each face depicts, but for those that come and go by themselves between two logins.
@@ -130,7 +131,7 @@ fn soak(is_relayed: bool, time: Duration, seed: u64) -> (String, bool) {
     let (server, home, mut random) = (Server::start(), Home::new(), Rng::with_seed(seed));
     // The server renames a new character's scroll without saying so, so this one has played before.
     save_vera(&server);
-    let relay = ["--via-command", &format!("echo $$ > carrier; exec '{GLYPHFIRE}' relay")];
+    let relay = ["--via-command", &format!("echo $$ > transport; exec '{GLYPHFIRE}' relay")];
     let mut vera = log_in(&server, &home, if is_relayed { &relay } else { &[] });
     vera.commands("dm secret").commands("addexp Vera 100000");
     let (mut client, mut relay, mut actions) = (Vec::new(), Vec::new(), 0);
@@ -156,7 +157,7 @@ fn soak(is_relayed: bool, time: Duration, seed: u64) -> (String, bool) {
         tiles.iter().zip(&fresh_tiles).enumerate().filter(|(_, (old, new))| old != new).collect();
 
     let is_flat = |sizes: &[u64]| {
-        sizes.last().is_none_or(|&last| last <= sizes[SAMPLES / 2 - 1] + MOST_GROWTH_KB)
+        sizes.last().is_none_or(|&last| last <= sizes[SAMPLES / 2 - 1] + MAX_GROWTH_KB)
     };
     let report = format!(
         "{actions} actions, {steps} scrolls, {maps} new views\n  client, kB: {client:?}\n  relay, kB: {relay:?}\n  \

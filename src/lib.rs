@@ -2,49 +2,40 @@
 //!
 //! The product is the `glyphfire` program, and [`run`] is all that this library promises.
 
-mod address;
+mod action;
 mod app;
 mod cli;
 mod client;
-mod config;
 mod event_loop;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 #[cfg(all(test, not(fuzzing)))]
 mod fuzzing;
-mod geometry;
+mod game;
 mod glyphs;
-mod key;
 mod keymap;
-mod launch;
-mod metaserver;
-mod private;
-mod profile;
 mod protocol;
-mod recording;
 mod relay;
 mod script;
 mod solo;
-mod state_json;
-mod stderr;
+mod storage;
 mod terminal;
 #[cfg(test)]
 mod testing;
 mod text;
-mod toml_file;
-mod travel;
 mod ui;
 mod world;
 
 use std::process::ExitCode;
 
 use clap::Parser;
+use text::stderr;
 
 const USAGE_ERROR: u8 = 2;
 
 /// Runs the program with the process's arguments.
 pub fn run() -> ExitCode {
-    match cli::Cli::try_parse().map(launch::run) {
+    match cli::Cli::try_parse().map(cli::run) {
         Ok(Ok(())) => ExitCode::SUCCESS,
         Ok(Err(error)) => {
             stderr::tell(&format!("error: {error:#}"));

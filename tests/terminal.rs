@@ -158,6 +158,6 @@ fn manual_page_and_completions_name_every_public_command_and_no_other() {
                 .all(|word| text.contains(word)),
             "{text}"
         );
-        assert!(!text.contains("keeper") && !text.contains("holder"));
+        assert!(!text.contains("keeper") && !text.contains("daemon"));
     }
 }

@@ -7,7 +7,7 @@ const COLUMNS: i32 = 25;
 const ROWS: i32 = 18;
 
 /// Townsfolk, marks and the link gauge differ between two walks. More is a half-drawn frame.
-const MOST_DIFFERENCE: f64 = 0.15;
+const MAX_DIFFERENCE: f64 = 0.15;
 
 /// How much of the map has to be right. A client short of bytes draws the surroundings first.
 #[derive(Clone, Copy)]
@@ -88,6 +88,6 @@ impl Album {
         let differences =
             self.0.iter().map(|(place, known)| (picture.difference(known, reach), place));
         let (difference, place) = differences.min_by(|one, other| one.0.total_cmp(&other.0))?;
-        steps.find(|&step| difference <= MOST_DIFFERENCE && self.0[step].0 == *place)
+        steps.find(|&step| difference <= MAX_DIFFERENCE && self.0[step].0 == *place)
     }
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect, Size};
 
-use crate::terminal::{Advice, Encoder, Pacer, Report, modes};
+use crate::terminal::{Encoder, FrameHints, Pacer, Report, modes};
 
 /// How long a half-finished update may hold a frame back. The rest normally comes at once.
 const SETTLE: Duration = Duration::from_millis(30);
@@ -98,7 +98,7 @@ impl Display {
         now: Instant,
         wishes: Wishes,
         out: &mut Vec<u8>,
-        paint: impl FnOnce(&mut Buffer) -> Advice,
+        paint: impl FnOnce(&mut Buffer) -> FrameHints,
     ) {
         if self.poll_timeout().is_none_or(|due| due > now) {
             return;

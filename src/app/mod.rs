@@ -11,15 +11,16 @@ pub use display::Display;
 use display::Wishes;
 use ratatui::layout::Size;
 
+use crate::action::Motion;
 use crate::client::{Client, Redraw};
-use crate::keymap::action::Motion;
-use crate::metaserver;
 use crate::protocol::dialect::Dialect;
 use crate::protocol::message::Message;
+use crate::protocol::metaserver;
 use crate::protocol::request::Request;
 use crate::script::{Programs, Scripts};
+use crate::storage::KeyOutcome;
 use crate::terminal::{Event, Input, Report};
-use crate::ui::{Cause, Context, Intent, KeyNews, Session, Ui};
+use crate::ui::{Cause, Context, Intent, Session, Ui};
 
 pub struct App {
     client: Client,
@@ -84,8 +85,8 @@ impl App {
         self.display.want_frame(now);
     }
 
-    pub fn handle_key_news(&mut self, news: KeyNews, now: Instant) {
-        self.with_ui(now, |ui, context| ui.handle_key_news(news, context));
+    pub fn handle_key_outcome(&mut self, news: KeyOutcome, now: Instant) {
+        self.with_ui(now, |ui, context| ui.handle_key_outcome(news, context));
         self.with_ui(now, Ui::run_lua);
         self.display.want_frame(now);
     }

@@ -4,10 +4,10 @@ use std::time::Instant;
 
 use super::App;
 use crate::client::{Directive, Phase};
-use crate::keymap::Owner;
-use crate::profile::{Change, Profile};
+use crate::game::profile::Owner;
+use crate::game::profile::{Change, Profile};
 use crate::relay::Screen;
-use crate::relay::near::Notice;
+use crate::relay::client::Notice;
 
 impl App {
     pub fn delegate_commands(&mut self) {
@@ -56,12 +56,12 @@ impl App {
     }
 
     /// The character in play, and where its slots and store are.
-    pub fn roamer(&self) -> Option<(Owner, &Profile)> {
+    pub fn character_to_sync(&self) -> Option<(Owner, &Profile)> {
         (self.client.phase() == Phase::Playing)
             .then(|| (self.session.owner(&self.client), &self.session.profile))
     }
 
-    pub fn handle_roamed(&mut self, change: Change, now: Instant) {
+    pub fn handle_synced(&mut self, change: Change, now: Instant) {
         self.session.profile.apply(change);
         self.display.want_frame(now);
     }

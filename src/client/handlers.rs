@@ -152,7 +152,7 @@ fn query(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
     let query = Query::decode(body, client.dialect().encoding())?;
     client.deadline = None;
     client.queue.handle_interruption();
-    if client.is_interviewed() {
+    if client.uses_query_login() {
         client.handle_question(query);
     } else {
         client.query = Some(query);
@@ -188,7 +188,7 @@ fn player(client: &mut Client, body: &mut Reader, now: Instant) -> Handled {
 
 fn stats(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
     let changes = decode_stats(body)?;
-    client.stand_in.handle_stats(&changes);
+    client.ack_emulator.handle_stats(&changes);
     changes.into_iter().for_each(|change| client.world.stats.apply(change));
     Ok(())
 }
@@ -314,7 +314,7 @@ fn scroll(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
 
 fn map(client: &mut Client, body: &mut Reader, command: MapCommand) -> Handled {
     let world = &mut client.world;
-    client.agreement.handle_map(command, body, &mut world.map, &world.faces)?;
+    client.negotiated.handle_map(command, body, &mut world.map, &world.faces)?;
     // What comes counts for more than what was agreed.
     if command != MapCommand::Map2 {
         world.faces.use_map_command(command);

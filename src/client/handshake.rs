@@ -3,9 +3,9 @@
 use std::time::Instant;
 
 use super::{Client, Phase};
-use crate::geometry::Extent;
 use crate::protocol::dialect::Dialect;
-use crate::protocol::handshake::{LARGEST_VIEW_SIDE, MapCommand, Setup};
+use crate::protocol::geometry::Extent;
+use crate::protocol::handshake::{MAX_VIEW_SIDE, MapCommand, Setup};
 use crate::protocol::message::Message;
 use crate::protocol::request::Request;
 
@@ -17,7 +17,7 @@ const OPTIONS: &str = "map2cmd 1 darkness 1 spellmon 2 facecache 1 want_pickup 1
 /// Never `map2cmd`, by which servers of 2002 mean something else.
 const CLASSIC_OPTIONS: &str = "map1acmd 1 facecache 1 itemcmd 2 exp64 1 newmapcmd 1 darkness 1";
 
-const SMALLEST_VIEW_SIDE: u16 = 9;
+const MIN_VIEW_SIDE: u16 = 9;
 
 /// How to log in where the server has accounts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -30,8 +30,8 @@ pub enum LoginMethod {
 
 impl Client {
     pub(super) fn handle_greeting(&mut self, dialect: Dialect, now: Instant) {
-        self.agreement.dialect = dialect;
-        self.world.faces.use_map_command(self.agreement.map_command());
+        self.negotiated.dialect = dialect;
+        self.world.faces.use_map_command(self.negotiated.map_command());
         self.enter(Phase::Negotiating);
         self.requests.push_back(Request::Version(dialect.answer()));
         let wants_account =
@@ -50,8 +50,8 @@ impl Client {
     }
 
     pub(super) fn handle_setup(&mut self, setup: &Setup, now: Instant) {
-        let largest_view = self.agreement.handle_setup(setup, &mut self.world.map);
-        self.world.faces.use_map_command(self.agreement.map_command());
+        let largest_view = self.negotiated.handle_setup(setup, &mut self.world.map);
+        self.world.faces.use_map_command(self.negotiated.map_command());
         if self.phase != Phase::Negotiating || self.has_joined {
             return;
         }
@@ -84,8 +84,8 @@ impl Client {
             return self.ask(Request::Setup("map1cmd 1".into()), now);
         }
         let limit = match (self.asked_view, self.largest_view) {
-            _ if self.agreement.map_command() == MapCommand::Map => None,
-            (None, _) => Some(Extent::new(LARGEST_VIEW_SIDE, LARGEST_VIEW_SIDE)),
+            _ if self.negotiated.map_command() == MapCommand::Map => None,
+            (None, _) => Some(Extent::new(MAX_VIEW_SIDE, MAX_VIEW_SIDE)),
             (Some(_), None) => largest_view,
             (Some(_), Some(_)) => None,
         };
@@ -118,7 +118,7 @@ impl Client {
         // What a classic server makes of a new size in play is not known.
         if self.has_joined && earlier.is_some_and(|earlier| earlier != view) {
             let Extent { width, height } = self.world.map.view();
-            self.regret(&format!("This server keeps the view at {width}x{height}."));
+            self.warn_unsupported(&format!("This server keeps the view at {width}x{height}."));
         }
     }
 
@@ -130,11 +130,11 @@ impl Client {
         if !self.dialect().is_classic() {
             self.requests.push_back(Request::Ticks(wanted));
         } else if wanted {
-            self.regret("This server sends no ticks for scripts to watch.");
+            self.warn_unsupported("This server sends no ticks for scripts to watch.");
         }
     }
 
-    fn regret(&mut self, lack: &str) {
+    fn warn_unsupported(&mut self, lack: &str) {
         if !self.spectating {
             self.print(Message::BLUE, lack);
         }
@@ -148,7 +148,7 @@ impl Client {
     /// The size to ask for, unless it has been asked for already.
     fn next_view(&mut self, largest: Extent) -> Option<Extent> {
         let wanted = self.wanted_view?;
-        let side = |wanted: u16, largest: u16| wanted.max(SMALLEST_VIEW_SIDE).min(largest);
+        let side = |wanted: u16, largest: u16| wanted.max(MIN_VIEW_SIDE).min(largest);
         let view =
             Extent::new(side(wanted.width, largest.width), side(wanted.height, largest.height));
         (self.asked_view.replace(view) != Some(view)).then_some(view)

@@ -3,24 +3,24 @@
 use super::Client;
 use crate::protocol::DecodeError;
 use crate::protocol::message::Message;
-use crate::world::LONGEST_LIST;
-use crate::world::items::MOST_ITEMS;
+use crate::world::MAX_LIST_LEN;
+use crate::world::items::MAX_ITEMS;
 
 impl Client {
     /// Due after each packet.
     pub(super) fn check_limits(&mut self) {
         let world = &self.world;
-        if world.items.len() > MOST_ITEMS {
-            return self.fail(format!("the server sent more than {MOST_ITEMS} items."));
+        if world.items.len() > MAX_ITEMS {
+            return self.fail(format!("the server sent more than {MAX_ITEMS} items."));
         }
         let lists = [
             ("spells", world.spells.len()),
             ("quests", world.quests.len()),
             ("pieces of knowledge", world.knowledge.len()),
         ];
-        for (what, _) in lists.into_iter().filter(|&(_, length)| length >= LONGEST_LIST) {
+        for (what, _) in lists.into_iter().filter(|&(_, length)| length >= MAX_LIST_LEN) {
             self.tell_once(what, || {
-                format!("The server has sent {LONGEST_LIST} {what}. Any more are left out.")
+                format!("The server has sent {MAX_LIST_LEN} {what}. Any more are left out.")
             });
         }
         if self.world.map.is_memory_full() {

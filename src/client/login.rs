@@ -8,7 +8,7 @@ use crate::protocol::account::{Character, Query};
 use crate::protocol::request::Request;
 use crate::text::{Secret, Text};
 
-const LONGEST_NAME: usize = 48;
+const MAX_NAME_LEN: usize = 48;
 
 /// The server's own rule for names and passwords. Its refusals do not say what was wrong.
 pub fn check_name(name: &str) -> Result<(), String> {
@@ -20,8 +20,8 @@ pub fn check_name(name: &str) -> Result<(), String> {
         Err("Begin with a letter or a digit.".into())
     } else if name.ends_with(' ') {
         Err("The server does not allow a space at the end.".into())
-    } else if name.len() > LONGEST_NAME {
-        Err(format!("Use at most {LONGEST_NAME} characters."))
+    } else if name.len() > MAX_NAME_LEN {
+        Err(format!("Use at most {MAX_NAME_LEN} characters."))
     } else {
         Ok(())
     }

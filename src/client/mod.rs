@@ -3,42 +3,42 @@
 //! It takes packets and the time, and gives requests and events. It has no socket, clock or screen,
 //! so live play, replay and tests share it.
 
-mod agreement;
+mod ack_emulator;
 #[cfg(test)]
 mod classic_tests;
 pub mod creation;
 mod handlers;
 mod handshake;
-mod interview;
 mod limits;
 mod login;
+mod negotiated;
 mod preload;
+mod query_login;
 mod queue;
-mod stand_in;
 #[cfg(test)]
 pub mod tests;
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-pub use agreement::Agreement;
+pub use ack_emulator::AckEmulator;
 pub use handlers::Redraw;
 pub use handshake::LoginMethod;
-use interview::Interview;
-pub use interview::asks_for_name;
 pub use login::check_name;
+pub use negotiated::Negotiated;
 use preload::Loader;
 pub use preload::{PictureCache, Progress};
+use query_login::QueryLogin;
+pub use query_login::asks_for_name;
 pub use queue::{
-    Batch, CommandQueue, DEFAULT_WINDOW, Directive, LARGEST_WINDOW, Latch, ScriptId, TooLong,
+    Batch, CommandQueue, DEFAULT_WINDOW, Directive, Latch, MAX_WINDOW, ScriptId, TooLong,
 };
-pub use stand_in::StandIn;
 
-use crate::geometry::Extent;
 use crate::glyphs::Atlas;
 use crate::protocol::account::{Character, Failure, Query};
 use crate::protocol::classic_map::Packing;
 use crate::protocol::dialect::Dialect;
+use crate::protocol::geometry::Extent;
 use crate::protocol::message::Message;
 use crate::protocol::request::{Request, Secrets};
 use crate::protocol::split_command;
@@ -80,9 +80,9 @@ pub struct Client {
     pub queue: CommandQueue,
     pub login_method: LoginMethod,
     phase: Phase,
-    agreement: Agreement,
-    stand_in: StandIn,
-    interview: Interview,
+    negotiated: Negotiated,
+    ack_emulator: AckEmulator,
+    query_login: QueryLogin,
     /// Whether `addme` has been sent.
     has_joined: bool,
     loader: Loader,
@@ -118,9 +118,9 @@ impl Client {
             queue: CommandQueue::default(),
             login_method: LoginMethod::default(),
             phase: Phase::Greeting,
-            agreement: Agreement::default(),
-            stand_in: StandIn::default(),
-            interview: Interview::default(),
+            negotiated: Negotiated::default(),
+            ack_emulator: AckEmulator::default(),
+            query_login: QueryLogin::default(),
             has_joined: false,
             loader,
             atlas_progress: None,
@@ -153,15 +153,15 @@ impl Client {
         self.wanted_view = ended.wanted_view;
         self.queue = ended.queue.fresh();
         self.login_method = ended.login_method;
-        self.agreement.packing = ended.agreement.packing;
+        self.negotiated.packing = ended.negotiated.packing;
     }
 
     pub fn use_packing(&mut self, packing: Packing) {
-        self.agreement.packing = packing;
+        self.negotiated.packing = packing;
     }
 
     pub fn dialect(&self) -> Dialect {
-        self.agreement.dialect
+        self.negotiated.dialect
     }
 
     /// An unknown face then keeps its guess, and counts as one tile.
@@ -244,11 +244,11 @@ impl Client {
 
     /// A packet that the client of a recording sent.
     pub fn handle_recorded_request(&mut self, packet: &[u8]) {
-        self.agreement.handle_sent(packet);
+        self.negotiated.handle_sent(packet);
     }
 
     pub fn handle_timeout(&mut self, now: Instant) {
-        let has_ended = self.interview.ends_at.take_if(|end| *end <= now).is_some();
+        let has_ended = self.query_login.ends_at.take_if(|end| *end <= now).is_some();
         if has_ended && self.phase == Phase::Answering {
             self.begin_play();
         }
@@ -268,29 +268,29 @@ impl Client {
 
     pub fn poll_timeout(&self) -> Option<Instant> {
         let waiting = self.phase != Phase::Closed && !self.spectating;
-        let (loader, stand_in) = (self.loader.poll_timeout(), self.stand_in.poll_timeout());
-        let deadlines = [self.deadline, self.interview.ends_at, loader, stand_in];
+        let (loader, ack_emulator) = (self.loader.poll_timeout(), self.ack_emulator.poll_timeout());
+        let deadlines = [self.deadline, self.query_login.ends_at, loader, ack_emulator];
         deadlines.into_iter().flatten().min().filter(|_| waiting)
     }
 
     /// An acknowledgement that is due from a server which sends none.
     pub fn poll_own_packet(&mut self, now: Instant) -> Option<Vec<u8>> {
-        self.stand_in.poll_packet(now)
+        self.ack_emulator.poll_packet(now)
     }
 
     /// Everything for the server passes here, so nothing that it does not know can reach it.
     pub fn poll_request(&mut self, now: Instant) -> Option<Request> {
         loop {
             let request = self.next_request(now)?;
-            let request = self.stand_in.translate(request, self.dialect(), now);
+            let request = self.ack_emulator.translate(request, self.dialect(), now);
             if self.queue.is_delegated() {
-                self.stand_in.forget();
+                self.ack_emulator.forget();
             }
             let packet = request.encode(Secrets::Mask);
             if self.spectating {
                 return Some(request);
             } else if self.dialect().knows(&packet) {
-                self.agreement.handle_sent(&packet);
+                self.negotiated.handle_sent(&packet);
                 return Some(request);
             }
             let name = Text::from_bytes(split_command(&packet).0);

@@ -15,7 +15,7 @@ use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::pipes;
 use crate::client::{Client, ScriptId};
-use crate::script::external::{Launch, Order, Programs, Streams};
+use crate::script::external::{Launch, ProcessRequest, Programs, Streams};
 use crate::text::PASSWORD_VARIABLE;
 
 const GUARD: &str = "trap '' HUP INT QUIT TERM USR1 USR2 TSTP TTIN TTOU; read -r line; \
@@ -106,13 +106,15 @@ impl Children {
             }
         }
         programs.work(client, now);
-        while let Some(order) = programs.poll_order() {
+        while let Some(order) = programs.poll_process_request() {
             match order {
-                Order::Start(launch) => match Process::start(&launch, registry, self.token) {
-                    Ok(process) => self.running.push(process),
-                    Err(error) => programs.handle_failed_start(launch.id, &error, client),
-                },
-                Order::End(id) => {
+                ProcessRequest::Start(launch) => {
+                    match Process::start(&launch, registry, self.token) {
+                        Ok(process) => self.running.push(process),
+                        Err(error) => programs.handle_failed_start(launch.id, &error, client),
+                    }
+                }
+                ProcessRequest::End(id) => {
                     for mut process in self.running.extract_if(.., |process| process.id == id) {
                         process.group.guard.dismiss();
                         self.dismissed.push(process);

@@ -9,16 +9,16 @@ use bytes::Bytes;
 use mio::net::TcpStream;
 use mio::{Interest, Registry, Token, Waker};
 
-use super::errand::Errand;
-use crate::address::Address;
+use super::background::BackgroundTask;
+use crate::protocol::address::Address;
 use crate::protocol::frame::{Deframer, write_packet};
 use crate::text::Text;
 
 /// For the look-up, and for each of the name's addresses.
 const PATIENCE: Duration = Duration::from_secs(10);
 
-/// Far more than a server that reads at all ever leaves waiting.
-const MOST_UNSENT: usize = 1 << 20;
+/// RelayServer more than a server that reads at all ever leaves waiting.
+const MAX_UNSENT: usize = 1 << 20;
 
 const FLOOD: Duration = Duration::from_secs(2);
 const STALL: Duration = Duration::from_secs(5);
@@ -26,7 +26,7 @@ const STALL: Duration = Duration::from_secs(5);
 type Addresses = std::vec::IntoIter<SocketAddr>;
 
 enum State {
-    Resolving(Errand<io::Result<Addresses>>),
+    Resolving(BackgroundTask<io::Result<Addresses>>),
     /// With the addresses that are still untried.
     Connecting(Addresses),
     Open,
@@ -94,7 +94,9 @@ impl Connection {
     ) -> io::Result<Self> {
         let target = (address.host.clone(), address.port);
         Ok(Self {
-            state: State::Resolving(Errand::start(waker, move || target.to_socket_addrs())?),
+            state: State::Resolving(BackgroundTask::start(waker, move || {
+                target.to_socket_addrs()
+            })?),
             stream: None,
             token,
             deadline: Some(now + PATIENCE),
@@ -203,7 +205,7 @@ impl Connection {
             match stream.write(&self.unsent) {
                 Ok(written) => drop(self.unsent.drain(..written)),
                 Err(error) if error.kind() != ErrorKind::WouldBlock => return Err(error.into()),
-                Err(_) if self.unsent.len() > MOST_UNSENT => {
+                Err(_) if self.unsent.len() > MAX_UNSENT => {
                     return Err("the server has stopped reading".into());
                 }
                 Err(_) => break,

@@ -1,22 +1,14 @@
 //! The one loop. It owns every descriptor, deadline and signal, and knows nothing of what the bytes
 //! mean. It has no tick: with a quiet server and no keys, it sleeps for good.
 
-mod carrier;
+mod background;
 mod children;
-mod connection;
-mod errand;
-mod front;
-mod holder;
-mod key_files;
-mod key_tasks;
+pub mod connection;
 mod pipes;
 mod relayed;
-mod rewrite;
-mod roaming;
 mod server;
 mod server_list;
-mod spaces;
-mod storage;
+mod transport;
 mod tty;
 
 use std::collections::HashSet;
@@ -26,36 +18,33 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use anyhow::bail;
+use background::BackgroundTask;
 use children::Children;
-use errand::Errand;
-pub use front::attach;
-pub use holder::hold;
-pub use key_files::KeyFiles;
 use mio::{Events, Interest, Poll, Token, Waker};
 pub use relayed::Relay;
 use server::Server;
 use signal_hook::consts::{SIGCHLD, SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH};
 use signal_hook_mio::v1_0::Signals;
-pub use storage::Storage;
 use tty::Tty;
 pub use tty::require_terminal;
 
 use crate::app::App;
-use crate::recording::{Player, Recorder, Recording, Sender};
+use crate::storage::recording::{Player, Recorder, Recording, Sender};
+use crate::storage::{KeyFiles, Storage};
 use crate::terminal::modes;
 use crate::ui::{Intent, Playback};
 
 const TERMINAL: Token = Token(0);
 const SIGNALS: Token = Token(1);
 const SOCKET: Token = Token(2);
-const ERRAND: Token = Token(3);
+const WAKER: Token = Token(3);
 const CHILDREN: Token = Token(4);
 
 /// Reads in one turn, so that a flood from one side cannot starve the other.
-const MOST_IN_A_TURN: usize = 16;
+const MAX_READS_PER_TURN: usize = 16;
 
 /// How long a terminal that has stopped reading is waited for, so that it is not left in our modes.
-const LONGEST_FAREWELL: Duration = Duration::from_secs(90);
+const MAX_FAREWELL: Duration = Duration::from_secs(90);
 
 /// What the loop may read and write, besides the terminal and the server.
 pub struct Surroundings {
@@ -84,9 +73,9 @@ struct Loop {
     tty: Tty,
     server: Option<Server>,
     relay: Option<Relay>,
-    /// Carriers that are telling their relays that the game is over.
+    /// Transports that are telling their relays that the game is over.
     farewells: Vec<JoinHandle<()>>,
-    /// The terminal is the carrier's, which has something to ask.
+    /// The terminal is the transport's, which has something to ask.
     is_prompting: bool,
     children: Children,
     recorder: Option<Recorder>,
@@ -95,7 +84,7 @@ struct Loop {
     storage: Option<Storage>,
     complaints: HashSet<String>,
     server_lists: Vec<String>,
-    fetch: Option<Errand<server_list::Pages>>,
+    fetch: Option<BackgroundTask<server_list::Pages>>,
     buffer: Vec<u8>,
     /// mio reports only changes, so a source stays listed here until it has been drained.
     ready: Ready,
@@ -119,7 +108,7 @@ pub fn run(app: App, surroundings: Surroundings) -> anyhow::Result<Ending> {
     tty.register(poll.registry(), TERMINAL)?;
     let mut event_loop = Loop {
         app,
-        waker: Arc::new(Waker::new(poll.registry(), ERRAND)?),
+        waker: Arc::new(Waker::new(poll.registry(), WAKER)?),
         poll,
         signals,
         tty,
@@ -195,7 +184,7 @@ impl Loop {
         // Acknowledgements come first, so that a held key finds the queue as empty as it really is.
         self.read_server(now)?;
         self.read_recording(now)?;
-        if let Some(pages) = self.fetch.as_ref().and_then(Errand::poll) {
+        if let Some(pages) = self.fetch.as_ref().and_then(BackgroundTask::poll) {
             self.fetch = None;
             self.app.handle_server_lists(pages, now);
         }
@@ -206,7 +195,7 @@ impl Loop {
         loop {
             self.write_server(now);
             let intents = self.app.take_intents();
-            if intents.is_empty() && !self.roam_if_due(now) {
+            if intents.is_empty() && !self.sync_if_due(now) {
                 return self.check_prompt();
             }
             intents.into_iter().try_for_each(|intent| self.carry_out(intent, now))?;
@@ -221,16 +210,17 @@ impl Loop {
             (Intent::Disconnect, _) => self.hang_up(),
             (Intent::FetchServerList, _) => {
                 let urls = self.server_lists.clone();
-                self.fetch = Some(Errand::start(&self.waker, move || server_list::fetch(&urls))?);
+                self.fetch =
+                    Some(BackgroundTask::start(&self.waker, move || server_list::fetch(&urls))?);
             }
             (Intent::Remember(change), _) => {
                 self.store(now, |storage| storage.change_profile(change));
-                self.want_roam();
+                self.want_sync();
             }
             (Intent::Keys(owner, task), _) => {
-                self.roam(now);
-                self.app.handle_key_news(self.key_files.perform(owner.as_ref(), task), now);
-                self.want_roam();
+                self.sync(now);
+                self.app.handle_key_outcome(self.key_files.perform(owner.as_ref(), task), now);
+                self.want_sync();
             }
             (Intent::SaveSettings(settings), _) => {
                 let saved = self.storage.as_ref().map(|storage| storage.save_settings(&settings));
@@ -303,7 +293,7 @@ impl Loop {
 
     fn read_recording(&mut self, now: Instant) -> anyhow::Result<()> {
         let Some(player) = &mut self.player else { return Ok(()) };
-        for _ in 0..MOST_IN_A_TURN * 16 {
+        for _ in 0..MAX_READS_PER_TURN * 16 {
             let Some(entry) = player.poll_entry(now)? else { break };
             match entry.sender {
                 Sender::Server => self.app.handle_packet(&entry.packet, now),
@@ -318,7 +308,7 @@ impl Loop {
 
     fn read_terminal(&mut self, now: Instant) {
         if std::mem::take(&mut self.ready.terminal) {
-            for _ in 0..MOST_IN_A_TURN {
+            for _ in 0..MAX_READS_PER_TURN {
                 match self.tty.read(&mut self.buffer) {
                     None => return,
                     Some([]) => return self.ending = Some(Ending::Exit),
@@ -373,11 +363,10 @@ impl Loop {
         // Answers that are still on their way would land in the shell.
         let (mut ping, start) = (Vec::new(), Instant::now());
         self.app.ping(start, &mut ping);
-        self.tty
-            .leave_screen(&ping, if self.was_signalled { tty::HASTE } else { LONGEST_FAREWELL });
+        self.tty.leave_screen(&ping, if self.was_signalled { tty::HASTE } else { MAX_FAREWELL });
         let mut patience = self.app.collect_answers(&[], start);
         while let Some(time) = patience
-            && start.elapsed() < LONGEST_FAREWELL
+            && start.elapsed() < MAX_FAREWELL
             && self.tty.wait_for_input(time)
             && let Some(bytes @ [_, ..]) = self.tty.read(&mut self.buffer)
         {

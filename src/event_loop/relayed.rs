@@ -1,4 +1,4 @@
-//! The loop's part in a game that goes through a relay: the carrier, its prompts, and the files.
+//! The loop's part in a game that goes through a relay: the transport, its prompts, and the files.
 
 use std::io;
 use std::path::PathBuf;
@@ -7,39 +7,39 @@ use std::time::Instant;
 
 use mio::Registry;
 
-use super::carrier::Carrier;
-use super::roaming::{Roaming, Synced};
 use super::server::Server;
-use super::{Loop, MOST_IN_A_TURN, SOCKET};
-use crate::address::Address;
+use super::transport::Transport;
+use super::{Loop, MAX_READS_PER_TURN, SOCKET};
 use crate::app::App;
-use crate::private;
+use crate::protocol::address::Address;
 use crate::protocol::classic_map::Packing;
 use crate::protocol::request::{Request, Secrets};
 use crate::relay::blocks::Blocks;
+use crate::relay::client::{Event, Options, RelayClient};
 use crate::relay::greeting::GameId;
-use crate::relay::message::{Order, hash};
-use crate::relay::near::{Event, Near, Wishes};
+use crate::relay::sync::{Synced, Syncer};
 use crate::relay::via::Via;
-use crate::ui::KeyTask;
+use crate::relay::wire::{ClientRequest, hash};
+use crate::storage::KeyTask;
+use crate::storage::private;
 
 const CTRL_C: u8 = 3;
 
 pub struct Relay {
     pub via: Via,
-    pub wishes: Wishes,
+    pub options: Options,
     pub packing: Packing,
     /// For the static data of each server.
     pub cache: PathBuf,
 }
 
 pub struct Relayed {
-    near: Near,
+    link: RelayClient,
     via: Via,
-    carrier: Option<Carrier>,
+    transport: Option<Transport>,
     block_file: PathBuf,
-    roaming: Roaming,
-    is_roam_due: bool,
+    syncer: Syncer,
+    is_sync_due: bool,
 }
 
 impl Relayed {
@@ -48,82 +48,82 @@ impl Relayed {
         let block_file =
             relay.cache.join(hex::encode(hash(format!("{} {server}", relay.via).as_bytes())));
         let blocks = Blocks::parse(&std::fs::read(&block_file).unwrap_or_default());
-        let mut near =
-            Near::new(GameId(fastrand::u64(..)), server, relay.wishes.clone(), blocks, now);
+        let mut link =
+            RelayClient::new(GameId(fastrand::u64(..)), server, relay.options.clone(), blocks, now);
         if relay.packing != Packing::default() {
-            near.send(Order::Packing(relay.packing), now);
+            link.send(ClientRequest::Packing(relay.packing), now);
         }
         Self {
-            near,
+            link,
             via: relay.via.clone(),
-            carrier: None,
+            transport: None,
             block_file,
-            roaming: Roaming::default(),
-            is_roam_due: false,
+            syncer: Syncer::default(),
+            is_sync_due: false,
         }
     }
 
     pub fn poll_timeout(&self) -> Option<Instant> {
-        self.near
+        self.link
             .poll_timeout()
             .into_iter()
-            .chain(self.carrier.as_ref().and_then(Carrier::poll_timeout))
+            .chain(self.transport.as_ref().and_then(Transport::poll_timeout))
             .min()
     }
 
     fn dial(&mut self, registry: &Registry, now: Instant) {
-        let (program, arguments) = self.via.command(!self.near.has_connected());
-        match Carrier::start(program, &arguments, registry, SOCKET) {
-            Ok(carrier) => self.carrier = Some(carrier),
+        let (program, arguments) = self.via.command(!self.link.has_connected());
+        match Transport::start(program, &arguments, registry, SOCKET) {
+            Ok(transport) => self.transport = Some(transport),
             Err(error) => {
-                self.near.handle_line_lost(&format!("cannot run `{program}`: {error}"), now)
+                self.link.handle_line_lost(&format!("cannot run `{program}`: {error}"), now)
             }
         }
     }
 
-    /// Gives what the carrier has for the player to see, and whether there may be more to read.
+    /// Gives what the transport has for the player to see, and whether there may be more to read.
     fn read(&mut self, buffer: &mut [u8], now: Instant) -> (String, bool) {
-        let Some(carrier) = &mut self.carrier else { return Default::default() };
-        let bytes = carrier.read(buffer, now);
+        let Some(transport) = &mut self.transport else { return Default::default() };
+        let bytes = transport.read(buffer, now);
         let has_more = !bytes.is_empty();
         if has_more {
-            self.near.handle_bytes(bytes, now);
+            self.link.handle_bytes(bytes, now);
         }
-        let (remarks, prompt) = (carrier.read_remarks(buffer), carrier.read_prompt(buffer));
+        let (remarks, prompt) = (transport.read_remarks(buffer), transport.read_prompt(buffer));
         let has_more = has_more || !remarks.is_empty() || !prompt.is_empty();
         if !remarks.is_empty() {
-            self.near.handle_remark(&carrier.last_remark());
+            self.link.handle_remark(&transport.last_remark());
         }
-        if !has_more && let Some(code) = carrier.poll_end(now) {
-            let cause = self.via.explain(code, &carrier.last_remark());
-            self.carrier = None;
-            self.near.handle_line_lost(&cause, now);
+        if !has_more && let Some(code) = transport.poll_end(now) {
+            let cause = self.via.explain(code, &transport.last_remark());
+            self.transport = None;
+            self.link.handle_line_lost(&cause, now);
         }
-        if !prompt.is_empty() && !self.near.is_greeted() {
-            self.near.handle_prompt(&prompt, now);
+        if !prompt.is_empty() && !self.link.is_greeted() {
+            self.link.handle_prompt(&prompt, now);
         }
         (remarks + &prompt, has_more)
     }
 
     fn may_prompt(&self) -> bool {
-        self.carrier.is_some() && !self.near.is_greeted()
+        self.transport.is_some() && !self.link.is_greeted()
     }
 
     /// A failed try at reconnecting is no reason to leave the game's screen, but a question is.
     fn wants_terminal(&self) -> bool {
         self.may_prompt()
-            && (!self.near.has_connected()
-                || self.carrier.as_ref().is_some_and(Carrier::has_prompted))
+            && (!self.link.has_connected()
+                || self.transport.as_ref().is_some_and(Transport::has_prompted))
     }
 
-    /// Keys that are typed at the carrier's prompt.
+    /// Keys that are typed at the transport's prompt.
     pub fn answer(&mut self, keys: &[u8], screen: &mut Vec<u8>) {
-        match &mut self.carrier {
+        match &mut self.transport {
             _ if keys.contains(&CTRL_C) => {
                 screen.extend(b"^C\r\n");
-                self.near.close("you gave up connecting to the relay");
+                self.link.close("you gave up connecting to the relay");
             }
-            Some(carrier) => carrier.answer(keys),
+            Some(transport) => transport.answer(keys),
             None => {}
         }
     }
@@ -132,34 +132,34 @@ impl Relayed {
         // The queue has made a directive of any that came through it.
         if !request.is_queued() {
             self.send_directives(app, now);
-            self.near.send(Order::Packet(request.encode(Secrets::Send)), now);
+            self.link.send(ClientRequest::Packet(request.encode(Secrets::Send)), now);
         }
     }
 
     fn send_directives(&mut self, app: &mut App, now: Instant) {
         while let Some(directive) = app.poll_directive() {
-            self.near.send(Order::Directive(directive), now);
+            self.link.send(ClientRequest::Directive(directive), now);
         }
     }
 
     pub fn flush(&mut self, app: &mut App, now: Instant) {
         self.send_directives(app, now);
-        if let Some(carrier) = &mut self.carrier {
-            carrier.write(&self.near.poll_bytes(now).unwrap_or_default());
+        if let Some(transport) = &mut self.transport {
+            transport.write(&self.link.poll_bytes(now).unwrap_or_default());
         }
     }
 
     /// Without a cache, blocks are simply sent again.
     fn save_blocks(&mut self) {
         if let Some(Err(error)) =
-            self.near.blocks.finish().map(|file| private::replace(&self.block_file, &file))
+            self.link.blocks.finish().map(|file| private::replace(&self.block_file, &file))
         {
             log::info!("cannot write {}: {error}", self.block_file.display());
         }
     }
 
     pub fn leave(self) -> Option<JoinHandle<()>> {
-        self.carrier?.leave(&self.near.farewell()?).ok()
+        self.transport?.leave(&self.link.farewell()?).ok()
     }
 }
 
@@ -172,9 +172,9 @@ impl Loop {
     }
 
     pub(super) fn read_relay(&mut self, mut readable: bool, now: Instant) -> io::Result<()> {
-        for _ in 0..MOST_IN_A_TURN {
+        for _ in 0..MAX_READS_PER_TURN {
             let Some(Server::Relayed(relayed)) = &mut self.server else { return Ok(()) };
-            let is_ending = relayed.carrier.as_ref().and_then(Carrier::poll_timeout).is_some();
+            let is_ending = relayed.transport.as_ref().and_then(Transport::poll_timeout).is_some();
             if !readable && !is_ending {
                 break;
             }
@@ -189,18 +189,18 @@ impl Loop {
             }
         }
         self.ready.socket |= readable;
-        self.relayed().into_iter().for_each(|relayed| relayed.near.handle_timeout(now));
+        self.relayed().into_iter().for_each(|relayed| relayed.link.handle_timeout(now));
         self.serve_link(now);
         Ok(())
     }
 
     fn serve_link(&mut self, now: Instant) {
         while let Some(Server::Relayed(relayed)) = &mut self.server {
-            match relayed.near.poll_event() {
+            match relayed.link.poll_event() {
                 None if self.app.has_loaded() => return relayed.save_blocks(),
                 None => return,
                 Some(Event::Dial) => relayed.dial(self.poll.registry(), now),
-                Some(Event::HangUp) => relayed.carrier = None,
+                Some(Event::HangUp) => relayed.transport = None,
                 Some(Event::Packet(packet)) => self.deliver(&packet, now),
                 Some(Event::Screen(screen)) => self
                     .app
@@ -208,8 +208,8 @@ impl Loop {
                     .iter()
                     .for_each(|packet| self.deliver(packet, now)),
                 Some(Event::Space(answer)) => {
-                    relayed.roaming.handle_answer(answer);
-                    relayed.is_roam_due = true;
+                    relayed.syncer.handle_answer(answer);
+                    relayed.is_sync_due = true;
                 }
                 Some(Event::Closed(reason)) => self.disconnect(&reason, now),
                 Some(Event::Notice(notice)) => self.app.handle_notice(notice, now),
@@ -222,7 +222,7 @@ impl Loop {
             self.give_terminal_back();
             self.is_prompting = true;
             self.take_terminal()?;
-            if self.relayed().is_some_and(|relayed| relayed.near.has_connected()) {
+            if self.relayed().is_some_and(|relayed| relayed.link.has_connected()) {
                 self.tty
                     .output
                     .extend(b"\r\nglyphfire is reconnecting to your game. Ctrl-C gives up.\r\n");
@@ -232,7 +232,7 @@ impl Loop {
         Ok(())
     }
 
-    /// Takes the terminal back from a carrier that is done with it.
+    /// Takes the terminal back from a transport that is done with it.
     pub(super) fn check_prompt(&mut self) -> anyhow::Result<()> {
         if self.is_prompting {
             self.serve_link(Instant::now());
@@ -246,24 +246,24 @@ impl Loop {
         Ok(())
     }
 
-    pub(super) fn want_roam(&mut self) {
-        self.relayed().into_iter().for_each(|relayed| relayed.is_roam_due = true);
+    pub(super) fn want_sync(&mut self) {
+        self.relayed().into_iter().for_each(|relayed| relayed.is_sync_due = true);
     }
 
-    pub(super) fn roam_if_due(&mut self, now: Instant) -> bool {
-        let is_due = self.relayed().is_some_and(|relayed| std::mem::take(&mut relayed.is_roam_due));
+    pub(super) fn sync_if_due(&mut self, now: Instant) -> bool {
+        let is_due = self.relayed().is_some_and(|relayed| std::mem::take(&mut relayed.is_sync_due));
         if is_due {
-            self.roam(now);
+            self.sync(now);
         }
         is_due
     }
 
     /// Merges what this machine and the relay's save space have of the character.
-    pub(super) fn roam(&mut self, now: Instant) {
+    pub(super) fn sync(&mut self, now: Instant) {
         while let (Some(Server::Relayed(relayed)), Some((owner, profile))) =
-            (&mut self.server, self.app.roamer())
+            (&mut self.server, self.app.character_to_sync())
         {
-            let synced = relayed.roaming.sync(&owner, profile, &self.key_files);
+            let synced = relayed.syncer.sync(&owner, profile, &self.key_files);
             if synced == Synced::default() {
                 return;
             }
@@ -273,13 +273,16 @@ impl Loop {
             });
             let Some(relayed) = self.relayed() else { return };
             if !is_saved {
-                return relayed.roaming = Roaming::default();
+                return relayed.syncer = Syncer::default();
             }
-            request.into_iter().for_each(|request| relayed.near.send(Order::Space(request), now));
-            changes.into_iter().for_each(|change| self.app.handle_roamed(change, now));
+            request
+                .into_iter()
+                .for_each(|request| relayed.link.send(ClientRequest::Space(request), now));
+            changes.into_iter().for_each(|change| self.app.handle_synced(change, now));
             notices.iter().for_each(|notice| self.app.announce(notice, now));
             if keys_changed {
-                self.app.handle_key_news(self.key_files.perform(Some(&owner), KeyTask::Load), now);
+                self.app
+                    .handle_key_outcome(self.key_files.perform(Some(&owner), KeyTask::Load), now);
             }
         }
     }

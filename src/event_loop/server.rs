@@ -5,9 +5,9 @@ use std::time::Instant;
 
 use super::connection::{Broken, Connection, Trouble};
 use super::relayed::Relayed;
-use super::{Loop, MOST_IN_A_TURN, SOCKET};
-use crate::address::Address;
-use crate::recording::Recorder;
+use super::{Loop, MAX_READS_PER_TURN, SOCKET};
+use crate::protocol::address::Address;
+use crate::storage::recording::Recorder;
 
 pub enum Server {
     Direct(Connection),
@@ -75,7 +75,7 @@ impl Loop {
         } else if !readable {
             return Ok(());
         }
-        for _ in 0..MOST_IN_A_TURN {
+        for _ in 0..MAX_READS_PER_TURN {
             let Some(Server::Direct(connection)) = &mut self.server else { return Ok(()) };
             if !connection.receive(&mut self.buffer, now)? {
                 return Ok(());

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 const PATIENCE: Duration = Duration::from_secs(8);
-const LONGEST_PAGE: u64 = 1 << 20;
+const MAX_PAGE_LEN: u64 = 1 << 20;
 
 /// The pages of the mirrors that answered, or else why the first did not.
 pub type Pages = Result<Vec<Vec<u8>>, String>;
@@ -17,7 +17,7 @@ pub fn fetch(urls: &[String]) -> Pages {
         let page = agent
             .get(url)
             .call()
-            .and_then(|mut reply| reply.body_mut().with_config().limit(LONGEST_PAGE).read_to_vec());
+            .and_then(|mut reply| reply.body_mut().with_config().limit(MAX_PAGE_LEN).read_to_vec());
         page.map_err(|error| format!("{url}: {error}"))
     };
     // Side by side, so that dead mirrors cost one wait between them.

@@ -21,7 +21,7 @@ static TAKEN: Mutex<Option<File>> = Mutex::new(None);
 
 /// For a terminal that reports no size, as on a serial line.
 const DEFAULT_SIZE: Size = Size::new(80, 24);
-const LARGEST_SIDE: u16 = 1_000;
+const MAX_SIDE: u16 = 1_000;
 
 /// How long a write is waited for when the program has to end now.
 pub const HASTE: Duration = Duration::from_secs(2);
@@ -75,7 +75,7 @@ impl Tty {
             .ok()
             .filter(|size| size.ws_col > 0 && size.ws_row > 0);
         reported.map_or(DEFAULT_SIZE, |size| {
-            Size::new(size.ws_col.min(LARGEST_SIDE), size.ws_row.min(LARGEST_SIDE))
+            Size::new(size.ws_col.min(MAX_SIDE), size.ws_row.min(MAX_SIDE))
         })
     }
 

@@ -6,7 +6,7 @@ use super::checks::assert_harmless_lines;
 use crate::keymap::document::{BLANK, Document};
 use crate::keymap::gtk::translate;
 use crate::keymap::{self, Keymap, Lookup};
-use crate::toml_file::TomlFile;
+use crate::text::toml_file::TomlFile;
 
 thread_local!(static DEFAULT: Keymap = keymap::load_default().unwrap());
 

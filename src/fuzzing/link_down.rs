@@ -10,11 +10,11 @@ use crate::protocol::map::decode_map2;
 use crate::protocol::request::Secrets;
 use crate::protocol::split_command;
 use crate::relay::blocks::Blocks;
+use crate::relay::client::{Event, Options, RelayClient};
 use crate::relay::codec::{Encoder, Unzipper, Zipper};
 use crate::relay::greeting::{self, GameId};
-use crate::relay::message::{Block, Down, News, Order};
-use crate::relay::near::{Event, Near, Wishes};
 use crate::relay::space::{Answer, Reply, Space};
+use crate::relay::wire::{Block, ClientRequest, ServerEvent, ServerMessage};
 use crate::world::faces::Faces;
 use crate::world::map::Map;
 
@@ -23,19 +23,20 @@ const UNGREETED: u8 = REPLAYING;
 
 struct Link {
     game: Game,
-    near: Near,
+    near: RelayClient,
     zipper: Zipper,
     greets: bool,
 }
 
 pub fn run(input: &[u8]) {
-    let (options, steps) = steps::split(input);
-    let mut game = Game::with_head_start(options & !UNGREETED);
+    let (flags, steps) = steps::split(input);
+    let mut game = Game::with_head_start(flags & !UNGREETED);
     game.app.delegate_commands();
-    let wishes = Wishes { hold_seconds: 60, on_drop: Vec::new(), wants_atlas: true };
+    let options = Options { hold_seconds: 60, on_drop: Vec::new(), wants_atlas: true };
     let blocks = Blocks::parse(&postcard::to_stdvec(&mill::LOADING[2..]).unwrap());
-    let near = Near::new(GameId(1), &"marches.test".parse().unwrap(), wishes, blocks, game.now);
-    let mut link = Link { game, near, zipper: Zipper::default(), greets: options & UNGREETED == 0 };
+    let near =
+        RelayClient::new(GameId(1), &"marches.test".parse().unwrap(), options, blocks, game.now);
+    let mut link = Link { game, near, zipper: Zipper::default(), greets: flags & UNGREETED == 0 };
     link.serve();
     for step in steps {
         link.take(step);
@@ -71,10 +72,10 @@ impl Link {
             self.handle_event(event);
         }
         for request in self.game.requests.drain(..).filter(|request| !request.is_queued()) {
-            self.near.send(Order::Packet(request.encode(Secrets::Send)), now);
+            self.near.send(ClientRequest::Packet(request.encode(Secrets::Send)), now);
         }
         while let Some(directive) = self.game.app.poll_directive() {
-            self.near.send(Order::Directive(directive), now);
+            self.near.send(ClientRequest::Directive(directive), now);
         }
         while self.near.poll_bytes(now).is_some() {}
     }
@@ -109,18 +110,19 @@ impl Link {
 /// One frame, unzipped.
 fn plain(fill: impl FnOnce(&mut Encoder)) -> Vec<u8> {
     let (mut encoder, mut unzipper) = (Encoder::new(true), Unzipper::default());
-    encoder.push(&Down::Received(0));
+    encoder.push(&ServerMessage::Received(0));
     fill(&mut encoder);
     unzipper.handle_bytes(&encoder.frame());
     unzipper.poll_frame().unwrap().unwrap()
 }
 
-fn news(all: impl IntoIterator<Item = News>) -> Vec<u8> {
-    plain(|encoder| all.into_iter().for_each(|news| encoder.push(&Down::News(news))))
+fn news(all: impl IntoIterator<Item = ServerEvent>) -> Vec<u8> {
+    plain(|encoder| all.into_iter().for_each(|news| encoder.push(&ServerMessage::Event(news))))
 }
 
 pub fn seeds() -> Vec<Vec<u8>> {
-    let packets = |all: &[&[u8]]| news(all.iter().map(|packet| News::Packet(packet.to_vec())));
+    let packets =
+        |all: &[&[u8]]| news(all.iter().map(|packet| ServerEvent::Packet(packet.to_vec())));
     let screens = plain(|encoder| {
         let mut map = Map::default();
         let maps = [mill::SCENE, mill::HAPPENINGS, mill::SCENE].concat();
@@ -133,17 +135,18 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let space =
         Answer { character: "Vera".into(), reply: Reply::Opened(Space::default().contents()) };
     let others = news([
-        News::Atlas(Block::Whole(b"# glyphfire atlas, ".into()), 1),
-        News::Atlas(Block::Whole(b"format 2\x1b".into()), 0),
-        News::Connected,
-        News::Info(Block::Cached(0)),
-        News::Info(Block::Whole(mill::LOADING[4].into())),
-        News::Dropped(1),
-        News::Trouble(Some("It stalls.".into())),
-        News::Space(space),
-        News::Closed("gone\x1b]0;x\x07\u{202e}".into()),
+        ServerEvent::Atlas(Block::Whole(b"# glyphfire atlas, ".into()), 1),
+        ServerEvent::Atlas(Block::Whole(b"format 2\x1b".into()), 0),
+        ServerEvent::Connected,
+        ServerEvent::Info(Block::Cached(0)),
+        ServerEvent::Info(Block::Whole(mill::LOADING[4].into())),
+        ServerEvent::Dropped(1),
+        ServerEvent::Trouble(Some("It stalls.".into())),
+        ServerEvent::Space(space),
+        ServerEvent::Closed("gone\x1b]0;x\x07\u{202e}".into()),
     ]);
-    let (pong, greeting) = (plain(|encoder| encoder.push(&Down::Pong)), greeting::of_relay());
+    let (pong, greeting) =
+        (plain(|encoder| encoder.push(&ServerMessage::Pong)), greeting::of_relay());
     let frame = |plain| (kind::MAIN, plain);
     let absence = [(kind::KEYS, &b"ll"[..]), (kind::CUT, b"cut\x1b"), (kind::WAIT, b"Z")];
     vec![

@@ -6,14 +6,14 @@ use std::time::Instant;
 
 use super::steps::{self, Step, kind};
 use super::{classic_mill, mill, packets};
-use crate::address::Address;
 use crate::client::CommandQueue;
+use crate::protocol::address::Address;
 use crate::protocol::classic_map::Packing;
 use crate::relay::codec::{Decoder, Piece, Zipper, builtin_atlas_hash};
-use crate::relay::far::{Far, Host};
 use crate::relay::greeting;
-use crate::relay::message::{Down, Order, Terms, Up, hash};
+use crate::relay::server::{Host, RelayServer};
 use crate::relay::space::{Answer, Operation, Reply, Request};
+use crate::relay::wire::{ClientMessage, ClientRequest, Hello, ServerMessage, hash};
 
 /// It has no save space, which is a target of its own.
 struct Shelf;
@@ -33,7 +33,7 @@ impl Host for Shelf {
 }
 
 struct Relay {
-    far: Far<Shelf>,
+    far: RelayServer<Shelf>,
     now: Instant,
     zipper: Zipper,
     decoder: Decoder,
@@ -46,7 +46,8 @@ pub fn run(input: &[u8]) {
         assert_eq!(greeting::read_clients(&greeting::of_client(game)), Ok(game));
     }
     let now = Instant::now();
-    let (far, zipper, decoder) = (Far::new(Shelf, now), Zipper::default(), Decoder::default());
+    let (far, zipper, decoder) =
+        (RelayServer::new(Shelf, now), Zipper::default(), Decoder::default());
     let mut relay = Relay { far, now, zipper, decoder, is_refused: false };
     relay.far.handle_line(now);
     for step in steps::split(input).1 {
@@ -88,12 +89,12 @@ impl Relay {
         while !self.is_refused
             && let Some(pieces) = self.decoder.poll_frame().expect("a client can read the relay")
         {
-            self.is_refused = matches!(pieces[..], [Piece::Down(Down::Refused(_)), ..]);
+            self.is_refused = matches!(pieces[..], [Piece::Message(ServerMessage::Refused(_)), ..]);
         }
     }
 }
 
-fn plain(all: impl IntoIterator<Item = Up>) -> Vec<u8> {
+fn plain(all: impl IntoIterator<Item = ClientMessage>) -> Vec<u8> {
     all.into_iter().flat_map(|up| postcard::to_stdvec(&up).unwrap()).collect()
 }
 
@@ -114,12 +115,15 @@ fn directives() -> Vec<u8> {
     queue.cancel_all();
     queue.cancel_scripts();
     hand_over(&mut queue);
-    plain(all.into_iter().map(|directive| Up::Order(Order::Directive(directive))))
+    plain(
+        all.into_iter()
+            .map(|directive| ClientMessage::Request(ClientRequest::Directive(directive))),
+    )
 }
 
 pub fn seeds() -> Vec<Vec<u8>> {
     let begin = |server: &str| {
-        plain([Up::Begin(Terms {
+        plain([ClientMessage::Begin(Hello {
             server: server.into(),
             hold_seconds: 60,
             on_drop: vec!["hide".into()],
@@ -131,16 +135,25 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let (hello, hello_for_atlas, directives) = (begin("a.test"), begin("a.test:1"), directives());
     let operations = vec![Operation::Move { from: 0, to: 1, count: 2 }];
     let request = Request { character: "Vera".into(), revision: [0; 8], operations };
-    let choice = Order::Packet(b"accountplay Vera".into());
-    let orders = plain([Up::Ack(1), Up::Ping, Up::Order(choice), Up::Order(Order::Space(request))]);
-    let (resume, bye, ack) = (plain([Up::Resume(1)]), plain([Up::Bye]), plain([Up::Ack(2)]));
+    let choice = ClientRequest::Packet(b"accountplay Vera".into());
+    let orders = plain([
+        ClientMessage::Ack(1),
+        ClientMessage::Ping,
+        ClientMessage::Request(choice),
+        ClientMessage::Request(ClientRequest::Space(request)),
+    ]);
+    let (resume, bye, ack) = (
+        plain([ClientMessage::Resume(1)]),
+        plain([ClientMessage::Bye]),
+        plain([ClientMessage::Ack(2)]),
+    );
     let tick = [(kind::WAIT, &b"\x0b"[..]), (kind::WAIT, b"\x04"), (kind::MAIN, &ack)];
     let start = [(kind::MAIN, &hello[..]), (kind::MAIN, &orders), (kind::PACKET, mill::SCENE[0])];
     let game = |rest: &[Step]| steps::join(0, [&start[..], &tick, rest, &tick].concat());
     let said = |all| packets::packets(all).collect::<Vec<_>>();
     let [greeting, question, scene] = classic_mill::SERVERS[2];
     let classic = [greeting, question, scene, classic_mill::HAPPENINGS].concat();
-    let packing = plain([Up::Order(Order::Packing(Packing::Stack))]);
+    let packing = plain([ClientMessage::Request(ClientRequest::Packing(Packing::Stack))]);
     let start_classic = [(kind::MAIN, &hello[..]), (kind::MAIN, &directives)];
     vec![
         steps::join(0, [&start_classic[..], &said(&classic), &tick].concat()),

@@ -1,10 +1,10 @@
 //! A face's picture. The first byte says whether the rest is an XPM, a bitmap or a PNG.
 
 use super::checks::assert_harmless;
-use crate::geometry::Extent;
 use crate::glyphs::picture::{name_in_xpm, study};
 use crate::protocol::Reader;
 use crate::protocol::face::{Image, decode_bitmap};
+use crate::protocol::geometry::Extent;
 
 const XPM: u8 = b'x';
 const BITMAP: u8 = b'b';

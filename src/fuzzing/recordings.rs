@@ -12,8 +12,8 @@ use super::checks::assert_harmless_lines;
 use super::{classic_mill, mill};
 use crate::client::{Client, PictureCache};
 use crate::glyphs::Atlas;
-use crate::recording::{Player, Recording, Sender};
-use crate::state_json;
+use crate::storage::recording::{Player, Recording, Sender};
+use crate::world::json;
 
 const PLAIN: u8 = 0;
 const TO_BE_GZIPPED: u8 = 1;
@@ -38,7 +38,7 @@ pub fn run(input: &[u8]) {
             Sender::Client => client.handle_recorded_request(&entry.packet),
         }
     }
-    assert_harmless_lines(&state_json::describe(&client.world).to_string());
+    assert_harmless_lines(&json::describe(&client.world).to_string());
 }
 
 fn gzip(plain: &[u8]) -> Vec<u8> {

@@ -3,17 +3,17 @@
 
 use super::checks::assert_harmless;
 use super::steps;
-use crate::keymap::action::{Action, Step};
+use crate::action::Action;
+use crate::game::profile::Base;
 use crate::keymap::document::portable::{Bindings, Part};
 use crate::keymap::document::{BLANK, Document};
-use crate::profile::Base;
 use crate::relay::blocks::Blocks;
-use crate::relay::message::Block;
-use crate::relay::roam::Entries;
-use crate::relay::roam::entry::{Import, Local, describe};
-use crate::relay::roam::layout::Remote;
-use crate::relay::space::{MOST_ROWS, Operation, Space};
-use crate::toml_file::TomlFile;
+use crate::relay::space::{MAX_ROWS, Operation, Space};
+use crate::relay::sync::Entries;
+use crate::relay::sync::entry::{Import, Local, describe};
+use crate::relay::sync::layout::Remote;
+use crate::relay::wire::Block;
+use crate::text::toml_file::TomlFile;
 
 const CONTENTS: u8 = b'c';
 const OPERATIONS: u8 = b'o';
@@ -39,7 +39,7 @@ pub fn run(input: &[u8]) {
         };
         let Some(changed) = changed else { continue };
         space = changed;
-        assert!((1..=MOST_ROWS.into()).contains(&space.rows().len()));
+        assert!((1..=MAX_ROWS.into()).contains(&space.rows().len()));
         assert_eq!(Space::from_contents(space.contents()).as_ref(), Ok(&space));
         Remote::read(space.clone()).iter().for_each(|remote| check_imports(&remote.entries));
     }
@@ -64,7 +64,7 @@ fn check_imports(remote: &Entries) {
         match import {
             Import::Slot(_, line) => {
                 assert_harmless(&line);
-                assert_starts_no_program(Step::parse(&line).ok());
+                assert_starts_no_program(Action::parse(&line).ok());
             }
             Import::Binding(keys, Some(binding)) => {
                 binding.iter().flatten().for_each(|part| assert_starts_no_program(part.step()));
@@ -79,8 +79,8 @@ fn check_imports(remote: &Entries) {
     }
 }
 
-fn assert_starts_no_program(step: Option<Step>) {
-    assert!(!matches!(step, Some(Step::Action(Action::Program(_)))), "{step:?}");
+fn assert_starts_no_program(step: Option<Action>) {
+    assert!(!matches!(step, Some(Action::Program(_))), "{step:?}");
 }
 
 fn check_blocks(file: &[u8]) {

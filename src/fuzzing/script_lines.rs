@@ -6,9 +6,9 @@ use super::checks::assert_harmless_lines;
 use super::game::{Game, PLAYING};
 use super::steps::{self, kind};
 use super::{classic_mill, mill, packets};
+use crate::action::ProgramAction;
 use crate::client::ScriptId;
-use crate::keymap::action::ProgramAction;
-use crate::script::external::Order;
+use crate::script::external::ProcessRequest;
 
 /// A script's `localcmd` takes a turn of its own.
 const TURNS_A_STEP: usize = 8;
@@ -19,9 +19,9 @@ pub fn run(input: &[u8]) {
     let mut started = None;
     game.app.with_programs(game.now, |programs, client| {
         programs.perform(&ProgramAction::Start("sieve".into()), client);
-        started = programs.poll_order();
+        started = programs.poll_process_request();
     });
-    let Some(Order::Start(launch)) = started else { panic!("{started:?}") };
+    let Some(ProcessRequest::Start(launch)) = started else { panic!("{started:?}") };
     for step in steps {
         match step {
             (kind::PACKET | kind::KEYS | kind::WAIT, _) => game.take(step),

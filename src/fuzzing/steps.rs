@@ -7,7 +7,7 @@ use std::time::Duration;
 const MARK: [u8; 2] = [0xfe, 0xfd];
 
 /// So that an input is slow only if one of its steps is.
-const MOST_STEPS: usize = 80;
+const MAX_STEPS: usize = 80;
 
 /// A step's first byte. Any other stands for what its target is mainly about.
 pub mod kind {
@@ -34,7 +34,7 @@ pub fn split(input: &[u8]) -> (u8, impl Iterator<Item = Step<'_>>) {
         rest = after.get(length + MARK.len()..).unwrap_or_default();
         Some((kind, &after[..length]))
     });
-    (options, steps.take(MOST_STEPS))
+    (options, steps.take(MAX_STEPS))
 }
 
 pub fn join<'a>(options: u8, steps: impl IntoIterator<Item = Step<'a>>) -> Vec<u8> {

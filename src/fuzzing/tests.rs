@@ -59,12 +59,12 @@ fn every_target_keeps_its_promises_on_its_seeds_and_their_mutations() {
 fn head_start_reaches_its_stage() {
     let stages = [0, LOGGED_OUT, CHOOSING, PLAYING].map(|stage| {
         let app = Game::with_head_start(stage).app;
-        (app.has_loaded(), app.roamer().is_some())
+        (app.has_loaded(), app.character_to_sync().is_some())
     });
     assert_eq!(stages, [(false, false), (true, false), (true, false), (true, true)]);
     for server in 1..4 {
         assert!(
-            Game::with_head_start(server * CLASSIC + PLAYING).app.roamer().is_some(),
+            Game::with_head_start(server * CLASSIC + PLAYING).app.character_to_sync().is_some(),
             "{server}"
         );
     }

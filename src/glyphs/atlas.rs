@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::facts::{Band, Class, Facts};
 use super::guess::{self, Index};
-use crate::geometry::Extent;
+use crate::protocol::geometry::Extent;
 use crate::text::Text;
 
 /// What `glyphfire glyphs build` makes of the data of Crossfire 1.75.

@@ -1,6 +1,6 @@
 //! Which tiles and layers a thing covers.
 
-use crate::geometry::{Extent, Point};
+use crate::protocol::geometry::{Extent, Point};
 use crate::world::faces::Sprite;
 use crate::world::map::HEAD_MARGIN;
 

@@ -1,6 +1,6 @@
 //! What a face means. Nothing here says how it looks.
 
-use crate::geometry::Extent;
+use crate::protocol::geometry::Extent;
 use crate::world::map::FIRST_LIVING_LAYER;
 
 /// The kind of a thing about which its class says all.

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-/// Far more than a map holds. It bounds what a server can make us keep.
-const MOST_CREATURES: usize = 400;
+/// RelayServer more than a map holds. It bounds what a server can make us keep.
+const MAX_CREATURES: usize = 400;
 
 #[derive(Clone, Debug, Default)]
 pub struct Initials {
@@ -35,7 +35,7 @@ impl Initials {
             }
             return *given;
         }
-        if self.given.len() >= MOST_CREATURES {
+        if self.given.len() >= MAX_CREATURES {
             self.given.clear();
         }
         let second_word = name.split([' ', '_']).skip(1).last().unwrap_or_default();

@@ -4,10 +4,10 @@ use super::facts::Class;
 use super::scene::{Scene, Showing};
 use super::theme::Special;
 use super::{Figures, Glyph, marks};
-use crate::geometry::Extent;
+use crate::protocol::geometry::Extent;
 
 /// The most names that are given for one mark.
-const MOST_NAMES: usize = 4;
+const MAX_NAMES: usize = 4;
 
 /// A mark, and what it stands for here.
 pub type Entry = (Glyph, String);
@@ -69,8 +69,8 @@ pub(super) fn explain(mut figures: Figures, scene: &Scene) -> Vec<Entry> {
     }
     groups.sort_by_key(|&(order, ..)| order);
     let entries = groups.into_iter().map(|(_, glyph, what, names)| {
-        let more = if names.len() > MOST_NAMES { ", …" } else { "" };
-        let listed = names.into_iter().take(MOST_NAMES).collect::<Vec<_>>().join(", ");
+        let more = if names.len() > MAX_NAMES { ", …" } else { "" };
+        let listed = names.into_iter().take(MAX_NAMES).collect::<Vec<_>>().join(", ");
         let colon = if what.is_empty() || listed.is_empty() { "" } else { ": " };
         (glyph, format!("{what}{colon}{listed}{more}"))
     });

@@ -7,20 +7,20 @@ use image_extras::xpm::XpmDecoder;
 use png::{ColorType, Decoder, DecodingError, Limits, Transformations};
 
 use super::facts::joins::{EAST, NORTH, SOUTH, WEST};
-use crate::geometry::Extent;
 use crate::protocol::face::{BITMAP_SIDE, Image};
+use crate::protocol::geometry::Extent;
 use crate::text::Text;
 use crate::world::faces::Outline;
 
 const TILE_PIXELS: u32 = 32;
 
 /// The largest stock face is 8 tiles high, and the sheets that smooth ground are 16 wide.
-pub const MOST_TILES_A_SIDE: u16 = 16;
-const MOST_PIXELS_A_SIDE: u32 = MOST_TILES_A_SIDE as u32 * TILE_PIXELS;
-const MOST_DECODER_BYTES: usize = 1 << 20;
+pub const MAX_TILES_A_SIDE: u16 = 16;
+const MAX_PIXELS_A_SIDE: u32 = MAX_TILES_A_SIDE as u32 * TILE_PIXELS;
+const MAX_DECODER_BYTES: usize = 1 << 20;
 
 /// An XPM is always one tile.
-const MOST_XPM_PIXELS_A_SIDE: u32 = 2 * TILE_PIXELS;
+const MAX_XPM_PIXELS_A_SIDE: u32 = 2 * TILE_PIXELS;
 
 /// The colours of messages. Black is a bitmap's plain ink, so it stands for grey.
 const INKS: [[u8; 3]; 13] = [
@@ -91,13 +91,13 @@ pub fn name_in_xpm(xpm: &[u8]) -> Option<Text> {
 }
 
 fn read_png(png: &[u8]) -> Result<(Pixels, Extent), PictureError> {
-    let limits = Limits { bytes: MOST_DECODER_BYTES };
+    let limits = Limits { bytes: MAX_DECODER_BYTES };
     let mut decoder = Decoder::new_with_limits(Cursor::new(png), limits);
     decoder.set_transformations(Transformations::ALPHA | Transformations::STRIP_16);
     decoder.set_ignore_text_chunk(true);
     decoder.set_ignore_iccp_chunk(true);
     let (width, height) = decoder.read_header_info()?.size();
-    if width.max(height) > MOST_PIXELS_A_SIDE {
+    if width.max(height) > MAX_PIXELS_A_SIDE {
         return Err(PictureError::TooLarge(width, height));
     }
     let mut reader = decoder.read_info()?;
@@ -117,11 +117,11 @@ fn read_png(png: &[u8]) -> Result<(Pixels, Extent), PictureError> {
 fn read_xpm(xpm: &[u8]) -> Result<Pixels, PictureError> {
     let mut decoder = XpmDecoder::new(xpm)?;
     let (width, height) = decoder.dimensions();
-    if width.max(height) > MOST_XPM_PIXELS_A_SIDE {
+    if width.max(height) > MAX_XPM_PIXELS_A_SIDE {
         return Err(PictureError::TooLarge(width, height));
     }
     let mut limits = image::Limits::default();
-    limits.max_alloc = Some(MOST_DECODER_BYTES as u64);
+    limits.max_alloc = Some(MAX_DECODER_BYTES as u64);
     decoder.set_limits(limits)?;
     let mut bytes = vec![0; decoder.total_bytes() as usize];
     decoder.read_image(&mut bytes)?;

@@ -5,7 +5,7 @@ use super::facts::{self, Class};
 use super::sightings::Sighting;
 use super::theme::Special;
 use super::{Figure, Figures, Glyph, Look, marks, shapes};
-use crate::geometry::{Extent, Point};
+use crate::protocol::geometry::{Extent, Point};
 use crate::world::faces::Sprite;
 use crate::world::map::{Cell, FULL_LIGHT, Map};
 

@@ -2,7 +2,7 @@
 
 use super::facts::PLAIN;
 use super::facts::joins::{EAST, NORTH, SOUTH, WEST};
-use crate::geometry::{Extent, Point};
+use crate::protocol::geometry::{Extent, Point};
 
 /// By joins. A stub is drawn as a whole line, which every font has.
 const LINES: [char; 16] =

@@ -4,7 +4,7 @@ use super::cover::{footprint, occupied, with_heads};
 use super::facts::{self, Class};
 use super::theme::Special;
 use super::{Figure, Figures, Glyph, Look, marks};
-use crate::geometry::Point;
+use crate::protocol::geometry::Point;
 use crate::text::Text;
 use crate::world::map::{Cell, Label, LabelKind, Map};
 

@@ -3,13 +3,14 @@
 use std::ops::Range;
 use std::path::Path;
 
-use super::action::{Step, actions, play_actions};
 use super::file::{self, Entry};
 use super::layers::KEYMAPS;
-use super::{Keymap, Mode, names, server_commands};
-use crate::geometry::Direction;
-use crate::key::Code;
-use crate::toml_file::{Diagnostic, ReadFile, TomlFile};
+use super::{Keymap, Mode, names};
+use crate::action::server_commands;
+use crate::action::{Action, actions, play_actions};
+use crate::protocol::geometry::Direction;
+use crate::terminal::key::Code;
+use crate::text::toml_file::{Diagnostic, ReadFile, TomlFile};
 
 pub struct Checked {
     pub keymap: Keymap,
@@ -88,7 +89,7 @@ impl Review<'_> {
             let keys = &entry.keys[..length];
             Some((keys, &**keymap.bindings.get(&(entry.mode, keys.to_vec()))?))
         });
-        let is_moved = |steps: &[Step]| {
+        let is_moved = |steps: &[Action]| {
             let mut in_mode = self.entries.iter().filter(|other| other.mode == entry.mode);
             in_mode.any(|other| other.binding.as_ref().is_some_and(|(its, _)| its == steps))
         };
@@ -141,8 +142,8 @@ impl Review<'_> {
         }
     }
 
-    fn typo(&mut self, step: &Step, span: &Range<usize>) {
-        let Step::Server(command) = step else { return };
+    fn typo(&mut self, step: &Action, span: &Range<usize>) {
+        let Action::Send(command) = step else { return };
         let word = command.split([' ', ';']).next().unwrap_or_default().to_lowercase();
         let is_speech = ["say", "chat", "shout", "tell", "reply", "gsay", "me"].contains(&&*word);
         if command.contains(';') && !is_speech {

@@ -6,11 +6,11 @@ use std::fmt;
 
 use toml_edit::{Array, Decor, InlineTable, Item, RawString, Table, Value};
 
-use super::action::{Action, BadArgument, Step, split_line};
 use super::file::sequence;
 use super::{Mode, edit_label, names};
-use crate::key::Key;
-use crate::toml_file::{Diagnostic, Editable, TomlFile, setting_name};
+use crate::action::{Action, BadArgument, split_line};
+use crate::terminal::key::Key;
+use crate::text::toml_file::{Diagnostic, Editable, TomlFile, setting_name};
 
 /// The text of a file that does not exist yet.
 pub const BLANK: &str = "version = 1\n";
@@ -34,10 +34,10 @@ impl Meaning {
         meaning.steps().map(|_| meaning)
     }
 
-    pub fn steps(&self) -> Result<Vec<Step>, BadArgument> {
+    pub fn steps(&self) -> Result<Vec<Action>, BadArgument> {
         match self {
-            Self::Commands(lines) => lines.iter().map(|line| Step::parse(line)).collect(),
-            Self::Edit(text) => Ok(vec![Step::Action(Action::Command(text.clone()))]),
+            Self::Commands(lines) => lines.iter().map(|line| Action::parse(line)).collect(),
+            Self::Edit(text) => Ok(vec![Action::Command(text.clone())]),
         }
     }
 

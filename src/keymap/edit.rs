@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::document::{Document, Meaning};
 use super::gtk::{self, Role};
 use super::{Keymap, Lookup, Mode, Own, Scope, names, reserved};
-use crate::key::Key;
+use crate::terminal::key::Key;
 
 const USAGE: &str = "Write `bind [-egis] COMMAND`: -e to edit it first, -g for all characters, \
                      -s for this server, -i with any modifiers.";

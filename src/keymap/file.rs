@@ -6,11 +6,11 @@ use std::path::Path;
 use toml::Spanned;
 use toml::de::{DeString, DeValue};
 
-use super::action::{Action, Step, actions};
 use super::{EXAMPLES, Mode, ScriptFile};
-use crate::geometry::Direction;
-use crate::key::{Key, UnknownKey};
-use crate::toml_file::{
+use crate::action::{Action, actions};
+use crate::protocol::geometry::Direction;
+use crate::terminal::key::{Key, UnknownKey};
+use crate::text::toml_file::{
     Diagnostic, ReadFile, Source, TomlFile, Value, in_file_order, members, setting_name,
     suggestion, without_bom,
 };
@@ -21,7 +21,7 @@ pub struct Entry {
     pub mode: Mode,
     pub keys: Vec<Key>,
     /// Its steps and its text; `None` if it unbinds.
-    pub binding: Option<(Vec<Step>, String)>,
+    pub binding: Option<(Vec<Action>, String)>,
     pub key_span: Range<usize>,
     /// One for each step.
     pub step_spans: Vec<Range<usize>>,
@@ -150,7 +150,7 @@ fn key_advice(word: &str) -> String {
 }
 
 /// With its text.
-fn step(file: TomlFile, mode: Mode, value: &Value) -> Result<(Step, String), Diagnostic> {
+fn step(file: TomlFile, mode: Mode, value: &Value) -> Result<(Action, String), Diagnostic> {
     let form = match value.get_ref() {
         DeValue::String(line) => return Ok((command(file, mode, value)?, line.trim().into())),
         DeValue::Table(form) if form.len() == 1 => form.iter().next(),
@@ -162,22 +162,22 @@ fn step(file: TomlFile, mode: Mode, value: &Value) -> Result<(Step, String), Dia
         return Err(file.mismatch(value, forms));
     };
     match (setting_name(kind.get_ref()).as_str(), file.string(text)?) {
-        ("edit", text) => Ok((Step::Action(Action::Command(text.into())), text.into())),
+        ("edit", text) => Ok((Action::Command(text.into()), text.into())),
         ("lua", call) => match call.trim() {
             "" => Err(file.mismatch(text, "the name of a function")),
-            call => Ok((Step::Action(Action::Lua(call.into())), format!("lua {call}"))),
+            call => Ok((Action::Lua(call.into()), format!("lua {call}"))),
         },
         _ => Err(file.unknown(kind.span(), "kind of binding", kind.get_ref(), ["edit", "lua"])),
     }
 }
 
-fn command(file: TomlFile, mode: Mode, value: &Value) -> Result<Step, Diagnostic> {
+fn command(file: TomlFile, mode: Mode, value: &Value) -> Result<Action, Diagnostic> {
     let line = file.string(value)?;
     let unknown =
         |advice: &str| file.error(value.span(), &format!("unknown action `{line}`"), advice);
-    match Step::parse(line) {
+    match Action::parse(line) {
         // Only in play is there a server to pass the rest to.
-        Ok(Step::Server(_)) if mode != Mode::Play => {
+        Ok(Action::Send(_)) if mode != Mode::Play => {
             Err(unknown(&suggestion(line, actions().map(|spec| spec.name))))
         }
         Ok(step) => Ok(step),

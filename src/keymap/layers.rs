@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::file::{self, Entry};
 use super::{Binding, Keymap, Mode, Own, Scope};
-use crate::toml_file::{Diagnostic, Family, ReadFile, Source};
+use crate::text::toml_file::{Diagnostic, Family, ReadFile, Source};
 
 pub(super) const KEYMAPS: Family = Family {
     noun: "keymap",

@@ -1,6 +1,5 @@
 //! Keys to actions. The files in `keymaps/` are the only source of default keys.
 
-pub mod action;
 mod check;
 pub mod document;
 pub mod edit;
@@ -8,7 +7,6 @@ mod examples;
 mod file;
 pub mod gtk;
 mod layers;
-mod server_commands;
 #[cfg(test)]
 pub mod tests;
 
@@ -16,13 +14,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use action::{Action, Step};
 pub use check::check;
 pub use examples::EXAMPLES;
 pub use layers::{is_shipped, load, load_layers};
-pub use server_commands::SERVER_COMMANDS;
 
-use crate::key::{Code, Key};
+use crate::action::Action;
+use crate::script::ScriptFile;
+use crate::terminal::key::{Code, Key};
 
 /// Each is a table in a keymap file. What has the keys names the modes that apply to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,7 +60,7 @@ impl Mode {
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Binding {
-    pub steps: Vec<Step>,
+    pub steps: Vec<Action>,
     /// As it was written, for help.
     pub text: String,
     /// Its place in the files. The key that comes first is the one that hints show.
@@ -75,7 +73,7 @@ impl Binding {
     /// Its text; but text to edit is marked, or it would pass for a command.
     pub fn label(&self) -> String {
         match self.steps.as_slice() {
-            [Step::Action(Action::Command(text))] if !text.is_empty() => edit_label(text),
+            [Action::Command(text)] if !text.is_empty() => edit_label(text),
             _ => self.text.clone(),
         }
     }
@@ -115,35 +113,12 @@ fn reserved(mode: Mode, key: Key) -> Option<String> {
     }
 }
 
-/// Whose keys are in force.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Owner {
-    /// As the player named it, with any port; `solo` for the private world.
-    pub server: String,
-    pub character: String,
-}
-
-impl Owner {
-    /// What the profile knows the character by.
-    pub fn profile_key(&self) -> String {
-        format!("{}/{}", self.server, self.character)
-    }
-}
-
 /// The layers that a player can change, lowest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Scope {
     Global,
     Server,
     Character,
-}
-
-/// A Lua file that a keymap names.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ScriptFile {
-    /// Its path, for messages.
-    pub name: String,
-    pub source: String,
 }
 
 /// An entry in the `[play]` table of one of the player's own layers.
@@ -214,7 +189,8 @@ impl Keymap {
     /// The first key that does exactly this.
     pub fn key_for(&self, modes: &[Mode], action: &Action) -> Option<String> {
         modes.iter().chain([&Mode::Global]).find_map(|&mode| {
-            let does_it = |binding: &Binding| matches!(binding.steps.as_slice(), [Step::Action(only)] if only == action);
+            let does_it =
+                |binding: &Binding| matches!(binding.steps.as_slice(), [only] if only == action);
             let found = self.in_mode(mode).filter(|(_, binding)| does_it(binding));
             found.min_by_key(|(_, binding)| binding.order).map(|(keys, _)| names(keys))
         })
@@ -240,7 +216,7 @@ impl Keymap {
         &mut self,
         mode: Mode,
         keys: Vec<Key>,
-        (steps, text): (Vec<Step>, String),
+        (steps, text): (Vec<Action>, String),
         file: Option<Rc<Path>>,
     ) -> Rc<Binding> {
         for length in 1..keys.len() {

@@ -8,10 +8,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::face::FaceId;
-use super::handshake::LARGEST_VIEW_SIDE;
+use super::handshake::MAX_VIEW_SIDE;
 use super::map::{CellChange, LAYERS, MapChange, Sprite};
 use super::{DecodeError, Reader};
-use crate::geometry::{Extent, Point};
+use crate::protocol::geometry::{Extent, Point};
 
 /// Servers of 1999 send the face of a bare floor twice. The second goes here, and nothing else does.
 pub const ECHO_LAYER: usize = 1;
@@ -115,7 +115,7 @@ pub fn decode_map1(body: &mut Reader) -> Changes {
 
 /// `map_scroll`: the player's step. Any that is longer than a view empties it just the same.
 pub fn decode_scroll(body: &mut Reader) -> Result<Point, DecodeError> {
-    let longest = i32::from(LARGEST_VIEW_SIDE);
+    let longest = i32::from(MAX_VIEW_SIDE);
     let mut distance = || body.decimal().map(|tiles: i32| tiles.clamp(-longest, longest));
     Ok(Point::new(distance()?, distance()?))
 }

@@ -3,7 +3,7 @@
 use super::{DecodeError, Reader};
 use crate::text::Text;
 
-const LONGEST_NAME: usize = 255;
+const MAX_NAME_LEN: usize = 255;
 
 /// A face's number on this connection; other servers number them differently. 0 is no face.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
@@ -38,8 +38,8 @@ impl FaceName {
         let _face_set = body.when(command == FaceCommand::Face2, Reader::u8)?;
         let checksum = body.when(command >= FaceCommand::Face1, Reader::u32)?;
         match body.rest() {
-            name if name.len() > LONGEST_NAME => {
-                Err(DecodeError::PastLimit("the length of a face's name", LONGEST_NAME))
+            name if name.len() > MAX_NAME_LEN => {
+                Err(DecodeError::PastLimit("the length of a face's name", MAX_NAME_LEN))
             }
             name => Ok(Self { id, checksum, name: Text::from_bytes(name) }),
         }

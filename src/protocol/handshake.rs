@@ -1,11 +1,11 @@
 //! `setup`: the options that the two ends agree on.
 
 use super::{DecodeError, Reader};
-use crate::geometry::Extent;
+use crate::protocol::geometry::Extent;
 use crate::text::Text;
 
 /// Coordinates in `map2` cannot address a larger view.
-pub const LARGEST_VIEW_SIDE: u16 = 41;
+pub const MAX_VIEW_SIDE: u16 = 41;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MapCommand {
@@ -56,7 +56,7 @@ impl Setup {
 fn view_size(value: &str) -> Option<Extent> {
     let side = |text: &str| {
         let side: u16 = text.parse().ok()?;
-        (side > 0).then_some(side.min(LARGEST_VIEW_SIDE))
+        (side > 0).then_some(side.min(MAX_VIEW_SIDE))
     };
     let (width, height) = value.split_once('x')?;
     Some(Extent::new(side(width)?, side(height)?))

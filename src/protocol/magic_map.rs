@@ -1,7 +1,7 @@
 //! `magicmap`: the rough picture that the magic mapping spell gives.
 
 use super::{DecodeError, Reader};
-use crate::geometry::{Extent, Point};
+use crate::protocol::geometry::{Extent, Point};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct MagicMap {

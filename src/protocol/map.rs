@@ -2,14 +2,14 @@
 
 use super::face::FaceId;
 use super::{DecodeError, Reader};
-use crate::geometry::Point;
+use crate::protocol::geometry::Point;
 use crate::text::Text;
 
 /// Bottom to top: the floor, 2 for fixed objects, 3 for items, 2 for the living, 2 for the flying.
 pub const LAYERS: usize = 10;
 
 /// The most bytes of text that a label's entry has room for.
-pub const LONGEST_LABEL: usize = 253;
+pub const MAX_LABEL_LEN: usize = 253;
 
 /// What stands on one layer of a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -71,7 +71,7 @@ pub struct Label {
 impl Label {
     /// As much as fits an entry. Text that was not UTF-8 grew when it was read.
     pub fn wire_text(&self) -> &str {
-        &self.text[..self.text.floor_char_boundary(LONGEST_LABEL)]
+        &self.text[..self.text.floor_char_boundary(MAX_LABEL_LEN)]
     }
 }
 
@@ -93,7 +93,7 @@ pub enum CellChange {
     Labels(Vec<Label>),
 }
 
-const LONGEST_PACKET: usize = 60_000;
+const MAX_PACKET_LEN: usize = 60_000;
 const COORDINATE_OFFSET: i32 = 15;
 const END_OF_CELL: u8 = 0xff;
 const LENGTH_FOLLOWS: u8 = 7;
@@ -171,7 +171,7 @@ pub fn encode_map2(changes: &[MapChange]) -> Vec<Vec<u8>> {
     let mut packets: Vec<Vec<u8>> = Vec::new();
     for record in changes.chunk_by(same_cell).map(encode_record) {
         match packets.last_mut() {
-            Some(packet) if packet.len() + record.len() <= LONGEST_PACKET => packet.extend(record),
+            Some(packet) if packet.len() + record.len() <= MAX_PACKET_LEN => packet.extend(record),
             _ => packets.push([b"map2 ", record.as_slice()].concat()),
         }
     }

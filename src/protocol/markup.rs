@@ -25,7 +25,7 @@ impl Span {
 }
 
 /// Longer than any real tag; it keeps a line full of `[` from costing quadratic time.
-const LONGEST_TAG: usize = 40;
+const MAX_TAG_LEN: usize = 40;
 
 /// Brackets that hold no known tag stay as text: the server writes `[DM]` and `[count]` too.
 pub fn parse(lines: &[Text]) -> Vec<Vec<Span>> {
@@ -44,7 +44,7 @@ fn parse_line(line: &str, emphasis: &mut Emphasis) -> Vec<Span> {
     let mut text_start = 0;
     for (open, _) in line.match_indices('[') {
         let inside = &line[open + 1..];
-        let close = inside.bytes().take(LONGEST_TAG).position(|byte| matches!(byte, b'[' | b']'));
+        let close = inside.bytes().take(MAX_TAG_LEN).position(|byte| matches!(byte, b'[' | b']'));
         let Some(close) = close.filter(|&close| inside[close..].starts_with(']')) else {
             continue;
         };

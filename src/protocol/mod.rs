@@ -5,11 +5,13 @@
 
 pub mod account;
 pub mod acknowledgement;
+pub mod address;
 pub mod classic_map;
 pub mod dialect;
 pub mod encoding;
 pub mod face;
 pub mod frame;
+pub mod geometry;
 pub mod handshake;
 pub mod info;
 pub mod item;
@@ -18,6 +20,7 @@ pub mod magic_map;
 pub mod map;
 pub mod markup;
 pub mod message;
+pub mod metaserver;
 pub mod passwords;
 mod reader;
 pub mod request;

@@ -6,8 +6,8 @@ use bytes::{Buf, TryGetError};
 
 use crate::text::Text;
 
-const LONGEST_PROSE: usize = 8 << 10;
-const MOST_PROSE_LINES: usize = 200;
+const MAX_PROSE_LEN: usize = 8 << 10;
+const MAX_PROSE_LINES: usize = 200;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum DecodeError {
@@ -94,10 +94,10 @@ impl<'a> Reader<'a> {
     /// Thousands of these may be kept, so they are bounded.
     fn prose16(&mut self) -> Result<&'a [u8]> {
         let bytes = self.bytes16()?;
-        if bytes.len() > LONGEST_PROSE {
-            Err(DecodeError::PastLimit("a text's length", LONGEST_PROSE))
-        } else if bytes.split(|&byte| byte == b'\n').count() > MOST_PROSE_LINES {
-            Err(DecodeError::PastLimit("a text's number of lines", MOST_PROSE_LINES))
+        if bytes.len() > MAX_PROSE_LEN {
+            Err(DecodeError::PastLimit("a text's length", MAX_PROSE_LEN))
+        } else if bytes.split(|&byte| byte == b'\n').count() > MAX_PROSE_LINES {
+            Err(DecodeError::PastLimit("a text's number of lines", MAX_PROSE_LINES))
         } else {
             Ok(bytes)
         }

@@ -4,11 +4,11 @@ use super::dialect::Dialect;
 use super::face::FaceId;
 use super::item::Tag;
 use super::split_command;
-use crate::geometry::{Extent, Point};
+use crate::protocol::geometry::{Extent, Point};
 use crate::text::{Secret, Text};
 
 /// The server cuts longer commands short without a word.
-pub const LONGEST_COMMAND: usize = 239;
+pub const MAX_COMMAND_LEN: usize = 239;
 
 /// Commands whose argument is a password.
 const PASSWORD_COMMANDS: [&str; 4] = ["dm", "dmhide", "passwd", "party passwd"];

@@ -1,9 +1,9 @@
 //! The static data of one server that a client has, so that a relay need only name it.
 
-use super::message::{Block, Hash, hash};
+use super::wire::{Block, Hash, hash};
 
-const MOST_BLOCKS: usize = 256;
-pub const MOST_BYTES: usize = 8 << 20;
+const MAX_BLOCKS: usize = 256;
+pub const MAX_BYTES: usize = 8 << 20;
 
 #[derive(Default)]
 pub struct Blocks {
@@ -17,7 +17,7 @@ impl Blocks {
     pub fn parse(file: &[u8]) -> Self {
         let cached: Vec<&[u8]> = postcard::from_bytes(file).unwrap_or_default();
         Self {
-            cached: cached.into_iter().take(MOST_BLOCKS).map(Vec::from).collect(),
+            cached: cached.into_iter().take(MAX_BLOCKS).map(Vec::from).collect(),
             used: Some(Vec::new()),
         }
     }
@@ -33,8 +33,8 @@ impl Blocks {
             Block::Cached(place) => self.cached.get(usize::from(place))?.clone(),
         };
         if let Some(used) = &mut self.used
-            && used.len() < MOST_BLOCKS
-            && used.iter().map(Vec::len).sum::<usize>() + content.len() <= MOST_BYTES
+            && used.len() < MAX_BLOCKS
+            && used.iter().map(Vec::len).sum::<usize>() + content.len() <= MAX_BYTES
         {
             used.push(content.clone());
         }

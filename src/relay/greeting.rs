@@ -4,7 +4,7 @@ const VERSION: u32 = 1;
 const FROM_CLIENT: &str = "glyphfire link ";
 const FROM_RELAY: &str = "glyphfire relay ";
 
-pub const LONGEST_LINE: usize = 200;
+pub const MAX_LINE_LEN: usize = 200;
 
 /// Tells one game from the others of the same user. It is no secret.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,7 +42,7 @@ fn mismatch(client: u32, relay: u32) -> String {
     )
 }
 
-/// Looks for the relay's line in a carrier's output, where a shell's start-up files may have had their say.
+/// Looks for the relay's line in a transport's output, where a shell's start-up files may have had their say.
 #[derive(Default)]
 pub struct Search {
     line: Vec<u8>,
@@ -54,7 +54,7 @@ impl Search {
         while let Some(part) = bytes.split_inclusive(|&byte| byte == b'\n').next() {
             bytes = &bytes[part.len()..];
             self.line.extend(part);
-            self.line.drain(..self.line.len().saturating_sub(LONGEST_LINE));
+            self.line.drain(..self.line.len().saturating_sub(MAX_LINE_LEN));
             if !self.line.ends_with(b"\n") {
                 break;
             }
@@ -62,7 +62,7 @@ impl Search {
             match line.rsplit_once(FROM_RELAY).map(|(_, version)| version.trim_end().parse()) {
                 Some(Ok(_)) if line.ends_with("\r\n") => {
                     return Err(
-                        "the carrier changes bytes, as a terminal does; it must not ask for one"
+                        "the transport changes bytes, as a terminal does; it must not ask for one"
                             .into(),
                     );
                 }

@@ -1,17 +1,18 @@
 //! The link between a client and a relay, and both of its ends. Nothing here does I/O.
 
 pub mod blocks;
+pub mod client;
 pub mod codec;
-pub mod far;
+pub mod daemon;
 pub mod greeting;
 mod hash;
-pub mod message;
-pub mod near;
-pub mod roam;
+pub mod server;
 pub mod space;
+pub mod sync;
 #[cfg(test)]
 mod tests;
-mod trickle;
+mod throttle;
 pub mod via;
+pub mod wire;
 
 pub use codec::Screen;

@@ -10,10 +10,10 @@ use super::hash::{Hash, hash};
 
 pub const ROW: usize = 12;
 /// A row's number takes at most two bytes on the link.
-pub const MOST_ROWS: u16 = 1 << 14;
-const LONGEST_HEADER: usize = 255;
+pub const MAX_ROWS: u16 = 1 << 14;
+const MAX_HEADER_LEN: usize = 255;
 /// Operations other than [`Operation::Set`] in one request. Each may touch every row.
-pub const MOST_SWEEPS: usize = 64;
+pub const MAX_SWEEPS: usize = 64;
 
 const NEW_HEADER: &str = "empty";
 const ZERO: Row = [0; ROW];
@@ -94,7 +94,7 @@ pub enum Refusal {
     TooMany,
 }
 
-/// It has at least one row, and at most [`MOST_ROWS`].
+/// It has at least one row, and at most [`MAX_ROWS`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Space {
     header: String,
@@ -103,14 +103,14 @@ pub struct Space {
 
 impl Default for Space {
     fn default() -> Self {
-        Self { header: NEW_HEADER.into(), rows: vec![ZERO; MOST_ROWS.into()] }
+        Self { header: NEW_HEADER.into(), rows: vec![ZERO; MAX_ROWS.into()] }
     }
 }
 
 impl Space {
     pub fn from_contents(contents: Contents) -> Result<Self, Refusal> {
         let Contents { header, runs, last: (last, last_row) } = contents;
-        if last >= MOST_ROWS || header.len() > LONGEST_HEADER {
+        if last >= MAX_ROWS || header.len() > MAX_HEADER_LEN {
             return Err(Refusal::OutOfRange);
         }
         let mut space = Self { header, rows: vec![ZERO; last.into()] };
@@ -158,7 +158,7 @@ impl Space {
     /// What the operations would make of it.
     pub fn after(&self, operations: &[Operation]) -> Result<(Self, Vec<Finding>), Refusal> {
         let sets = operations.iter().filter(|it| matches!(it, Operation::Set(..))).count();
-        if sets > MOST_ROWS.into() || operations.len() - sets > MOST_SWEEPS {
+        if sets > MAX_ROWS.into() || operations.len() - sets > MAX_SWEEPS {
             return Err(Refusal::TooMany);
         }
         let (mut space, mut findings) = (self.clone(), Vec::new());
@@ -172,9 +172,9 @@ impl Space {
         match *operation {
             Operation::Shape { ref header, size } => {
                 if let Some(header) = header {
-                    self.header = header[..header.floor_char_boundary(LONGEST_HEADER)].into();
+                    self.header = header[..header.floor_char_boundary(MAX_HEADER_LEN)].into();
                 }
-                let size = size.clamp(1, MOST_ROWS);
+                let size = size.clamp(1, MAX_ROWS);
                 self.rows.resize(size.into(), ZERO);
                 Ok(Some(Finding::Shape { header: self.header.clone(), size }))
             }
@@ -222,7 +222,7 @@ mod tests {
     #[test]
     fn new_space_has_the_header_empty_and_the_most_rows_in_a_few_bytes() {
         let contents = Space::default().contents();
-        assert_eq!((&*contents.header, contents.last), ("empty", (MOST_ROWS - 1, None)));
+        assert_eq!((&*contents.header, contents.last), ("empty", (MAX_ROWS - 1, None)));
         let answer = Answer { character: "Vera".into(), reply: Reply::Opened(contents) };
         assert_eq!(on_the_link(&answer), 16);
     }
@@ -237,7 +237,7 @@ mod tests {
     fn real_header_and_size_are_given_back() {
         let asked = [shape(&"é".repeat(200), u16::MAX), shape("a", 0)];
         let real = [
-            Finding::Shape { header: "é".repeat(127), size: MOST_ROWS },
+            Finding::Shape { header: "é".repeat(127), size: MAX_ROWS },
             Finding::Shape { header: "a".into(), size: 1 },
         ];
         assert_eq!(filled(&[1]).after(&asked).unwrap().1, real);
@@ -275,9 +275,9 @@ mod tests {
         ] {
             assert_eq!(filled(&[1, 2]).after(&[operation]), Err(Refusal::OutOfRange));
         }
-        let many = vec![shape("a", 1); MOST_SWEEPS + 1];
+        let many = vec![shape("a", 1); MAX_SWEEPS + 1];
         assert_eq!(filled(&[1]).after(&many), Err(Refusal::TooMany));
-        for (runs, last) in [(vec![(1, vec![ZERO; 2])], 2), (vec![], MOST_ROWS)] {
+        for (runs, last) in [(vec![(1, vec![ZERO; 2])], 2), (vec![], MAX_ROWS)] {
             let contents = Contents { header: String::new(), runs, last: (last, None) };
             assert_eq!(Space::from_contents(contents), Err(Refusal::OutOfRange));
         }
@@ -285,8 +285,8 @@ mod tests {
 
     #[test]
     fn largest_request_and_answer_stay_under_280_kb() {
-        let mut operations = vec![shape(&"h".repeat(LONGEST_HEADER), MOST_ROWS); MOST_SWEEPS];
-        operations.extend((0..MOST_ROWS).map(|number| Operation::Set(number, [1; ROW])));
+        let mut operations = vec![shape(&"h".repeat(MAX_HEADER_LEN), MAX_ROWS); MAX_SWEEPS];
+        operations.extend((0..MAX_ROWS).map(|number| Operation::Set(number, [1; ROW])));
         let (full, _) = Space::default().after(&operations).unwrap();
         assert!(on_the_link(&operations) < 270_000);
         assert!(on_the_link(&full.contents()) < 200_000);

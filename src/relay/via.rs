@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::address::Address;
+use crate::protocol::address::Address;
 
 /// Every common shell reads this alike. A command that sshd runs has a short PATH.
 const REMOTE_COMMAND: &str = r#"env PATH="$PATH":"$HOME"/.cargo/bin:"$HOME"/.local/bin:"$HOME"/bin:/usr/local/bin glyphfire relay"#;
@@ -24,7 +24,7 @@ impl FromStr for Via {
 
     fn from_str(text: &str) -> Result<Self, String> {
         const ADVICE: &str =
-            "write ssh://[USER@]HOST[:PORT]; any other carrier goes in via-command";
+            "write ssh://[USER@]HOST[:PORT]; any other transport goes in via-command";
         let rest = match text.trim().split_once("://") {
             Some((scheme, rest)) if scheme.eq_ignore_ascii_case("ssh") => {
                 rest.trim_end_matches('/')
@@ -75,7 +75,7 @@ impl Via {
         ("ssh", arguments)
     }
 
-    /// Why the carrier has ended, from its exit code and the last that it said.
+    /// Why the transport has ended, from its exit code and the last that it said.
     pub fn explain(&self, code: Option<i32>, remark: &str) -> String {
         let remark = remark.trim().trim_end_matches('.');
         match code {

@@ -6,6 +6,14 @@ pub mod lua;
 pub use external::Programs;
 pub use lua::LuaScripts;
 
+/// A Lua file that a keymap names.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ScriptFile {
+    /// Its path, for messages.
+    pub name: String,
+    pub source: String,
+}
+
 pub struct Scripts {
     pub lua: LuaScripts,
     pub programs: Programs,

@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 
 use super::apt::Apt;
 use super::installation::Installation;
-use crate::stderr;
+use crate::text::stderr;
 
 const ROOT_VARIABLE: &str = "GLYPHFIRE_SERVER_ROOT";
 
@@ -19,7 +19,7 @@ const SERVER_PACKAGE: &str = "crossfire-server";
 const PACKAGES: [&str; 3] = [SERVER_PACKAGE, "crossfire-common", "crossfire-maps"];
 
 /// From a working folder of 300 bytes or more, apt downloads into `/` instead.
-const LONGEST_PATH_FOR_APT: usize = 250;
+const MAX_PATH_FOR_APT: usize = 250;
 
 /// Finds a server, or else downloads one into `data_dir`, with progress on stderr.
 pub fn ensure_server(data_dir: &Path) -> Result<Installation> {
@@ -66,7 +66,7 @@ fn build(staging: &Path, lock: File, destination: &Path) -> Result<()> {
     fs::create_dir(staging)?;
     let staging = staging.canonicalize()?;
     let tree = staging.join("tree");
-    let scratch = if staging.as_os_str().len() <= LONGEST_PATH_FOR_APT {
+    let scratch = if staging.as_os_str().len() <= MAX_PATH_FOR_APT {
         tempfile::tempdir_in(&staging)?
     } else {
         tempfile::tempdir()?

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::wait_for;
-use crate::private;
+use crate::storage::private;
 
 pub(super) const CONF: &str = "conf";
 pub(super) const LOCAL: &str = "local";

@@ -2,7 +2,7 @@
 
 use ratatui::layout::Position;
 
-use crate::key::{Key, Stroke};
+use crate::terminal::key::{Key, Stroke};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event {

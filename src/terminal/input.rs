@@ -18,7 +18,7 @@ const PASTE_START: &[u8] = b"\x1b[200~";
 const PASTE_END: &[u8] = b"\x1b[201~";
 
 /// The rest of a longer paste is read and dropped.
-const LONGEST_PASTE: usize = 64 * 1024;
+const MAX_PASTE_LEN: usize = 64 * 1024;
 
 #[derive(Debug)]
 pub struct Input {
@@ -69,7 +69,7 @@ impl Input {
             }
             let length =
                 bytes.iter().skip(1).position(|&byte| byte == ESC).map_or(bytes.len(), |at| at + 1);
-            paste.extend(bytes[..length].iter().take(LONGEST_PASTE - paste.len()));
+            paste.extend(bytes[..length].iter().take(MAX_PASTE_LEN - paste.len()));
             return length;
         }
         // An Escape just ahead of a paste or a report is a key of its own, not Alt.
@@ -122,7 +122,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::key::Stroke;
+    use crate::terminal::key::Stroke;
 
     /// Feeds the pieces 20 ms apart, and then waits for good.
     fn events<'a>(pieces: impl IntoIterator<Item = &'a [u8]>) -> Vec<Event> {
@@ -222,7 +222,7 @@ mod tests {
     #[test]
     fn huge_paste_is_cut_and_none_of_it_becomes_keys() {
         let bytes = [PASTE_START, &vec![b'q'; 1 << 20], PASTE_END].concat();
-        assert_eq!(events(bytes.chunks(4096)), [Event::Paste("q".repeat(LONGEST_PASTE))]);
+        assert_eq!(events(bytes.chunks(4096)), [Event::Paste("q".repeat(MAX_PASTE_LEN))]);
     }
 
     proptest! {

@@ -5,12 +5,13 @@ mod encoder;
 pub mod environment;
 mod event;
 mod input;
+pub mod key;
 pub mod modes;
 mod pacer;
 mod sequence;
 
 pub use colour::ColourDepth;
-pub use encoder::{Abilities, Advice, Encoder, Lenience, Shift};
+pub use encoder::{Abilities, Deferrable, Encoder, FrameHints, Shift};
 pub use event::{Event, Report};
 pub use input::{DEFAULT_ESCAPE_TIMEOUT, Input};
 pub use pacer::{Link, Pacer};

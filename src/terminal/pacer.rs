@@ -7,14 +7,14 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-const MOST_UNANSWERED: usize = 2;
+const MAX_UNANSWERED: usize = 2;
 
 /// Fewer bytes than this are not worth a ping of their own.
 const PING_EVERY: usize = 96;
 
 /// The link's time that one frame may take.
 const FRAME_TIME: Duration = Duration::from_millis(250);
-const LEAST_BUDGET: usize = 120;
+const MIN_BUDGET: usize = 120;
 
 /// In bytes a second. A faster link needs no budget, and is not worth a word.
 const AMPLE_RATE: f64 = 50_000.0;
@@ -85,12 +85,12 @@ impl Pacer {
     }
 
     pub fn budget(&self) -> Option<usize> {
-        self.link().rate.map(|rate| ((rate * FRAME_TIME.as_secs_f64()) as usize).max(LEAST_BUDGET))
+        self.link().rate.map(|rate| ((rate * FRAME_TIME.as_secs_f64()) as usize).max(MIN_BUDGET))
     }
 
     /// The earliest time for the next frame, unless an answer comes sooner.
     pub fn opens_at(&self) -> Option<Instant> {
-        let is_behind = self.answers && self.unanswered.len() >= MOST_UNANSWERED;
+        let is_behind = self.answers && self.unanswered.len() >= MAX_UNANSWERED;
         let since = self.last_frame.max(self.last_answer).filter(|_| is_behind);
         let trickle = since.map(|since| {
             since + if self.last_key > self.last_frame { TRICKLE[0] } else { TRICKLE[1] }
@@ -103,7 +103,7 @@ impl Pacer {
         self.unpinged_bytes += bytes;
         self.last_frame = Some(now);
         self.paid_until = self.cap.map(|cap| now + Duration::from_secs_f64(bytes as f64 / cap));
-        if self.unanswered.len() >= MOST_UNANSWERED && self.answers {
+        if self.unanswered.len() >= MAX_UNANSWERED && self.answers {
             self.unanswered.pop_front();
             self.written_off = Some(now);
             return true;

@@ -10,7 +10,7 @@ use termina::event::{
 };
 
 use super::event::{Event, Report};
-use crate::key::{Code, Key, Stroke};
+use crate::terminal::key::{Code, Key, Stroke};
 use crate::text;
 
 pub const ESC: u8 = 0x1b;

@@ -2,17 +2,18 @@
 
 use super::dialog::{Capture, Confirmed, Dialog};
 use super::widgets::pager::Pager;
-use super::{Cause, Context, Intent, KeyNews, KeyTask, Ui};
+use super::{Cause, Context, Intent, Ui};
+use crate::action::{Action, KeysAction};
 use crate::client::Phase;
-use crate::key::Key;
-use crate::keymap::action::{Action, KeysAction, Step};
+use crate::game::profile::Change;
 use crate::keymap::edit::{Edit, Wish};
 use crate::keymap::{Keymap, Lookup, Mode, Own, Scope, names};
-use crate::profile::Change;
+use crate::storage::{KeyOutcome, KeyTask};
+use crate::terminal::key::Key;
 use crate::text::Text;
 
 /// As many as fit in the dialog at 80x24.
-const MOST_LISTED: usize = 10;
+const MAX_LISTED: usize = 10;
 
 fn describe(number: usize, Own { scope, keys, text, .. }: &Own) -> String {
     let scope = match scope {
@@ -26,7 +27,7 @@ fn describe(number: usize, Own { scope, keys, text, .. }: &Own) -> String {
 /// The one action that `key` is bound to.
 fn action_of(key: Key, mode: Mode, keymap: &Keymap) -> Option<Action> {
     let Lookup::Bound(binding) = keymap.lookup(&[mode], &[key]) else { return None };
-    let [Step::Action(action)] = binding.steps.as_slice() else { return None };
+    let [action] = binding.steps.as_slice() else { return None };
     Some(action.clone())
 }
 
@@ -51,9 +52,9 @@ impl Ui {
                 let mut listed: Vec<_> = own.map(|(number, own)| describe(number, own)).collect();
                 if listed.is_empty() {
                     listed.push("You have bound no keys of your own.".into());
-                } else if listed.len() > MOST_LISTED {
+                } else if listed.len() > MAX_LISTED {
                     context.inform(&listed.join("\n"));
-                    listed.truncate(MOST_LISTED - 1);
+                    listed.truncate(MAX_LISTED - 1);
                     listed.push("    `messages` has the whole list.".into());
                 }
                 self.open(Dialog::Key(Capture::Unbind(listed)));
@@ -110,11 +111,11 @@ impl Ui {
         true
     }
 
-    pub fn handle_key_news(&mut self, news: KeyNews, context: &mut Context) {
+    pub fn handle_key_outcome(&mut self, news: KeyOutcome, context: &mut Context) {
         let (task, report, keymap) = match news {
-            KeyNews::Loaded { task, report, keymap } => (task, report, keymap),
-            KeyNews::Failed(reason) => return self.tell("Not saved", &reason, context),
-            KeyNews::Importable(files) => {
+            KeyOutcome::Loaded { task, report, keymap } => (task, report, keymap),
+            KeyOutcome::Failed(reason) => return self.tell("Not saved", &reason, context),
+            KeyOutcome::Importable(files) => {
                 let names: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
                 self.import_offer = (!files.is_empty()).then(|| {
                     let names = Text::clean(&names.join(", "));

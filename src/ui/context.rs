@@ -1,18 +1,17 @@
 //! What a screen is given with each input, and what it can ask for in return.
 
-use std::path::PathBuf;
 use std::time::Instant;
 
-use crate::address::Address;
+use crate::action::Action;
+use crate::cli::config::Setting;
 use crate::client::{Client, TooLong};
-use crate::config::Setting;
-use crate::keymap::action::Action;
-use crate::keymap::edit::Edit;
-use crate::keymap::{Keymap, Owner};
-use crate::profile::{Change, Profile, Slots};
+use crate::game::profile::Owner;
+use crate::game::profile::{Change, Profile, Slots};
+use crate::protocol::address::Address;
 use crate::protocol::message::Message;
 use crate::protocol::request::{Act, password_command};
 use crate::script::Scripts;
+use crate::storage::KeyTask;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Input<'a> {
@@ -42,24 +41,6 @@ pub enum Intent {
     Repaint,
     Bell,
     Playback(Playback),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum KeyTask {
-    Load,
-    /// Also starts the scripts afresh.
-    Reload,
-    Edit(Edit),
-    Import,
-    /// Look for the GTK client's files.
-    Survey,
-}
-
-/// What came of a [`KeyTask`].
-pub enum KeyNews {
-    Loaded { task: KeyTask, report: Vec<String>, keymap: Result<Keymap, String> },
-    Failed(String),
-    Importable(Vec<PathBuf>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

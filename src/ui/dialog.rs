@@ -10,10 +10,10 @@ use super::widgets::field::Field;
 use super::widgets::pager::Pager;
 use super::widgets::{Canvas, after, prose, row};
 use super::{Cause, Context, Input, Intent, style};
+use crate::action::Action;
 use crate::client::Phase;
 use crate::glyphs::Glyphs;
 use crate::keymap::Mode;
-use crate::keymap::action::Action;
 use crate::keymap::edit::Wish;
 use crate::protocol::account::Query;
 use crate::text::Text;
@@ -147,7 +147,7 @@ impl Dialog {
 
     pub fn draw(&mut self, canvas: &mut Canvas, area: Rect, world: &World, glyphs: &mut Glyphs) {
         canvas.clear(area);
-        canvas.advice.cursor = None;
+        canvas.frame_hints.cursor = None;
         canvas.may_scroll(Rect { height: area.height.saturating_sub(2), ..after(area, 0, 1) });
         let (prompt, last_row) =
             (self.prompt(area.width), row(after(area, 1, 0), area.height.saturating_sub(1)));

@@ -5,10 +5,11 @@ use ratatui::text::{Line, Span};
 use super::style;
 use super::widgets::pager::Pager;
 use super::widgets::prose;
+use crate::action::SERVER_COMMANDS;
+use crate::action::{Action, actions};
 use crate::client::Latch;
-use crate::geometry::Direction;
-use crate::keymap::action::{Action, Step, actions};
-use crate::keymap::{Binding, Keymap, Mode, SERVER_COMMANDS};
+use crate::keymap::{Binding, Keymap, Mode};
+use crate::protocol::geometry::Direction;
 use crate::text::Text;
 use crate::world::rules::Rules;
 
@@ -43,9 +44,9 @@ pub fn keys(keymap: &Keymap) -> Pager {
 fn describe(binding: &Binding) -> Option<&str> {
     let is = |name: &str| name == binding.text;
     match binding.steps.as_slice() {
-        [Step::Action(Action::Move(_) | Action::Hold(_, Some(_)))] => None,
-        [Step::Action(Action::Count(_))] => Some("A count for the next command"),
-        [Step::Action(Action::Slot(_))] => Some("Use a quick slot; in a list, fill it"),
+        [Action::Move(_) | Action::Hold(_, Some(_))] => None,
+        [Action::Count(_)] => Some("A count for the next command"),
+        [Action::Slot(_)] => Some("Use a quick slot; in a list, fill it"),
         _ => {
             let actions = actions().map(|spec| (spec.name, spec.help));
             let known = actions.chain(SERVER_COMMANDS.iter().copied()).find(|(name, _)| is(name));
@@ -77,7 +78,7 @@ fn table(keymap: &Keymap, modes: &[Mode]) -> Vec<Line<'static>> {
 fn directions(keymap: &Keymap) -> Vec<Line<'static>> {
     let bindings = keymap.bindings(Mode::Play);
     let keys = |action: Action, most: usize| {
-        let steps = [Step::Action(action)];
+        let steps = [action];
         let bound = bindings.iter().filter(|(_, binding)| binding.steps == steps);
         bound.map(|(key, _)| key.as_str()).take(most).collect::<Vec<_>>().join(" ")
     };

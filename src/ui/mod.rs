@@ -23,7 +23,7 @@ mod widgets;
 
 use std::time::{Duration, Instant};
 
-pub use context::{Cause, Context, Input, Intent, KeyNews, KeyTask, Playback, Session, Target};
+pub use context::{Cause, Context, Input, Intent, Playback, Session, Target};
 use dialog::Dialog;
 pub use lobby::Credentials;
 use lobby::Lobby;
@@ -36,14 +36,14 @@ use sequence::{Hints, Sequence};
 use widgets::panes::Panes;
 use widgets::{Canvas, after, prose, row};
 
+use crate::action::{Action, Motion, Panel};
 use crate::client::{Client, Event, Phase};
+use crate::game::profile::Change;
 use crate::glyphs::Glyphs;
-use crate::key::{Code, Key, Stroke};
-use crate::keymap::action::{Action, Motion, Panel};
 use crate::keymap::{Keymap, Lookup, Mode};
-use crate::metaserver::Listing;
-use crate::profile::Change;
-use crate::terminal::{Advice, Link};
+use crate::protocol::metaserver::Listing;
+use crate::terminal::key::{Code, Key, Stroke};
+use crate::terminal::{FrameHints, Link};
 use crate::text::Text;
 
 const SMALLEST: Size = Size::new(60, 18);
@@ -325,9 +325,9 @@ impl Ui {
     }
 
     /// `buffer` must still hold the last frame.
-    pub fn draw(&mut self, buffer: &mut Buffer, client: &Client, session: &Session) -> Advice {
+    pub fn draw(&mut self, buffer: &mut Buffer, client: &Client, session: &Session) -> FrameHints {
         let (modes, keymap, panes) = (self.modes(), &self.keymap, &mut self.panes);
-        let mut canvas = Canvas { buffer, advice: Advice::default(), keymap, panes };
+        let mut canvas = Canvas { buffer, frame_hints: FrameHints::default(), keymap, panes };
         let area = canvas.buffer.area;
         if area.width < SMALLEST.width || area.height < SMALLEST.height {
             let notice = format!(
@@ -336,7 +336,7 @@ impl Ui {
             );
             canvas.wipe();
             canvas.lines(area, prose::wrap([&Line::raw(notice)], area.width));
-            return canvas.advice;
+            return canvas.frame_hints;
         }
         let hints = self.sequence.hints(canvas.keymap, modes, area.width);
         let dialog_rows = self.dialog.as_mut().map(|dialog| dialog.height(area));
@@ -361,10 +361,10 @@ impl Ui {
             canvas.touch(top);
         }
         if self.ascii {
-            for &area in canvas.advice.changed.as_deref().unwrap_or(&[area]) {
+            for &area in canvas.frame_hints.changed.as_deref().unwrap_or(&[area]) {
                 style::restrict_to_ascii(canvas.buffer, area);
             }
         }
-        canvas.advice
+        canvas.frame_hints
     }
 }

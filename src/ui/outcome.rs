@@ -1,8 +1,8 @@
 //! What a dialog wants done after an input.
 
 use super::widgets::pager::Pager;
-use crate::geometry::Point;
-use crate::keymap::action::{Action, Step};
+use crate::action::Action;
+use crate::protocol::geometry::Point;
 
 /// All but `Stay` close it.
 pub enum Outcome {
@@ -12,8 +12,8 @@ pub enum Outcome {
     Asked,
     /// What was to be confirmed is.
     Yes,
-    Perform(Step),
-    PerformAll(Vec<Step>),
+    Perform(Action),
+    PerformAll(Vec<Action>),
     Read(Pager),
     Travel(Point),
 }
@@ -21,7 +21,9 @@ pub enum Outcome {
 impl Outcome {
     /// A command line that ends in a space still needs its argument, so it is opened for editing.
     pub fn of_command(line: &str) -> Self {
-        let edit = || Step::Action(Action::Command(line.into()));
-        Self::Perform(Step::parse(line).ok().filter(|_| !line.ends_with(' ')).unwrap_or_else(edit))
+        let edit = || Action::Command(line.into());
+        Self::Perform(
+            Action::parse(line).ok().filter(|_| !line.ends_with(' ')).unwrap_or_else(edit),
+        )
     }
 }

@@ -9,9 +9,9 @@ use super::scrollback::Scrollback;
 use super::widgets::item;
 use super::widgets::pager::Pager;
 use super::{Context, help, sheet};
+use crate::action::Panel;
 use crate::client::Client;
 use crate::keymap::Keymap;
-use crate::keymap::action::Panel;
 
 /// What to say in place of a panel that a classic server gives nothing to fill.
 fn classic_lack(panel: Panel, client: &Client) -> Option<&'static str> {

@@ -4,29 +4,26 @@ use super::dialog::{Confirmed, Dialog};
 use super::outcome::Outcome;
 use super::pickers::{Items, Picker};
 use super::{Context, Input, Intent, Playback, Ui, panels};
+use crate::action::{Action, Tuning, actions};
+use crate::cli::config::Setting;
 use crate::client::Phase;
-use crate::config::Setting;
+use crate::game::travel::Goal;
 use crate::keymap::Mode;
-use crate::keymap::action::{Action, Step, Tuning, actions};
 use crate::protocol::request::Erasure;
 use crate::protocol::stats::Stat;
 use crate::text::Text;
-use crate::travel::Goal;
 
 /// A quick slot may name another, but not for ever.
-const DEEPEST_NESTING: u8 = 8;
+const MAX_NESTING: u8 = 8;
 
 fn on_or_off(is_on: bool) -> &'static str {
     if is_on { "on" } else { "off" }
 }
 
 impl Ui {
-    pub(super) fn perform(&mut self, step: &Step, context: &mut Context) {
-        let action = match step {
-            Step::Server(command) => return self.send(command, context),
-            Step::Action(action) => action,
-        };
+    pub(super) fn perform(&mut self, action: &Action, context: &mut Context) {
         match action {
+            Action::Send(command) => self.send(command, context),
             Action::Suspend if self.kiosk => context.inform("There is no shell here."),
             _ if self.kiosk && action.reaches_outside() => {
                 context.complain("Guests can neither run programs nor change files here.")
@@ -202,8 +199,8 @@ impl Ui {
         }
     }
 
-    fn perform_nested(&mut self, steps: &[Step], context: &mut Context) {
-        if self.nesting < DEEPEST_NESTING {
+    fn perform_nested(&mut self, steps: &[Action], context: &mut Context) {
+        if self.nesting < MAX_NESTING {
             self.nesting += 1;
             steps.iter().for_each(|step| self.perform(step, context));
             self.nesting -= 1;

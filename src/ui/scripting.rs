@@ -3,12 +3,13 @@
 use super::dialog::Dialog;
 use super::pickers::Items;
 use super::play::ScriptSigns;
-use super::{Cause, Context, Intent, KeyTask, Ui};
+use super::{Cause, Context, Intent, Ui};
+use crate::action::{Action, ProgramAction};
 use crate::client::{Latch, Phase, ScriptId};
-use crate::keymap::action::{Action, ProgramAction, Step};
-use crate::profile::{Change, differences};
+use crate::game::profile::{Change, differences};
 use crate::protocol::request::Erasure;
 use crate::script::lua::{Deed, Outlook};
+use crate::storage::KeyTask;
 use crate::text::Text;
 
 impl Ui {
@@ -126,26 +127,24 @@ impl Ui {
 
     /// What needs no screen goes straight to the queue, where a key would act on an open list.
     fn run_line(&mut self, line: &str, context: &mut Context) -> Result<(), String> {
-        let parse = |line: &str| Step::parse(line).map_err(|usage| usage.to_string());
+        let parse = |line: &str| Action::parse(line).map_err(|usage| usage.to_string());
         let step = match parse(line)? {
-            Step::Action(Action::Slot(slot)) => {
+            Action::Slot(slot) => {
                 parse(context.session.slots(context.client).get(slot).map_or("", String::as_str))?
             }
             step => step,
         };
         match &step {
-            Step::Server(command) => send(command, 0, context)?,
-            Step::Action(Action::Move(direction)) => send(direction.name(), 0, context)?,
-            &Step::Action(Action::Hold(latch, Some(direction))) => {
+            Action::Send(command) => send(command, 0, context)?,
+            Action::Move(direction) => send(direction.name(), 0, context)?,
+            &Action::Hold(latch, Some(direction)) => {
                 send(&format!("{} {}", latch.name(), direction.number()), 0, context)?;
                 if latch == Latch::Fire {
                     send("fire_stop", 0, context)?;
                 }
             }
-            Step::Action(Action::Item(verb, name)) => {
-                drop(Items::act_on_named(*verb, name, 0, context))
-            }
-            Step::Action(_) => {
+            Action::Item(verb, name) => drop(Items::act_on_named(*verb, name, 0, context)),
+            _ => {
                 self.script_has_acted = true;
                 self.perform(&step, context);
             }

@@ -8,8 +8,8 @@ use super::widgets::field::Field;
 use super::widgets::pager::Pager;
 use super::widgets::{Canvas, after, prose, row};
 use super::{Input, style};
+use crate::action::Action;
 use crate::keymap::Mode;
-use crate::keymap::action::Action;
 use crate::protocol::message::Channel;
 use crate::world::messages::{Entry, Messages};
 

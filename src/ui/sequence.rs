@@ -7,8 +7,8 @@ use ratatui::text::Span;
 
 use super::style;
 use super::widgets::{Canvas, after, row};
-use crate::key::Key;
 use crate::keymap::{Binding, Keymap, Lookup, Mode, names};
+use crate::terminal::key::Key;
 use crate::text::Text;
 
 /// Fingers that know the sequence are faster, and then the popup costs no bytes.

@@ -5,9 +5,9 @@ use ratatui::text::{Line, Span};
 use super::style;
 use super::widgets::gauge::Gauge;
 use super::widgets::item;
-use crate::keymap::action::Action;
+use crate::action::Action;
+use crate::game::profile::Slots;
 use crate::keymap::{Keymap, Mode};
-use crate::profile::Slots;
 use crate::protocol::stats::Stat;
 use crate::world::World;
 

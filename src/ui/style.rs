@@ -66,7 +66,7 @@ fn is_readable(index: u8) -> bool {
     let colour = ink::rgb(Color::Indexed(index)).unwrap_or_default();
     [[0; 3], [255; 3]]
         .into_iter()
-        .all(|background| ink::contrast(colour, background) >= ink::LEAST_CONTRAST)
+        .all(|background| ink::contrast(colour, background) >= ink::MIN_CONTRAST)
 }
 
 /// The nearest readable colour. Black, white and grey become the terminal's own ink.

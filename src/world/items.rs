@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use crate::protocol::item::{Item, ItemFlags, ItemUpdate, Tag};
 
-/// Far above the few hundred that a hoarder carries.
-pub const MOST_ITEMS: usize = 50_000;
+/// RelayServer above the few hundred that a hoarder carries.
+pub const MAX_ITEMS: usize = 50_000;
 
 /// One for each letter, small and capital.
 const SEATS: usize = 52;

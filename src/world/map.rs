@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use super::faces::Faces;
 use super::memory::Memory;
 pub use super::memory::Remembered;
-use crate::geometry::{Extent, Point};
+use crate::protocol::geometry::{Extent, Point};
 use crate::protocol::map::{CellChange, MapChange, Sprite};
 pub use crate::protocol::map::{LAYERS, Label, LabelKind};
 
@@ -19,10 +19,10 @@ pub const HEAD_MARGIN: u16 = 8;
 
 pub const FULL_LIGHT: u8 = 255;
 
-pub const MOST_LABELS_IN_A_CELL: usize = 8;
+pub const MAX_LABELS_PER_CELL: usize = 8;
 
 /// Fewer tiles of ground may change by themselves.
-const FEWEST_SIGNS_OF_A_NEW_MAP: usize = 6;
+const MIN_SIGNS_OF_A_NEW_MAP: usize = 6;
 
 pub const DEFAULT_VIEW: Extent = Extent::new(11, 11);
 
@@ -188,7 +188,7 @@ impl Map {
                 changed += usize::from(!faces.are_alike(now, before));
             }
         }
-        let differs = changed >= FEWEST_SIGNS_OF_A_NEW_MAP && changed * 2 > compared;
+        let differs = changed >= MIN_SIGNS_OF_A_NEW_MAP && changed * 2 > compared;
         if std::mem::take(&mut self.may_have_jumped) || differs {
             self.memory = Memory::default();
             self.visit = self.visit.wrapping_add(1);
@@ -261,7 +261,7 @@ impl Map {
                 }
             }
             CellChange::Labels(mut labels) => {
-                labels.truncate(MOST_LABELS_IN_A_CELL);
+                labels.truncate(MAX_LABELS_PER_CELL);
                 self.labels.insert(place, labels);
             }
         }

@@ -2,14 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::geometry::{Extent, Point};
+use crate::protocol::geometry::{Extent, Point};
 use crate::protocol::map::{LAYERS, Sprite};
 
 const SIDE: i32 = 16;
 const CHUNK: Extent = Extent::new(SIDE as u16, SIDE as u16);
 
 /// 131,072 tiles in about 5 MB. Beyond that, the farthest chunk is forgotten.
-const MOST_CHUNKS: usize = 512;
+const MAX_CHUNKS: usize = 512;
 
 /// A cell as it last looked, creatures included: doors share their layer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -32,7 +32,7 @@ fn locate(place: Point) -> (Point, usize) {
 
 impl Memory {
     pub fn is_full(&self) -> bool {
-        self.chunks.len() >= MOST_CHUNKS
+        self.chunks.len() >= MAX_CHUNKS
     }
 
     pub fn get(&self, place: Point) -> Option<&Remembered> {
@@ -81,7 +81,7 @@ mod tests {
         for x in (-20_000..0).rev() {
             memory.entry(Point::new(x, -3)).seen = true;
         }
-        assert_eq!(memory.chunks.len(), MOST_CHUNKS);
+        assert_eq!(memory.chunks.len(), MAX_CHUNKS);
         assert_eq!(memory.get(Point::new(-1, -3)), None);
         assert!(memory.get(Point::new(-19_000, -3)).unwrap().seen);
     }

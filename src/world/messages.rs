@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use crate::protocol::message::Message;
 
-const MOST_MESSAGES: usize = 2_000;
-const MOST_BYTES: usize = 2 << 20;
+const MAX_MESSAGES: usize = 2_000;
+const MAX_BYTES: usize = 2 << 20;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
@@ -40,7 +40,7 @@ impl Messages {
         }
         self.bytes += footprint(&message);
         self.entries.push_back(Entry { message, count: 1, serial: self.latest });
-        while (self.entries.len() > MOST_MESSAGES || self.bytes > MOST_BYTES)
+        while (self.entries.len() > MAX_MESSAGES || self.bytes > MAX_BYTES)
             && let Some(oldest) = self.entries.pop_front()
         {
             self.bytes -= footprint(&oldest.message);
@@ -55,7 +55,7 @@ impl Messages {
     /// What to say above the oldest message, once there have been older ones.
     pub fn loss(&self) -> Option<String> {
         self.has_forgotten.then(|| {
-            format!("Only the last {MOST_MESSAGES} messages or {} MB are kept.", MOST_BYTES >> 20)
+            format!("Only the last {MAX_MESSAGES} messages or {} MB are kept.", MAX_BYTES >> 20)
         })
     }
 

@@ -2,6 +2,7 @@
 
 pub mod faces;
 pub mod items;
+pub mod json;
 pub mod map;
 mod memory;
 pub mod messages;
@@ -18,7 +19,7 @@ use crate::protocol::stats::SkillProgress;
 use crate::text::Text;
 
 /// For each of spells, quests and knowledge. The stock game has a few hundred of each.
-pub const LONGEST_LIST: usize = 5_000;
+pub const MAX_LIST_LEN: usize = 5_000;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct World {
@@ -123,7 +124,7 @@ impl World {
 
 fn extend<K: Ord, V>(list: &mut BTreeMap<K, V>, entries: Vec<V>, key: fn(&V) -> K) {
     for entry in entries {
-        if list.len() < LONGEST_LIST || list.contains_key(&key(&entry)) {
+        if list.len() < MAX_LIST_LEN || list.contains_key(&key(&entry)) {
             list.insert(key(&entry), entry);
         }
     }

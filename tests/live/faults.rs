@@ -209,7 +209,8 @@ fn two_clients_at_once_keep_each_others_settings() {
 #[ignore = "needs the real server"]
 fn password_is_in_no_file_no_child_and_no_screen_and_every_file_is_private() {
     let (server, home) = (server_with_vera(), Home::new());
-    let relay = format!("umask 77; env > carriers-environment; umask 0; exec '{GLYPHFIRE}' relay");
+    let relay =
+        format!("umask 77; env > transports-environment; umask 0; exec '{GLYPHFIRE}' relay");
     home.configure("chat-log = 'chat'");
     let config = home.path(".config/glyphfire/config.toml");
     let flags = ["--via-command", &relay, "--record", "game.jsonl"];

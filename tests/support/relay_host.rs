@@ -93,14 +93,14 @@ impl RelayHost {
         sockets.map(|entry| entry.path()).collect()
     }
 
-    pub fn holders(&self) -> Vec<Pid> {
-        processes(&self.sshd.home, "relay-holder")
+    pub fn daemons(&self) -> Vec<Pid> {
+        processes(&self.sshd.home, "relay-daemon")
     }
 }
 
 impl Drop for RelayHost {
     fn drop(&mut self) {
         // A client that a test has killed leaves its game held.
-        kill(&self.sshd.home, "relay-holder");
+        kill(&self.sshd.home, "relay-daemon");
     }
 }

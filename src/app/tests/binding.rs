@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::*;
-use crate::config::Setting;
-use crate::ui::KeyTask;
+use crate::cli::config::Setting;
+use crate::storage::KeyTask;
 
 const F11: &str = "\x1b[23~";
 

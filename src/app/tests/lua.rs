@@ -4,8 +4,9 @@ use std::cell::Cell;
 
 use super::scene::{PLAYER_TAG, items, stats};
 use super::*;
-use crate::keymap::{EXAMPLES, ScriptFile};
-use crate::profile::{Change, Profile};
+use crate::game::profile::{Change, Profile};
+use crate::keymap::EXAMPLES;
+use crate::script::ScriptFile;
 
 const GUIDE: &str = include_str!("../../../docs/scripting.md");
 

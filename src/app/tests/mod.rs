@@ -15,11 +15,11 @@ mod talk;
 use std::path::Path;
 
 use super::*;
+use crate::cli::config::Config;
 use crate::client::tests::{GREETING, PLAYER, SETUP, info};
-use crate::config::Config;
-use crate::event_loop::KeyFiles;
 use crate::glyphs::{Atlas, Glyphs};
 use crate::protocol::request::Secrets;
+use crate::storage::KeyFiles;
 use crate::terminal::{Abilities, ColourDepth, DEFAULT_ESCAPE_TIMEOUT, Encoder, Pacer};
 use crate::ui::{Credentials, Options, PlayOptions, Target};
 
@@ -128,7 +128,7 @@ impl Game {
                 self.app.intents.extract_if(.., |intent| matches!(intent, Intent::Keys(..))).next()
             }
         {
-            self.app.handle_key_news(files.perform(owner.as_ref(), task), self.now);
+            self.app.handle_key_outcome(files.perform(owner.as_ref(), task), self.now);
         }
         while let Some(request) = self.app.poll_request(self.now) {
             match request {

@@ -9,7 +9,7 @@ use super::scene::{CHEST, PLAYER_TAG, items, stats};
 use super::*;
 use crate::client::ScriptId;
 use crate::client::tests::counted;
-use crate::script::external::{Order, Streams};
+use crate::script::external::{ProcessRequest, Streams};
 use crate::text::Secret;
 
 /// A game in the mill, and one script.
@@ -18,13 +18,13 @@ struct Scripted {
     id: ScriptId,
 }
 
-fn orders(game: &mut Game) -> Vec<Order> {
-    std::iter::from_fn(|| game.app.scripts.programs.poll_order()).collect()
+fn process_requests(game: &mut Game) -> Vec<ProcessRequest> {
+    std::iter::from_fn(|| game.app.scripts.programs.poll_process_request()).collect()
 }
 
 fn start(game: &mut Game, line: &str) -> ScriptId {
-    match &orders(game.press(&format!("'script {line}\r")))[..] {
-        [Order::Start(launch)] => launch.id,
+    match &process_requests(game.press(&format!("'script {line}\r")))[..] {
+        [ProcessRequest::Start(launch)] => launch.id,
         other => panic!("{other:?}"),
     }
 }
@@ -83,7 +83,7 @@ impl Scripted {
     }
 
     fn was_ended(&mut self) -> bool {
-        orders(&mut self.game) == [Order::End(self.id)]
+        process_requests(&mut self.game) == [ProcessRequest::End(self.id)]
     }
 }
 
@@ -91,16 +91,21 @@ impl Scripted {
 fn script_of_the_command_line_starts_once_for_each_character_and_ends_when_it_leaves() {
     let mut game = Game::connect("", Credentials::default());
     game.app.scripts.programs = Programs::new(vec!["sieve  'a b'".into()]);
-    assert_eq!(orders(game.receive(b"accountplayers \0")), []);
+    assert_eq!(process_requests(game.receive(b"accountplayers \0")), []);
     for _ in 0..2 {
-        let [Order::Start(launch)] = &orders(game.receive(PLAYER).receive(PLAYER))[..] else {
+        let [ProcessRequest::Start(launch)] =
+            &process_requests(game.receive(PLAYER).receive(PLAYER))[..]
+        else {
             panic!("not started exactly once");
         };
         assert_eq!(launch.program, "sieve");
         assert_eq!(launch.arguments, ["'a", "b'"]);
         assert_eq!(launch.variables[0], ("CF_PLAYER_NAME", "Vera".into()));
         assert_eq!(launch.variables[1], ("CF_SERVER_NAME", "marches.test".into()));
-        assert_eq!(orders(game.receive(b"accountplayers \0")), [Order::End(launch.id)]);
+        assert_eq!(
+            process_requests(game.receive(b"accountplayers \0")),
+            [ProcessRequest::End(launch.id)]
+        );
     }
 }
 
@@ -114,7 +119,10 @@ fn scripts_are_listed_told_and_ended_by_number_or_name() {
     }
     assert_eq!(script.heard(), ["scripttell go 1", "scripttell go ./b", "scripttell go sie"]);
     script.game.shows("There is no script `3`").press("'scriptkill\r").shows("Say which");
-    assert_eq!(orders(script.game.press("'scriptkill gr\r")), [Order::End(other)]);
+    assert_eq!(
+        process_requests(script.game.press("'scriptkill gr\r")),
+        [ProcessRequest::End(other)]
+    );
     script.game.press("'scriptkill\r");
     assert!(script.was_ended());
 }

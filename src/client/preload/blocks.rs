@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::PictureCache;
 use super::fetcher::File;
-use crate::geometry::Extent;
 use crate::glyphs::Atlas;
 use crate::glyphs::picture::Picture;
 use crate::protocol::face::{FaceId, FaceName};
+use crate::protocol::geometry::Extent;
 use crate::protocol::info::{self, Origin, PointRules};
 use crate::protocol::{DecodeError, Reader};
 use crate::text::Text;
@@ -16,7 +16,7 @@ use crate::world::faces::Face;
 use crate::world::rules::Rules;
 
 /// The stock game has 14 races and 16 classes.
-const MOST_ORIGINS: usize = 200;
+const MAX_ORIGINS: usize = 200;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum PreloadError {
@@ -190,7 +190,7 @@ impl Origins {
 
 impl Datablock for Origins {
     fn preload(&self, resources: &Resources, world: &mut World) -> Result<(), PreloadError> {
-        ensure((1..=MOST_ORIGINS).contains(&self.archetypes.len()), "there are none, or too many")?;
+        ensure((1..=MAX_ORIGINS).contains(&self.archetypes.len()), "there are none, or too many")?;
         let (mut origins, mut missing) = (Vec::new(), Vec::new());
         for archetype in &self.archetypes {
             let file = File::Info(Text::clean(&format!("{} {archetype}", self.topic)));

@@ -16,7 +16,7 @@ use crate::text::Text;
 const PICTURES_AT_ONCE: usize = 4;
 
 /// One for each face that a server can number.
-const MOST_WANTED: usize = 1 << 16;
+const MAX_WANTED: usize = 1 << 16;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum File {
@@ -43,7 +43,7 @@ pub struct Fetcher {
 
 impl Fetcher {
     pub fn want(&mut self, file: File) {
-        if self.wanted.len() < MOST_WANTED {
+        if self.wanted.len() < MAX_WANTED {
             self.wanted.push_back(file);
         }
     }

@@ -15,12 +15,12 @@ use blocks::{Datablock, FaceBlock, KINDS, Kind, PreloadError, Resources};
 use fetcher::{Fetcher, File};
 pub use pictures::PictureCache;
 
-use crate::geometry::Extent;
 use crate::glyphs::Atlas;
 use crate::glyphs::picture::{self, Picture, PictureError};
 use crate::protocol::Reader;
 use crate::protocol::dialect::Dialect;
 use crate::protocol::face::{FaceId, FaceName, Image};
+use crate::protocol::geometry::Extent;
 use crate::protocol::request::Request;
 use crate::text::Text;
 use crate::world::World;

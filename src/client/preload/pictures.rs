@@ -4,12 +4,12 @@
 
 use std::collections::HashMap;
 
-use crate::geometry::Extent;
-use crate::glyphs::picture::{MOST_TILES_A_SIDE, Picture};
+use crate::glyphs::picture::{MAX_TILES_A_SIDE, Picture};
+use crate::protocol::geometry::Extent;
 use crate::text::Text;
 
 /// Eight times the faces of the stock game.
-const MOST_PICTURES: usize = 50_000;
+const MAX_PICTURES: usize = 50_000;
 
 #[derive(Clone, Debug, Default)]
 pub struct PictureCache(HashMap<(Text, u32), Picture>);
@@ -22,14 +22,14 @@ impl PictureCache {
                 serde_json::from_str(line).ok()?;
             [width, height]
                 .iter()
-                .all(|side| (1..=MOST_TILES_A_SIDE).contains(side))
+                .all(|side| (1..=MAX_TILES_A_SIDE).contains(side))
                 .then_some(())?;
             Some((
                 (Text::clean(&name), checksum),
                 Picture { size: Extent::new(width, height), colour },
             ))
         };
-        Self(text.lines().filter_map(entry).take(MOST_PICTURES).collect())
+        Self(text.lines().filter_map(entry).take(MAX_PICTURES).collect())
     }
 
     pub fn get(&self, name: &Text, checksum: u32) -> Option<Picture> {
@@ -38,7 +38,7 @@ impl PictureCache {
 
     /// Gives the line to append on disk, if there is anything new to keep.
     pub fn insert(&mut self, name: &Text, checksum: u32, picture: Picture) -> Option<String> {
-        let is_new = self.0.len() < MOST_PICTURES
+        let is_new = self.0.len() < MAX_PICTURES
             && self.0.insert((name.clone(), checksum), picture).is_none();
         is_new.then(|| {
             serde_json::json!([

@@ -9,10 +9,9 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Batch, Command, CommandQueue, DEFAULT_WINDOW, LARGEST_WINDOW, Latch, MOST_WAITING, Order,
-    ScriptId,
+    Batch, Command, CommandQueue, DEFAULT_WINDOW, Latch, MAX_WAITING, MAX_WINDOW, Order, ScriptId,
 };
-use crate::geometry::Direction;
+use crate::protocol::geometry::Direction;
 use crate::protocol::request::{Request, Secrets};
 use crate::text::Text;
 
@@ -26,7 +25,7 @@ const SHORT_ROUND_TRIP: Duration = Duration::from_millis(60);
 const LATENESS: Duration = Duration::from_millis(60);
 
 /// The most that a held key may have waiting on the relay, which is what overshoots when it is let go.
-const LONGEST_BACKLOG: Duration = Duration::from_millis(400);
+const MAX_BACKLOG: Duration = Duration::from_millis(400);
 
 /// What a client's queue tells the relay's.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -206,19 +205,19 @@ impl CommandQueue {
             Directive::Recall(Recall::Since(first)) => self.cancel_since(first),
             Directive::Recall(Recall::Script(script)) => self.cancel_script(script),
             Directive::Recall(Recall::Scripts) => self.cancel_scripts(),
-            Directive::Window(window) => self.window = window.clamp(1, LARGEST_WINDOW),
+            Directive::Window(window) => self.window = window.clamp(1, MAX_WINDOW),
         }
     }
 
     fn unpack(&mut self, Parcel { batch, script, is_repeat, orders }: Parcel, may_be_stale: bool) {
         let pending = self.waiting.len() + self.players_unanswered().count();
         let is_surplus =
-            is_repeat && pending > 1 && self.action_time * pending as u32 > LONGEST_BACKLOG;
+            is_repeat && pending > 1 && self.action_time * pending as u32 > MAX_BACKLOG;
         let is_stale = may_be_stale && orders.iter().any(|(_, order)| order.is_move());
         let lane = if script.is_some() { &mut self.scripted } else { &mut self.waiting };
         for (ticket, order) in orders {
             let command = Command { order, batch, script, ticket: Some(ticket) };
-            if lane.len() >= MOST_WAITING || (is_surplus || is_stale) && !command.is_stop() {
+            if lane.len() >= MAX_WAITING || (is_surplus || is_stale) && !command.is_stop() {
                 self.dropped.push(ticket);
             } else {
                 lane.push_back(command);

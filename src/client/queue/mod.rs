@@ -15,14 +15,14 @@ pub use delegation::Directive;
 use delegation::{Delegation, Recall};
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::Direction;
 use crate::protocol::acknowledgement::Acknowledgement;
-use crate::protocol::request::{Act, LONGEST_COMMAND, Request};
+use crate::protocol::geometry::Direction;
+use crate::protocol::request::{Act, MAX_COMMAND_LEN, Request};
 use crate::text::Text;
 
 pub const DEFAULT_WINDOW: u8 = 2;
-pub const LARGEST_WINDOW: u8 = 127;
-const MOST_WAITING: usize = 5_000;
+pub const MAX_WINDOW: u8 = 127;
+const MAX_WAITING: usize = 5_000;
 
 /// A little over the server's tick: an acknowledgement that is never faster was slowed by the link.
 const SLOW_LINK: Duration = Duration::from_millis(130);
@@ -53,9 +53,9 @@ pub struct ScriptId(u64);
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum TooLong {
-    #[error("Not sent: the server takes {LONGEST_COMMAND} bytes at most, and this has {0}.")]
+    #[error("Not sent: the server takes {MAX_COMMAND_LEN} bytes at most, and this has {0}.")]
     Command(usize),
-    #[error("Not sent: {MOST_WAITING} commands are waiting already.")]
+    #[error("Not sent: {MAX_WAITING} commands are waiting already.")]
     Queue,
 }
 
@@ -165,7 +165,7 @@ impl CommandQueue {
     /// `count` is a number of items, where 0 means all.
     pub fn push(&mut self, text: &str, count: u32) -> Result<(), TooLong> {
         let text = Text::clean(text);
-        if text.len() > LONGEST_COMMAND {
+        if text.len() > MAX_COMMAND_LEN {
             return Err(TooLong::Command(text.len()));
         }
         // An empty command would never be acknowledged.
@@ -182,7 +182,7 @@ impl CommandQueue {
 
     fn enqueue(&mut self, order: Order) -> Result<(), TooLong> {
         let command = Command { order, batch: self.batch, script: self.speaker, ticket: None };
-        if self.speaker.map_or(self.waiting.len(), |_| self.scripted.len()) >= MOST_WAITING {
+        if self.speaker.map_or(self.waiting.len(), |_| self.scripted.len()) >= MAX_WAITING {
             return Err(TooLong::Queue);
         }
         if self.speaker.is_some() {

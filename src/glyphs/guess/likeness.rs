@@ -6,7 +6,7 @@ use super::{Verdict, words};
 use crate::glyphs::facts::{self, Band, Class, Facts, PLAIN, UNDRAWN};
 
 /// A shorter word turns up inside others by chance.
-const SHORTEST_PART: usize = 4;
+const MIN_PART: usize = 4;
 
 /// Each family votes once, so that a wall of sixteen pieces does not outvote a door.
 #[derive(Default)]
@@ -80,7 +80,7 @@ impl Index {
 
     /// The votes of the word, or else of its longest known ending: a `broadsword` is a `sword`.
     fn longest_part(&self, word: &str, band: Option<Band>) -> Option<&[Votes]> {
-        let endings = (0..=word.len().saturating_sub(SHORTEST_PART)).filter_map(|n| word.get(n..));
+        let endings = (0..=word.len().saturating_sub(MIN_PART)).filter_map(|n| word.get(n..));
         let mut known = endings.filter_map(|ending| self.words.get(ending));
         known.find(|votes| on_band(votes, band).next().is_some()).map(Vec::as_slice)
     }

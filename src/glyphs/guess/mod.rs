@@ -14,12 +14,12 @@ mod tests;
 pub(super) use self::likeness::Index;
 use super::atlas::{Atlas, Source};
 use super::facts::{self, Band, Class, Facts, PLAIN, UNDRAWN};
-use crate::geometry::Extent;
+use crate::protocol::geometry::Extent;
 
 const UNKNOWN_COLOUR: [u8; 3] = [128; 3];
 
 /// No more of a name is studied, so that a long one is as cheap as any.
-const LONGEST_STEM: usize = 48;
+const MAX_STEM_LEN: usize = 48;
 
 /// What some evidence makes of a face.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +39,7 @@ pub fn unknown<'a>(atlas: &Atlas, face_name: &'a str, band: Option<Band>) -> (Fa
     {
         return (frame, Source::Likeness);
     }
-    let short = stem.get(..stem.floor_char_boundary(LONGEST_STEM)).unwrap_or(stem);
+    let short = stem.get(..stem.floor_char_boundary(MAX_STEM_LEN)).unwrap_or(stem);
     let words = words(short);
     let index = atlas.index();
     let is_allowed = |verdict: &Verdict| is_safe(verdict.class, band);

@@ -10,7 +10,7 @@ use wildmatch::WildMatch;
 use super::{Ink, Layer, Limits, Mark, Paint, Special, Theme, ink};
 use crate::glyphs::facts::Class;
 use crate::text::Text;
-use crate::toml_file::{
+use crate::text::toml_file::{
     Diagnostic, Family, ReadFile, TomlFile, Value, in_file_order, setting_name,
 };
 
@@ -55,9 +55,8 @@ pub fn load(name: &str, folder: &Path, limits: Limits, read: ReadFile) -> anyhow
     }
     THEMES.load(name, folder, read, &mut |file, document| theme.read(file, document))?;
     for ink in &mut theme.inks {
-        ink.for_creatures =
-            ink::legible(ink.colour, theme.background, ink::LEAST_CREATURE_CONTRAST);
-        ink.colour = ink::legible(ink.colour, theme.background, ink::LEAST_CONTRAST);
+        ink.for_creatures = ink::legible(ink.colour, theme.background, ink::MIN_CREATURE_CONTRAST);
+        ink.colour = ink::legible(ink.colour, theme.background, ink::MIN_CONTRAST);
     }
     Ok(theme)
 }

@@ -4,8 +4,8 @@ use anstyle::RgbColor;
 use anstyle_lossy::palette::VGA;
 use ratatui::style::Color;
 
-pub const LEAST_CONTRAST: f32 = 3.0;
-pub const LEAST_CREATURE_CONTRAST: f32 = 4.5;
+pub const MIN_CONTRAST: f32 = 3.0;
+pub const MIN_CREATURE_CONTRAST: f32 = 4.5;
 
 /// The names in a theme's `[colors]` that a picture's colour is rounded to.
 pub const HUES: [&str; 8] =
@@ -13,9 +13,9 @@ pub const HUES: [&str; 8] =
 
 /// An index into [`HUES`]. A grey picture is plain, which stands out from the floor.
 pub fn hue(colour: [u8; 3]) -> usize {
-    const LEAST_CHROMA: u8 = 28;
+    const MIN_CHROMA: u8 = 28;
     let [red, green, blue] = colour;
-    if red.max(green).max(blue) - red.min(green).min(blue) < LEAST_CHROMA {
+    if red.max(green).max(blue) - red.min(green).min(blue) < MIN_CHROMA {
         return 0;
     }
     match csscolorparser::Color::from_rgba8(red, green, blue, 255).to_hsva()[0] {

@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 use toml_edit::{Array, InlineTable, Item, TableLike, Value};
 
 use super::Document;
-use crate::key::Key;
-use crate::keymap::action::{Action, Step};
+use crate::action::Action;
 use crate::keymap::file::sequence;
 use crate::keymap::{Mode, names};
-use crate::toml_file::setting_name;
+use crate::terminal::key::Key;
+use crate::text::toml_file::setting_name;
 
 /// One step of a binding. The order of the variants is part of the save space's format.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,11 +33,11 @@ impl Part {
     }
 
     /// `None` if a keymap with it would not load.
-    pub fn step(&self) -> Option<Step> {
+    pub fn step(&self) -> Option<Action> {
         match self {
-            Self::Command(line) => Step::parse(line).ok(),
-            Self::Edit(text) => Some(Step::Action(Action::Command(text.clone()))),
-            Self::Lua(call) => Step::parse(&format!("lua {call}")).ok(),
+            Self::Command(line) => Action::parse(line).ok(),
+            Self::Edit(text) => Some(Action::Command(text.clone())),
+            Self::Lua(call) => Action::parse(&format!("lua {call}")).ok(),
         }
     }
 

@@ -1,6 +1,6 @@
 //! X11's names for keys.
 
-use crate::key::{Code, Key};
+use crate::terminal::key::{Code, Key};
 use crate::text;
 
 /// In the order of their characters, from the space on, without digits and letters.

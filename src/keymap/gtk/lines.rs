@@ -1,9 +1,9 @@
 //! Reads the lines of a `keys` file: `KEYSYM NUMBER FLAGS COMMAND`, and `! ROLE KEYSYM NUMBER`.
 
 use super::{Role, keysym};
-use crate::key::Key;
 use crate::keymap::Mode;
 use crate::keymap::document::Meaning;
+use crate::terminal::key::Key;
 use crate::text::Text;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -10,8 +10,8 @@ pub use translate::{Translated, Translation, translate};
 
 use super::Mode;
 use super::document::Meaning;
-use crate::geometry::Direction;
-use crate::key::{Code, Key};
+use crate::protocol::geometry::Direction;
+use crate::terminal::key::{Code, Key};
 
 /// A job that the GTK client gives to a key outside its bindings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -119,7 +119,7 @@ proptest! {
         file in "((!? ?(\\PC|F1|Up|KP_\\d|U00[0-9A]0|runkey0) 0 [NFRLAES]{1,3} (north|run |\\PC{0,6}))\n){0,12}"
     ) {
         use crate::keymap::document::{BLANK, Document};
-        let blank = crate::toml_file::TomlFile { name: "", source: BLANK };
+        let blank = crate::text::toml_file::TomlFile { name: "", source: BLANK };
         let mut document = Document::parse(blank).unwrap();
         for it in translated(&file).bindings {
             document.set(it.mode, it.key, Some(&it.meaning));

@@ -8,11 +8,11 @@ use std::rc::Rc;
 
 use super::lines::{self, Held, Line};
 use super::{alt_runs, is_direction, under};
-use crate::key::{Code, Key};
-use crate::keymap::action::{Action, Step};
+use crate::action::Action;
 use crate::keymap::document::Meaning;
 use crate::keymap::{Binding, Keymap, Lookup, Mode, reserved};
-use crate::toml_file::without_bom;
+use crate::terminal::key::{Code, Key};
+use crate::text::toml_file::without_bom;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Translated {
@@ -156,7 +156,7 @@ impl Translator<'_> {
     /// A direction needs its keys for running and firing. Anything else gets only keys that are free.
     fn may_imply(&self, key: Key, plain: &Meaning, meaning: &Meaning) -> bool {
         let everywhere = self.ours(Mode::Global, key);
-        let can_spare = everywhere.is_none_or(|it| it.steps == [Step::Action(Action::Redraw)]);
+        let can_spare = everywhere.is_none_or(|it| it.steps == [Action::Redraw]);
         key.plain_terminal_fault().is_none()
             && match is_direction(plain) {
                 true => can_spare && meaning != plain,
@@ -209,7 +209,8 @@ impl Translator<'_> {
         }
         for &Translated { line, mode, key, .. } in &translation.bindings {
             if let Some(ours) = self.ours(mode, key).filter(|_| mode == Mode::Play)
-                && let [Step::Action(action)] = ours.steps.as_slice()
+                && let [action] = ours.steps.as_slice()
+                && !matches!(action, Action::Send(_))
                 && after.key_for(&[mode], action).is_none_or(|its| its == key.to_string())
             {
                 let label = &ours.text;
@@ -228,12 +229,12 @@ impl Translator<'_> {
         reserved(mode, key).or_else(|| {
             let ours = self.ours(mode, key)?;
             match ours.steps.as_slice() {
-                [Step::Action(Action::Command(text))] if text.is_empty() && !has_command_key => {
+                [Action::Command(text)] if text.is_empty() && !has_command_key => {
                     Some(format!("`{key}` is the only key that opens the command line"))
                 }
                 // Ctrl-l has always run east.
-                [Step::Action(Action::Redraw)] => None,
-                [Step::Action(_)] if claim.is_stock => {
+                [Action::Redraw | Action::Send(_)] => None,
+                [_] if claim.is_stock => {
                     Some(format!("this old default would take `{key}` from `{}`", ours.label()))
                 }
                 _ => None,
@@ -256,7 +257,7 @@ fn pressed(key: Key, held: Held) -> Key {
 /// The space after text to edit is no difference worth importing.
 fn is_same(ours: &Binding, meaning: &Meaning) -> bool {
     match (ours.steps.as_slice(), meaning) {
-        ([Step::Action(Action::Command(one))], Meaning::Edit(other)) => one.trim() == other.trim(),
+        ([Action::Command(one)], Meaning::Edit(other)) => one.trim() == other.trim(),
         (steps, _) => meaning.steps().is_ok_and(|theirs| theirs == steps),
     }
 }

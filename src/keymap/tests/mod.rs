@@ -29,7 +29,7 @@ pub fn bound(keymap: &Keymap, keys: &str) -> String {
     }
 }
 
-fn steps(keymap: &Keymap, key: &str) -> Vec<Step> {
+fn steps(keymap: &Keymap, key: &str) -> Vec<Action> {
     keymap.bindings[&(Mode::Play, sequence(key).unwrap())].steps.clone()
 }
 
@@ -48,10 +48,9 @@ fn own_bindings_lie_over_the_default_ones() {
 fn list_may_hold_lua_and_edit_but_a_string_is_never_divided() {
     let source = "[play]\nF1 = ['a; b', { Lua = ' rest 3' }, { edit = 'say ' }]\nF2 = 'a; b'";
     let keymap = parse(source).unwrap();
-    let [lua, edit] =
-        [Action::Lua("rest 3".into()), Action::Command("say ".into())].map(Step::Action);
-    assert_eq!(steps(&keymap, "F1"), [Step::Server("a; b".into()), lua, edit]);
-    assert_eq!(steps(&keymap, "F2"), [Step::Server("a; b".into())]);
+    let [lua, edit] = [Action::Lua("rest 3".into()), Action::Command("say ".into())];
+    assert_eq!(steps(&keymap, "F1"), [Action::Send("a; b".into()), lua, edit]);
+    assert_eq!(steps(&keymap, "F2"), [Action::Send("a; b".into())]);
 }
 
 #[test]

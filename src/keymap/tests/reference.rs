@@ -1,9 +1,9 @@
 //! Writes `docs/actions.md` from the table of actions and the default keymap.
 
 use super::*;
+use crate::action::{ACTIONS, ActionSpec};
 use crate::client::Latch;
-use crate::geometry::Direction;
-use crate::keymap::action::{ACTIONS, ActionSpec};
+use crate::protocol::geometry::Direction;
 
 const INTRODUCTION: &str = "# Actions
 
@@ -26,8 +26,8 @@ fn keys_where(keymap: &Keymap, mode: Mode, wanted: impl Fn(&Binding) -> bool) ->
 fn keys_of(keymap: &Keymap, spec: &ActionSpec) -> String {
     let is_it = |binding: &Binding| match binding.steps.as_slice() {
         // These have a table of their own.
-        [Step::Action(Action::Move(_) | Action::Hold(_, Some(_)))] => false,
-        [Step::Action(_)] => binding.label().split(' ').next() == Some(spec.name),
+        [Action::Move(_) | Action::Hold(_, Some(_)) | Action::Send(_)] => false,
+        [_] => binding.label().split(' ').next() == Some(spec.name),
         _ => false,
     };
     let tables =
@@ -51,14 +51,13 @@ fn reference(keymap: &Keymap) -> String {
     page += "\n## Directions\n\n| Direction | `move` | `run` | `fire` |\n|---|---|---|---|\n";
     for direction in Direction::ALL {
         let [run, fire] = [Latch::Run, Latch::Fire].map(|it| Action::Hold(it, Some(direction)));
-        let keys = [Action::Move(direction), run, fire].map(|action| {
-            keys_where(keymap, Mode::Play, |it| it.steps == [Step::Action(action.clone())])
-        });
+        let keys = [Action::Move(direction), run, fire]
+            .map(|action| keys_where(keymap, Mode::Play, |it| it.steps == [action.clone()]));
         page += &format!("| `{}` | {} |\n", direction.name(), keys.join(" | "));
     }
     page += "\n## Keys for other commands\n\n| Key | Binding |\n|---|---|\n";
     for (keys, binding) in keymap.bindings(Mode::Play) {
-        if matches!(binding.steps.as_slice(), [Step::Server(_)]) || binding.label() != binding.text
+        if matches!(binding.steps.as_slice(), [Action::Send(_)]) || binding.label() != binding.text
         {
             page += &format!("| {} | {} |\n", code(&keys), code(&binding.label()));
         }

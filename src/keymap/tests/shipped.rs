@@ -1,6 +1,6 @@
 use super::*;
-use crate::key::Code;
 use crate::keymap::layers::KEYMAPS;
+use crate::terminal::key::Code;
 
 fn shipped(name: &str) -> Keymap {
     parse_files(&[(name, "")]).unwrap()

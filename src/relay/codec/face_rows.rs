@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
-use super::wire::{put_signed, put_word, signed, word};
+use super::varint::{put_signed, put_word, signed, word};
 use super::{LinkError, Result};
 use crate::glyphs::BUILTIN_ATLAS;
 use crate::protocol::Reader;
-use crate::relay::message::{Hash, hash};
+use crate::relay::wire::{Hash, hash};
 
 const COMMAND: &[u8] = b"face2 ";
 

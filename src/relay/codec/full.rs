@@ -6,14 +6,14 @@ use flate2::Compression;
 use flate2::bufread::{GzDecoder, GzEncoder};
 
 use super::screen::{Screen, wrapped};
-use super::wire::{long, put_signed, put_varint, put_word, signed, varint, word};
+use super::varint::{long, put_signed, put_varint, put_word, signed, varint, word};
 use super::{LinkError, Result, objects};
-use crate::geometry::{Extent, Point};
 use crate::protocol::Reader;
-use crate::protocol::handshake::LARGEST_VIEW_SIDE;
+use crate::protocol::geometry::{Extent, Point};
+use crate::protocol::handshake::MAX_VIEW_SIDE;
 
 /// More than the largest view needs, with every layer and label filled.
-const MOST_BODY_BYTES: u32 = 256 << 10;
+const MAX_BODY_BYTES: u32 = 256 << 10;
 
 pub fn write(screen: &Screen, out: &mut Vec<u8>) {
     let (body, mut zipped) = (body(screen), Vec::new());
@@ -57,11 +57,11 @@ fn body(screen: &Screen) -> Vec<u8> {
 
 pub fn read(frame: &mut Reader) -> Result<Screen> {
     let (length, zipped_length) = (long(frame)?, long(frame)?);
-    if length > MOST_BODY_BYTES {
+    if length > MAX_BODY_BYTES {
         return Err(LinkError::TooLarge);
     }
     let view = Extent::new(frame.u8()?.into(), frame.u8()?.into());
-    if ![view.width, view.height].iter().all(|side| (1..=LARGEST_VIEW_SIDE).contains(side)) {
+    if ![view.width, view.height].iter().all(|side| (1..=MAX_VIEW_SIDE).contains(side)) {
         return Err(LinkError::Garbled);
     }
     let mut body = Vec::new();

@@ -12,17 +12,17 @@ mod recent;
 mod screen;
 #[cfg(test)]
 mod tests;
-mod wire;
+mod varint;
 mod zip;
 
 pub use face_rows::builtin_atlas_hash;
 use partial::History;
 use recent::Recent;
 pub use screen::Screen;
-use wire::{put_sized, sized};
+use varint::{put_sized, sized};
 pub use zip::{Unzipper, Zipper};
 
-use super::message::{Down, News};
+use super::wire::{ServerEvent, ServerMessage};
 use crate::protocol::{DecodeError, Reader, split_command};
 use crate::world::map::Map;
 
@@ -30,7 +30,7 @@ use crate::world::map::Map;
 pub const FULL_FRAME: usize = 16 << 10;
 
 /// The most memory that the pieces of one frame may take.
-const MOST_EXPANDED_BYTES: usize = 16 << 20;
+const MAX_EXPANDED_BYTES: usize = 16 << 20;
 
 // The first byte of each piece.
 const MESSAGE: u8 = 0;
@@ -59,7 +59,7 @@ type Result<T> = std::result::Result<T, LinkError>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Piece {
-    Down(Down),
+    Message(ServerMessage),
     Screen(Screen),
 }
 
@@ -68,14 +68,14 @@ impl Piece {
     pub fn weight(&self) -> usize {
         size_of::<Self>()
             + match self {
-                Self::Down(Down::News(News::Packet(packet))) => packet.len(),
-                Self::Down(_) => 0,
+                Self::Message(ServerMessage::Event(ServerEvent::Packet(packet))) => packet.len(),
+                Self::Message(_) => 0,
                 Self::Screen(screen) => screen.weight(),
             }
     }
 }
 
-/// The relay's end of one attachment.
+/// The relay's end of one session.
 pub struct Encoder {
     zipper: Zipper,
     plain: Vec<u8>,
@@ -99,8 +99,8 @@ impl Encoder {
         }
     }
 
-    pub fn push(&mut self, down: &Down) {
-        if let Down::News(News::Packet(packet)) = down {
+    pub fn push(&mut self, down: &ServerMessage) {
+        if let ServerMessage::Event(ServerEvent::Packet(packet)) = down {
             return self.push_packet(packet);
         }
         self.plain.push(MESSAGE);
@@ -146,7 +146,7 @@ impl Encoder {
     }
 
     /// The unzipped bytes pushed since the last frame. The caller must cut a frame well before
-    /// [`zip::MOST_FRAME_BYTES`], because the other end refuses a larger one.
+    /// [`zip::MAX_FRAME_BYTES`], because the other end refuses a larger one.
     pub fn len(&self) -> usize {
         self.plain.len()
     }
@@ -161,7 +161,7 @@ impl Encoder {
     }
 }
 
-/// The client's end of one attachment.
+/// The client's end of one session.
 #[derive(Default)]
 pub struct Decoder {
     unzipper: Unzipper,
@@ -181,7 +181,7 @@ impl Decoder {
 
     fn pieces(&mut self, plain: &[u8]) -> Result<Vec<Piece>> {
         let mut body = Reader::new(plain);
-        let (mut pieces, mut room) = (Vec::new(), MOST_EXPANDED_BYTES);
+        let (mut pieces, mut room) = (Vec::new(), MAX_EXPANDED_BYTES);
         while !body.is_empty() {
             let piece = self.piece(&mut body)?;
             room = room.checked_sub(piece.weight()).ok_or(LinkError::TooLarge)?;
@@ -191,9 +191,11 @@ impl Decoder {
     }
 
     fn piece(&mut self, body: &mut Reader) -> Result<Piece> {
-        let packet = |packet| Piece::Down(Down::News(News::Packet(packet)));
+        let packet = |packet| Piece::Message(ServerMessage::Event(ServerEvent::Packet(packet)));
         Ok(match body.u8()? {
-            MESSAGE => Piece::Down(postcard::from_bytes(sized(body)?).or(Err(LinkError::Garbled))?),
+            MESSAGE => {
+                Piece::Message(postcard::from_bytes(sized(body)?).or(Err(LinkError::Garbled))?)
+            }
             PACKET => {
                 let bytes = sized(body)?;
                 self.recent.insert(bytes);

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use super::screen::Tile;
-use super::wire::{put_word, word};
+use super::varint::{put_word, word};
 use super::{LinkError, Result};
 use crate::protocol::Reader;
 use crate::world::map::LAYERS;

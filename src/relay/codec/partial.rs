@@ -7,15 +7,15 @@ use rustc_hash::FxHashMap;
 
 use super::locations::{self, Fate};
 use super::screen::{Screen, Tile, wrapped};
-use super::wire::{long, put_signed, signed};
+use super::varint::{long, put_signed, signed};
 use super::{LinkError, Result, objects};
-use crate::geometry::Point;
 use crate::protocol::Reader;
+use crate::protocol::geometry::Point;
 
 const PALETTE_SLOTS: usize = 256;
 
 /// With more places than this, those beyond [`NEAR`] are forgotten.
-const MOST_GROUND: usize = 14_000;
+const MAX_GROUND: usize = 14_000;
 const NEAR: u32 = 48;
 
 // The first byte holds the step, as one of nine or as `FAR_STEP`, and these flags.
@@ -172,7 +172,7 @@ impl History {
                 self.ground.insert(screen.place(spot), *tile);
             }
         }
-        if self.ground.len() > MOST_GROUND {
+        if self.ground.len() > MAX_GROUND {
             self.ground.retain(|place, _| place.distance(screen.player) <= NEAR);
         }
     }

@@ -3,12 +3,12 @@
 //! Most packets of a step differ from those of the last in a serial, a tag or a face. A patch adds
 //! to the old bytes, so a counter gives the same patch every time, and deflate finds that again.
 
-use super::wire::{put_varint, varint};
+use super::varint::{put_varint, varint};
 use super::{LinkError, Result};
 use crate::protocol::Reader;
 
 const SLOTS: usize = 128;
-const LONGEST_PACKET: usize = 1024;
+const MAX_PACKET_LEN: usize = 1024;
 
 #[derive(Default)]
 pub struct Recent {
@@ -19,7 +19,7 @@ pub struct Recent {
 impl Recent {
     /// Keeps a packet that was sent whole, in place of the oldest.
     pub fn insert(&mut self, packet: &[u8]) {
-        if packet.len() > LONGEST_PACKET {
+        if packet.len() > MAX_PACKET_LEN {
             return;
         }
         match self.packets.get_mut(self.inserted) {

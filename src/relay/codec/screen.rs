@@ -4,20 +4,20 @@
 
 use std::collections::BTreeMap;
 
-use super::wire::{put_varint, put_word, varint, word};
+use super::varint::{put_varint, put_word, varint, word};
 use super::{LinkError, Result};
-use crate::geometry::{Extent, Point};
 use crate::protocol::Reader;
-use crate::protocol::map::{self, CellChange, LONGEST_LABEL, MapChange, Sprite};
+use crate::protocol::geometry::{Extent, Point};
+use crate::protocol::map::{self, CellChange, MAX_LABEL_LEN, MapChange, Sprite};
 use crate::world::map::{
-    Cell, FULL_LIGHT, LAYERS, Label, LabelKind, MOST_LABELS_IN_A_CELL, Map, with_margin,
+    Cell, FULL_LIGHT, LAYERS, Label, LabelKind, MAX_LABELS_PER_CELL, Map, with_margin,
 };
 
 /// Places wrap at 2 to this power either way, which bounds the scrolls that one screen can ask for.
 const PLACE_BITS: u32 = 15;
 
 /// Labels past this many in one screen are left out, so that a screen always fits a frame.
-const MOST_LABELS: usize = 512;
+const MAX_LABELS: usize = 512;
 
 /// A cell as the link carries it. The default is an empty one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -80,7 +80,7 @@ impl Screen {
 
     pub(super) fn of(map: &Map) -> Self {
         let mut screen = Self::empty(map.view(), map.player());
-        let mut room = MOST_LABELS;
+        let mut room = MAX_LABELS;
         for spot in 0..screen.tiles.len() {
             let place = map.view_origin() + screen.offset(spot);
             screen.tiles[spot] = map.cell(place).map(Tile::of).unwrap_or_default();
@@ -114,7 +114,7 @@ impl Screen {
 
     pub(super) fn weight(&self) -> usize {
         let labels: usize = self.labels.values().map(Vec::len).sum();
-        size_of_val(self.tiles.as_slice()) + labels * (size_of::<Label>() + LONGEST_LABEL)
+        size_of_val(self.tiles.as_slice()) + labels * (size_of::<Label>() + MAX_LABEL_LEN)
     }
 
     /// The `map2` packets that bring `shown` to this screen; none if it is there already.
@@ -158,7 +158,7 @@ impl Screen {
 
     pub(super) fn read_labels(&mut self, body: &mut Reader) -> Result<()> {
         let count = varint(body)?;
-        if count > MOST_LABELS {
+        if count > MAX_LABELS {
             return Err(LinkError::TooLarge);
         }
         self.labels.clear();
@@ -166,7 +166,7 @@ impl Screen {
             let spot = usize::from(word(body)?);
             let kind = LabelKind::from_number(body.u8()?).ok_or(LinkError::Garbled)?;
             let labels = self.labels.entry(spot).or_default();
-            if spot >= self.tiles.len() || labels.len() == MOST_LABELS_IN_A_CELL {
+            if spot >= self.tiles.len() || labels.len() == MAX_LABELS_PER_CELL {
                 return Err(LinkError::Garbled);
             }
             labels.push(shortened(&Label { kind, text: body.text8()? }));

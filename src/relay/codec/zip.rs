@@ -2,15 +2,15 @@
 
 use flate2::{Compress, Compression, Decompress, FlushCompress, FlushDecompress, Status};
 
-use super::wire::{put_sized, varint};
+use super::varint::{put_sized, varint};
 use super::{LinkError, Result};
 use crate::protocol::Reader;
 
 /// The most that a frame may hold, zipped or unzipped.
-pub const MOST_FRAME_BYTES: usize = 1 << 20;
+pub const MAX_FRAME_BYTES: usize = 1 << 20;
 
-/// A varint of this many bytes can say [`MOST_FRAME_BYTES`].
-const LONGEST_PREFIX: usize = 3;
+/// A varint of this many bytes can say [`MAX_FRAME_BYTES`].
+const MAX_PREFIX_LEN: usize = 3;
 
 /// Every sync flush ends with this, so it is not sent.
 const FLUSH_TAIL: [u8; 4] = [0, 0, 0xff, 0xff];
@@ -25,7 +25,7 @@ impl Default for Zipper {
 
 impl Zipper {
     /// An empty `plain` gives a heartbeat, of one byte. The other end refuses a frame of more than
-    /// [`MOST_FRAME_BYTES`].
+    /// [`MAX_FRAME_BYTES`].
     pub fn frame(&mut self, plain: &[u8]) -> Vec<u8> {
         let mut zipped = Vec::new();
         if !plain.is_empty() {
@@ -73,11 +73,11 @@ impl Unzipper {
     /// The next frame, once all of it has arrived. A heartbeat is empty.
     pub fn poll_frame(&mut self) -> Result<Option<Vec<u8>>> {
         let waiting = &self.received[self.taken..];
-        let mut prefix = Reader::new(&waiting[..waiting.len().min(LONGEST_PREFIX)]);
+        let mut prefix = Reader::new(&waiting[..waiting.len().min(MAX_PREFIX_LEN)]);
         let prefix_room = prefix.len();
         let length = match varint(&mut prefix) {
-            Ok(length @ ..=MOST_FRAME_BYTES) => length,
-            Err(_) if prefix_room < LONGEST_PREFIX => return Ok(None),
+            Ok(length @ ..=MAX_FRAME_BYTES) => length,
+            Err(_) if prefix_room < MAX_PREFIX_LEN => return Ok(None),
             _ => return Err(LinkError::TooLarge),
         };
         let start = prefix_room - prefix.len();
@@ -105,7 +105,7 @@ fn inflate(stream: &mut Decompress, mut zipped: &[u8]) -> Result<Vec<u8>> {
         if read == 0 && written == 0 {
             return if zipped.is_empty() { Ok(plain) } else { Err(LinkError::Garbled) };
         }
-        if plain.len() + written > MOST_FRAME_BYTES {
+        if plain.len() + written > MAX_FRAME_BYTES {
             return Err(LinkError::TooLarge);
         }
         plain.extend(&chunk[..written]);

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::client::Latch;
-use crate::geometry::Direction;
+use crate::protocol::geometry::Direction;
 use crate::protocol::item::Tag;
 use crate::protocol::request::Act;
 

@@ -3,7 +3,7 @@
 use super::*;
 use crate::relay::codec::{Encoder, Zipper};
 use crate::relay::greeting;
-use crate::relay::message::{Block, Down, News};
+use crate::relay::wire::{Block, ServerEvent, ServerMessage};
 
 fn absences(rig: &Rig) -> Vec<u64> {
     let seconds = |event: &Event| match event {
@@ -113,11 +113,11 @@ fn bad_length_or_zip_bomb_is_refused_by_either_end() {
 }
 
 /// Why the client ends the game when these frames come in one read.
-fn refusal_of(blocks: Blocks, frames: Vec<Vec<News>>) -> String {
+fn refusal_of(blocks: Blocks, frames: Vec<Vec<ServerEvent>>) -> String {
     let (mut rig, mut encoder) = (Rig::new(blocks, None), Encoder::new(false));
     let mut bytes = greeting::of_relay().into_bytes();
     for frame in frames {
-        frame.into_iter().for_each(|news| encoder.push(&Down::News(news)));
+        frame.into_iter().for_each(|news| encoder.push(&ServerMessage::Event(news)));
         bytes.extend(encoder.frame());
     }
     rig.near.handle_bytes(&bytes, rig.now);
@@ -130,15 +130,15 @@ fn refusal_of(blocks: Blocks, frames: Vec<Vec<News>>) -> String {
 #[test]
 fn one_read_cannot_fill_the_memory_by_naming_a_cached_block_or_a_recent_packet() {
     let blocks = Blocks::parse(&postcard::to_stdvec(&vec![vec![0u8; 60_000]]).unwrap());
-    let named = vec![News::Info(Block::Cached(0)); 1_000];
+    let named = vec![ServerEvent::Info(Block::Cached(0)); 1_000];
     assert!(refusal_of(blocks, vec![named]).contains("more at once"));
 
-    let repeated = vec![News::Packet(vec![b'a'; 1_000]); 1_000];
+    let repeated = vec![ServerEvent::Packet(vec![b'a'; 1_000]); 1_000];
     assert!(refusal_of(Blocks::default(), vec![repeated; 40]).contains("more at once"));
 }
 
 #[test]
 fn second_atlas_is_refused_since_none_is_ever_freed() {
-    let atlas = vec![News::Atlas(Block::Whole(b"rows".into()), 0)];
+    let atlas = vec![ServerEvent::Atlas(Block::Whole(b"rows".into()), 0)];
     assert!(refusal_of(Blocks::default(), vec![atlas; 2]).contains("garbled"));
 }

@@ -11,12 +11,12 @@ use proptest::prelude::*;
 use rig::Rig;
 
 use super::blocks::Blocks;
-use super::near::{Event, Notice};
+use super::client::{Event, Notice};
 use crate::client::tests::PLAYER;
-use crate::geometry::Point;
+use crate::protocol::geometry::Point;
 use crate::protocol::map::{CellChange, MapChange, Sprite, encode_map2};
-use crate::state_json;
 use crate::testing::seeded;
+use crate::world::json;
 
 const FAR_AWAY: Duration = Duration::from_millis(600);
 
@@ -87,7 +87,7 @@ proptest! {
         }
         // A server never leaves a wiped map blank.
 rig.server_says(b"map2 ").wait(30_000);
-        prop_assert_eq!(state_json::describe(&rig.client.world), state_json::describe(&rig.direct.world));
+        prop_assert_eq!(json::describe(&rig.client.world), json::describe(&rig.direct.world));
         prop_assert_eq!(rig.client.world.map.player(), rig.direct.world.map.player());
         rig.done.retain(|command| command.starts_with("say"));
         prop_assert_eq!(&rig.done, &typed);

@@ -3,20 +3,20 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use crate::address::Address;
 use crate::client::tests::{GREETING, PLAYER, SETUP, info};
 use crate::client::{Client, Phase, PictureCache};
 use crate::glyphs::Atlas;
 use crate::protocol::account::Character;
 use crate::protocol::acknowledgement::Acknowledgement;
+use crate::protocol::address::Address;
 use crate::protocol::request::Secrets;
 use crate::protocol::split_command;
 use crate::relay::blocks::Blocks;
-use crate::relay::far::{Far, Host};
+use crate::relay::client::{Event, Notice, Options, RelayClient};
 use crate::relay::greeting::{self, GameId};
-use crate::relay::message::Order;
-use crate::relay::near::{Event, Near, Notice, Wishes};
+use crate::relay::server::{Host, RelayServer};
 use crate::relay::space::{Answer, Reply, Request};
+use crate::relay::wire::ClientRequest;
 
 pub const TICK: Duration = Duration::from_millis(120);
 const STEP: Duration = Duration::from_millis(10);
@@ -61,35 +61,36 @@ pub struct Rig {
     pub client: Client,
     /// It hears the server without a relay.
     pub direct: Client,
-    pub near: Near,
-    pub far: Far<Shelf>,
+    pub near: RelayClient,
+    pub far: RelayServer<Shelf>,
     pub up: Wire,
     pub down: Wire,
     /// In each step of 10 ms, up and down.
     pub bytes_a_step: [usize; 2],
     pub round_trip: Duration,
-    /// What is left of the client's greeting, which the holder never sees.
+    /// What is left of the client's greeting, which the daemon never sees.
     greeting_left: usize,
     commands: VecDeque<(u16, String)>,
     next_tick: Instant,
     /// The commands that the server has carried out, one a tick.
     pub done: Vec<String>,
-    /// All but packets, screens and the carrier's comings and goings.
+    /// All but packets, screens and the transport's comings and goings.
     pub events: Vec<Event>,
 }
 
 impl Rig {
     pub fn new(blocks: Blocks, atlas: Option<Vec<u8>>) -> Self {
         let (now, server) = (Instant::now(), "marches.test".parse().unwrap());
-        let wishes = Wishes { hold_seconds: 120, on_drop: vec!["hide".into()], wants_atlas: true };
+        let options =
+            Options { hold_seconds: 120, on_drop: vec!["hide".into()], wants_atlas: true };
         let mut client = Client::new(Atlas::builtin(), PictureCache::default());
         client.queue.delegate();
         Self {
             now,
             client,
             direct: Client::spectator(Atlas::builtin(), PictureCache::default()),
-            near: Near::new(GameId(1), &server, wishes, blocks, now),
-            far: Far::new(Shelf(atlas), now),
+            near: RelayClient::new(GameId(1), &server, options, blocks, now),
+            far: RelayServer::new(Shelf(atlas), now),
             up: Wire::default(),
             down: Wire::default(),
             bytes_a_step: [usize::MAX; 2],
@@ -173,11 +174,11 @@ impl Rig {
         self.client.handle_timeout(now);
         while let Some(request) = self.client.poll_request(now) {
             if !request.is_queued() {
-                self.near.send(Order::Packet(request.encode(Secrets::Send)), now);
+                self.near.send(ClientRequest::Packet(request.encode(Secrets::Send)), now);
             }
         }
         while let Some(directive) = self.client.queue.poll_directive() {
-            self.near.send(Order::Directive(directive), now);
+            self.near.send(ClientRequest::Directive(directive), now);
         }
         if let Some(bytes) = self.near.poll_bytes(now) {
             self.up.put(&bytes, now + self.round_trip / 2);

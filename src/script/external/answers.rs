@@ -3,7 +3,7 @@
 use super::map;
 use super::overheard::spaced;
 use crate::client::{Client, Latch};
-use crate::geometry::Point;
+use crate::protocol::geometry::Point;
 use crate::protocol::item::{Item, ItemFlags, Tag};
 use crate::protocol::spell::Spell;
 use crate::protocol::stats::{FIRST_SKILL, LAST_SKILL, Stat};

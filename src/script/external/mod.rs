@@ -1,4 +1,4 @@
-//! External scripts, without their processes: lines in, lines and orders out.
+//! External scripts, without their processes: lines in, lines and process_requests out.
 //!
 //! They speak the stock clients' line protocol, and run only while a character is in play.
 
@@ -16,18 +16,18 @@ use std::time::Instant;
 use program::Program;
 pub use streams::Streams;
 
+use crate::action::ProgramAction;
 use crate::client::{Client, Phase, ScriptId};
-use crate::keymap::action::ProgramAction;
 use crate::protocol::message::Message;
 use crate::protocol::passwords::Passwords;
 use crate::protocol::request::Request;
 use crate::text::Text;
 
-const MOST_PROGRAMS: usize = 16;
+const MAX_PROGRAMS: usize = 16;
 
 /// What the event loop is to do about a process.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Order {
+pub enum ProcessRequest {
     Start(Launch),
     End(ScriptId),
 }
@@ -46,7 +46,7 @@ pub struct Programs {
     /// Where a character is in play.
     server: Option<String>,
     running: Vec<Program>,
-    orders: VecDeque<Order>,
+    process_requests: VecDeque<ProcessRequest>,
     local_commands: VecDeque<(ScriptId, String)>,
     passwords: Passwords,
     /// Something has happened, with no event to follow it, that a script may be waiting for.
@@ -100,8 +100,8 @@ impl Programs {
         let refusal = match (&self.server, words.next()) {
             (None, _) => "Scripts run only while you play a character.".into(),
             (_, None) => "Name the script to start: script PROGRAM [ARGUMENTS]".into(),
-            _ if self.running.len() >= MOST_PROGRAMS => {
-                format!("{MOST_PROGRAMS} scripts are running already. End one with `scriptkill`.")
+            _ if self.running.len() >= MAX_PROGRAMS => {
+                format!("{MAX_PROGRAMS} scripts are running already. End one with `scriptkill`.")
             }
             (Some(server), Some(program)) => {
                 let variables = [
@@ -111,7 +111,7 @@ impl Programs {
                 let id = client.queue.new_script();
                 let launch = Launch { id, program, arguments: words.collect(), variables };
                 self.running.push(Program::new(&launch));
-                return self.orders.push_back(Order::Start(launch));
+                return self.process_requests.push_back(ProcessRequest::Start(launch));
             }
         };
         client.print(Message::RED, &refusal);
@@ -152,7 +152,7 @@ impl Programs {
         let program = self.running.remove(index);
         client.queue.cancel_script(program.id);
         self.local_commands.retain(|(id, _)| *id != program.id);
-        self.orders.push_back(Order::End(program.id));
+        self.process_requests.push_back(ProcessRequest::End(program.id));
         program
     }
 
@@ -219,17 +219,17 @@ impl Programs {
         self.running.iter().filter_map(|program| program.rests_until).min()
     }
 
-    /// Whether [`work`](Self::work) and [`poll_order`](Self::poll_order) are due at once.
+    /// Whether [`work`](Self::work) and [`poll_process_request`](Self::poll_process_request) are due at once.
     pub fn has_news(&self) -> bool {
-        !self.is_idle() && (self.is_stirred || !self.orders.is_empty())
+        !self.is_idle() && (self.is_stirred || !self.process_requests.is_empty())
     }
 
     pub fn is_idle(&self) -> bool {
-        self.running.is_empty() && self.orders.is_empty()
+        self.running.is_empty() && self.process_requests.is_empty()
     }
 
-    pub fn poll_order(&mut self) -> Option<Order> {
-        self.orders.pop_front()
+    pub fn poll_process_request(&mut self) -> Option<ProcessRequest> {
+        self.process_requests.pop_front()
     }
 
     pub fn handle_failed_start(&mut self, id: ScriptId, error: &io::Error, client: &mut Client) {

@@ -13,7 +13,7 @@ use crate::protocol::{Reader, split_command};
 use crate::text::Text;
 
 /// Of the words or bytes of a binary packet.
-const MOST_SHOWN: usize = 100;
+const MAX_SHOWN: usize = 100;
 
 /// The last three are a script's own, for one that repeats what it hears.
 const PROTOCOL_WORDS: [&str; 8] =
@@ -77,7 +77,7 @@ pub fn watch_lines(prefix: &str, packet: &[u8]) -> Option<String> {
         "map2" | "anim" | "smooth" => {
             // An odd last byte is the top half of a word.
             let word = |pair: &[u8]| i16::from_be_bytes([pair[0], *pair.get(1).unwrap_or(&0)]);
-            spaced(data.chunks(2).take(MOST_SHOWN).map(word))
+            spaced(data.chunks(2).take(MAX_SHOWN).map(word))
         }
         "delitem" | "delspell" | "tick" | "pickup" => {
             spaced(std::iter::from_fn(|| body.i32().ok()))
@@ -87,7 +87,7 @@ pub fn watch_lines(prefix: &str, packet: &[u8]) -> Option<String> {
             format!(" {}", defuse(body.until(b"\0")))
         }
         _ => {
-            let bytes = data.iter().take(MOST_SHOWN).map(|byte| format!("{byte:02x}"));
+            let bytes = data.iter().take(MAX_SHOWN).map(|byte| format!("{byte:02x}"));
             format!(" {} bytes unparsed:{}", data.len(), spaced(bytes))
         }
     };

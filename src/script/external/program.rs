@@ -5,7 +5,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::time::{Duration, Instant};
 
 use super::issue::{Issued, Issuer};
-use super::streams::{LONGEST_LINE, Ration, Streams};
+use super::streams::{MAX_LINE_LEN, RateLimiter, Streams};
 use super::{Launch, answers, overheard, split_word};
 use crate::client::{Client, ScriptId};
 use crate::protocol::markup;
@@ -19,11 +19,11 @@ const ANSWER_LINE_COST: Duration = Duration::from_micros(20);
 const PACKET_COST: Duration = Duration::from_millis(10);
 
 /// With this many commands unsent or unanswered, a script's next one waits in its pipe.
-const MOST_PENDING: usize = 100;
-const MOST_WATCHES: usize = 100;
+const MAX_PENDING: usize = 100;
+const MAX_WATCHES: usize = 100;
 
 /// Half of what the message log holds.
-const MOST_MESSAGES: usize = 1_000;
+const MAX_MESSAGES: usize = 1_000;
 const MESSAGE_PERIOD: Duration = Duration::from_secs(10);
 
 pub enum Ending {
@@ -49,11 +49,11 @@ impl fmt::Display for Ending {
             }
             Self::Signalled(signal) => write!(out, "was killed by signal {signal}"),
             Self::EndlessLine => {
-                write!(out, "has been ended: it wrote a line of over {LONGEST_LINE} bytes")
+                write!(out, "has been ended: it wrote a line of over {MAX_LINE_LEN} bytes")
             }
             Self::MessageFlood => write!(
                 out,
-                "has been ended: it caused over {MOST_MESSAGES} messages in {} seconds",
+                "has been ended: it caused over {MAX_MESSAGES} messages in {} seconds",
                 MESSAGE_PERIOD.as_secs()
             ),
         }
@@ -81,7 +81,7 @@ pub struct Program {
     /// The number of pending commands that `sync` waits for.
     sync: Option<usize>,
     reading: Reading,
-    ration: Ration,
+    rate_limiter: RateLimiter,
     /// When the period began, and the count since.
     messages: Option<(Instant, usize)>,
 }
@@ -101,7 +101,7 @@ impl Program {
             monitors: false,
             sync: None,
             reading: Reading::KeepsUp,
-            ration: Ration::default(),
+            rate_limiter: RateLimiter::default(),
             messages: None,
         }
     }
@@ -177,20 +177,20 @@ impl Program {
         self.rests_until = None;
         loop {
             let (line, is_whole) = self.streams.peek_line();
-            if line.len() > LONGEST_LINE {
+            if line.len() > MAX_LINE_LEN {
                 return Err(Ending::EndlessLine);
             }
             if !is_whole {
                 break;
             }
-            self.rests_until = self.ration.refilled_at(now);
+            self.rests_until = self.rate_limiter.refilled_at(now);
             let line = Text::from_bytes(line);
             let (verb, rest) = verb_of(&line);
             if self.rests_until.is_some() || self.must_wait(verb, rest, client) {
                 break;
             }
             self.streams.skip_line();
-            self.ration.spend(LINE_COST, now);
+            self.rate_limiter.spend(LINE_COST, now);
             if verb == "localcmd" && !rest.is_empty() {
                 self.count_message(now)?;
                 return Ok(Some(rest.into()));
@@ -220,7 +220,7 @@ impl Program {
         match verb {
             // The question may be the answer to a command that is still on its way.
             "issue" if split_word(rest).0 == "reply" => client.query().is_none() && pending() > 0,
-            "issue" | "localcmd" => pending() >= MOST_PENDING,
+            "issue" | "localcmd" => pending() >= MAX_PENDING,
             "request" | "sync" => !self.has_room(),
             _ => false,
         }
@@ -230,7 +230,7 @@ impl Program {
         self.messages.take_if(|(since, _)| now >= *since + MESSAGE_PERIOD);
         let (_, count) = self.messages.get_or_insert((now, 0));
         *count += 1;
-        if *count > MOST_MESSAGES { Err(Ending::MessageFlood) } else { Ok(()) }
+        if *count > MAX_MESSAGES { Err(Ending::MessageFlood) } else { Ok(()) }
     }
 
     /// An error completes a sentence that begins with the script's name.
@@ -243,8 +243,8 @@ impl Program {
     ) -> Result<(), String> {
         match verb {
             "" => {}
-            "watch" if self.watches.len() >= MOST_WATCHES => {
-                return Err(format!("has {MOST_WATCHES} watches already; it must `unwatch` one."));
+            "watch" if self.watches.len() >= MAX_WATCHES => {
+                return Err(format!("has {MAX_WATCHES} watches already; it must `unwatch` one."));
             }
             "watch" => self.watches.push(rest.into()),
             "unwatch" => {
@@ -263,13 +263,13 @@ impl Program {
                     format!("asked for `{}`, which is not a request.", excerpt(rest))
                 })?;
                 for line in lines {
-                    self.ration.spend(ANSWER_LINE_COST, now);
+                    self.rate_limiter.spend(ANSWER_LINE_COST, now);
                     self.streams.send(&format!("request {line}"));
                 }
             }
             "issue" => {
                 if self.issuer.issue(rest, client)? == Issued::Packet {
-                    self.ration.spend(PACKET_COST, now);
+                    self.rate_limiter.spend(PACKET_COST, now);
                 }
             }
             "draw" => client.world.messages.push(drawn(rest)?),

@@ -7,21 +7,21 @@ use bytes::{Buf, BytesMut};
 
 use crate::text::Text;
 
-pub const LONGEST_LINE: usize = 8192;
-const MOST_UNSENT: usize = 1 << 20;
-const MOST_LOGGED_LINES: usize = 1_000;
-const LONGEST_LOGGED_LINE: usize = 1_000;
+pub const MAX_LINE_LEN: usize = 8192;
+const MAX_UNSENT: usize = 1 << 20;
+const MAX_LOGGED_LINES: usize = 1_000;
+const MAX_LOGGED_LINE_LEN: usize = 1_000;
 
 /// With this, stderr is read at a megabyte a second at most.
 const ERROR_BYTE_COST: Duration = Duration::from_micros(1);
 
 /// Spreads work over time. Each piece has a cost, and the script rests once it is too far ahead.
 #[derive(Default)]
-pub struct Ration {
+pub struct RateLimiter {
     paid_until: Option<Instant>,
 }
 
-impl Ration {
+impl RateLimiter {
     const BURST: Duration = Duration::from_millis(50);
 
     pub fn spend(&mut self, cost: Duration, now: Instant) {
@@ -92,7 +92,7 @@ impl Streams {
     }
 
     pub(super) fn is_clogged(&self) -> bool {
-        self.unsent.len() >= MOST_UNSENT
+        self.unsent.len() >= MAX_UNSENT
     }
 
     pub(super) fn send(&mut self, line: &str) {
@@ -119,10 +119,10 @@ impl ErrorLog {
         let length = u32::try_from(bytes.len()).unwrap_or(u32::MAX);
         self.wanted_at = Some(now + ERROR_BYTE_COST * length);
         for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
-            if self.logged > MOST_LOGGED_LINES {
+            if self.logged > MAX_LOGGED_LINES {
                 break;
             }
-            self.line.extend(piece.iter().take(LONGEST_LOGGED_LINE - self.line.len()));
+            self.line.extend(piece.iter().take(MAX_LOGGED_LINE_LEN - self.line.len()));
             if piece.ends_with(b"\n") {
                 self.log_line();
             }
@@ -136,7 +136,7 @@ impl ErrorLog {
     fn log_line(&mut self) {
         self.logged += 1;
         let line = Text::from_bytes(&std::mem::take(&mut self.line));
-        if self.logged > MOST_LOGGED_LINES {
+        if self.logged > MAX_LOGGED_LINES {
             log::info!("script {}: the rest of its stderr is left out", self.name);
         } else {
             log::info!("script {}: {}", self.name, line.trim_end());

@@ -13,7 +13,7 @@ use crate::text::Text;
 use crate::world::World;
 use crate::world::stats::Stats;
 
-const MOST_EVENTS: usize = 1_000;
+const MAX_EVENTS: usize = 1_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -82,7 +82,7 @@ impl Events {
 
     fn push(&mut self, kind: Kind, arguments: Vec<Value>) {
         self.recent.push_back(Event { kind, arguments });
-        if self.recent.len() > MOST_EVENTS {
+        if self.recent.len() > MAX_EVENTS {
             self.recent.pop_front();
             self.forgotten += 1;
         }

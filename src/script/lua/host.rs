@@ -8,18 +8,18 @@ use serde_json::{Value as Json, json};
 use super::events::{Cursor, Events, Kind};
 use super::values::to_lua;
 use super::view;
+use crate::action::Action;
 use crate::client::{Client, ScriptId};
-use crate::geometry::Point;
 use crate::glyphs::Glyphs;
-use crate::keymap::action::Step;
+use crate::protocol::geometry::Point;
 use crate::protocol::item::Tag;
 use crate::protocol::stats::Stat;
 use crate::text::Text;
-use crate::toml_file::suggestion;
+use crate::text::toml_file::suggestion;
 
-const MOST_DEFINITIONS: usize = 1_000;
-const MOST_STATUS_LINES: usize = 8;
-const LONGEST_TEXT: usize = 4_000;
+const MAX_DEFINITIONS: usize = 1_000;
+const MAX_STATUS_LINES: usize = 8;
+const MAX_TEXT_LEN: usize = 4_000;
 
 /// What scripts see of the game for one step.
 pub struct Outlook<'a> {
@@ -57,12 +57,12 @@ pub struct Host<'a, 'o> {
 /// It is copied out of Lua's memory, whose limit would no longer count it.
 pub fn bounded(string: &LuaString) -> String {
     let bytes = string.as_bytes();
-    String::from_utf8_lossy(bytes.get(..LONGEST_TEXT).unwrap_or(&bytes)).into()
+    String::from_utf8_lossy(bytes.get(..MAX_TEXT_LEN).unwrap_or(&bytes)).into()
 }
 
 /// Whether a line that begins so would never get as far as a script.
 fn is_taken(name: &str) -> bool {
-    !matches!(Step::parse(name), Ok(Step::Server(_)))
+    !matches!(Action::parse(name), Ok(Action::Send(_)))
 }
 
 fn refuse<T>(reason: String) -> mlua::Result<T> {
@@ -113,16 +113,14 @@ impl Host<'_, '_> {
         if what == "status" {
             let (key, text) = <(LuaString, Option<LuaString>)>::from_lua_multi(rest, lua)?;
             status.remove(&bounded(&key));
-            if status.len() >= MOST_STATUS_LINES {
-                return refuse(format!("a script has at most {MOST_STATUS_LINES} status lines"));
+            if status.len() >= MAX_STATUS_LINES {
+                return refuse(format!("a script has at most {MAX_STATUS_LINES} status lines"));
             }
             status.extend(text.map(|text| (bounded(&key), Text::clean(&bounded(&text)))));
             return Ok(());
         }
-        if handlers.len() + commands.len() >= MOST_DEFINITIONS {
-            return refuse(format!(
-                "a script has at most {MOST_DEFINITIONS} handlers and commands"
-            ));
+        if handlers.len() + commands.len() >= MAX_DEFINITIONS {
+            return refuse(format!("a script has at most {MAX_DEFINITIONS} handlers and commands"));
         }
         let (name, function, pattern) = <(LuaString, _, _)>::from_lua_multi(rest, lua)?;
         let name = bounded(&name).to_lowercase();

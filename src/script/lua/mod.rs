@@ -21,17 +21,17 @@ pub use task::Deed;
 use task::Task;
 
 use crate::client::{Client, ScriptId};
-use crate::keymap::ScriptFile;
-use crate::profile::Store;
+use crate::game::profile::Store;
 use crate::protocol::message::Message;
 use crate::protocol::stats::Stat;
+use crate::script::ScriptFile;
 use crate::text::Text;
 
 /// After this much processor time the remaining tasks wait for the next turn, and keys are read.
-const LONGEST_TURN: Duration = Duration::from_millis(20);
+const MAX_TURN: Duration = Duration::from_millis(20);
 
 /// The least time for which the loop sleeps on a script's account, so that none can make it spin.
-const SHORTEST_SLEEP: Duration = Duration::from_millis(10);
+const MIN_SLEEP: Duration = Duration::from_millis(10);
 
 /// Says where a file's syntax is wrong, without running it.
 pub fn check(file: &ScriptFile) -> Result<(), String> {
@@ -170,7 +170,7 @@ impl LuaScripts {
         if self.scripts.iter().all(Script::has_begun) {
             self.calls.drain(..).for_each(|call| start(&mut self.scripts, call, &mut turn));
         }
-        let (clock, ends_at) = (self.clock, (self.clock)() + LONGEST_TURN);
+        let (clock, ends_at) = (self.clock, (self.clock)() + MAX_TURN);
         for script in &mut self.scripts {
             script.begin(&mut turn);
             script.react(&mut turn);
@@ -190,7 +190,7 @@ impl LuaScripts {
     }
 
     pub fn poll_timeout(&self) -> Option<Instant> {
-        let earliest = self.last_step? + SHORTEST_SLEEP;
+        let earliest = self.last_step? + MIN_SLEEP;
         if self.is_stirred {
             return Some(earliest);
         }

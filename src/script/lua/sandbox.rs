@@ -10,8 +10,8 @@ use mlua::{Function, HookTriggers, Lua, LuaOptions, StdLib, Table, VmState};
 use crate::text::Text;
 
 /// Processor time between two waits. Unlike the wall clock, it stands still on a busy machine.
-const LONGEST_RUN: Duration = Duration::from_millis(200);
-const MOST_MEMORY: usize = 16 << 20;
+const MAX_RUN: Duration = Duration::from_millis(200);
+const MAX_MEMORY: usize = 16 << 20;
 
 /// Reading the clock is a system call.
 const LINES_BETWEEN_CHECKS: u32 = 32;
@@ -88,7 +88,7 @@ impl Sandbox {
         lua.set_global_hook(HookTriggers::EVERY_LINE, move |_, debug| {
             watching.check_line(debug.current_line(), clock)
         })?;
-        lua.set_memory_limit(MOST_MEMORY)?;
+        lua.set_memory_limit(MAX_MEMORY)?;
         let name = Text::clean(path.rsplit('/').next().unwrap_or(path)).to_string();
         Ok(Self { lua, name, host, guard, clock })
     }
@@ -102,7 +102,7 @@ impl Sandbox {
 
     /// Every entry into Lua goes through here.
     pub fn run<T>(&self, enter: impl FnOnce() -> mlua::Result<T>) -> Result<T, Fault> {
-        self.guard.ends_at.set((self.clock)() + LONGEST_RUN);
+        self.guard.ends_at.set((self.clock)() + MAX_RUN);
         match (enter(), self.guard.excess.take()) {
             (_, Some(excess)) => Err(self.excessive(excess)),
             (Ok(value), None) => Ok(value),
@@ -117,17 +117,17 @@ impl Sandbox {
 
     /// Whether what it holds on to leaves too little room to go on.
     pub fn is_bloated(&self) -> bool {
-        self.lua.gc_collect().is_err() || self.lua.used_memory() > MOST_MEMORY / 4
+        self.lua.gc_collect().is_err() || self.lua.used_memory() > MAX_MEMORY / 4
     }
 
     fn excessive(&self, excess: Excess) -> Fault {
         let cause = match excess {
             Excess::Time => format!(
                 "stopped after {} ms without a wait. A long loop needs a `game.wait` or a `game.send`",
-                LONGEST_RUN.as_millis()
+                MAX_RUN.as_millis()
             ),
             Excess::Memory => {
-                format!("stopped for needing over {} MB of memory", MOST_MEMORY >> 20)
+                format!("stopped for needing over {} MB of memory", MAX_MEMORY >> 20)
             }
         };
         Fault { text: format!("{}:{}: {cause}", self.name, self.line()), is_excess: true }

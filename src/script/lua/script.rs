@@ -10,11 +10,11 @@ use super::sandbox::{CpuClock, Fault, Sandbox};
 use super::task::{Deed, Progress, Task, Wait};
 use super::values::{to_lua, to_store};
 use crate::client::{Client, ScriptId};
-use crate::keymap::ScriptFile;
-use crate::profile::{Store, differences, update};
+use crate::game::profile::{Store, differences, update};
 use crate::protocol::message::Message;
+use crate::script::ScriptFile;
 
-const MOST_TASKS: usize = 200;
+const MAX_TASKS: usize = 200;
 
 pub struct Script {
     pub file: ScriptFile,
@@ -85,8 +85,8 @@ impl Script {
     ) -> Option<ScriptId> {
         let lua = &self.sandbox.lua;
         let made = self.sandbox.run(|| match self.tasks.len() {
-            MOST_TASKS.. => Err(mlua::Error::runtime(format!(
-                "{MOST_TASKS} of its functions are running already; Escape cancels them"
+            MAX_TASKS.. => Err(mlua::Error::runtime(format!(
+                "{MAX_TASKS} of its functions are running already; Escape cancels them"
             ))),
             _ => Ok((lua.create_thread(function)?, arguments.into_lua_multi(lua)?)),
         });

@@ -5,8 +5,8 @@ use mlua::{FromLuaMulti, Lua, LuaString, MultiValue, Thread, Value};
 use super::events::Cursor;
 use super::host::{Host, bounded};
 use super::sandbox::{Fault, Sandbox};
+use crate::action::Verb;
 use crate::client::{CommandQueue, ScriptId};
-use crate::keymap::action::Verb;
 use crate::protocol::item::Tag;
 
 /// What a task wants the interface to do for it.

@@ -7,10 +7,10 @@ use mlua::serde::SerializeOptions;
 use mlua::{Lua, LuaSerdeExt, Table, Value};
 use serde_json::Value as Json;
 
-use crate::profile::Store;
+use crate::game::profile::Store;
 
 /// In bytes, roughly as JSON.
-const LARGEST_STORE: usize = 64 << 10;
+const MAX_STORE_BYTES: usize = 64 << 10;
 const DEEPEST: usize = 32;
 
 pub fn to_lua(lua: &Lua, json: &Json) -> mlua::Result<Value> {
@@ -21,13 +21,13 @@ pub fn to_lua(lua: &Lua, json: &Json) -> mlua::Result<Value> {
 /// The error completes a sentence that begins with "it".
 pub fn to_store(store: Value) -> Result<Store, String> {
     match store {
-        Value::Table(table) => fields(&table, &mut { LARGEST_STORE }, 0),
+        Value::Table(table) => fields(&table, &mut { MAX_STORE_BYTES }, 0),
         _ => Err("is not a table".into()),
     }
 }
 
 fn spend(room: &mut usize, bytes: usize) -> Result<(), String> {
-    let full = || format!("holds more than {} KB", LARGEST_STORE >> 10);
+    let full = || format!("holds more than {} KB", MAX_STORE_BYTES >> 10);
     *room = room.checked_sub(bytes).ok_or_else(full)?;
     Ok(())
 }
@@ -60,7 +60,7 @@ fn to_json(value: Value, room: &mut usize, depth: usize) -> Result<Json, String>
         Value::Table(_) if depth > DEEPEST => return Err("holds a table inside itself".into()),
         Value::Table(table) => {
             let members = table.sequence_values().filter_map(Result::ok);
-            let members: Vec<Value> = members.take(LARGEST_STORE).collect();
+            let members: Vec<Value> = members.take(MAX_STORE_BYTES).collect();
             match !members.is_empty() && pairs(&table).nth(members.len()).is_none() {
                 true => members
                     .into_iter()

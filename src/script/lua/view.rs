@@ -2,16 +2,16 @@
 
 use serde_json::{Value, json};
 
-use crate::geometry::Point;
+use crate::game::travel::things_at;
 use crate::glyphs::{Glyphs, Sighting};
+use crate::protocol::geometry::Point;
 use crate::protocol::item::{Item, ItemFlags, Tag};
 use crate::protocol::message::{Channel, Message};
-use crate::state_json;
-use crate::travel::things_at;
 use crate::world::World;
+use crate::world::json;
 
 pub fn stats(world: &World) -> Value {
-    let mut stats = state_json::stats(world);
+    let mut stats = json::stats(world);
     stats["name"] = json!(world.player.name);
     stats["weight"] = json!(world.player.weight);
     stats
@@ -30,7 +30,7 @@ pub fn item(item: &Item) -> Value {
         ("unidentified", is(ItemFlags::UNIDENTIFIED)),
         ("unpaid", is(ItemFlags::UNPAID)),
     ];
-    state_json::item(item, flags.map(|(key, holds)| (key, holds.into())))
+    json::item(item, flags.map(|(key, holds)| (key, holds.into())))
 }
 
 pub fn items(world: &World, location: Tag) -> Value {

@@ -9,7 +9,7 @@ use super::screen::{Screen, counted_length, move_length};
 use crate::terminal::colour::Pen;
 
 /// Beyond this many, changes lie so close together that reading order is as good as any.
-const MOST_TO_ROUTE: usize = 120;
+const MAX_TO_ROUTE: usize = 120;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Tool {
@@ -148,7 +148,7 @@ pub fn by_pen(edits: &[Edit], screen: &Screen) -> Vec<Edit> {
     // A blank needs no pen of its own, so it goes along with its neighbour.
     let belongs = |edit: &Edit, next: &Edit| {
         let is_adjacent = edit.y == next.y && next.x - edit.x - edit.width <= 1;
-        next.cell.is_blank() && (is_adjacent || edits.len() > 4 * MOST_TO_ROUTE)
+        next.cell.is_blank() && (is_adjacent || edits.len() > 4 * MAX_TO_ROUTE)
             || is_adjacent && next.cell.pen == edit.cell.pen
     };
     let (mut blanks, mut runs): (Vec<&[Edit]>, Vec<&[Edit]>) =
@@ -164,7 +164,7 @@ pub fn by_pen(edits: &[Edit], screen: &Screen) -> Vec<Edit> {
         left.reverse();
         while !left.is_empty() {
             let nearest = |runs: &[&[Edit]]| {
-                let window = runs.iter().enumerate().rev().take(MOST_TO_ROUTE);
+                let window = runs.iter().enumerate().rev().take(MAX_TO_ROUTE);
                 window
                     .map(|(index, run)| (move_length(cursor, (run[0].x, run[0].y)), index))
                     .min_by_key(|&(length, _)| length)

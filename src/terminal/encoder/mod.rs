@@ -27,7 +27,7 @@ const WORTH_SYNCHRONISING: usize = 1_000;
 const BYTES_AN_EDIT: usize = 3;
 
 /// However short bytes are, so that a frame always ends.
-const FEWEST_EDITS: usize = 8;
+const MIN_EDITS: usize = 8;
 
 /// What the terminal is known to have.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -41,19 +41,19 @@ pub struct Abilities {
 
 /// What the drawing side knows about a frame. With the default, the frame still comes out right.
 #[derive(Clone, Debug, Default)]
-pub struct Advice {
+pub struct FrameHints {
     /// All that may differ from the last frame, if that is known. None of it cuts a wide character.
     pub changed: Option<Vec<Rect>>,
     pub cursor: Option<Position>,
     pub shifts: Vec<Shift>,
     /// When bytes are short, what is in or near these goes first.
     pub urgent: Vec<Rect>,
-    pub lenience: Lenience,
+    pub deferrable: Deferrable,
 }
 
 /// Where a cell that has only faded may be left as it is until a later frame.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Lenience {
+pub struct Deferrable {
     pub area: Rect,
     /// What a faded cell looks like.
     pub faded: Style,
@@ -84,7 +84,7 @@ impl Encoder {
     pub fn encode(
         &mut self,
         frame: &Buffer,
-        advice: &Advice,
+        advice: &FrameHints,
         budget: Option<usize>,
         out: &mut Vec<u8>,
     ) -> bool {
@@ -116,7 +116,7 @@ impl Encoder {
         let (mut edits, bytes) = cheapest_order(&mut screen, edits);
         // The budget is for the edits alone: a shift without its repairs leaves a torn picture.
         let fitting = budget
-            .map_or(usize::MAX, |budget| (edits.len() * budget / bytes.max(1)).max(FEWEST_EDITS));
+            .map_or(usize::MAX, |budget| (edits.len() * budget / bytes.max(1)).max(MIN_EDITS));
         let is_whole = fitting >= edits.len();
         if !is_whole {
             let urgent = most_urgent(edits, fitting, &advice.urgent, &screen.grid);
@@ -141,8 +141,8 @@ impl Encoder {
         is_whole
     }
 
-    fn edits(&self, screen: &Screen, advice: &Advice) -> Vec<Edit> {
-        let Lenience { area, faded, both_ways } = advice.lenience;
+    fn edits(&self, screen: &Screen, advice: &FrameHints) -> Vec<Edit> {
+        let Deferrable { area, faded, both_ways } = advice.deferrable;
         let faded = Pen::of(Cell::default().set_style(faded), self.depth);
         edits::between(&screen.grid, &self.wanted, self.abilities, |place, old, new| {
             let is_highlighted =

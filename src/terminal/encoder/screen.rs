@@ -42,7 +42,7 @@ fn absolute_length((x, y): (u16, u16)) -> usize {
     if x == 0 { counted_length(y + 1) } else { 4 + digits(y + 1) + digits(x + 1) }
 }
 
-/// Near enough, for choosing what to draw next.
+/// RelayClient enough, for choosing what to draw next.
 pub fn move_length(from: (u16, u16), to: (u16, u16)) -> usize {
     (vertical_length(from.1, to.1) + horizontal_length(from.0, to.0)).min(absolute_length(to))
 }

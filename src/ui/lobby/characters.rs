@@ -4,9 +4,9 @@ use ratatui::text::Span;
 
 use super::upkeep::Chore;
 use super::{draw_error, frame, label};
+use crate::action::{Action, Motion, Panel};
 use crate::client::Client;
 use crate::keymap::Mode;
-use crate::keymap::action::{Action, Motion, Panel};
 use crate::protocol::account::{Character, Failure};
 use crate::ui::widgets::selection::Selection;
 use crate::ui::widgets::{Canvas, after, row};

@@ -5,10 +5,10 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::{draw_error, frame, label};
+use crate::action::{Action, Motion};
 use crate::client::creation::Draft;
 use crate::client::{Client, check_name};
 use crate::keymap::Mode;
-use crate::keymap::action::{Action, Motion};
 use crate::protocol::account::Failure;
 use crate::protocol::info::Origin;
 use crate::text::Text;

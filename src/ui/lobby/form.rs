@@ -4,8 +4,8 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 
 use super::{draw_error, label};
+use crate::action::{Action, Motion};
 use crate::client::check_name;
-use crate::keymap::action::{Action, Motion};
 use crate::text::Secret;
 use crate::ui::Input;
 use crate::ui::widgets::field::Field;

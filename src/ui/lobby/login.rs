@@ -4,9 +4,9 @@ use ratatui::text::Span;
 
 use super::form::{Form, Pressed, password_field};
 use super::{Credentials, draw_progress, frame, is_about_password};
+use crate::action::{Action, Motion, Panel};
 use crate::client::{Client, Phase};
 use crate::keymap::Mode;
-use crate::keymap::action::{Action, Motion, Panel};
 use crate::protocol::account::Failure;
 use crate::ui::widgets::field::Field;
 use crate::ui::widgets::{Canvas, after, prose, row};

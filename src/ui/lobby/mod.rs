@@ -15,9 +15,9 @@ pub use screen::Lobby;
 
 use super::style;
 use super::widgets::{Canvas, after, prose, row};
+use crate::action::Action;
 use crate::client::Client;
 use crate::keymap::Mode;
-use crate::keymap::action::Action;
 use crate::protocol::account::Failure;
 use crate::text::{Secret, Text};
 

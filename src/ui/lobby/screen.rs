@@ -6,12 +6,12 @@ use super::login::Login;
 use super::start::Start;
 use super::upkeep::Upkeep;
 use super::{Credentials, answering, draw_loading};
-use crate::address::Address;
+use crate::action::Action;
 use crate::client::{Client, LoginMethod, Phase};
 use crate::keymap::Mode;
-use crate::keymap::action::Action;
-use crate::metaserver::Listing;
 use crate::protocol::account::Failure;
+use crate::protocol::address::Address;
+use crate::protocol::metaserver::Listing;
 use crate::ui::widgets::Canvas;
 use crate::ui::{Context, Input, Intent, Session, Target};
 

@@ -5,11 +5,11 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::{draw_error, frame, label};
-use crate::address::Address;
+use crate::action::{Action, Motion};
+use crate::game::profile::Profile;
 use crate::keymap::Mode;
-use crate::keymap::action::{Action, Motion};
-use crate::metaserver::Listing;
-use crate::profile::Profile;
+use crate::protocol::address::Address;
+use crate::protocol::metaserver::Listing;
 use crate::text::Text;
 use crate::ui::widgets::field::Field;
 use crate::ui::widgets::selection::Selection;

@@ -2,8 +2,8 @@
 
 use super::form::{Form, password_field};
 use super::{frame, is_about_password};
+use crate::action::{Action, Motion};
 use crate::keymap::Mode;
-use crate::keymap::action::{Action, Motion};
 use crate::protocol::account::Failure;
 use crate::ui::widgets::Canvas;
 use crate::ui::widgets::field::Field;

@@ -3,7 +3,7 @@
 use ratatui::text::Line;
 
 use super::{Row, Source, lettered, run_command};
-use crate::keymap::action::Verb;
+use crate::action::Verb;
 use crate::protocol::item::Tag;
 use crate::protocol::spell::{Spell, SpellArgument};
 use crate::protocol::stats::Stat;

@@ -4,9 +4,9 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
 use super::{Picker, Row};
+use crate::action::Action;
 use crate::glyphs::Glyphs;
 use crate::keymap::Mode;
-use crate::keymap::action::Action;
 use crate::ui::style;
 use crate::ui::widgets::{Canvas, after, item, prose, row};
 use crate::world::World;

@@ -3,8 +3,8 @@
 use ratatui::text::Line;
 
 use super::{Row, Source, letter};
+use crate::action::{Action, Panel, Verb};
 use crate::glyphs::{Glyph, Glyphs};
-use crate::keymap::action::{Action, Panel, Step, Verb};
 use crate::protocol::item::{Item, ItemFlags, Tag};
 use crate::protocol::request::Act;
 use crate::protocol::stats::Stat;
@@ -288,9 +288,9 @@ impl Source for Items {
         match (verb, items.first().map(|item| item.kind)) {
             (Verb::Lock | Verb::Open | Verb::Take | Verb::Put | Verb::Drop, _) => Outcome::Stay,
             (Verb::Inscribe, Some(BOOK)) => {
-                Outcome::Perform(Step::Action(Action::Command("use_skill inscription ".into())))
+                Outcome::Perform(Action::Command("use_skill inscription ".into()))
             }
-            (Verb::Inscribe, _) => Outcome::Perform(Step::Action(Action::Open(Panel::Inscription))),
+            (Verb::Inscribe, _) => Outcome::Perform(Action::Open(Panel::Inscription)),
             _ => Outcome::Asked,
         }
     }

@@ -1,7 +1,7 @@
 //! Quests and knowledge.
 
 use super::{Row, Source, lettered, run_command};
-use crate::keymap::action::Verb;
+use crate::action::Verb;
 use crate::ui::Context;
 use crate::ui::outcome::Outcome;
 use crate::ui::widgets::pager::Pager;

@@ -28,9 +28,9 @@ use super::widgets::count::Count;
 use super::widgets::field::Field;
 use super::widgets::selection::Selection;
 use super::{Context, Input};
+use crate::action::{Action, Verb};
 use crate::glyphs::{Glyph, Glyphs};
 use crate::keymap::Mode;
-use crate::keymap::action::{Action, Verb};
 use crate::world::World;
 
 #[derive(Default)]

@@ -1,8 +1,9 @@
 //! Every action and common server command, found by any part of its name or purpose.
 
 use super::{Row, Source, run_command};
-use crate::keymap::action::{Step, Verb, play_actions};
-use crate::keymap::{Keymap, Mode, SERVER_COMMANDS};
+use crate::action::SERVER_COMMANDS;
+use crate::action::{Action, Verb, play_actions};
+use crate::keymap::{Keymap, Mode};
 use crate::ui::Context;
 use crate::ui::outcome::Outcome;
 use crate::world::World;
@@ -15,7 +16,7 @@ pub struct Palette {
 impl Palette {
     pub fn new(keymap: &Keymap) -> Self {
         let actions = play_actions().map(|spec| {
-            let needs_argument = Step::parse(spec.name).is_err();
+            let needs_argument = Action::parse(spec.name).is_err();
             (format!("{}{}", spec.name, if needs_argument { " " } else { "" }), spec.help)
         });
         let commands = SERVER_COMMANDS.iter().map(|&(command, help)| (command.to_owned(), help));
@@ -25,7 +26,7 @@ impl Palette {
                 text == command
                     || (command.ends_with(' ')
                         && text.starts_with(&command)
-                        && Step::parse(&command).is_err())
+                        && Action::parse(&command).is_err())
             };
             let key = bindings
                 .iter()

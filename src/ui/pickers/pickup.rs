@@ -1,7 +1,7 @@
 //! Automatic pickup, as a checklist over the bits that the `pickup` command takes.
 
 use super::{Row, Source, lettered};
-use crate::keymap::action::{Action, Verb};
+use crate::action::{Action, Verb};
 use crate::ui::Context;
 use crate::ui::outcome::Outcome;
 use crate::world::World;

@@ -1,8 +1,8 @@
 //! All that was in view when the list was opened, to travel to.
 
 use super::{Row, Source, lettered};
+use crate::action::Verb;
 use crate::glyphs::{Class, Glyph, Glyphs, Sighting};
-use crate::keymap::action::Verb;
 use crate::ui::Context;
 use crate::ui::outcome::Outcome;
 use crate::ui::widgets::item;

@@ -3,12 +3,12 @@
 //! Moving the camera costs far more bytes than a step within its picture. So it rests while the
 //! player is inside a dead zone, and recentres only when the player leaves it.
 
-use crate::config::CameraMode;
-use crate::geometry::{Extent, Point};
+use crate::cli::config::CameraMode;
+use crate::protocol::geometry::{Extent, Point};
 
 /// The tiles that are always in sight beyond the player, if the pane has room for them.
 const CLEARANCE: u16 = 6;
-const LEAST_CLEARANCE: u16 = 4;
+const MIN_CLEARANCE: u16 = 4;
 
 /// A creature this near is never left outside the pane for the sake of bytes.
 const NEARBY: u32 = 8;
@@ -25,7 +25,7 @@ pub struct Camera {
 /// How far from the pane's centre the player may go along one side.
 pub fn dead_zone(side: u16) -> u16 {
     let half = side.saturating_sub(1) / 2;
-    half.saturating_sub((half / 2).clamp(LEAST_CLEARANCE, CLEARANCE))
+    half.saturating_sub((half / 2).clamp(MIN_CLEARANCE, CLEARANCE))
 }
 
 /// Where along one side the centre belongs, counted from the player.

@@ -3,12 +3,12 @@
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
+use crate::action::SERVER_COMMANDS;
+use crate::action::{Action, Motion, play_actions, split_line};
 use crate::client::TooLong;
-use crate::keymap::SERVER_COMMANDS;
-use crate::keymap::action::{Action, Motion, Step, play_actions, split_line};
-use crate::profile::Change;
+use crate::game::profile::Change;
 use crate::protocol::item::{Item, Tag};
-use crate::protocol::request::{LONGEST_COMMAND, may_hold_password, password_command};
+use crate::protocol::request::{MAX_COMMAND_LEN, may_hold_password, password_command};
 use crate::ui::outcome::Outcome;
 use crate::ui::widgets::field::Field;
 use crate::ui::widgets::{Canvas, after};
@@ -129,7 +129,7 @@ impl CommandLine {
 }
 
 /// A typed line is divided at `;` as in the GTK client, but never inside what is said or written.
-fn steps(line: &str) -> Result<Vec<Step>, String> {
+fn steps(line: &str) -> Result<Vec<Action>, String> {
     let is_prose = |part: &str| {
         let part = part.trim_start().to_lowercase();
         password_command(&part).is_some() || PROSE.iter().any(|start| part.starts_with(start))
@@ -141,11 +141,11 @@ fn steps(line: &str) -> Result<Vec<Step>, String> {
         }
         (parts, _) => parts,
     };
-    let step = |(index, part): (usize, &str)| match Step::parse(part) {
-        Ok(Step::Server(text)) if text.len() > LONGEST_COMMAND => {
+    let step = |(index, part): (usize, &str)| match Action::parse(part) {
+        Ok(Action::Send(text)) if text.len() > MAX_COMMAND_LEN => {
             Err(TooLong::Command(text.len()).to_string())
         }
-        Ok(Step::Action(action)) if index > 0 && action.reaches_outside() => {
+        Ok(action) if index > 0 && action.reaches_outside() => {
             Err(format!("`{part}` must begin its line."))
         }
         parsed => parsed.map_err(|usage| format!("Not understood: {usage}.")),

@@ -8,12 +8,12 @@ use ratatui::text::{Line, Span};
 
 use super::layout::{Layout, VITALS_ROWS};
 use super::{Focus, Play, log, side};
+use crate::action::{Action, Motion, Panel, Verb};
 use crate::client::Client;
-use crate::geometry::{Direction, Extent, Point};
 use crate::glyphs::{Class, Glyph, Scene, Sighting};
 use crate::keymap::Mode;
-use crate::keymap::action::{Action, Motion, Panel, Verb};
-use crate::terminal::{Lenience, Shift};
+use crate::protocol::geometry::{Direction, Extent, Point};
+use crate::terminal::{Deferrable, Shift};
 use crate::ui::style;
 use crate::ui::widgets::{Canvas, after, row};
 use crate::world::World;
@@ -168,7 +168,7 @@ impl Play {
         if origin != last.origin {
             let Point { x, y } = last.origin - origin;
             let by = Some(Offset { x: x.saturating_mul(2), y });
-            canvas.advice.shifts.push(Shift { area: layout.map.intersection(last.map), by });
+            canvas.frame_hints.shifts.push(Shift { area: layout.map.intersection(last.map), by });
         }
         let mut listed = self.in_view.arrange(scene.sightings());
         listed.retain(|seen| {
@@ -186,10 +186,11 @@ impl Play {
         side::draw_status(canvas, layout, &self.signs.status);
 
         let player = self.clickable.tile_area(world.map.player());
-        canvas.advice.urgent.extend([player, Rect { height: VITALS_ROWS, ..layout.side }]);
+        canvas.frame_hints.urgent.extend([player, Rect { height: VITALS_ROWS, ..layout.side }]);
         if self.fading.can_wait(self.frugal) {
             let faded = style::glyph(self.glyphs.remembered());
-            canvas.advice.lenience = Lenience { area: layout.map, faded, both_ways: self.frugal };
+            canvas.frame_hints.deferrable =
+                Deferrable { area: layout.map, faded, both_ways: self.frugal };
         }
 
         if let Focus::Overview(overview) = &mut self.focus {

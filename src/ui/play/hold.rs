@@ -6,8 +6,8 @@
 use std::time::{Duration, Instant};
 
 use crate::client::{Batch, Latch};
-use crate::geometry::Direction;
-use crate::key::{Code, Key, Stroke};
+use crate::protocol::geometry::Direction;
+use crate::terminal::key::{Code, Key, Stroke};
 use crate::ui::{Cause, Context};
 
 /// Keyboards repeat faster than this, and fingers do not.

@@ -6,7 +6,7 @@
 use crate::glyphs::{Class, Sighting};
 use crate::text::Text;
 
-const MOST_EXITS: usize = 3;
+const MAX_EXITS: usize = 3;
 
 #[derive(Default)]
 pub struct InView {
@@ -23,17 +23,17 @@ impl InView {
         let exits = || of(&[Class::Exit, Class::Building, Class::Scenery]);
         let mut nearest: Vec<&Text> = Vec::new();
         for exit in exits() {
-            if nearest.len() < 2 * MOST_EXITS && !nearest.contains(&&exit.name) {
+            if nearest.len() < 2 * MAX_EXITS && !nearest.contains(&&exit.name) {
                 nearest.push(&exit.name);
             }
         }
         // An exit keeps its row while it is anywhere near, unless the very nearest needs one.
         let rank =
             |name: &Text| nearest.iter().position(|near| *near == name).unwrap_or(usize::MAX);
-        for (place, &newcomer) in nearest.iter().enumerate().take(MOST_EXITS) {
+        for (place, &newcomer) in nearest.iter().enumerate().take(MAX_EXITS) {
             if self.exits.contains(newcomer) {
                 continue;
-            } else if self.exits.len() < MOST_EXITS {
+            } else if self.exits.len() < MAX_EXITS {
                 self.exits.push(newcomer.clone());
             } else if let Some(farthest) = self.exits.iter_mut().max_by_key(|name| rank(name))
                 && (place == 0 || rank(farthest) == usize::MAX)
@@ -55,8 +55,8 @@ impl InView {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::geometry::Point;
     use crate::glyphs::Glyph;
+    use crate::protocol::geometry::Point;
 
     /// Capitals are creatures, digits are items, and the rest are exits.
     fn arrange(list: &mut InView, nearest_first: &str) -> String {

@@ -2,11 +2,11 @@
 
 use ratatui::text::{Line, Span};
 
-use crate::geometry::Point;
+use crate::action::{Action, Motion, Verb};
+use crate::game::travel::things_at;
 use crate::glyphs::Glyphs;
-use crate::keymap::action::{Action, Motion, Verb};
+use crate::protocol::geometry::Point;
 use crate::protocol::request::Act;
-use crate::travel::things_at;
 use crate::ui::outcome::Outcome;
 use crate::ui::widgets::item;
 use crate::ui::{Context, style};

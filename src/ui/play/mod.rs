@@ -40,18 +40,18 @@ use super::widgets::count::Count;
 use super::widgets::pager::Pager;
 use super::widgets::prose;
 use super::{Cause, Context, Input, Intent};
+use crate::action::Action;
+use crate::cli::config::{Alerts, CameraMode};
 use crate::client::Latch;
-use crate::config::{Alerts, CameraMode};
-use crate::geometry::Direction;
+use crate::game::travel::{Goal, Progress, Travel};
 use crate::glyphs::Glyphs;
 use crate::keymap::Mode;
-use crate::keymap::action::{Action, Step};
+use crate::protocol::geometry::Direction;
 use crate::protocol::message::{Channel, Message, Topic};
 use crate::terminal::Link;
 use crate::text::Text;
-use crate::travel::{Goal, Progress, Travel};
 
-const MOST_COUNTED_STEPS: u32 = 100;
+const MAX_COUNTED_STEPS: u32 = 100;
 
 /// What has the keys while no dialog is open.
 enum Focus {
@@ -187,7 +187,7 @@ impl Play {
             (&Action::Move(direction), None) => self.walk(direction, context),
             (&Action::Hold(latch, None), _) => self.armed = Some(latch),
             (&Action::Count(digit), _) => match self.reading.reply(digit).filter(|_| self.count.label().is_none()) {
-                Some(word) => return Outcome::Perform(Step::Server(Text::clean(&format!("say {word}")))),
+                Some(word) => return Outcome::Perform(Action::Send(Text::clean(&format!("say {word}")))),
                 None => self.count.push(digit),
             },
             (Action::Command(text), _) => self.focus = Focus::Command(CommandLine::new(text)),
@@ -218,7 +218,7 @@ impl Play {
     }
 
     fn walk(&mut self, direction: Direction, context: &mut Context) {
-        let steps = self.act(context).clamp(1, MOST_COUNTED_STEPS);
+        let steps = self.act(context).clamp(1, MAX_COUNTED_STEPS);
         for _ in 0..steps {
             context.record(direction.name(), 0);
             context.send(direction.name(), 0);

@@ -3,9 +3,9 @@
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 
-use crate::geometry::{Extent, Point};
+use crate::action::Action;
 use crate::glyphs::{Glyph, Glyphs};
-use crate::keymap::action::Action;
+use crate::protocol::geometry::{Extent, Point};
 use crate::protocol::magic_map::{MagicMap, Square};
 use crate::ui::style;
 use crate::ui::widgets::Canvas;

@@ -14,10 +14,10 @@ use crate::world::messages::Entry;
 const ANSWER_WINDOW: Duration = Duration::from_secs(5);
 /// A long answer comes as many messages. A gap of more than the server's tick means that it is whole.
 const ANSWER_GAP: Duration = Duration::from_millis(150);
-const LONGEST_ANSWER: usize = 5_000;
+const MAX_ANSWER_LEN: usize = 5_000;
 
-const MOST_REPLIES: usize = 9;
-const MOST_TELLS: usize = 2;
+const MAX_REPLIES: usize = 9;
+const MAX_TELLS: usize = 2;
 
 /// A question that the player has put, and the answer so far.
 struct Asked {
@@ -94,11 +94,11 @@ impl Reading {
             if self.replies.last().is_some_and(|&(last, _)| last + 1 != serial) {
                 self.replies.clear();
             }
-            self.replies.extend((self.replies.len() < MOST_REPLIES).then_some((serial, word)));
+            self.replies.extend((self.replies.len() < MAX_REPLIES).then_some((serial, word)));
         }
         if let Some(asked) = &mut self.asked
             && now < asked.until
-            && asked.lines.len() < LONGEST_ANSWER
+            && asked.lines.len() < MAX_ANSWER_LEN
             && can_be_an_answer(message.topic, asked.about_quests)
         {
             asked.lines.extend(prose::message(&entry));
@@ -108,7 +108,7 @@ impl Reading {
         let is_tell = message.topic == Topic::TELL && !message.plain_text().starts_with("You ");
         if is_tell {
             self.tells.push_back(entry);
-            self.tells.drain(..self.tells.len().saturating_sub(MOST_TELLS));
+            self.tells.drain(..self.tells.len().saturating_sub(MAX_TELLS));
         }
         is_tell
     }

@@ -3,8 +3,8 @@
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
+use crate::action::Action;
 use crate::keymap::Mode;
-use crate::keymap::action::Action;
 use crate::script::Scripts;
 use crate::text::Text;
 use crate::ui::style;

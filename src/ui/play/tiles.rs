@@ -2,8 +2,8 @@
 
 use ratatui::layout::Rect;
 
-use crate::geometry::Point;
 use crate::glyphs::{Glyph, Scene};
+use crate::protocol::geometry::Point;
 use crate::ui::style;
 use crate::ui::widgets::Canvas;
 

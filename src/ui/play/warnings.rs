@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::config::Alerts;
+use crate::cli::config::Alerts;
 use crate::protocol::message::{Message, Topic};
 use crate::protocol::stats::Stat;
 use crate::world::World;

@@ -4,7 +4,7 @@ use ratatui::layout::{Position, Rect};
 use tui_input::InputRequest;
 
 use super::Canvas;
-use crate::keymap::action::Action;
+use crate::action::Action;
 use crate::text::Text;
 use crate::ui::Input;
 
@@ -61,8 +61,8 @@ impl Field {
         ratatui::widgets::Widget::render(paragraph, area, canvas.buffer);
         if focused {
             let x = area.x.saturating_add(columns(input.visual_cursor().saturating_sub(scroll)));
-            canvas.advice.cursor = Some(Position::new(x, area.y));
-            canvas.advice.urgent.push(area);
+            canvas.frame_hints.cursor = Some(Position::new(x, area.y));
+            canvas.frame_hints.urgent.push(area);
         }
     }
 }

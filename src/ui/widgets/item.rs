@@ -2,8 +2,8 @@
 
 use ratatui::text::{Line, Span};
 
-use crate::geometry::Point;
 use crate::glyphs::{Glyph, Glyphs};
+use crate::protocol::geometry::Point;
 use crate::protocol::item::{Item, ItemFlags};
 use crate::ui::style;
 use crate::world::faces::{Faces, Sprite};

@@ -16,14 +16,14 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Clear, Widget};
 
 use super::style;
-use crate::keymap::action::Action;
+use crate::action::Action;
 use crate::keymap::{Keymap, Mode};
-use crate::terminal::{Advice, Shift};
+use crate::terminal::{FrameHints, Shift};
 
 /// What a frame is drawn on. It still holds the last one. Drawing outside it is ignored.
 pub struct Canvas<'a> {
     pub buffer: &'a mut Buffer,
-    pub advice: Advice,
+    pub frame_hints: FrameHints,
     pub keymap: &'a Keymap,
     pub panes: &'a mut Panes,
 }
@@ -42,7 +42,7 @@ pub fn after(area: Rect, columns: u16, rows: u16) -> Rect {
 impl Canvas<'_> {
     /// Tells the encoder that the rows of `area` may have moved up or down.
     pub fn may_scroll(&mut self, area: Rect) {
-        self.advice
+        self.frame_hints
             .shifts
             .push(Shift { area: Rect { x: 0, width: self.buffer.area.width, ..area }, by: None });
     }

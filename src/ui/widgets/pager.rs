@@ -4,8 +4,8 @@ use ratatui::layout::Rect;
 use ratatui::text::Line;
 
 use super::{Canvas, after, prose, row};
+use crate::action::{Action, Motion};
 use crate::keymap::Mode;
-use crate::keymap::action::{Action, Motion};
 use crate::ui::style;
 
 pub struct Pager {

@@ -24,7 +24,7 @@ impl Canvas<'_> {
     pub fn wipe(&mut self) {
         self.buffer.reset();
         *self.panes = Panes::default();
-        self.advice.changed = None;
+        self.frame_hints.changed = None;
     }
 
     /// Begins a frame of panes. Says whether they lie otherwise than before, so that all is blank.
@@ -34,7 +34,7 @@ impl Canvas<'_> {
         if is_new {
             self.wipe();
         } else {
-            self.advice.changed = Some(Vec::new());
+            self.frame_hints.changed = Some(Vec::new());
         }
         self.panes.arrangement = arrangement;
         is_new
@@ -60,6 +60,6 @@ impl Canvas<'_> {
 
     /// Tells the encoder of cells that are changed outside a renewed pane.
     pub fn touch(&mut self, area: Rect) {
-        self.advice.changed.iter_mut().for_each(|changed| changed.push(area));
+        self.frame_hints.changed.iter_mut().for_each(|changed| changed.push(area));
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::keymap::action::Motion;
+use crate::action::Motion;
 
 #[derive(Clone, Debug, Default)]
 pub struct Selection {

@@ -85,7 +85,7 @@ fn hundred_cuts_lose_no_message_or_saved_value_and_repeat_no_command() {
     vera.settles();
     assert_eq!(heard(&vera, "typed"), Vec::from_iter(1..=typed));
     assert_eq!(heard(&vera, "scripted"), Vec::from_iter(1..=recited));
-    assert_eq!(stage.host.holders().len(), 1);
+    assert_eq!(stage.host.daemons().len(), 1);
 
     stage.change_machines(vera);
     stage.install_lua(COUNTER);

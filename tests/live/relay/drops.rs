@@ -75,7 +75,7 @@ fn hold_expires_leaves_nothing_behind_and_the_player_is_told() {
     let stage = Stage::set();
     stage.home.configure("hold-time = 1");
     let (mut vera, tap) = stage.tapped_vera();
-    assert_eq!((stage.host.holders().len(), stage.host.sockets().len()), (1, 1));
+    assert_eq!((stage.host.daemons().len(), stage.host.sockets().len()), (1, 1));
     stage.strand();
     vera.sees(OUT_OF_TOUCH);
     wait_until("the relay to leave the server", || tap.traffic().is_closed);
@@ -100,7 +100,7 @@ fn closing_the_terminal_ends_the_relay_at_once() {
 fn killed_holder_is_reported_and_its_socket_is_swept() {
     let stage = Stage::set();
     let mut vera = stage.vera();
-    assert!(kill(&stage.host.sshd.home, "relay-holder"));
+    assert!(kill(&stage.host.sshd.home, "relay-daemon"));
     vera.sees("no longer holds the game");
     stage.wait_for_no_relay();
 }
@@ -114,5 +114,5 @@ fn leaving_while_the_link_is_being_redialled_does_not_hang() {
     stage.strand();
     assert!(vera.sees(OUT_OF_TOUCH).types("\x03").ends().success());
     assert_eq!(processes(&stage.home, "ssh"), []);
-    assert_eq!(stage.host.holders().len(), 1, "nobody could tell it to end");
+    assert_eq!(stage.host.daemons().len(), 1, "nobody could tell it to end");
 }

@@ -15,14 +15,14 @@ const NOBODY: u32 = 65534;
 fn game_is_resumed_after_the_runtime_folder_has_vanished() {
     let stage = Stage::set();
     let mut vera = stage.vera();
-    let holders = stage.host.holders();
-    assert_eq!(holders.len(), 1);
+    let daemons = stage.host.daemons();
+    assert_eq!(daemons.len(), 1);
     stage.strand();
     vera.sees(OUT_OF_TOUCH);
     fs::remove_dir_all(stage.host.sshd.runtime_folder()).unwrap();
     stage.host.proxy.bar(false);
     says(&mut vera, "still here");
-    assert_eq!(stage.host.holders(), holders);
+    assert_eq!(stage.host.daemons(), daemons);
 }
 
 fn open_to_all(path: &Path) {

@@ -59,7 +59,7 @@ impl Stage {
     }
 
     fn wait_for_no_relay(&self) {
-        wait_until("the holder to end", || self.host.holders().is_empty());
+        wait_until("the daemon to end", || self.host.daemons().is_empty());
         assert_eq!(self.host.sockets(), [] as [std::path::PathBuf; 0]);
     }
 

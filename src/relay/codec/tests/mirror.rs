@@ -73,13 +73,13 @@ impl Link {
                 }
                 assert!(screen.packets(&self.client).is_empty());
             }
-            Piece::Down(Down::News(News::Packet(bytes))) => match bytes[..] {
+            Piece::Message(ServerMessage::Event(ServerEvent::Packet(bytes))) => match bytes[..] {
                 [width, height] => {
                     self.client.confirm_view(Extent::new(width.into(), height.into()))
                 }
                 _ => self.client.enter_new_map(),
             },
-            Piece::Down(other) => panic!("{other:?} was never sent"),
+            Piece::Message(other) => panic!("{other:?} was never sent"),
         }
     }
 }
@@ -151,7 +151,7 @@ fn any_event() -> impl Strategy<Value = Event> {
 fn look(map: &Map, is_hidden: impl Fn(Point) -> bool) -> Vec<MapChange> {
     let cells = map.view().points().flat_map(|offset| {
         let place = map.view_origin() + offset;
-        let [a, b, c, d, ..] = crate::relay::message::hash(format!("{place:?}").as_bytes());
+        let [a, b, c, d, ..] = crate::relay::wire::hash(format!("{place:?}").as_bytes());
         let faces = [[a, b], [c, d]].map(|bytes| u16::from_le_bytes(bytes) % 5000 + 10);
         let faces = if is_hidden(place) { [0; 2] } else { faces };
         [0, 1].map(|layer| put(offset.x, offset.y, layer, faces[usize::from(layer)]))

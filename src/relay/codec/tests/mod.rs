@@ -6,14 +6,14 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 
 use super::*;
-use crate::geometry::{Extent, Point};
+use crate::protocol::geometry::{Extent, Point};
 use crate::protocol::map::{CellChange, MapChange, Sprite};
-use crate::relay::message::Block;
+use crate::relay::wire::Block;
 use crate::testing::seeded;
 use crate::world::faces::Faces;
 
-fn packet(bytes: &[u8]) -> Down {
-    Down::News(News::Packet(bytes.to_vec()))
+fn packet(bytes: &[u8]) -> ServerMessage {
+    ServerMessage::Event(ServerEvent::Packet(bytes.to_vec()))
 }
 
 fn put(x: i32, y: i32, layer: u8, word: u16) -> MapChange {
@@ -42,9 +42,9 @@ fn receive(decoder: &mut Decoder, bytes: &[u8]) -> Result<Vec<Piece>> {
     Ok(pieces)
 }
 
-fn assert_round_trip(encoder: &mut Encoder, decoder: &mut Decoder, down: Down) {
+fn assert_round_trip(encoder: &mut Encoder, decoder: &mut Decoder, down: ServerMessage) {
     encoder.push(&down);
-    assert_eq!(receive(decoder, &encoder.frame()), Ok(vec![Piece::Down(down)]));
+    assert_eq!(receive(decoder, &encoder.frame()), Ok(vec![Piece::Message(down)]));
 }
 
 /// The first face of the built-in atlas.
@@ -52,7 +52,7 @@ fn known_face() -> Vec<u8> {
     face_rows::expand(&mut Reader::new(&[9, 0, 17])).unwrap()
 }
 
-fn any_down() -> impl Strategy<Value = Down> {
+fn any_down() -> impl Strategy<Value = ServerMessage> {
     let altered_face = (0..known_face().len(), 0..3u8).prop_map(|(index, bits)| {
         let mut face = known_face();
         face[index] ^= bits;
@@ -63,8 +63,8 @@ fn any_down() -> impl Strategy<Value = Down> {
         6 => vec(any::<u8>(), 0..40).prop_map(|bytes| packet(&bytes)),
         1 => (any::<u8>(), 1020..1030usize).prop_map(|(byte, size)| packet(&vec![byte; size])),
         2 => altered_face,
-        1 => any::<u64>().prop_map(Down::Received),
-        1 => any::<u16>().prop_map(|place| Down::News(News::Info(Block::Cached(place)))),
+        1 => any::<u64>().prop_map(ServerMessage::Received),
+        1 => any::<u16>().prop_map(|place| ServerMessage::Event(ServerEvent::Info(Block::Cached(place)))),
     ]
 }
 
@@ -84,7 +84,7 @@ proptest! {
             bytes.extend(encoder.frame());
         }
         let reads = bytes.chunks(read_size).flat_map(|read| receive(&mut decoder, read).unwrap());
-        let sent: Vec<_> = frames.into_iter().flatten().map(Piece::Down).collect();
+        let sent: Vec<_> = frames.into_iter().flatten().map(Piece::Message).collect();
         prop_assert_eq!(reads.collect::<Vec<_>>(), sent);
     }
 }
@@ -122,7 +122,7 @@ fn packet_that_only_counts_up_costs_a_few_bytes() {
 
 #[test]
 fn large_frame_that_does_not_shrink_arrives_whole() {
-    let noise = (0..100_000u32).flat_map(|n| crate::relay::message::hash(&n.to_le_bytes()));
-    let down = Down::News(News::Info(Block::Whole(noise.collect())));
+    let noise = (0..100_000u32).flat_map(|n| crate::relay::wire::hash(&n.to_le_bytes()));
+    let down = ServerMessage::Event(ServerEvent::Info(Block::Whole(noise.collect())));
     assert_round_trip(&mut Encoder::new(true), &mut Decoder::default(), down);
 }

@@ -1,9 +1,9 @@
 //! Whatever the other end sends, the answer is a value or an error.
 
-use super::wire::put_varint;
+use super::varint::put_varint;
 use super::*;
 use crate::protocol::map::{Label, LabelKind, decode_map2};
-use crate::relay::codec::zip::MOST_FRAME_BYTES;
+use crate::relay::codec::zip::MAX_FRAME_BYTES;
 
 /// What a new decoder makes of one frame with these unzipped bytes.
 fn unpack(plain: &[u8]) -> Result<Vec<Piece>> {
@@ -19,7 +19,7 @@ fn full_screen(length: u32, side: u8, body: &[u8]) -> Vec<u8> {
 }
 
 /// An empty view of one cell.
-const SMALLEST_BODY: [u8; 11] = [0x11, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0];
+const MIN_BODY: [u8; 11] = [0x11, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0];
 
 /// A piece of every kind, unzipped.
 fn sample() -> Vec<u8> {
@@ -33,7 +33,9 @@ fn sample() -> Vec<u8> {
         change(&mut map, [scroll, put(2, 2, 0, 1), put(4, 4, layer, 3), label.clone()]);
         encoder.push_screen(&map, false);
     }
-    for down in [packet(b"comc 1"), packet(b"comc 2"), packet(&known_face()), Down::Received(9)] {
+    for down in
+        [packet(b"comc 1"), packet(b"comc 2"), packet(&known_face()), ServerMessage::Received(9)]
+    {
         encoder.push(&down);
     }
     encoder.plain
@@ -53,7 +55,7 @@ fn assert_harmless(outcome: Result<Vec<Piece>>) {
 #[test]
 fn overlong_frame_is_refused_before_its_body_arrives() {
     let mut prefix = Vec::new();
-    put_varint(&mut prefix, MOST_FRAME_BYTES + 1);
+    put_varint(&mut prefix, MAX_FRAME_BYTES + 1);
     for prefix in [&prefix[..], &[0xff; 3]] {
         assert_eq!(receive(&mut Decoder::default(), prefix), Err(LinkError::TooLarge));
     }
@@ -61,18 +63,18 @@ fn overlong_frame_is_refused_before_its_body_arrives() {
 
 #[test]
 fn frame_may_unzip_to_the_limit_and_no_further() {
-    for (size, outcome) in [(0, Ok(Some(MOST_FRAME_BYTES))), (1, Err(LinkError::TooLarge))] {
+    for (size, outcome) in [(0, Ok(Some(MAX_FRAME_BYTES))), (1, Err(LinkError::TooLarge))] {
         let mut unzipper = Unzipper::default();
-        unzipper.handle_bytes(&Zipper::default().frame(&vec![0; MOST_FRAME_BYTES + size]));
+        unzipper.handle_bytes(&Zipper::default().frame(&vec![0; MAX_FRAME_BYTES + size]));
         assert_eq!(unzipper.poll_frame().map(|plain| plain.map(|plain| plain.len())), outcome);
     }
 }
 
 #[test]
 fn full_screen_must_be_as_long_as_it_says() {
-    assert!(unpack(&full_screen(11, 1, &SMALLEST_BODY)).is_ok());
+    assert!(unpack(&full_screen(11, 1, &MIN_BODY)).is_ok());
     for length in [0, 10, 12] {
-        assert_eq!(unpack(&full_screen(length, 1, &SMALLEST_BODY)), Err(LinkError::Garbled));
+        assert_eq!(unpack(&full_screen(length, 1, &MIN_BODY)), Err(LinkError::Garbled));
     }
 }
 
@@ -86,7 +88,7 @@ fn bomb_in_a_full_screen_is_refused() {
 #[test]
 fn impossible_view_is_refused() {
     for side in [0, 2, 42, 255] {
-        assert_eq!(unpack(&full_screen(11, side, &SMALLEST_BODY)), Err(LinkError::Garbled));
+        assert_eq!(unpack(&full_screen(11, side, &MIN_BODY)), Err(LinkError::Garbled));
     }
 }
 

@@ -13,21 +13,26 @@ use unicode_width::UnicodeWidthStr;
 const ALL_BUT_MARGINS: Abilities =
     Abilities { edits_lines: true, repeats: true, has_margins: false, synchronises: true };
 
-fn encode(encoder: &mut Encoder, frame: &Buffer, advice: &Advice) -> String {
+fn encode(encoder: &mut Encoder, frame: &Buffer, advice: &FrameHints) -> String {
     let mut out = Vec::new();
     assert!(encoder.encode(frame, advice, None, &mut out));
     String::from_utf8(out).unwrap()
 }
 
 /// The bytes that change one screen into another.
-fn change_with(abilities: Abilities, advice: &Advice, before: &Buffer, after: &Buffer) -> String {
+fn change_with(
+    abilities: Abilities,
+    advice: &FrameHints,
+    before: &Buffer,
+    after: &Buffer,
+) -> String {
     let mut encoder = Encoder::new(ColourDepth::Indexed, abilities);
-    encode(&mut encoder, before, &Advice::default());
+    encode(&mut encoder, before, &FrameHints::default());
     encode(&mut encoder, after, advice)
 }
 
 fn change(before: &Buffer, after: &Buffer) -> String {
-    change_with(Abilities::default(), &Advice::default(), before, after)
+    change_with(Abilities::default(), &FrameHints::default(), before, after)
 }
 
 #[test]
@@ -36,9 +41,9 @@ fn runs_are_repeated_and_erased_only_where_that_is_known_to_work() {
         (Buffer::with_lines(["abcdefghijklmnopq|"]), Buffer::with_lines(["──────           |"]));
     let erasing = Abilities { edits_lines: true, ..Abilities::default() };
     assert_eq!(change(&before, &after), "\r──────           ");
-    assert_eq!(change_with(erasing, &Advice::default(), &before, &after), "\r──────\x1b[11X");
+    assert_eq!(change_with(erasing, &FrameHints::default(), &before, &after), "\r──────\x1b[11X");
     assert_eq!(
-        change_with(ALL_BUT_MARGINS, &Advice::default(), &before, &after),
+        change_with(ALL_BUT_MARGINS, &FrameHints::default(), &before, &after),
         "\r─\x1b[5b \x1b[10b"
     );
 }
@@ -55,7 +60,8 @@ fn scrolled_lines_are_not_sent_again() {
         "and then comes a third",
         "new                   ",
     ]);
-    let advice = Advice { shifts: vec![Shift { area: after.area, by: None }], ..Advice::default() };
+    let advice =
+        FrameHints { shifts: vec![Shift { area: after.area, by: None }], ..FrameHints::default() };
     assert_eq!(
         change_with(ALL_BUT_MARGINS, &advice, &before, &after),
         "\x1b[1;3r\x1b[M\x1b[r\n\nnew"
@@ -66,7 +72,7 @@ fn scrolled_lines_are_not_sent_again() {
 fn short_budget_goes_to_what_is_urgent() {
     let frame =
         Buffer::with_lines(["abcdefghijklmnopqrstuvwxyz"; 9].into_iter().chain(["HP 3/40"]));
-    let advice = Advice { urgent: vec![Rect::new(0, 9, 7, 1)], ..Advice::default() };
+    let advice = FrameHints { urgent: vec![Rect::new(0, 9, 7, 1)], ..FrameHints::default() };
     let mut out = Vec::new();
     assert!(!Encoder::new(ColourDepth::Indexed, ALL_BUT_MARGINS).encode(
         &frame,
@@ -81,9 +87,9 @@ fn short_budget_goes_to_what_is_urgent() {
 fn fading_can_wait_but_a_new_character_cannot() {
     let (before, mut after) = (Buffer::with_lines([".."]), Buffer::with_lines([".k"]));
     after.set_style(after.area, Modifier::DIM);
-    let advice = Advice {
-        lenience: Lenience { area: after.area, faded: Modifier::DIM.into(), both_ways: false },
-        ..Advice::default()
+    let advice = FrameHints {
+        deferrable: Deferrable { area: after.area, faded: Modifier::DIM.into(), both_ways: false },
+        ..FrameHints::default()
     };
     assert_eq!(change_with(ALL_BUT_MARGINS, &advice, &before, &after), "\r.\x1b[2mk");
 }
@@ -118,7 +124,7 @@ fn sixteen_colours_use_only_the_basic_codes() {
         encode(
             &mut Encoder::new(ColourDepth::Basic, Abilities::default()),
             &frame,
-            &Advice::default()
+            &FrameHints::default()
         )
         .ends_with("\x1b[32mx")
     );
@@ -251,12 +257,12 @@ fn play(
             frame.set_string(x % size.0, y % size.1, text, style);
         }
         let cursor = cursor.map(|(x, y)| Position::new(x % size.0, y % size.1));
-        let advice = Advice {
+        let advice = FrameHints {
             cursor,
             shifts: vec![Shift { area, by: told.then_some(by) }],
-            ..Advice::default()
+            ..FrameHints::default()
         };
-        let (mut bytes, settled) = (Vec::new(), Advice { cursor, ..Advice::default() });
+        let (mut bytes, settled) = (Vec::new(), FrameHints { cursor, ..FrameHints::default() });
         let mut is_whole = encoder.encode(&frame, &advice, budget, &mut bytes);
         while !is_whole {
             is_whole = encoder.encode(&frame, &settled, budget, &mut bytes);

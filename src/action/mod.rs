@@ -1,0 +1,406 @@
+//! The one table of what a player can do. Keymaps, the command line and help all read it.
+
+pub mod server_commands;
+
+pub use server_commands::SERVER_COMMANDS;
+use tui_input::InputRequest;
+
+use crate::client::{Latch, MAX_WINDOW};
+use crate::protocol::geometry::Direction;
+use crate::text::Text;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Action {
+    /// A command for the server.
+    Send(Text),
+    Exit,
+    Suspend,
+    Redraw,
+
+    Move(Direction),
+    /// Without a direction, it takes that of the next step.
+    Hold(Latch, Option<Direction>),
+    Count(u8),
+    /// Opens the command line with this text in it.
+    Command(String),
+    Open(Panel),
+    Look,
+    Explore,
+    /// Uses a quick slot; in a list, fills it.
+    Slot(usize),
+    /// Does the verb to the carried item that is described so.
+    Item(Verb, String),
+    ToggleMouse,
+    ToggleGauge,
+    /// Opens the inventory with this filter.
+    Show(String),
+    ClearMessages,
+    Disconnect,
+    /// Sends a whole packet.
+    Raw(String),
+    /// Tells how the action of this name is used.
+    Explain(&'static str),
+    Tune(Tuning),
+    Keys(KeysAction),
+    /// Calls a function of a Lua script, named by the first word.
+    Lua(String),
+    Program(ProgramAction),
+
+    Verb(Verb),
+    Filter,
+    Tick,
+    TickAll,
+    NextTab,
+    Complete,
+    ZoomIn,
+    ZoomOut,
+
+    Accept,
+    Cancel,
+    Select(Motion),
+    Decrease,
+    Increase,
+    Edit(InputRequest),
+
+    Pause,
+    Faster,
+    Slower,
+}
+
+impl Action {
+    /// Whether it starts a program or touches a file, which neither a guest nor Lua may do.
+    pub fn reaches_outside(&self) -> bool {
+        matches!(
+            self,
+            Self::Keys(_)
+                | Self::Program(ProgramAction::Start(_))
+                | Self::Suspend
+                | Self::Tune(Tuning::Save)
+        )
+    }
+}
+
+/// The settings that the GTK client changes by commands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tuning {
+    Window(Option<u8>),
+    FoodBell,
+    Save,
+    SaveWindowPlaces,
+}
+
+/// Arguments are in the GTK client's syntax.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum KeysAction {
+    Bind(String),
+    Unbind(String),
+    Macro,
+    Reload,
+    Import,
+}
+
+/// For external scripts. Arguments are in the GTK client's syntax.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ProgramAction {
+    Start(String),
+    List,
+    Tell(String),
+    Kill(String),
+    KillAll,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Panel {
+    Help,
+    News,
+    Messages,
+    Palette,
+    Inventory,
+    Ground,
+    Container,
+    Pickup,
+    Character,
+    Spells,
+    /// The spells, to write one on the marked scroll.
+    Inscription,
+    Skills,
+    Quests,
+    Knowledge,
+    InView,
+    Legend,
+    Overview,
+    MagicMap,
+}
+
+/// What can be done with something chosen from a list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verb {
+    Apply,
+    Examine,
+    Drop,
+    Take,
+    Put,
+    Open,
+    Lock,
+    Mark,
+    Inscribe,
+    Ready,
+    Use,
+    Travel,
+}
+
+impl Verb {
+    const NAMED: [(Self, &str); 12] = [
+        (Self::Apply, "apply"),
+        (Self::Examine, "examine"),
+        (Self::Drop, "drop"),
+        (Self::Take, "take"),
+        (Self::Put, "put"),
+        (Self::Open, "open"),
+        (Self::Lock, "lock"),
+        (Self::Mark, "mark"),
+        (Self::Inscribe, "inscribe"),
+        (Self::Ready, "ready"),
+        (Self::Use, "use"),
+        (Self::Travel, "travel"),
+    ];
+
+    pub fn parse(word: &str) -> Option<Self> {
+        Self::NAMED.iter().find(|(_, name)| name.eq_ignore_ascii_case(word)).map(|&(verb, _)| verb)
+    }
+}
+
+pub const SLOTS: usize = 10;
+
+/// A move within a list or a text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Motion {
+    Previous,
+    Next,
+    PageUp,
+    PageDown,
+    First,
+    Last,
+}
+
+enum Form {
+    Plain(Action),
+    /// What the argument looks like, and how it is read.
+    WithArgument(&'static str, fn(&str) -> Option<Action>),
+}
+
+pub struct ActionSpec {
+    pub name: &'static str,
+    pub help: &'static str,
+    form: Form,
+}
+
+impl ActionSpec {
+    /// Its name, and what its argument looks like.
+    pub fn usage(&self) -> String {
+        match self.form {
+            Form::Plain(_) => self.name.into(),
+            Form::WithArgument(argument, _) => format!("{} {argument}", self.name),
+        }
+    }
+}
+
+pub fn actions() -> impl Iterator<Item = &'static ActionSpec> {
+    ACTIONS.iter().flat_map(|group| group.actions)
+}
+
+/// Those that do something on the map; the others serve lists, texts and replays.
+pub fn play_actions() -> impl Iterator<Item = &'static ActionSpec> {
+    ACTIONS.iter().filter(|group| group.is_for_play).flat_map(|group| group.actions)
+}
+
+pub struct Group {
+    #[cfg_attr(not(test), expect(dead_code, reason = "a test generates the reference from it"))]
+    pub title: &'static str,
+    is_for_play: bool,
+    pub actions: &'static [ActionSpec],
+}
+
+const fn plain(name: &'static str, help: &'static str, action: Action) -> ActionSpec {
+    ActionSpec { name, help, form: Form::Plain(action) }
+}
+
+const fn with(
+    name: &'static str,
+    argument: &'static str,
+    help: &'static str,
+    read: fn(&str) -> Option<Action>,
+) -> ActionSpec {
+    ActionSpec { name, help, form: Form::WithArgument(argument, read) }
+}
+
+fn hold(latch: Latch, argument: &str) -> Option<Action> {
+    let direction = if argument.is_empty() { None } else { Some(Direction::parse(argument)?) };
+    Some(Action::Hold(latch, direction))
+}
+
+fn given(argument: &str) -> Option<String> {
+    (!argument.is_empty()).then(|| argument.into())
+}
+
+fn window(argument: &str) -> Option<Action> {
+    let size = || argument.parse().ok().filter(|size| (1..=MAX_WINDOW).contains(size));
+    Some(Action::Tune(Tuning::Window(if argument.is_empty() { None } else { Some(size()?) })))
+}
+
+#[rustfmt::skip]
+pub static ACTIONS: &[Group] = &[Group { title: "On the map", is_for_play: true, actions: &[
+    with("move", "DIRECTION", "Take a step, or attack what is there", |word| Direction::parse(word).map(Action::Move)),
+    with("run", "[DIRECTION]", "Run; the next key gives the direction", |word| hold(Latch::Run, word)),
+    with("fire", "[DIRECTION]", "Fire what is ready; the next key gives the direction", |word| hold(Latch::Fire, word)),
+    with("count", "DIGIT", "A count for the next command", |word| word.parse().ok().filter(|&digit| digit < 10).map(Action::Count)),
+    with("command", "[TEXT]", "Type a command", |text| Some(Action::Command(text.into()))),
+    with("slot", "1..10", "Use a quick slot; in a list, fill it", |word| word.parse().ok().filter(|slot| (1..=SLOTS).contains(slot)).map(|slot: usize| Action::Slot(slot - 1))),
+    with("item", "VERB NAME", "Apply, examine, drop or mark exactly this item", |text| text.split_once(' ').and_then(|(verb, name)| Some(Action::Item(Verb::parse(verb)?, name.trim().into())))),
+    plain("items", "Your inventory", Action::Open(Panel::Inventory)),
+    plain("ground", "What lies here", Action::Open(Panel::Ground)),
+    plain("container", "Open the container here, or show the open one", Action::Open(Panel::Container)),
+    plain("auto-pickup", "Choose what is picked up automatically", Action::Open(Panel::Pickup)),
+    plain("character", "Stats, resistances, skills and quick slots", Action::Open(Panel::Character)),
+    plain("spells", "Choose a spell", Action::Open(Panel::Spells)),
+    plain("skill-list", "Choose a skill", Action::Open(Panel::Skills)),
+    plain("quest-list", "Your quests", Action::Open(Panel::Quests)),
+    plain("knowledge-list", "What you have learnt from books", Action::Open(Panel::Knowledge)),
+    plain("look-around", "Look around with a cursor, and travel to it", Action::Look),
+    plain("in-view", "Travel to something in view", Action::Open(Panel::InView)),
+    plain("legend", "What each mark on the map means", Action::Open(Panel::Legend)),
+    plain("explore", "Walk to the nearest unseen place", Action::Explore),
+    plain("overview", "All that you remember of this map", Action::Open(Panel::Overview)),
+    plain("magicmap", "The last magic map", Action::Open(Panel::MagicMap)),
+    plain("messages", "Read and search earlier messages", Action::Open(Panel::Messages)),
+    plain("palette", "Find any action by name", Action::Open(Panel::Palette)),
+    plain("news", "Read the server's news and rules", Action::Open(Panel::News)),
+    plain("help", "Show the keys", Action::Open(Panel::Help)),
+    plain("link-gauge", "Show or hide the lag and rate of the link", Action::ToggleGauge),
+    plain("toggle-mouse", "Turn the mouse on or off", Action::ToggleMouse),
+    plain("redraw", "Repaint the screen", Action::Redraw),
+    plain("suspend", "Go to the shell; the game goes on", Action::Suspend),
+    plain("exit", "Leave glyphfire", Action::Exit),
+    plain("cancel", "Stop, or go back", Action::Cancel),
+] }, Group { title: "Keys and scripts", is_for_play: true, actions: &[
+    with("bind", "[-egis] COMMAND", "Bind the next key: -e to edit first, -g for all characters, -s for this server, -i with any modifiers", |text| given(text).map(KeysAction::Bind).map(Action::Keys)),
+    with("unbind", "[NUMBER]", "List your own bindings and unbind a key, or remove one by its number", |text| Some(Action::Keys(KeysAction::Unbind(text.into())))),
+    plain("macro", "Begin to record a macro; or end it, and bind it", Action::Keys(KeysAction::Macro)),
+    plain("reload", "Read the keymaps and their scripts again", Action::Keys(KeysAction::Reload)),
+    plain("import-keys", "Import the GTK client's bindings", Action::Keys(KeysAction::Import)),
+    with("lua", "FUNCTION [TEXT]", "Call a function of a Lua script", |text| given(text).map(Action::Lua)),
+    with("script", "PROGRAM [ARGUMENTS]", "Start an external script", |text| given(text).map(ProgramAction::Start).map(Action::Program)),
+    plain("scripts", "List the scripts that are running", Action::Program(ProgramAction::List)),
+    with("scripttell", "ID TEXT", "Tell an external script something", |text| given(text).map(ProgramAction::Tell).map(Action::Program)),
+    with("scriptkill", "[ID]", "End an external script", |text| Some(Action::Program(ProgramAction::Kill(text.into())))),
+    plain("scriptkillall", "End every external script", Action::Program(ProgramAction::KillAll)),
+] }, Group { title: "As in the GTK client", is_for_play: true, actions: &[
+    with("show", "[FILTER]", "Your inventory, with a filter such as `cursed` or `unpaid`", |word| Some(Action::Show(word.to_lowercase()))),
+    plain("inv", "Your inventory", Action::Open(Panel::Inventory)),
+    with("cwindow", "[1..127]", "Tell or set how many commands may be unacknowledged", window),
+    plain("foodbeep", "Turn the bell for low food on or off", Action::Tune(Tuning::FoodBell)),
+    plain("savedefaults", "Save `cwindow`, `foodbeep` and the mouse to config.toml", Action::Tune(Tuning::Save)),
+    plain("savewinpos", "Nothing: the panes follow the terminal's size", Action::Tune(Tuning::SaveWindowPlaces)),
+    plain("clearinfo", "Forget the messages so far", Action::ClearMessages),
+    plain("disconnect", "Leave the server, but not glyphfire", Action::Disconnect),
+    with("cmd", "PACKET", "Send a raw packet", |text| given(text).map(Action::Raw)),
+] }, Group { title: "In lists and texts", is_for_play: false, actions: &[
+    with("verb", "NAME", "Do this to what is chosen", |word| Verb::parse(word).map(Action::Verb)),
+    plain("filter", "Type to narrow the list", Action::Filter),
+    plain("tick", "Add the row to those chosen, or take it out", Action::Tick),
+    plain("tick-all", "Choose every row, or none", Action::TickAll),
+    plain("next-tab", "Go to the next list or channel", Action::NextTab),
+    plain("complete", "Complete the command, spell, skill or item", Action::Complete),
+    plain("zoom-in", "Show less of the map", Action::ZoomIn),
+    plain("zoom-out", "Show more of the map", Action::ZoomOut),
+    plain("accept", "Choose, send or confirm", Action::Accept),
+    plain("previous", "Go up", Action::Select(Motion::Previous)),
+    plain("next", "Go down", Action::Select(Motion::Next)),
+    plain("page-up", "Go up a page", Action::Select(Motion::PageUp)),
+    plain("page-down", "Go down a page", Action::Select(Motion::PageDown)),
+    plain("first", "Go to the top", Action::Select(Motion::First)),
+    plain("last", "Go to the bottom", Action::Select(Motion::Last)),
+    plain("decrease", "Take the previous value", Action::Decrease),
+    plain("increase", "Take the next value", Action::Increase),
+] }, Group { title: "While typing", is_for_play: false, actions: &[
+    plain("cursor-left", "Go back a character", Action::Edit(InputRequest::GoToPrevChar)),
+    plain("cursor-right", "Go on a character", Action::Edit(InputRequest::GoToNextChar)),
+    plain("word-left", "Go back a word", Action::Edit(InputRequest::GoToPrevWord)),
+    plain("word-right", "Go on a word", Action::Edit(InputRequest::GoToNextWord)),
+    plain("line-start", "Go to the start of the line", Action::Edit(InputRequest::GoToStart)),
+    plain("line-end", "Go to the end of the line", Action::Edit(InputRequest::GoToEnd)),
+    plain("erase-left", "Erase the character before the cursor", Action::Edit(InputRequest::DeletePrevChar)),
+    plain("erase-right", "Erase the character under the cursor", Action::Edit(InputRequest::DeleteNextChar)),
+    plain("erase-word", "Erase the word before the cursor", Action::Edit(InputRequest::DeletePrevWord)),
+    plain("erase-to-start", "Erase all before the cursor", Action::Edit(InputRequest::DeleteFromStart)),
+    plain("erase-to-end", "Erase all from the cursor on", Action::Edit(InputRequest::DeleteTillEnd)),
+] }, Group { title: "In a replay", is_for_play: false, actions: &[
+    plain("pause", "Pause the replay, or go on", Action::Pause),
+    plain("faster", "Replay faster", Action::Faster),
+    plain("slower", "Replay slower", Action::Slower),
+] }];
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("write `{name} {argument}`")]
+pub struct BadArgument {
+    pub name: &'static str,
+    pub argument: &'static str,
+}
+
+impl Action {
+    /// The client's own actions are tried first; anything else is for the server.
+    pub fn parse(line: &str) -> Result<Self, BadArgument> {
+        let line = line.trim();
+        if let Some(direction) = Direction::parse(line).filter(|_| line.len() > 1) {
+            return Ok(Action::Move(direction));
+        }
+        let (word, argument) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        match actions().find(|spec| spec.name.eq_ignore_ascii_case(word)) {
+            Some(ActionSpec { form: Form::Plain(action), .. }) if argument.is_empty() => {
+                Ok(action.clone())
+            }
+            Some(&ActionSpec { name, form: Form::WithArgument(usage, read), .. }) => {
+                read(argument.trim()).ok_or(BadArgument { name, argument: usage })
+            }
+            // The server has topics of its own, such as `spells` and `run`, which the first group shares.
+            Some(ActionSpec { name: "help", .. })
+                if let Some(topic) = ACTIONS[1..3]
+                    .iter()
+                    .flat_map(|group| group.actions)
+                    .find(|spec| spec.name == argument.trim()) =>
+            {
+                Ok(Action::Explain(topic.name))
+            }
+            _ => Ok(Self::Send(line.into())),
+        }
+    }
+}
+
+/// The commands of a line as the GTK client divides it: at each `;`, unless it begins with an action
+/// that takes text, which is how `bind a;b` works.
+pub fn split_line(line: &str) -> Vec<&str> {
+    use Action::{Command, Keys, Lua, Program, Raw};
+    match Action::parse(line) {
+        Ok(Keys(_) | Program(_) | Lua(_) | Raw(_) | Command(_)) => vec![line.trim()],
+        _ => line.split(';').map(str::trim).filter(|command| !command.is_empty()).collect(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn actions_come_first_and_the_rest_is_for_the_server() {
+        let action = |action| Ok(action);
+        assert_eq!(Action::parse(" Move  North "), action(Action::Move(Direction::North)));
+        assert_eq!(Action::parse("east"), action(Action::Move(Direction::East)));
+        assert_eq!(
+            Action::parse("run 5"),
+            action(Action::Hold(Latch::Run, Some(Direction::South)))
+        );
+        assert_eq!(Action::parse("help"), action(Action::Open(Panel::Help)));
+        assert_eq!(Action::parse("help apply"), Ok(Action::Send("help apply".into())));
+        assert_eq!(Action::parse("move nort").unwrap_err().to_string(), "write `move DIRECTION`");
+    }
+}

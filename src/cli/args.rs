@@ -1,0 +1,194 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::cli::config::Bandwidth;
+use crate::client::LoginMethod;
+use crate::protocol::address::Address;
+use crate::protocol::classic_map::Packing;
+use crate::relay::via::Via;
+use crate::solo::KeeperArgs;
+use crate::terminal::ColourDepth;
+
+/// Play Crossfire, the multiplayer role-playing game, in a terminal.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "New here? `glyphfire solo` starts a private world on this machine."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+
+    /// The server to play on; the port is 13327 unless given, and IPv6 goes in brackets
+    #[arg(value_name = "HOST[:PORT]")]
+    pub address: Option<Address>,
+
+    /// The same as HOST[:PORT]
+    #[arg(short, long, value_name = "HOST[:PORT]", conflicts_with = "address")]
+    pub server: Option<Address>,
+
+    #[command(flatten)]
+    pub flags: Flags,
+}
+
+/// What overrides `config.toml`.
+#[derive(Args)]
+pub struct Flags {
+    /// Log in to this account. The password comes from a prompt, GLYPHFIRE_PASSWORD or password-command
+    #[arg(long, value_name = "NAME", global = true)]
+    pub account: Option<String>,
+
+    /// Play this character
+    #[arg(long, value_name = "NAME", global = true)]
+    pub character: Option<String>,
+
+    /// `query` logs in without an account, by a character's name and password
+    #[arg(long, value_name = "METHOD", global = true, ignore_case = true)]
+    pub login: Option<LoginMethod>,
+
+    /// How a classic server lays out its 11x11 map; `stack` is for those from before 1999
+    #[arg(long, value_name = "PACKING", global = true, ignore_case = true)]
+    pub map_packing: Option<Packing>,
+
+    /// Play through a relay on this host, which needs only glyphfire installed
+    #[arg(long, value_name = "ssh://[USER@]HOST[:PORT]", global = true, conflicts_with = "kiosk")]
+    pub via: Option<Via>,
+
+    /// Play through a relay that this shell command starts, with the link on its stdio
+    #[arg(long, value_name = "COMMAND", global = true, conflicts_with_all = ["kiosk", "via"])]
+    pub via_command: Option<String>,
+
+    /// Connect straight to the server, whatever config.toml says of a relay
+    #[arg(long, global = true, conflicts_with_all = ["via", "via_command"])]
+    pub direct: bool,
+
+    /// Use this keymap: default, roguelike, wasd, laptop, or a file
+    #[arg(long, value_name = "NAME|FILE", global = true)]
+    pub keymap: Option<String>,
+
+    /// Start this external script when play begins; may be given several times
+    #[arg(long, value_name = "PROGRAM", global = true, conflicts_with = "kiosk")]
+    pub script: Vec<String>,
+
+    /// Draw the map with this theme: dark, light, colorblind, ascii, or a file
+    #[arg(long, value_name = "NAME|FILE", global = true)]
+    pub theme: Option<String>,
+
+    /// Use this atlas, made by `glyphfire glyphs build`, in place of the built-in one
+    #[arg(long, value_name = "FILE", global = true)]
+    pub atlas: Option<PathBuf>,
+
+    /// Record the game for `glyphfire replay`; gzipped if the name ends in .gz
+    #[arg(long, value_name = "FILE", global = true)]
+    pub record: Option<PathBuf>,
+
+    /// How many colours the terminal has [default: detected]
+    #[arg(long, value_name = "DEPTH", global = true, ignore_case = true)]
+    pub colors: Option<ColourDepth>,
+
+    /// `low` trades polish for bytes
+    #[arg(long, global = true, ignore_case = true)]
+    pub bandwidth: Option<Bandwidth>,
+
+    /// Send the terminal at most this many bits a second, as under tmux or mosh on a slow link
+    #[arg(long, value_name = "BITS", global = true)]
+    pub max_rate: Option<u32>,
+
+    /// For guests: one fixed server, no shell, and nothing of theirs is kept
+    #[arg(long, global = true, conflicts_with = "record")]
+    pub kiosk: bool,
+
+    /// Draw with ASCII only
+    #[arg(long, global = true)]
+    pub ascii: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Play in a private world, on the real server
+    Solo {
+        /// Only get the server if it is missing, and print where it is
+        #[arg(long)]
+        install: bool,
+    },
+
+    /// Watch a recording
+    Replay {
+        file: PathBuf,
+
+        /// Print the final state as JSON instead
+        #[arg(long)]
+        json: bool,
+
+        /// Stop after this line, counted from 0
+        #[arg(long, value_name = "LINE", requires = "json")]
+        until: Option<usize>,
+    },
+
+    /// List, check or import key bindings
+    #[command(subcommand)]
+    Keys(KeysCommand),
+
+    /// Work with the table that turns the server's pictures into glyphs
+    #[command(subcommand)]
+    Glyphs(GlyphsCommand),
+
+    /// Print the completions for a shell
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
+
+    /// Print the manual page; read it with `glyphfire man | man -l -`
+    Man,
+
+    /// Be the far end of `--via`, which starts it for you
+    Relay,
+
+    /// A released `glyphfire relay` that is upgraded as it runs starts the daemon by the alias.
+    #[command(hide = true, alias = "relay-holder")]
+    RelayDaemon { socket: PathBuf },
+
+    #[command(hide = true)]
+    SoloKeeper(KeeperArgs),
+}
+
+#[derive(Subcommand)]
+pub enum KeysCommand {
+    /// Print the bindings in force; with a server and --character, theirs too
+    List {
+        /// Include this server's bindings; the private world is `solo`
+        #[arg(value_name = "HOST[:PORT]")]
+        address: Option<Address>,
+
+        /// The same as HOST[:PORT]
+        #[arg(short, long, value_name = "HOST[:PORT]", conflicts_with = "address")]
+        server: Option<Address>,
+    },
+
+    /// Report the faults of a keymap, and warn of what is probably not meant
+    Check { file: String },
+
+    /// Print a keymap made from a `keys` file of the GTK client
+    Import { file: PathBuf },
+}
+
+#[derive(Subcommand)]
+pub enum GlyphsCommand {
+    /// Print the atlas for a server's data folder
+    Build { data_dir: PathBuf },
+
+    /// Say what faces are taken for, and how they are drawn
+    Explain {
+        /// Print a JSON object a line
+        #[arg(long)]
+        json: bool,
+
+        /// A layer is 0 to 9. With no face, they are read from stdin, one a line
+        #[arg(value_name = "FACE[:LAYER]")]
+        faces: Vec<String>,
+    },
+}

@@ -1,0 +1,148 @@
+//! What each command does: it reads the settings, builds the parts, and hands them to the loop.
+
+mod args;
+pub mod config;
+mod explain;
+mod folders;
+mod keys;
+mod logging;
+mod manual;
+mod password;
+mod settings;
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use anyhow::{Context, ensure};
+use folders::Folders;
+
+pub use args::Cli;
+use args::{Command, GlyphsCommand, KeysCommand};
+use settings::Settings;
+
+use crate::client::{Client, PictureCache};
+use crate::event_loop::{self, Ending, Surroundings};
+use crate::glyphs::{self, Atlas};
+use crate::protocol::classic_map::Packing;
+use crate::relay::daemon;
+use crate::solo::{self, PrivateWorld};
+use crate::storage::recording::{Recording, Sender};
+use crate::text;
+use crate::ui::{Credentials, Session, Target};
+use crate::world::json;
+
+pub fn run(cli: Cli) -> anyhow::Result<()> {
+    ensure!(
+        !cli.flags.kiosk || cli.command.is_none(),
+        "--kiosk plays on one fixed server, and takes no command"
+    );
+    match cli.command {
+        None => {
+            let settings = Settings::load(cli.flags)?;
+            let address = cli.address.or(cli.server).or(settings.config.server.clone());
+            ensure!(
+                address.is_some() || !settings.flags.kiosk,
+                "--kiosk needs a server: glyphfire --kiosk HOST[:PORT]"
+            );
+            let credentials = settings.credentials()?;
+            match settings.play(
+                address.map(|address| Target { address, is_private: false }),
+                credentials.clone(),
+            )? {
+                Ending::Exit => Ok(()),
+                Ending::StartPrivateWorld => play_solo(&settings, credentials),
+            }
+        }
+        Some(Command::Solo { install: true }) => {
+            print(&format!("{}\n", solo::ensure_server(&Folders::find()?.data)?.root().display()))
+        }
+        Some(Command::Solo { install: false }) => {
+            let settings = Settings::load(cli.flags)?;
+            play_solo(&settings, settings.credentials()?)
+        }
+        Some(Command::Replay { file, json: true, until }) => {
+            let packing = match (cli.flags.map_packing, Folders::find()) {
+                (Some(packing), _) => packing,
+                (None, Ok(folders)) => settings::read_config(&folders)?.map_packing,
+                (None, Err(_)) => Packing::default(),
+            };
+            print(&replay_to_json(&file, until, packing)?)
+        }
+        Some(Command::Replay { file, .. }) => {
+            let settings = Settings::load(cli.flags)?;
+            let recording = Some(Recording::open(&file)?);
+            let surroundings = Surroundings {
+                key_files: settings.key_files.clone(),
+                storage: None,
+                server_lists: Vec::new(),
+                recorder: None,
+                recording,
+                relay: None,
+            };
+            event_loop::run(
+                settings.app(Session::default(), Credentials::default(), true),
+                surroundings,
+            )
+            .map(drop)
+        }
+        Some(Command::Keys(KeysCommand::List { address, server })) => {
+            let server = address.or(server).or(cli.address).or(cli.server);
+            print(&keys::list(&Settings::load(cli.flags)?, server)?)
+        }
+        Some(Command::Keys(KeysCommand::Check { file })) => print(&keys::check(&file)?),
+        Some(Command::Keys(KeysCommand::Import { file })) => print(&keys::import(&file)?),
+        Some(Command::Glyphs(GlyphsCommand::Build { data_dir })) => {
+            print(&glyphs::build(&data_dir)?)
+        }
+        Some(Command::Glyphs(GlyphsCommand::Explain { json, faces })) => {
+            let glyphs = Settings::load(cli.flags)?.glyphs();
+            let faces = match faces.is_empty() {
+                true => io::read_to_string(io::stdin()).context("cannot read the faces")?,
+                false => faces.join("\n"),
+            };
+            print(&explain::explain(&glyphs, faces.lines(), json)?)
+        }
+        Some(Command::Completions { shell }) => print(&manual::completions(shell)),
+        Some(Command::Man) => print(&manual::page()?),
+        Some(Command::Relay) => daemon::attach(&Folders::find()?.state.join("relay")),
+        Some(Command::RelayDaemon { socket }) => {
+            let folders = Folders::find()?;
+            logging::start(&folders.state);
+            daemon::run(&socket, folders.data)
+        }
+        Some(Command::SoloKeeper(arguments)) => solo::keep(arguments),
+    }
+}
+
+fn play_solo(settings: &Settings, credentials: Credentials) -> anyhow::Result<()> {
+    event_loop::require_terminal()?;
+    let world = PrivateWorld::start(&settings.folders.data)?;
+    let target = Target { address: world.address().into(), is_private: true };
+    let played = settings.play(Some(target), Credentials { create_missing: true, ..credentials });
+    // If the server died, that explains more than the lost connection does.
+    world.stop().and(played.map(drop))
+}
+
+/// It may quote a file or a name, so it is cleaned. A reader that has seen enough, as `head` does, is no error.
+fn print(text: &str) -> anyhow::Result<()> {
+    match io::stdout().write_all(text::clean_except(text, &['\n', '\t']).as_bytes()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write the output"),
+    }
+}
+
+fn replay_to_json(file: &Path, until: Option<usize>, packing: Packing) -> anyhow::Result<String> {
+    let (mut recording, mut client) =
+        (Recording::open(file)?, Client::spectator(Atlas::builtin(), PictureCache::default()));
+    client.use_packing(packing);
+    let now = std::time::Instant::now();
+    while let Some(entry) = recording.next_entry(until)? {
+        if entry.sender == Sender::Server {
+            client.handle_packet(&entry.packet, now);
+            while client.poll_request(now).is_some() || client.poll_event().is_some() {}
+        } else {
+            client.handle_recorded_request(&entry.packet);
+        }
+    }
+    Ok(format!("{}\n", json::describe(&client.world)))
+}

@@ -1,0 +1,237 @@
+//! `config.toml`, the flags and the environment, and the parts that are built from them.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+
+use super::folders::Folders;
+use super::{logging, password};
+use crate::app::{App, Display};
+use crate::cli::args::Flags;
+use crate::cli::config::{Bandwidth, Config};
+use crate::client::{Client, PictureCache};
+use crate::event_loop::{self, Ending, Relay, Surroundings};
+use crate::glyphs::theme::{self, Limits, Theme};
+use crate::glyphs::{Atlas, Glyphs};
+use crate::keymap::Keymap;
+use crate::protocol::classic_map::Packing;
+use crate::relay::{self, via::Via};
+use crate::script::{Programs, Scripts};
+use crate::storage::recording::Recorder;
+use crate::storage::{KeyFiles, Storage};
+use crate::terminal::{ColourDepth, Encoder, Input, Pacer, environment};
+use crate::text::Text;
+use crate::text::toml_file::TomlFile;
+use crate::ui::{Credentials, Options, PlayOptions, Session, Target, Ui};
+
+pub struct Settings {
+    pub folders: Folders,
+    pub config: Config,
+    pub flags: Flags,
+    bandwidth: Bandwidth,
+    depth: ColourDepth,
+    pub key_files: KeyFiles,
+    keymap: Keymap,
+    theme: Theme,
+    atlas: Atlas,
+}
+
+fn variable(name: &str) -> String {
+    std::env::var(name).unwrap_or_default()
+}
+
+fn read(path: &Path) -> io::Result<String> {
+    std::fs::read_to_string(path)
+}
+
+pub fn read_config(folders: &Folders) -> anyhow::Result<Config> {
+    let path = folders.config.join("config.toml");
+    match read(&path) {
+        Ok(source) => {
+            Ok(Config::parse(TomlFile { name: &path.to_string_lossy(), source: &source })?)
+        }
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Config::default()),
+        Err(error) => Err(error).with_context(|| format!("cannot read {}", path.display())),
+    }
+}
+
+impl Settings {
+    pub fn load(flags: Flags) -> anyhow::Result<Self> {
+        let folders = Folders::find()?;
+        logging::start(&folders.state);
+        let config = read_config(&folders)?;
+        // A file that a flag names is relative to where the user is, and one in the config to that.
+        let named = |flag: &Option<String>, setting: &Option<String>, otherwise: &str| match (
+            flag, setting,
+        ) {
+            (Some(name), _) => (name.clone(), PathBuf::new()),
+            (None, Some(name)) if let Some(rest) = name.strip_prefix("~/") => {
+                (rest.into(), folders.resolve("~/"))
+            }
+            (None, name) => (name.as_deref().unwrap_or(otherwise).into(), folders.config.clone()),
+        };
+        let (name, folder) = named(&flags.keymap, &config.keymap, "default");
+        let key_files = KeyFiles {
+            name,
+            folder,
+            config: (!flags.kiosk).then(|| folders.config.clone()),
+            gtk_folders: vec![
+                folders.config.with_file_name("crossfire"),
+                folders.resolve("~/.crossfire"),
+            ],
+        };
+        let keymap = key_files.load(None)?;
+
+        let bandwidth = flags.bandwidth.unwrap_or(config.bandwidth);
+        let depth = match flags
+            .colors
+            .or(config.colors)
+            .unwrap_or_else(|| environment::colour_depth(variable))
+        {
+            ColourDepth::None => ColourDepth::None,
+            _ if bandwidth == Bandwidth::Low => ColourDepth::Basic,
+            depth => depth,
+        };
+        let limits = Limits {
+            ascii: flags.ascii || config.ascii.unwrap_or_else(|| !environment::has_utf8(variable)),
+            shuns_darkness: bandwidth == Bandwidth::Low,
+            few_colours: matches!(depth, ColourDepth::Basic | ColourDepth::None),
+        };
+        let (name, folder) = named(
+            &flags.theme,
+            &config.theme,
+            if environment::is_light(variable) { "light" } else { "dark" },
+        );
+        let theme = theme::load(&name, &folder, limits, &read)?;
+
+        let atlas =
+            match flags.atlas.clone().or(config.atlas.as_deref().map(|path| folders.resolve(path)))
+            {
+                Some(path) => read(&path)
+                    .map_err(Into::into)
+                    .and_then(Atlas::parse)
+                    .with_context(|| format!("cannot load the atlas {}", path.display()))?,
+                None => Atlas::builtin(),
+            };
+        Ok(Self { folders, config, flags, bandwidth, depth, key_files, keymap, theme, atlas })
+    }
+
+    pub fn credentials(&self) -> anyhow::Result<Credentials> {
+        // Each guest logs in for themselves.
+        if self.flags.kiosk {
+            return Ok(Credentials::default());
+        }
+        let either = |flag: &Option<String>, setting: &Option<String>| {
+            flag.as_deref().or(setting.as_deref()).map(Text::clean)
+        };
+        Ok(Credentials {
+            account: either(&self.flags.account, &self.config.account),
+            character: either(&self.flags.character, &self.config.character),
+            password: password::find(self.config.password_command.as_deref())?,
+            create_missing: false,
+        })
+    }
+
+    pub fn glyphs(&self) -> Glyphs {
+        Glyphs::new(self.atlas.clone(), self.theme.clone())
+    }
+
+    /// Its format's version is in its name, so releases that differ each keep their own.
+    fn picture_cache(&self) -> PathBuf {
+        self.folders.cache.join("pictures-1.jsonl")
+    }
+
+    fn packing(&self) -> Packing {
+        self.flags.map_packing.unwrap_or(self.config.map_packing)
+    }
+
+    fn relay(&self) -> Option<Relay> {
+        let (flags, config) = (&self.flags, &self.config);
+        let configured = config.via.clone().filter(|_| !flags.direct && !flags.kiosk);
+        let has_own_atlas = flags.atlas.is_some() || config.atlas.is_some();
+        Some(Relay {
+            via: flags
+                .via
+                .clone()
+                .or(flags.via_command.clone().map(Via::Command))
+                .or(configured)?,
+            options: relay::client::Options {
+                hold_seconds: config.hold_seconds,
+                on_drop: config.on_drop.iter().map(|command| Text::clean(command)).collect(),
+                wants_atlas: !has_own_atlas && self.bandwidth == Bandwidth::Normal,
+            },
+            packing: self.packing(),
+            cache: self.folders.cache.join("blocks-1"),
+        })
+    }
+
+    pub fn play(&self, target: Option<Target>, credentials: Credentials) -> anyhow::Result<Ending> {
+        let chat_log = self.config.chat_log.as_deref().map(|path| self.folders.resolve(path));
+        let storage = Storage {
+            config: self.folders.config.join("config.toml"),
+            folder: self.folders.data.clone(),
+            chat_log,
+            picture_cache: self.picture_cache(),
+        };
+        let storage = (!self.flags.kiosk).then_some(storage);
+        // The first try at saving tells the player of a profile that cannot be read.
+        let profile =
+            storage.as_ref().and_then(|storage| storage.read_profile().ok()).unwrap_or_default();
+        let surroundings = Surroundings {
+            key_files: self.key_files.clone(),
+            storage,
+            server_lists: self.config.server_lists.clone(),
+            recorder: self.flags.record.as_deref().map(Recorder::create).transpose()?,
+            recording: None,
+            relay: self
+                .relay()
+                .filter(|_| !target.as_ref().is_some_and(|target| target.is_private)),
+        };
+        event_loop::run(
+            self.app(Session { target, profile, recorded: None }, credentials, false),
+            surroundings,
+        )
+    }
+
+    pub fn app(&self, session: Session, credentials: Credentials, replaying: bool) -> App {
+        let config = &self.config;
+        let cached = (!self.flags.kiosk)
+            .then(|| std::fs::read(self.picture_cache()).ok())
+            .flatten()
+            .unwrap_or_default();
+        let pictures = PictureCache::parse(&String::from_utf8_lossy(&cached));
+        let mut client =
+            if replaying { Client::spectator } else { Client::new }(self.atlas.clone(), pictures);
+        let (ascii, frugal) = (self.theme.limits.ascii, self.bandwidth == Bandwidth::Low);
+        client.queue.window = config.command_window;
+        client.login_method = self.flags.login.unwrap_or(config.login);
+        client.use_packing(self.packing());
+        if frugal {
+            client.do_without_pictures();
+        }
+        let options = Options {
+            credentials,
+            play: PlayOptions { alerts: config.alerts, camera: config.camera, frugal },
+            ascii,
+            mouse: config.mouse,
+            kiosk: self.flags.kiosk,
+            replaying,
+        };
+        let ui = Ui::new(options, self.keymap.clone(), self.glyphs());
+        let pacer = Pacer::new(
+            Some(self.flags.max_rate.unwrap_or(config.max_rate)).filter(|&rate| rate > 0),
+        );
+        let display =
+            Display::new(Encoder::new(self.depth, environment::abilities(variable)), pacer, ascii);
+        let programs = Programs::new(self.flags.script.clone());
+        App::new(
+            client,
+            session,
+            Scripts::new(programs, event_loop::cpu_time),
+            ui,
+            Input::new(config.escape_timeout),
+            display,
+        )
+    }
+}

@@ -1,0 +1,68 @@
+//! Acknowledges commands in place of a server that does not, at the pace of the character.
+//!
+//! So the queue, held keys, travel and scripts work as they do anywhere else.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use crate::protocol::acknowledgement::Acknowledgement;
+use crate::protocol::dialect::Dialect;
+use crate::protocol::request::Request;
+use crate::protocol::stats::{Stat, StatChange};
+
+const TICK: Duration = Duration::from_millis(120);
+const MAX_ACTION: Duration = Duration::from_secs(2);
+
+/// The stat's value for one action a tick.
+const FULL_SPEED: u32 = 100_000;
+
+#[derive(Debug)]
+pub struct AckEmulator {
+    action_time: Duration,
+    due: VecDeque<(Instant, u16)>,
+}
+
+impl Default for AckEmulator {
+    fn default() -> Self {
+        Self { action_time: TICK, due: VecDeque::new() }
+    }
+}
+
+impl AckEmulator {
+    pub fn handle_stats(&mut self, changes: &[StatChange]) {
+        for change in changes {
+            if let StatChange::Number(Stat::SPEED, speed) = *change
+                && let Ok(speed @ 1..) = u32::try_from(speed)
+            {
+                self.action_time = (TICK * FULL_SPEED / speed).clamp(TICK, MAX_ACTION);
+            }
+        }
+    }
+
+    /// Gives the request in the form that the server takes.
+    pub fn translate(&mut self, request: Request, dialect: Dialect, now: Instant) -> Request {
+        match request {
+            Request::Command { serial, count, text } if !dialect.has_acknowledgements() => {
+                let start = self.due.back().map_or(now, |&(last, _)| last.max(now));
+                self.due.push_back((start + self.action_time, serial));
+                Request::PlainCommand { count, text }
+            }
+            other => other,
+        }
+    }
+
+    /// For when a relay's stand-in answers.
+    pub fn forget(&mut self) {
+        self.due.clear();
+    }
+
+    pub fn poll_timeout(&self) -> Option<Instant> {
+        self.due.front().map(|&(at, _)| at)
+    }
+
+    /// A `comc`, to be handled as if the server had sent it.
+    pub fn poll_packet(&mut self, now: Instant) -> Option<Vec<u8>> {
+        let (_, serial) = self.due.pop_front_if(|(at, _)| *at <= now)?;
+        Some(Acknowledgement { serial, action_time: self.action_time }.encode())
+    }
+}

@@ -1,0 +1,4 @@
+//! The rules of play.
+
+pub mod profile;
+pub mod travel;

@@ -1,0 +1,192 @@
+//! What is remembered from one game to the next.
+//!
+//! It is only ever altered by a [`Change`], so that the same change can be made to the copy on disk,
+//! which another client may have altered meanwhile.
+
+use std::collections::BTreeMap;
+
+use anyhow::ensure;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::action::SLOTS;
+
+const VERSION: u32 = 1;
+const MAX_SERVERS: usize = 8;
+const MAX_HISTORY: usize = 500;
+const MAX_BASES: usize = 8;
+
+/// A command line for each quick slot; an empty one is unfilled.
+pub type Slots = [String; SLOTS];
+
+/// What Lua scripts keep for one character.
+pub type Store = BTreeMap<String, Value>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Profile {
+    version: u32,
+    /// The latest last, as in `history`.
+    pub servers: Vec<String>,
+    pub history: Vec<String>,
+    /// By `server/character`.
+    pub slots: BTreeMap<String, Slots>,
+    pub stores: BTreeMap<String, Store>,
+    /// Whether importing the GTK client's keys has been offered.
+    pub offered_import: bool,
+    /// By `server/character`, one for each relay's save space, the latest last.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub bases: BTreeMap<String, Vec<Base>>,
+}
+
+/// A character on a server, as the owner of quick slots, a Lua store and bindings.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Owner {
+    /// As the player named it, with any port; `solo` for the private world.
+    pub server: String,
+    pub character: String,
+}
+
+impl Owner {
+    /// What the profile knows the character by.
+    pub fn profile_key(&self) -> String {
+        format!("{}/{}", self.server, self.character)
+    }
+}
+
+/// What this machine and one save space are both known to have had.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Base {
+    /// The id in the space's header.
+    pub space: String,
+    /// The name under which this machine leaves its receipt there.
+    pub machine: String,
+    /// A hash of each entry's value, by its name.
+    pub agreed: BTreeMap<String, String>,
+    /// The requests that are not known to have been applied, each with its receipt.
+    pub offers: Vec<(u32, Pending)>,
+    /// The bindings that are not known to have been written to the keymap file.
+    pub taking: Pending,
+}
+
+/// As [`Base::agreed`]; `None` is a deletion.
+pub type Pending = BTreeMap<String, Option<String>>;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Change {
+    Visited(String),
+    Typed(String),
+    Slot {
+        owner: String,
+        slot: usize,
+        command: String,
+    },
+    Stored {
+        owner: String,
+        values: Vec<(String, Option<Value>)>,
+    },
+    OfferedImport,
+    Merged {
+        owner: String,
+        base: Base,
+    },
+    /// Saved in one write, so that a base is never on disk without the values that it speaks of.
+    Together(Vec<Change>),
+}
+
+impl Default for Profile {
+    fn default() -> Self {
+        Self {
+            version: VERSION,
+            servers: Vec::new(),
+            history: Vec::new(),
+            slots: BTreeMap::new(),
+            stores: BTreeMap::new(),
+            offered_import: false,
+            bases: BTreeMap::new(),
+        }
+    }
+}
+
+impl Profile {
+    pub fn parse(json: &str) -> anyhow::Result<Self> {
+        let profile: Self = serde_json::from_str(json.trim_start_matches('\u{feff}'))?;
+        ensure!(profile.version == VERSION, "it has format version {}", profile.version);
+        Ok(profile)
+    }
+
+    pub fn apply(&mut self, change: Change) {
+        match change {
+            Change::Visited(server) => push_latest(&mut self.servers, server, MAX_SERVERS),
+            Change::Typed(line) => push_latest(&mut self.history, line, MAX_HISTORY),
+            Change::Stored { owner, values } => {
+                update(self.stores.entry(owner).or_default(), values)
+            }
+            Change::OfferedImport => self.offered_import = true,
+            Change::Merged { owner, base } => {
+                let bases = self.bases.entry(owner).or_default();
+                bases.retain(|other| other.space != base.space);
+                if bases.len() >= MAX_BASES {
+                    // First writes that failed must not crowd out the bases of other relays.
+                    bases.remove(bases.iter().position(|it| it.agreed.is_empty()).unwrap_or(0));
+                }
+                bases.push(base);
+            }
+            Change::Together(changes) => changes.into_iter().for_each(|change| self.apply(change)),
+            Change::Slot { owner, slot, command } => {
+                if let Some(slot) = self.slots.entry(owner).or_default().get_mut(slot) {
+                    *slot = command;
+                }
+            }
+        }
+    }
+}
+
+/// The keys whose values differ, each with its new value unless it has gone.
+pub fn differences(old: &Store, new: &Store) -> Vec<(String, Option<Value>)> {
+    let gone = old.keys().filter(|key| !new.contains_key(*key));
+    let changed = new.keys().filter(|key| old.get(*key) != new.get(*key));
+    gone.chain(changed).map(|key| (key.clone(), new.get(key).cloned())).collect()
+}
+
+pub fn update(store: &mut Store, differences: Vec<(String, Option<Value>)>) {
+    for (key, value) in differences {
+        match value {
+            Some(value) => store.insert(key, value),
+            None => store.remove(&key),
+        };
+    }
+}
+
+fn push_latest(list: &mut Vec<String>, entry: String, most: usize) {
+    list.retain(|earlier| *earlier != entry);
+    list.push(entry);
+    list.drain(..list.len().saturating_sub(most));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn profile_from_before_the_relay_opens_whole_and_is_written_as_it_was() {
+        let json = concat!(
+            r#"{"version":1,"servers":["a.test"],"history":["who"],"#,
+            r#""slots":{"a.test/Vera":["","cast icestorm","","","","","","","",""]},"#,
+            r#""stores":{"a.test/Vera":{"kills":3,"seen":["orc"]}},"offered_import":true}"#
+        );
+        assert_eq!(serde_json::to_string(&Profile::parse(json).unwrap()).unwrap(), json);
+    }
+
+    #[test]
+    fn failed_first_writes_do_not_crowd_out_a_base_that_is_in_use() {
+        let mut profile = Profile::default();
+        let used = Base { agreed: [("s0".into(), "00".into())].into(), ..Base::default() };
+        let failed = (0..20).map(|number| Base { space: number.to_string(), ..Base::default() });
+        for base in [used.clone()].into_iter().chain(failed) {
+            profile.apply(Change::Merged { owner: "Vera".into(), base });
+        }
+        assert_eq!((&profile.bases["Vera"][0], profile.bases["Vera"].len()), (&used, MAX_BASES));
+    }
+}

@@ -1,0 +1,153 @@
+//! Where it is safe to walk. Tiles are judged a patch at a time, and only when asked about.
+
+use std::collections::{HashMap, HashSet};
+
+use super::things::Survey;
+use crate::glyphs::{Class, Look};
+use crate::protocol::geometry::{Direction, Extent, Point};
+use crate::world::map::{FULL_LIGHT, Map};
+
+const SIDE: i32 = 16;
+const PATCH: Extent = Extent::new(SIDE as u16, SIDE as u16);
+
+/// The worst thing on a tile decides, so the order matters.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Footing {
+    #[default]
+    Open,
+    /// Stepped on only on purpose.
+    Entrance,
+    Barred,
+}
+
+impl Footing {
+    fn of(look: &Look) -> Self {
+        match (look.class, look.kind) {
+            _ if look.blocks => Self::Barred,
+            (Class::Creature | Class::Generator | Class::Effect, _) => Self::Barred,
+            (Class::Exit | Class::Building, _) => Self::Entrance,
+            (_, "lava" | "trap" | "fire" | "web") => Self::Barred,
+            _ => Self::Open,
+        }
+    }
+}
+
+/// The server does not say what blocks sight, so this errs towards yes.
+fn may_block_sight(look: &Look) -> bool {
+    matches!(look.class, Class::Wall | Class::Door | Class::Building)
+        || matches!(look.kind, "tree" | "hills" | "mountain" | "peak" | "fog" | "roof" | "shelf")
+        || (look.blocks && look.class == Class::Scenery)
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Tile {
+    is_seen: bool,
+    footing: Footing,
+    may_block_sight: bool,
+}
+
+pub fn neighbours(place: Point) -> [Point; 8] {
+    Direction::ALL.map(|direction| place + direction.offset())
+}
+
+pub struct Terrain<'a> {
+    survey: Survey<'a>,
+    patches: HashMap<Point, Vec<Tile>>,
+    permitted_entrances: HashSet<Point>,
+    beside_creatures: HashSet<Point>,
+}
+
+impl<'a> Terrain<'a> {
+    pub fn new(mut survey: Survey<'a>, goal: Option<Point>) -> Self {
+        let map = survey.map();
+        let mut beside_creatures = HashSet::new();
+        survey.visit(map.view_origin(), map.view(), |thing| {
+            if matches!(thing.look.class, Class::Creature | Class::Generator) {
+                beside_creatures.extend(thing.places(map).flat_map(neighbours));
+            }
+        });
+        // There is no other way to or from the middle of a large building.
+        let mut permitted_entrances = HashSet::from_iter(goal);
+        for end in goal.into_iter().chain([map.player()]) {
+            survey.visit(end, Extent::ONE, |thing| {
+                if thing.look.class == Class::Building && thing.covers(map, end) {
+                    permitted_entrances.extend(thing.places(map));
+                }
+            });
+        }
+        Self { survey, patches: HashMap::new(), permitted_entrances, beside_creatures }
+    }
+
+    pub fn map(&self) -> &'a Map {
+        self.survey.map()
+    }
+
+    pub fn is_seen(&mut self, place: Point) -> bool {
+        self.tile(place).is_seen
+    }
+
+    pub fn is_walkable(&mut self, place: Point) -> bool {
+        let tile = self.tile(place);
+        tile.is_seen
+            && match tile.footing {
+                Footing::Open => true,
+                Footing::Entrance => self.permitted_entrances.contains(&place),
+                Footing::Barred => false,
+            }
+    }
+
+    pub fn is_beside_creature(&self, place: Point) -> bool {
+        self.beside_creatures.contains(&place)
+    }
+
+    /// The unseen places in the view that nothing hides, so that going nearer would not help.
+    pub fn plain_voids(&mut self) -> Vec<Point> {
+        let map = self.map();
+        let places = map.view().points().map(|offset| map.view_origin() + offset);
+        places.filter(|&place| !self.is_seen(place) && self.has_clear_view_of(place)).collect()
+    }
+
+    fn has_clear_view_of(&mut self, place: Point) -> bool {
+        let map = self.map();
+        let offset = place - map.player();
+        let steps = offset.x.abs().max(offset.y.abs());
+        let mut has_left_the_ground = false;
+        (1..steps).all(|step| {
+            let along = |length: i32| (2 * length * step + steps).div_euclid(2 * steps);
+            let between = map.player() + Point::new(along(offset.x), along(offset.y));
+            let cell = map.cell(between).filter(|cell| cell.in_sight);
+            // A slanting line meets a border a few tiles before its end.
+            has_left_the_ground |= cell.is_none();
+            let mut around = neighbours(between).into_iter().chain([between]);
+            cell.is_none_or(|cell| cell.light == FULL_LIGHT && !has_left_the_ground)
+                && around.all(|near| !self.tile(near).may_block_sight)
+        }) && neighbours(place)
+            .into_iter()
+            .all(|near| map.cell(near).is_none_or(|cell| cell.light == FULL_LIGHT) || steps <= 1)
+    }
+
+    fn tile(&mut self, place: Point) -> Tile {
+        let offset = Point::new(place.x.rem_euclid(SIDE), place.y.rem_euclid(SIDE));
+        let origin = place - offset;
+        let patch = self.patches.entry(origin).or_insert_with(|| judge(&mut self.survey, origin));
+        PATCH.index(offset).and_then(|index| patch.get(index)).copied().unwrap_or_default()
+    }
+}
+
+fn judge(survey: &mut Survey, origin: Point) -> Vec<Tile> {
+    let map = survey.map();
+    let bare = |offset| {
+        let is_seen = map.remembered(origin + offset).is_some_and(|cell| cell.seen);
+        Tile { is_seen, ..Tile::default() }
+    };
+    let mut tiles: Vec<_> = PATCH.points().map(bare).collect();
+    survey.visit(origin, PATCH, |thing| {
+        for place in thing.places(map) {
+            if let Some(tile) = PATCH.index(place - origin).and_then(|index| tiles.get_mut(index)) {
+                tile.footing = tile.footing.max(Footing::of(thing.look));
+                tile.may_block_sight |= may_block_sight(thing.look);
+            }
+        }
+    });
+    tiles
+}

@@ -1,0 +1,113 @@
+//! What stands on a tile, whether it is in sight or only remembered.
+
+use std::collections::{BTreeMap, HashMap};
+
+use crate::glyphs::{Class, Glyphs, Look};
+use crate::protocol::geometry::{Extent, Point};
+use crate::text::Text;
+use crate::world::World;
+use crate::world::faces::Sprite;
+use crate::world::map::{HEAD_MARGIN, Map};
+
+/// What is or is remembered at `place`, topmost first, without overlays or the player.
+pub fn things_at(world: &World, glyphs: &mut Glyphs, place: Point) -> Vec<Look> {
+    let mut things = Vec::new();
+    Survey::new(world, glyphs).visit(place, Extent::ONE, |thing| {
+        if thing.covers(&world.map, place) {
+            things.push((thing.layer, thing.look.clone()));
+        }
+    });
+    things.sort_by_key(|&(layer, _)| layer);
+    things.into_iter().rev().map(|(_, look)| look).collect()
+}
+
+fn is_in_sight(map: &Map, place: Point) -> bool {
+    map.cell(place).is_some_and(|cell| cell.in_sight)
+}
+
+pub struct Thing<'a> {
+    pub look: &'a Look,
+    /// Its bottom right tile.
+    head: Point,
+    size: Extent,
+    layer: usize,
+    is_live: bool,
+}
+
+impl Thing<'_> {
+    pub fn places(&self, map: &Map) -> impl Iterator<Item = Point> {
+        // Were a remembered thing still on a tile in sight, the server would be sending its head.
+        let places = self.size.points().map(|offset| self.head - offset);
+        places.filter(move |&place| self.is_live || !is_in_sight(map, place))
+    }
+
+    pub fn covers(&self, map: &Map, place: Point) -> bool {
+        self.places(map).any(|covered| covered == place)
+    }
+}
+
+/// Reads the map at one moment, so that the looks it keeps cannot go stale.
+pub struct Survey<'a> {
+    world: &'a World,
+    glyphs: &'a mut Glyphs,
+    looks: HashMap<(Sprite, usize), (Look, Extent)>,
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(world: &'a World, glyphs: &'a mut Glyphs) -> Self {
+        Self { world, glyphs, looks: HashMap::new() }
+    }
+
+    pub fn map(&self) -> &'a Map {
+        &self.world.map
+    }
+
+    /// Visits, once each, the things near enough to reach into a window.
+    pub fn visit(&mut self, origin: Point, size: Extent, mut visitor: impl FnMut(Thing)) {
+        let map = self.map();
+        let heads = Extent::new(size.width + HEAD_MARGIN, size.height + HEAD_MARGIN);
+        for head in heads.points().map(|offset| origin + offset) {
+            let live = map.cell(head).map(|cell| cell.layers).unwrap_or_default();
+            let remembered = map.remembered(head).filter(|_| !is_in_sight(map, head));
+            let remembered = remembered.map(|cell| cell.layers).unwrap_or_default();
+            for (layer, (now, before)) in live.into_iter().zip(remembered).enumerate() {
+                let before = before.filter(|_| !live.contains(&before));
+                for (sprite, is_live) in [(before, false), (now, true)] {
+                    let Some(sprite) = sprite else { continue };
+                    let &(ref look, size) = self.look(sprite, layer);
+                    let is_there = match look.class {
+                        Class::Creature => is_live && head != map.player(),
+                        Class::Effect => is_live,
+                        _ => true,
+                    };
+                    if is_there && look.drawn {
+                        visitor(Thing { look, head, size, layer, is_live });
+                    }
+                }
+            }
+        }
+    }
+
+    /// How many creatures of each name are in view.
+    pub fn creatures(&mut self) -> BTreeMap<Text, usize> {
+        let map = self.map();
+        let mut counts = BTreeMap::new();
+        self.visit(map.view_origin(), map.view(), |thing| {
+            if thing.look.class == Class::Creature {
+                *counts.entry(thing.look.name.clone()).or_default() += 1;
+            }
+        });
+        counts
+    }
+
+    fn look(&mut self, sprite: Sprite, layer: usize) -> &(Look, Extent) {
+        let faces = &self.world.faces;
+        self.looks.entry((sprite, layer)).or_insert_with(|| {
+            let face = faces.resolve(sprite).and_then(|id| faces.get(id));
+            let size = face.map_or(Extent::ONE, |face| face.size);
+            let side = |tiles: u16| tiles.clamp(1, HEAD_MARGIN + 1);
+            let size = Extent::new(side(size.width), side(size.height));
+            (self.glyphs.look(faces, sprite, layer), size)
+        })
+    }
+}

@@ -1,0 +1,96 @@
+//! `glyphfire relay`, the process that a transport starts. It finds or starts the game's daemon, and
+//! copies bytes between that and its stdio. It keeps nothing, so it may be killed at any time.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, BufRead, BufReader, ErrorKind, IsTerminal, Read, Write};
+use std::net::Shutdown;
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::net::{UnixDatagram, UnixListener, UnixStream};
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, anyhow, ensure};
+
+use crate::relay::greeting::{self, GameId};
+use crate::storage::private;
+
+/// The sockets go in `folder`, which must outlast the login, as `XDG_RUNTIME_DIR` does not.
+pub fn attach(folder: &Path) -> anyhow::Result<()> {
+    ensure!(
+        !io::stdin().is_terminal(),
+        "this is started for you, and not on a terminal. On your own machine, run: glyphfire --via ssh://THIS-HOST SERVER"
+    );
+    // The standard handle would hold bytes back until a newline.
+    let mut output = File::from(io::stdout().as_fd().try_clone_to_owned()?);
+    output.write_all(greeting::of_relay().as_bytes())?;
+
+    let (mut input, mut line) = (BufReader::new(io::stdin()), Vec::new());
+    input.by_ref().take(greeting::MAX_LINE_LEN as u64).read_until(b'\n', &mut line)?;
+    let game = greeting::read_clients(&String::from_utf8_lossy(&line))
+        .map_err(|reason| anyhow!(reason))?;
+    let daemon = find_daemon(folder, game)
+        .with_context(|| format!("the relay cannot work in {}", folder.display()))?;
+
+    let upward = daemon.try_clone()?;
+    std::thread::Builder::new().spawn(move || {
+        copy(input, &upward);
+        let _already_closed = upward.shutdown(Shutdown::Write);
+    })?;
+    copy(&daemon, output);
+    Ok(())
+}
+
+/// `io::copy` would splice, which locks a pipe against its reader for as long as the source is idle.
+fn copy(mut from: impl Read, mut to: impl Write) {
+    let mut buffer = [0; 4096];
+    while let Ok(length @ 1..) = from.read(&mut buffer)
+        && to.write_all(&buffer[..length]).is_ok()
+    {}
+}
+
+fn find_daemon(folder: &Path, game: GameId) -> io::Result<UnixStream> {
+    // Machines may share a home, but not a socket.
+    let folder =
+        folder.join(rustix::system::uname().nodename().to_string_lossy().replace('/', "_"));
+    private::make_folder(&folder)?;
+    // This is what keeps other users out.
+    fs::set_permissions(&folder, Permissions::from_mode(0o700))?;
+    // A socket's path may have only about a hundred bytes.
+    std::env::set_current_dir(&folder)?;
+
+    // A socket that is bound but not yet listening must not be swept.
+    let _lock = private::lock(Path::new("lock"))?;
+    sweep()?;
+    let name = game.to_string();
+    match UnixListener::bind(&name) {
+        Err(error) if error.kind() == ErrorKind::AddrInUse => {}
+        listener => {
+            Command::new(std::env::current_exe()?)
+                .args(["relay-daemon", &name])
+                .stdin(OwnedFd::from(listener?))
+                .stdout(Stdio::null())
+                .stderr(Stdio::null())
+                .spawn()?;
+        }
+    }
+    UnixStream::connect(name)
+}
+
+/// Removes the sockets of daemons that were killed. One that lives answers a probe of the wrong type
+/// with another error, and is not disturbed by it.
+fn sweep() -> io::Result<()> {
+    for path in fs::read_dir(".")?
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(|path| !path.ends_with("lock"))
+    {
+        if UnixDatagram::unbound()?
+            .connect(&path)
+            .is_err_and(|error| error.kind() == ErrorKind::ConnectionRefused)
+        {
+            let _already_gone = fs::remove_file(path);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,91 @@
+//! Which bindings and quick slots may roam: only those that cannot lead to a program.
+//!
+//! Whoever can write on the relay's host chooses what is imported, so this is an allowlist. It lacks
+//! all that types, chooses or accepts, and `slot`, since this machine's slot may name a program.
+
+use crate::action::{Action, Panel, Tuning};
+use crate::keymap::document::portable::Part;
+use crate::text::Text;
+
+/// Actions that are harmless with whatever argument the player goes on to type.
+const UNFINISHED: [&str; 6] = ["move", "run", "fire", "count", "item", "lua"];
+
+pub fn binding(parts: &[Part]) -> bool {
+    !parts.is_empty()
+        && parts.iter().enumerate().all(|(index, part)| {
+            // What follows the command line or the palette would be fed to it.
+            let is_last = index + 1 == parts.len();
+            is_clean(part.text())
+                && part.step().is_some_and(|step| match step {
+                    Action::Command(text) => is_last && line(&text),
+                    Action::Open(Panel::Palette) => is_last,
+                    step => is_harmless(&step),
+                })
+        })
+}
+
+/// A slot's line may be opened for editing, and is then divided at `;`.
+pub fn line(text: &str) -> bool {
+    is_clean(text)
+        && text.split(';').chain([text]).all(|command| match Action::parse(command) {
+            Ok(action) => is_harmless(&action),
+            Err(unfinished) => UNFINISHED.contains(&unfinished.name),
+        })
+}
+
+/// Cleaning would make `script` of a word that hides a direction mark, and a macro would record that.
+fn is_clean(text: &str) -> bool {
+    Text::clean(text).as_str() == text
+}
+
+fn is_harmless(action: &Action) -> bool {
+    use Action::*;
+    match action {
+        Send(_) | Move(_) | Hold(..) | Count(_) | Item(..) | Look | Explore | Cancel => true,
+        Show(_) | Explain(_) | ClearMessages | Redraw | ToggleMouse | ToggleGauge => true,
+        Tune(Tuning::Window(_) | Tuning::FoodBell) | Exit | Disconnect => true,
+        Open(panel) => *panel != Panel::Palette,
+        // Its sandbox refuses whatever reaches outside.
+        Lua(_) => true,
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::action::actions;
+
+    fn may_roam(lines: &[&str]) -> bool {
+        binding(&lines.iter().map(|&line| Part::Command(line.into())).collect::<Vec<_>>())
+    }
+
+    #[test]
+    fn no_action_that_reaches_outside_may_roam() {
+        for text in actions().flat_map(|spec| [spec.name.into(), format!("{} x", spec.name)]) {
+            if let Ok(action) = Action::parse(&text)
+                && (action.reaches_outside() || matches!(action, Action::Program(_)))
+            {
+                assert!(!line(&text) && !may_roam(&[&text]), "{text}");
+                assert!(!binding(&[Part::Edit(text.clone())]), "{text}");
+            }
+        }
+    }
+
+    #[test]
+    fn indirect_ways_to_a_program_may_not_roam() {
+        assert!(!may_roam(&["command scr", "complete", "accept"]));
+        assert!(!may_roam(&["palette", "move south"]));
+        assert!(!may_roam(&["command command script x"]));
+        assert!(!may_roam(&["slot 1"]));
+        assert!(!may_roam(&["scr\u{200e}ipt x"]) && !line("scr\u{200e}ipt x "));
+        assert!(!line("script ") && !line("who; SCRIPT x") && !line("who\nscript x"));
+    }
+
+    #[test]
+    fn ordinary_play_may_roam() {
+        assert!(may_roam(&["cast small fireball", "fire north", "lua heal", "command say "]));
+        assert!(may_roam(&["command"]) && may_roam(&["palette"]));
+        assert!(line("item apply waybread") && line("cast create food ") && line("move "));
+    }
+}

@@ -1,0 +1,139 @@
+//! The keymap files: reading their layers, saving changes, and importing the GTK client's.
+
+mod import;
+pub mod synced;
+pub mod tasks;
+#[cfg(test)]
+mod tests;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+
+use super::rewrite::rewrite;
+use crate::game::profile::Owner;
+use crate::keymap::document::{BLANK, Document};
+use crate::keymap::edit::{Edit, LAST_WAY_IN};
+use crate::keymap::{self, Keymap, Scope};
+use crate::text::toml_file::{ReadFile, TomlFile};
+
+#[derive(Clone)]
+pub struct KeyFiles {
+    /// The chosen keymap: a shipped one's name, or a path relative to `folder`.
+    pub name: String,
+    pub folder: PathBuf,
+    /// glyphfire's config folder. `None` in a kiosk, which has no layers and saves nothing.
+    pub config: Option<PathBuf>,
+    /// The folders in which the GTK client may have left `keys` files, the newest first.
+    pub gtk_folders: Vec<PathBuf>,
+}
+
+const SCOPES: [Scope; 3] = [Scope::Global, Scope::Server, Scope::Character];
+
+impl KeyFiles {
+    pub fn load(&self, owner: Option<&Owner>) -> anyhow::Result<Keymap> {
+        self.load_up_to(Scope::Character, owner, &|path| fs::read_to_string(path))
+    }
+
+    fn load_up_to(
+        &self,
+        highest: Scope,
+        owner: Option<&Owner>,
+        read: ReadFile,
+    ) -> anyhow::Result<Keymap> {
+        let scopes = SCOPES.into_iter().filter(|&scope| scope <= highest);
+        let mut layers: Vec<_> =
+            scopes.filter_map(|scope| Some((scope, self.layer(scope, owner)?))).collect();
+        if let Some(chosen) = self.chosen_file() {
+            layers.retain(|(_, path)| !is_one_file(path, &chosen));
+        }
+        keymap::load_layers(&self.name, &self.folder, &layers, read)
+    }
+
+    fn chosen_file(&self) -> Option<PathBuf> {
+        (!keymap::is_shipped(&self.name)).then(|| self.folder.join(&self.name))
+    }
+
+    fn layer(&self, scope: Scope, owner: Option<&Owner>) -> Option<PathBuf> {
+        let folder = self.config.as_ref()?.join("keys");
+        let toml = |name: &str| Some(file_name(name)? + ".toml");
+        Some(match scope {
+            Scope::Global => folder.join("global.toml"),
+            Scope::Server => folder.join(toml(&owner?.server)?),
+            Scope::Character => {
+                folder.join(file_name(&owner?.server)?).join(toml(&owner?.character)?)
+            }
+        })
+    }
+
+    /// Saves at once, whole or not at all. Gives a sentence that says what was done, and where.
+    pub fn edit(&self, owner: &Owner, edit: &Edit) -> anyhow::Result<String> {
+        ensure!(self.config.is_some(), "Guests cannot change the keys here.");
+        let chosen = self.chosen_file().filter(|_| edit.scope == Scope::Global);
+        let path = (edit.file().map(PathBuf::from).or(chosen))
+            .or_else(|| self.layer(edit.scope, Some(owner)))
+            .context("No character is in play. Log in, or bind for all characters with -g.")?;
+        self.change(&path, edit.scope, Some(owner), |document| {
+            edit.apply(document).map_err(anyhow::Error::msg)
+        })?;
+        Ok(edit.report(&path))
+    }
+
+    /// Writes only what loads, and leaves a way to the command line for all whom it touches.
+    fn change(
+        &self,
+        path: &Path,
+        scope: Scope,
+        owner: Option<&Owner>,
+        change: impl FnOnce(&mut Document) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        rewrite(path, |old| {
+            const FAULTY: &str = "nothing was saved, because a keymap needs mending first";
+            let load = |highest: Scope, text: &str| {
+                let read = |other: &Path| match other == path || is_one_file(other, path) {
+                    true => Ok(text.to_owned()),
+                    false => fs::read_to_string(other),
+                };
+                self.load_up_to(highest, owner, &read)
+            };
+            let old = old.unwrap_or(BLANK);
+            let file = TomlFile { name: &path.to_string_lossy(), source: old };
+            let mut document = Document::parse(file).context(FAULTY)?;
+            let unchanged = document.to_string();
+            change(&mut document)?;
+            let new = document.to_string();
+            for highest in SCOPES.into_iter().filter(|&highest| highest >= scope) {
+                let before = load(highest, old).context(FAULTY)?;
+                let after = load(highest, &new).context("that cannot be saved in a keymap")?;
+                ensure!(
+                    after.can_open_command_line() || !before.can_open_command_line(),
+                    LAST_WAY_IN
+                );
+            }
+            Ok((new != unchanged).then_some(new))
+        })
+    }
+}
+
+fn is_one_file(one: &Path, other: &Path) -> bool {
+    fs::canonicalize(one).is_ok_and(|one| fs::canonicalize(other).is_ok_and(|other| one == other))
+}
+
+/// A server chooses the character's name, so whatever could lead elsewhere is written as `%2F`.
+/// So is what would make a server's file or folder that of `global`, or of another server.
+fn file_name(name: &str) -> Option<String> {
+    let mut safe = String::new();
+    for (index, character) in name.char_indices() {
+        let is_plain = match character {
+            _ if index == 0 && name.eq_ignore_ascii_case("global") => false,
+            '.' => index > 0 && !name[index..].eq_ignore_ascii_case(".toml"),
+            _ => character.is_alphanumeric() || "-_ ':[]".contains(character),
+        };
+        match is_plain {
+            true => safe.push(character),
+            false => safe.extend(character.to_string().bytes().map(|byte| format!("%{byte:02X}"))),
+        }
+    }
+    (!safe.is_empty()).then_some(safe)
+}

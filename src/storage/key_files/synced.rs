@@ -1,0 +1,72 @@
+//! Reads and writes the bindings that roam: those of a character's own layer.
+
+use std::cmp::Reverse;
+use std::fs;
+use std::io::ErrorKind;
+
+use anyhow::{Context, ensure};
+
+use super::KeyFiles;
+use crate::game::profile::Owner;
+use crate::keymap::Scope;
+use crate::keymap::document::portable::{Bindings, Portable};
+use crate::keymap::document::{BLANK, Document};
+use crate::text::toml_file::TomlFile;
+
+/// Each is looked up among all the others, so a space full of them would freeze the client.
+const MAX_AT_ONCE: usize = 1000;
+
+/// The state of a character's keymap file.
+#[derive(Default, PartialEq, Eq)]
+pub enum OwnFile {
+    /// A kiosk has none.
+    #[default]
+    Impossible,
+    Missing,
+    Unreadable(String),
+    Text(String),
+}
+
+impl KeyFiles {
+    pub fn own_file(&self, owner: &Owner) -> OwnFile {
+        let Some(path) = self.layer(Scope::Character, Some(owner)) else {
+            return OwnFile::Impossible;
+        };
+        match fs::read_to_string(&path) {
+            Ok(text) => OwnFile::Text(text),
+            Err(error) if error.kind() == ErrorKind::NotFound => OwnFile::Missing,
+            Err(error) => OwnFile::Unreadable(format!("cannot read {}: {error}", path.display())),
+        }
+    }
+
+    /// Fails unless the keymap loads, or a misspelt `[play]` would read as having no bindings.
+    pub fn own_bindings(&self, owner: &Owner, file: &OwnFile) -> anyhow::Result<Option<Bindings>> {
+        const FAULTY: &str = "a keymap needs mending";
+        let source = match file {
+            OwnFile::Impossible => return Ok(None),
+            OwnFile::Unreadable(reason) => anyhow::bail!("{reason}"),
+            OwnFile::Missing => BLANK,
+            OwnFile::Text(text) => text,
+        };
+        self.load(Some(owner)).context(FAULTY)?;
+        Ok(Some(Document::parse(TomlFile { name: "", source }).context(FAULTY)?.bindings()))
+    }
+
+    /// Saves all or none, and only if the file still has the bindings that were merged.
+    pub fn copy_in(
+        &self,
+        owner: &Owner,
+        merged: &Bindings,
+        mut changes: Vec<(String, Option<Portable>)>,
+    ) -> anyhow::Result<()> {
+        ensure!(changes.len() <= MAX_AT_ONCE, "there are more than {MAX_AT_ONCE}");
+        // Later entries win: an unbinding clears the way for sequences, and a key hides them.
+        changes.sort_by_key(|(keys, new)| (matches!(new, Some(Some(_))), Reverse(keys.len())));
+        let path = self.layer(Scope::Character, Some(owner)).context("there is no keymap file")?;
+        self.change(&path, Scope::Character, Some(owner), |document| {
+            ensure!(document.bindings() == *merged, "{} has just changed", path.display());
+            changes.iter().for_each(|(keys, binding)| document.copy_in(keys, binding.as_ref()));
+            Ok(())
+        })
+    }
+}

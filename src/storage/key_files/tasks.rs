@@ -1,0 +1,44 @@
+//! Does what the interface asks of the keymap files.
+
+use std::path::PathBuf;
+
+use super::KeyFiles;
+use crate::game::profile::Owner;
+use crate::keymap::Keymap;
+use crate::keymap::edit::Edit;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum KeyTask {
+    Load,
+    /// Also starts the scripts afresh.
+    Reload,
+    Edit(Edit),
+    Import,
+    /// Look for the GTK client's files.
+    Survey,
+}
+
+/// What came of a [`KeyTask`].
+pub enum KeyOutcome {
+    Loaded { task: KeyTask, report: Vec<String>, keymap: Result<Keymap, String> },
+    Failed(String),
+    Importable(Vec<PathBuf>),
+}
+
+impl KeyFiles {
+    pub fn perform(&self, owner: Option<&Owner>, task: KeyTask) -> KeyOutcome {
+        let report = match (&task, owner) {
+            (KeyTask::Survey, _) => return KeyOutcome::Importable(self.importable()),
+            (KeyTask::Edit(edit), Some(owner)) => self.edit(owner, edit).map(|done| vec![done]),
+            (KeyTask::Import, _) => self.import(),
+            _ => Ok(Vec::new()),
+        };
+        match report {
+            Ok(report) => {
+                let keymap = self.load(owner).map_err(|error| format!("{error:#}"));
+                KeyOutcome::Loaded { task, report, keymap }
+            }
+            Err(error) => KeyOutcome::Failed(format!("{error:#}")),
+        }
+    }
+}

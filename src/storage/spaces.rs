@@ -1,0 +1,212 @@
+//! The relay's files of save spaces, one for each character of a server.
+//!
+//! Nothing is cached: a second relay may have changed a file since it was last read.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use sha2::{Digest, Sha256};
+
+use crate::relay::space::{Answer, Reply, Request, Space};
+use crate::relay::wire::hash;
+use crate::storage::private;
+
+const MAGIC: &[u8] = b"glyphfire space ";
+const VERSION: &[u8] = b"1\n";
+
+/// RelayServer more than a server allows. It bounds an answer, which repeats the name.
+const MAX_NAME_LEN: usize = 255;
+
+pub struct Spaces {
+    folder: PathBuf,
+    server: String,
+    opened: HashSet<String>,
+}
+
+impl Spaces {
+    pub fn new(folder: PathBuf, server: &str) -> Self {
+        Self { folder, server: server.into(), opened: HashSet::new() }
+    }
+
+    /// Only for a character whose login the server has accepted. It writes nothing.
+    pub fn open(&mut self, character: &str) -> Answer {
+        let reply = match read(&self.path(character)) {
+            Ok(space) => {
+                self.opened.insert(character.into());
+                Reply::Opened(space.contents())
+            }
+            Err(error) => Reply::Unavailable(format!("{error:#}")),
+        };
+        answer(character, reply)
+    }
+
+    pub fn change(&mut self, request: Request) -> Answer {
+        let reply =
+            self.apply(&request).unwrap_or_else(|error| Reply::Failed(format!("{error:#}")));
+        answer(&request.character, reply)
+    }
+
+    fn apply(&self, request: &Request) -> anyhow::Result<Reply> {
+        ensure!(self.opened.contains(&request.character), "that character has not logged in");
+        let path = self.path(&request.character);
+        let cannot_write = || format!("cannot write {}", path.display());
+        // On a file of its own, for that of the space is replaced.
+        let _lock = private::lock(&path.with_extension("lock")).with_context(cannot_write)?;
+        let old = read(&path)?;
+        if old.revision() != request.revision {
+            return Ok(Reply::Stale(old.contents()));
+        }
+        let (new, findings) = old.after(&request.operations)?;
+        if new != old {
+            let body = postcard::to_stdvec(&new.contents())?;
+            let file = [MAGIC, VERSION, &hash(&body), &body].concat();
+            self.replace(&path, &file).with_context(cannot_write)?;
+        }
+        Ok(Reply::Done(new.revision(), findings))
+    }
+
+    /// Named by a hash, so that no name is too long, leads elsewhere or differs only in letter case.
+    fn path(&self, character: &str) -> PathBuf {
+        let digest = Sha256::digest(format!("{}\0{character}", self.server));
+        self.folder.join(hex::encode(&digest[..16])).with_extension("space")
+    }
+
+    /// Under the lock the draft can have a fixed name, so kills never pile drafts up.
+    fn replace(&self, path: &Path, content: &[u8]) -> io::Result<()> {
+        let draft = path.with_extension("new");
+        let mut file = private::open(&draft)?;
+        file.set_len(0)?;
+        file.write_all(content)?;
+        file.sync_all()?;
+        fs::rename(draft, path)?;
+        File::open(&self.folder)?.sync_all()
+    }
+}
+
+fn answer(character: &str, reply: Reply) -> Answer {
+    Answer { character: character[..character.floor_char_boundary(MAX_NAME_LEN)].into(), reply }
+}
+
+fn read(path: &Path) -> anyhow::Result<Space> {
+    let space = match fs::read(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(Space::default()),
+        file => file.map_err(Into::into).and_then(|file| parse(&file)),
+    };
+    space.with_context(|| format!("cannot read {}", path.display()))
+}
+
+fn parse(file: &[u8]) -> anyhow::Result<Space> {
+    const DAMAGED: &str = "it is damaged; restore or remove it";
+    let versioned = file.strip_prefix(MAGIC).context(DAMAGED)?;
+    let rest = versioned.strip_prefix(VERSION).context("it is newer than this relay; upgrade")?;
+    let checked = rest.split_first_chunk().filter(|(sum, body)| **sum == hash(body));
+    let contents = postcard::from_bytes(checked.context(DAMAGED)?.1).context(DAMAGED)?;
+    Space::from_contents(contents).context(DAMAGED)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::PermissionsExt;
+
+    use super::*;
+    use crate::relay::space::{MAX_ROWS, Operation, ROW};
+
+    fn relay(home: &tempfile::TempDir) -> Spaces {
+        Spaces::new(home.path().join("spaces"), "play.test")
+    }
+
+    fn open(spaces: &mut Spaces, character: &str) -> Space {
+        let Reply::Opened(contents) = spaces.open(character).reply else { panic!("not opened") };
+        Space::from_contents(contents).unwrap()
+    }
+
+    fn set(character: &str, space: &Space, rows: &[(u16, u8)]) -> Request {
+        let operations = rows.iter().map(|&(row, byte)| Operation::Set(row, [byte; ROW])).collect();
+        Request { character: character.into(), revision: space.revision(), operations }
+    }
+
+    #[test]
+    fn space_opens_only_for_a_character_that_has_logged_in() {
+        let home = tempfile::tempdir().unwrap();
+        let mut spaces = relay(&home);
+        let new = open(&mut spaces, "Vera");
+        assert!(matches!(spaces.change(set("Other", &new, &[(0, 1)])).reply, Reply::Failed(_)));
+        assert!(!spaces.folder.exists());
+    }
+
+    #[test]
+    fn any_name_gets_a_private_file_of_its_own_inside_the_folder() {
+        let home = tempfile::tempdir().unwrap();
+        let mut spaces = relay(&home);
+        for name in ["Vera", "vera", "../Vera", "", &"long".repeat(200)] {
+            let new = open(&mut spaces, name);
+            assert!(new.is_new());
+            spaces.change(set(name, &new, &[(0, 1)]));
+            assert_eq!(open(&mut relay(&home), name).rows()[0], [1; ROW]);
+            assert_eq!(
+                fs::metadata(spaces.path(name)).unwrap().permissions().mode() & 0o777,
+                0o600
+            );
+        }
+        assert_eq!(fs::read_dir(home.path()).unwrap().count(), 1);
+        assert!(open(&mut Spaces::new(spaces.folder, "other.test"), "Vera").is_new());
+    }
+
+    #[test]
+    fn request_is_applied_whole_or_not_at_all() {
+        let home = tempfile::tempdir().unwrap();
+        let mut spaces = relay(&home);
+        let new = open(&mut spaces, "Vera");
+        let answer = spaces.change(set("Vera", &new, &[(0, 1), (MAX_ROWS, 1)]));
+        assert!(matches!(answer.reply, Reply::Failed(_)));
+        assert!(open(&mut spaces, "Vera").is_new());
+    }
+
+    #[test]
+    fn of_relays_that_race_one_wins_and_the_rest_get_its_contents() {
+        let home = tempfile::tempdir().unwrap();
+        let race = |byte| {
+            let mut spaces = relay(&home);
+            spaces.open("Vera");
+            spaces.change(set("Vera", &Space::default(), &[(0, byte)])).reply
+        };
+        let replies = std::thread::scope(|scope| {
+            [1, 2, 3, 4].map(|byte| scope.spawn(move || race(byte))).map(|it| it.join().unwrap())
+        });
+        let stale = Reply::Stale(open(&mut relay(&home), "Vera").contents());
+        assert_eq!(replies.iter().filter(|reply| **reply == stale).count(), 3);
+    }
+
+    #[test]
+    fn kill_while_writing_leaves_the_old_contents() {
+        let home = tempfile::tempdir().unwrap();
+        let mut spaces = relay(&home);
+        let new = open(&mut spaces, "Vera");
+        spaces.change(set("Vera", &new, &[(0, 1)]));
+        fs::write(spaces.path("Vera").with_extension("new"), [7; 500]).unwrap();
+
+        let old = open(&mut spaces, "Vera");
+        assert_eq!(old.rows()[0], [1; ROW]);
+        spaces.change(set("Vera", &old, &[(0, 2)]));
+        assert_eq!(open(&mut spaces, "Vera").rows()[0], [2; ROW]);
+    }
+
+    #[test]
+    fn damaged_or_newer_file_is_never_overwritten() {
+        let home = tempfile::tempdir().unwrap();
+        let mut spaces = relay(&home);
+        let (new, path) = (open(&mut spaces, "Vera"), spaces.path("Vera"));
+        spaces.change(set("Vera", &new, &[(0, 1)]));
+        let mut flipped = fs::read(&path).unwrap();
+        *flipped.iter_mut().nth_back(5).unwrap() ^= 1;
+        for file in [flipped, Vec::new(), b"glyphfire space 2\n".into()] {
+            fs::write(&path, &file).unwrap();
+            assert!(matches!(spaces.open("Vera").reply, Reply::Unavailable(_)));
+            assert!(matches!(spaces.change(set("Vera", &new, &[(0, 2)])).reply, Reply::Failed(_)));
+            assert_eq!(fs::read(&path).unwrap(), file);
+        }
+    }
+}

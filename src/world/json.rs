@@ -1,0 +1,135 @@
+//! What `replay --json` prints, and Lua reads the stats from. Keys may be added, but none changes or goes.
+
+use serde_json::{Map, Value, json};
+
+use crate::protocol::geometry::{Extent, Point};
+use crate::protocol::item::{Item, Tag};
+use crate::protocol::stats::Stat;
+use crate::world::World;
+use crate::world::faces::FaceId;
+use crate::world::map::with_margin;
+
+pub fn describe(world: &World) -> Value {
+    let messages = world.messages.iter().map(|entry| {
+        let message = &entry.message;
+        json!({
+            "text": message.plain_text(),
+            "count": entry.count,
+            "color": message.colour,
+            "type": message.topic.kind,
+            "subtype": message.topic.subtype,
+        })
+    });
+    let spells = world.spells.values().map(|spell| {
+        json!({ "tag": spell.tag, "name": spell.name, "level": spell.level, "mana": spell.mana, "grace": spell.grace })
+    });
+    let transport = Some(world.player.tag).filter(|&tag| tag != Tag::GROUND);
+    json!({
+        "version": 1,
+        "player": { "name": world.player.name, "tag": world.player.tag, "weight": world.player.weight },
+        "view": view(world),
+        "light": light(world),
+        "outside": outside(world),
+        "large": large(world),
+        "labels": labels(world),
+        "stats": stats(world),
+        "inventory": transport.map_or(json!([]), |tag| items(world, tag)),
+        "ground": items(world, Tag::GROUND),
+        "spells": spells.collect::<Value>(),
+        "messages": messages.collect::<Value>(),
+    })
+}
+
+fn view(world: &World) -> Value {
+    grid(world, |offset| json!(faces_at(world, offset)))
+}
+
+fn faces_at(world: &World, offset: Point) -> Vec<FaceId> {
+    let cell = world.map.cell(world.map.view_origin() + offset);
+    let sprites = cell.into_iter().flat_map(|cell| cell.layers).flatten();
+    sprites.filter_map(|sprite| world.faces.resolve(sprite)).collect()
+}
+
+fn grid(world: &World, describe: impl Fn(Point) -> Value) -> Value {
+    let size = world.map.view();
+    let row = |y: u16| (0..size.width).map(move |x| Point::new(x.into(), y.into()));
+    (0..size.height).map(|y| row(y).map(&describe).collect::<Value>()).collect()
+}
+
+fn light(world: &World) -> Value {
+    let map = &world.map;
+    grid(world, |offset| json!(map.cell(map.view_origin() + offset).map(|cell| cell.light)))
+}
+
+fn outside(world: &World) -> Value {
+    let view = world.map.view();
+    let margin = with_margin(view).points().filter(|&offset| !view.contains(offset));
+    let cells = margin.map(|offset| (offset, faces_at(world, offset)));
+    let heads = cells.filter(|(_, faces)| !faces.is_empty());
+    heads.map(|(Point { x, y }, faces)| json!({ "x": x, "y": y, "faces": faces })).collect()
+}
+
+fn large(world: &World) -> Value {
+    let things = with_margin(world.map.view()).points().flat_map(|head| {
+        faces_at(world, head).into_iter().filter_map(move |face| {
+            let Extent { width, height } = world.faces.get(face)?.size;
+            let (x, y) = (head.x + 1 - i32::from(width), head.y + 1 - i32::from(height));
+            (width.max(height) > 1)
+                .then(|| json!({ "face": face, "x": x, "y": y, "width": width, "height": height }))
+        })
+    });
+    things.collect()
+}
+
+fn labels(world: &World) -> Value {
+    let map = &world.map;
+    let labels = map.view().points().flat_map(|Point { x, y }| {
+        let labels = map.labels(map.view_origin() + Point::new(x, y));
+        labels.iter().map(move |label| json!({ "x": x, "y": y, "text": label.text }))
+    });
+    labels.collect()
+}
+
+pub fn stats(world: &World) -> Value {
+    let stats = &world.stats;
+    let number = |(stat, name): (Stat, &str)| (name.to_owned(), stats.get(stat).into());
+    let skills = stats.skills.iter().map(|(&id, progress)| {
+        (
+            world.rules.skills.get(&id.into()).map_or(id.to_string(), ToString::to_string),
+            json!(progress),
+        )
+    });
+    let mut object: Map<String, Value> = Stat::NAMED.iter().copied().map(number).collect();
+    object.extend([
+        ("range".into(), json!(stats.range)),
+        ("title".into(), json!(stats.title)),
+        ("god".into(), json!(stats.god)),
+        ("resistances".into(), Stat::resistances().map(number).collect::<Map<_, _>>().into()),
+        ("skills".into(), skills.collect::<Map<_, _>>().into()),
+    ]);
+    object.into()
+}
+
+/// The keys that `replay --json` and Lua share, and then `others`.
+pub fn item<const N: usize>(item: &Item, others: [(&str, Value); N]) -> Value {
+    let mut described = json!({
+            "tag": item.tag,
+            "name": item.name.singular,
+            "plural": item.name.plural,
+            "count": item.count,
+            "weight": item.weight,
+            "type": item.kind,
+    });
+    for (key, value) in others {
+        described[key] = value;
+    }
+    described
+}
+
+fn items(world: &World, location: Tag) -> Value {
+    let described = world
+        .items
+        .at(location)
+        .map(|it| item(it, [("face", json!(it.face)), ("flags", json!(it.flags))]));
+    described.collect()
+}
