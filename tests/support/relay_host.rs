@@ -18,6 +18,13 @@ pub struct RelayHost {
     programs: Home,
 }
 
+/// The program at the absolute path in this variable, or else the one just built.
+fn chosen_binary(variable: &str) -> String {
+    let binary = std::env::var(variable).unwrap_or(GLYPHFIRE.into());
+    assert!(binary.starts_with('/') && Path::new(&binary).is_file(), "{variable} is {binary}");
+    binary
+}
+
 pub fn write_script(path: &Path, body: &str) {
     fs::write(path, format!("#!/bin/sh\n{body}\n")).unwrap();
     fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
@@ -53,7 +60,7 @@ impl RelayHost {
         let sshd = Sshd::start("");
         let host = Self { proxy: Proxy::before(sshd.port), sshd, programs: Home::new() };
         fs::create_dir_all(host.binary().parent().unwrap()).unwrap();
-        symlink(GLYPHFIRE, host.binary()).unwrap();
+        symlink(chosen_binary("GLYPHFIRE_RELAY_BINARY"), host.binary()).unwrap();
         host.wrap_ssh("exec", "");
         host
     }
@@ -79,7 +86,8 @@ impl RelayHost {
     pub fn client_by(&self, port: u16, home: &Home) -> Command {
         let path =
             format!("{}:{}", self.programs.path("").display(), std::env::var("PATH").unwrap());
-        home.glyphfire(&["--via", &format!("ssh://127.0.0.1:{port}")]).env("PATH", path)
+        let client = home.command(&chosen_binary("GLYPHFIRE_CLIENT_BINARY"));
+        client.args(["--via", &format!("ssh://127.0.0.1:{port}")]).env("PATH", path)
     }
 
     pub fn socket_folder(&self) -> PathBuf {

@@ -2,6 +2,7 @@
 
 mod commands;
 mod faults;
+mod golden;
 mod rig;
 
 use std::time::Duration;
