@@ -7,18 +7,17 @@
 mod support;
 
 mod frames;
-mod game;
 mod ncurses;
 mod profile;
 mod ratatui_backend;
 mod report;
 mod scenarios;
 
-use game::{CENTRED, DEFAULTS, Game, SMALL, SMALL_LOW, Setup};
 use ncurses::Ncurses;
 use profile::Profile;
 use report::{Cost, Measurement};
 use scenarios::{SCENARIOS, SCORN_WALK, Scenario};
+use support::game::{self, CENTRED, DEFAULTS, Game, SMALL, SMALL_LOW, Setup};
 
 fn measure(scenario: &'static Scenario, setup: &'static Setup, ncurses: &Ncurses) -> Measurement {
     let mut game = Game::start(setup);

@@ -5,9 +5,9 @@ use std::io::Write;
 use flate2::Compression;
 use flate2::write::DeflateEncoder;
 
-use crate::game::Setup;
 use crate::profile::{HEADINGS, Profile};
 use crate::scenarios::{STEPS, Scenario};
+use crate::support::game::Setup;
 
 pub struct Cost {
     raw: usize,

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::game::Game;
+use crate::support::game::Game;
 use crate::support::scorn_walk;
 
 pub struct Scenario {
@@ -29,7 +29,7 @@ pub static SCENARIOS: [Scenario; 5] = [
         name: SCORN_WALK,
         is_walk: true,
         prepare: |_| {},
-        play: |game| walk(game, &scorn_walk()),
+        play: |game| game.walks(&scorn_walk()),
     },
     Scenario { name: "second walk", is_walk: true, prepare: |_| {}, play: walk_the_second_route },
     Scenario { name: "fight", is_walk: false, prepare: summon_foes, play: fight },
@@ -37,16 +37,10 @@ pub static SCENARIOS: [Scenario; 5] = [
     Scenario { name: "standing still", is_walk: false, prepare: |_| {}, play: stand_for_a_minute },
 ];
 
-fn walk(game: &mut Game, keys: &[String]) {
-    let before = game.tally().steps;
-    keys.iter().for_each(|key| game.steps(key));
-    assert_eq!(game.tally().steps - before, STEPS);
-}
-
 fn walk_the_second_route(game: &mut Game) {
     let legs = SECOND_ROUTE.split(' ').map(|leg| leg.split_at(1));
     let keys = legs.flat_map(|(key, length)| vec![key.to_owned(); length.parse().unwrap()]);
-    walk(game, &keys.collect::<Vec<_>>());
+    game.walks(&keys.collect::<Vec<_>>());
 }
 
 /// An ogre to the east that outlasts the fight, and orcs that crowd round a well-warded player.

@@ -1,5 +1,6 @@
 //! The real binary against the real server. `scripts/test` runs these.
 
+mod bytes;
 mod faults;
 mod features;
 mod lua;

@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub mod emulator;
+pub mod game;
 pub mod meddler;
 mod player;
 pub mod plenty;

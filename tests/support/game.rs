@@ -4,8 +4,9 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::time::{Duration, Instant};
 
-use crate::frames::Read;
-use crate::support::{Home, PASSWORD, PATIENCE, Player, Server};
+use super::relay_host::as_vera;
+use super::sshd::save_vera;
+use super::{Home, PATIENCE, Player, Server, is_step};
 
 /// Text that only the play screen shows.
 pub const PLAY_SCREEN: &str = "? help";
@@ -13,11 +14,14 @@ pub const PLAY_SCREEN: &str = "? help";
 /// Longer than the gap at which the client takes a key for a held one.
 const BETWEEN_TAPS: Duration = Duration::from_millis(130);
 
+/// F12, bound to a command that changes nothing. Typing the command would cost terminal bytes.
+const IDLE_KEY: &str = "\x1b[24~";
+
 pub struct Setup {
     pub name: &'static str,
     pub size: (u16, u16),
-    config: &'static str,
-    arguments: &'static [&'static str],
+    pub config: &'static str,
+    pub arguments: &'static [&'static str],
 }
 
 pub const DEFAULTS: Setup =
@@ -44,22 +48,17 @@ pub struct Game {
     unfinished_line: String,
     tally: Tally,
     _server: Server,
-    _home: Home,
+    pub home: Home,
 }
 
 impl Game {
     /// A warrior in Scorn's square, who has just logged in again and sees the whole screen.
     pub fn start(setup: &Setup) -> Self {
         let (server, home) = (Server::start(), Home::new());
-        // A character with no experience is never saved.
-        Player::new_in_scorn(&server, &home, SMALL.size)
-            .arranges(&["addexp Vera 100"])
-            .types("\x03")
-            .ends();
-
-        home.configure(setup.config);
-        let login = home.glyphfire(&[&server.address, "--account", "ada", "--character", "Vera"]);
-        let login = login.args(setup.arguments).env("GLYPHFIRE_PASSWORD", PASSWORD);
+        save_vera(&server);
+        home.configure(&format!("keymap = 'idle.toml'\n{}", setup.config));
+        std::fs::write(home.path(".config/glyphfire/idle.toml"), "play.F12 = 'run_stop'").unwrap();
+        let login = as_vera(home.glyphfire(setup.arguments), &server.address);
         let mut player = Player::recorded(login, setup.size, &home);
         player.sees(PLAY_SCREEN).sees("Vera").sees("@");
         let mut game = Self {
@@ -68,7 +67,7 @@ impl Game {
             unfinished_line: String::new(),
             tally: Tally::default(),
             _server: server,
-            _home: home,
+            home,
         };
         game.rests();
         game
@@ -84,7 +83,7 @@ impl Game {
             self.tally.acknowledgements += usize::from(packet.starts_with(b"comc "));
             self.tally.messages += usize::from(packet.starts_with(b"drawextinfo "));
             if let Some(map) = packet.strip_prefix(b"map2 ") {
-                self.tally.steps += usize::from(crate::support::is_step(&packet));
+                self.tally.steps += usize::from(is_step(&packet));
                 self.tally.map_bytes += map.len();
             }
         }
@@ -112,7 +111,18 @@ impl Game {
         while self.tally().steps == before {
             assert!(Instant::now() < deadline, "step {before} failed:\n{}", self.player.screen());
             self.does(key);
+            // A step's map can come after its acknowledgement, but not after the next command's.
+            if self.tally().steps == before {
+                self.does(IDLE_KEY);
+            }
         }
+    }
+
+    /// Takes exactly one step for each key.
+    pub fn walks(&mut self, keys: &[String]) {
+        let before = self.tally().steps;
+        keys.iter().for_each(|key| self.steps(key));
+        assert_eq!(self.tally().steps - before, keys.len());
     }
 
     /// Lets the frames that are still due arrive.
@@ -120,7 +130,7 @@ impl Game {
         self.player.watches_for(Duration::from_millis(500));
     }
 
-    pub fn into_reads(mut self) -> Vec<Read> {
+    pub fn into_reads(mut self) -> Vec<(Instant, Vec<u8>)> {
         std::mem::take(&mut self.player.reads)
     }
 }
