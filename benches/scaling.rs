@@ -7,8 +7,8 @@ mod support;
 
 use std::time::Duration;
 
-use support::meddler::Meddler;
 use support::sshd::save_vera;
+use support::tap::Tap;
 use support::{Home, PASSWORD, Player, Server, cpu_time, plenty};
 
 type Packets = fn(u32) -> Vec<Vec<u8>>;
@@ -24,14 +24,14 @@ const KINDS: [(&str, u32, Packets, &str); 6] = [
 ];
 
 fn cost(server: &Server, mut packets: Vec<Vec<u8>>, key: &str) -> Duration {
-    let (home, meddler) = (Home::new(), Meddler::before(&server.address));
-    let login = home.glyphfire(&[&meddler.address, "--account", "ada", "--character", "Vera"]);
+    let (home, tap) = (Home::new(), Tap::before(&server.address));
+    let login = home.glyphfire(&[&tap.address, "--account", "ada", "--character", "Vera"]);
     let mut vera = Player::spawn(login.env("GLYPHFIRE_PASSWORD", PASSWORD), (120, 40));
     vera.sees("100/2.0k").watches_for(Duration::from_secs(1));
     packets.push(plenty::message("That is all."));
 
     let before = cpu_time(vera.child.id());
-    let sender = std::thread::spawn(move || meddler.says(&packets).unwrap());
+    let sender = std::thread::spawn(move || tap.says(&packets).unwrap());
     vera.sees("That is all.")
         .types(key)
         .waits_for("the list", |vera| !vera.screen().contains("? help"));

@@ -5,7 +5,7 @@ use std::net::{SocketAddr, TcpListener, TcpStream};
 use pty_process::blocking::Command;
 
 use crate::support::Player;
-pub use crate::support::meddler::on_the_wire;
+pub use crate::support::tap::on_the_wire;
 
 /// A program in a pty, and the other end of the socket that it connects to.
 pub struct Subject {

@@ -3,8 +3,8 @@
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 
-use crate::support::meddler::{Meddler, on_the_wire};
 use crate::support::sshd::save_vera;
+use crate::support::tap::{Tap, on_the_wire};
 use crate::support::{GLYPHFIRE, Home, PASSWORD, Player, Server, plenty};
 
 const SIZE: (u16, u16) = (100, 30);
@@ -26,12 +26,12 @@ fn vera_after(setup: &str, address: &str, home: &Home, flags: &[&str]) -> Player
     vera
 }
 
-fn direct_and_relayed(test: impl Fn(&Meddler, &mut Player)) {
+fn direct_and_relayed(test: impl Fn(&Tap, &mut Player)) {
     let (server, relay) = (server_with_vera(), format!("'{GLYPHFIRE}' relay"));
     for flags in [&[][..], &["--via-command", &relay]] {
-        let (home, meddler) = (Home::new(), Meddler::before(&server.address));
-        let mut vera = vera_after("exec", &meddler.address, &home, flags);
-        test(&meddler, &mut vera);
+        let (home, tap) = (Home::new(), Tap::before(&server.address));
+        let mut vera = vera_after("exec", &tap.address, &home, flags);
+        test(&tap, &mut vera);
         assert!(vera.types("\x03").ends().success());
     }
 }
@@ -44,10 +44,10 @@ fn is_heard(vera: &mut Player, words: &str) {
 #[ignore = "needs the real server"]
 fn flood_is_named_and_leaves_the_keys_working() {
     let (server, home) = (server_with_vera(), Home::new());
-    let meddler = Meddler::before(&server.address);
-    let mut vera = vera_after("exec", &meddler.address, &home, &[]);
+    let tap = Tap::before(&server.address);
+    let mut vera = vera_after("exec", &tap.address, &home, &[]);
     let drivel = [plenty::messages(9_999), vec![b"nonsense".into(); 9_999]].concat();
-    std::thread::spawn(move || while meddler.says(&drivel).is_ok() {});
+    std::thread::spawn(move || while tap.says(&drivel).is_ok() {});
     vera.sees("flooding the connection").types("?").closes();
     assert!(vera.types("\x03").ends().success());
     assert!(home.path(".local/state/glyphfire/log").metadata().unwrap().len() < 1_100_000);
@@ -56,13 +56,13 @@ fn flood_is_named_and_leaves_the_keys_working() {
 #[test]
 #[ignore = "needs the real server"]
 fn stall_in_a_packet_is_named_and_play_goes_on_after_it() {
-    direct_and_relayed(|meddler, vera| {
+    direct_and_relayed(|tap, vera| {
         let packet = on_the_wire(&[b"drawextinfo 0 1 1 Worth the wait.".into()]);
         let (start, end) = packet.split_at(9);
-        let client = meddler.client();
-        client.as_ref().unwrap().write_all(start).unwrap();
+        let client = tap.client();
+        (&*client.upgrade().unwrap()).write_all(start).unwrap();
         vera.sees("stalled in the middle of a packet").types("?").closes();
-        client.as_ref().unwrap().write_all(end).unwrap();
+        (&*client.upgrade().unwrap()).write_all(end).unwrap();
         drop(client);
         vera.sees("Worth the wait.").waits_for("calm", |vera| !vera.screen().contains("stalled"));
         is_heard(vera, "still here");
@@ -72,8 +72,8 @@ fn stall_in_a_packet_is_named_and_play_goes_on_after_it() {
 #[test]
 #[ignore = "needs the real server"]
 fn reset_is_named_and_reconnecting_is_offered() {
-    direct_and_relayed(|meddler, vera| {
-        meddler.resets();
+    direct_and_relayed(|tap, vera| {
+        tap.resets();
         vera.sees("The connection is lost").sees("the server dropped the connection");
     });
 }
@@ -82,8 +82,8 @@ fn reset_is_named_and_reconnecting_is_offered() {
 #[ignore = "needs the real server"]
 fn going_past_each_limit_gives_a_message_within_a_cap_on_memory_and_time() {
     let (server, home) = (server_with_vera(), Home::new());
-    let meddler = Meddler::before(&server.address);
-    let mut vera = vera_after("ulimit -d 150000; ulimit -t 30; exec", &meddler.address, &home, &[]);
+    let tap = Tap::before(&server.address);
+    let mut vera = vera_after("ulimit -d 150000; ulimit -t 30; exec", &tap.address, &home, &[]);
     for (packets, message) in [
         (plenty::spells(1, &"x".repeat(9_000)), "a text's length is past the limit of 8192"),
         (plenty::spells(1, &"x\n".repeat(999)), "number of lines is past the limit of 200"),
@@ -96,12 +96,12 @@ fn going_past_each_limit_gives_a_message_within_a_cap_on_memory_and_time() {
         (plenty::journey(3_000), "too large to remember whole"),
         (plenty::messages(9_000), "Drip 8999."),
     ] {
-        meddler.says(&packets).unwrap();
+        tap.says(&packets).unwrap();
         vera.sees(message);
     }
     vera.types("m").sees("All messages").types("g").sees("Only the last 2000 messages").closes();
     is_heard(&mut vera, "still here");
-    std::thread::spawn(move || meddler.says(&plenty::items(0, 200_000)));
+    std::thread::spawn(move || tap.says(&plenty::items(0, 200_000)));
     vera.sees("more than 50000 items");
     assert!(vera.types("\x03").ends().success());
 }

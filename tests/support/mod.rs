@@ -5,7 +5,6 @@
 
 pub mod emulator;
 pub mod game;
-pub mod meddler;
 mod player;
 pub mod plenty;
 pub mod proxy;

@@ -1,12 +1,16 @@
 //! A TCP proxy on loopback that counts bytes, and fails when it is told to.
 
 use std::io::{self, Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread;
 use std::time::Duration;
 
-use rustix::event::{PollFd, PollFlags, poll};
+pub const UP: usize = 0;
+pub const DOWN: usize = 1;
+
+/// The client and the server.
+pub type Ends = [Arc<TcpStream>; 2];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Condition {
@@ -32,20 +36,29 @@ pub struct Proxy {
 
 impl Proxy {
     pub fn before(port: u16) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let proxy = Self { port: listener.local_addr().unwrap().port(), state: Arc::default() };
-        let shared = proxy.state.clone();
-        thread::spawn(move || {
-            for near in listener.incoming().flatten() {
-                let mut state = shared.lock().unwrap();
-                if !state.is_barred {
-                    let (number, shared) = (state.connections.len(), shared.clone());
-                    state.connections.push(Condition::Open);
-                    thread::spawn(move || carry(near, port, number, &shared));
-                }
+        let state = Arc::<Mutex<State>>::default();
+        let shared = state.clone();
+        let port = forward(&format!("127.0.0.1:{port}"), move |_| {
+            let mut state = shared.lock().unwrap();
+            if state.is_barred {
+                return None;
             }
+            let (number, shared) = (state.connections.len(), shared.clone());
+            state.connections.push(Condition::Open);
+            Some(move |way: usize, bytes: &[u8], ends: &Ends| {
+                let condition = || shared.lock().unwrap().connections[number];
+                while condition() == Condition::Silent {
+                    thread::sleep(Duration::from_millis(20));
+                }
+                if condition() == Condition::Reset {
+                    reset(&ends[way]);
+                    return Err(io::ErrorKind::ConnectionReset.into());
+                }
+                shared.lock().unwrap().bytes[way] += bytes.len();
+                (&*ends[1 - way]).write_all(bytes)
+            })
         });
-        proxy
+        Self { port, state }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -72,25 +85,43 @@ impl Proxy {
     }
 }
 
-fn carry(near: TcpStream, port: u16, number: usize, state: &Mutex<State>) -> io::Result<()> {
-    let ends = [near, TcpStream::connect(("127.0.0.1", port))?];
-    ends.iter().try_for_each(|end| end.set_nodelay(true))?;
-    let mut buffer = [0; 1 << 14];
-    loop {
-        let mut polled = ends.each_ref().map(|end| PollFd::new(end, PollFlags::IN));
-        rustix::io::retry_on_intr(|| poll(&mut polled, None))?;
-        let condition = state.lock().unwrap().connections[number];
-        match condition {
-            Condition::Silent => thread::sleep(Duration::from_millis(20)),
-            // Closing a socket that has unread bytes is what resets it.
-            Condition::Reset => return Ok(()),
-            Condition::Open => {
-                for from in (0..2).filter(|&end| !polled[end].revents().is_empty()) {
-                    let length @ 1.. = (&ends[from]).read(&mut buffer)? else { return Ok(()) };
-                    state.lock().unwrap().bytes[from] += length;
-                    (&ends[1 - from]).write_all(&buffer[..length])?;
-                }
+/// Gives a port that leads to `server`. `accept` gives each client a hook, or turns it away.
+///
+/// Each way, [`UP`] or [`DOWN`], has a copy of the hook, which must pass on what was read from
+/// `ends[way]`. An empty read is the last, and an error ends the connection.
+pub fn forward<H>(
+    server: &str,
+    accept: impl Fn(&Arc<TcpStream>) -> Option<H> + Send + 'static,
+) -> u16
+where
+    H: FnMut(usize, &[u8], &Ends) -> io::Result<()> + Clone + Send + 'static,
+{
+    let (listener, server) = (TcpListener::bind("127.0.0.1:0").unwrap(), server.to_owned());
+    let port = listener.local_addr().unwrap().port();
+    thread::spawn(move || {
+        for client in listener.incoming().flatten().map(Arc::new) {
+            let Some(hook) = accept(&client) else { continue };
+            let Ok(server) = TcpStream::connect(&server) else { continue };
+            let ends = [client, Arc::new(server)];
+            for way in [UP, DOWN] {
+                let (ends, mut hook) = (ends.clone(), hook.clone());
+                thread::spawn(move || {
+                    let (mut buffer, _) = (vec![0; 1 << 16], ends[1 - way].set_nodelay(true));
+                    while let length = (&*ends[way]).read(&mut buffer).unwrap_or(0)
+                        && hook(way, &buffer[..length], &ends).is_ok()
+                        && length > 0
+                    {}
+                    // This ends the other thread, and so closes both sockets.
+                    let _already_closed = ends[1 - way].shutdown(Shutdown::Read);
+                });
             }
         }
-    }
+    });
+    port
+}
+
+/// Ends a forwarded connection with a reset for this end, and not with a close.
+pub fn reset(end: &TcpStream) {
+    rustix::net::sockopt::set_socket_linger(end, Some(Duration::ZERO)).unwrap();
+    let _already_closed = end.shutdown(Shutdown::Read);
 }

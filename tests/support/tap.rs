@@ -1,9 +1,12 @@
-//! Sits between one client at a time and the server, and notes what the latest connection has carried.
+//! A proxy before the server that knows packets. It notes what the latest connection has carried,
+//! and can make the server seem to misbehave.
 
-use std::io::{self, Read, Write};
-use std::net::{Shutdown, TcpListener, TcpStream};
-use std::sync::{Arc, Mutex};
+use std::io::{self, Write};
+use std::net::TcpStream;
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use std::time::{Duration, Instant};
+
+use super::proxy::{DOWN, Ends, forward, reset};
 
 /// Several of the server's ticks: a walk that is silent for this long has been stopped.
 const STANDSTILL: Duration = Duration::from_millis(400);
@@ -35,6 +38,23 @@ impl Traffic {
         [self.bytes_to_server, self.reads.iter().map(|(_, bytes)| bytes.len()).sum()]
     }
 
+    /// Gives the length of the whole packets in `unsent`, which ends with `read`.
+    fn note_read(&mut self, way: usize, read: &[u8], unsent: &[u8]) -> usize {
+        match way {
+            _ if read.is_empty() => self.is_closed = true,
+            DOWN => self.reads.push((Instant::now(), read.into())),
+            _ => self.bytes_to_server += read.len(),
+        }
+        let mut whole = 0;
+        while let [high, low, rest @ ..] = &unsent[whole..]
+            && let Some(packet) = rest.get(..u16::from_be_bytes([*high, *low]).into())
+        {
+            self.note(packet);
+            whole += 2 + packet.len();
+        }
+        whole
+    }
+
     fn note(&mut self, packet: &[u8]) {
         let mut parts = packet.splitn(2, |&byte| byte == b' ');
         match (parts.next().unwrap_or_default(), parts.next().unwrap_or_default()) {
@@ -50,65 +70,55 @@ impl Traffic {
     }
 }
 
+pub fn on_the_wire(packets: &[Vec<u8>]) -> Vec<u8> {
+    let length = |packet: &[u8]| u16::try_from(packet.len()).unwrap().to_be_bytes();
+    packets.iter().flat_map(|packet| [&length(packet)[..], packet].concat()).collect()
+}
+
+#[derive(Clone, Default)]
 pub struct Tap {
     pub address: String,
-    traffic: Arc<Mutex<Traffic>>,
+    /// One for each connection so far.
+    traffic: Arc<Mutex<Vec<Traffic>>>,
+    /// Weak, so that the socket closes when the connection ends.
+    client: Arc<Mutex<Weak<TcpStream>>>,
 }
 
 impl Tap {
     pub fn before(server: &str) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let address = listener.local_addr().unwrap().to_string();
-        let tap = Self { address, traffic: Arc::default() };
-        let (server, traffic) = (server.to_owned(), tap.traffic.clone());
-        std::thread::spawn(move || {
-            for client in listener.incoming().flatten() {
-                *traffic.lock().unwrap() = Traffic::default();
-                carry(&client, &TcpStream::connect(&server).unwrap(), &traffic);
-            }
+        let tap = Self::default();
+        let shared = tap.clone();
+        let port = forward(server, move |client| {
+            *shared.client() = Arc::downgrade(client);
+            let mut traffic = shared.traffic.lock().unwrap();
+            let (tap, number, mut unsent) = (shared.clone(), traffic.len(), Vec::new());
+            traffic.push(Traffic::default());
+            Some(move |way: usize, bytes: &[u8], ends: &Ends| {
+                unsent.extend(bytes);
+                let whole = tap.traffic.lock().unwrap()[number].note_read(way, bytes, &unsent);
+                let _between_packets = (way == DOWN).then(|| tap.client());
+                // In one write, so that the client wakes no more often than without the tap.
+                (&*ends[1 - way]).write_all(unsent.drain(..whole).as_slice())
+            })
         });
-        tap
+        Self { address: format!("127.0.0.1:{port}"), ..tap }
     }
 
     pub fn traffic(&self) -> Traffic {
-        self.traffic.lock().unwrap().clone()
+        self.traffic.lock().unwrap().last().cloned().unwrap_or_default()
     }
-}
 
-fn carry(client: &TcpStream, server: &TcpStream, traffic: &Mutex<Traffic>) {
-    std::thread::scope(|scope| {
-        for (from, to, is_servers) in [(client, server, false), (server, client, true)] {
-            scope.spawn(move || {
-                let _closed = pass_packets(from, to, is_servers, traffic);
-                traffic.lock().unwrap().is_closed = true;
-                let _already_closed = to.shutdown(Shutdown::Both);
-            });
-        }
-    });
-}
-
-/// Passes on each read whole, so that the client wakes no more often than without the tap.
-fn pass_packets(
-    mut from: &TcpStream,
-    mut to: &TcpStream,
-    is_servers: bool,
-    traffic: &Mutex<Traffic>,
-) -> io::Result<()> {
-    to.set_nodelay(true)?;
-    let (mut buffer, mut unfinished) = (vec![0; 1 << 16], Vec::new());
-    while let length @ 1.. = from.read(&mut buffer)? {
-        match traffic.lock().unwrap() {
-            mut it if is_servers => it.reads.push((Instant::now(), buffer[..length].to_vec())),
-            mut it => it.bytes_to_server += length,
-        }
-        unfinished.extend(&buffer[..length]);
-        while let [high, low, rest @ ..] = &unfinished[..]
-            && let Some(packet) = rest.get(..u16::from_be_bytes([*high, *low]).into())
-        {
-            traffic.lock().unwrap().note(packet);
-            unfinished.drain(..2 + packet.len());
-        }
-        to.write_all(&buffer[..length])?;
+    /// The server is not heard for as long as this is held.
+    pub fn client(&self) -> MutexGuard<'_, Weak<TcpStream>> {
+        self.client.lock().unwrap()
     }
-    Ok(())
+
+    pub fn says(&self, packets: &[Vec<u8>]) -> io::Result<()> {
+        let client = self.client();
+        (&*client.upgrade().ok_or(io::ErrorKind::NotConnected)?).write_all(&on_the_wire(packets))
+    }
+
+    pub fn resets(&self) {
+        reset(&self.client().upgrade().unwrap());
+    }
 }
