@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-fn counted(text: &str) -> Vec<u8> {
+pub fn counted(text: &str) -> Vec<u8> {
     [&[text.len() as u8], text.as_bytes()].concat()
 }
 
