@@ -4,7 +4,7 @@
 #![allow(dead_code)]
 
 pub mod emulator;
-pub mod meddler;
+pub mod game;
 mod player;
 pub mod plenty;
 pub mod proxy;
