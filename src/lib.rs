@@ -7,12 +7,12 @@ mod app;
 mod cli;
 mod client;
 mod event_loop;
+mod faces;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 #[cfg(all(test, not(fuzzing)))]
 mod fuzzing;
 mod game;
-mod glyphs;
 mod keymap;
 mod protocol;
 mod relay;

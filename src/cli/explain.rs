@@ -2,8 +2,8 @@
 
 use anyhow::{Context, bail};
 
-use crate::glyphs::Glyphs;
 use crate::text::Text;
+use crate::ui::glyphs::Glyphs;
 use crate::world::map::LAYERS;
 
 /// One line for each `FACE` or `FACE:LAYER`.

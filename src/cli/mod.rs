@@ -22,7 +22,7 @@ use settings::Settings;
 
 use crate::client::{Client, PictureCache};
 use crate::event_loop::{self, Ending, Surroundings};
-use crate::glyphs::{self, Atlas};
+use crate::faces::{self, Atlas};
 use crate::protocol::classic_map::Packing;
 use crate::relay::daemon;
 use crate::solo::{self, PrivateWorld};
@@ -92,7 +92,7 @@ pub fn run(cli: Cli) -> anyhow::Result<()> {
         Some(Command::Keys(KeysCommand::Check { file })) => print(&keys::check(&file)?),
         Some(Command::Keys(KeysCommand::Import { file })) => print(&keys::import(&file)?),
         Some(Command::Glyphs(GlyphsCommand::Build { data_dir })) => {
-            print(&glyphs::build(&data_dir)?)
+            print(&faces::build(&data_dir)?)
         }
         Some(Command::Glyphs(GlyphsCommand::Explain { json, faces })) => {
             let glyphs = Settings::load(cli.flags)?.glyphs();

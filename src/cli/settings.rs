@@ -12,8 +12,7 @@ use crate::cli::args::Flags;
 use crate::cli::config::{Bandwidth, Config};
 use crate::client::{Client, PictureCache};
 use crate::event_loop::{self, Ending, Relay, Surroundings};
-use crate::glyphs::theme::{self, Limits, Theme};
-use crate::glyphs::{Atlas, Glyphs};
+use crate::faces::Atlas;
 use crate::keymap::Keymap;
 use crate::protocol::classic_map::Packing;
 use crate::relay::{self, via::Via};
@@ -23,6 +22,8 @@ use crate::storage::{KeyFiles, Storage};
 use crate::terminal::{ColourDepth, Encoder, Input, Pacer, environment};
 use crate::text::Text;
 use crate::text::toml_file::TomlFile;
+use crate::ui::glyphs::Glyphs;
+use crate::ui::glyphs::theme::{self, Limits, Theme};
 use crate::ui::{Credentials, Options, PlayOptions, Session, Target, Ui};
 
 pub struct Settings {

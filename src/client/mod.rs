@@ -34,7 +34,7 @@ pub use queue::{
     Batch, CommandQueue, DEFAULT_WINDOW, Directive, Latch, MAX_WINDOW, ScriptId, TooLong,
 };
 
-use crate::glyphs::Atlas;
+use crate::faces::Atlas;
 use crate::protocol::account::{Character, Failure, Query};
 use crate::protocol::classic_map::Packing;
 use crate::protocol::dialect::Dialect;

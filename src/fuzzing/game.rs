@@ -11,8 +11,7 @@ use super::{classic_mill, mill};
 use crate::app::{App, Display};
 use crate::cli::config::Config;
 use crate::client::{Client, PictureCache};
-use crate::glyphs::theme::{self, Limits};
-use crate::glyphs::{Atlas, Glyphs};
+use crate::faces::Atlas;
 use crate::keymap::{self, Keymap};
 use crate::protocol::classic_map::Packing;
 use crate::protocol::request::Request;
@@ -20,6 +19,8 @@ use crate::script::{Programs, Scripts};
 use crate::terminal::{
     Abilities, ColourDepth, DEFAULT_ESCAPE_TIMEOUT, Encoder, Input, Pacer, modes,
 };
+use crate::ui::glyphs::Glyphs;
+use crate::ui::glyphs::theme::{self, Limits};
 use crate::ui::{Credentials, Intent, Options, PlayOptions, Session, Target, Ui};
 
 /// Bits of the byte of options. The lowest two say how far the game has come.

@@ -1,7 +1,7 @@
 //! A face's picture. The first byte says whether the rest is an XPM, a bitmap or a PNG.
 
 use super::checks::assert_harmless;
-use crate::glyphs::picture::{name_in_xpm, study};
+use crate::faces::picture::{name_in_xpm, study};
 use crate::protocol::Reader;
 use crate::protocol::face::{Image, decode_bitmap};
 use crate::protocol::geometry::Extent;

@@ -11,7 +11,7 @@ use flate2::write::GzEncoder;
 use super::checks::assert_harmless_lines;
 use super::{classic_mill, mill};
 use crate::client::{Client, PictureCache};
-use crate::glyphs::Atlas;
+use crate::faces::Atlas;
 use crate::storage::recording::{Player, Recording, Sender};
 use crate::world::json;
 

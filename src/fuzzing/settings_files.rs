@@ -4,12 +4,13 @@ use std::path::Path;
 
 use super::checks::assert_harmless;
 use crate::cli::config::{Config, Setting, with_settings};
-use crate::glyphs::theme::{self, Limits, Theme};
-use crate::glyphs::{Atlas, Glyphs};
+use crate::faces::Atlas;
 use crate::keymap::document::{Document, Meaning};
 use crate::keymap::{self, Keymap, Lookup, Mode};
 use crate::terminal::key::{Code, Key};
 use crate::text::toml_file::TomlFile;
+use crate::ui::glyphs::Glyphs;
+use crate::ui::glyphs::theme::{self, Limits, Theme};
 
 const KEYMAP: u8 = b'k';
 const THEME: u8 = b't';

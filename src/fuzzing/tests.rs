@@ -9,7 +9,7 @@ use super::checks::assert_own_frame;
 use super::game::{CHOOSING, CLASSIC, Game, LOGGED_OUT, PLAYING};
 use super::*;
 use crate::client::{Client, Redraw};
-use crate::glyphs::Atlas;
+use crate::faces::Atlas;
 
 /// Enough for the quick targets to matter, while the slow ones take a second.
 const CASES: u32 = 64;

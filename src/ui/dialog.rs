@@ -12,11 +12,11 @@ use super::widgets::{Canvas, after, prose, row};
 use super::{Cause, Context, Input, Intent, style};
 use crate::action::Action;
 use crate::client::Phase;
-use crate::glyphs::Glyphs;
 use crate::keymap::Mode;
 use crate::keymap::edit::Wish;
 use crate::protocol::account::Query;
 use crate::text::Text;
+use crate::ui::glyphs::Glyphs;
 use crate::world::World;
 
 pub enum Dialog {

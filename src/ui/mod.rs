@@ -6,6 +6,7 @@
 mod binding;
 mod context;
 mod dialog;
+pub mod glyphs;
 mod help;
 mod link_gauge;
 mod lobby;
@@ -39,12 +40,12 @@ use widgets::{Canvas, after, prose, row};
 use crate::action::{Action, Motion, Panel};
 use crate::client::{Client, Event, Phase};
 use crate::game::profile::Change;
-use crate::glyphs::Glyphs;
 use crate::keymap::{Keymap, Lookup, Mode};
 use crate::protocol::metaserver::Listing;
 use crate::terminal::key::{Code, Key, Stroke};
 use crate::terminal::{FrameHints, Link};
 use crate::text::Text;
+use crate::ui::glyphs::Glyphs;
 
 const SMALLEST: Size = Size::new(60, 18);
 

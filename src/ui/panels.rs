@@ -85,7 +85,7 @@ pub fn open(
         Panel::Quests => Picker::new(Quests),
         Panel::Knowledge => Picker::new(Knowledge),
         Panel::InView => {
-            Picker::new(Sightings::new(&play.glyphs.sightings(&world.map, &world.faces)))
+            Picker::new(Sightings::new(&play.glyphs.classifier.sightings(&world.map, &world.faces)))
         }
     }))
 }

@@ -73,7 +73,8 @@ impl Ui {
         let owner = context.session.owner(context.client).profile_key();
         let before = context.session.profile.stores.get(&owner).cloned().unwrap_or_default();
         let mut store = before.clone();
-        let mut outlook = Outlook { client: context.client, glyphs: &mut self.play.glyphs };
+        let mut outlook =
+            Outlook { client: context.client, classifier: &mut self.play.glyphs.classifier };
         let deeds = context.scripts.lua.step(&mut outlook, &mut store, context.now);
         if store != before {
             context.remember(Change::Stored { owner, values: differences(&before, &store) });

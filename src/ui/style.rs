@@ -7,9 +7,9 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::{Color, Style};
 
-use crate::glyphs::Glyph;
-use crate::glyphs::theme::ink;
 use crate::protocol::markup::Emphasis;
+use crate::ui::glyphs::Glyph;
+use crate::ui::glyphs::theme::ink;
 
 const fn ink(index: u8) -> Style {
     Style::new().fg(Color::Indexed(index))

@@ -13,7 +13,7 @@ use std::process::Command;
 
 use stock::Placement;
 
-const ATLAS: &str = include_str!("../../src/glyphs/atlas.tsv");
+const ATLAS: &str = include_str!("../../src/faces/atlas.tsv");
 
 /// Each family is withheld once, together with a fifth of the others.
 const FOLDS: u32 = 5;

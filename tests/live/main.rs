@@ -25,7 +25,7 @@ fn built_in_atlas_is_what_the_tool_makes_of_the_stock_data() {
         .output()
         .unwrap();
     assert!(
-        built.stdout == include_bytes!("../../src/glyphs/atlas.tsv"),
+        built.stdout == include_bytes!("../../src/faces/atlas.tsv"),
         "see docs/glyphs.md for how to rebuild it"
     );
 }

@@ -17,10 +17,11 @@ use std::path::Path;
 use super::*;
 use crate::cli::config::Config;
 use crate::client::tests::{GREETING, PLAYER, SETUP, info};
-use crate::glyphs::{Atlas, Glyphs};
+use crate::faces::Atlas;
 use crate::protocol::request::Secrets;
 use crate::storage::KeyFiles;
 use crate::terminal::{Abilities, ColourDepth, DEFAULT_ESCAPE_TIMEOUT, Encoder, Pacer};
+use crate::ui::glyphs::Glyphs;
 use crate::ui::{Credentials, Options, PlayOptions, Target};
 
 const MILLISECOND: Duration = Duration::from_millis(1);
@@ -55,7 +56,10 @@ impl Game {
         let ui = Ui::new(
             options,
             keymap,
-            Glyphs::new(Atlas::builtin(), crate::glyphs::tests::stock_theme(Default::default())),
+            Glyphs::new(
+                Atlas::builtin(),
+                crate::ui::glyphs::tests::stock_theme(Default::default()),
+            ),
         );
         let encoder = Encoder::new(
             ColourDepth::Indexed,

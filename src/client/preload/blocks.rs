@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::PictureCache;
 use super::fetcher::File;
-use crate::glyphs::Atlas;
-use crate::glyphs::picture::Picture;
+use crate::faces::Atlas;
+use crate::faces::picture::Picture;
 use crate::protocol::face::{FaceId, FaceName};
 use crate::protocol::geometry::Extent;
 use crate::protocol::info::{self, Origin, PointRules};

@@ -15,8 +15,8 @@ use blocks::{Datablock, FaceBlock, KINDS, Kind, PreloadError, Resources};
 use fetcher::{Fetcher, File};
 pub use pictures::PictureCache;
 
-use crate::glyphs::Atlas;
-use crate::glyphs::picture::{self, Picture, PictureError};
+use crate::faces::Atlas;
+use crate::faces::picture::{self, Picture, PictureError};
 use crate::protocol::Reader;
 use crate::protocol::dialect::Dialect;
 use crate::protocol::face::{FaceId, FaceName, Image};

@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use crate::glyphs::picture::{MAX_TILES_A_SIDE, Picture};
+use crate::faces::picture::{MAX_TILES_A_SIDE, Picture};
 use crate::protocol::geometry::Extent;
 use crate::text::Text;
 

@@ -16,7 +16,7 @@ use self::route::{NoRoute, Route};
 use self::terrain::Terrain;
 use self::things::Survey;
 pub use self::things::things_at;
-use crate::glyphs::Glyphs;
+use crate::faces::Classifier;
 use crate::protocol::geometry::{Direction, Point};
 use crate::protocol::stats::Stat;
 use crate::text::Text;
@@ -75,12 +75,12 @@ fn stopped(reason: &str) -> Progress {
 }
 
 impl Travel {
-    pub fn new(goal: Goal, world: &World, glyphs: &mut Glyphs) -> Self {
+    pub fn new(goal: Goal, world: &World, classifier: &mut Classifier) -> Self {
         Self {
             goal,
             visit: world.map.visit(),
             health: world.stats.get(Stat::HP),
-            creatures_at_start: Survey::new(world, glyphs).creatures(),
+            creatures_at_start: Survey::new(world, classifier).creatures(),
             phase: Phase::Ready,
             scroll_deadline: None,
             route: Route::default(),
@@ -94,7 +94,7 @@ impl Travel {
     pub fn advance(
         &mut self,
         world: &World,
-        glyphs: &mut Glyphs,
+        classifier: &mut Classifier,
         is_answered: bool,
         now: Instant,
     ) -> Progress {
@@ -120,13 +120,13 @@ impl Travel {
                 Progress::Wait
             }
             _ if !is_answered => Progress::Wait,
-            Phase::Ready => self.step(world, glyphs),
-            Phase::Stepping { to, .. } if player == to => self.step(world, glyphs),
+            Phase::Ready => self.step(world, classifier),
+            Phase::Stepping { to, .. } if player == to => self.step(world, classifier),
             _ if now < deadline => {
                 self.scroll_deadline = Some(deadline);
                 Progress::Wait
             }
-            Phase::Settling => self.step(world, glyphs),
+            Phase::Settling => self.step(world, classifier),
             Phase::Stepping { .. } => stopped("Something is in the way."),
         }
     }
@@ -135,7 +135,7 @@ impl Travel {
         self.scroll_deadline
     }
 
-    fn step(&mut self, world: &World, glyphs: &mut Glyphs) -> Progress {
+    fn step(&mut self, world: &World, classifier: &mut Classifier) -> Progress {
         let from = world.map.player();
         if self.goal == Goal::Place(from) {
             return Progress::Arrived;
@@ -144,7 +144,7 @@ impl Travel {
         if world.stats.get(Stat::LATCHES) != 0 {
             return stopped("You cannot travel while running or firing.");
         }
-        let mut survey = Survey::new(world, glyphs);
+        let mut survey = Survey::new(world, classifier);
         if let Some(name) = self.newcomer(&mut survey) {
             return Progress::Stopped(format!("{} comes into view.", as_subject(&name)));
         }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::things::Survey;
-use crate::glyphs::{Class, Look};
+use crate::faces::{Class, Look};
 use crate::protocol::geometry::{Direction, Extent, Point};
 use crate::world::map::{FULL_LIGHT, Map};
 

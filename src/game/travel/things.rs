@@ -1,18 +1,17 @@
 //! What stands on a tile, whether it is in sight or only remembered.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
-use crate::glyphs::{Class, Glyphs, Look};
+use crate::faces::{Class, Classifier, Look};
 use crate::protocol::geometry::{Extent, Point};
 use crate::text::Text;
 use crate::world::World;
-use crate::world::faces::Sprite;
 use crate::world::map::{HEAD_MARGIN, Map};
 
 /// What is or is remembered at `place`, topmost first, without overlays or the player.
-pub fn things_at(world: &World, glyphs: &mut Glyphs, place: Point) -> Vec<Look> {
+pub fn things_at(world: &World, classifier: &mut Classifier, place: Point) -> Vec<Look> {
     let mut things = Vec::new();
-    Survey::new(world, glyphs).visit(place, Extent::ONE, |thing| {
+    Survey::new(world, classifier).visit(place, Extent::ONE, |thing| {
         if thing.covers(&world.map, place) {
             things.push((thing.layer, thing.look.clone()));
         }
@@ -29,7 +28,6 @@ pub struct Thing<'a> {
     pub look: &'a Look,
     /// Its bottom right tile.
     head: Point,
-    size: Extent,
     layer: usize,
     is_live: bool,
 }
@@ -37,7 +35,7 @@ pub struct Thing<'a> {
 impl Thing<'_> {
     pub fn places(&self, map: &Map) -> impl Iterator<Item = Point> {
         // Were a remembered thing still on a tile in sight, the server would be sending its head.
-        let places = self.size.points().map(|offset| self.head - offset);
+        let places = self.look.size.points().map(|offset| self.head - offset);
         places.filter(move |&place| self.is_live || !is_in_sight(map, place))
     }
 
@@ -46,16 +44,15 @@ impl Thing<'_> {
     }
 }
 
-/// Reads the map at one moment, so that the looks it keeps cannot go stale.
+/// Finds the things in a part of the map.
 pub struct Survey<'a> {
     world: &'a World,
-    glyphs: &'a mut Glyphs,
-    looks: HashMap<(Sprite, usize), (Look, Extent)>,
+    classifier: &'a mut Classifier,
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(world: &'a World, glyphs: &'a mut Glyphs) -> Self {
-        Self { world, glyphs, looks: HashMap::new() }
+    pub fn new(world: &'a World, classifier: &'a mut Classifier) -> Self {
+        Self { world, classifier }
     }
 
     pub fn map(&self) -> &'a Map {
@@ -74,14 +71,14 @@ impl<'a> Survey<'a> {
                 let before = before.filter(|_| !live.contains(&before));
                 for (sprite, is_live) in [(before, false), (now, true)] {
                     let Some(sprite) = sprite else { continue };
-                    let &(ref look, size) = self.look(sprite, layer);
+                    let look = self.classifier.look(&self.world.faces, sprite, layer);
                     let is_there = match look.class {
                         Class::Creature => is_live && head != map.player(),
                         Class::Effect => is_live,
                         _ => true,
                     };
                     if is_there && look.drawn {
-                        visitor(Thing { look, head, size, layer, is_live });
+                        visitor(Thing { look, head, layer, is_live });
                     }
                 }
             }
@@ -98,16 +95,5 @@ impl<'a> Survey<'a> {
             }
         });
         counts
-    }
-
-    fn look(&mut self, sprite: Sprite, layer: usize) -> &(Look, Extent) {
-        let faces = &self.world.faces;
-        self.looks.entry((sprite, layer)).or_insert_with(|| {
-            let face = faces.resolve(sprite).and_then(|id| faces.get(id));
-            let size = face.map_or(Extent::ONE, |face| face.size);
-            let side = |tiles: u16| tiles.clamp(1, HEAD_MARGIN + 1);
-            let size = Extent::new(side(size.width), side(size.height));
-            (self.glyphs.look(faces, sprite, layer), size)
-        })
     }
 }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use super::varint::{put_signed, put_word, signed, word};
 use super::{LinkError, Result};
-use crate::glyphs::BUILTIN_ATLAS;
+use crate::faces::BUILTIN_ATLAS;
 use crate::protocol::Reader;
 use crate::relay::wire::{Hash, hash};
 

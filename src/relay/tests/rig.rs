@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use crate::client::tests::{GREETING, PLAYER, SETUP, info};
 use crate::client::{Client, Phase, PictureCache};
-use crate::glyphs::Atlas;
+use crate::faces::Atlas;
 use crate::protocol::account::Character;
 use crate::protocol::acknowledgement::Acknowledgement;
 use crate::protocol::address::Address;

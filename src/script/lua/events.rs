@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, VecDeque};
 use serde_json::{Value, json};
 
 use super::view;
-use crate::glyphs::{Class, Glyphs};
+use crate::faces::{Class, Classifier};
 use crate::protocol::item::{Item, Tag};
 use crate::protocol::message::Message;
 use crate::text::Text;
@@ -101,7 +101,7 @@ impl Events {
     pub fn observe(
         &mut self,
         world: &World,
-        glyphs: &mut Glyphs,
+        classifier: &mut Classifier,
         is_wanted: impl Fn(Kind) -> bool,
     ) {
         if self.visit.replace(world.map.visit()).is_some_and(|last| last != world.map.visit()) {
@@ -119,7 +119,7 @@ impl Events {
         if is_wanted(Kind::Creature)
             && std::mem::replace(&mut self.creatures.1, revision) != revision
         {
-            self.observe_creatures(world, glyphs);
+            self.observe_creatures(world, classifier);
         }
     }
 
@@ -147,9 +147,9 @@ impl Events {
     }
 
     /// The server does not say which is which, so one is new if there are more of its name than before.
-    fn observe_creatures(&mut self, world: &World, glyphs: &mut Glyphs) {
+    fn observe_creatures(&mut self, world: &World, classifier: &mut Classifier) {
         let before = std::mem::take(&mut self.creatures.0);
-        let sightings = glyphs.sightings(&world.map, &world.faces);
+        let sightings = classifier.sightings(&world.map, &world.faces);
         for seen in sightings.iter().filter(|seen| seen.class == Class::Creature) {
             let count = self.creatures.0.entry(seen.name.clone()).or_default();
             *count += 1;

@@ -10,7 +10,7 @@ use super::values::to_lua;
 use super::view;
 use crate::action::Action;
 use crate::client::{Client, ScriptId};
-use crate::glyphs::Glyphs;
+use crate::faces::Classifier;
 use crate::protocol::geometry::Point;
 use crate::protocol::item::Tag;
 use crate::protocol::stats::Stat;
@@ -24,7 +24,7 @@ const MAX_TEXT_LEN: usize = 4_000;
 /// What scripts see of the game for one step.
 pub struct Outlook<'a> {
     pub client: &'a mut Client,
-    pub glyphs: &'a mut Glyphs,
+    pub classifier: &'a mut Classifier,
 }
 
 pub struct Handler {
@@ -71,7 +71,7 @@ fn refuse<T>(reason: String) -> mlua::Result<T> {
 
 impl Host<'_, '_> {
     pub fn answer(&mut self, lua: &Lua, question: &str, rest: MultiValue) -> mlua::Result<Value> {
-        let Outlook { client, glyphs } = &mut self.outlook;
+        let Outlook { client, classifier } = &mut self.outlook;
         let world = &client.world;
         let answer = match question {
             "stat" => {
@@ -87,13 +87,13 @@ impl Host<'_, '_> {
             "container" => world.open_container().map(|open| view::items(world, open.tag)).into(),
             "spells" => view::spells(world),
             "in_view" => {
-                let sightings = glyphs.sightings(&world.map, &world.faces);
+                let sightings = classifier.sightings(&world.map, &world.faces);
                 sightings.iter().map(|seen| view::sighting(seen, world)).collect()
             }
             "position" => json!({ "x": world.map.player().x, "y": world.map.player().y }),
             "tile" => {
                 let (x, y) = <(i16, i16)>::from_lua_multi(rest, lua)?;
-                view::tile(Point::new(x.into(), y.into()), world, glyphs)
+                view::tile(Point::new(x.into(), y.into()), world, classifier)
             }
             "now" => self.seconds.into(),
             "message" => {

@@ -162,7 +162,7 @@ impl LuaScripts {
         }
         let seconds = (now - *self.epoch.get_or_insert(now)).as_secs_f64();
         let is_wanted = |kind| self.scripts.iter().any(|script| script.wants(kind));
-        self.events.observe(&outlook.client.world, outlook.glyphs, is_wanted);
+        self.events.observe(&outlook.client.world, outlook.classifier, is_wanted);
         let mut turn =
             Turn { outlook, events: &self.events, seconds, deeds: Vec::new(), is_stirred: false };
 

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
+use crate::faces::{Classifier, Sighting};
 use crate::game::travel::things_at;
-use crate::glyphs::{Glyphs, Sighting};
 use crate::protocol::geometry::Point;
 use crate::protocol::item::{Item, ItemFlags, Tag};
 use crate::protocol::message::{Channel, Message};
@@ -65,9 +65,9 @@ pub fn sighting(seen: &Sighting, world: &World) -> Value {
     })
 }
 
-pub fn tile(offset: Point, world: &World, glyphs: &mut Glyphs) -> Value {
+pub fn tile(offset: Point, world: &World, classifier: &mut Classifier) -> Value {
     let place = world.map.player() + offset;
-    let things = things_at(world, glyphs, place);
+    let things = things_at(world, classifier, place);
     let described = things
         .iter()
         .map(|look| json!({ "name": look.name, "class": look.class.name(), "kind": look.kind }));

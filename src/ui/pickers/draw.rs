@@ -5,8 +5,8 @@ use ratatui::text::{Line, Span};
 
 use super::{Picker, Row};
 use crate::action::Action;
-use crate::glyphs::Glyphs;
 use crate::keymap::Mode;
+use crate::ui::glyphs::Glyphs;
 use crate::ui::style;
 use crate::ui::widgets::{Canvas, after, item, prose, row};
 use crate::world::World;

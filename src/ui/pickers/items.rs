@@ -4,11 +4,11 @@ use ratatui::text::Line;
 
 use super::{Row, Source, letter};
 use crate::action::{Action, Panel, Verb};
-use crate::glyphs::{Glyph, Glyphs};
 use crate::protocol::item::{Item, ItemFlags, Tag};
 use crate::protocol::request::Act;
 use crate::protocol::stats::Stat;
 use crate::ui::Context;
+use crate::ui::glyphs::{Glyph, Glyphs};
 use crate::ui::outcome::Outcome;
 use crate::ui::widgets::item;
 use crate::world::World;

@@ -29,8 +29,8 @@ use super::widgets::field::Field;
 use super::widgets::selection::Selection;
 use super::{Context, Input};
 use crate::action::{Action, Verb};
-use crate::glyphs::{Glyph, Glyphs};
 use crate::keymap::Mode;
+use crate::ui::glyphs::{Glyph, Glyphs};
 use crate::world::World;
 
 #[derive(Default)]

@@ -2,8 +2,9 @@
 
 use super::{Row, Source, lettered};
 use crate::action::Verb;
-use crate::glyphs::{Class, Glyph, Glyphs, Sighting};
+use crate::faces::{Class, Sighting};
 use crate::ui::Context;
+use crate::ui::glyphs::{Glyph, Glyphs};
 use crate::ui::outcome::Outcome;
 use crate::ui::widgets::item;
 use crate::world::World;
@@ -51,7 +52,7 @@ impl Source for Sightings {
         sighting.map_or(Outcome::Stay, |sighting| Outcome::Travel(sighting.place))
     }
 
-    fn glyph(&self, id: u32, _: &World, _: &mut Glyphs) -> Option<Glyph> {
-        self.0.get(id as usize).map(|sighting| sighting.glyph)
+    fn glyph(&self, id: u32, world: &World, glyphs: &mut Glyphs) -> Option<Glyph> {
+        self.0.get(id as usize).map(|sighting| glyphs.of_sighting(&world.faces, sighting))
     }
 }

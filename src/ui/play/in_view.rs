@@ -3,7 +3,7 @@
 //! A town street has dozens of doors in sight. Listed by distance, they would all change rows at
 //! every step, which is unreadable and costs more bytes than the map does.
 
-use crate::glyphs::{Class, Sighting};
+use crate::faces::{Class, Sighting};
 use crate::text::Text;
 
 const MAX_EXITS: usize = 3;
@@ -55,7 +55,6 @@ impl InView {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::glyphs::Glyph;
     use crate::protocol::geometry::Point;
 
     /// Capitals are creatures, digits are items, and the rest are exits.
@@ -68,8 +67,10 @@ mod tests {
                 _ => Class::Exit,
             },
             name: name.to_string().as_str().into(),
-            glyph: Glyph::BLANK,
+            sprite: crate::world::faces::Sprite::Animation(0),
+            layer: 0,
             is_player: false,
+            is_party_member: false,
             health: None,
             talks: false,
         };

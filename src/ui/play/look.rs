@@ -4,9 +4,9 @@ use ratatui::text::{Line, Span};
 
 use crate::action::{Action, Motion, Verb};
 use crate::game::travel::things_at;
-use crate::glyphs::Glyphs;
 use crate::protocol::geometry::Point;
 use crate::protocol::request::Act;
+use crate::ui::glyphs::Glyphs;
 use crate::ui::outcome::Outcome;
 use crate::ui::widgets::item;
 use crate::ui::{Context, style};
@@ -57,7 +57,11 @@ impl Look {
         let offset = self.cursor - world.map.player();
         let labels = world.map.labels(self.cursor).iter().map(|label| label.text.to_string());
         let mut names: Vec<String> = labels
-            .chain(things_at(world, glyphs, self.cursor).iter().map(|thing| thing.name.to_string()))
+            .chain(
+                things_at(world, &mut glyphs.classifier, self.cursor)
+                    .iter()
+                    .map(|thing| thing.name.to_string()),
+            )
             .collect();
         names.dedup();
         let remark = match world.map.cell(self.cursor) {
@@ -77,7 +81,7 @@ impl Look {
 /// Nearest first. A large thing counts once.
 fn places_of_interest(world: &World, glyphs: &mut Glyphs) -> Vec<Point> {
     let map = &world.map;
-    let sightings = glyphs.sightings(map, &world.faces);
+    let sightings = glyphs.classifier.sightings(map, &world.faces);
     let mut listed = std::collections::HashSet::from([map.player()]);
     sightings.iter().map(|seen| seen.place).filter(|&place| listed.insert(place)).collect()
 }

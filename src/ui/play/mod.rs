@@ -44,12 +44,12 @@ use crate::action::Action;
 use crate::cli::config::{Alerts, CameraMode};
 use crate::client::Latch;
 use crate::game::travel::{Goal, Progress, Travel};
-use crate::glyphs::Glyphs;
 use crate::keymap::Mode;
 use crate::protocol::geometry::Direction;
 use crate::protocol::message::{Channel, Message, Topic};
 use crate::terminal::Link;
 use crate::text::Text;
+use crate::ui::glyphs::Glyphs;
 
 const MAX_COUNTED_STEPS: u32 = 100;
 
@@ -246,7 +246,7 @@ impl Play {
     pub fn set_out(&mut self, goal: Goal, context: &mut Context) {
         self.act(context);
         context.client.queue.cancel_all();
-        self.travel = Some(Travel::new(goal, &context.client.world, &mut self.glyphs));
+        self.travel = Some(Travel::new(goal, &context.client.world, &mut self.glyphs.classifier));
     }
 
     pub fn handle_click(&mut self, position: Position, context: &mut Context) {
@@ -302,7 +302,7 @@ impl Play {
         let Some(travel) = &mut self.travel else { return false };
         match travel.advance(
             &context.client.world,
-            &mut self.glyphs,
+            &mut self.glyphs.classifier,
             context.client.queue.is_idle(),
             context.now,
         ) {

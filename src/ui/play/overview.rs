@@ -4,9 +4,9 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 
 use crate::action::Action;
-use crate::glyphs::{Glyph, Glyphs};
 use crate::protocol::geometry::{Extent, Point};
 use crate::protocol::magic_map::{MagicMap, Square};
+use crate::ui::glyphs::{Glyph, Glyphs};
 use crate::ui::style;
 use crate::ui::widgets::Canvas;
 use crate::world::World;

@@ -7,10 +7,11 @@ use ratatui::text::{Line, Span};
 
 use super::layout::{Layout, VITALS_ROWS};
 use crate::client::Client;
-use crate::glyphs::{Glyphs, Sighting};
+use crate::faces::Sighting;
 use crate::protocol::item::{Item, Tag};
 use crate::protocol::stats::Stat;
 use crate::text::Text;
+use crate::ui::glyphs::Glyphs;
 use crate::ui::style;
 use crate::ui::widgets::gauge::Gauge;
 use crate::ui::widgets::{Canvas, after, item, row};
@@ -45,19 +46,19 @@ pub fn draw(
         vitals(canvas, area, client, frugal);
     }
 
-    let player = world.map.player();
-    list(canvas, layout.in_view, "In view", in_view, player, |seen| {
+    let (player, faces) = (world.map.player(), &world.faces);
+    // A creature's letters depend on the map, and any glyph on what is known of its face.
+    let looks = (faces.len(), faces.revision(), world.map.visit());
+    list(canvas, layout.in_view, "In view", in_view, (player, looks), |seen| {
+        let name = item::named(glyphs.of_sighting(faces, seen), &seen.name);
         let health = seen.health.map(|percent| format!("{percent}% ")).unwrap_or_default();
         let talks = Span::styled(if seen.talks { " talks" } else { "" }, style::QUIET);
-        (item::named(seen.glyph, &seen.name) + talks, health + &item::bearing(seen.place - player))
+        (name + talks, health + &item::bearing(seen.place - player))
     });
 
-    let faces = &world.faces;
     let mut item_entry = |thing: &&Item| {
         (item::named(item::glyph(thing, faces, glyphs), &item::name(thing)), item::remark(thing))
     };
-    // A creature's letters depend on the map, and any glyph on what is known of its face.
-    let looks = (faces.len(), faces.revision(), world.map.visit());
     let here: Vec<&Item> = world.items.at(Tag::GROUND).collect();
     list(canvas, layout.ground, "Here", &here, looks, &mut item_entry);
     if !layout.inventory.is_empty() {

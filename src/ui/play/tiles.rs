@@ -2,8 +2,8 @@
 
 use ratatui::layout::Rect;
 
-use crate::glyphs::{Glyph, Scene};
 use crate::protocol::geometry::Point;
+use crate::ui::glyphs::{Glyph, Scene};
 use crate::ui::style;
 use crate::ui::widgets::Canvas;
 

@@ -2,9 +2,9 @@
 
 use ratatui::text::{Line, Span};
 
-use crate::glyphs::{Glyph, Glyphs};
 use crate::protocol::geometry::Point;
 use crate::protocol::item::{Item, ItemFlags};
+use crate::ui::glyphs::{Glyph, Glyphs};
 use crate::ui::style;
 use crate::world::faces::{Faces, Sprite};
 

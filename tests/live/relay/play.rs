@@ -64,7 +64,7 @@ fn atlas_on_the_host_reaches_the_client_and_is_downloaded_once() {
     let stage = Stage::set();
     let atlases = stage.host.sshd.home.path(".local/share/glyphfire/atlases");
     let atlas =
-        include_str!("../../../src/glyphs/atlas.tsv").replace("\tcobblestones", "\tmoonrock");
+        include_str!("../../../src/faces/atlas.tsv").replace("\tcobblestones", "\tmoonrock");
     fs::create_dir_all(&atlases).unwrap();
     fs::write(atlases.join(format!("{}.tsv", stage.server.address)), atlas).unwrap();
 

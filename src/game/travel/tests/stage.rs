@@ -1,7 +1,7 @@
 //! A drawn map, served as a server would serve it, on a simulated clock.
 
 use super::*;
-use crate::glyphs::Atlas;
+use crate::faces::Atlas;
 use crate::protocol::geometry::Extent;
 use crate::protocol::map::{CellChange, MapChange};
 use crate::protocol::stats::StatChange;
@@ -24,7 +24,7 @@ const LEGEND: [(char, &str, u8, u16); 11] = [
 
 pub struct Stage {
     pub world: World,
-    pub glyphs: Glyphs,
+    pub classifier: Classifier,
     pub now: Instant,
     /// By place, so the player starts at 0,0. A space is a void.
     pub symbols: HashMap<Point, char>,
@@ -51,9 +51,9 @@ impl Stage {
             let face = Face { name: name.into(), checksum: 0, size, colour: None };
             world.faces.insert(FaceId(symbol as u16), face);
         }
-        let glyphs =
-            Glyphs::new(Atlas::builtin(), crate::glyphs::tests::stock_theme(Default::default()));
-        let mut stage = Self { world, glyphs, now: Instant::now(), symbols, sight, trail: vec![] };
+        let classifier = Classifier::new(Atlas::builtin());
+        let mut stage =
+            Self { world, classifier, now: Instant::now(), symbols, sight, trail: vec![] };
         stage.scroll(Point::default());
         stage
     }
@@ -92,11 +92,11 @@ impl Stage {
     }
 
     pub fn start(&mut self, goal: Goal) -> Travel {
-        Travel::new(goal, &self.world, &mut self.glyphs)
+        Travel::new(goal, &self.world, &mut self.classifier)
     }
 
     pub fn advance(&mut self, travel: &mut Travel, is_answered: bool) -> Progress {
-        travel.advance(&self.world, &mut self.glyphs, is_answered, self.now)
+        travel.advance(&self.world, &mut self.classifier, is_answered, self.now)
     }
 
     pub fn go(&mut self, goal: Goal) -> Progress {
@@ -120,7 +120,7 @@ impl Stage {
     }
 
     pub fn names_at(&mut self, x: i32, y: i32) -> Vec<String> {
-        let looks = things_at(&self.world, &mut self.glyphs, Point::new(x, y));
+        let looks = things_at(&self.world, &mut self.classifier, Point::new(x, y));
         looks.iter().map(|look| look.name.as_str().to_owned()).collect()
     }
 }

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 
 use super::classify::Meaning;
-use crate::glyphs::facts::Class;
+use crate::faces::facts::Class;
 
 pub struct Rules<'a>(Vec<Rule<'a>>);
 

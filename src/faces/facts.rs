@@ -1,6 +1,7 @@
 //! What a face means. Nothing here says how it looks.
 
 use crate::protocol::geometry::Extent;
+use crate::text::Text;
 use crate::world::map::FIRST_LIVING_LAYER;
 
 /// The kind of a thing about which its class says all.
@@ -107,6 +108,12 @@ impl Band {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Category {
+    pub class: Class,
+    pub kind: &'static str,
+}
+
 /// One use of a face.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Facts<'a> {
@@ -121,6 +128,37 @@ pub struct Facts<'a> {
     pub colour: [u8; 3],
 }
 
+impl Facts<'_> {
+    /// Whether this is a door that looks like a wall, and so is named and drawn as one.
+    pub fn is_secret(&self) -> bool {
+        self.class == Class::Door && self.blocks && (self.joins.is_some() || self.kind == "rock")
+    }
+
+    /// A guessed name is part of a face's name, which has underscores for spaces.
+    pub fn readable_name(&self) -> Text {
+        Text::clean(&self.name.replace('_', " "))
+    }
+
+    pub fn look(&self) -> Look {
+        let Self { class, kind, blocks, size, .. } = *self;
+        let name = if self.is_secret() { "wall".into() } else { self.readable_name() };
+        Look { class, kind, name, blocks, drawn: kind != UNDRAWN, size }
+    }
+}
+
+/// What the player is told about a sprite.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Look {
+    pub class: Class,
+    pub kind: &'static str,
+    pub name: Text,
+    /// Whether it stops a walker. A map may override this without telling the client.
+    pub blocks: bool,
+    /// False for an overlay, such as a speech bubble or a health bar.
+    pub drawn: bool,
+    pub size: Extent,
+}
+
 /// A face's name without its frame: `orc` for `orc.111`.
 pub fn stem(face_name: &str) -> &str {
     face_name.split_once('.').map_or(face_name, |(stem, _)| stem)
@@ -130,4 +168,14 @@ pub fn stem(face_name: &str) -> &str {
 pub fn joins_in(stem: &str) -> Option<u8> {
     let digit = stem.split('_').skip(1).filter(|word| word.len() == 1).last()?;
     u8::from_str_radix(digit, 16).ok()
+}
+
+/// The words of a name in lower case, without the numbers, joins and bearings that tell apart the
+/// members of a family: `stone` and `wall` for `Stone_wall2_C`.
+pub fn words(stem: &str) -> Vec<String> {
+    let all = stem.split(|letter: char| !letter.is_ascii_alphabetic());
+    let is_bearing =
+        |word: &str| word.len() <= 3 && word.bytes().all(|byte| b"nsew".contains(&byte));
+    let telling = all.filter(|word| word.len() > 1 && !is_bearing(word));
+    telling.map(str::to_ascii_lowercase).collect()
 }

@@ -10,7 +10,7 @@ use ratatui::style::Color;
 use rustc_hash::FxHashMap;
 use wildmatch::WildMatch;
 
-use super::facts::Class;
+use crate::faces::Class;
 
 /// Marks for a state or a role, not for a kind of face.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,7 +1,7 @@
 //! Things drawn with lines: walls that join, and the outlines of buildings.
 
-use super::facts::PLAIN;
-use super::facts::joins::{EAST, NORTH, SOUTH, WEST};
+use crate::faces::facts::PLAIN;
+use crate::faces::facts::joins::{EAST, NORTH, SOUTH, WEST};
 use crate::protocol::geometry::{Extent, Point};
 
 /// By joins. A stub is drawn as a whole line, which every font has.

@@ -1,10 +1,11 @@
 //! Explains every mark in a scene.
 
-use super::facts::Class;
 use super::scene::{Scene, Showing};
 use super::theme::Special;
-use super::{Figures, Glyph, marks};
+use super::{Glyph, Glyphs, marks};
+use crate::faces::Class;
 use crate::protocol::geometry::Extent;
+use crate::world::faces::Faces;
 
 /// The most names that are given for one mark.
 const MAX_NAMES: usize = 4;
@@ -12,7 +13,7 @@ const MAX_NAMES: usize = 4;
 /// A mark, and what it stands for here.
 pub type Entry = (Glyph, String);
 
-pub(super) fn explain(mut figures: Figures, scene: &Scene) -> Vec<Entry> {
+pub(super) fn explain(glyphs: &mut Glyphs, faces: &Faces, scene: &Scene) -> Vec<Entry> {
     let mut groups: Vec<(u8, Glyph, &str, Vec<String>)> = Vec::new();
     let mut add = |order: u8, glyph: Glyph, what: &'static str, name: &str| {
         // Joined walls and outlines are one mark each, in many shapes.
@@ -30,38 +31,38 @@ pub(super) fn explain(mut figures: Figures, scene: &Scene) -> Vec<Entry> {
             names.push(name.into());
         }
     };
-    add(0, marks::special(figures.theme, Special::Player, Glyph::BLANK), "you", "");
+    add(0, marks::special(&glyphs.theme, Special::Player, Glyph::BLANK), "you", "");
     for player in scene.sightings().iter().filter(|seen| seen.is_player) {
-        add(1, player.glyph, "player", &player.name);
+        add(1, glyphs.of_sighting(faces, player), "player", &player.name);
     }
     for (shown, Showing { sprite, layer, is_remembered }) in scene.showing() {
-        let figure = figures.get(sprite, layer.into());
-        let look = &figure.look;
+        let drawn = glyphs.on_layer(faces, sprite, layer.into());
+        let look = &drawn.look;
         let (order, what) = match look.class {
             Class::Creature => (2, ""),
             Class::Generator => (3, "breeds monsters"),
             Class::Effect => (4, "effect"),
             Class::Item => (5, "item"),
             Class::Exit => (6, "exit"),
-            Class::Building if figure.size == Extent::ONE => (7, "building"),
+            Class::Building if look.size == Extent::ONE => (7, "building"),
             Class::Building => (7, "building, outlined"),
             Class::Door if !look.blocks => (8, "open"),
-            Class::Door if !figure.is_secret => (8, "shut"),
+            Class::Door if !drawn.is_secret => (8, "shut"),
             Class::Scenery => (9, ""),
             Class::Wall | Class::Door if look.kind == "weak" => (10, "weak wall"),
-            Class::Wall | Class::Door if figure.is_joined => (10, "wall"),
+            Class::Wall | Class::Door if drawn.is_joined => (10, "wall"),
             Class::Wall | Class::Door => (10, "solid"),
             Class::Water | Class::Floor if look.blocks => (11, "impassable"),
             Class::Water | Class::Floor => (11, "ground"),
         };
-        add(order, look.glyph, what, &look.name);
+        add(order, drawn.glyph, what, &look.name);
         if is_remembered {
             let floor = Glyph { chars: ['.', '.'], ..shown };
             add(13, floor, "anything this faint is remembered, not in sight", "");
-        } else if look.class == Class::Floor && shown != look.glyph {
+        } else if look.class == Class::Floor && shown != drawn.glyph {
             add(
                 12,
-                marks::special(figures.theme, Special::Dark, shown),
+                marks::special(&glyphs.theme, Special::Dark, shown),
                 "ground in poor light",
                 "",
             );

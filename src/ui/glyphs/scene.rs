@@ -1,12 +1,11 @@
 //! Decides what each tile of a window shows.
 
-use super::cover::{footprint, occupied, with_heads};
-use super::facts::{self, Class};
-use super::sightings::Sighting;
 use super::theme::Special;
-use super::{Figure, Figures, Glyph, Look, marks, shapes};
+use super::{Appearance, Glyph, Glyphs, marks, shapes};
+use crate::faces::cover::{footprint, occupied, with_heads};
+use crate::faces::{Class, Look, Sighting, facts};
 use crate::protocol::geometry::{Extent, Point};
-use crate::world::faces::Sprite;
+use crate::world::faces::{Faces, Sprite};
 use crate::world::map::{Cell, FULL_LIGHT, Map};
 
 /// One threshold only: each shade more would be a ring of tiles to redraw at every step.
@@ -87,8 +86,9 @@ impl Rank {
 }
 
 pub(super) fn paint(
-    figures: Figures,
+    glyphs: &mut Glyphs,
     map: &Map,
+    faces: &Faces,
     origin: Point,
     size: Extent,
     sightings: Vec<Sighting>,
@@ -98,21 +98,22 @@ pub(super) fn paint(
         tiles: vec![(Rank::Ground, Glyph::BLANK, None); size.area()],
         sightings: Vec::new(),
     };
-    let mut painter = Painter { figures, map, origin, scene };
+    let mut painter = Painter { glyphs, map, faces, origin, scene };
     for offset in with_heads(size).points() {
         painter.draw_place(origin + offset);
     }
-    let Painter { figures, mut scene, .. } = painter;
+    let mut scene = painter.scene;
     for player in sightings.iter().filter(|seen| seen.is_player) {
-        scene.put(player.place - origin, Rank::Player, player.glyph, None);
+        scene.put(player.place - origin, Rank::Player, glyphs.of_sighting(faces, player), None);
     }
-    let player = marks::special(figures.theme, Special::Player, Glyph::BLANK);
+    let player = marks::special(&glyphs.theme, Special::Player, Glyph::BLANK);
     scene.put(map.player() - origin, Rank::Player, player, None);
     Scene { sightings, ..scene }
 }
 
 struct Painter<'a> {
-    figures: Figures<'a>,
+    glyphs: &'a mut Glyphs,
+    faces: &'a Faces,
     map: &'a Map,
     origin: Point,
     scene: Scene,
@@ -127,7 +128,7 @@ impl Painter<'_> {
             self.draw_layers(place, &remembered.layers, true, FULL_LIGHT);
         }
         if let Some(Cell { layers, light, .. }) = cell {
-            let faces = self.figures.faces;
+            let faces = self.faces;
             let shade = || occupied(layers).find_map(|(_, sprite)| faces.shade(sprite));
             let shade = faces.are_tiled().then(shade).flatten();
             self.draw_layers(place, layers, false, shade.unwrap_or(*light));
@@ -147,23 +148,23 @@ impl Painter<'_> {
     }
 
     fn draw(&mut self, head: Point, showing: Showing, light: u8) {
-        let (map, ascii) = (self.map, self.figures.theme.limits.ascii);
-        let Figure { look, size, remembered, in_poor_light, .. } =
-            self.figures.get(showing.sprite, showing.layer.into());
+        let (map, ascii) = (self.map, self.glyphs.theme.limits.ascii);
+        let Appearance { look, glyph, remembered, in_poor_light, .. } =
+            self.glyphs.on_layer(self.faces, showing.sprite, showing.layer.into());
         let mut glyph = match look.class {
             _ if !look.drawn => return,
             Class::Creature | Class::Effect if showing.is_remembered => return,
             _ if showing.is_remembered => *remembered,
             _ if light <= POOR_LIGHT => *in_poor_light,
-            _ => look.glyph,
+            _ => *glyph,
         };
         let rank = Rank::of(look);
-        if *size == Extent::ONE {
+        if look.size == Extent::ONE {
             return self.scene.put(head - self.origin, rank, glyph, Some(showing));
         }
-        for (offset, place) in footprint(head, *size) {
+        for (offset, place) in footprint(head, look.size) {
             if look.class == Class::Building {
-                glyph.chars = shapes::building(look.kind, *size, offset, ascii);
+                glyph.chars = shapes::building(look.kind, look.size, offset, ascii);
             }
             // Were it still on a tile in sight, the server would be sending its head.
             if !(showing.is_remembered && map.cell(place).is_some_and(|cell| cell.in_sight)) {

@@ -1,7 +1,7 @@
 //! English words that say what a face depicts. The lists are model-labelled.
 
-use super::Verdict;
-use crate::glyphs::facts::{Band, Class, PLAIN};
+use super::Category;
+use crate::faces::facts::{Band, Class, PLAIN};
 
 /// The bands on which the words count, the class and kind that they give, and the words. A `*`
 /// lets a word be the start or the end of a compound.
@@ -119,7 +119,7 @@ const ENTRIES: &[Entry] = &[
     (LOOSE, Class::Item, "flesh", &["corpse", "heart", "liver", "eye", "wing", "skin", "tooth"]),
 ];
 
-pub(super) fn read(words: &[String], band: Option<Band>) -> Option<Verdict> {
+pub(super) fn read(words: &[String], band: Option<Band>) -> Option<Category> {
     let has = |patterns: &[&str]| {
         words.iter().any(|word| patterns.iter().any(|pattern| matches(pattern, word)))
     };
@@ -131,7 +131,7 @@ pub(super) fn read(words: &[String], band: Option<Band>) -> Option<Verdict> {
         PLAIN if class == Class::Wall && has(&["weak", "cracked"]) => "weak",
         _ => kind,
     };
-    Some(Verdict { class, kind })
+    Some(Category { class, kind })
 }
 
 fn matches(pattern: &str, word: &str) -> bool {

@@ -78,7 +78,7 @@ fn picture_keeps_its_hue() {
 
 #[test]
 fn example_in_the_manual_loads() {
-    let manual = include_str!("../../../docs/glyphs.md");
+    let manual = include_str!("../../../../docs/glyphs.md");
     let example = manual.split("```toml").nth(1).unwrap().split("```").next().unwrap();
     assert_eq!(look(&parse(example).unwrap(), Class::Floor, "-", "x").0, "· ");
 }

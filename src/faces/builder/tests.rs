@@ -1,5 +1,5 @@
 use super::*;
-use crate::glyphs::picture::tests::png;
+use crate::faces::picture::tests::png;
 
 const ARCHETYPES: &str = "\
 Object ward

@@ -2,14 +2,10 @@
 
 use ratatui::style::Color;
 
-use super::facts::{self, Class, Facts};
 use super::theme::{Special, Theme};
 use super::{Glyph, initials, shapes};
-
-/// A door that looks like a wall. Its class is the truth, and its glyph and name keep the secret.
-pub fn is_secret(facts: &Facts) -> bool {
-    facts.class == Class::Door && facts.blocks && (facts.joins.is_some() || facts.kind == "rock")
-}
+use crate::faces::Sighting;
+use crate::faces::facts::{self, Class, Facts};
 
 /// `under`, with whatever the special mark changes.
 pub fn special(theme: &Theme, special: Special, under: Glyph) -> Glyph {
@@ -46,7 +42,7 @@ pub fn in_poor_light(theme: &Theme, lit: Glyph, facts: &Facts) -> Glyph {
 
 /// The glyph of one tile of a thing. `letters` serve a creature.
 pub fn glyph(theme: &Theme, facts: &Facts, face_name: &str, letters: [char; 2]) -> Glyph {
-    let class = if is_secret(facts) { Class::Wall } else { facts.class };
+    let class = if facts.is_secret() { Class::Wall } else { facts.class };
     let joins = facts.joins.filter(|_| class == Class::Wall);
     // The kinds of buildings and generators are free words, which might happen to be in the theme.
     let is_by_class = joins.is_some() || matches!(class, Class::Building | Class::Generator);
@@ -75,16 +71,11 @@ pub fn glyph(theme: &Theme, facts: &Facts, face_name: &str, letters: [char; 2]) 
 }
 
 /// `@`, and the first letter of the name.
-pub fn other_player(theme: &Theme, role: Special, name: &str) -> Glyph {
+pub fn other_player(theme: &Theme, player: &Sighting) -> Glyph {
+    let role = if player.is_party_member { Special::PartyMember } else { Special::OtherPlayer };
     let glyph = special(theme, role, Glyph::BLANK);
-    Glyph { chars: [glyph.chars[0], initials::first_letter(name).to_ascii_uppercase()], ..glyph }
-}
-
-#[cfg(test)]
-pub fn knows(facts: &Facts) -> bool {
-    static THEME: std::sync::LazyLock<Theme> =
-        std::sync::LazyLock::new(|| super::tests::stock_theme(Default::default()));
-    matches!(facts.class, Class::Building | Class::Generator)
-        || [facts::PLAIN, facts::UNDRAWN, "weak", super::PLAYER_KIND].contains(&facts.kind)
-        || THEME.knows_kind(facts.kind)
+    Glyph {
+        chars: [glyph.chars[0], initials::first_letter(&player.name).to_ascii_uppercase()],
+        ..glyph
+    }
 }

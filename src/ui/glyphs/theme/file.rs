@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthChar;
 use wildmatch::WildMatch;
 
 use super::{Ink, Layer, Limits, Mark, Paint, Special, Theme, ink};
-use crate::glyphs::facts::Class;
+use crate::faces::Class;
 use crate::text::Text;
 use crate::text::toml_file::{
     Diagnostic, Family, ReadFile, TomlFile, Value, in_file_order, setting_name,

@@ -1,9 +1,9 @@
 //! Faces on a classic map, where a layer tells only whether a face lies at the bottom.
 
-use super::{Verdict, facts_of, unknown};
-use crate::glyphs::atlas::{Atlas, Source};
-use crate::glyphs::facts::joins::{EAST, NORTH, SOUTH, WEST};
-use crate::glyphs::facts::{self, Band, Class, Facts, PLAIN, UNDRAWN};
+use super::{Category, Source, facts_of, unknown};
+use crate::faces::atlas::Atlas;
+use crate::faces::facts::joins::{EAST, NORTH, SOUTH, WEST};
+use crate::faces::facts::{self, Band, Class, Facts, PLAIN, UNDRAWN};
 use crate::world::faces::Outline;
 
 const ALL_SIDES: u8 = NORTH | EAST | SOUTH | WEST;
@@ -60,7 +60,7 @@ fn by_picture(face_name: &str, outline: Outline, colour: [u8; 3], is_bottom: boo
     };
     let name = if face_name.is_empty() { name } else { face_name };
     let joins = Some(sides).filter(|&sides| class == Class::Wall && sides != ALL_SIDES);
-    Facts { joins, colour, ..facts_of(Verdict { class, kind }, name, None) }
+    Facts { joins, colour, ..facts_of(Category { class, kind }, name, None) }
 }
 
 #[cfg(test)]

@@ -7,23 +7,14 @@ const MAX_CREATURES: usize = 400;
 
 #[derive(Clone, Debug, Default)]
 pub struct Initials {
-    visit: u32,
     /// By name and face. First come, first served, so that letters never change under the player's
     /// eyes; and the first colour stays, though each frame of an animation has its own.
     given: HashMap<(String, String), ([char; 2], [u8; 3])>,
 }
 
 impl Initials {
-    /// On a new map, the best letters are free again.
-    pub fn enter(&mut self, visit: u32) {
-        if self.visit != visit {
-            self.visit = visit;
-            self.given.clear();
-        }
-    }
-
-    pub fn visit(&self) -> u32 {
-        self.visit
+    pub fn clear(&mut self) {
+        self.given.clear();
     }
 
     pub fn of(&mut self, name: &str, face_stem: &str, colour: [u8; 3]) -> ([char; 2], [u8; 3]) {
@@ -75,7 +66,7 @@ mod tests {
             .map(|name| initials.of(name, name, [0; 3]).0);
         assert_eq!(given.map(String::from_iter), ["ne", "nk", "nt", "ne", "x2"]);
 
-        initials.enter(1);
+        initials.clear();
         assert_eq!(initials.of("nettle", "nettle", [0; 3]).0, ['n', 'e']);
     }
 

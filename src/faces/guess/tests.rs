@@ -21,7 +21,7 @@ fn atlas() -> Atlas {
 /// The class, kind and source.
 fn guess(face: &str, band: impl Into<Option<Band>>) -> String {
     let atlas = atlas();
-    let (facts, source) = atlas.meaning(face, band.into());
+    let (facts, source) = meaning(&atlas, face, band.into());
     format!("{} {} {}", facts.class.name(), facts.kind, source.name())
 }
 
@@ -30,7 +30,7 @@ fn new_frame_or_piece_is_like_its_family() {
     assert_eq!(guess("newt.172", None), "creature - likeness");
     assert_eq!(guess("zap_2.111", Band::Flying), "effect - likeness");
     assert_eq!(guess("daub_2.111", Band::Fixed), "wall - likeness");
-    assert_eq!(atlas().meaning("daub_C.111", Some(Band::Fixed)).0.joins, Some(12));
+    assert_eq!(meaning(&atlas(), "daub_C.111", Some(Band::Fixed)).0.joins, Some(12));
 }
 
 #[test]
@@ -68,8 +68,8 @@ fn overlay_stays_undrawn() {
 #[test]
 fn known_face_builds_no_index() {
     let atlas = atlas();
-    atlas.meaning("newt.111", Some(Band::Fixed));
-    atlas.meaning("newt.112", Some(Band::Living));
+    meaning(&atlas, "newt.111", Some(Band::Fixed));
+    meaning(&atlas, "newt.112", Some(Band::Living));
     assert!(!atlas.has_index());
 }
 
@@ -79,6 +79,6 @@ proptest! {
     #[test]
     fn any_name_gets_a_meaning(face in "(?s).{0,80}", layer in 0..10_usize) {
         let atlas = atlas();
-        prop_assert!(!atlas.meaning(&face, Some(Band::of_layer(layer))).0.name.is_empty());
+        prop_assert!(!meaning(&atlas, &face, Some(Band::of_layer(layer))).0.name.is_empty());
     }
 }

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::facts::{Band, Class, Facts};
-use super::guess::{self, Index};
+use super::likeness::Index;
 use crate::protocol::geometry::Extent;
 use crate::text::Text;
 
@@ -24,30 +24,7 @@ pub const HEADER: &str = "\
 # face\tchecksum\tsize\tlayers\tclass\tkind\tblocks\tjoins\tcolour\tname
 ";
 
-const SIGNATURE: &str = "# glyphfire atlas, format ";
-
-/// The evidence for a meaning, from the surest to the weakest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Source {
-    Atlas,
-    /// Known faces with the same stem, family or words.
-    Likeness,
-    /// English words in the name.
-    Words,
-    /// Nothing but the layer, if even that.
-    Layer,
-}
-
-impl Source {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Atlas => "atlas",
-            Self::Likeness => "likeness",
-            Self::Words => "words",
-            Self::Layer => "layer",
-        }
-    }
-}
+pub const SIGNATURE: &str = "# glyphfire atlas, format ";
 
 #[derive(Clone)]
 pub struct Atlas {
@@ -61,7 +38,7 @@ impl Atlas {
         Self::from_table(BUILTIN_ATLAS)
     }
 
-    pub(super) fn from_table(table: &'static str) -> Self {
+    pub fn from_table(table: &'static str) -> Self {
         Self { table, index: Arc::default() }
     }
 
@@ -87,14 +64,6 @@ impl Atlas {
         Ok(Self::from_table(keep(rows.join("\n"))))
     }
 
-    /// What the face depicts on `band`, or in its commonest use if no layer is known.
-    pub fn meaning<'a>(&'a self, face_name: &'a str, band: Option<Band>) -> (Facts<'a>, Source) {
-        match self.known(face_name, band) {
-            Some(facts) => (facts, Source::Atlas),
-            None => guess::unknown(self, face_name, band),
-        }
-    }
-
     /// `None` if the face is unknown or was redrawn, so that its picture has to be fetched.
     pub fn size(&self, face_name: &str, checksum: u32) -> Option<Extent> {
         let (known_checksum, facts) = self.rows(face_name).next()?;
@@ -117,16 +86,6 @@ impl Atlas {
         self.rows(face_name).map(|(_, facts)| facts)
     }
 
-    /// The face's use on `band`, or else its commonest use adapted to that band.
-    pub(super) fn known(&self, face_name: &str, band: Option<Band>) -> Option<Facts<'static>> {
-        let mut uses = self.uses(face_name);
-        let commonest = uses.next()?;
-        let Some(band) = band.filter(|&band| band != commonest.band) else {
-            return Some(commonest);
-        };
-        uses.find(|facts| facts.band == band).or_else(|| Some(guess::moved_to(band, commonest)))
-    }
-
     /// The first known face with this stem.
     pub(super) fn other_frame(&self, stem: &str) -> Option<&'static str> {
         let prefix = format!("{stem}.");
@@ -134,13 +93,16 @@ impl Atlas {
         face.starts_with(&prefix).then_some(face)
     }
 
-    pub(super) fn index(&self) -> &Index {
-        self.index.get_or_init(|| {
-            Index::new(self.table.lines().filter_map(|line| {
-                let (face, row) = line.split_once('\t')?;
-                Some((face, parse_row(row).ok()?.1))
-            }))
+    /// Every row's face, checksum and facts.
+    pub fn all_rows(&self) -> impl Iterator<Item = (&'static str, u32, Facts<'static>)> + use<> {
+        self.table.lines().filter_map(|line| {
+            let (face, row) = line.split_once('\t')?;
+            parse_row(row).ok().map(|(checksum, facts)| (face, checksum, facts))
         })
+    }
+
+    pub(super) fn index(&self) -> &Index {
+        self.index.get_or_init(|| Index::new(self.all_rows()))
     }
 
     #[cfg(test)]
@@ -236,85 +198,4 @@ fn split_row(row: &str) -> Result<(u32, &str, Facts<'_>), &'static str> {
     hex::decode_to_slice(next(), &mut colour).or(Err("colour"))?;
     let name = next();
     Ok((checksum, kind, Facts { band, class, kind: "", name, size, blocks, joins, colour }))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::glyphs::marks;
-
-    fn builtin_rows() -> impl Iterator<Item = (&'static str, u32, Facts<'static>)> {
-        BUILTIN_ATLAS.strip_prefix(HEADER).unwrap().lines().map(|line| {
-            let (face, row) = line.split_once('\t').unwrap();
-            let (checksum, facts) = parse_row(row).unwrap();
-            (face, checksum, facts)
-        })
-    }
-
-    #[test]
-    fn search_finds_every_builtin_row() {
-        let atlas = Atlas::builtin();
-        for (face, checksum, facts) in builtin_rows() {
-            assert_eq!(atlas.size(face, checksum), Some(facts.size), "{face}");
-            assert_eq!(atlas.meaning(face, Some(facts.band)), (facts, Source::Atlas), "{face}");
-        }
-    }
-
-    #[test]
-    fn every_builtin_kind_has_a_mark() {
-        for (face, _, facts) in builtin_rows() {
-            assert!(marks::knows(&facts), "{face} is of kind {}", facts.kind);
-        }
-    }
-
-    const NEWT: &str = "newt.111\t0\t1x1\tliving\tcreature\t-\ty\t-\t00ff00\tnewt";
-
-    #[test]
-    fn builtin_table_is_a_valid_players_atlas() {
-        Atlas::parse(BUILTIN_ATLAS.to_owned()).unwrap();
-    }
-
-    #[test]
-    fn players_atlas_survives_an_editor() {
-        let (toy, eft) =
-            (NEWT.replace("living\tcreature", "item\titem"), NEWT.replace("newt", "eft"));
-        let text = format!("\u{feff}{SIGNATURE}1\r\n\r\n{NEWT}\r\n# note\r\n{eft}\r\n{toy}");
-        let atlas = Atlas::parse(text).unwrap();
-        assert_eq!(atlas.meaning("eft.111", None).0.name, "eft");
-        assert_eq!(atlas.meaning("newt.111", None).0.class, Class::Creature);
-        assert_eq!(atlas.meaning("newt.111", Some(Band::Item)).0.class, Class::Item);
-        assert_eq!(atlas.meaning("orc.111", Some(Band::Living)).1, Source::Layer);
-    }
-
-    #[test]
-    fn bad_row_is_reported_by_line() {
-        for (good, bad, reason) in [
-            ("creature", "critter", "its `class` column is not valid"),
-            ("1x1", "0x1", "its `size` column is not valid"),
-            ("y\t-", "y\t1F", "its `joins` column is not valid"),
-            ("\tnewt", "", "it has 9 tab-separated columns, not 10"),
-            ("\tnewt", "\t\x1b[2J", "it holds a control character"),
-        ] {
-            let error = Atlas::parse(format!("{SIGNATURE}1\n\n{}", NEWT.replace(good, bad)));
-            let expected = format!("line 3 of the atlas is malformed: {reason}");
-            assert_eq!(format!("{:#}", error.unwrap_err()), expected);
-        }
-    }
-
-    #[test]
-    fn other_formats_are_refused() {
-        for text in ["", NEWT, "# glyphfire atlas, format 12"] {
-            assert!(Atlas::parse(text.to_owned()).is_err(), "{text}");
-        }
-    }
-
-    #[test]
-    fn unknown_or_redrawn_face_has_no_size() {
-        let atlas = Atlas::builtin();
-        let (face, checksum, _) = builtin_rows().next().unwrap();
-        assert_eq!(atlas.size(face, checksum ^ 1), None);
-        for name in ["", "#", "# face", "\n", "\t", "\u{10ffff}", &face[..1]] {
-            assert_eq!(atlas.size(name, checksum), None, "{name:?}");
-        }
-    }
 }

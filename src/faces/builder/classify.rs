@@ -1,7 +1,7 @@
 //! Says what an archetype is, from its own fields and the folder of its picture.
 
 use super::data::Archetype;
-use crate::glyphs::facts::{Band, Class, PLAIN, joins_in, stem};
+use crate::faces::facts::{Band, Class, PLAIN, joins_in, stem};
 
 /// One use of a face.
 #[derive(Clone, Debug)]

@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Verdict, words};
-use crate::glyphs::facts::{self, Band, Class, Facts, PLAIN, UNDRAWN};
+use super::facts::{self, Band, Category, Class, Facts, PLAIN, UNDRAWN, words};
 
 /// A shorter word turns up inside others by chance.
 const MIN_PART: usize = 4;
@@ -18,48 +17,48 @@ pub struct Index {
 #[derive(Clone, Copy)]
 struct Votes {
     band: Band,
-    verdict: Verdict,
+    category: Category,
     count: u16,
 }
 
 impl Index {
-    pub fn new(rows: impl Iterator<Item = (&'static str, Facts<'static>)>) -> Self {
+    pub fn new(rows: impl Iterator<Item = (&'static str, u32, Facts<'static>)>) -> Self {
         let mut index = Self::default();
         let mut last = None;
-        for (face, Facts { band, class, kind, .. }) in rows {
-            let (stem, verdict) = (facts::stem(face), Verdict { class, kind });
+        for (face, _, Facts { band, class, kind, .. }) in rows {
+            let (stem, category) = (facts::stem(face), Category { class, kind });
             if kind == UNDRAWN || last.replace((stem, band)) == Some((stem, band)) {
                 continue;
             }
             let words = words(stem);
-            if vote(&mut index.families, &words.join("_"), band, verdict) == 1 {
-                words.iter().for_each(|word| _ = vote(&mut index.words, word, band, verdict));
+            if vote(&mut index.families, &words.join("_"), band, category) == 1 {
+                words.iter().for_each(|word| _ = vote(&mut index.words, word, band, category));
             }
         }
         index
     }
 
     /// The commonest use on `band` of the faces whose names differ only in numbers and joins.
-    pub(super) fn family(&self, words: &[String], band: Option<Band>) -> Option<Verdict> {
+    pub(super) fn family(&self, words: &[String], band: Option<Band>) -> Option<Category> {
         let votes = self.families.get(words.join("_").as_str()).filter(|_| !words.is_empty())?;
-        on_band(votes, band).max_by_key(|votes| votes.count).map(|votes| votes.verdict)
+        on_band(votes, band).max_by_key(|votes| votes.count).map(|votes| votes.category)
     }
 
     /// What known faces on `band` are, if they share words with this one and mostly agree.
-    pub(super) fn shared_words(&self, words: &[String], band: Option<Band>) -> Option<Verdict> {
+    pub(super) fn shared_words(&self, words: &[String], band: Option<Band>) -> Option<Category> {
         // Fire is as likely to name a drake as a bolt.
         if matches!(band, Some(Band::Living | Band::Flying)) {
             return None;
         }
-        let mut shares: Vec<(Verdict, f32)> = Vec::new();
+        let mut shares: Vec<(Category, f32)> = Vec::new();
         for votes in words.iter().filter_map(|word| self.longest_part(word, band)) {
             // The extra vote keeps a word that was seen once from counting as certain.
             let total = on_band(votes, band).map(|votes| f32::from(votes.count)).sum::<f32>() + 1.0;
-            for Votes { verdict, count, .. } in on_band(votes, band) {
+            for Votes { category, count, .. } in on_band(votes, band) {
                 let share = f32::from(count) / total;
-                match shares.iter_mut().find(|(known, _)| *known == verdict) {
+                match shares.iter_mut().find(|(known, _)| *known == category) {
                     Some((_, sum)) => *sum += share,
-                    None => shares.push((verdict, share)),
+                    None => shares.push((category, share)),
                 }
             }
         }
@@ -75,7 +74,7 @@ impl Index {
         };
         let is_kind_clear = share > 0.5 && class != Class::Generator;
         let kind = if is_kind_clear { best.kind } else { PLAIN };
-        (support(class) >= needed).then_some(Verdict { class, kind })
+        (support(class) >= needed).then_some(Category { class, kind })
     }
 
     /// The votes of the word, or else of its longest known ending: a `broadsword` is a `sword`.
@@ -91,14 +90,19 @@ fn on_band(votes: &[Votes], band: Option<Band>) -> impl Iterator<Item = Votes> {
 }
 
 /// Returns the new count.
-fn vote(polls: &mut HashMap<Box<str>, Vec<Votes>>, key: &str, band: Band, verdict: Verdict) -> u16 {
+fn vote(
+    polls: &mut HashMap<Box<str>, Vec<Votes>>,
+    key: &str,
+    band: Band,
+    category: Category,
+) -> u16 {
     let poll = polls.entry(key.into()).or_default();
-    if let Some(votes) = poll.iter_mut().find(|old| (old.band, old.verdict) == (band, verdict)) {
+    if let Some(votes) = poll.iter_mut().find(|old| (old.band, old.category) == (band, category)) {
         votes.count = votes.count.saturating_add(1);
         return votes.count;
     }
     // Most polls never get a second entry.
     poll.reserve_exact(1);
-    poll.push(Votes { band, verdict, count: 1 });
+    poll.push(Votes { band, category, count: 1 });
     1
 }

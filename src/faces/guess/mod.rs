@@ -6,14 +6,12 @@
 //! reverse may cost a life, so among the living and the flying only a plain name says otherwise.
 
 mod lexicon;
-mod likeness;
 pub mod stacked;
 #[cfg(test)]
 mod tests;
 
-pub(super) use self::likeness::Index;
-use super::atlas::{Atlas, Source};
-use super::facts::{self, Band, Class, Facts, PLAIN, UNDRAWN};
+use super::atlas::Atlas;
+use super::facts::{self, Band, Category, Class, Facts, PLAIN, UNDRAWN, words};
 use crate::protocol::geometry::Extent;
 
 const UNKNOWN_COLOUR: [u8; 3] = [128; 3];
@@ -21,20 +19,52 @@ const UNKNOWN_COLOUR: [u8; 3] = [128; 3];
 /// No more of a name is studied, so that a long one is as cheap as any.
 const MAX_STEM_LEN: usize = 48;
 
-/// What some evidence makes of a face.
+/// The evidence for a meaning, from the surest to the weakest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Verdict {
-    class: Class,
-    kind: &'static str,
+pub enum Source {
+    Atlas,
+    /// Known faces with the same stem, family or words.
+    Likeness,
+    /// English words in the name.
+    Words,
+    /// Nothing but the layer, if even that.
+    Layer,
 }
 
-pub fn unknown<'a>(atlas: &Atlas, face_name: &'a str, band: Option<Band>) -> (Facts<'a>, Source) {
+impl Source {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Atlas => "atlas",
+            Self::Likeness => "likeness",
+            Self::Words => "words",
+            Self::Layer => "layer",
+        }
+    }
+}
+
+/// What the face depicts on `band`, or in its commonest use if no layer is known.
+pub fn meaning<'a>(atlas: &Atlas, face_name: &'a str, band: Option<Band>) -> (Facts<'a>, Source) {
+    let listed = known(atlas, face_name, band).map(|facts| (facts, Source::Atlas));
+    listed.unwrap_or_else(|| unknown(atlas, face_name, band))
+}
+
+/// The face's use on `band`, or else its commonest use adapted to that band.
+fn known(atlas: &Atlas, face_name: &str, band: Option<Band>) -> Option<Facts<'static>> {
+    let mut uses = atlas.uses(face_name);
+    let commonest = uses.next()?;
+    let Some(band) = band.filter(|&band| band != commonest.band) else {
+        return Some(commonest);
+    };
+    uses.find(|facts| facts.band == band).or_else(|| Some(moved_to(band, commonest)))
+}
+
+fn unknown<'a>(atlas: &Atlas, face_name: &'a str, band: Option<Band>) -> (Facts<'a>, Source) {
     let stem = facts::stem(face_name);
     if stem == "speech" || stem.starts_with("hpbar_") {
-        let overlay = Verdict { class: Class::Effect, kind: UNDRAWN };
+        let overlay = Category { class: Class::Effect, kind: UNDRAWN };
         return (facts_of(overlay, stem, band), Source::Words);
     }
-    if let Some(frame) = atlas.other_frame(stem).and_then(|face| atlas.known(face, band))
+    if let Some(frame) = atlas.other_frame(stem).and_then(|face| known(atlas, face, band))
         && is_safe(frame.class, band)
     {
         return (frame, Source::Likeness);
@@ -42,19 +72,19 @@ pub fn unknown<'a>(atlas: &Atlas, face_name: &'a str, band: Option<Band>) -> (Fa
     let short = stem.get(..stem.floor_char_boundary(MAX_STEM_LEN)).unwrap_or(stem);
     let words = words(short);
     let index = atlas.index();
-    let is_allowed = |verdict: &Verdict| is_safe(verdict.class, band);
-    let (verdict, source) = if let Some(kin) = index.family(&words, band).filter(is_allowed) {
+    let is_allowed = |category: &Category| is_safe(category.class, band);
+    let (category, source) = if let Some(kin) = index.family(&words, band).filter(is_allowed) {
         (kin, Source::Likeness)
     } else if let Some(named) = lexicon::read(&words, band) {
         (named, Source::Words)
     } else if band == Some(Band::Fixed) && has_wall_suffix(short) {
-        (Verdict { class: Class::Wall, kind: PLAIN }, Source::Words)
+        (Category { class: Class::Wall, kind: PLAIN }, Source::Words)
     } else if let Some(alike) = index.shared_words(&words, band) {
         (alike, Source::Likeness)
     } else {
-        (Verdict { class: usual_class(band), kind: PLAIN }, Source::Layer)
+        (Category { class: usual_class(band), kind: PLAIN }, Source::Layer)
     };
-    (facts_of(verdict, stem, band), source)
+    (facts_of(category, stem, band), source)
 }
 
 /// Whether likeness may give this class. It never explains away what might be a creature as a
@@ -81,7 +111,7 @@ fn usual_class(band: Option<Band>) -> Class {
     }
 }
 
-fn facts_of(Verdict { class, kind }: Verdict, stem: &str, band: Option<Band>) -> Facts<'_> {
+fn facts_of(Category { class, kind }: Category, stem: &str, band: Option<Band>) -> Facts<'_> {
     let is_line = class == Class::Wall && matches!(kind, PLAIN | "weak");
     Facts {
         band: band.unwrap_or(match class {
@@ -106,16 +136,6 @@ fn facts_of(Verdict { class, kind }: Verdict, stem: &str, band: Option<Band>) ->
     }
 }
 
-/// The words of a name in lower case, without the numbers, joins and bearings that tell apart the
-/// members of a family: `stone` and `wall` for `Stone_wall2_C`.
-fn words(stem: &str) -> Vec<String> {
-    let all = stem.split(|letter: char| !letter.is_ascii_alphabetic());
-    let is_bearing =
-        |word: &str| word.len() <= 3 && word.bytes().all(|byte| b"nsew".contains(&byte));
-    let telling = all.filter(|word| word.len() > 1 && !is_bearing(word));
-    telling.map(str::to_ascii_lowercase).collect()
-}
-
 /// What a face of `class` is on a band where it has no known use. Maps lend faces to other
 /// things: a sword that fights, or a statue of a troll. Generators, doors and townsfolk who cannot
 /// be harmed come on several layers, and stay what they are.
@@ -132,7 +152,7 @@ pub fn class_on(band: Band, class: Class) -> Class {
     }
 }
 
-pub fn moved_to(band: Band, known: Facts<'_>) -> Facts<'_> {
+fn moved_to(band: Band, known: Facts<'_>) -> Facts<'_> {
     let class = class_on(band, known.class);
     if known.band == band || known.kind == UNDRAWN || class == known.class {
         return known;

@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, HashMap};
 use super::classify::{self, Meaning};
 use super::data::{Archetype, Image};
 use super::maps::Census;
-use crate::glyphs::facts::{Band, Class, PLAIN};
-use crate::glyphs::guess::class_on;
+use crate::faces::facts::{Band, Class, PLAIN};
+use crate::faces::guess::class_on;
 
 /// The uses to which the maps put each face, with their numbers of placements.
 pub fn placed_uses<'a>(

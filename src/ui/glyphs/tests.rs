@@ -44,7 +44,7 @@ impl Stage {
 
     fn sprite(&mut self, name: &str) -> Sprite {
         self.face_count += 1;
-        let size = self.glyphs.atlas.size(name, 0).unwrap_or(Extent::ONE);
+        let size = self.glyphs.classifier.atlas().size(name, 0).unwrap_or(Extent::ONE);
         let face = Face { name: name.into(), checksum: 0, size, colour: None };
         self.faces.insert(FaceId(self.face_count), face);
         Sprite::Face(FaceId(self.face_count))
@@ -178,9 +178,16 @@ fn layer_decides_what_a_borrowed_or_unknown_face_is() {
         ("odd.111", 7, Class::Creature),
     ] {
         let sprite = stage.sprite(name);
-        assert_eq!(stage.glyphs.look(&stage.faces, sprite, layer).class, class, "{name}:{layer}");
+        assert_eq!(
+            stage.glyphs.classifier.look(&stage.faces, sprite, layer).class,
+            class,
+            "{name}:{layer}"
+        );
     }
-    assert_eq!(stage.glyphs.look(&stage.faces, Sprite::Animation(9), 99).name, "something".into());
+    assert_eq!(
+        stage.glyphs.classifier.look(&stage.faces, Sprite::Animation(9), 99).name,
+        "something".into()
+    );
 }
 
 #[test]
@@ -243,7 +250,17 @@ fn legend_explains_what_is_shown_and_nothing_that_is_hidden() {
 #[test]
 fn floor_in_the_ground_list_is_a_floor_though_some_exits_wear_its_face() {
     let mut stage = Stage::new(false);
-    stage.glyphs.atlas = Atlas::builtin();
+    stage.glyphs.use_atlas(Atlas::builtin());
     let sprite = stage.sprite("cobblesto2.111");
     assert_eq!(stage.glyphs.of_listed(&stage.faces, sprite, false).chars, ['.', ' ']);
+}
+
+#[test]
+fn every_builtin_kind_has_a_mark() {
+    let theme = stock_theme(Default::default());
+    for (face, _, Facts { class, kind, .. }) in Atlas::builtin().all_rows() {
+        let needs_none = matches!(class, Class::Building | Class::Generator)
+            || [facts::PLAIN, facts::UNDRAWN, "weak", PLAYER_KIND].contains(&kind);
+        assert!(needs_none || theme.knows_kind(kind), "{face} is of kind {kind}");
+    }
 }

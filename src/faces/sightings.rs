@@ -1,0 +1,111 @@
+//! What is in sight that can hurt, be taken, be used or be entered.
+
+use super::cover::{footprint, occupied, with_heads};
+use super::facts::{self, Class, Look};
+use crate::protocol::geometry::Point;
+use crate::text::Text;
+use crate::world::faces::{Faces, Sprite};
+use crate::world::map::{Cell, Label, LabelKind, Map};
+
+/// Scenery that does something.
+const USEFUL: [&str; 8] =
+    ["sign", "lever", "lever-pulled", "button", "altar", "save-bed", "service", "trap"];
+
+/// The server draws a probed creature's health as one of this many bars.
+const FULL_HEALTH_BAR: u16 = 30;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Sighting {
+    /// For a large thing, its nearest tile in sight.
+    pub place: Point,
+    pub class: Class,
+    pub name: Text,
+    pub sprite: Sprite,
+    pub layer: usize,
+    pub is_player: bool,
+    pub is_party_member: bool,
+    /// In percent, if the server shows it.
+    pub health: Option<u16>,
+    /// Whether the server marks it as having something to say.
+    pub talks: bool,
+}
+
+/// Nearest first. `look` finds a sprite on a layer in `cache`.
+pub fn find<C>(
+    map: &Map,
+    faces: &Faces,
+    cache: &mut C,
+    look: impl Fn(&mut C, Sprite, usize) -> &Look,
+) -> Vec<Sighting> {
+    let mut sightings: Vec<Sighting> = Vec::new();
+    for head in with_heads(map.view()).points().map(|offset| map.view_origin() + offset) {
+        let Some(cell) = map.cell(head) else { continue };
+        let first_here = sightings.len();
+        for (layer, sprite) in occupied(&cell.layers) {
+            let &Look { class, kind, ref name, drawn, size, .. } = look(cache, sprite, layer);
+            match class {
+                _ if !drawn => continue,
+                Class::Creature if head == map.player() => continue,
+                Class::Creature
+                | Class::Generator
+                | Class::Item
+                | Class::Exit
+                | Class::Building => {}
+                Class::Scenery if USEFUL.contains(&kind) => {}
+                // A wall keeps the secret of what is under it.
+                Class::Wall if sightings.len() > first_here => {
+                    let covered = sightings.split_off(first_here).into_iter();
+                    sightings.extend(
+                        covered.filter(|seen| !matches!(seen.class, Class::Exit | Class::Scenery)),
+                    );
+                    continue;
+                }
+                _ => continue,
+            }
+            let in_sight = |&place: &Point| map.cell(place).is_some_and(|cell| cell.in_sight);
+            let places = footprint(head, size).map(|(_, place)| place).filter(in_sight);
+            if let Some(place) = places.min_by_key(|place| place.distance(map.player())) {
+                sightings.push(Sighting {
+                    place,
+                    class,
+                    name: name.clone(),
+                    sprite,
+                    layer,
+                    is_player: false,
+                    is_party_member: false,
+                    health: None,
+                    talks: false,
+                });
+            }
+        }
+        if sightings.len() > first_here {
+            annotate(faces, cell, map.labels(head), &mut sightings[first_here..]);
+        }
+    }
+    sightings.sort_by_key(|sighting| sighting.place.distance(map.player()));
+    sightings
+}
+
+/// Labels and overlays are not things: they tell about the creature or the sign in their cell.
+fn annotate(faces: &Faces, cell: &Cell, labels: &[Label], here: &mut [Sighting]) {
+    for label in labels {
+        let is_player = label.kind != LabelKind::Other;
+        let class = if is_player { Class::Creature } else { Class::Scenery };
+        if let Some(thing) = here.iter_mut().rfind(|thing| thing.class == class) {
+            (thing.name, thing.is_player) = (label.text.clone(), is_player);
+            thing.is_party_member = label.kind == LabelKind::PartyMember;
+        }
+    }
+    if let Some(creature) = here.iter_mut().rfind(|thing| thing.class == Class::Creature) {
+        for stem in occupied(&cell.layers)
+            .filter_map(|(_, sprite)| Some(facts::stem(&faces.of_sprite(sprite)?.name)))
+        {
+            let bar = stem
+                .strip_prefix("hpbar_")
+                .and_then(|rest| rest.rsplit('_').next()?.parse::<u16>().ok());
+            creature.health =
+                bar.map(|bar| bar.min(FULL_HEALTH_BAR) * 100 / FULL_HEALTH_BAR).or(creature.health);
+            creature.talks |= stem == "speech";
+        }
+    }
+}

@@ -1,0 +1,63 @@
+use super::atlas::SIGNATURE;
+use super::facts::Band;
+use super::guess::{Source, meaning};
+use super::*;
+
+#[test]
+fn search_finds_every_builtin_row() {
+    let atlas = Atlas::builtin();
+    for (face, checksum, facts) in atlas.all_rows() {
+        assert_eq!(atlas.size(face, checksum), Some(facts.size), "{face}");
+        assert_eq!(meaning(&atlas, face, Some(facts.band)), (facts, Source::Atlas), "{face}");
+    }
+}
+
+const NEWT: &str = "newt.111\t0\t1x1\tliving\tcreature\t-\ty\t-\t00ff00\tnewt";
+
+#[test]
+fn builtin_table_is_a_valid_players_atlas() {
+    Atlas::parse(BUILTIN_ATLAS.to_owned()).unwrap();
+}
+
+#[test]
+fn players_atlas_survives_an_editor() {
+    let (toy, eft) = (NEWT.replace("living\tcreature", "item\titem"), NEWT.replace("newt", "eft"));
+    let text = format!("\u{feff}{SIGNATURE}1\r\n\r\n{NEWT}\r\n# note\r\n{eft}\r\n{toy}");
+    let atlas = Atlas::parse(text).unwrap();
+    assert_eq!(meaning(&atlas, "eft.111", None).0.name, "eft");
+    assert_eq!(meaning(&atlas, "newt.111", None).0.class, Class::Creature);
+    assert_eq!(meaning(&atlas, "newt.111", Some(Band::Item)).0.class, Class::Item);
+    assert_eq!(meaning(&atlas, "orc.111", Some(Band::Living)).1, Source::Layer);
+}
+
+#[test]
+fn bad_row_is_reported_by_line() {
+    for (good, bad, reason) in [
+        ("creature", "critter", "its `class` column is not valid"),
+        ("1x1", "0x1", "its `size` column is not valid"),
+        ("y\t-", "y\t1F", "its `joins` column is not valid"),
+        ("\tnewt", "", "it has 9 tab-separated columns, not 10"),
+        ("\tnewt", "\t\x1b[2J", "it holds a control character"),
+    ] {
+        let error = Atlas::parse(format!("{SIGNATURE}1\n\n{}", NEWT.replace(good, bad)));
+        let expected = format!("line 3 of the atlas is malformed: {reason}");
+        assert_eq!(format!("{:#}", error.unwrap_err()), expected);
+    }
+}
+
+#[test]
+fn other_formats_are_refused() {
+    for text in ["", NEWT, "# glyphfire atlas, format 12"] {
+        assert!(Atlas::parse(text.to_owned()).is_err(), "{text}");
+    }
+}
+
+#[test]
+fn unknown_or_redrawn_face_has_no_size() {
+    let atlas = Atlas::builtin();
+    let (face, checksum, _) = atlas.all_rows().next().unwrap();
+    assert_eq!(atlas.size(face, checksum ^ 1), None);
+    for name in ["", "#", "# face", "\n", "\t", "\u{10ffff}", &face[..1]] {
+        assert_eq!(atlas.size(name, checksum), None, "{name:?}");
+    }
+}

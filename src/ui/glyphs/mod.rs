@@ -1,0 +1,200 @@
+//! Chooses the two characters and the colour of each map tile.
+//!
+//! [`crate::faces`] says what a face depicts, and the [`Theme`] says how that looks.
+
+mod initials;
+mod legend;
+mod marks;
+mod scene;
+mod shapes;
+#[cfg(test)]
+pub mod tests;
+pub mod theme;
+
+use ratatui::style::Color;
+
+use self::initials::Initials;
+pub use self::scene::Scene;
+use self::theme::{Special, Theme};
+use crate::faces::facts::{self, Band, Facts};
+use crate::faces::{
+    Atlas, Class, Classifier, Look, Placement, Sighting, SpriteCache, guess, sightings,
+};
+use crate::protocol::geometry::{Extent, Point};
+use crate::text::Text;
+use crate::world::faces::{Faces, Sprite};
+use crate::world::map::Map;
+
+/// The kind of a face that players wear.
+const PLAYER_KIND: &str = "player";
+
+/// One tile: two columns of ink, with no background.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Glyph {
+    pub chars: [char; 2],
+    pub colour: Color,
+    pub bold: bool,
+    pub dim: bool,
+}
+
+impl Glyph {
+    pub const BLANK: Self = Self::new([' ', ' '], Color::Reset);
+
+    const fn new(chars: [char; 2], colour: Color) -> Self {
+        Self { chars, colour, bold: false, dim: false }
+    }
+}
+
+/// What a sprite depicts, and its glyph in each kind of light.
+#[derive(Clone, Debug)]
+struct Appearance {
+    look: Look,
+    is_secret: bool,
+    is_joined: bool,
+    glyph: Glyph,
+    remembered: Glyph,
+    in_poor_light: Glyph,
+}
+
+/// What `glyphs explain` prints. Keys may be added, but none changes or goes.
+#[derive(serde::Serialize)]
+pub struct Explanation {
+    pub face: String,
+    pub class: &'static str,
+    pub kind: String,
+    pub name: Text,
+    pub glyph: String,
+    pub color: String,
+    pub width: u16,
+    pub height: u16,
+    pub source: &'static str,
+}
+
+#[derive(Clone, Debug)]
+pub struct Glyphs {
+    pub classifier: Classifier,
+    theme: Theme,
+    initials: Initials,
+    cache: SpriteCache<Appearance>,
+    /// The visit to a map for which `initials` and `cache` hold.
+    visit: u32,
+}
+
+impl Glyphs {
+    pub fn new(atlas: Atlas, theme: Theme) -> Self {
+        let (initials, cache) = Default::default();
+        Self { classifier: Classifier::new(atlas), theme, initials, cache, visit: 0 }
+    }
+
+    pub fn use_atlas(&mut self, atlas: Atlas) {
+        self.classifier.use_atlas(atlas);
+        self.cache.clear();
+    }
+
+    /// Call for each new connection, since each numbers its faces differently.
+    pub fn forget_faces(&mut self) {
+        self.classifier.forget_faces();
+        self.cache.clear();
+    }
+
+    /// Draws the window of `size` tiles whose top left place is `origin`.
+    pub fn paint(&mut self, map: &Map, faces: &Faces, origin: Point, size: Extent) -> Scene {
+        self.paint_aimed(map, faces, size, |_| origin)
+    }
+
+    /// The same, for a window that is placed by what is in sight.
+    pub fn paint_aimed(
+        &mut self,
+        map: &Map,
+        faces: &Faces,
+        size: Extent,
+        aim: impl FnOnce(&[Sighting]) -> Point,
+    ) -> Scene {
+        if std::mem::replace(&mut self.visit, map.visit()) != map.visit() {
+            self.initials.clear();
+            self.cache.clear();
+        }
+        // Sightings come first, so that creatures in sight get the best letters.
+        let sightings = sightings::find(map, faces, self, |this, sprite, layer| {
+            &this.on_layer(faces, sprite, layer).look
+        });
+        scene::paint(self, map, faces, aim(&sightings), size, sightings)
+    }
+
+    /// The ink of remembered tiles.
+    pub fn remembered(&self) -> Glyph {
+        marks::remembered(&self.theme, Glyph::BLANK)
+    }
+
+    /// Each mark in a scene that this has painted, and what it stands for.
+    pub fn legend(&mut self, scene: &Scene, faces: &Faces) -> Vec<legend::Entry> {
+        legend::explain(self, faces, scene)
+    }
+
+    /// For an entry in a list of items, which tells no layer. What is fixed gets its commonest meaning.
+    pub fn of_listed(&mut self, faces: &Faces, sprite: Sprite, can_be_lifted: bool) -> Glyph {
+        self.appearance(faces, sprite, Placement::Band(can_be_lifted.then_some(Band::Item))).glyph
+    }
+
+    pub fn of_sighting(&mut self, faces: &Faces, seen: &Sighting) -> Glyph {
+        match seen.is_player {
+            true => marks::other_player(&self.theme, seen),
+            false => self.on_layer(faces, seen.sprite, seen.layer).glyph,
+        }
+    }
+
+    /// As the face would be drawn if it were alone on its map.
+    pub fn explain(&self, face_name: &str, layer: Option<usize>) -> Explanation {
+        let (facts, source) =
+            guess::meaning(self.classifier.atlas(), face_name, layer.map(Band::of_layer));
+        let glyph = draw(&self.theme, &mut Initials::default(), facts, face_name).glyph;
+        let colour = theme::ink::rgb(glyph.colour).unwrap_or(self.theme.foreground);
+        Explanation {
+            face: face_name.into(),
+            class: facts.class.name(),
+            kind: facts.kind.into(),
+            name: facts.readable_name(),
+            glyph: String::from_iter(glyph.chars),
+            color: format!("#{}", hex::encode(colour)),
+            width: facts.size.width,
+            height: facts.size.height,
+            source: source.name(),
+        }
+    }
+
+    fn on_layer(&mut self, faces: &Faces, sprite: Sprite, layer: usize) -> &Appearance {
+        self.appearance(faces, sprite, Placement::of_layer(faces, layer))
+    }
+
+    fn appearance(&mut self, faces: &Faces, sprite: Sprite, placement: Placement) -> &Appearance {
+        self.cache.get(self.classifier.atlas(), faces, sprite, placement, |facts, name| {
+            draw(&self.theme, &mut self.initials, facts, name)
+        })
+    }
+}
+
+#[cold]
+fn draw(theme: &Theme, initials: &mut Initials, mut facts: Facts, face_name: &str) -> Appearance {
+    let mut letters = ['?'; 2];
+    if facts.class == Class::Creature {
+        (letters, facts.colour) = initials.of(facts.name, facts::stem(face_name), facts.colour);
+    }
+    // Capitals tell one large creature from a pack of small ones.
+    if facts.size != Extent::ONE {
+        letters = letters.map(|letter| letter.to_ascii_uppercase());
+    }
+    let mut glyph = marks::glyph(theme, &facts, face_name, letters);
+    // Without a label this may as well be a monster that shares the face, so it keeps its letters.
+    if facts.kind == PLAYER_KIND && glyph.chars == letters {
+        let chars = [letters[0].to_ascii_uppercase(), letters[1]];
+        glyph = Glyph { chars, ..marks::special(theme, Special::OtherPlayer, glyph) };
+    }
+    Appearance {
+        look: facts.look(),
+        is_secret: facts.is_secret(),
+        is_joined: facts.joins.is_some(),
+        glyph,
+        remembered: marks::remembered(theme, glyph),
+        in_poor_light: marks::in_poor_light(theme, glyph, &facts),
+    }
+}
