@@ -55,25 +55,25 @@ pub enum PictureError {
     TooLarge(u32, u32),
 }
 
-/// Row by row. `None` is transparent.
-struct Pixels {
+/// A decoded picture.
+pub struct Pixels {
+    /// In tiles.
+    size: Extent,
     width: usize,
+    /// Row by row. `None` is transparent.
     colours: Vec<Option<[u8; 3]>>,
 }
 
 pub fn inspect(png: &[u8]) -> Result<Picture, PictureError> {
-    Ok(study(Image::Png(png))?.0)
+    Ok(read_png(png)?.picture())
 }
 
-pub fn study(image: Image) -> Result<(Picture, Outline), PictureError> {
-    let (pixels, size) = match image {
-        Image::Png(png) => read_png(png)?,
-        Image::Xpm(xpm) => (read_xpm(xpm)?, Extent::ONE),
-        Image::Bitmap { ink, rows } => (read_bitmap(ink, rows), Extent::ONE),
-    };
-    let mut blend = Blend::default();
-    pixels.colours.iter().flatten().for_each(|&colour| blend.add(colour));
-    Ok((Picture { size, colour: blend.colour() }, pixels.outline()))
+pub fn decode(image: Image) -> Result<Pixels, PictureError> {
+    match image {
+        Image::Png(png) => read_png(png),
+        Image::Xpm(xpm) => read_xpm(xpm),
+        Image::Bitmap { ink, rows } => Ok(read_bitmap(ink, rows)),
+    }
 }
 
 /// The sum by which servers tell one drawing of a face from another.
@@ -90,7 +90,7 @@ pub fn name_in_xpm(xpm: &[u8]) -> Option<Text> {
     is_frame.then(|| format!("{stem}.{frame}").into())
 }
 
-fn read_png(png: &[u8]) -> Result<(Pixels, Extent), PictureError> {
+fn read_png(png: &[u8]) -> Result<Pixels, PictureError> {
     let limits = Limits { bytes: MAX_DECODER_BYTES };
     let mut decoder = Decoder::new_with_limits(Cursor::new(png), limits);
     decoder.set_transformations(Transformations::ALPHA | Transformations::STRIP_16);
@@ -111,7 +111,7 @@ fn read_png(png: &[u8]) -> Result<(Pixels, Extent), PictureError> {
             _ => None,
         }));
     }
-    Ok((Pixels { width: width as usize, colours }, Extent::new(tiles(width), tiles(height))))
+    Ok(Pixels { size: Extent::new(tiles(width), tiles(height)), width: width as usize, colours })
 }
 
 fn read_xpm(xpm: &[u8]) -> Result<Pixels, PictureError> {
@@ -130,17 +130,31 @@ fn read_xpm(xpm: &[u8]) -> Result<Pixels, PictureError> {
         let [red, green, blue, alpha] = pixel.map(|sample| (u16::from_ne_bytes(sample) >> 8) as u8);
         (alpha >= 128).then_some([red, green, blue])
     });
-    Ok(Pixels { width: width as usize, colours: colours.collect() })
+    Ok(Pixels { size: Extent::ONE, width: width as usize, colours: colours.collect() })
 }
 
 fn read_bitmap(ink: u8, rows: &[u8]) -> Pixels {
     let ink = INKS.get(usize::from(ink)).unwrap_or(&INKS[0]);
     let bits = rows.iter().flat_map(|byte| (0..8).map(move |bit| byte >> bit & 1 == 1));
-    Pixels { width: BITMAP_SIDE, colours: bits.map(|is_set| is_set.then_some(*ink)).collect() }
+    let colours = bits.map(|is_set| is_set.then_some(*ink)).collect();
+    Pixels { size: Extent::ONE, width: BITMAP_SIDE, colours }
 }
 
 impl Pixels {
-    fn outline(&self) -> Outline {
+    /// The colour is a mean that favours vivid pixels, as the eye does, over dark outlines.
+    pub fn picture(&self) -> Picture {
+        let (mut sums, mut total) = ([0; 3], 0);
+        for pixel in self.colours.iter().flatten() {
+            let parts @ [red, green, blue] = pixel.map(u64::from);
+            let brightest = red.max(green).max(blue);
+            let weight = 1 + brightest / 8 + (brightest - red.min(green).min(blue));
+            sums.iter_mut().zip(parts).for_each(|(sum, part)| *sum += part * weight);
+            total += weight;
+        }
+        Picture { size: self.size, colour: sums.map(|sum: u64| (sum / total.max(1)) as u8) }
+    }
+
+    pub fn outline(&self) -> Outline {
         let rows = || self.colours.chunks(self.width.max(1));
         let percent = |part: usize, whole: usize| (part * 100 / whole.max(1)) as u8;
         let column = |x: usize| rows().map(|row| row.get(x).copied().flatten()).collect::<Vec<_>>();
@@ -175,29 +189,6 @@ fn tiles(pixels: u32) -> u16 {
     u16::try_from((pixels + TILE_PIXELS / 2) / TILE_PIXELS).unwrap_or(u16::MAX).max(1)
 }
 
-/// A mean in which vivid pixels count for more, as they do for the eye, and outlines for little.
-#[derive(Default)]
-struct Blend {
-    sums: [u64; 3],
-    weight: u64,
-}
-
-impl Blend {
-    fn add(&mut self, pixel: [u8; 3]) {
-        let [red, green, blue] = pixel.map(u64::from);
-        let brightest = red.max(green).max(blue);
-        let weight = 1 + brightest / 8 + (brightest - red.min(green).min(blue));
-        for (sum, part) in self.sums.iter_mut().zip([red, green, blue]) {
-            *sum += part * weight;
-        }
-        self.weight += weight;
-    }
-
-    fn colour(&self) -> [u8; 3] {
-        self.sums.map(|sum| u8::try_from(sum / self.weight.max(1)).unwrap_or(u8::MAX))
-    }
-}
-
 #[cfg(test)]
 pub(super) mod tests {
     use super::*;
@@ -230,16 +221,14 @@ pub(super) mod tests {
             let mut xpm = XPM.to_vec();
             xpm[index] = byte;
             assert!(name_in_xpm(&xpm).is_none_or(|name| name.contains('.')));
-            assert!(
-                study(Image::Xpm(&xpm)).ok().is_none_or(|(picture, _)| picture.size == Extent::ONE)
-            );
+            assert!(decode(Image::Xpm(&xpm)).ok().is_none_or(|pixels| pixels.size == Extent::ONE));
         }
     }
 
     #[test]
     fn xpm_gives_its_name_and_a_colour_that_x11_names() {
-        let (picture, outline) = study(Image::Xpm(XPM)).unwrap();
-        assert_eq!((picture.colour, outline.cover), ([0, 205, 0], 25));
+        let pixels = decode(Image::Xpm(XPM)).unwrap();
+        assert_eq!((pixels.picture().colour, pixels.outline().cover), ([0, 205, 0], 25));
         assert_eq!(name_in_xpm(XPM), Some("old_moss.111".into()));
     }
 
@@ -247,15 +236,15 @@ pub(super) mod tests {
     fn xpm_that_claims_to_be_huge_is_refused() {
         for header in ["90000 90000 1 1", "2 2 2000000000 8"] {
             let xpm = format!("/* XPM */\nstatic char * a[] = {{\n\"{header}\",\n\"  c red\"}};");
-            assert!(study(Image::Xpm(xpm.as_bytes())).is_err(), "{header}");
+            assert!(decode(Image::Xpm(xpm.as_bytes())).is_err(), "{header}");
         }
     }
 
     #[test]
     fn upright_hatching_in_a_bitmap_reach_north_and_south() {
         let rows = [0, 0b1001_1001, 0].repeat(BITMAP_SIDE);
-        let (picture, outline) = study(Image::Bitmap { ink: 3, rows: &rows }).unwrap();
-        assert_eq!((picture.colour, outline.sides), ([255, 0, 0], NORTH | SOUTH));
+        let pixels = decode(Image::Bitmap { ink: 3, rows: &rows }).unwrap();
+        assert_eq!((pixels.picture().colour, pixels.outline().sides), ([255, 0, 0], NORTH | SOUTH));
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! A face's picture. The first byte says whether the rest is an XPM, a bitmap or a PNG.
 
 use super::checks::assert_harmless;
-use crate::faces::picture::{name_in_xpm, study};
+use crate::faces::picture::{decode, name_in_xpm};
 use crate::protocol::Reader;
 use crate::protocol::face::{Image, decode_bitmap};
 use crate::protocol::geometry::Extent;
@@ -22,7 +22,8 @@ pub fn run(input: &[u8]) {
         }
         [] => return,
     };
-    let Ok((picture, outline)) = study(image) else { return };
+    let Ok(pixels) = decode(image) else { return };
+    let (picture, outline) = (pixels.picture(), pixels.outline());
     assert!(picture.size.width.min(picture.size.height) > 0);
     assert!(picture.size == Extent::ONE || matches!(image, Image::Png(_)));
     assert!(outline.cover <= outline.width.min(outline.height), "{outline:?}");

@@ -6,7 +6,7 @@ use super::PictureCache;
 use super::fetcher::File;
 use crate::faces::Atlas;
 use crate::faces::picture::Picture;
-use crate::protocol::face::{FaceId, FaceName};
+use crate::protocol::face::FaceName;
 use crate::protocol::geometry::Extent;
 use crate::protocol::info::{self, Origin, PointRules};
 use crate::protocol::{DecodeError, Reader};
@@ -32,12 +32,13 @@ pub struct Resources {
     pub atlas: Atlas,
     pub pictures: PictureCache,
     pub files: HashMap<File, Vec<u8>>,
-    /// The picture that has just come, or what is wrong with it.
-    pub arrival: Option<(FaceId, Result<Picture, String>)>,
 }
 
 pub trait Datablock {
     fn preload(&self, resources: &Resources, world: &mut World) -> Result<(), PreloadError>;
+
+    /// Receives the picture that the last preload reported as missing.
+    fn take_picture(&mut self, _: Result<Picture, String>) {}
 }
 
 type Unpacked = Result<Box<dyn Datablock>, DecodeError>;
@@ -212,11 +213,18 @@ impl Datablock for Origins {
 }
 
 /// A face can come at any time. Only its picture tells its size, unless the atlas knows it.
-pub struct FaceBlock(pub FaceName);
+pub struct FaceBlock {
+    pub face: FaceName,
+    pub picture: Option<Result<Picture, String>>,
+}
 
 impl Datablock for FaceBlock {
+    fn take_picture(&mut self, picture: Result<Picture, String>) {
+        self.picture = Some(picture);
+    }
+
     fn preload(&self, resources: &Resources, world: &mut World) -> Result<(), PreloadError> {
-        let (FaceName { id, checksum, name }, atlas) = (self.0.clone(), &resources.atlas);
+        let (FaceName { id, checksum, name }, atlas) = (self.face.clone(), &resources.atlas);
         // Faces from before checksums are all one tile.
         let usual_size = world.faces.are_stacked().then(|| atlas.usual_size(&name)).flatten();
         let known_size = match checksum {
@@ -230,12 +238,12 @@ impl Datablock for FaceBlock {
         // Play does not wait for the picture, and goes on without it.
         world.faces.insert(id, face.clone());
         if known_size.is_none() {
-            let picture = match (resources.pictures.get(&face.name, checksum), &resources.arrival) {
+            let picture = match (resources.pictures.get(&face.name, checksum), &self.picture) {
                 (Some(cached), _) => cached,
-                (None, Some((arrived, picture))) if *arrived == id => picture
+                (None, Some(picture)) => picture
                     .clone()
                     .map_err(|error| PreloadError::Invalid(format!("{}: {error}", face.name)))?,
-                (None, _) => return Err(PreloadError::Missing(vec![File::Picture(id)])),
+                (None, None) => return Err(PreloadError::Missing(vec![File::Picture(id)])),
             };
             (face.size, face.colour) = (picture.size, Some(picture.colour));
             world.faces.insert(id, face);

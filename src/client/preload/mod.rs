@@ -16,7 +16,7 @@ use fetcher::{Fetcher, File};
 pub use pictures::PictureCache;
 
 use crate::faces::Atlas;
-use crate::faces::picture::{self, Picture, PictureError};
+use crate::faces::picture::{self, PictureError, Pixels};
 use crate::protocol::Reader;
 use crate::protocol::dialect::Dialect;
 use crate::protocol::face::{FaceId, FaceName, Image};
@@ -24,7 +24,7 @@ use crate::protocol::geometry::Extent;
 use crate::protocol::request::Request;
 use crate::text::Text;
 use crate::world::World;
-use crate::world::faces::{Face, Outline};
+use crate::world::faces::Face;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Progress {
@@ -63,7 +63,7 @@ impl Loader {
             has_met_large_picture: false,
             can_fetch_pictures: true,
             own_atlas: atlas.clone(),
-            resources: Resources { atlas, pictures, files: HashMap::new(), arrival: None },
+            resources: Resources { atlas, pictures, files: HashMap::new() },
             fetcher: Fetcher::default(),
             unfinished: KINDS.iter().collect(),
             pending: HashMap::new(),
@@ -125,7 +125,19 @@ impl Loader {
     }
 
     pub fn handle_info(&mut self, subject: Text, data: &[u8], world: &mut World, now: Instant) {
-        self.handle_file(File::Info(subject), data, world, now);
+        let file = File::Info(subject);
+        let skipped = self.fetcher.handle_answer(&file, now);
+        // Nothing else is kept, so that a server cannot fill memory with files that nobody named.
+        if skipped.is_some() || self.pending.contains_key(&file) {
+            self.resources.files.insert(file.clone(), data.to_vec());
+        }
+        for absent in skipped.unwrap_or_default() {
+            self.settle(&absent, None, world);
+        }
+        self.settle(&file, Some(data), world);
+        if self.is_ready() {
+            self.resources.files.clear();
+        }
     }
 
     /// Gives a line for the cache on disk, if the picture has told something new.
@@ -136,19 +148,21 @@ impl Loader {
         world: &mut World,
         now: Instant,
     ) -> Option<String> {
-        let studied = picture::study(image);
-        self.has_met_large_picture |= matches!(studied, Err(PictureError::TooLarge(..)));
-        let studied = studied.map_err(|error| error.to_string());
+        let pixels = picture::decode(image);
+        self.has_met_large_picture |= matches!(pixels, Err(PictureError::TooLarge(..)));
         if world.faces.get(id).is_none_or(|face| face.name.is_empty()) {
-            self.handle_unannounced(id, image, studied, world);
+            let pixels = pixels.inspect_err(|error| log::info!("face {}: {error}", id.0));
+            self.handle_unannounced(id, image, pixels.ok(), world);
             return None;
         }
-        let (file, picture) = (File::Picture(id), studied.map(|(picture, _)| picture));
-        let was_awaited = self.pending.contains_key(&file);
-        self.resources.arrival = Some((id, picture.clone()));
-        self.handle_file(file, &[], world, now);
-        self.resources.arrival = None;
-        let face = world.faces.get(id).filter(|_| was_awaited)?;
+        for absent in self.fetcher.handle_answer(&File::Picture(id), now).unwrap_or_default() {
+            self.settle(&absent, None, world);
+        }
+        let mut pending = self.pending.remove(&File::Picture(id))?;
+        let picture = pixels.map(|pixels| pixels.picture()).map_err(|error| error.to_string());
+        pending.block.take_picture(picture.clone());
+        self.preload(pending, world);
+        let face = world.faces.get(id)?;
         self.resources.pictures.insert(&face.name, face.checksum, picture.ok()?)
     }
 
@@ -157,7 +171,7 @@ impl Loader {
         &self,
         id: FaceId,
         image: Image,
-        studied: Result<(Picture, Outline), String>,
+        pixels: Option<Pixels>,
         world: &mut World,
     ) {
         let name = match image {
@@ -167,24 +181,22 @@ impl Loader {
             }
             Image::Bitmap { .. } => None,
         };
-        let studied = studied.inspect_err(|error| log::info!("face {}: {error}", id.0)).ok();
+        let picture = pixels.as_ref().map(Pixels::picture);
         let face = Face {
             name: name.unwrap_or_default(),
             checksum: 0,
-            size: studied.map_or(Extent::ONE, |(picture, _)| picture.size),
-            colour: studied.map(|(picture, _)| picture.colour),
+            size: picture.map_or(Extent::ONE, |picture| picture.size),
+            colour: picture.map(|picture| picture.colour),
         };
-        match studied.filter(|_| face.name.is_empty()) {
-            Some((_, outline)) => world.faces.insert_nameless(id, face, outline),
+        match pixels.filter(|_| face.name.is_empty()) {
+            Some(pixels) => world.faces.insert_nameless(id, face, pixels.outline()),
             None => world.faces.insert(id, face),
         }
     }
 
     pub fn handle_face(&mut self, face: FaceName, world: &mut World) {
-        self.preload(
-            Pending { block: Box::new(FaceBlock(face)), kind: None, last_error: None },
-            world,
-        );
+        let block = Box::new(FaceBlock { face, picture: None });
+        self.preload(Pending { block, kind: None, last_error: None }, world);
     }
 
     pub fn handle_timeout(&mut self, world: &mut World, now: Instant) {
@@ -203,21 +215,6 @@ impl Loader {
 
     pub fn poll_failure(&mut self) -> Option<String> {
         self.failure.take()
-    }
-
-    fn handle_file(&mut self, file: File, data: &[u8], world: &mut World, now: Instant) {
-        let skipped = self.fetcher.handle_answer(&file, now);
-        // Nothing else is kept, so that a server cannot fill memory with files that nobody named.
-        if skipped.is_some() || self.pending.contains_key(&file) {
-            self.resources.files.insert(file.clone(), data.to_vec());
-        }
-        for absent in skipped.unwrap_or_default() {
-            self.settle(&absent, None, world);
-        }
-        self.settle(&file, Some(data), world);
-        if self.is_ready() {
-            self.resources.files.clear();
-        }
     }
 
     /// Moves on whatever was waiting for `file`, which has come or never will.
