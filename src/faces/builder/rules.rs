@@ -1,6 +1,7 @@
 //! Applies the corrections in `rules.txt`, whose first lines give its syntax.
 
 use anyhow::{Context, Result};
+use wildmatch::WildMatch;
 
 use super::classify::Meaning;
 use crate::faces::facts::Class;
@@ -9,7 +10,8 @@ pub struct Rules<'a>(Vec<Rule<'a>>);
 
 struct Rule<'a> {
     classes: Vec<Class>,
-    patterns: Vec<&'a str>,
+    /// Each glob, and whether it applies to the whole path rather than the face's name.
+    patterns: Vec<(WildMatch, bool)>,
     changes: Vec<Change<'a>>,
 }
 
@@ -34,10 +36,11 @@ impl<'a> Rules<'a> {
 
     /// `path` is the face with its folder, such as `ground/grass.111`.
     pub fn correct(&self, path: &str, meaning: &mut Meaning) {
+        let face = path.rsplit_once('/').map_or(path, |(_, face)| face);
+        let matches =
+            |(glob, is_path): &(WildMatch, bool)| glob.matches(if *is_path { path } else { face });
         for rule in &self.0 {
-            if rule.classes.contains(&meaning.class)
-                && rule.patterns.iter().any(|pattern| matches(pattern, path))
-            {
+            if rule.classes.contains(&meaning.class) && rule.patterns.iter().any(matches) {
                 rule.changes.iter().for_each(|change| change.apply(meaning));
             }
         }
@@ -64,7 +67,8 @@ fn parse_rule(line: &str) -> Option<Rule<'_>> {
         listed => listed.split_whitespace().map(Class::parse).collect::<Option<_>>()?,
     };
     let changes = changes.split_whitespace().map(parse_change).collect::<Option<_>>()?;
-    Some(Rule { classes, patterns: patterns.split_whitespace().collect(), changes })
+    let glob = |prefix: &str| (WildMatch::new(&format!("{prefix}*")), prefix.contains('/'));
+    Some(Rule { classes, patterns: patterns.split_whitespace().map(glob).collect(), changes })
 }
 
 fn parse_change(word: &str) -> Option<Change<'_>> {
@@ -78,15 +82,4 @@ fn parse_change(word: &str) -> Option<Change<'_>> {
         ("joins", digit) => Change::Joins(Some(u8::from_str_radix(digit, 16).ok()?)),
         _ => return None,
     })
-}
-
-/// A pattern with a slash is matched from the start of the path, and others from that of the face.
-fn matches(pattern: &str, path: &str) -> bool {
-    let face = path.rsplit_once('/').map_or(path, |(_, face)| face);
-    let mut pieces = pattern.split('*');
-    let subject = if pattern.contains('/') { path } else { face };
-    let after_first = pieces.next().and_then(|first| subject.strip_prefix(first));
-    after_first
-        .and_then(|rest| pieces.try_fold(rest, |rest, piece| Some(rest.split_once(piece)?.1)))
-        .is_some()
 }

@@ -1,5 +1,7 @@
 //! English words that say what a face depicts. The lists are model-labelled.
 
+use wildmatch::WildMatch;
+
 use super::Category;
 use crate::faces::facts::{Band, Class, PLAIN};
 
@@ -121,7 +123,8 @@ const ENTRIES: &[Entry] = &[
 
 pub(super) fn read(words: &[String], band: Option<Band>) -> Option<Category> {
     let has = |patterns: &[&str]| {
-        words.iter().any(|word| patterns.iter().any(|pattern| matches(pattern, word)))
+        let mut globs = patterns.iter().map(|pattern| WildMatch::new(pattern));
+        !words.is_empty() && globs.any(|glob| words.iter().any(|word| glob.matches(word)))
     };
     let &(_, class, kind, _) = ENTRIES.iter().find(|(bands, _, _, patterns)| {
         band.is_none_or(|band| bands.contains(&band)) && has(patterns)
@@ -132,13 +135,4 @@ pub(super) fn read(words: &[String], band: Option<Band>) -> Option<Category> {
         _ => kind,
     };
     Some(Category { class, kind })
-}
-
-fn matches(pattern: &str, word: &str) -> bool {
-    match (pattern.strip_prefix('*'), pattern.strip_suffix('*')) {
-        (Some(_), Some(_)) => word.contains(pattern.trim_matches('*')),
-        (Some(ending), None) => word.ends_with(ending),
-        (None, Some(start)) => word.starts_with(start),
-        (None, None) => word == pattern,
-    }
 }
