@@ -1,4 +1,3 @@
-#[cfg(feature = "test-margins")]
 mod margins;
 
 use proptest::collection::vec;
