@@ -1,7 +1,9 @@
 //! English words that say what a face depicts. The lists are model-labelled.
 
-use super::Verdict;
-use crate::glyphs::facts::{Band, Class, PLAIN};
+use wildmatch::WildMatch;
+
+use super::Category;
+use crate::faces::facts::{Band, Class, PLAIN};
 
 /// The bands on which the words count, the class and kind that they give, and the words. A `*`
 /// lets a word be the start or the end of a compound.
@@ -119,9 +121,10 @@ const ENTRIES: &[Entry] = &[
     (LOOSE, Class::Item, "flesh", &["corpse", "heart", "liver", "eye", "wing", "skin", "tooth"]),
 ];
 
-pub(super) fn read(words: &[String], band: Option<Band>) -> Option<Verdict> {
+pub(super) fn read(words: &[String], band: Option<Band>) -> Option<Category> {
     let has = |patterns: &[&str]| {
-        words.iter().any(|word| patterns.iter().any(|pattern| matches(pattern, word)))
+        let mut globs = patterns.iter().map(|pattern| WildMatch::new(pattern));
+        !words.is_empty() && globs.any(|glob| words.iter().any(|word| glob.matches(word)))
     };
     let &(_, class, kind, _) = ENTRIES.iter().find(|(bands, _, _, patterns)| {
         band.is_none_or(|band| bands.contains(&band)) && has(patterns)
@@ -131,14 +134,5 @@ pub(super) fn read(words: &[String], band: Option<Band>) -> Option<Verdict> {
         PLAIN if class == Class::Wall && has(&["weak", "cracked"]) => "weak",
         _ => kind,
     };
-    Some(Verdict { class, kind })
-}
-
-fn matches(pattern: &str, word: &str) -> bool {
-    match (pattern.strip_prefix('*'), pattern.strip_suffix('*')) {
-        (Some(_), Some(_)) => word.contains(pattern.trim_matches('*')),
-        (Some(ending), None) => word.ends_with(ending),
-        (None, Some(start)) => word.starts_with(start),
-        (None, None) => word == pattern,
-    }
+    Some(Category { class, kind })
 }
