@@ -17,6 +17,7 @@ mod keymap;
 mod protocol;
 mod relay;
 mod script;
+mod server_list;
 mod solo;
 mod storage;
 mod terminal;

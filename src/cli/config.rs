@@ -10,6 +10,7 @@ use crate::protocol::classic_map::Packing;
 use crate::protocol::request::MAX_COMMAND_LEN;
 use crate::relay::server::MAX_HOLD_SECONDS;
 use crate::relay::via::Via;
+use crate::storage::Setting;
 use crate::terminal::{ColourDepth, DEFAULT_ESCAPE_TIMEOUT};
 use crate::text::toml_file::{Diagnostic, Editable, TomlFile, Value, setting_name};
 
@@ -64,13 +65,6 @@ pub enum CameraMode {
     DeadZone,
     #[value(alias = "centered")]
     Centred,
-}
-
-/// A value that is saved from within the game.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Setting {
-    Switch(bool),
-    Number(u8),
 }
 
 const PUBLIC_SERVER_LISTS: [&str; 3] = [

@@ -21,11 +21,11 @@ use args::{Command, GlyphsCommand, KeysCommand};
 use settings::Settings;
 
 use crate::client::{Client, PictureCache};
-use crate::event_loop::{self, Ending, Surroundings};
+use crate::event_loop::{self, Ending, Resources, daemon};
 use crate::glyphs::{self, Atlas};
 use crate::protocol::classic_map::Packing;
-use crate::relay::daemon;
 use crate::solo::{self, PrivateWorld};
+use crate::storage::Files;
 use crate::storage::recording::{Recording, Sender};
 use crate::text;
 use crate::ui::{Credentials, Session, Target};
@@ -71,17 +71,11 @@ pub fn run(cli: Cli) -> anyhow::Result<()> {
         Some(Command::Replay { file, .. }) => {
             let settings = Settings::load(cli.flags)?;
             let recording = Some(Recording::open(&file)?);
-            let surroundings = Surroundings {
-                key_files: settings.key_files.clone(),
-                storage: None,
-                server_lists: Vec::new(),
-                recorder: None,
-                recording,
-                relay: None,
-            };
+            let files = Files { keys: settings.key_files.clone(), ..Files::default() };
+            let resources = Resources { files, recording, ..Resources::default() };
             event_loop::run(
                 settings.app(Session::default(), Credentials::default(), true),
-                surroundings,
+                resources,
             )
             .map(drop)
         }

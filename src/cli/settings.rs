@@ -9,17 +9,17 @@ use super::folders::Folders;
 use super::{logging, password};
 use crate::app::{App, Display};
 use crate::cli::args::Flags;
-use crate::cli::config::{Bandwidth, Config};
+use crate::cli::config::{Bandwidth, Config, with_settings};
 use crate::client::{Client, PictureCache};
-use crate::event_loop::{self, Ending, Relay, Surroundings};
+use crate::event_loop::{self, Ending, Resources};
 use crate::glyphs::theme::{self, Limits, Theme};
 use crate::glyphs::{Atlas, Glyphs};
 use crate::keymap::Keymap;
 use crate::protocol::classic_map::Packing;
-use crate::relay::{self, via::Via};
+use crate::relay::{self, config::RelayConfig, via::Via};
 use crate::script::{Programs, Scripts};
 use crate::storage::recording::Recorder;
-use crate::storage::{KeyFiles, Storage};
+use crate::storage::{Files, KeyFiles, profile_file};
 use crate::terminal::{ColourDepth, Encoder, Input, Pacer, environment};
 use crate::text::Text;
 use crate::text::toml_file::TomlFile;
@@ -146,11 +146,11 @@ impl Settings {
         self.flags.map_packing.unwrap_or(self.config.map_packing)
     }
 
-    fn relay(&self) -> Option<Relay> {
+    fn relay(&self) -> Option<RelayConfig> {
         let (flags, config) = (&self.flags, &self.config);
         let configured = config.via.clone().filter(|_| !flags.direct && !flags.kiosk);
         let has_own_atlas = flags.atlas.is_some() || config.atlas.is_some();
-        Some(Relay {
+        Some(RelayConfig {
             via: flags
                 .via
                 .clone()
@@ -167,20 +167,21 @@ impl Settings {
     }
 
     pub fn play(&self, target: Option<Target>, credentials: Credentials) -> anyhow::Result<Ending> {
-        let chat_log = self.config.chat_log.as_deref().map(|path| self.folders.resolve(path));
-        let storage = Storage {
-            config: self.folders.config.join("config.toml"),
-            folder: self.folders.data.clone(),
-            chat_log,
-            picture_cache: self.picture_cache(),
-        };
-        let storage = (!self.flags.kiosk).then_some(storage);
-        // The first try at saving tells the player of a profile that cannot be read.
-        let profile =
-            storage.as_ref().and_then(|storage| storage.read_profile().ok()).unwrap_or_default();
-        let surroundings = Surroundings {
-            key_files: self.key_files.clone(),
-            storage,
+        let mut files = Files { keys: self.key_files.clone(), ..Files::default() };
+        if !self.flags.kiosk {
+            files.config = Some((self.folders.config.join("config.toml"), with_settings));
+            files.profile = Some(self.folders.data.join("profile.json"));
+            files.chat_log = self.config.chat_log.as_deref().map(|path| self.folders.resolve(path));
+            files.picture_cache = Some(self.picture_cache());
+        }
+        // If the profile is damaged or cannot be read, the first save tells the player.
+        let (profile, _damaged) = files
+            .profile
+            .as_ref()
+            .and_then(|path| profile_file::read(path).ok())
+            .unwrap_or_default();
+        let resources = Resources {
+            files,
             server_lists: self.config.server_lists.clone(),
             recorder: self.flags.record.as_deref().map(Recorder::create).transpose()?,
             recording: None,
@@ -190,7 +191,7 @@ impl Settings {
         };
         event_loop::run(
             self.app(Session { target, profile, recorded: None }, credentials, false),
-            surroundings,
+            resources,
         )
     }
 

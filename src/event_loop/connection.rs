@@ -1,6 +1,6 @@
 //! The socket to a server, from the look-up of its name on. Nothing here blocks.
 
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Read};
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -9,24 +9,25 @@ use bytes::Bytes;
 use mio::net::TcpStream;
 use mio::{Interest, Registry, Token, Waker};
 
-use super::background::BackgroundTask;
+use super::nonblocking::write_pending;
+use super::worker::Worker;
 use crate::protocol::address::Address;
 use crate::protocol::frame::{Deframer, write_packet};
 use crate::text::Text;
 
 /// For the look-up, and for each of the name's addresses.
-const PATIENCE: Duration = Duration::from_secs(10);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// RelayServer more than a server that reads at all ever leaves waiting.
 const MAX_UNSENT: usize = 1 << 20;
 
-const FLOOD: Duration = Duration::from_secs(2);
-const STALL: Duration = Duration::from_secs(5);
+const FLOOD_AFTER: Duration = Duration::from_secs(2);
+const STALL_AFTER: Duration = Duration::from_secs(5);
 
 type Addresses = std::vec::IntoIter<SocketAddr>;
 
 enum State {
-    Resolving(BackgroundTask<io::Result<Addresses>>),
+    Resolving(Worker<io::Result<Addresses>>),
     /// With the addresses that are still untried.
     Connecting(Addresses),
     Open,
@@ -43,17 +44,17 @@ pub struct Connection {
     last_heard: Option<Instant>,
     /// Since when the socket has not been read to its end.
     behind_since: Option<Instant>,
-    trouble: Option<Trouble>,
+    warning: Option<Warning>,
 }
 
 /// What is wrong with a server that is still connected.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Trouble {
+pub enum Warning {
     Flood,
     Stall,
 }
 
-impl Trouble {
+impl Warning {
     pub fn describe(self) -> &'static str {
         match self {
             Self::Flood => "The server is flooding the connection. Your keys still work.",
@@ -63,15 +64,15 @@ impl Trouble {
 }
 
 /// The connection is over. The text says why, in a player's words.
-pub struct Broken(pub String);
+pub struct Disconnected(pub String);
 
-impl From<&str> for Broken {
+impl From<&str> for Disconnected {
     fn from(cause: &str) -> Self {
         Self(cause.into())
     }
 }
 
-impl From<io::Error> for Broken {
+impl From<io::Error> for Disconnected {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             ErrorKind::ConnectionRefused => {
@@ -93,64 +94,67 @@ impl Connection {
         now: Instant,
     ) -> io::Result<Self> {
         let target = (address.host.clone(), address.port);
+        let mut lookup = Worker::new(waker);
+        lookup.run(move || target.to_socket_addrs())?;
         Ok(Self {
-            state: State::Resolving(BackgroundTask::start(waker, move || {
-                target.to_socket_addrs()
-            })?),
+            state: State::Resolving(lookup),
             stream: None,
             token,
-            deadline: Some(now + PATIENCE),
+            deadline: Some(now + CONNECT_TIMEOUT),
             received: Deframer::default(),
             unsent: Vec::new(),
             last_heard: None,
             behind_since: None,
-            trouble: None,
+            warning: None,
         })
     }
 
     pub fn poll_timeout(&self) -> Option<Instant> {
-        self.deadline.or(self.stalls_at().filter(|_| self.trouble.is_none()))
+        self.deadline.or(self.stalls_at().filter(|_| self.warning.is_none()))
     }
 
     fn stalls_at(&self) -> Option<Instant> {
-        Some(self.last_heard.filter(|_| self.received.is_mid_packet())? + STALL)
+        Some(self.last_heard.filter(|_| self.received.is_mid_packet())? + STALL_AFTER)
     }
 
-    /// Gives something when a trouble has begun or ended. It is due after reading, and at the timeout.
-    pub fn poll_trouble(&mut self, now: Instant) -> Option<Option<Trouble>> {
-        let flood = self.behind_since.filter(|&since| since + FLOOD <= now).map(|_| Trouble::Flood);
-        let trouble = flood.or(self.stalls_at().filter(|&at| at <= now).map(|_| Trouble::Stall));
-        (std::mem::replace(&mut self.trouble, trouble) != trouble).then_some(trouble)
+    /// Gives something when a warning has begun or ended. It is due after reading, and at the timeout.
+    pub fn poll_warning(&mut self, now: Instant) -> Option<Option<Warning>> {
+        let flood =
+            self.behind_since.filter(|&since| since + FLOOD_AFTER <= now).map(|_| Warning::Flood);
+        let warning = flood.or(self.stalls_at().filter(|&at| at <= now).map(|_| Warning::Stall));
+        (std::mem::replace(&mut self.warning, warning) != warning).then_some(warning)
     }
 
     /// Moves on towards being connected, and says whether that has just happened.
-    pub fn advance(&mut self, registry: &Registry, now: Instant) -> Result<bool, Broken> {
+    pub fn advance(&mut self, registry: &Registry, now: Instant) -> Result<bool, Disconnected> {
         let expired = self.deadline.is_some_and(|deadline| deadline <= now);
-        let (mut untried, mut cause): (Addresses, Broken) = match (&mut self.state, &self.stream) {
-            (State::Resolving(lookup), _) => match lookup.poll() {
-                Some(Ok(addresses)) => (addresses, "the name has no address".into()),
-                Some(Err(_)) => {
-                    return Err(
-                        "no such host was found; check its spelling and your network".into()
-                    );
-                }
-                None if expired => return Err("timed out while looking up the name".into()),
-                None => return Ok(false),
-            },
-            (State::Connecting(untried), Some(stream)) => match stream.take_error()? {
-                Some(error) => (std::mem::take(untried), error.into()),
-                None if stream.peer_addr().is_ok() => {
-                    stream.set_nodelay(true)?;
-                    (self.state, self.deadline) = (State::Open, None);
-                    return Ok(true);
-                }
-                None if expired => {
-                    (std::mem::take(untried), "timed out: nothing answers at that address".into())
-                }
-                None => return Ok(false),
-            },
-            _ => return Ok(false),
-        };
+        let (mut untried, mut cause): (Addresses, Disconnected) =
+            match (&mut self.state, &self.stream) {
+                (State::Resolving(lookup), _) => match lookup.poll() {
+                    Some(Ok(addresses)) => (addresses, "the name has no address".into()),
+                    Some(Err(_)) => {
+                        return Err(
+                            "no such host was found; check its spelling and your network".into()
+                        );
+                    }
+                    None if expired => return Err("timed out while looking up the name".into()),
+                    None => return Ok(false),
+                },
+                (State::Connecting(untried), Some(stream)) => match stream.take_error()? {
+                    Some(error) => (std::mem::take(untried), error.into()),
+                    None if stream.peer_addr().is_ok() => {
+                        stream.set_nodelay(true)?;
+                        (self.state, self.deadline) = (State::Open, None);
+                        return Ok(true);
+                    }
+                    None if expired => (
+                        std::mem::take(untried),
+                        "timed out: nothing answers at that address".into(),
+                    ),
+                    None => return Ok(false),
+                },
+                _ => return Ok(false),
+            };
         while let Some(address) = untried.next() {
             match TcpStream::connect(address) {
                 Ok(stream) => {
@@ -160,7 +164,7 @@ impl Connection {
                         Interest::READABLE | Interest::WRITABLE,
                     )?;
                     (self.state, self.deadline) =
-                        (State::Connecting(untried), Some(now + PATIENCE));
+                        (State::Connecting(untried), Some(now + CONNECT_TIMEOUT));
                     return Ok(false);
                 }
                 Err(error) => cause = error.into(),
@@ -170,7 +174,7 @@ impl Connection {
     }
 
     /// One read. Says whether there may be more.
-    pub fn receive(&mut self, buffer: &mut [u8], now: Instant) -> Result<bool, Broken> {
+    pub fn receive(&mut self, buffer: &mut [u8], now: Instant) -> Result<bool, Disconnected> {
         let (State::Open, Some(stream)) = (&self.state, &mut self.stream) else { return Ok(false) };
         match stream.read(buffer) {
             Ok(0) => Err("the server closed the connection".into()),
@@ -198,17 +202,11 @@ impl Connection {
         write_packet(&mut self.unsent, packet);
     }
 
-    pub fn flush(&mut self) -> Result<(), Broken> {
-        while !self.unsent.is_empty()
-            && let (State::Open, Some(stream)) = (&self.state, &mut self.stream)
-        {
-            match stream.write(&self.unsent) {
-                Ok(written) => drop(self.unsent.drain(..written)),
-                Err(error) if error.kind() != ErrorKind::WouldBlock => return Err(error.into()),
-                Err(_) if self.unsent.len() > MAX_UNSENT => {
-                    return Err("the server has stopped reading".into());
-                }
-                Err(_) => break,
+    pub fn flush(&mut self) -> Result<(), Disconnected> {
+        if let (State::Open, Some(stream)) = (&self.state, &mut self.stream) {
+            write_pending(stream, &mut self.unsent)?;
+            if self.unsent.len() > MAX_UNSENT {
+                return Err("the server has stopped reading".into());
             }
         }
         Ok(())
@@ -216,10 +214,10 @@ impl Connection {
 }
 
 /// Crossfire begins with the length of a short packet, and most other protocols with words.
-fn check_opening(bytes: &[u8]) -> Result<(), Broken> {
+fn check_opening(bytes: &[u8]) -> Result<(), Disconnected> {
     if bytes.first().is_none_or(|&high_byte| high_byte < b' ') {
         return Ok(());
     }
     let start = Text::lines(&bytes[..bytes.len().min(40)]).into_iter().next().unwrap_or_default();
-    Err(Broken(format!("another protocol was spoken (`{start}`)")))
+    Err(Disconnected(format!("another protocol was spoken (`{start}`)")))
 }

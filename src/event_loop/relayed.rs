@@ -1,65 +1,39 @@
-//! The loop's part in a game that goes through a relay: the transport, its prompts, and the files.
+//! A game that goes through a relay: the link, and the transport process that carries it.
 
-use std::io;
 use std::path::PathBuf;
 use std::thread::JoinHandle;
 use std::time::Instant;
 
-use mio::Registry;
+use mio::{Registry, Token};
 
-use super::server::Server;
 use super::transport::Transport;
-use super::{Loop, MAX_READS_PER_TURN, SOCKET};
 use crate::app::App;
 use crate::protocol::address::Address;
-use crate::protocol::classic_map::Packing;
 use crate::protocol::request::{Request, Secrets};
-use crate::relay::blocks::Blocks;
-use crate::relay::client::{Event, Options, RelayClient};
-use crate::relay::greeting::GameId;
-use crate::relay::sync::{Synced, Syncer};
+use crate::relay::client::RelayClient;
+use crate::relay::config::RelayConfig;
+use crate::relay::sync::{SyncDriver, SyncJob};
 use crate::relay::via::Via;
-use crate::relay::wire::{ClientRequest, hash};
-use crate::storage::KeyTask;
-use crate::storage::private;
+use crate::relay::wire::ClientRequest;
 
 const CTRL_C: u8 = 3;
 
-pub struct Relay {
-    pub via: Via,
-    pub options: Options,
-    pub packing: Packing,
-    /// For the static data of each server.
-    pub cache: PathBuf,
-}
-
 pub struct Relayed {
-    link: RelayClient,
+    pub link: RelayClient,
+    pub transport: Option<Transport>,
+    pub sync: SyncDriver,
+    pub block_file: PathBuf,
     via: Via,
-    transport: Option<Transport>,
-    block_file: PathBuf,
-    syncer: Syncer,
-    is_sync_due: bool,
 }
 
 impl Relayed {
-    pub fn begin(relay: &Relay, server: &Address, now: Instant) -> Self {
-        // Named by a hash, so that no name leads elsewhere.
-        let block_file =
-            relay.cache.join(hex::encode(hash(format!("{} {server}", relay.via).as_bytes())));
-        let blocks = Blocks::parse(&std::fs::read(&block_file).unwrap_or_default());
-        let mut link =
-            RelayClient::new(GameId(fastrand::u64(..)), server, relay.options.clone(), blocks, now);
-        if relay.packing != Packing::default() {
-            link.send(ClientRequest::Packing(relay.packing), now);
-        }
+    pub fn begin(relay: &RelayConfig, server: &Address, now: Instant) -> Self {
         Self {
-            link,
-            via: relay.via.clone(),
+            link: relay.new_game(server, now),
             transport: None,
-            block_file,
-            syncer: Syncer::default(),
-            is_sync_due: false,
+            sync: SyncDriver::default(),
+            block_file: relay.block_file(server),
+            via: relay.via.clone(),
         }
     }
 
@@ -71,9 +45,9 @@ impl Relayed {
             .min()
     }
 
-    fn dial(&mut self, registry: &Registry, now: Instant) {
+    pub fn dial(&mut self, registry: &Registry, token: Token, now: Instant) {
         let (program, arguments) = self.via.command(!self.link.has_connected());
-        match Transport::start(program, &arguments, registry, SOCKET) {
+        match Transport::start(program, &arguments, registry, token) {
             Ok(transport) => self.transport = Some(transport),
             Err(error) => {
                 self.link.handle_line_lost(&format!("cannot run `{program}`: {error}"), now)
@@ -82,7 +56,7 @@ impl Relayed {
     }
 
     /// Gives what the transport has for the player to see, and whether there may be more to read.
-    fn read(&mut self, buffer: &mut [u8], now: Instant) -> (String, bool) {
+    pub fn read(&mut self, buffer: &mut [u8], now: Instant) -> (String, bool) {
         let Some(transport) = &mut self.transport else { return Default::default() };
         let bytes = transport.read(buffer, now);
         let has_more = !bytes.is_empty();
@@ -105,12 +79,12 @@ impl Relayed {
         (remarks + &prompt, has_more)
     }
 
-    fn may_prompt(&self) -> bool {
+    pub fn may_prompt(&self) -> bool {
         self.transport.is_some() && !self.link.is_greeted()
     }
 
     /// A failed try at reconnecting is no reason to leave the game's screen, but a question is.
-    fn wants_terminal(&self) -> bool {
+    pub fn wants_terminal(&self) -> bool {
         self.may_prompt()
             && (!self.link.has_connected()
                 || self.transport.as_ref().is_some_and(Transport::has_prompted))
@@ -144,146 +118,23 @@ impl Relayed {
 
     pub fn flush(&mut self, app: &mut App, now: Instant) {
         self.send_directives(app, now);
+        self.write(now);
+    }
+
+    fn write(&mut self, now: Instant) {
         if let Some(transport) = &mut self.transport {
             transport.write(&self.link.poll_bytes(now).unwrap_or_default());
         }
     }
 
-    /// Without a cache, blocks are simply sent again.
-    fn save_blocks(&mut self) {
-        if let Some(Err(error)) =
-            self.link.blocks.finish().map(|file| private::replace(&self.block_file, &file))
-        {
-            log::info!("cannot write {}: {error}", self.block_file.display());
+    pub fn finish_sync(&mut self, job: SyncJob, now: Instant) {
+        if let Some(request) = self.sync.finish(job) {
+            self.link.send(ClientRequest::Space(request), now);
+            self.write(now);
         }
     }
 
     pub fn leave(self) -> Option<JoinHandle<()>> {
         self.transport?.leave(&self.link.farewell()?).ok()
-    }
-}
-
-impl Loop {
-    fn relayed(&mut self) -> Option<&mut Relayed> {
-        match &mut self.server {
-            Some(Server::Relayed(relayed)) => Some(relayed),
-            _ => None,
-        }
-    }
-
-    pub(super) fn read_relay(&mut self, mut readable: bool, now: Instant) -> io::Result<()> {
-        for _ in 0..MAX_READS_PER_TURN {
-            let Some(Server::Relayed(relayed)) = &mut self.server else { return Ok(()) };
-            let is_ending = relayed.transport.as_ref().and_then(Transport::poll_timeout).is_some();
-            if !readable && !is_ending {
-                break;
-            }
-            let text;
-            (text, readable) = relayed.read(&mut self.buffer, now);
-            if !text.is_empty() && relayed.wants_terminal() {
-                self.show_prompt(&text)?;
-            }
-            self.serve_link(now);
-            if !readable {
-                break;
-            }
-        }
-        self.ready.socket |= readable;
-        self.relayed().into_iter().for_each(|relayed| relayed.link.handle_timeout(now));
-        self.serve_link(now);
-        Ok(())
-    }
-
-    fn serve_link(&mut self, now: Instant) {
-        while let Some(Server::Relayed(relayed)) = &mut self.server {
-            match relayed.link.poll_event() {
-                None if self.app.has_loaded() => return relayed.save_blocks(),
-                None => return,
-                Some(Event::Dial) => relayed.dial(self.poll.registry(), now),
-                Some(Event::HangUp) => relayed.transport = None,
-                Some(Event::Packet(packet)) => self.deliver(&packet, now),
-                Some(Event::Screen(screen)) => self
-                    .app
-                    .packets_for(&screen)
-                    .iter()
-                    .for_each(|packet| self.deliver(packet, now)),
-                Some(Event::Space(answer)) => {
-                    relayed.syncer.handle_answer(answer);
-                    relayed.is_sync_due = true;
-                }
-                Some(Event::Closed(reason)) => self.disconnect(&reason, now),
-                Some(Event::Notice(notice)) => self.app.handle_notice(notice, now),
-            }
-        }
-    }
-
-    fn show_prompt(&mut self, text: &str) -> io::Result<()> {
-        if !self.is_prompting {
-            self.give_terminal_back();
-            self.is_prompting = true;
-            self.take_terminal()?;
-            if self.relayed().is_some_and(|relayed| relayed.link.has_connected()) {
-                self.tty
-                    .output
-                    .extend(b"\r\nglyphfire is reconnecting to your game. Ctrl-C gives up.\r\n");
-            }
-        }
-        self.tty.output.extend(text.as_bytes());
-        Ok(())
-    }
-
-    /// Takes the terminal back from a transport that is done with it.
-    pub(super) fn check_prompt(&mut self) -> anyhow::Result<()> {
-        if self.is_prompting {
-            self.serve_link(Instant::now());
-            if !self.relayed().is_some_and(|relayed| relayed.may_prompt()) {
-                self.tty.flush();
-                // The next turn carries out what a failure has led to.
-                (self.is_prompting, self.ready.socket) = (false, true);
-                self.take_terminal()?;
-            }
-        }
-        Ok(())
-    }
-
-    pub(super) fn want_sync(&mut self) {
-        self.relayed().into_iter().for_each(|relayed| relayed.is_sync_due = true);
-    }
-
-    pub(super) fn sync_if_due(&mut self, now: Instant) -> bool {
-        let is_due = self.relayed().is_some_and(|relayed| std::mem::take(&mut relayed.is_sync_due));
-        if is_due {
-            self.sync(now);
-        }
-        is_due
-    }
-
-    /// Merges what this machine and the relay's save space have of the character.
-    pub(super) fn sync(&mut self, now: Instant) {
-        while let (Some(Server::Relayed(relayed)), Some((owner, profile))) =
-            (&mut self.server, self.app.character_to_sync())
-        {
-            let synced = relayed.syncer.sync(&owner, profile, &self.key_files);
-            if synced == Synced::default() {
-                return;
-            }
-            let Synced { changes, keys_changed, request, notices } = synced;
-            let is_saved = self.store(now, |storage| {
-                changes.iter().try_for_each(|it| storage.change_profile(it.clone()))
-            });
-            let Some(relayed) = self.relayed() else { return };
-            if !is_saved {
-                return relayed.syncer = Syncer::default();
-            }
-            request
-                .into_iter()
-                .for_each(|request| relayed.link.send(ClientRequest::Space(request), now));
-            changes.into_iter().for_each(|change| self.app.handle_synced(change, now));
-            notices.iter().for_each(|notice| self.app.announce(notice, now));
-            if keys_changed {
-                self.app
-                    .handle_key_outcome(self.key_files.perform(Some(&owner), KeyTask::Load), now);
-            }
-        }
     }
 }

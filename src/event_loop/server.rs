@@ -3,13 +3,19 @@
 use std::io;
 use std::time::Instant;
 
-use super::connection::{Broken, Connection, Trouble};
+use super::connection::{Connection, Disconnected, Warning};
 use super::relayed::Relayed;
+use super::transport::Transport;
 use super::{Loop, MAX_READS_PER_TURN, SOCKET};
 use crate::protocol::address::Address;
+use crate::relay::client::Event;
+use crate::storage::Request;
 use crate::storage::recording::Recorder;
 
+#[derive(Default)]
 pub enum Server {
+    #[default]
+    None,
     Direct(Connection),
     Relayed(Box<Relayed>),
 }
@@ -17,30 +23,39 @@ pub enum Server {
 impl Server {
     pub fn poll_timeout(&self) -> Option<Instant> {
         match self {
+            Self::None => None,
             Self::Direct(connection) => connection.poll_timeout(),
             Self::Relayed(relayed) => relayed.poll_timeout(),
         }
+    }
+
+    fn direct(&mut self) -> Option<&mut Connection> {
+        if let Self::Direct(connection) = self { Some(connection) } else { None }
+    }
+
+    pub fn relayed(&mut self) -> Option<&mut Relayed> {
+        if let Self::Relayed(relayed) = self { Some(relayed) } else { None }
     }
 }
 
 impl Loop {
     pub(super) fn connect(&mut self, address: &Address, now: Instant) -> io::Result<()> {
         self.hang_up();
-        self.server = Some(match &self.relay {
+        self.server = match &self.relay {
             None => Server::Direct(Connection::begin(address, SOCKET, &self.waker, now)?),
             Some(relay) => {
                 self.app.delegate_commands();
                 Server::Relayed(Box::new(Relayed::begin(relay, address, now)))
             }
-        });
+        };
         Ok(())
     }
 
     pub(super) fn hang_up(&mut self) {
         self.app.handle_trouble(None, Instant::now());
-        if let Some(Server::Relayed(relayed)) = self.server.take() {
-            self.farewells.retain(|farewell| !farewell.is_finished());
-            self.farewells.extend(relayed.leave());
+        if let Server::Relayed(relayed) = std::mem::take(&mut self.server) {
+            self.closing_transports.retain(|thread| !thread.is_finished());
+            self.closing_transports.extend(relayed.leave());
         }
     }
 
@@ -51,36 +66,30 @@ impl Loop {
 
     pub(super) fn read_server(&mut self, now: Instant) -> io::Result<()> {
         let readable = std::mem::take(&mut self.ready.socket);
-        if let Err(Broken(reason)) = self.read_connection(readable, now) {
+        if let Err(Disconnected(reason)) = self.read_connection(readable, now) {
             self.disconnect(&reason, now);
         }
-        if let Some(trouble) = self.connection().and_then(|connection| connection.poll_trouble(now))
+        if let Some(warning) =
+            self.server.direct().and_then(|connection| connection.poll_warning(now))
         {
-            self.app.handle_trouble(trouble.map(Trouble::describe), now);
+            self.app.handle_trouble(warning.map(Warning::describe), now);
         }
         self.read_relay(readable, now)
     }
 
-    fn connection(&mut self) -> Option<&mut Connection> {
-        match &mut self.server {
-            Some(Server::Direct(connection)) => Some(connection),
-            _ => None,
-        }
-    }
-
-    fn read_connection(&mut self, readable: bool, now: Instant) -> Result<(), Broken> {
-        let Some(Server::Direct(connection)) = &mut self.server else { return Ok(()) };
+    fn read_connection(&mut self, readable: bool, now: Instant) -> Result<(), Disconnected> {
+        let Server::Direct(connection) = &mut self.server else { return Ok(()) };
         if connection.advance(self.poll.registry(), now)? {
             self.app.handle_connected(now);
         } else if !readable {
             return Ok(());
         }
         for _ in 0..MAX_READS_PER_TURN {
-            let Some(Server::Direct(connection)) = &mut self.server else { return Ok(()) };
+            let Server::Direct(connection) = &mut self.server else { return Ok(()) };
             if !connection.receive(&mut self.buffer, now)? {
                 return Ok(());
             }
-            while let Some(packet) = self.connection().and_then(Connection::poll_packet) {
+            while let Some(packet) = self.server.direct().and_then(Connection::poll_packet) {
                 self.deliver(&packet, now);
             }
         }
@@ -88,7 +97,60 @@ impl Loop {
         Ok(())
     }
 
-    pub(super) fn deliver(&mut self, packet: &[u8], now: Instant) {
+    fn read_relay(&mut self, mut readable: bool, now: Instant) -> io::Result<()> {
+        for _ in 0..MAX_READS_PER_TURN {
+            let Server::Relayed(relayed) = &mut self.server else { return Ok(()) };
+            let is_ending = relayed.transport.as_ref().and_then(Transport::poll_timeout).is_some();
+            if !readable && !is_ending {
+                break;
+            }
+            let text;
+            (text, readable) = relayed.read(&mut self.buffer, now);
+            if !text.is_empty() && relayed.wants_terminal() {
+                self.show_prompt(&text)?;
+            }
+            self.serve_link(now);
+            if !readable {
+                break;
+            }
+        }
+        self.ready.socket |= readable;
+        self.server.relayed().into_iter().for_each(|relayed| relayed.link.handle_timeout(now));
+        self.serve_link(now);
+        Ok(())
+    }
+
+    pub(super) fn serve_link(&mut self, now: Instant) {
+        while let Server::Relayed(relayed) = &mut self.server {
+            match relayed.link.poll_event() {
+                None => {
+                    if self.app.has_loaded()
+                        && let Some(blocks) = relayed.link.blocks.finish()
+                    {
+                        self.storage
+                            .push(Request::ReplaceCache(relayed.block_file.clone(), blocks));
+                    }
+                    return;
+                }
+                Some(Event::Dial) => relayed.dial(self.poll.registry(), SOCKET, now),
+                Some(Event::HangUp) => relayed.transport = None,
+                Some(Event::Packet(packet)) => self.deliver(&packet, now),
+                Some(Event::Screen(screen)) => self
+                    .app
+                    .packets_for(&screen)
+                    .iter()
+                    .for_each(|packet| self.deliver(packet, now)),
+                Some(Event::Space(answer)) => {
+                    relayed.sync.handle_answer(answer);
+                    self.storage.push(Request::Sync);
+                }
+                Some(Event::Closed(reason)) => self.disconnect(&reason, now),
+                Some(Event::Notice(notice)) => self.app.handle_notice(notice, now),
+            }
+        }
+    }
+
+    fn deliver(&mut self, packet: &[u8], now: Instant) {
         self.record(|recorder| recorder.write_packet(packet, now));
         self.app.handle_packet(packet, now);
     }
@@ -96,18 +158,18 @@ impl Loop {
     pub(super) fn write_server(&mut self, now: Instant) {
         while let Some(request) = self.app.poll_request(now) {
             match &mut self.server {
-                None => continue,
-                Some(Server::Direct(connection)) => {
+                Server::None => continue,
+                Server::Direct(connection) => {
                     connection.send(&request.encode_for(self.app.dialect()))
                 }
-                Some(Server::Relayed(relayed)) => relayed.send(&request, &mut self.app, now),
+                Server::Relayed(relayed) => relayed.send(&request, &mut self.app, now),
             }
             self.record(|recorder| recorder.write_request(&request, now));
         }
-        if let Some(Server::Relayed(relayed)) = &mut self.server {
+        if let Server::Relayed(relayed) = &mut self.server {
             relayed.flush(&mut self.app, now);
         }
-        if let Some(Err(Broken(reason))) = self.connection().map(Connection::flush) {
+        if let Some(Err(Disconnected(reason))) = self.server.direct().map(Connection::flush) {
             self.disconnect(&reason, now);
         }
         self.record(Recorder::flush);

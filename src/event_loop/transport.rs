@@ -16,6 +16,7 @@ use mio::{Interest, Registry, Token};
 use pty_process::blocking::{Command, Pts};
 use rustix::process::{Pid, Signal, kill_process_group};
 
+use super::nonblocking::write_pending;
 use super::pipes;
 use crate::text::{PASSWORD_VARIABLE, Text, clean_except};
 
@@ -138,10 +139,8 @@ impl Transport {
     /// A transport that has stopped reading is found out by its output's end, or by the silence.
     pub fn write(&mut self, bytes: &[u8]) {
         self.unsent.extend(bytes);
-        if !self.unsent.is_empty()
-            && let Some(Ok(written)) = self.input.as_mut().map(|input| input.write(&self.unsent))
-        {
-            self.unsent.drain(..written);
+        if let Some(input) = &mut self.input {
+            let _noticed_by_reading = write_pending(input, &mut self.unsent);
         }
     }
 

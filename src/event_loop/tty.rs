@@ -14,6 +14,7 @@ use ratatui::layout::Size;
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::fs::{Mode, OFlags};
 
+use super::nonblocking::write_pending;
 use crate::terminal::modes;
 
 /// Set while the terminal is in our modes, so that a panic can give it back before it prints.
@@ -104,14 +105,10 @@ impl Tty {
         }
     }
 
-    /// One write. A terminal that has hung up takes everything; reading will find that out.
+    /// A terminal that has hung up takes everything; reading will find that out.
     pub fn flush(&mut self) {
-        if !self.output.is_empty() {
-            match self.file.write(&self.output) {
-                Ok(written) => drop(self.output.drain(..written)),
-                Err(error) if error.kind() == ErrorKind::WouldBlock => {}
-                Err(_) => self.output.clear(),
-            }
+        if write_pending(&mut self.file, &mut self.output).is_err() {
+            self.output.clear();
         }
     }
 

@@ -26,10 +26,6 @@ impl Host for Shelf {
     fn open_space(&mut self, character: &str) -> Answer {
         Answer { character: character.into(), reply: Reply::Unavailable("invented".into()) }
     }
-
-    fn change_space(&mut self, request: Request) -> Answer {
-        self.open_space(&request.character)
-    }
 }
 
 struct Relay {

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use super::checks::assert_harmless;
-use crate::cli::config::{Config, Setting, with_settings};
+use crate::cli::config::{Config, with_settings};
 use crate::glyphs::theme::{self, Limits, Theme};
 use crate::glyphs::{Atlas, Glyphs};
 use crate::keymap::document::{Document, Meaning};
 use crate::keymap::{self, Keymap, Lookup, Mode};
+use crate::storage::Setting;
 use crate::terminal::key::{Code, Key};
 use crate::text::toml_file::TomlFile;
 

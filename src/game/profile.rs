@@ -11,7 +11,6 @@ use serde_json::Value;
 
 use crate::action::SLOTS;
 
-const VERSION: u32 = 1;
 const MAX_SERVERS: usize = 8;
 const MAX_HISTORY: usize = 500;
 const MAX_BASES: usize = 8;
@@ -70,6 +69,19 @@ pub struct Base {
     pub taking: Pending,
 }
 
+impl Base {
+    /// The first character of the name of an entry that is a binding.
+    pub const BINDING: char = 'k';
+
+    /// Makes the relay's bindings count as new, and not as deleted on this machine.
+    pub fn forget_bindings(&mut self) {
+        self.agreed.retain(|name, _| !name.starts_with(Self::BINDING));
+        for (_, exports) in &mut self.offers {
+            exports.retain(|name, _| !name.starts_with(Self::BINDING));
+        }
+    }
+}
+
 /// As [`Base::agreed`]; `None` is a deletion.
 pub type Pending = BTreeMap<String, Option<String>>;
 
@@ -91,6 +103,10 @@ pub enum Change {
         owner: String,
         base: Base,
     },
+    /// The character's keymap file is missing or blank.
+    KeymapLost {
+        owner: String,
+    },
     /// Saved in one write, so that a base is never on disk without the values that it speaks of.
     Together(Vec<Change>),
 }
@@ -98,7 +114,7 @@ pub enum Change {
 impl Default for Profile {
     fn default() -> Self {
         Self {
-            version: VERSION,
+            version: Self::VERSION,
             servers: Vec::new(),
             history: Vec::new(),
             slots: BTreeMap::new(),
@@ -110,9 +126,11 @@ impl Default for Profile {
 }
 
 impl Profile {
+    pub const VERSION: u32 = 1;
+
     pub fn parse(json: &str) -> anyhow::Result<Self> {
         let profile: Self = serde_json::from_str(json.trim_start_matches('\u{feff}'))?;
-        ensure!(profile.version == VERSION, "it has format version {}", profile.version);
+        ensure!(profile.version == Self::VERSION, "it has format version {}", profile.version);
         Ok(profile)
     }
 
@@ -132,6 +150,9 @@ impl Profile {
                     bases.remove(bases.iter().position(|it| it.agreed.is_empty()).unwrap_or(0));
                 }
                 bases.push(base);
+            }
+            Change::KeymapLost { owner } => {
+                self.bases.get_mut(&owner).into_iter().flatten().for_each(Base::forget_bindings)
             }
             Change::Together(changes) => changes.into_iter().for_each(|change| self.apply(change)),
             Change::Slot { owner, slot, command } => {

@@ -2,7 +2,7 @@
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::file::{self, Entry};
 use super::{Binding, Keymap, Mode, Own, Scope};
@@ -84,7 +84,7 @@ impl Keymap {
                 self.scripts.push(script);
             }
         }
-        let file: Option<Rc<Path>> = (!source.is_shipped).then(|| source.path.as_path().into());
+        let file: Option<Arc<Path>> = (!source.is_shipped).then(|| source.path.as_path().into());
         for entry in &contents.entries {
             let binding = self.apply(entry, file.clone());
             if let Some(scope) = scope.filter(|_| entry.mode == Mode::Play) {
@@ -95,7 +95,7 @@ impl Keymap {
         Ok(())
     }
 
-    pub(super) fn apply(&mut self, entry: &Entry, file: Option<Rc<Path>>) -> Option<Rc<Binding>> {
+    pub(super) fn apply(&mut self, entry: &Entry, file: Option<Arc<Path>>) -> Option<Arc<Binding>> {
         let Some(binding) = entry.binding.clone() else {
             self.unbind(entry.mode, &entry.keys);
             return None;

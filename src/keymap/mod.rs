@@ -12,7 +12,7 @@ pub mod tests;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::Arc;
 
 pub use check::check;
 pub use examples::EXAMPLES;
@@ -66,7 +66,7 @@ pub struct Binding {
     /// Its place in the files. The key that comes first is the one that hints show.
     order: usize,
     /// `None` if it is shipped.
-    pub file: Option<Rc<Path>>,
+    pub file: Option<Arc<Path>>,
 }
 
 impl Binding {
@@ -85,7 +85,7 @@ fn edit_label(text: &str) -> String {
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Lookup {
-    Bound(Rc<Binding>),
+    Bound(Arc<Binding>),
     /// The keys so far begin a longer sequence.
     Pending,
     Unbound,
@@ -93,7 +93,7 @@ pub enum Lookup {
 
 #[derive(Clone, Debug, Default)]
 pub struct Keymap {
-    bindings: BTreeMap<(Mode, Vec<Key>), Rc<Binding>>,
+    bindings: BTreeMap<(Mode, Vec<Key>), Arc<Binding>>,
     bound_so_far: usize,
     scripts: Vec<ScriptFile>,
     own: Vec<Own>,
@@ -171,7 +171,7 @@ impl Keymap {
             let ((next_mode, next_keys), binding) =
                 self.bindings.range((mode, keys.to_vec())..).next()?;
             (*next_mode == mode && next_keys.starts_with(keys)).then(|| match next_keys == keys {
-                true => Lookup::Bound(Rc::clone(binding)),
+                true => Lookup::Bound(Arc::clone(binding)),
                 false => Lookup::Pending,
             })
         };
@@ -217,15 +217,15 @@ impl Keymap {
         mode: Mode,
         keys: Vec<Key>,
         (steps, text): (Vec<Action>, String),
-        file: Option<Rc<Path>>,
-    ) -> Rc<Binding> {
+        file: Option<Arc<Path>>,
+    ) -> Arc<Binding> {
         for length in 1..keys.len() {
             self.bindings.remove(&(mode, keys[..length].to_vec()));
         }
         self.unbind(mode, &keys);
         self.bound_so_far += 1;
-        let binding = Rc::new(Binding { steps, text, order: self.bound_so_far, file });
-        self.bindings.insert((mode, keys), Rc::clone(&binding));
+        let binding = Arc::new(Binding { steps, text, order: self.bound_so_far, file });
+        self.bindings.insert((mode, keys), Arc::clone(&binding));
         binding
     }
 

@@ -12,6 +12,8 @@ pub const ROW: usize = 12;
 /// A row's number takes at most two bytes on the link.
 pub const MAX_ROWS: u16 = 1 << 14;
 const MAX_HEADER_LEN: usize = 255;
+/// Limits the character's name in an answer. It is far more than any server allows.
+const MAX_NAME_LEN: usize = 255;
 /// Operations other than [`Operation::Set`] in one request. Each may touch every row.
 pub const MAX_SWEEPS: usize = 64;
 
@@ -55,6 +57,12 @@ pub enum Operation {
 pub struct Answer {
     pub character: String,
     pub reply: Reply,
+}
+
+impl Answer {
+    pub fn new(character: &str, reply: Reply) -> Self {
+        Self { character: character[..character.floor_char_boundary(MAX_NAME_LEN)].into(), reply }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

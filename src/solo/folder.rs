@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::wait_for;
-use crate::storage::private;
+use crate::storage::atomic;
 
 pub(super) const CONF: &str = "conf";
 pub(super) const LOCAL: &str = "local";
@@ -123,8 +123,8 @@ impl WorldFolder {
         write_if_missing(&local.join("clockdata"), || Ok(NOON.into()))?;
 
         // Ours go first, so that an installed server's dungeon masters are never copied.
-        private::replace(&conf.join("ban_file"), BAN_FILE.as_bytes())?;
-        private::replace(&conf.join("metaserver2"), METASERVER_FILE.as_bytes())?;
+        atomic::replace(&conf.join("ban_file"), BAN_FILE.as_bytes())?;
+        atomic::replace(&conf.join("metaserver2"), METASERVER_FILE.as_bytes())?;
         write_if_missing(&conf.join("dm_file"), || Ok(DM_FILE.into()))?;
         for entry in fs::read_dir(stock_conf)? {
             let entry = entry?;
@@ -151,7 +151,7 @@ impl WorldFolder {
 
     /// Tells a second `glyphfire solo` that waiting is pointless, and where to join instead.
     pub fn publish_address(&self, address: SocketAddr) -> io::Result<()> {
-        private::replace(&self.path.join(ADDRESS_FILE), format!("{address}\n").as_bytes())
+        atomic::replace(&self.path.join(ADDRESS_FILE), format!("{address}\n").as_bytes())
     }
 
     pub fn withdraw_address(&self) {
@@ -164,7 +164,7 @@ impl WorldFolder {
 }
 
 fn write_if_missing(path: &Path, contents: impl FnOnce() -> io::Result<Vec<u8>>) -> io::Result<()> {
-    if path.try_exists()? { Ok(()) } else { private::replace(path, &contents()?) }
+    if path.try_exists()? { Ok(()) } else { atomic::replace(path, &contents()?) }
 }
 
 fn give_tree(path: &Path, owner: Owner) -> io::Result<()> {

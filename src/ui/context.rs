@@ -3,7 +3,6 @@
 use std::time::Instant;
 
 use crate::action::Action;
-use crate::cli::config::Setting;
 use crate::client::{Client, TooLong};
 use crate::game::profile::Owner;
 use crate::game::profile::{Change, Profile, Slots};
@@ -12,6 +11,7 @@ use crate::protocol::message::Message;
 use crate::protocol::request::{Act, password_command};
 use crate::script::Scripts;
 use crate::storage::KeyTask;
+use crate::storage::Setting;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Input<'a> {

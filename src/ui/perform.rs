@@ -5,12 +5,12 @@ use super::outcome::Outcome;
 use super::pickers::{Items, Picker};
 use super::{Context, Input, Intent, Playback, Ui, panels};
 use crate::action::{Action, Tuning, actions};
-use crate::cli::config::Setting;
 use crate::client::Phase;
 use crate::game::travel::Goal;
 use crate::keymap::Mode;
 use crate::protocol::request::Erasure;
 use crate::protocol::stats::Stat;
+use crate::storage::Setting;
 use crate::text::Text;
 
 /// A quick slot may name another, but not for ever.

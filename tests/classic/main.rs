@@ -1,6 +1,8 @@
 //! The real binary in a pty, against a mock of each era's server.
 
 mod mock;
+#[cfg(target_os = "linux")]
+mod saving;
 #[path = "../support/mod.rs"]
 mod support;
 

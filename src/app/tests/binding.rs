@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::*;
-use crate::cli::config::Setting;
 use crate::storage::KeyTask;
+use crate::storage::Setting;
 
 const F11: &str = "\x1b[23~";
 

@@ -4,7 +4,7 @@
 //! has anyway is left out, so that the result also suits the other shipped keymaps.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::lines::{self, Held, Line};
 use super::{alt_runs, is_direction, under};
@@ -102,7 +102,7 @@ impl Translator<'_> {
         }
     }
 
-    fn ours(&self, mode: Mode, key: Key) -> Option<Rc<Binding>> {
+    fn ours(&self, mode: Mode, key: Key) -> Option<Arc<Binding>> {
         match self.look_up(mode, key) {
             Lookup::Bound(binding) => Some(binding),
             _ => None,

@@ -4,6 +4,7 @@ mod game;
 mod outbox;
 mod session;
 
+use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use game::{Fate, Game};
@@ -11,7 +12,7 @@ use outbox::Outbox;
 use session::Session;
 
 use super::codec::{Encoder, LinkError, Unzipper, builtin_atlas_hash};
-use super::space::{Answer, Request};
+use super::space::{Answer, Reply, Request};
 use super::throttle::Throttle;
 use super::wire::{
     Block, ClientMessage, ClientRequest, Hello, MAX_SILENCE, ServerEvent, ServerMessage, hash,
@@ -26,13 +27,14 @@ const MIN_HOLD_SECONDS: u32 = 1;
 
 const WAIT_FOR_FIRST_HELLO: Duration = Duration::from_secs(30);
 const ATLAS_PART: usize = 32 << 10;
+const MAX_SPACE_REQUESTS: usize = 8;
 
 /// The files of the relay's machine.
 pub trait Host {
     /// Called once, and first. Gives that server's atlas, if there is one.
     fn choose(&mut self, server: &Address) -> Option<Vec<u8>>;
+    /// Only reads. It is answered at once, so that the client has the space before its Lua starts.
     fn open_space(&mut self, character: &str) -> Answer;
-    fn change_space(&mut self, request: Request) -> Answer;
 }
 
 /// One connection of a client.
@@ -45,7 +47,9 @@ struct Connection {
 }
 
 pub struct RelayServer<H> {
-    host: H,
+    pub host: H,
+    /// Changes to a save space that the daemon has yet to write.
+    space_requests: VecDeque<Request>,
     hello: Option<Hello>,
     /// Until the connection to it is asked for.
     server: Option<Address>,
@@ -63,6 +67,7 @@ impl<H: Host> RelayServer<H> {
     pub fn new(host: H, now: Instant) -> Self {
         Self {
             host,
+            space_requests: VecDeque::new(),
             hello: None,
             server: None,
             game: Game::default(),
@@ -201,10 +206,11 @@ impl<H: Host> RelayServer<H> {
             ClientRequest::Packet(packet) => self.game.send(packet),
             ClientRequest::Directive(directive) => self.game.obey(directive, may_be_stale),
             ClientRequest::Packing(packing) => self.game.use_packing(packing),
-            ClientRequest::Space(request) => {
-                let answer = self.host.change_space(request);
-                self.tell(ServerEvent::Space(answer));
+            ClientRequest::Space(request) if self.space_requests.len() >= MAX_SPACE_REQUESTS => {
+                let reply = Reply::Failed("the relay's disk is not keeping up".into());
+                self.handle_space_answer(Answer::new(&request.character, reply));
             }
+            ClientRequest::Space(request) => self.space_requests.push_back(request),
         }
     }
 
@@ -213,6 +219,15 @@ impl<H: Host> RelayServer<H> {
             let answer = self.host.open_space(character);
             self.tell(ServerEvent::Space(answer));
         }
+    }
+
+    /// The next change to write. Its answer is to be passed to [`Self::handle_space_answer`].
+    pub fn poll_space_request(&mut self) -> Option<Request> {
+        self.space_requests.pop_front()
+    }
+
+    pub fn handle_space_answer(&mut self, answer: Answer) {
+        self.tell(ServerEvent::Space(answer));
     }
 
     fn block(&self, content: &[u8]) -> Block {

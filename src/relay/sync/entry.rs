@@ -6,13 +6,13 @@ use serde_json::Value;
 
 use super::{Entries, allowed};
 use crate::action::SLOTS;
-use crate::game::profile::{Slots, Store};
+use crate::game::profile::{Base, Slots, Store};
 use crate::keymap::document::portable::{Bindings, Portable, is_canonical};
 use crate::text::Text;
 
 const SLOT: char = 's';
 const STORED: char = 'v';
-const BINDING: char = 'k';
+const BINDING: char = Base::BINDING;
 
 /// As in Lua's `store`. A value nested much deeper could be written to the profile, but not read.
 const DEEPEST: usize = 32;
@@ -60,7 +60,8 @@ impl Local {
 
     /// Whether this machine has a say about the entry of this name.
     pub fn merges(&self, name: &str) -> bool {
-        let is_known = name.starts_with([SLOT, STORED]) || self.knows_bindings && is_binding(name);
+        let is_known =
+            name.starts_with([SLOT, STORED]) || self.knows_bindings && name.starts_with(BINDING);
         is_known && !self.held.contains(name)
     }
 }
@@ -84,10 +85,6 @@ impl Import {
             _ => None,
         }
     }
-}
-
-pub fn is_binding(name: &str) -> bool {
-    name.starts_with(BINDING)
 }
 
 /// For a notice.

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::iter::repeat_with;
 
 use super::Entries;
-use super::entry::{Import, Local, is_binding};
+use super::entry::{Import, Local};
 use crate::game::profile::{Base, Pending};
 use crate::relay::wire::hash;
 
@@ -72,12 +72,6 @@ impl Base {
     /// For an import that is saved, or will be together with this base.
     pub fn imported(&mut self, name: &str, remote: &Entries) {
         self.agree(name.into(), fingerprint(remote, name));
-    }
-
-    /// The relay's bindings then count as new, and not as deleted here.
-    pub fn forget_bindings(&mut self) {
-        self.agreed.retain(|name, _| !is_binding(name));
-        self.offers.iter_mut().for_each(|(_, offer)| offer.retain(|name, _| !is_binding(name)));
     }
 
     /// Notes the exports as offered, and gives all that the relay is to hold.

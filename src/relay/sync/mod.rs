@@ -4,6 +4,7 @@
 
 mod allowed;
 pub mod entry;
+mod job;
 pub mod layout;
 pub mod merge;
 mod syncer;
@@ -12,7 +13,7 @@ mod tests;
 
 use std::collections::BTreeMap;
 
-pub use syncer::{Synced, Syncer};
+pub use job::{SyncDriver, SyncJob};
 
 /// Values by name. The first character of a name tells its kind, which may be one that we do not know.
 pub type Entries = BTreeMap<String, Vec<u8>>;

@@ -12,7 +12,8 @@ use crate::relay::sync::entry::{Import, Local, describe};
 use crate::relay::sync::layout::Remote;
 use crate::relay::sync::merge::{Merge, pending};
 use crate::storage::KeyFiles;
-use crate::storage::key_files::synced::OwnFile;
+use crate::storage::atomic::WriteError;
+use crate::storage::key_files::synced::CharacterFile;
 use crate::text::Text;
 
 /// After so many stale answers in a row, the next request waits for a change on this machine.
@@ -31,7 +32,7 @@ pub struct Syncer {
     retries: u8,
     /// What was last merged. Nothing is done until this or the space changes.
     merged: Option<Local>,
-    file: OwnFile,
+    file: CharacterFile,
     /// Those of `file`, if it could be read. Reading them loads the whole keymap.
     bindings: Option<Bindings>,
     notices: Vec<String>,
@@ -39,13 +40,15 @@ pub struct Syncer {
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
-pub struct Synced {
-    /// To be saved first. If that fails, they are not applied, and the [`Syncer`] is dropped.
+pub struct SyncStep {
+    /// Must be on disk before `request` is sent. If they cannot be saved, discard the step.
     pub changes: Vec<Change>,
     /// The keymap is to be loaded again.
     pub keys_changed: bool,
     pub request: Option<Request>,
     pub notices: Vec<String>,
+    /// Why the keymap file cannot be written for now. The step is to be discarded.
+    pub write_error: Option<String>,
 }
 
 impl Syncer {
@@ -79,8 +82,8 @@ impl Syncer {
     }
 
     /// Due after an answer, and after any change to the profile or the keymap files, its own included.
-    pub fn sync(&mut self, owner: &Owner, profile: &Profile, key_files: &KeyFiles) -> Synced {
-        let mut synced = Synced::default();
+    pub fn sync(&mut self, owner: &Owner, profile: &Profile, key_files: &KeyFiles) -> SyncStep {
+        let mut synced = SyncStep::default();
         if owner.character != self.character {
             return synced;
         }
@@ -91,7 +94,12 @@ impl Syncer {
             }
             self.remote = Some(remote);
         }
-        Synced { notices: std::mem::take(&mut self.notices), ..synced }
+        SyncStep { notices: std::mem::take(&mut self.notices), ..synced }
+    }
+
+    /// Forgets the last step, whose changes were not saved and whose request was not sent.
+    pub fn discard_step(&mut self) {
+        (self.expected, self.merged) = (None, None);
     }
 
     fn take_in(&mut self, contents: Contents) {
@@ -117,10 +125,10 @@ impl Syncer {
     }
 
     fn look(&mut self, owner: &Owner, profile: &Profile, key_files: &KeyFiles) -> Local {
-        let file = key_files.own_file(owner);
+        let file = key_files.character_file(owner);
         // Mending another layer can make the same file readable.
         if file != self.file || self.bindings.is_none() {
-            self.bindings = key_files.own_bindings(owner, &file).unwrap_or_else(|error| {
+            self.bindings = key_files.character_bindings(owner, &file).unwrap_or_else(|error| {
                 self.tell(format!("Bindings do not roam for now: {error}."));
                 None
             });
@@ -141,13 +149,13 @@ impl Syncer {
         owner: &Owner,
         profile: &Profile,
         key_files: &KeyFiles,
-    ) -> Synced {
-        let (mut synced, key) = (Synced::default(), owner.profile_key());
+    ) -> SyncStep {
+        let (mut synced, key) = (SyncStep::default(), owner.profile_key());
         let saved = profile.bases.get(&key).into_iter().flatten().find(|it| it.space == remote.id);
         let saved = saved.cloned().unwrap_or_else(|| Base::new(&remote.id));
         let mut base = saved.clone();
         // A file is more often lost than meant to take the bindings of every machine with it.
-        if self.file == OwnFile::Missing {
+        if self.file == CharacterFile::Lost {
             base.forget_bindings();
         }
         let Merge { imports, exports, conflicts, refused } = base.merge(&local, &remote.entries);
@@ -183,6 +191,10 @@ impl Syncer {
                         let taken = std::mem::take(&mut base.taking);
                         taken.keys().for_each(|name| base.imported(name, &remote.entries));
                         synced.keys_changed = true;
+                    }
+                    Err(error) if error.is::<WriteError>() => {
+                        synced.write_error = Some(format!("{error:#}"));
+                        return synced;
                     }
                     Err(error) => self.tell(format!("The relay's bindings are not taken: {error}")),
                 }

@@ -1,26 +1,26 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::fs;
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
+use super::SyncDriver;
 use super::layout::Remote;
-use super::*;
-use crate::game::profile::{Change, Owner, Profile};
+use super::syncer::{SyncStep, Syncer};
+use crate::game::profile::{Change, Profile};
 use crate::keymap::document::portable::Part;
 use crate::keymap::document::{BLANK, Document};
+use crate::keymap::edit::Edit;
 use crate::keymap::tests::bound;
+use crate::relay::host::Spaces;
 use crate::relay::space::{Answer, Operation, ROW, Reply, Request, Space};
-use crate::storage::KeyFiles;
-use crate::storage::spaces::Spaces;
+use crate::storage::tests::{bind, files_in, vera};
+use crate::storage::{self, Files, KeyFiles, KeyTask, Outcome, Queue, atomic, profile_file};
 use crate::text::toml_file::TomlFile;
 
 /// Tests name a quick slot by its index, a binding by a function key, and a stored value otherwise.
 const ONE_OF_EACH: [&str; 3] = ["0", "F5", "kills"];
-
-fn vera() -> Owner {
-    Owner { server: "play.test".into(), character: "Vera".into() }
-}
 
 struct Relay {
     home: TempDir,
@@ -60,7 +60,7 @@ struct Machine {
     up: VecDeque<Request>,
     down: VecDeque<Answer>,
     /// What `sync` gave, until the loop has dealt with it.
-    unsaved: Option<Synced>,
+    unsaved: Option<SyncStep>,
     unsent: Option<Request>,
     notices: String,
 }
@@ -68,12 +68,7 @@ struct Machine {
 impl Machine {
     fn new() -> Self {
         let home = tempfile::tempdir().unwrap();
-        let files = KeyFiles {
-            name: "default".into(),
-            folder: home.path().into(),
-            config: Some(home.path().into()),
-            gtk_folders: Vec::new(),
-        };
+        let files = files_in(home.path()).keys;
         Self {
             home,
             files,
@@ -148,7 +143,7 @@ impl Machine {
         } else {
             let synced = self.syncer.sync(&vera(), &self.profile, &self.files);
             self.notices += &synced.notices.concat();
-            if synced != Synced::default() {
+            if synced != SyncStep::default() {
                 self.unsaved = Some(synced);
             } else if let Some(answer) = self.down.pop_front() {
                 self.syncer.handle_answer(answer);
@@ -309,6 +304,96 @@ fn lost_or_faulty_keymap_file_deletes_no_binding() {
     fs::remove_file(desk.key_file()).unwrap();
     desk.play(&mut relay);
     assert_eq!(desk.get("F5"), "old");
+}
+
+#[test]
+fn keymap_file_cut_to_nothing_gets_its_bindings_back() {
+    for blank in ["", " \n\t\r\n", "\0\0\0\0", "\u{feff}"] {
+        let (mut relay, mut desk, mut laptop) = in_step("old");
+        desk.write_keys(blank);
+        all_play(&mut relay, &mut desk, &mut laptop);
+        assert_eq!([desk.get("F5"), laptop.get("F5")], ["old"; 2], "{blank:?}");
+    }
+}
+
+fn run_batch(machine: &mut Machine, request: storage::Request) {
+    let files = Files { keys: machine.files.clone(), ..Files::default() };
+    let mut queue = Queue::new(files);
+    queue.push(request);
+    let mut batch = queue.poll_batch(Instant::now()).unwrap();
+    batch.run();
+    batch.new_changes.into_iter().for_each(|change| machine.profile.apply(change));
+}
+
+#[test]
+fn unbinding_the_last_key_is_synced_even_if_the_file_held_nothing_else() {
+    let (mut relay, mut desk, mut laptop) = in_step("old");
+    desk.write_keys("play.F5 = 'old'");
+    let edit = Edit::forget(&desk.files.load(Some(&vera())).unwrap().own()[0]);
+    run_batch(&mut desk, storage::Request::Keys(Some(vera()), KeyTask::Edit(edit)));
+    all_play(&mut relay, &mut desk, &mut laptop);
+    assert_eq!([desk.get("F5"), laptop.get("F5")], [""; 2]);
+}
+
+#[test]
+fn binding_a_key_in_a_lost_file_before_the_next_sync_deletes_no_other() {
+    let (mut relay, mut desk, mut laptop) = in_step("old");
+    desk.write_keys("\0\0");
+    let request = bind(&desk.files, "F6", "new");
+    run_batch(&mut desk, request);
+    all_play(&mut relay, &mut desk, &mut laptop);
+    assert_eq!([desk.get("F5"), laptop.get("F5"), laptop.get("F6")], ["old", "old", "new"]);
+}
+
+/// Runs one batch and its sync job, as the event loop does. `meanwhile` is pushed while they run.
+fn run_job(
+    (queue, driver, profile): (&mut Queue, &mut SyncDriver, &mut Profile),
+    meanwhile: Option<Change>,
+) -> Option<Request> {
+    queue.push(storage::Request::Sync);
+    let mut batch = queue.poll_batch(Instant::now()).unwrap();
+    let mut job = driver.start(vera(), profile.clone());
+    if let Some(change) = meanwhile {
+        profile.apply(change.clone());
+        queue.push(storage::Request::Profile(change));
+    }
+    batch.run();
+    job.run(&mut batch);
+    for outcome in queue.handle_batch(batch, Instant::now()) {
+        if let Outcome::Profile(change) = outcome {
+            profile.apply(change);
+        }
+    }
+    driver.finish(job)
+}
+
+#[test]
+fn request_waits_until_its_base_is_on_disk() {
+    let (mut relay, mut desk, mut driver) = (Relay::new(), Machine::new(), SyncDriver::default());
+    let files = files_in(desk.home.path());
+    let (path, mut queue) = (files.profile.clone().unwrap(), Queue::new(files));
+    desk.set("0", "who");
+    driver.handle_answer(relay.spaces.open("Vera"));
+
+    let lock = atomic::lock(&path.with_extension("lock"), Duration::ZERO).unwrap();
+    assert_eq!(run_job((&mut queue, &mut driver, &mut desk.profile), None), None);
+    assert!(queue.poll_timeout().is_some() && desk.profile.bases.is_empty());
+    drop(lock);
+    assert!(run_job((&mut queue, &mut driver, &mut desk.profile), None).is_some());
+    assert_eq!(profile_file::read(&path).unwrap().0.bases, desk.profile.bases);
+}
+
+#[test]
+fn change_made_while_a_download_is_saved_wins_in_memory_and_on_disk() {
+    let ((mut relay, ..), mut new) = (in_step("old"), Machine::new());
+    let (files, mut driver) = (files_in(new.home.path()), SyncDriver::default());
+    let (path, mut queue) = (files.profile.clone().unwrap(), Queue::new(files));
+    driver.handle_answer(relay.spaces.open("Vera"));
+    let mine = Change::Slot { owner: vera().profile_key(), slot: 0, command: "mine".into() };
+    run_job((&mut queue, &mut driver, &mut new.profile), Some(mine));
+    assert_eq!(new.each(), ["mine", "old", "old"]);
+    assert!(run_job((&mut queue, &mut driver, &mut new.profile), None).is_some());
+    assert_eq!(profile_file::read(&path).unwrap().0, new.profile);
 }
 
 #[test]

@@ -15,7 +15,7 @@ use crate::relay::blocks::Blocks;
 use crate::relay::client::{Event, Notice, Options, RelayClient};
 use crate::relay::greeting::{self, GameId};
 use crate::relay::server::{Host, RelayServer};
-use crate::relay::space::{Answer, Reply, Request};
+use crate::relay::space::{Answer, Reply};
 use crate::relay::wire::ClientRequest;
 
 pub const TICK: Duration = Duration::from_millis(120);
@@ -30,10 +30,6 @@ impl Host for Shelf {
 
     fn open_space(&mut self, character: &str) -> Answer {
         Answer { character: character.into(), reply: Reply::Unavailable("invented".into()) }
-    }
-
-    fn change_space(&mut self, request: Request) -> Answer {
-        self.open_space(&request.character)
     }
 }
 

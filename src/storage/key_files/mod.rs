@@ -11,14 +11,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
-use super::rewrite::rewrite;
+use super::atomic;
 use crate::game::profile::Owner;
 use crate::keymap::document::{BLANK, Document};
 use crate::keymap::edit::{Edit, LAST_WAY_IN};
 use crate::keymap::{self, Keymap, Scope};
 use crate::text::toml_file::{ReadFile, TomlFile};
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct KeyFiles {
     /// The chosen keymap: a shipped one's name, or a path relative to `folder`.
     pub name: String,
@@ -48,7 +48,13 @@ impl KeyFiles {
         if let Some(chosen) = self.chosen_file() {
             layers.retain(|(_, path)| !is_one_file(path, &chosen));
         }
-        keymap::load_layers(&self.name, &self.folder, &layers, read)
+        // A blank file of NULs is not valid TOML, but must load so that sync can fill it again.
+        let character = self.layer(Scope::Character, owner);
+        let read = |path: &Path| match read(path)? {
+            text if character.as_deref() == Some(path) && is_blank(&text) => Ok(String::new()),
+            text => Ok(text),
+        };
+        keymap::load_layers(&self.name, &self.folder, &layers, &read)
     }
 
     fn chosen_file(&self) -> Option<PathBuf> {
@@ -67,12 +73,16 @@ impl KeyFiles {
         })
     }
 
+    pub fn path_for(&self, owner: &Owner, edit: &Edit) -> Option<PathBuf> {
+        let chosen = self.chosen_file().filter(|_| edit.scope == Scope::Global);
+        edit.file().map(PathBuf::from).or(chosen).or_else(|| self.layer(edit.scope, Some(owner)))
+    }
+
     /// Saves at once, whole or not at all. Gives a sentence that says what was done, and where.
     pub fn edit(&self, owner: &Owner, edit: &Edit) -> anyhow::Result<String> {
         ensure!(self.config.is_some(), "Guests cannot change the keys here.");
-        let chosen = self.chosen_file().filter(|_| edit.scope == Scope::Global);
-        let path = (edit.file().map(PathBuf::from).or(chosen))
-            .or_else(|| self.layer(edit.scope, Some(owner)))
+        let path = self
+            .path_for(owner, edit)
             .context("No character is in play. Log in, or bind for all characters with -g.")?;
         self.change(&path, edit.scope, Some(owner), |document| {
             edit.apply(document).map_err(anyhow::Error::msg)
@@ -88,7 +98,7 @@ impl KeyFiles {
         owner: Option<&Owner>,
         change: impl FnOnce(&mut Document) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
-        rewrite(path, |old| {
+        atomic::edit(path, |old| {
             const FAULTY: &str = "nothing was saved, because a keymap needs mending first";
             let load = |highest: Scope, text: &str| {
                 let read = |other: &Path| match other == path || is_one_file(other, path) {
@@ -97,12 +107,14 @@ impl KeyFiles {
                 };
                 self.load_up_to(highest, owner, &read)
             };
-            let old = old.unwrap_or(BLANK);
+            let old = old.filter(|old| !is_blank(old)).unwrap_or(BLANK);
             let file = TomlFile { name: &path.to_string_lossy(), source: old };
             let mut document = Document::parse(file).context(FAULTY)?;
             let unchanged = document.to_string();
             change(&mut document)?;
-            let new = document.to_string();
+            // A blank file counts as lost, so removing the last binding must leave some text.
+            let new = Some(document.to_string()).filter(|new| !is_blank(new));
+            let new = new.unwrap_or(BLANK.into());
             for highest in SCOPES.into_iter().filter(|&highest| highest >= scope) {
                 let before = load(highest, old).context(FAULTY)?;
                 let after = load(highest, &new).context("that cannot be saved in a keymap")?;
@@ -114,6 +126,11 @@ impl KeyFiles {
             Ok((new != unchanged).then_some(new))
         })
     }
+}
+
+/// Whether a crash or an editor may have cut the file to nothing.
+fn is_blank(text: &str) -> bool {
+    text.chars().all(|it| it.is_whitespace() || matches!(it, '\0' | '\u{feff}'))
 }
 
 fn is_one_file(one: &Path, other: &Path) -> bool {

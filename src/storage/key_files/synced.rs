@@ -6,7 +6,7 @@ use std::io::ErrorKind;
 
 use anyhow::{Context, ensure};
 
-use super::KeyFiles;
+use super::{KeyFiles, is_blank};
 use crate::game::profile::Owner;
 use crate::keymap::Scope;
 use crate::keymap::document::portable::{Bindings, Portable};
@@ -18,35 +18,43 @@ const MAX_AT_ONCE: usize = 1000;
 
 /// The state of a character's keymap file.
 #[derive(Default, PartialEq, Eq)]
-pub enum OwnFile {
+pub enum CharacterFile {
     /// A kiosk has none.
     #[default]
     Impossible,
-    Missing,
+    /// It is missing or blank.
+    Lost,
     Unreadable(String),
     Text(String),
 }
 
 impl KeyFiles {
-    pub fn own_file(&self, owner: &Owner) -> OwnFile {
+    pub fn character_file(&self, owner: &Owner) -> CharacterFile {
         let Some(path) = self.layer(Scope::Character, Some(owner)) else {
-            return OwnFile::Impossible;
+            return CharacterFile::Impossible;
         };
         match fs::read_to_string(&path) {
-            Ok(text) => OwnFile::Text(text),
-            Err(error) if error.kind() == ErrorKind::NotFound => OwnFile::Missing,
-            Err(error) => OwnFile::Unreadable(format!("cannot read {}: {error}", path.display())),
+            Ok(text) if is_blank(&text) => CharacterFile::Lost,
+            Ok(text) => CharacterFile::Text(text),
+            Err(error) if error.kind() == ErrorKind::NotFound => CharacterFile::Lost,
+            Err(error) => {
+                CharacterFile::Unreadable(format!("cannot read {}: {error}", path.display()))
+            }
         }
     }
 
     /// Fails unless the keymap loads, or a misspelt `[play]` would read as having no bindings.
-    pub fn own_bindings(&self, owner: &Owner, file: &OwnFile) -> anyhow::Result<Option<Bindings>> {
+    pub fn character_bindings(
+        &self,
+        owner: &Owner,
+        file: &CharacterFile,
+    ) -> anyhow::Result<Option<Bindings>> {
         const FAULTY: &str = "a keymap needs mending";
         let source = match file {
-            OwnFile::Impossible => return Ok(None),
-            OwnFile::Unreadable(reason) => anyhow::bail!("{reason}"),
-            OwnFile::Missing => BLANK,
-            OwnFile::Text(text) => text,
+            CharacterFile::Impossible => return Ok(None),
+            CharacterFile::Unreadable(reason) => anyhow::bail!("{reason}"),
+            CharacterFile::Lost => BLANK,
+            CharacterFile::Text(text) => text,
         };
         self.load(Some(owner)).context(FAULTY)?;
         Ok(Some(Document::parse(TomlFile { name: "", source }).context(FAULTY)?.bindings()))

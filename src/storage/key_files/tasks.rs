@@ -33,6 +33,16 @@ impl KeyFiles {
             (KeyTask::Import, _) => self.import(),
             _ => Ok(Vec::new()),
         };
+        self.outcome(owner, task, report)
+    }
+
+    /// Loads the keymap after a task that has succeeded.
+    pub fn outcome(
+        &self,
+        owner: Option<&Owner>,
+        task: KeyTask,
+        report: anyhow::Result<Vec<String>>,
+    ) -> KeyOutcome {
         match report {
             Ok(report) => {
                 let keymap = self.load(owner).map_err(|error| format!("{error:#}"));

@@ -51,7 +51,12 @@ impl Player {
     }
 
     fn save(&self, edit: &Edit) -> Result<String, String> {
-        self.files.edit(&self.owner, edit).map_err(|error| format!("{error:#}"))
+        // The queue retries in the same way when another client holds the lock.
+        let tries = std::iter::repeat_with(|| self.files.edit(&self.owner, edit)).take(200);
+        let mut results = tries.map(|result| result.map_err(|error| format!("{error:#}")));
+        results
+            .find(|result| !result.as_ref().is_err_and(|it| it.contains("holds the lock")))
+            .unwrap()
     }
 
     fn bind(&self, argument: &str, key: &str) -> Result<String, String> {

@@ -3,8 +3,7 @@
 
 mod proxy;
 
-use std::fs::File;
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Read};
 use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -16,46 +15,22 @@ pub use proxy::attach;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook_mio::v1_0::Signals;
 
-use crate::event_loop::connection::{Broken, Connection, Trouble};
-use crate::protocol::address::Address;
-use crate::relay::server::{Host, RelayServer};
-use crate::relay::space::{Answer, Request};
-use crate::relay::wire::MAX_ATLAS_BYTES;
-use crate::storage::spaces::Spaces;
+use super::connection::{Connection, Disconnected, Warning};
+use super::nonblocking::write_pending;
+use super::saving::SHUTDOWN_TIMEOUT;
+use super::worker::Worker;
+use crate::relay::host::HostFiles;
+use crate::relay::server::RelayServer;
+use crate::relay::space::Answer;
 
 /// There are few sources, and trying one costs little, so all share a token.
 const ANY: Token = Token(0);
 
-struct Files {
-    data: PathBuf,
-    spaces: Spaces,
-}
-
-impl Host for Files {
-    fn choose(&mut self, server: &Address) -> Option<Vec<u8>> {
-        self.spaces = Spaces::new(self.data.join("spaces"), &server.to_string());
-        // An address holds no slash.
-        let path = self.data.join("atlases").join(format!("{server}.tsv"));
-        let mut atlas = Vec::new();
-        File::open(&path).ok()?.take(MAX_ATLAS_BYTES as u64 + 1).read_to_end(&mut atlas).ok()?;
-        if atlas.len() > MAX_ATLAS_BYTES {
-            log::warn!("{} is not sent: it has more than {MAX_ATLAS_BYTES} bytes", path.display());
-            return None;
-        }
-        Some(atlas)
-    }
-
-    fn open_space(&mut self, character: &str) -> Answer {
-        self.spaces.open(character)
-    }
-
-    fn change_space(&mut self, request: Request) -> Answer {
-        self.spaces.change(request)
-    }
-}
-
 struct Daemon {
-    relay: RelayServer<Files>,
+    relay: RelayServer<HostFiles>,
+    /// Writes the save spaces, one request at a time.
+    worker: Worker<Answer>,
+    is_saving: bool,
     poll: Poll,
     waker: Arc<Waker>,
     listener: UnixListener,
@@ -82,12 +57,12 @@ impl Daemon {
         listener.set_nonblocking(true)?;
         let (mut listener, poll) = (UnixListener::from_std(listener), Poll::new()?);
         poll.registry().register(&mut listener, ANY, Interest::READABLE)?;
+        let waker = Arc::new(Waker::new(poll.registry(), ANY)?);
         Ok(Self {
-            relay: RelayServer::new(
-                Files { spaces: Spaces::new(data.clone(), ""), data },
-                Instant::now(),
-            ),
-            waker: Arc::new(Waker::new(poll.registry(), ANY)?),
+            relay: RelayServer::new(HostFiles::new(data), Instant::now()),
+            worker: Worker::new(&waker),
+            is_saving: false,
+            waker,
             poll,
             listener,
             client: None,
@@ -105,7 +80,7 @@ impl Daemon {
             let now = Instant::now();
             let has_more = self.turn(now)?;
             if self.relay.is_over(now) || signals.pending().any(|signal| signal != SIGHUP) {
-                return Ok(());
+                return self.finish_saving();
             }
             let deadlines = [
                 self.relay.poll_timeout(),
@@ -136,17 +111,42 @@ impl Daemon {
         if !has_more {
             self.relay.handle_timeout(now);
         }
+        self.save_spaces(self.worker.poll())?;
         if let Some(address) = self.relay.poll_server() {
             self.server = Some(Connection::begin(&address, ANY, &self.waker, now)?);
         }
         match self.serve_server(now) {
             Ok(more) => has_more |= more,
-            Err(Broken(reason)) => self.relay.handle_disconnected(&reason),
+            Err(Disconnected(reason)) => self.relay.handle_disconnected(&reason),
         }
         self.server.take_if(|_| self.relay.is_closed());
         self.client.take_if(|_| !self.relay.has_line());
         self.write_client(now);
         Ok(has_more)
+    }
+
+    /// Passes on the answer to the last change, if it has come, and then starts the next change.
+    fn save_spaces(&mut self, answer: Option<Answer>) -> io::Result<()> {
+        self.is_saving &= answer.is_none();
+        answer.into_iter().for_each(|answer| self.relay.handle_space_answer(answer));
+        if !self.is_saving
+            && let Some(request) = self.relay.poll_space_request()
+        {
+            let spaces = self.relay.host.spaces.clone();
+            self.worker.run(move || spaces.change(request))?;
+            self.is_saving = true;
+        }
+        Ok(())
+    }
+
+    fn finish_saving(&mut self) -> io::Result<()> {
+        let deadline = Instant::now() + SHUTDOWN_TIMEOUT;
+        while self.is_saving
+            && let Some(answer) = self.worker.wait(deadline)
+        {
+            self.save_spaces(Some(answer))?;
+        }
+        Ok(())
     }
 
     fn read_client(&mut self, now: Instant) -> bool {
@@ -159,17 +159,14 @@ impl Daemon {
         true
     }
 
-    /// If it fails, reading will find that out.
     fn write_client(&mut self, now: Instant) {
         self.unsent.extend(self.relay.poll_bytes(now).unwrap_or_default());
-        if !self.unsent.is_empty()
-            && let Some(Ok(written)) = self.client.as_mut().map(|client| client.write(&self.unsent))
-        {
-            self.unsent.drain(..written);
+        if let Some(client) = &mut self.client {
+            let _noticed_by_reading = write_pending(client, &mut self.unsent);
         }
     }
 
-    fn serve_server(&mut self, now: Instant) -> Result<bool, Broken> {
+    fn serve_server(&mut self, now: Instant) -> Result<bool, Disconnected> {
         let Some(server) = &mut self.server else { return Ok(false) };
         if server.advance(self.poll.registry(), now)? {
             self.relay.handle_connected();
@@ -178,8 +175,8 @@ impl Daemon {
         while let Some(packet) = server.poll_packet() {
             self.relay.handle_packet(&packet, now);
         }
-        if let Some(trouble) = server.poll_trouble(now) {
-            self.relay.handle_trouble(trouble.map(Trouble::describe));
+        if let Some(warning) = server.poll_warning(now) {
+            self.relay.handle_trouble(warning.map(Warning::describe));
         }
         while let Some(request) = self.relay.poll_request(now) {
             server.send(&request);

@@ -1,8 +1,8 @@
-//! Fetches the lists of public servers. It blocks, so it is run as an errand.
+//! Fetches the lists of public servers. It blocks, so the event loop runs it on a worker thread.
 
 use std::time::Duration;
 
-const PATIENCE: Duration = Duration::from_secs(8);
+const TIMEOUT: Duration = Duration::from_secs(8);
 const MAX_PAGE_LEN: u64 = 1 << 20;
 
 /// The pages of the mirrors that answered, or else why the first did not.
@@ -12,7 +12,7 @@ pub fn fetch(urls: &[String]) -> Pages {
     #[expect(deprecated, reason = "a public list needs no post-quantum secrecy")]
     let _already_installed = rustls::crypto::ring::default_provider().install_default();
     let agent: ureq::Agent =
-        ureq::Agent::config_builder().timeout_global(Some(PATIENCE)).build().into();
+        ureq::Agent::config_builder().timeout_global(Some(TIMEOUT)).build().into();
     let get = |url: &String| {
         let page = agent
             .get(url)

@@ -9,11 +9,14 @@ use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::{UnixDatagram, UnixListener, UnixStream};
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
 
 use crate::relay::greeting::{self, GameId};
-use crate::storage::private;
+use crate::storage::{atomic, private};
+
+const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// The sockets go in `folder`, which must outlast the login, as `XDG_RUNTIME_DIR` does not.
 pub fn attach(folder: &Path) -> anyhow::Result<()> {
@@ -60,7 +63,7 @@ fn find_daemon(folder: &Path, game: GameId) -> io::Result<UnixStream> {
     std::env::set_current_dir(&folder)?;
 
     // A socket that is bound but not yet listening must not be swept.
-    let _lock = private::lock(Path::new("lock"))?;
+    let _lock = atomic::lock(Path::new("lock"), LOCK_TIMEOUT)?;
     sweep()?;
     let name = game.to_string();
     match UnixListener::bind(&name) {

@@ -1,25 +1,58 @@
-//! The relay's files of save spaces, one for each character of a server.
+//! The files on the relay's host: an atlas for each server, and a save space for each character.
 //!
 //! Nothing is cached: a second relay may have changed a file since it was last read.
 
 use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use sha2::{Digest, Sha256};
 
+use crate::protocol::address::Address;
+use crate::relay::server::Host;
 use crate::relay::space::{Answer, Reply, Request, Space};
-use crate::relay::wire::hash;
-use crate::storage::private;
+use crate::relay::wire::{MAX_ATLAS_BYTES, hash};
+use crate::storage::atomic::{self, WriteError};
 
 const MAGIC: &[u8] = b"glyphfire space ";
 const VERSION: &[u8] = b"1\n";
 
-/// RelayServer more than a server allows. It bounds an answer, which repeats the name.
-const MAX_NAME_LEN: usize = 255;
+const LOCK_TIMEOUT: Duration = Duration::from_secs(3);
 
+pub struct HostFiles {
+    data: PathBuf,
+    pub spaces: Spaces,
+}
+
+impl HostFiles {
+    pub fn new(data: PathBuf) -> Self {
+        Self { spaces: Spaces::new(data.join("spaces"), ""), data }
+    }
+}
+
+impl Host for HostFiles {
+    fn choose(&mut self, server: &Address) -> Option<Vec<u8>> {
+        self.spaces.server = server.to_string();
+        // An address holds no slash, so the path stays inside the folder.
+        let path = self.data.join("atlases").join(format!("{server}.tsv"));
+        let mut atlas = Vec::new();
+        File::open(&path).ok()?.take(MAX_ATLAS_BYTES as u64 + 1).read_to_end(&mut atlas).ok()?;
+        if atlas.len() > MAX_ATLAS_BYTES {
+            log::warn!("{} is not sent: it has more than {MAX_ATLAS_BYTES} bytes", path.display());
+            return None;
+        }
+        Some(atlas)
+    }
+
+    fn open_space(&mut self, character: &str) -> Answer {
+        self.spaces.open(character)
+    }
+}
+
+#[derive(Clone)]
 pub struct Spaces {
     folder: PathBuf,
     server: String,
@@ -40,21 +73,21 @@ impl Spaces {
             }
             Err(error) => Reply::Unavailable(format!("{error:#}")),
         };
-        answer(character, reply)
+        Answer::new(character, reply)
     }
 
-    pub fn change(&mut self, request: Request) -> Answer {
+    /// Waits for a lock and for the disk, so the daemon calls it on its worker thread.
+    pub fn change(&self, request: Request) -> Answer {
         let reply =
             self.apply(&request).unwrap_or_else(|error| Reply::Failed(format!("{error:#}")));
-        answer(&request.character, reply)
+        Answer::new(&request.character, reply)
     }
 
     fn apply(&self, request: &Request) -> anyhow::Result<Reply> {
         ensure!(self.opened.contains(&request.character), "that character has not logged in");
         let path = self.path(&request.character);
-        let cannot_write = || format!("cannot write {}", path.display());
-        // On a file of its own, for that of the space is replaced.
-        let _lock = private::lock(&path.with_extension("lock")).with_context(cannot_write)?;
+        let _lock = atomic::lock(&path.with_extension("lock"), LOCK_TIMEOUT)
+            .context(WriteError(path.clone()))?;
         let old = read(&path)?;
         if old.revision() != request.revision {
             return Ok(Reply::Stale(old.contents()));
@@ -63,7 +96,7 @@ impl Spaces {
         if new != old {
             let body = postcard::to_stdvec(&new.contents())?;
             let file = [MAGIC, VERSION, &hash(&body), &body].concat();
-            self.replace(&path, &file).with_context(cannot_write)?;
+            atomic::replace(&path, &file).context(WriteError(path))?;
         }
         Ok(Reply::Done(new.revision(), findings))
     }
@@ -73,21 +106,6 @@ impl Spaces {
         let digest = Sha256::digest(format!("{}\0{character}", self.server));
         self.folder.join(hex::encode(&digest[..16])).with_extension("space")
     }
-
-    /// Under the lock the draft can have a fixed name, so kills never pile drafts up.
-    fn replace(&self, path: &Path, content: &[u8]) -> io::Result<()> {
-        let draft = path.with_extension("new");
-        let mut file = private::open(&draft)?;
-        file.set_len(0)?;
-        file.write_all(content)?;
-        file.sync_all()?;
-        fs::rename(draft, path)?;
-        File::open(&self.folder)?.sync_all()
-    }
-}
-
-fn answer(character: &str, reply: Reply) -> Answer {
-    Answer { character: character[..character.floor_char_boundary(MAX_NAME_LEN)].into(), reply }
 }
 
 fn read(path: &Path) -> anyhow::Result<Space> {
@@ -186,12 +204,14 @@ mod tests {
         let mut spaces = relay(&home);
         let new = open(&mut spaces, "Vera");
         spaces.change(set("Vera", &new, &[(0, 1)]));
-        fs::write(spaces.path("Vera").with_extension("new"), [7; 500]).unwrap();
+        let name = format!(".{}.new", spaces.path("Vera").file_name().unwrap().display());
+        fs::write(spaces.folder.join(&name), [7; 500]).unwrap();
 
         let old = open(&mut spaces, "Vera");
         assert_eq!(old.rows()[0], [1; ROW]);
         spaces.change(set("Vera", &old, &[(0, 2)]));
         assert_eq!(open(&mut spaces, "Vera").rows()[0], [2; ROW]);
+        assert!(!spaces.folder.join(name).exists());
     }
 
     #[test]
