@@ -20,7 +20,7 @@ pub fn fetch(urls: &[String]) -> Pages {
             .and_then(|mut reply| reply.body_mut().with_config().limit(MAX_PAGE_LEN).read_to_vec());
         page.map_err(|error| format!("{url}: {error}"))
     };
-    // Side by side, so that dead mirrors cost one wait between them.
+    // Mirrors are fetched in parallel, so that dead ones cost only one timeout in all.
     let answers: Vec<_> = std::thread::scope(|scope| {
         let fetches: Vec<_> = urls.iter().map(|url| scope.spawn(|| get(url))).collect();
         fetches.into_iter().filter_map(|fetch| fetch.join().ok()).collect()

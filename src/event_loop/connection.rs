@@ -1,4 +1,4 @@
-//! The socket to a server, from the look-up of its name on. Nothing here blocks.
+//! The TCP connection to a server, including the look-up of its name. Nothing here blocks.
 
 use std::io::{self, ErrorKind, Read};
 use std::net::{SocketAddr, ToSocketAddrs};
@@ -15,11 +15,11 @@ use crate::protocol::address::Address;
 use crate::protocol::frame::{Deframer, write_packet};
 use crate::text::Text;
 
-/// For the look-up, and for each of the name's addresses.
+/// Applies to the name's look-up, and again to each of its addresses.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// RelayServer more than a server that reads at all ever leaves waiting.
-const MAX_UNSENT: usize = 1 << 20;
+/// A server that leaves this many bytes unread has stopped reading.
+const MAX_UNSENT_BYTES: usize = 1 << 20;
 
 const FLOOD_AFTER: Duration = Duration::from_secs(2);
 const STALL_AFTER: Duration = Duration::from_secs(5);
@@ -42,7 +42,7 @@ pub struct Connection {
     unsent: Vec<u8>,
     /// When bytes last came. `None` before the first.
     last_heard: Option<Instant>,
-    /// Since when the socket has not been read to its end.
+    /// Since when the socket has always had more to read.
     behind_since: Option<Instant>,
     warning: Option<Warning>,
 }
@@ -117,7 +117,7 @@ impl Connection {
         Some(self.last_heard.filter(|_| self.received.is_mid_packet())? + STALL_AFTER)
     }
 
-    /// Gives something when a warning has begun or ended. It is due after reading, and at the timeout.
+    /// Returns `Some` when a warning begins or ends. Call it after reading, and at the timeout.
     pub fn poll_warning(&mut self, now: Instant) -> Option<Option<Warning>> {
         let flood =
             self.behind_since.filter(|&since| since + FLOOD_AFTER <= now).map(|_| Warning::Flood);
@@ -125,7 +125,7 @@ impl Connection {
         (std::mem::replace(&mut self.warning, warning) != warning).then_some(warning)
     }
 
-    /// Moves on towards being connected, and says whether that has just happened.
+    /// Takes the next step of connecting. Returns true once, when the connection has just opened.
     pub fn advance(&mut self, registry: &Registry, now: Instant) -> Result<bool, Disconnected> {
         let expired = self.deadline.is_some_and(|deadline| deadline <= now);
         let (mut untried, mut cause): (Addresses, Disconnected) =
@@ -173,7 +173,7 @@ impl Connection {
         Err(cause)
     }
 
-    /// One read. Says whether there may be more.
+    /// Reads once, and returns whether there may be more.
     pub fn receive(&mut self, buffer: &mut [u8], now: Instant) -> Result<bool, Disconnected> {
         let (State::Open, Some(stream)) = (&self.state, &mut self.stream) else { return Ok(false) };
         match stream.read(buffer) {
@@ -205,7 +205,7 @@ impl Connection {
     pub fn flush(&mut self) -> Result<(), Disconnected> {
         if let (State::Open, Some(stream)) = (&self.state, &mut self.stream) {
             write_pending(stream, &mut self.unsent)?;
-            if self.unsent.len() > MAX_UNSENT {
+            if self.unsent.len() > MAX_UNSENT_BYTES {
                 return Err("the server has stopped reading".into());
             }
         }

@@ -1,5 +1,5 @@
-//! The one loop. It owns every descriptor, deadline and signal, and knows nothing of what the bytes
-//! mean. It has no tick: with a quiet server and no keys, it sleeps for good.
+//! The client's event loop. It owns every descriptor, deadline and signal, and knows nothing of what
+//! the bytes mean. It has no tick: it sleeps for as long as the server and the keys are quiet.
 
 mod children;
 mod connection;
@@ -44,7 +44,7 @@ const SOCKET: Token = Token(2);
 const WAKER: Token = Token(3);
 const CHILDREN: Token = Token(4);
 
-/// Reads in one turn, so that a flood from one side cannot starve the other.
+/// Limits the reads from one source, so that a flood from it cannot starve the others.
 const MAX_READS_PER_TURN: usize = 16;
 
 /// What the loop may read and write, besides the terminal and the server.
@@ -55,14 +55,14 @@ pub struct Resources {
     pub recorder: Option<Recorder>,
     /// Played in place of a server.
     pub recording: Option<Recording>,
-    /// Every server is reached through it.
+    /// If set, every server is reached through this relay.
     pub relay: Option<RelayConfig>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Ending {
     Exit,
-    /// The private world's start writes to the plain terminal, so it happens outside the loop.
+    /// Starting the private world prints to the normal screen, so it is done after the loop ends.
     StartPrivateWorld,
 }
 
@@ -76,7 +76,7 @@ struct Loop {
     relay: Option<RelayConfig>,
     /// Transports that are telling their relays that the game is over.
     closing_transports: Vec<JoinHandle<()>>,
-    /// The terminal is the transport's, which has something to ask.
+    /// The terminal is lent to the transport, which is asking for a password or the like.
     is_prompting: bool,
     children: Children,
     recorder: Option<Recorder>,
@@ -136,7 +136,7 @@ pub fn run(app: App, resources: Resources) -> anyhow::Result<Ending> {
     event_loop.app.begin(Instant::now());
     event_loop.take_terminal()?;
     let outcome = event_loop.run();
-    event_loop.step_away();
+    event_loop.release_terminal();
     event_loop.shut_down_storage();
     event_loop.hang_up();
     event_loop.closing_transports.drain(..).for_each(|thread| drop(thread.join()));
@@ -183,7 +183,7 @@ impl Loop {
     }
 
     fn turn(&mut self, now: Instant) -> anyhow::Result<()> {
-        // Acknowledgements come first, so that a held key finds the queue as empty as it really is.
+        // The server is read first, so that its acknowledgements free the command queue for a held key.
         self.read_server(now)?;
         self.read_recording(now)?;
         if let Some(pages) = self.fetch.as_ref().and_then(Worker::poll) {
@@ -221,7 +221,7 @@ impl Loop {
             (Intent::SaveSettings(settings), _) => self.storage.push(Request::Settings(settings)),
             (Intent::LogChat(line), _) => self.storage.push(Request::LogChat(line)),
             (Intent::CachePicture(line), _) => self.storage.push(Request::CachePicture(line)),
-            // One is enough for a terminal that is not keeping up.
+            // One bell is enough for a terminal that is not keeping up.
             (Intent::Bell, _) if self.tty.output.ends_with(modes::BELL) => {}
             (Intent::Bell, _) => self.tty.output.extend(modes::BELL),
             (Intent::Fail(reason), _) => bail!(reason),
@@ -249,7 +249,7 @@ impl Loop {
                     self.ready.socket = true;
                 }
                 SIGTSTP => self.suspend()?,
-                // After a hang-up, which also sends this, there is no terminal to take.
+                // A hang-up also sends SIGCONT, and then there is no terminal to take.
                 SIGCONT if self.ending.is_some() || self.take_terminal().is_ok() => {}
                 _ => (self.ending, self.was_signalled) = (Some(Ending::Exit), true),
             }
@@ -261,7 +261,7 @@ impl Loop {
         if self.children.is_idle() && self.app.programs().is_idle() {
             return;
         }
-        // The player's keys do not wait for this.
+        // The player's commands go out first, so that scripts never delay them.
         self.write_server(now);
         self.app.with_programs(now, |programs, client| {
             self.children.serve(programs, client, self.poll.registry(), &mut self.buffer, now)

@@ -45,7 +45,7 @@ impl Relayed {
             .min()
     }
 
-    pub fn dial(&mut self, registry: &Registry, token: Token, now: Instant) {
+    pub fn start_transport(&mut self, registry: &Registry, token: Token, now: Instant) {
         let (program, arguments) = self.via.command(!self.link.has_connected());
         match Transport::start(program, &arguments, registry, token) {
             Ok(transport) => self.transport = Some(transport),
@@ -55,7 +55,7 @@ impl Relayed {
         }
     }
 
-    /// Gives what the transport has for the player to see, and whether there may be more to read.
+    /// Returns the transport's prompts and stderr text, and whether there may be more to read.
     pub fn read(&mut self, buffer: &mut [u8], now: Instant) -> (String, bool) {
         let Some(transport) = &mut self.transport else { return Default::default() };
         let bytes = transport.read(buffer, now);
@@ -63,34 +63,34 @@ impl Relayed {
         if has_more {
             self.link.handle_bytes(bytes, now);
         }
-        let (remarks, prompt) = (transport.read_remarks(buffer), transport.read_prompt(buffer));
-        let has_more = has_more || !remarks.is_empty() || !prompt.is_empty();
-        if !remarks.is_empty() {
-            self.link.handle_remark(&transport.last_remark());
+        let (stderr, prompt) = (transport.read_stderr(buffer), transport.read_prompt(buffer));
+        let has_more = has_more || !stderr.is_empty() || !prompt.is_empty();
+        if !stderr.is_empty() {
+            self.link.handle_remark(&transport.last_stderr_line());
         }
-        if !has_more && let Some(code) = transport.poll_end(now) {
-            let cause = self.via.explain(code, &transport.last_remark());
+        if !has_more && let Some(code) = transport.poll_exit(now) {
+            let cause = self.via.explain(code, &transport.last_stderr_line());
             self.transport = None;
             self.link.handle_line_lost(&cause, now);
         }
         if !prompt.is_empty() && !self.link.is_greeted() {
             self.link.handle_prompt(&prompt, now);
         }
-        (remarks + &prompt, has_more)
+        (stderr + &prompt, has_more)
     }
 
     pub fn may_prompt(&self) -> bool {
         self.transport.is_some() && !self.link.is_greeted()
     }
 
-    /// A failed try at reconnecting is no reason to leave the game's screen, but a question is.
+    /// While reconnecting, the game's screen stays up unless the transport asks a question.
     pub fn wants_terminal(&self) -> bool {
         self.may_prompt()
             && (!self.link.has_connected()
                 || self.transport.as_ref().is_some_and(Transport::has_prompted))
     }
 
-    /// Keys that are typed at the transport's prompt.
+    /// Passes the player's keys to the transport's prompt. Ctrl-C gives up connecting.
     pub fn answer(&mut self, keys: &[u8], screen: &mut Vec<u8>) {
         match &mut self.transport {
             _ if keys.contains(&CTRL_C) => {
@@ -103,7 +103,7 @@ impl Relayed {
     }
 
     pub fn send(&mut self, request: &Request, app: &mut App, now: Instant) {
-        // The queue has made a directive of any that came through it.
+        // A request from the command queue reaches the relay as a directive, not as a packet.
         if !request.is_queued() {
             self.send_directives(app, now);
             self.link.send(ClientRequest::Packet(request.encode(Secrets::Send)), now);
@@ -134,7 +134,7 @@ impl Relayed {
         }
     }
 
-    pub fn leave(self) -> Option<JoinHandle<()>> {
-        self.transport?.leave(&self.link.farewell()?).ok()
+    pub fn shut_down(self) -> Option<JoinHandle<()>> {
+        self.transport?.shut_down(&self.link.farewell()?).ok()
     }
 }

@@ -1,4 +1,4 @@
-//! The loop's traffic with the server, whichever way that is reached.
+//! The loop's traffic with the server, directly or through a relay.
 
 use std::io;
 use std::time::Instant;
@@ -55,7 +55,7 @@ impl Loop {
         self.app.handle_trouble(None, Instant::now());
         if let Server::Relayed(relayed) = std::mem::take(&mut self.server) {
             self.closing_transports.retain(|thread| !thread.is_finished());
-            self.closing_transports.extend(relayed.leave());
+            self.closing_transports.extend(relayed.shut_down());
         }
     }
 
@@ -132,7 +132,7 @@ impl Loop {
                     }
                     return;
                 }
-                Some(Event::Dial) => relayed.dial(self.poll.registry(), SOCKET, now),
+                Some(Event::Dial) => relayed.start_transport(self.poll.registry(), SOCKET, now),
                 Some(Event::HangUp) => relayed.transport = None,
                 Some(Event::Packet(packet)) => self.deliver(&packet, now),
                 Some(Event::Screen(screen)) => self
@@ -175,7 +175,7 @@ impl Loop {
         self.record(Recorder::flush);
     }
 
-    /// A recording that fails, as on a full disk, is given up; play goes on.
+    /// A recording that fails, as on a full disk, is stopped, and play goes on.
     fn record(&mut self, write: impl FnOnce(&mut Recorder) -> io::Result<()>) {
         if let Some(Err(error)) = self.recorder.as_mut().map(write) {
             self.recorder = None;

@@ -27,7 +27,7 @@ impl Loop {
         }
     }
 
-    /// While the terminal is still taking one frame no other is drawn, so it never gets a stale one.
+    /// Draws a frame only when the terminal has taken the last one, so frames never queue up.
     pub(super) fn write_terminal(&mut self) -> io::Result<()> {
         self.tty.flush();
         if self.tty.output.is_empty() && !self.is_prompting {
@@ -52,7 +52,7 @@ impl Loop {
     }
 
     /// Stops the character, and gives the terminal back.
-    pub(super) fn step_away(&mut self) {
+    pub(super) fn release_terminal(&mut self) {
         self.app.let_go(Instant::now());
         self.write_server(Instant::now());
         self.give_terminal_back();
@@ -63,7 +63,7 @@ impl Loop {
             return tty::give_back();
         }
 
-        // Answers that are still on their way would land in the shell.
+        // Waits for the terminal's answers to our pings, which would otherwise land in the shell.
         let (mut ping, start) = (Vec::new(), Instant::now());
         self.app.ping(start, &mut ping);
         self.tty.leave_screen(&ping, if self.was_signalled { tty::HASTE } else { RESTORE_TIMEOUT });
@@ -81,7 +81,7 @@ impl Loop {
     /// Stops the whole job, as a plain Ctrl-Z would. SIGTSTP is caught here, and SIGSTOP would also
     /// stop a job that no shell can wake, as under `ssh -t`; the kernel drops SIGTTIN for such a job.
     pub(super) fn suspend(&mut self) -> io::Result<()> {
-        self.step_away();
+        self.release_terminal();
         rustix::process::kill_current_process_group(rustix::process::Signal::TTIN)?;
         self.handle_signals()?;
         if self.ending.is_some() || tty::is_taken() { Ok(()) } else { self.take_terminal() }
@@ -102,13 +102,13 @@ impl Loop {
         Ok(())
     }
 
-    /// Takes the terminal back from a transport that is done with it.
+    /// Takes the terminal back once the transport can no longer prompt.
     pub(super) fn check_prompt(&mut self) -> anyhow::Result<()> {
         if self.is_prompting {
             self.serve_link(Instant::now());
             if !self.server.relayed().is_some_and(|relayed| relayed.may_prompt()) {
                 self.tty.flush();
-                // The next turn carries out what a failure has led to.
+                // Forces another turn, to carry out the intents that a failed connection has caused.
                 (self.is_prompting, self.ready.socket) = (false, true);
                 self.take_terminal()?;
             }

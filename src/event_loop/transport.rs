@@ -1,7 +1,7 @@
 //! The process that carries the link, such as ssh.
 //!
-//! It gets a terminal of its own. Whatever it writes there is a question for the player, and
-//! it can neither scribble on the game's screen nor steal its keys.
+//! The process gets a pseudo-terminal of its own, so it cannot write on the game's screen or read
+//! the game's keys. Whatever it writes to that terminal is shown to the player as a prompt.
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
@@ -20,11 +20,11 @@ use super::nonblocking::write_pending;
 use super::pipes;
 use crate::text::{PASSWORD_VARIABLE, Text, clean_except};
 
-/// After its output has ended, for the exit code that says why.
-const WAIT_FOR_EXIT: Duration = Duration::from_secs(1);
+/// How long to wait for the process's exit code after its output has ended.
+const EXIT_TIMEOUT: Duration = Duration::from_secs(1);
 
-const MAX_FAREWELL: Duration = Duration::from_secs(3);
-const MAX_REMEMBERED: usize = 1 << 10;
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(3);
+const MAX_STDERR_BYTES: usize = 1 << 10;
 
 pub struct Transport {
     child: Child,
@@ -34,14 +34,14 @@ pub struct Transport {
     output_ended: Option<Instant>,
     terminal: Terminal,
     has_prompted: bool,
-    /// A terminal too, or ssh would not ask for a security key's touch.
+    /// Stderr must be a terminal too, or ssh would not ask for a security key to be touched.
     errors: Terminal,
-    remarks: Vec<u8>,
+    stderr_tail: Vec<u8>,
 }
 
 struct Terminal {
     master: File,
-    /// With nobody at the other side, the master would report errors.
+    /// Kept open, because reading the master fails while no slave is open.
     _slave: OwnedFd,
 }
 
@@ -63,8 +63,8 @@ impl Terminal {
     }
 }
 
-/// A prompt may quote the other host, so of all control characters only those of a plain line pass.
-fn harmless(bytes: &[u8]) -> String {
+/// A prompt may quote the remote host, so all control characters but line editing are dropped.
+fn sanitize(bytes: &[u8]) -> String {
     clean_except(&String::from_utf8_lossy(bytes), &['\r', '\n', '\x08'])
 }
 
@@ -96,11 +96,11 @@ impl Transport {
             terminal,
             has_prompted: false,
             errors,
-            remarks: Vec::new(),
+            stderr_tail: Vec::new(),
         })
     }
 
-    /// One read of the link. It is empty if nothing has come.
+    /// Reads the link once. The result is empty if nothing has come.
     pub fn read<'b>(&mut self, buffer: &'b mut [u8], now: Instant) -> &'b [u8] {
         match self.output.read(buffer) {
             Ok(length @ 1..) => return &buffer[..length],
@@ -113,30 +113,30 @@ impl Transport {
     pub fn read_prompt(&mut self, buffer: &mut [u8]) -> String {
         let bytes = self.terminal.read(buffer);
         self.has_prompted |= !bytes.is_empty();
-        harmless(bytes)
+        sanitize(bytes)
     }
 
-    pub fn read_remarks(&mut self, buffer: &mut [u8]) -> String {
+    pub fn read_stderr(&mut self, buffer: &mut [u8]) -> String {
         let bytes = self.errors.read(buffer);
-        self.remarks.extend(bytes);
-        self.remarks.drain(..self.remarks.len().saturating_sub(MAX_REMEMBERED));
-        harmless(bytes)
+        self.stderr_tail.extend(bytes);
+        self.stderr_tail.drain(..self.stderr_tail.len().saturating_sub(MAX_STDERR_BYTES));
+        sanitize(bytes)
     }
 
     pub fn has_prompted(&self) -> bool {
         self.has_prompted
     }
 
-    pub fn last_remark(&self) -> Text {
-        Text::lines(&self.remarks).pop().unwrap_or_default()
+    pub fn last_stderr_line(&self) -> Text {
+        Text::lines(&self.stderr_tail).pop().unwrap_or_default()
     }
 
-    /// Keys that a full terminal has no room for are lost, as on a real one.
+    /// Types at the prompt. Keys that the pseudo-terminal has no room for are lost.
     pub fn answer(&mut self, keys: &[u8]) {
         let _lost = self.terminal.master.write(keys);
     }
 
-    /// A transport that has stopped reading is found out by its output's end, or by the silence.
+    /// Errors are ignored: a dead transport is noticed when its output ends or falls silent.
     pub fn write(&mut self, bytes: &[u8]) {
         self.unsent.extend(bytes);
         if let Some(input) = &mut self.input {
@@ -145,20 +145,20 @@ impl Transport {
     }
 
     pub fn poll_timeout(&self) -> Option<Instant> {
-        self.output_ended.map(|ended| ended + WAIT_FOR_EXIT)
+        self.output_ended.map(|ended| ended + EXIT_TIMEOUT)
     }
 
-    /// Once it has ended, its exit code if it has one.
-    pub fn poll_end(&mut self, now: Instant) -> Option<Option<i32>> {
+    /// `Some` once the process has ended, with its exit code if that is known.
+    pub fn poll_exit(&mut self, now: Instant) -> Option<Option<i32>> {
         let deadline = self.poll_timeout()?;
         let status = self.child.try_wait().ok().flatten();
         status.map(|status| status.code()).or((deadline <= now).then_some(None))
     }
 
-    /// Gives it a little time to deliver `last_bytes`, on a thread, so that the keys go on working.
-    pub fn leave(mut self, last_bytes: &[u8]) -> io::Result<JoinHandle<()>> {
+    /// Gives the process time to deliver `last_bytes`, on a thread, so that the loop does not wait.
+    pub fn shut_down(mut self, last_bytes: &[u8]) -> io::Result<JoinHandle<()>> {
         self.write(last_bytes);
-        let deadline = Instant::now() + MAX_FAREWELL;
+        let deadline = Instant::now() + SHUTDOWN_TIMEOUT;
         std::thread::Builder::new().spawn(move || {
             while self.output_ended.is_none() && Instant::now() < deadline {
                 self.write(&[]);
@@ -173,7 +173,7 @@ impl Transport {
 
 impl Drop for Transport {
     fn drop(&mut self) {
-        // Once it is reaped its id may be a stranger's, and the kernel has hung up on its group.
+        // A child that has exited is not signalled, because its id may have been reused.
         if matches!(self.child.try_wait(), Ok(None)) {
             let _already_gone = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
             let _reaped = self.child.wait();
@@ -187,6 +187,6 @@ mod tests {
 
     #[test]
     fn prompt_keeps_its_lines_and_loses_its_escape_codes() {
-        assert_eq!(harmless(b"a\x1b]0;t\x07\r\nyes\x08 \x08: "), "a]0;t\r\nyes\x08 \x08: ");
+        assert_eq!(sanitize(b"a\x1b]0;t\x07\r\nyes\x08 \x08: "), "a]0;t\r\nyes\x08 \x08: ");
     }
 }

@@ -1,4 +1,4 @@
-//! What is kept on either side of the link: a save space, the entries that roam in it, and the cache
+//! What is kept on either side of the link: a save space, the entries that are synced through it, and the cache
 //! of blocks. Each step is one of these in its stored form.
 
 use super::checks::assert_harmless;

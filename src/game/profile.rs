@@ -64,9 +64,11 @@ pub struct Base {
     /// A hash of each entry's value, by its name.
     pub agreed: BTreeMap<String, String>,
     /// The requests that are not known to have been applied, each with its receipt.
-    pub offers: Vec<(u32, Pending)>,
+    #[serde(rename = "offers")]
+    pub pending_exports: Vec<(u32, Pending)>,
     /// The bindings that are not known to have been written to the keymap file.
-    pub taking: Pending,
+    #[serde(rename = "taking")]
+    pub pending_imports: Pending,
 }
 
 impl Base {
@@ -76,7 +78,7 @@ impl Base {
     /// Makes the relay's bindings count as new, and not as deleted on this machine.
     pub fn forget_bindings(&mut self) {
         self.agreed.retain(|name, _| !name.starts_with(Self::BINDING));
-        for (_, exports) in &mut self.offers {
+        for (_, exports) in &mut self.pending_exports {
             exports.retain(|name, _| !name.starts_with(Self::BINDING));
         }
     }

@@ -1,4 +1,4 @@
-//! The static data of one server that a client has, so that a relay need only name it.
+//! The client's cache of one server's static data. The relay sends only the index of a cached block.
 
 use super::wire::{Block, Hash, hash};
 
@@ -8,12 +8,12 @@ pub const MAX_BYTES: usize = 8 << 20;
 #[derive(Default)]
 pub struct Blocks {
     cached: Vec<Vec<u8>>,
-    /// Those that this game has used, which are the ones to keep. `None` once they are saved.
+    /// The blocks that this game has used, which make up the next cache. `None` once saved.
     used: Option<Vec<Vec<u8>>>,
 }
 
 impl Blocks {
-    /// Blocks go by the hash of their content, so a damaged file costs only a download.
+    /// Blocks are identified by the hash of their content, so a damaged file costs only a download.
     pub fn parse(file: &[u8]) -> Self {
         let cached: Vec<&[u8]> = postcard::from_bytes(file).unwrap_or_default();
         Self {
@@ -26,11 +26,11 @@ impl Blocks {
         self.cached.iter().map(|block| hash(block)).collect()
     }
 
-    /// `None` for a block that was never offered.
+    /// Gives the block's content, or `None` if the relay names an index that is not in the cache.
     pub fn resolve(&mut self, block: Block) -> Option<Vec<u8>> {
         let content = match block {
             Block::Whole(content) => content,
-            Block::Cached(place) => self.cached.get(usize::from(place))?.clone(),
+            Block::Cached(index) => self.cached.get(usize::from(index))?.clone(),
         };
         if let Some(used) = &mut self.used
             && used.len() < MAX_BLOCKS
@@ -41,7 +41,7 @@ impl Blocks {
         Some(content)
     }
 
-    /// For when loading is done. Gives the new file once, if it differs from the old.
+    /// Call when loading is done. Gives the new cache file once, if it differs from the old one.
     pub fn finish(&mut self) -> Option<Vec<u8>> {
         postcard::to_stdvec(&self.used.take().filter(|used| *used != self.cached)?).ok()
     }

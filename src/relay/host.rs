@@ -64,7 +64,7 @@ impl Spaces {
         Self { folder, server: server.into(), opened: HashSet::new() }
     }
 
-    /// Only for a character whose login the server has accepted. It writes nothing.
+    /// Reads the space, and allows changes to it. The server must have accepted the character.
     pub fn open(&mut self, character: &str) -> Answer {
         let reply = match read(&self.path(character)) {
             Ok(space) => {
@@ -92,16 +92,16 @@ impl Spaces {
         if old.revision() != request.revision {
             return Ok(Reply::Stale(old.contents()));
         }
-        let (new, findings) = old.after(&request.operations)?;
+        let (new, results) = old.after(&request.operations)?;
         if new != old {
             let body = postcard::to_stdvec(&new.contents())?;
             let file = [MAGIC, VERSION, &hash(&body), &body].concat();
             atomic::replace(&path, &file).context(WriteError(path))?;
         }
-        Ok(Reply::Done(new.revision(), findings))
+        Ok(Reply::Done(new.revision(), results))
     }
 
-    /// Named by a hash, so that no name is too long, leads elsewhere or differs only in letter case.
+    /// Named by a hash, so that long names, slashes and letter case cannot confuse the file system.
     fn path(&self, character: &str) -> PathBuf {
         let digest = Sha256::digest(format!("{}\0{character}", self.server));
         self.folder.join(hex::encode(&digest[..16])).with_extension("space")

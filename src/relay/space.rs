@@ -15,25 +15,25 @@ const MAX_HEADER_LEN: usize = 255;
 /// Limits the character's name in an answer. It is far more than any server allows.
 const MAX_NAME_LEN: usize = 255;
 /// Operations other than [`Operation::Set`] in one request. Each may touch every row.
-pub const MAX_SWEEPS: usize = 64;
+pub const MAX_BULK_OPERATIONS: usize = 64;
 
 const NEW_HEADER: &str = "empty";
 const ZERO: Row = [0; ROW];
 
 pub type Row = [u8; ROW];
 
-/// Applied whole or not at all, and always answered.
+/// A change to a space. The relay applies it whole or not at all, and always answers.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Request {
     pub character: String,
-    /// Of the contents that it was made for.
+    /// The revision of the contents for which the operations were made.
     pub revision: Hash,
     pub operations: Vec<Operation>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Operation {
-    /// Sets the size, and the header if one is given. Both are held to their limits.
+    /// Sets the size, and the header if one is given. Both are clamped to their limits.
     Shape {
         header: Option<String>,
         size: u16,
@@ -45,7 +45,7 @@ pub enum Operation {
         to: u16,
         count: u16,
     },
-    /// For the first row of a range that begins with these bytes.
+    /// Finds the first row of a range that begins with these bytes.
     Search {
         from: u16,
         count: u16,
@@ -68,10 +68,10 @@ impl Answer {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Reply {
     Opened(Contents),
-    /// It cannot be opened, for this reason.
+    /// The space cannot be opened, for this reason.
     Unavailable(String),
-    /// The new revision, and a finding for each `Shape` and `Search`.
-    Done(Hash, Vec<Finding>),
+    /// The new revision, and a result for each `Shape` and `Search`.
+    Done(Hash, Vec<OperationResult>),
     /// The request was made for other contents than these, and is not applied.
     Stale(Contents),
     /// The request is refused or cannot be saved, for this reason.
@@ -79,7 +79,7 @@ pub enum Reply {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Finding {
+pub enum OperationResult {
     Shape { header: String, size: u16 },
     Row(Option<u16>),
 }
@@ -90,19 +90,19 @@ pub struct Contents {
     header: String,
     /// The rows before the last that are not all zero. Each run has the number of its first.
     runs: Vec<(u16, Vec<Row>)>,
-    /// Its number tells the size. `None` is all zero.
+    /// The last row's number, which gives the size, and that row unless it is all zero.
     last: (u16, Option<Row>),
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Refusal {
+pub enum SpaceError {
     #[error("something lies outside the save space")]
     OutOfRange,
     #[error("the request has too many operations")]
     TooMany,
 }
 
-/// It has at least one row, and at most [`MAX_ROWS`].
+/// A space has at least one row, and at most [`MAX_ROWS`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Space {
     header: String,
@@ -116,10 +116,10 @@ impl Default for Space {
 }
 
 impl Space {
-    pub fn from_contents(contents: Contents) -> Result<Self, Refusal> {
+    pub fn from_contents(contents: Contents) -> Result<Self, SpaceError> {
         let Contents { header, runs, last: (last, last_row) } = contents;
         if last >= MAX_ROWS || header.len() > MAX_HEADER_LEN {
-            return Err(Refusal::OutOfRange);
+            return Err(SpaceError::OutOfRange);
         }
         let mut space = Self { header, rows: vec![ZERO; last.into()] };
         for (first, run) in runs {
@@ -155,7 +155,7 @@ impl Space {
         self.header == NEW_HEADER && self.rows.iter().all(|row| *row == ZERO)
     }
 
-    /// A hash, since a count would begin again in a space that has been wiped.
+    /// A hash of the contents. A counter would repeat itself after the space was wiped.
     pub fn revision(&self) -> Hash {
         hash(
             &[&[self.header.len() as u8], self.header.as_bytes(), self.rows.as_flattened()]
@@ -163,20 +163,23 @@ impl Space {
         )
     }
 
-    /// What the operations would make of it.
-    pub fn after(&self, operations: &[Operation]) -> Result<(Self, Vec<Finding>), Refusal> {
+    /// Gives a copy with the operations applied, and their results.
+    pub fn after(
+        &self,
+        operations: &[Operation],
+    ) -> Result<(Self, Vec<OperationResult>), SpaceError> {
         let sets = operations.iter().filter(|it| matches!(it, Operation::Set(..))).count();
-        if sets > MAX_ROWS.into() || operations.len() - sets > MAX_SWEEPS {
-            return Err(Refusal::TooMany);
+        if sets > MAX_ROWS.into() || operations.len() - sets > MAX_BULK_OPERATIONS {
+            return Err(SpaceError::TooMany);
         }
-        let (mut space, mut findings) = (self.clone(), Vec::new());
+        let (mut space, mut results) = (self.clone(), Vec::new());
         for operation in operations {
-            findings.extend(space.apply(operation)?);
+            results.extend(space.apply(operation)?);
         }
-        Ok((space, findings))
+        Ok((space, results))
     }
 
-    fn apply(&mut self, operation: &Operation) -> Result<Option<Finding>, Refusal> {
+    fn apply(&mut self, operation: &Operation) -> Result<Option<OperationResult>, SpaceError> {
         match *operation {
             Operation::Shape { ref header, size } => {
                 if let Some(header) = header {
@@ -184,10 +187,10 @@ impl Space {
                 }
                 let size = size.clamp(1, MAX_ROWS);
                 self.rows.resize(size.into(), ZERO);
-                Ok(Some(Finding::Shape { header: self.header.clone(), size }))
+                Ok(Some(OperationResult::Shape { header: self.header.clone(), size }))
             }
             Operation::Set(number, row) => {
-                *self.rows.get_mut(usize::from(number)).ok_or(Refusal::OutOfRange)? = row;
+                *self.rows.get_mut(usize::from(number)).ok_or(SpaceError::OutOfRange)? = row;
                 Ok(None)
             }
             Operation::Move { from, to, count } => {
@@ -195,18 +198,18 @@ impl Space {
                 self.rows.copy_within(from, to.start);
                 Ok(None)
             }
-            Operation::Search { ref start, .. } if start.len() > ROW => Err(Refusal::OutOfRange),
+            Operation::Search { ref start, .. } if start.len() > ROW => Err(SpaceError::OutOfRange),
             Operation::Search { from, count, ref start } => {
                 let rows = &self.rows[self.range(from, count.into())?];
                 let found = rows.iter().position(|row| row.starts_with(start));
-                Ok(Some(Finding::Row(found.map(|offset| from + offset as u16))))
+                Ok(Some(OperationResult::Row(found.map(|offset| from + offset as u16))))
             }
         }
     }
 
-    fn range(&self, first: u16, count: usize) -> Result<Range<usize>, Refusal> {
+    fn range(&self, first: u16, count: usize) -> Result<Range<usize>, SpaceError> {
         let range = usize::from(first)..usize::from(first) + count;
-        (range.end <= self.rows.len()).then_some(range).ok_or(Refusal::OutOfRange)
+        (range.end <= self.rows.len()).then_some(range).ok_or(SpaceError::OutOfRange)
     }
 }
 
@@ -245,8 +248,8 @@ mod tests {
     fn real_header_and_size_are_given_back() {
         let asked = [shape(&"é".repeat(200), u16::MAX), shape("a", 0)];
         let real = [
-            Finding::Shape { header: "é".repeat(127), size: MAX_ROWS },
-            Finding::Shape { header: "a".into(), size: 1 },
+            OperationResult::Shape { header: "é".repeat(127), size: MAX_ROWS },
+            OperationResult::Shape { header: "a".into(), size: 1 },
         ];
         assert_eq!(filled(&[1]).after(&asked).unwrap().1, real);
     }
@@ -259,8 +262,8 @@ mod tests {
             Operation::Search { from: 1, count: 3, start: vec![2, 2] },
             Operation::Search { from: 0, count: 4, start: vec![4] },
         ];
-        let findings = vec![Finding::Row(Some(2)), Finding::Row(None)];
-        assert_eq!(filled(&[1, 2, 3, 4]).after(&operations), Ok((filled(&[9, 9, 2, 3]), findings)));
+        let results = vec![OperationResult::Row(Some(2)), OperationResult::Row(None)];
+        assert_eq!(filled(&[1, 2, 3, 4]).after(&operations), Ok((filled(&[9, 9, 2, 3]), results)));
     }
 
     #[test]
@@ -281,19 +284,20 @@ mod tests {
             Operation::Search { from: u16::MAX, count: u16::MAX, start: vec![] },
             Operation::Search { from: 0, count: 1, start: vec![0; ROW + 1] },
         ] {
-            assert_eq!(filled(&[1, 2]).after(&[operation]), Err(Refusal::OutOfRange));
+            assert_eq!(filled(&[1, 2]).after(&[operation]), Err(SpaceError::OutOfRange));
         }
-        let many = vec![shape("a", 1); MAX_SWEEPS + 1];
-        assert_eq!(filled(&[1]).after(&many), Err(Refusal::TooMany));
+        let many = vec![shape("a", 1); MAX_BULK_OPERATIONS + 1];
+        assert_eq!(filled(&[1]).after(&many), Err(SpaceError::TooMany));
         for (runs, last) in [(vec![(1, vec![ZERO; 2])], 2), (vec![], MAX_ROWS)] {
             let contents = Contents { header: String::new(), runs, last: (last, None) };
-            assert_eq!(Space::from_contents(contents), Err(Refusal::OutOfRange));
+            assert_eq!(Space::from_contents(contents), Err(SpaceError::OutOfRange));
         }
     }
 
     #[test]
     fn largest_request_and_answer_stay_under_280_kb() {
-        let mut operations = vec![shape(&"h".repeat(MAX_HEADER_LEN), MAX_ROWS); MAX_SWEEPS];
+        let mut operations =
+            vec![shape(&"h".repeat(MAX_HEADER_LEN), MAX_ROWS); MAX_BULK_OPERATIONS];
         operations.extend((0..MAX_ROWS).map(|number| Operation::Set(number, [1; ROW])));
         let (full, _) = Space::default().after(&operations).unwrap();
         assert!(on_the_link(&operations) < 270_000);

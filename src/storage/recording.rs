@@ -17,7 +17,7 @@ use crate::protocol::request::{Request, Secrets};
 
 const VERSION: u32 = 1;
 
-/// Twice the longest packet, and room for the rest.
+/// The longest packet in hex, and room for the line's other fields.
 const MAX_LINE_LEN: u64 = 140_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,7 +36,7 @@ pub struct Entry {
     pub sender: Sender,
     #[serde(rename = "hex", with = "hex")]
     pub packet: Vec<u8>,
-    /// On the first line. Without it, the version is 1.
+    /// Only the first line has the version. If it is absent, the version is 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     version: Option<u32>,
 }
@@ -46,7 +46,7 @@ fn is_gzipped(path: &Path) -> bool {
 }
 
 pub struct Recorder {
-    /// Until the first packet, and whether it is to be gzipped. A file without packets stays empty.
+    /// The file and whether to gzip it, until the first packet. A file without packets stays empty.
     file: Option<(File, bool)>,
     out: BufWriter<Box<dyn Write>>,
     start: Option<Instant>,
@@ -172,7 +172,7 @@ pub struct Player {
 }
 
 impl Player {
-    /// Nobody wants to watch a longer silence.
+    /// Longer pauses in a recording are shortened to this many seconds.
     const MAX_GAP: f64 = 2.0;
 
     pub fn new(mut recording: Recording, now: Instant) -> anyhow::Result<Self> {

@@ -1,5 +1,5 @@
-//! The relay's own loop, in a detached process that holds one game from one connection of its
-//! client to the next.
+//! The event loop of the relay daemon: a detached process that keeps one game open while its client
+//! disconnects and reconnects.
 
 mod proxy;
 
@@ -35,15 +35,15 @@ struct Daemon {
     waker: Arc<Waker>,
     listener: UnixListener,
     client: Option<UnixStream>,
-    /// The frames that may be on their way bound it.
+    /// Bytes for the client. The relay limits its unacknowledged frames, so this stays small.
     unsent: Vec<u8>,
     server: Option<Connection>,
     buffer: Vec<u8>,
 }
 
-/// Its stdin is the listening `socket`.
+/// Runs the daemon. Its stdin must be the listener that is bound to `socket`.
 pub fn run(socket: &Path, data: PathBuf) -> anyhow::Result<()> {
-    // Out of reach of whatever ends the login. It fails only when a shell has made us a job.
+    // Detaches from the SSH login. This fails only if a shell has started the daemon as a job.
     let _ = rustix::process::setsid();
     let outcome = Daemon::new(data).and_then(Daemon::run);
     let _already_gone = std::fs::remove_file(socket);
@@ -99,7 +99,7 @@ impl Daemon {
         }
     }
 
-    /// Reads each side once, so that neither can starve the other. Says whether there may be more.
+    /// Reads each side once, so that neither can starve the other. Returns whether there may be more.
     fn turn(&mut self, now: Instant) -> io::Result<bool> {
         while let Ok((client, _)) = self.listener.accept() {
             let interest = Interest::READABLE | Interest::WRITABLE;

@@ -35,10 +35,10 @@ pub fn attach(folder: &Path) -> anyhow::Result<()> {
     let daemon = find_daemon(folder, game)
         .with_context(|| format!("the relay cannot work in {}", folder.display()))?;
 
-    let upward = daemon.try_clone()?;
+    let to_daemon = daemon.try_clone()?;
     std::thread::Builder::new().spawn(move || {
-        copy(input, &upward);
-        let _already_closed = upward.shutdown(Shutdown::Write);
+        copy(input, &to_daemon);
+        let _already_closed = to_daemon.shutdown(Shutdown::Write);
     })?;
     copy(&daemon, output);
     Ok(())
@@ -53,18 +53,18 @@ fn copy(mut from: impl Read, mut to: impl Write) {
 }
 
 fn find_daemon(folder: &Path, game: GameId) -> io::Result<UnixStream> {
-    // Machines may share a home, but not a socket.
+    // Each machine has its own folder, because machines can share a home but not a socket.
     let folder =
         folder.join(rustix::system::uname().nodename().to_string_lossy().replace('/', "_"));
     private::make_folder(&folder)?;
-    // This is what keeps other users out.
+    // The folder's mode is all that keeps other users from the sockets.
     fs::set_permissions(&folder, Permissions::from_mode(0o700))?;
     // A socket's path may have only about a hundred bytes.
     std::env::set_current_dir(&folder)?;
 
-    // A socket that is bound but not yet listening must not be swept.
+    // A socket that is bound but not yet listening must not be taken for a stale one.
     let _lock = atomic::lock(Path::new("lock"), LOCK_TIMEOUT)?;
-    sweep()?;
+    remove_stale_sockets()?;
     let name = game.to_string();
     match UnixListener::bind(&name) {
         Err(error) if error.kind() == ErrorKind::AddrInUse => {}
@@ -80,9 +80,9 @@ fn find_daemon(folder: &Path, game: GameId) -> io::Result<UnixStream> {
     UnixStream::connect(name)
 }
 
-/// Removes the sockets of daemons that were killed. One that lives answers a probe of the wrong type
-/// with another error, and is not disturbed by it.
-fn sweep() -> io::Result<()> {
+/// Removes the sockets of daemons that were killed. The probe is a datagram socket, which a live
+/// daemon's stream socket rejects with a different error and without seeing a connection.
+fn remove_stale_sockets() -> io::Result<()> {
     for path in fs::read_dir(".")?
         .flatten()
         .map(|entry| entry.path())

@@ -31,9 +31,9 @@ const MAX_SPACE_REQUESTS: usize = 8;
 
 /// The files of the relay's machine.
 pub trait Host {
-    /// Called once, and first. Gives that server's atlas, if there is one.
+    /// Called once, before any other method. Gives the server's atlas, if the host has one.
     fn choose(&mut self, server: &Address) -> Option<Vec<u8>>;
-    /// Only reads. It is answered at once, so that the client has the space before its Lua starts.
+    /// Reads a save space at once, so that the client has it before the character's Lua starts.
     fn open_space(&mut self, character: &str) -> Answer;
 }
 

@@ -1,7 +1,7 @@
-//! Which bindings and quick slots may roam: only those that cannot lead to a program.
+//! Which bindings and quick slots may be synced: only those that cannot start a program.
 //!
-//! Whoever can write on the relay's host chooses what is imported, so this is an allowlist. It lacks
-//! all that types, chooses or accepts, and `slot`, since this machine's slot may name a program.
+//! Whoever can write on the relay's host chooses what is imported, so this is an allowlist. It leaves
+//! out every action that types, chooses or accepts, and also `slot`, which may hold a program.
 
 use crate::action::{Action, Panel, Tuning};
 use crate::keymap::document::portable::Part;
@@ -13,7 +13,7 @@ const UNFINISHED: [&str; 6] = ["move", "run", "fire", "count", "item", "lua"];
 pub fn binding(parts: &[Part]) -> bool {
     !parts.is_empty()
         && parts.iter().enumerate().all(|(index, part)| {
-            // What follows the command line or the palette would be fed to it.
+            // A step after one that opens the command line or the palette would act inside it.
             let is_last = index + 1 == parts.len();
             is_clean(part.text())
                 && part.step().is_some_and(|step| match step {
@@ -33,7 +33,7 @@ pub fn line(text: &str) -> bool {
         })
 }
 
-/// Cleaning would make `script` of a word that hides a direction mark, and a macro would record that.
+/// Refuses invisible characters: dropping them, as a macro does, could turn a word into `script`.
 fn is_clean(text: &str) -> bool {
     Text::clean(text).as_str() == text
 }
@@ -45,7 +45,7 @@ fn is_harmless(action: &Action) -> bool {
         Show(_) | Explain(_) | ClearMessages | Redraw | ToggleMouse | ToggleGauge => true,
         Tune(Tuning::Window(_) | Tuning::FoodBell) | Exit | Disconnect => true,
         Open(panel) => *panel != Panel::Palette,
-        // Its sandbox refuses whatever reaches outside.
+        // Lua's sandbox refuses whatever reaches outside.
         Lua(_) => true,
         _ => false,
     }
@@ -56,36 +56,36 @@ mod tests {
     use super::*;
     use crate::action::actions;
 
-    fn may_roam(lines: &[&str]) -> bool {
+    fn may_sync(lines: &[&str]) -> bool {
         binding(&lines.iter().map(|&line| Part::Command(line.into())).collect::<Vec<_>>())
     }
 
     #[test]
-    fn no_action_that_reaches_outside_may_roam() {
+    fn no_action_that_reaches_outside_may_sync() {
         for text in actions().flat_map(|spec| [spec.name.into(), format!("{} x", spec.name)]) {
             if let Ok(action) = Action::parse(&text)
                 && (action.reaches_outside() || matches!(action, Action::Program(_)))
             {
-                assert!(!line(&text) && !may_roam(&[&text]), "{text}");
+                assert!(!line(&text) && !may_sync(&[&text]), "{text}");
                 assert!(!binding(&[Part::Edit(text.clone())]), "{text}");
             }
         }
     }
 
     #[test]
-    fn indirect_ways_to_a_program_may_not_roam() {
-        assert!(!may_roam(&["command scr", "complete", "accept"]));
-        assert!(!may_roam(&["palette", "move south"]));
-        assert!(!may_roam(&["command command script x"]));
-        assert!(!may_roam(&["slot 1"]));
-        assert!(!may_roam(&["scr\u{200e}ipt x"]) && !line("scr\u{200e}ipt x "));
+    fn indirect_ways_to_a_program_may_not_sync() {
+        assert!(!may_sync(&["command scr", "complete", "accept"]));
+        assert!(!may_sync(&["palette", "move south"]));
+        assert!(!may_sync(&["command command script x"]));
+        assert!(!may_sync(&["slot 1"]));
+        assert!(!may_sync(&["scr\u{200e}ipt x"]) && !line("scr\u{200e}ipt x "));
         assert!(!line("script ") && !line("who; SCRIPT x") && !line("who\nscript x"));
     }
 
     #[test]
-    fn ordinary_play_may_roam() {
-        assert!(may_roam(&["cast small fireball", "fire north", "lua heal", "command say "]));
-        assert!(may_roam(&["command"]) && may_roam(&["palette"]));
+    fn ordinary_play_may_sync() {
+        assert!(may_sync(&["cast small fireball", "fire north", "lua heal", "command say "]));
+        assert!(may_sync(&["command"]) && may_sync(&["palette"]));
         assert!(line("item apply waybread") && line("cast create food ") && line("move "));
     }
 }

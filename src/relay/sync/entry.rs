@@ -14,8 +14,8 @@ const SLOT: char = 's';
 const STORED: char = 'v';
 const BINDING: char = Base::BINDING;
 
-/// As in Lua's `store`. A value nested much deeper could be written to the profile, but not read.
-const DEEPEST: usize = 32;
+/// The same limit as in Lua's `store`. A much deeper value would make the profile unreadable.
+const MAX_DEPTH: usize = 32;
 
 /// A change to make on this machine.
 pub enum Import {
@@ -24,17 +24,17 @@ pub enum Import {
     Binding(String, Option<Portable>),
 }
 
-/// What this machine has.
+/// This machine's entries.
 #[derive(Default, PartialEq, Eq)]
 pub struct Local {
     pub entries: Entries,
-    /// The names of what may not roam. Nothing is imported over it either.
-    held: BTreeSet<String>,
+    /// The names of entries that may not be synced. They are neither sent nor replaced.
+    local_only: BTreeSet<String>,
     knows_bindings: bool,
 }
 
 impl Local {
-    /// `bindings` is `None` if they cannot be read, which must not pass for their deletion.
+    /// `bindings` is `None` if they cannot be read, so that they do not count as deleted.
     pub fn new(slots: &Slots, store: &Store, bindings: Option<&Bindings>) -> Self {
         let mut local = Self { knows_bindings: bindings.is_some(), ..Self::default() };
         for (slot, line) in slots.iter().enumerate().filter(|(_, line)| !line.is_empty()) {
@@ -44,9 +44,11 @@ impl Local {
             local.add(format!("{STORED}{key}"), serde_json::to_vec(value).ok());
         }
         for (keys, binding) in bindings.into_iter().flatten() {
-            let roams = binding.as_ref().filter(|binding| may_roam(binding));
-            local
-                .add(format!("{BINDING}{keys}"), roams.and_then(|it| postcard::to_stdvec(it).ok()));
+            let synced = binding.as_ref().filter(|binding| may_sync(binding));
+            local.add(
+                format!("{BINDING}{keys}"),
+                synced.and_then(|it| postcard::to_stdvec(it).ok()),
+            );
         }
         local
     }
@@ -54,20 +56,20 @@ impl Local {
     fn add(&mut self, name: String, value: Option<Vec<u8>>) {
         match value {
             Some(value) => drop(self.entries.insert(name, value)),
-            None => drop(self.held.insert(name)),
+            None => drop(self.local_only.insert(name)),
         }
     }
 
-    /// Whether this machine has a say about the entry of this name.
+    /// Whether the entry of this name takes part in the merge.
     pub fn merges(&self, name: &str) -> bool {
         let is_known =
             name.starts_with([SLOT, STORED]) || self.knows_bindings && name.starts_with(BINDING);
-        is_known && !self.held.contains(name)
+        is_known && !self.local_only.contains(name)
     }
 }
 
 impl Import {
-    /// With no value, a deletion. Gives `None` for what is malformed or may not roam.
+    /// No `value` means a deletion. Gives `None` if the entry is malformed or may not be synced.
     pub fn of(name: &str, value: Option<&[u8]>) -> Option<Self> {
         match split(name)? {
             (SLOT, digit) => {
@@ -76,18 +78,21 @@ impl Import {
             }
             (STORED, key) => {
                 let value = value.map(serde_json::from_slice).transpose().ok()?;
-                value.iter().all(|it| depth(it) <= DEEPEST).then(|| Self::Stored(key.into(), value))
+                value
+                    .iter()
+                    .all(|it| depth(it) <= MAX_DEPTH)
+                    .then(|| Self::Stored(key.into(), value))
             }
             (BINDING, keys) if is_canonical(keys) => {
                 let binding = value.map(postcard::from_bytes).transpose().ok()?;
-                binding.iter().all(may_roam).then(|| Self::Binding(keys.into(), binding))
+                binding.iter().all(may_sync).then(|| Self::Binding(keys.into(), binding))
             }
             _ => None,
         }
     }
 }
 
-/// For a notice.
+/// Names an entry in words for the player.
 pub fn describe(name: &str) -> String {
     let shown = |text: &str| Text::clean(text).chars().take(40).collect::<String>();
     match split(name) {
@@ -107,7 +112,7 @@ fn slot(digit: &str) -> Option<usize> {
     (0..SLOTS).find(|slot| slot.to_string() == digit)
 }
 
-fn may_roam(binding: &Portable) -> bool {
+fn may_sync(binding: &Portable) -> bool {
     binding.as_deref().is_none_or(allowed::binding)
 }
 

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::iter::repeat_with;
 
 use super::Entries;
-use crate::relay::space::{MAX_ROWS, MAX_SWEEPS, Operation, ROW, Row, Space};
+use crate::relay::space::{MAX_BULK_OPERATIONS, MAX_ROWS, Operation, ROW, Row, Space};
 
-/// The id follows.
+/// The start of a space's header. The space's id follows it.
 const HEADER: &str = "glyphfire 1 ";
 const ID_LENGTH: usize = 10;
 
@@ -41,7 +41,7 @@ impl Remote {
         &self.space
     }
 
-    /// The operations that make it hold `entries`, and what it then is. `None` if they do not fit.
+    /// The operations that make the space hold `entries`, and the result. `None` if they do not fit.
     pub fn changed_to(&self, entries: Entries) -> Option<(Vec<Operation>, Self)> {
         let (rows, places) = lay_out(&entries)?;
         let (size, old_size) = (rows.len(), self.space.rows().len());
@@ -65,7 +65,7 @@ impl Remote {
 /// The first row and the number of rows of each entry.
 type Places<'a> = BTreeMap<&'a str, (u16, u16)>;
 
-/// Each entry begins a row, so that one that grows only displaces the others.
+/// Each entry starts a new row, so when one grows the others can be moved instead of resent.
 fn lay_out(entries: &Entries) -> Option<(Vec<Row>, Places<'_>)> {
     let (mut rows, mut places) = (Vec::new(), Places::new());
     for entry in entries {
@@ -81,7 +81,7 @@ fn lay_out(entries: &Entries) -> Option<(Vec<Row>, Places<'_>)> {
     Some((rows, places))
 }
 
-/// In an order in which none writes over what another has yet to move.
+/// The moves from `old` to `new`, ordered so that none overwrites rows that are yet to be moved.
 fn moves(old: &Places, new: &Places) -> Vec<Operation> {
     let mut runs: Vec<(u16, u16, u16)> = Vec::new();
     for (name, &(to, new_count)) in new {
@@ -92,8 +92,8 @@ fn moves(old: &Places, new: &Places) -> Vec<Operation> {
             _ => runs.push((from, to, count)),
         }
     }
-    // One operation is left for the shape. What is not moved is set.
-    runs.truncate(MAX_SWEEPS - 1);
+    // One operation is reserved for `Shape`. Rows that get no move are sent with `Set`.
+    runs.truncate(MAX_BULK_OPERATIONS - 1);
     let (up, down): (Vec<_>, Vec<_>) = runs.into_iter().partition(|(from, to, _)| to < from);
     let ordered = up.into_iter().chain(down.into_iter().rev());
     ordered.map(|(from, to, count)| Operation::Move { from, to, count }).collect()

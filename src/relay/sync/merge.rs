@@ -1,6 +1,6 @@
-//! Merges this machine's entries with the relay's, against the base that both last had.
+//! Merges this machine's entries with the relay's, against the base: what both last agreed on.
 //!
-//! After a kill or a cut, a write may or may not have happened, and a wrong guess would undo a later
+//! After a kill or a lost link, a write may or may not have happened, and a wrong guess would undo a later
 //! change. So the base notes each write beforehand, and each request leaves a receipt in the space.
 
 use std::collections::BTreeSet;
@@ -11,20 +11,20 @@ use super::entry::{Import, Local};
 use crate::game::profile::{Base, Pending};
 use crate::relay::wire::hash;
 
-/// The kind of entry. Its name goes on with the machine's, and with its value it fills one row.
+/// A receipt's name is this character and the machine's name. With its value it fills one row.
 const RECEIPT: char = 'r';
 const MACHINE_LENGTH: usize = 5;
 const MAX_RECEIPTS: usize = 8;
-const MAX_OFFERS: usize = 8;
+const MAX_PENDING_EXPORTS: usize = 8;
 
 #[derive(Default)]
 pub struct Merge {
     pub imports: Vec<(String, Import)>,
     /// The names of the entries that the relay is to take from this machine, or to delete.
     pub exports: Vec<String>,
-    /// Those exports that write over another machine's change.
+    /// The exports that overwrite another machine's change.
     pub conflicts: Vec<String>,
-    /// The relay's entries that are malformed or may not roam. They stay there.
+    /// The relay's entries that are malformed or may not be synced. They stay on the relay.
     pub refused: Vec<String>,
 }
 
@@ -42,9 +42,9 @@ impl Base {
         Self { space: space.into(), machine, ..Self::default() }
     }
 
-    /// Takes in what the two sides turn out to agree on, and tells what to do about the rest.
+    /// Records the entries on which both sides agree, and decides which side wins each other one.
     pub fn merge(&mut self, local: &Local, remote: &Entries) -> Merge {
-        self.settle(local, remote);
+        self.resolve_pending(local, remote);
         let names = local.entries.keys().chain(remote.keys()).chain(self.agreed.keys());
         let names: BTreeSet<String> = names.filter(|name| local.merges(name)).cloned().collect();
         let mut merge = Merge::default();
@@ -69,13 +69,18 @@ impl Base {
         merge
     }
 
-    /// For an import that is saved, or will be together with this base.
+    /// Records an import that is on disk, or will be saved in the same write as this base.
     pub fn imported(&mut self, name: &str, remote: &Entries) {
         self.agree(name.into(), fingerprint(remote, name));
     }
 
-    /// Notes the exports as offered, and gives all that the relay is to hold.
-    pub fn offer(&mut self, exports: &[String], local: &Entries, remote: &Entries) -> Entries {
+    /// Records the exports as pending under a new receipt, and gives the relay's new entries.
+    pub fn begin_export(
+        &mut self,
+        exports: &[String],
+        local: &Entries,
+        remote: &Entries,
+    ) -> Entries {
         let mut entries = remote.clone();
         for name in exports {
             entries.remove(name);
@@ -87,23 +92,28 @@ impl Base {
         }
         let receipt = fastrand::u32(..);
         entries.insert(self.receipt_name(), receipt.to_le_bytes().into());
-        // An earlier request may still be on its way, so its offer is kept.
-        self.offers.push((receipt, pending(exports, local)));
-        self.offers.drain(..self.offers.len().saturating_sub(MAX_OFFERS));
+        // An earlier request may still be on its way, so its exports stay pending.
+        self.pending_exports.push((receipt, pending(exports, local)));
+        self.pending_exports
+            .drain(..self.pending_exports.len().saturating_sub(MAX_PENDING_EXPORTS));
         entries
     }
 
-    /// Finds out which of the writes that were noted have happened.
-    fn settle(&mut self, local: &Local, remote: &Entries) {
-        let left = remote.get(&self.receipt_name());
-        let is_applied = |receipt: u32| left.is_some_and(|left| *left == receipt.to_le_bytes());
-        if let Some((_, offer)) = self.offers.iter().find(|offer| is_applied(offer.0)).cloned() {
-            // The others were made for contents that are gone.
-            self.offers.clear();
-            offer.into_iter().for_each(|(name, value)| self.agree(name, value));
+    /// Finds out which pending exports and imports have happened, and records those as agreed.
+    fn resolve_pending(&mut self, local: &Local, remote: &Entries) {
+        let stored = remote.get(&self.receipt_name());
+        let is_applied =
+            |receipt: u32| stored.is_some_and(|stored| *stored == receipt.to_le_bytes());
+        if let Some((_, exports)) =
+            self.pending_exports.iter().find(|exports| is_applied(exports.0)).cloned()
+        {
+            // The other requests were made for an older revision, so they can no longer apply.
+            self.pending_exports.clear();
+            exports.into_iter().for_each(|(name, value)| self.agree(name, value));
         }
-        let taken: Pending = self.taking.extract_if(.., |name, _| local.merges(name)).collect();
-        for (name, value) in taken {
+        let imports: Pending =
+            self.pending_imports.extract_if(.., |name, _| local.merges(name)).collect();
+        for (name, value) in imports {
             if fingerprint(&local.entries, &name) == value {
                 self.agree(name, value);
             }

@@ -1,4 +1,4 @@
-//! What follows a character from one machine to the next, and how two copies of it are merged.
+//! Syncs a character's quick slots, Lua store and bindings between machines, through the relay.
 //!
 //! docs/save-space.md gives the rules and the format.
 
@@ -15,5 +15,5 @@ use std::collections::BTreeMap;
 
 pub use job::{SyncDriver, SyncJob};
 
-/// Values by name. The first character of a name tells its kind, which may be one that we do not know.
+/// Values by name. A name's first character gives its kind. Unknown kinds are kept as they are.
 pub type Entries = BTreeMap<String, Vec<u8>>;

@@ -13,30 +13,30 @@ use crate::relay::sync::layout::Remote;
 use crate::relay::sync::merge::{Merge, pending};
 use crate::storage::KeyFiles;
 use crate::storage::atomic::WriteError;
-use crate::storage::key_files::synced::CharacterFile;
+use crate::storage::key_files::step::CharacterFile;
 use crate::text::Text;
 
 /// After so many stale answers in a row, the next request waits for a change on this machine.
 const MAX_RETRIES: u8 = 3;
-const MAX_NAMED: usize = 5;
+const MAX_NAMES_IN_NOTICE: usize = 5;
 
-/// For the character whose space was opened last. Answers do not name the server, so each
-/// connection needs a new one.
+/// Syncs the character whose space was opened last. Each game needs a new `Syncer`, because the
+/// relay's answers do not name the server.
 #[derive(Default)]
 pub struct Syncer {
     character: String,
     /// `None` if there is no space that can be used.
     remote: Option<Remote>,
-    /// What the request that is under way will make of it.
+    /// What `remote` will be once the relay has applied the request that is under way.
     expected: Option<Remote>,
     retries: u8,
-    /// What was last merged. Nothing is done until this or the space changes.
+    /// The local entries at the last merge. There is no new merge until they or the space change.
     merged: Option<Local>,
     file: CharacterFile,
-    /// Those of `file`, if it could be read. Reading them loads the whole keymap.
+    /// The bindings in `file`, if it loads. Cached, because reading them loads the whole keymap.
     bindings: Option<Bindings>,
     notices: Vec<String>,
-    told: HashSet<String>,
+    shown_notices: HashSet<String>,
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -59,18 +59,18 @@ impl Syncer {
             return;
         }
         match reply {
-            Reply::Opened(contents) => self.take_in(contents),
+            Reply::Opened(contents) => self.set_remote(contents),
             Reply::Unavailable(reason) => {
-                self.tell(format!("Nothing roams, for the relay says: {}.", Text::clean(&reason)))
+                self.notify(format!("Sync is off. The relay says: {}.", Text::clean(&reason)))
             }
             Reply::Done(revision, _) => {
-                // Any other answers a request from before the space was opened again.
+                // Another revision answers an old request, sent before the space was reopened.
                 if let Some(new) = self.expected.take_if(|new| new.space().revision() == revision) {
                     (self.remote, self.merged, self.retries) = (Some(new), None, 0);
                 }
             }
             Reply::Stale(contents) => {
-                self.take_in(contents);
+                self.set_remote(contents);
                 self.retries = self.retries.saturating_add(1);
                 match self.retries > MAX_RETRIES {
                     true => self.fail("another client keeps changing them there"),
@@ -81,20 +81,20 @@ impl Syncer {
         }
     }
 
-    /// Due after an answer, and after any change to the profile or the keymap files, its own included.
+    /// Call after an answer or a change to the profile or keymap, until it gives an empty step.
     pub fn sync(&mut self, owner: &Owner, profile: &Profile, key_files: &KeyFiles) -> SyncStep {
-        let mut synced = SyncStep::default();
+        let mut step = SyncStep::default();
         if owner.character != self.character {
-            return synced;
+            return step;
         }
         if let Some(remote) = self.remote.take_if(|_| self.expected.is_none()) {
-            let local = self.look(owner, profile, key_files);
+            let local = self.read_local(owner, profile, key_files);
             if self.merged.as_ref() != Some(&local) {
-                synced = self.merge(local, &remote, owner, profile, key_files);
+                step = self.merge(local, &remote, owner, profile, key_files);
             }
             self.remote = Some(remote);
         }
-        SyncStep { notices: std::mem::take(&mut self.notices), ..synced }
+        SyncStep { notices: std::mem::take(&mut self.notices), ..step }
     }
 
     /// Forgets the last step, whose changes were not saved and whose request was not sent.
@@ -102,34 +102,34 @@ impl Syncer {
         (self.expected, self.merged) = (None, None);
     }
 
-    fn take_in(&mut self, contents: Contents) {
+    fn set_remote(&mut self, contents: Contents) {
         self.expected = None;
         self.remote = Space::from_contents(contents).ok().and_then(Remote::read);
         if self.remote.is_none() {
-            let notice = "Nothing roams: the relay's save space is in a format that this glyphfire \
+            let notice = "Sync is off: the relay's save space is in a format that this glyphfire \
                           does not know, and is left alone.";
-            self.tell(notice.into());
+            self.notify(notice.into());
         }
     }
 
     fn fail(&mut self, reason: &str) {
         self.expected = None;
-        self.tell(format!("Your changes are kept here, but not on the relay: {reason}."));
+        self.notify(format!("Your changes are kept here, but not on the relay: {reason}."));
     }
 
-    /// Once for each opening of the space.
-    fn tell(&mut self, notice: String) {
-        if self.told.insert(notice.clone()) {
+    /// Shows each notice only once until the space is opened again.
+    fn notify(&mut self, notice: String) {
+        if self.shown_notices.insert(notice.clone()) {
             self.notices.push(notice);
         }
     }
 
-    fn look(&mut self, owner: &Owner, profile: &Profile, key_files: &KeyFiles) -> Local {
+    fn read_local(&mut self, owner: &Owner, profile: &Profile, key_files: &KeyFiles) -> Local {
         let file = key_files.character_file(owner);
         // Mending another layer can make the same file readable.
         if file != self.file || self.bindings.is_none() {
             self.bindings = key_files.character_bindings(owner, &file).unwrap_or_else(|error| {
-                self.tell(format!("Bindings do not roam for now: {error}."));
+                self.notify(format!("Bindings do not sync for now: {error}."));
                 None
             });
             self.file = file;
@@ -150,18 +150,20 @@ impl Syncer {
         profile: &Profile,
         key_files: &KeyFiles,
     ) -> SyncStep {
-        let (mut synced, key) = (SyncStep::default(), owner.profile_key());
+        let (mut step, key) = (SyncStep::default(), owner.profile_key());
         let saved = profile.bases.get(&key).into_iter().flatten().find(|it| it.space == remote.id);
         let saved = saved.cloned().unwrap_or_else(|| Base::new(&remote.id));
         let mut base = saved.clone();
-        // A file is more often lost than meant to take the bindings of every machine with it.
+        // A missing or blank file is likely an accident, which must not delete bindings everywhere.
         if self.file == CharacterFile::Lost {
             base.forget_bindings();
         }
         let Merge { imports, exports, conflicts, refused } = base.merge(&local, &remote.entries);
         if !refused.is_empty() {
             let names = list(&refused);
-            self.tell(format!("Not taken from the relay, as unsafe or not understood: {names}."));
+            self.notify(format!(
+                "Not imported from the relay, as unsafe or not understood: {names}."
+            ));
         }
 
         let (mut changes, mut bindings) = (Vec::new(), Vec::new());
@@ -172,7 +174,7 @@ impl Syncer {
                     Change::Stored { owner: key.clone(), values: vec![(field, value)] }
                 }
                 Import::Binding(keys, binding) => {
-                    base.taking.extend(pending([&name], &remote.entries));
+                    base.pending_imports.extend(pending([&name], &remote.entries));
                     bindings.push((keys, binding));
                     continue;
                 }
@@ -180,40 +182,42 @@ impl Syncer {
             base.imported(&name, &remote.entries);
         }
 
-        // The keymap file cannot be written together with the base, so the base must say first what
-        // is coming. The next call goes on from there.
-        if !bindings.is_empty() && base.taking != saved.taking {
+        // The keymap file and the base cannot be saved in one write. So this step saves the base
+        // with the imports as pending, and the next step writes the keymap file.
+        if !bindings.is_empty() && base.pending_imports != saved.pending_imports {
             self.merged = None;
         } else {
             if let Some(old) = self.bindings.as_ref().filter(|_| !bindings.is_empty()) {
-                match key_files.copy_in(owner, old, bindings) {
+                match key_files.import_bindings(owner, old, bindings) {
                     Ok(()) => {
-                        let taken = std::mem::take(&mut base.taking);
-                        taken.keys().for_each(|name| base.imported(name, &remote.entries));
-                        synced.keys_changed = true;
+                        let imported = std::mem::take(&mut base.pending_imports);
+                        imported.keys().for_each(|name| base.imported(name, &remote.entries));
+                        step.keys_changed = true;
                     }
                     Err(error) if error.is::<WriteError>() => {
-                        synced.write_error = Some(format!("{error:#}"));
-                        return synced;
+                        step.write_error = Some(format!("{error:#}"));
+                        return step;
                     }
-                    Err(error) => self.tell(format!("The relay's bindings are not taken: {error}")),
+                    Err(error) => {
+                        self.notify(format!("The relay's bindings are not step: {error}"))
+                    }
                 }
             }
             if !exports.is_empty() {
-                synced.request = self.request(&mut base, &exports, &local, remote);
+                step.request = self.request(&mut base, &exports, &local, remote);
             }
-            if synced.request.is_some() && !conflicts.is_empty() {
+            if step.request.is_some() && !conflicts.is_empty() {
                 let names = list(&conflicts);
-                self.tell(format!("Also changed elsewhere: {names}. This machine's is kept."));
+                self.notify(format!("Also changed elsewhere: {names}. This machine's is kept."));
             }
             self.merged = Some(local);
         }
 
         if base != saved || !changes.is_empty() {
             changes.push(Change::Merged { owner: key, base });
-            synced.changes.push(Change::Together(changes));
+            step.changes.push(Change::Together(changes));
         }
-        synced
+        step
     }
 
     fn request(
@@ -223,20 +227,20 @@ impl Syncer {
         local: &Local,
         remote: &Remote,
     ) -> Option<Request> {
-        let mut offering = base.clone();
-        let entries = offering.offer(exports, &local.entries, &remote.entries);
+        let mut new_base = base.clone();
+        let entries = new_base.begin_export(exports, &local.entries, &remote.entries);
         let Some((operations, expected)) = remote.changed_to(entries) else {
             self.fail("they do not fit in the save space");
             return None;
         };
-        (*base, self.expected) = (offering, Some(expected));
+        (*base, self.expected) = (new_base, Some(expected));
         let revision = remote.space().revision();
         Some(Request { character: self.character.clone(), revision, operations })
     }
 }
 
 fn list(names: &[String]) -> String {
-    let named: Vec<_> = names.iter().take(MAX_NAMED).map(|name| describe(name)).collect();
+    let named: Vec<_> = names.iter().take(MAX_NAMES_IN_NOTICE).map(|name| describe(name)).collect();
     match names.len() - named.len() {
         0 => named.join(", "),
         more => format!("{} and {more} more", named.join(", ")),

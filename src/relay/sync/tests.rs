@@ -59,7 +59,7 @@ struct Machine {
     syncer: Syncer,
     up: VecDeque<Request>,
     down: VecDeque<Answer>,
-    /// What `sync` gave, until the loop has dealt with it.
+    /// What `sync` gave, until it is saved.
     unsaved: Option<SyncStep>,
     unsent: Option<Request>,
     notices: String,
@@ -227,7 +227,7 @@ fn second_machine_gets_bindings_slots_and_store() {
 }
 
 #[test]
-fn every_form_of_binding_roams_and_the_rest_of_the_file_stays() {
+fn every_form_of_binding_syncs_and_the_rest_of_the_file_stays() {
     let (mut relay, mut desk, mut laptop) = (Relay::new(), Machine::new(), Machine::new());
     desk.write_keys(
         "script = 'eat'\n[play]\nS = false\n'w s' = ['search', { edit = 'say ' }]\nf6.lua = 'heal'",
@@ -264,7 +264,7 @@ fn changes_made_apart_on_both_sides_are_merged() {
 }
 
 #[test]
-fn deletions_roam() {
+fn deletions_sync() {
     let (mut relay, mut desk, mut laptop) = in_step("old");
     laptop.set_each("");
     all_play(&mut relay, &mut laptop, &mut desk);
@@ -481,7 +481,7 @@ fn own_program_neither_leaves_this_machine_nor_is_replaced() {
 }
 
 #[test]
-fn too_much_to_fit_is_kept_here_and_roams_once_it_fits() {
+fn too_much_to_fit_is_kept_here_and_syncs_once_it_fits() {
     let (mut relay, mut desk, mut laptop) = in_step("old");
     let before = relay.space();
     desk.set_each("new");
@@ -579,7 +579,8 @@ fn machines_converge_and_lose_nothing_under_random_edits_and_kills() {
                     let new = if random.u8(..3) == 0 { String::new() } else { format!("v{turn}") };
                     // A binding deleted before its arrival was noted counts as never seen.
                     let mut bases = machine.profile.bases.values().flatten();
-                    let is_doubtful = name == "F5" && bases.any(|base| !base.taking.is_empty());
+                    let is_doubtful =
+                        name == "F5" && bases.any(|base| !base.pending_imports.is_empty());
                     if let Some((_, wanted)) = values.get_mut(&machine.get(name)) {
                         *wanted = (!is_doubtful || !new.is_empty()).then_some(false);
                     }

@@ -12,10 +12,10 @@ use crate::keymap::{self, Keymap, Mode, Own, Scope};
 use crate::protocol::address::Address;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-enum Whose {
+enum FileOwner {
     Everyone,
     Character(Owner),
-    /// Its name tells no server.
+    /// The file's name does not say which server it is for.
     Unknown,
 }
 
@@ -31,7 +31,7 @@ impl KeyFiles {
         paths
     }
 
-    /// Merges them into the layers. Gives the lines of a report.
+    /// Merges the GTK client's files into the layers. Gives the lines of a report.
     pub fn import(&self) -> anyhow::Result<Vec<String>> {
         ensure!(self.config.is_some(), "Guests cannot import keys here.");
         let (files, default) = (self.gtk_files(), keymap::load_default()?);
@@ -42,14 +42,14 @@ impl KeyFiles {
             folders.join(" or ")
         );
         let (mut report, mut global) = (Vec::new(), Vec::new());
-        for (path, whose) in files {
-            let merged = read(&path, &default).and_then(|translation| match &whose {
-                Whose::Everyone => {
+        for (path, file_owner) in files {
+            let merged = read(&path, &default).and_then(|translation| match &file_owner {
+                FileOwner::Everyone => {
                     global = translation.bindings.clone();
                     self.merge(translation, None, &[])
                 }
-                Whose::Character(owner) => self.merge(translation, Some(owner), &global),
-                Whose::Unknown => anyhow::bail!("rename it to SERVER.CHARACTER.keys"),
+                FileOwner::Character(owner) => self.merge(translation, Some(owner), &global),
+                FileOwner::Unknown => anyhow::bail!("rename it to SERVER.CHARACTER.keys"),
             });
             match merged {
                 Ok((outcome, notes)) => {
@@ -66,24 +66,24 @@ impl KeyFiles {
         Ok(report)
     }
 
-    /// `beneath` is what the GTK client's global file gave. Gives the outcome, and notes by line.
+    /// `global` holds the bindings of the GTK client's global file. Gives a summary, and notes by line.
     fn merge(
         &self,
         translation: Translation,
         owner: Option<&Owner>,
-        beneath: &[Translated],
+        global: &[Translated],
     ) -> anyhow::Result<(String, Vec<(usize, String)>)> {
         let Translation { mut bindings, usual, mut notes } = translation;
-        // One character may have gone back to a default that the global file changes.
+        // A default binding is imported too where it overrides the global file.
         let is_changed =
-            |it: &Translated| beneath.iter().any(|its| (its.mode, its.key) == (it.mode, it.key));
+            |it: &Translated| global.iter().any(|its| (its.mode, its.key) == (it.mode, it.key));
         bindings.extend(usual.into_iter().filter(is_changed));
         let scope = if owner.is_some() { Scope::Character } else { Scope::Global };
         let path = self.layer(scope, owner).context("its name gives no character")?;
 
         let keymap = self.load(owner)?;
         let was_imported = |own: &Own| {
-            own.scope < scope && beneath.iter().any(|binding| is_entry_for(own, binding))
+            own.scope < scope && global.iter().any(|binding| is_entry_for(own, binding))
         };
         let mut added = 0;
         self.change(&path, scope, owner, |document| {
@@ -112,19 +112,21 @@ impl KeyFiles {
         Ok((outcome, notes))
     }
 
-    /// The global one first. A file is passed over if a newer folder has its successor.
-    fn gtk_files(&self) -> Vec<(PathBuf, Whose)> {
-        let mut found: Vec<(PathBuf, Whose)> = Vec::new();
+    /// Lists the global file first. A file is skipped if a newer folder has one for the same owner.
+    fn gtk_files(&self) -> Vec<(PathBuf, FileOwner)> {
+        let mut found: Vec<(PathBuf, FileOwner)> = Vec::new();
         for folder in self.gtk_folders.iter().filter(|_| self.config.is_some()) {
             let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path());
             let mut files: Vec<_> = paths
-                .filter_map(|path| Some((whose(path.file_name()?.to_str()?)?, path)))
-                .filter(|(whose, path)| path.is_file() && found.iter().all(|it| it.1 != *whose))
+                .filter_map(|path| Some((file_owner(path.file_name()?.to_str()?)?, path)))
+                .filter(|(file_owner, path)| {
+                    path.is_file() && found.iter().all(|it| it.1 != *file_owner)
+                })
                 .collect();
             files.sort_by(|one, other| one.1.cmp(&other.1));
-            found.extend(files.into_iter().map(|(whose, path)| (path, whose)));
+            found.extend(files.into_iter().map(|(file_owner, path)| (path, file_owner)));
         }
-        found.sort_by_key(|(_, whose)| *whose != Whose::Everyone);
+        found.sort_by_key(|(_, file_owner)| *file_owner != FileOwner::Everyone);
         found
     }
 }
@@ -138,14 +140,14 @@ fn is_entry_for(own: &Own, binding: &Translated) -> bool {
 }
 
 /// Files are named `SERVER.CHARACTER.keys`, and some the other way round.
-fn whose(file_name: &str) -> Option<Whose> {
+fn file_owner(file_name: &str) -> Option<FileOwner> {
     if file_name == "keys" {
-        return Some(Whose::Everyone);
+        return Some(FileOwner::Everyone);
     }
     let stem = file_name.strip_suffix(".keys")?;
     let Some(((first, after), (before, last))) = stem.split_once('.').zip(stem.rsplit_once('.'))
     else {
-        return Some(Whose::Unknown);
+        return Some(FileOwner::Unknown);
     };
     // A character's name has no dot, and most begin with a capital, which few hosts do.
     let is_capitalised = |part: &str| part.starts_with(char::is_uppercase);
@@ -158,8 +160,8 @@ fn whose(file_name: &str) -> Option<Whose> {
         true => (after, first),
         false => (before, last),
     };
-    Some(server.parse::<Address>().map_or(Whose::Unknown, |server| {
-        Whose::Character(Owner { server: server.to_string(), character: character.into() })
+    Some(server.parse::<Address>().map_or(FileOwner::Unknown, |server| {
+        FileOwner::Character(Owner { server: server.to_string(), character: character.into() })
     }))
 }
 
@@ -177,8 +179,11 @@ mod tests {
             ("vera.10.0.0.1:99.keys", "10.0.0.1:99", "vera"),
         ] {
             let owner = Owner { server: server.into(), character: character.into() };
-            assert_eq!(whose(name), Some(Whose::Character(owner)), "{name}");
+            assert_eq!(file_owner(name), Some(FileOwner::Character(owner)), "{name}");
         }
-        assert_eq!([whose("Vera.keys"), whose("client.ini")], [Some(Whose::Unknown), None]);
+        assert_eq!(
+            [file_owner("Vera.keys"), file_owner("client.ini")],
+            [Some(FileOwner::Unknown), None]
+        );
     }
 }

@@ -46,7 +46,7 @@ impl KeyFiles {
         let mut layers: Vec<_> =
             scopes.filter_map(|scope| Some((scope, self.layer(scope, owner)?))).collect();
         if let Some(chosen) = self.chosen_file() {
-            layers.retain(|(_, path)| !is_one_file(path, &chosen));
+            layers.retain(|(_, path)| !is_same_file(path, &chosen));
         }
         // A blank file of NULs is not valid TOML, but must load so that sync can fill it again.
         let character = self.layer(Scope::Character, owner);
@@ -78,7 +78,7 @@ impl KeyFiles {
         edit.file().map(PathBuf::from).or(chosen).or_else(|| self.layer(edit.scope, Some(owner)))
     }
 
-    /// Saves at once, whole or not at all. Gives a sentence that says what was done, and where.
+    /// Saves the edit, and gives a sentence that says what was done and in which file.
     pub fn edit(&self, owner: &Owner, edit: &Edit) -> anyhow::Result<String> {
         ensure!(self.config.is_some(), "Guests cannot change the keys here.");
         let path = self
@@ -90,7 +90,8 @@ impl KeyFiles {
         Ok(edit.report(&path))
     }
 
-    /// Writes only what loads, and leaves a way to the command line for all whom it touches.
+    /// Refuses a change after which any affected keymap would not load, or would have no key for
+    /// the command line.
     fn change(
         &self,
         path: &Path,
@@ -101,7 +102,7 @@ impl KeyFiles {
         atomic::edit(path, |old| {
             const FAULTY: &str = "nothing was saved, because a keymap needs mending first";
             let load = |highest: Scope, text: &str| {
-                let read = |other: &Path| match other == path || is_one_file(other, path) {
+                let read = |other: &Path| match other == path || is_same_file(other, path) {
                     true => Ok(text.to_owned()),
                     false => fs::read_to_string(other),
                 };
@@ -133,12 +134,12 @@ fn is_blank(text: &str) -> bool {
     text.chars().all(|it| it.is_whitespace() || matches!(it, '\0' | '\u{feff}'))
 }
 
-fn is_one_file(one: &Path, other: &Path) -> bool {
+fn is_same_file(one: &Path, other: &Path) -> bool {
     fs::canonicalize(one).is_ok_and(|one| fs::canonicalize(other).is_ok_and(|other| one == other))
 }
 
-/// A server chooses the character's name, so whatever could lead elsewhere is written as `%2F`.
-/// So is what would make a server's file or folder that of `global`, or of another server.
+/// Percent-encodes a server's or character's name, so that it cannot lead out of the folder, or
+/// collide with `global.toml` or with another server's file.
 fn file_name(name: &str) -> Option<String> {
     let mut safe = String::new();
     for (index, character) in name.char_indices() {

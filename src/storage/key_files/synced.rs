@@ -1,4 +1,4 @@
-//! Reads and writes the bindings that roam: those of a character's own layer.
+//! Reads and writes the bindings that are synced: those of a character's own layer.
 
 use std::cmp::Reverse;
 use std::fs;
@@ -13,16 +13,16 @@ use crate::keymap::document::portable::{Bindings, Portable};
 use crate::keymap::document::{BLANK, Document};
 use crate::text::toml_file::TomlFile;
 
-/// Each is looked up among all the others, so a space full of them would freeze the client.
-const MAX_AT_ONCE: usize = 1000;
+/// Importing takes quadratic time, so a space full of bindings would hold up all saving.
+const MAX_IMPORTED_BINDINGS: usize = 1000;
 
 /// The state of a character's keymap file.
 #[derive(Default, PartialEq, Eq)]
 pub enum CharacterFile {
-    /// A kiosk has none.
+    /// A kiosk has no keymap files.
     #[default]
-    Impossible,
-    /// It is missing or blank.
+    Unavailable,
+    /// The file is missing or blank.
     Lost,
     Unreadable(String),
     Text(String),
@@ -31,7 +31,7 @@ pub enum CharacterFile {
 impl KeyFiles {
     pub fn character_file(&self, owner: &Owner) -> CharacterFile {
         let Some(path) = self.layer(Scope::Character, Some(owner)) else {
-            return CharacterFile::Impossible;
+            return CharacterFile::Unavailable;
         };
         match fs::read_to_string(&path) {
             Ok(text) if is_blank(&text) => CharacterFile::Lost,
@@ -43,7 +43,7 @@ impl KeyFiles {
         }
     }
 
-    /// Fails unless the keymap loads, or a misspelt `[play]` would read as having no bindings.
+    /// Fails if the keymap does not load. Otherwise a misspelt `[play]` would read as no bindings.
     pub fn character_bindings(
         &self,
         owner: &Owner,
@@ -51,7 +51,7 @@ impl KeyFiles {
     ) -> anyhow::Result<Option<Bindings>> {
         const FAULTY: &str = "a keymap needs mending";
         let source = match file {
-            CharacterFile::Impossible => return Ok(None),
+            CharacterFile::Unavailable => return Ok(None),
             CharacterFile::Unreadable(reason) => anyhow::bail!("{reason}"),
             CharacterFile::Lost => BLANK,
             CharacterFile::Text(text) => text,
@@ -60,15 +60,18 @@ impl KeyFiles {
         Ok(Some(Document::parse(TomlFile { name: "", source }).context(FAULTY)?.bindings()))
     }
 
-    /// Saves all or none, and only if the file still has the bindings that were merged.
-    pub fn copy_in(
+    /// Saves all the `changes` or none. Fails if the file's bindings are no longer `merged`.
+    pub fn import_bindings(
         &self,
         owner: &Owner,
         merged: &Bindings,
         mut changes: Vec<(String, Option<Portable>)>,
     ) -> anyhow::Result<()> {
-        ensure!(changes.len() <= MAX_AT_ONCE, "there are more than {MAX_AT_ONCE}");
-        // Later entries win: an unbinding clears the way for sequences, and a key hides them.
+        ensure!(
+            changes.len() <= MAX_IMPORTED_BINDINGS,
+            "there are more than {MAX_IMPORTED_BINDINGS}"
+        );
+        // Later entries win, so unbindings are written first, and longer sequences before shorter.
         changes.sort_by_key(|(keys, new)| (matches!(new, Some(Some(_))), Reverse(keys.len())));
         let path = self.layer(Scope::Character, Some(owner)).context("there is no keymap file")?;
         self.change(&path, Scope::Character, Some(owner), |document| {

@@ -10,7 +10,7 @@ use crate::keymap::edit::Edit;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum KeyTask {
     Load,
-    /// Also starts the scripts afresh.
+    /// Loads the keymap, and restarts its Lua scripts.
     Reload,
     Edit(Edit),
     Import,
@@ -18,7 +18,7 @@ pub enum KeyTask {
     Survey,
 }
 
-/// What came of a [`KeyTask`].
+/// The result of a [`KeyTask`].
 pub enum KeyOutcome {
     Loaded { task: KeyTask, report: Vec<String>, keymap: Result<Keymap, String> },
     Failed(String),
