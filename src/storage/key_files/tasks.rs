@@ -10,7 +10,7 @@ use crate::keymap::edit::Edit;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum KeyTask {
     Load,
-    /// Also starts the scripts afresh.
+    /// Loads the keymap, and restarts its Lua scripts.
     Reload,
     Edit(Edit),
     Import,
@@ -18,7 +18,7 @@ pub enum KeyTask {
     Survey,
 }
 
-/// What came of a [`KeyTask`].
+/// The result of a [`KeyTask`].
 pub enum KeyOutcome {
     Loaded { task: KeyTask, report: Vec<String>, keymap: Result<Keymap, String> },
     Failed(String),
@@ -33,6 +33,16 @@ impl KeyFiles {
             (KeyTask::Import, _) => self.import(),
             _ => Ok(Vec::new()),
         };
+        self.outcome(owner, task, report)
+    }
+
+    /// Loads the keymap after a task that has succeeded.
+    pub fn outcome(
+        &self,
+        owner: Option<&Owner>,
+        task: KeyTask,
+        report: anyhow::Result<Vec<String>>,
+    ) -> KeyOutcome {
         match report {
             Ok(report) => {
                 let keymap = self.load(owner).map_err(|error| format!("{error:#}"));

@@ -1,8 +1,8 @@
-//! Fetches the lists of public servers. It blocks, so it is run as an errand.
+//! Fetches the lists of public servers. It blocks, so the event loop runs it on a worker thread.
 
 use std::time::Duration;
 
-const PATIENCE: Duration = Duration::from_secs(8);
+const TIMEOUT: Duration = Duration::from_secs(8);
 const MAX_PAGE_LEN: u64 = 1 << 20;
 
 /// The pages of the mirrors that answered, or else why the first did not.
@@ -12,7 +12,7 @@ pub fn fetch(urls: &[String]) -> Pages {
     #[expect(deprecated, reason = "a public list needs no post-quantum secrecy")]
     let _already_installed = rustls::crypto::ring::default_provider().install_default();
     let agent: ureq::Agent =
-        ureq::Agent::config_builder().timeout_global(Some(PATIENCE)).build().into();
+        ureq::Agent::config_builder().timeout_global(Some(TIMEOUT)).build().into();
     let get = |url: &String| {
         let page = agent
             .get(url)
@@ -20,7 +20,7 @@ pub fn fetch(urls: &[String]) -> Pages {
             .and_then(|mut reply| reply.body_mut().with_config().limit(MAX_PAGE_LEN).read_to_vec());
         page.map_err(|error| format!("{url}: {error}"))
     };
-    // Side by side, so that dead mirrors cost one wait between them.
+    // Mirrors are fetched in parallel, so that dead ones cost only one timeout in all.
     let answers: Vec<_> = std::thread::scope(|scope| {
         let fetches: Vec<_> = urls.iter().map(|url| scope.spawn(|| get(url))).collect();
         fetches.into_iter().filter_map(|fetch| fetch.join().ok()).collect()
