@@ -1,13 +1,18 @@
 //! The one table of what a player can do. Keymaps, the command line and help all read it.
 
+mod count;
+mod line;
 pub mod server_commands;
 
+pub use count::Count;
+pub use line::{parse_line, split_line};
 pub use server_commands::SERVER_COMMANDS;
 use tui_input::InputRequest;
 
-use crate::client::{Latch, MAX_WINDOW};
-use crate::protocol::geometry::Direction;
-use crate::text::Text;
+use crate::client::{Command, Latch, MAX_WINDOW};
+use crate::protocol::geometry::{Direction, Point};
+use crate::protocol::item::Tag;
+use crate::text::{Secret, Text};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Action {
@@ -45,6 +50,19 @@ pub enum Action {
     /// Calls a function of a Lua script, named by the first word.
     Lua(String),
     Program(ProgramAction),
+
+    // These have no name in the table: a list, a cursor or a script makes them.
+    Queue(Command),
+    /// Answers the server's question.
+    Answer(Secret),
+    Travel(Point),
+    /// With a count, where 0 means all.
+    UseItems(Verb, Vec<Tag>, u32),
+    /// Writes this spell on the marked scroll.
+    Inscribe(Tag),
+    /// With the bits that the server's `pickup` command takes.
+    SetPickup(u32),
+    FillSlot(usize, String),
 
     Verb(Verb),
     Filter,
@@ -374,15 +392,11 @@ impl Action {
             _ => Ok(Self::Send(line.into())),
         }
     }
-}
 
-/// The commands of a line as the GTK client divides it: at each `;`, unless it begins with an action
-/// that takes text, which is how `bind a;b` works.
-pub fn split_line(line: &str) -> Vec<&str> {
-    use Action::{Command, Keys, Lua, Program, Raw};
-    match Action::parse(line) {
-        Ok(Keys(_) | Program(_) | Lua(_) | Raw(_) | Command(_)) => vec![line.trim()],
-        _ => line.split(';').map(str::trim).filter(|command| !command.is_empty()).collect(),
+    /// A line that ends in a space still needs its argument, so it is opened for editing.
+    pub fn parse_or_edit(line: &str) -> Self {
+        let whole = Self::parse(line).ok().filter(|_| !line.ends_with(' '));
+        whole.unwrap_or_else(|| Self::Command(line.into()))
     }
 }
 

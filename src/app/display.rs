@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect, Size};
 
+use crate::client::Redraw;
 use crate::terminal::{Encoder, FrameHints, Pacer, Report, modes};
 
 /// How long a half-finished update may hold a frame back. The rest normally comes at once.
@@ -12,7 +13,7 @@ const SETTLE: Duration = Duration::from_millis(30);
 
 /// What the interface wants of the terminal's modes.
 #[derive(Clone, Copy, Default)]
-pub struct Wishes {
+pub struct WantedModes {
     pub typing: bool,
     pub mouse: bool,
 }
@@ -55,8 +56,12 @@ impl Display {
         self.due.get_or_insert(now + SETTLE);
     }
 
-    pub fn want_frame_soon(&mut self, now: Instant) {
-        self.due = Some(self.due.filter(|&due| due > now).unwrap_or(now + SETTLE));
+    pub fn handle_redraw(&mut self, redraw: Redraw, now: Instant) {
+        self.due = match redraw {
+            Redraw::No => self.due,
+            Redraw::Soon => Some(self.due.filter(|&due| due > now).unwrap_or(now + SETTLE)),
+            Redraw::Now => Some(now),
+        };
     }
 
     pub fn poll_timeout(&self) -> Option<Instant> {
@@ -96,23 +101,23 @@ impl Display {
     pub fn draw(
         &mut self,
         now: Instant,
-        wishes: Wishes,
+        wanted: WantedModes,
         out: &mut Vec<u8>,
         paint: impl FnOnce(&mut Buffer) -> FrameHints,
     ) {
         if self.poll_timeout().is_none_or(|due| due > now) {
             return;
         }
-        let (advice, start) = (paint(&mut self.frame), out.len());
-        let is_whole = self.encoder.encode(&self.frame, &advice, self.pacer.budget(), out);
+        let (hints, start) = (paint(&mut self.frame), out.len());
+        let is_whole = self.encoder.encode(&self.frame, &hints, self.pacer.budget(), out);
         self.due = (!is_whole).then_some(now);
 
-        if std::mem::replace(&mut self.reports_mouse, wishes.mouse) != wishes.mouse {
-            out.extend(modes::mouse(wishes.mouse));
+        if std::mem::replace(&mut self.reports_mouse, wanted.mouse) != wanted.mouse {
+            out.extend(modes::mouse(wanted.mouse));
         }
-        if self.kitty_typing == Some(!wishes.typing) {
-            self.kitty_typing = Some(wishes.typing);
-            out.extend(modes::kitty_keyboard(wishes.typing));
+        if self.kitty_typing == Some(!wanted.typing) {
+            self.kitty_typing = Some(wanted.typing);
+            out.extend(modes::kitty_keyboard(wanted.typing));
         }
         if out.len() > start && self.pacer.handle_frame(out.len() - start, now) {
             self.ping(now, out);

@@ -3,66 +3,58 @@
 use std::time::Instant;
 
 use super::App;
-use crate::client::{Directive, Phase};
+use crate::client::{CommandQueue, Phase};
 use crate::game::profile::Owner;
 use crate::game::profile::{Change, Profile};
 use crate::relay::Screen;
 use crate::relay::client::Notice;
 
 impl App {
-    pub fn delegate_commands(&mut self) {
-        self.client.queue.delegate();
-    }
-
-    pub fn poll_directive(&mut self) -> Option<Directive> {
-        self.client.queue.poll_directive()
+    pub fn queue_mut(&mut self) -> &mut CommandQueue {
+        self.game.queue_mut()
     }
 
     /// What a server would have sent to bring the map to `screen`.
     pub fn packets_for(&self, screen: &Screen) -> Vec<Vec<u8>> {
-        screen.packets(&self.client.world.map)
+        screen.packets(&self.game.world().map)
     }
 
     pub fn handle_notice(&mut self, notice: Notice, now: Instant) {
-        let shows = !matches!(notice, Notice::Delayed | Notice::RoundTrip(_));
-        self.with_ui(now, |ui, context| match notice {
-            Notice::Connected => context.client.handle_connected(now),
-            Notice::Dropped(serial) => context.client.queue.handle_dropped(serial),
-            Notice::AtlasProgress { done, total } => {
-                context.client.handle_atlas_progress(done, total)
-            }
-            Notice::Atlas(file) => context.client.handle_atlas(&file),
-            Notice::RoundTrip(time) => context.client.queue.handle_round_trip(time),
-            Notice::Delayed => context.client.handle_delay(now),
-            Notice::OutOfTouch { seconds, cause } => {
-                context.client.handle_delay(now);
-                ui.handle_trouble(
-                    Some(format!("Out of touch for {seconds} s. Reconnecting… {cause}")),
-                    context,
-                );
-            }
-            Notice::InTouch => ui.handle_trouble(None, context),
-            Notice::Trouble(trouble) => {
-                ui.handle_trouble(trouble.map(|it| it.to_string()), context)
-            }
+        self.game.with_client(now, |client| match &notice {
+            Notice::Connected => client.handle_connected(now),
+            Notice::Dropped(serial) => client.queue.handle_dropped(*serial),
+            Notice::AtlasProgress { done, total } => client.handle_atlas_progress(*done, *total),
+            Notice::Atlas(file) => client.handle_atlas(file),
+            Notice::RoundTrip(time) => client.queue.pace.relay_round_trip = *time,
+            Notice::Delayed | Notice::OutOfTouch { .. } => client.handle_delay(now),
+            Notice::InTouch | Notice::Trouble(_) => {}
         });
-        if shows {
-            self.display.want_frame(now);
+        match notice {
+            Notice::Delayed | Notice::RoundTrip(_) => return self.dispatch(now),
+            Notice::OutOfTouch { seconds, cause } => self.game.handle_trouble(Some(format!(
+                "Out of touch for {seconds} s. Reconnecting… {cause}"
+            ))),
+            Notice::InTouch => self.game.handle_trouble(None),
+            Notice::Trouble(trouble) => self.game.handle_trouble(trouble.map(|it| it.to_string())),
+            _ => {}
         }
+        self.screen().into_iter().for_each(|screen| screen.display.want_frame(now));
+        self.dispatch(now);
     }
 
     pub fn has_loaded(&self) -> bool {
-        matches!(self.client.phase(), Phase::LoggedOut | Phase::ChoosingCharacter | Phase::Playing)
+        matches!(
+            self.game.client().phase(),
+            Phase::LoggedOut | Phase::ChoosingCharacter | Phase::Playing
+        )
     }
 
-    /// The character in play, and where its slots and store are.
+    /// The character in play, and the profile that holds its slots and store.
     pub fn character_to_sync(&self) -> Option<(Owner, &Profile)> {
-        (self.client.phase() == Phase::Playing)
-            .then(|| (self.session.owner(&self.client), &self.session.profile))
+        self.game.is_playing().then(|| (self.game.owner(), self.game.profile()))
     }
 
-    pub fn handle_synced(&mut self, change: Change, now: Instant) {
-        self.session.profile.apply(change);
-        self.display.want_frame(now);
+    pub fn handle_synced(&mut self, change: Change) {
+        self.game.handle_saved(change);
     }
 }

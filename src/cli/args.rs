@@ -101,6 +101,10 @@ pub struct Flags {
     #[arg(long, global = true, conflicts_with = "record")]
     pub kiosk: bool,
 
+    /// Play without a terminal: commands on stdin, JSON events on stdout
+    #[arg(long, global = true, conflicts_with = "kiosk")]
+    pub headless: bool,
+
     /// Draw with ASCII only
     #[arg(long, global = true)]
     pub ascii: bool,
@@ -145,7 +149,7 @@ pub enum Command {
     /// Print the manual page; read it with `glyphfire man | man -l -`
     Man,
 
-    /// Be the far end of `--via`, which starts it for you
+    /// Run the relay that `--via` connects to; `--via` starts it for you
     Relay,
 
     /// A released `glyphfire relay` that is upgraded as it runs starts the daemon by the alias.

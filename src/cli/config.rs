@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use crate::action::split_line;
 use crate::client::{DEFAULT_WINDOW, LoginMethod, MAX_WINDOW};
+use crate::game::alerts::AlertSettings;
 use crate::protocol::address::Address;
 use crate::protocol::classic_map::Packing;
 use crate::protocol::request::MAX_COMMAND_LEN;
@@ -13,6 +14,7 @@ use crate::relay::via::Via;
 use crate::storage::Setting;
 use crate::terminal::{ColourDepth, DEFAULT_ESCAPE_TIMEOUT};
 use crate::text::toml_file::{Diagnostic, Editable, TomlFile, Value, setting_name};
+use crate::ui::CameraMode;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Config {
@@ -34,7 +36,7 @@ pub struct Config {
     pub camera: CameraMode,
     pub mouse: bool,
     pub command_window: u8,
-    pub alerts: Alerts,
+    pub alerts: AlertSettings,
     pub chat_log: Option<String>,
     pub server_lists: Vec<String>,
     pub via: Option<Via>,
@@ -42,29 +44,10 @@ pub struct Config {
     pub on_drop: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Alerts {
-    /// In percent of the maximum.
-    pub low_health: u32,
-    pub low_food: u32,
-    pub bell_on_warning: bool,
-    pub bell_on_tell: bool,
-    /// If it is not set, hunger is a warning like any other.
-    pub bell_on_hunger: Option<bool>,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Bandwidth {
     Normal,
     Low,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum CameraMode {
-    #[default]
-    DeadZone,
-    #[value(alias = "centered")]
-    Centred,
 }
 
 const PUBLIC_SERVER_LISTS: [&str; 3] = [
@@ -93,13 +76,7 @@ impl Default for Config {
             camera: CameraMode::DeadZone,
             mouse: false,
             command_window: DEFAULT_WINDOW,
-            alerts: Alerts {
-                low_health: 35,
-                low_food: 100,
-                bell_on_warning: true,
-                bell_on_tell: false,
-                bell_on_hunger: None,
-            },
+            alerts: AlertSettings::default(),
             chat_log: None,
             server_lists: PUBLIC_SERVER_LISTS.map(String::from).into(),
             via: None,

@@ -23,12 +23,12 @@ use settings::Settings;
 use crate::client::{Client, PictureCache};
 use crate::event_loop::{self, Ending, Resources, daemon};
 use crate::faces::{self, Atlas};
+use crate::game::{self, Credentials, Target};
 use crate::protocol::classic_map::Packing;
 use crate::solo::{self, PrivateWorld};
 use crate::storage::Files;
 use crate::storage::recording::{Recording, Sender};
 use crate::text;
-use crate::ui::{Credentials, Session, Target};
 use crate::world::json;
 
 pub fn run(cli: Cli) -> anyhow::Result<()> {
@@ -43,6 +43,10 @@ pub fn run(cli: Cli) -> anyhow::Result<()> {
             ensure!(
                 address.is_some() || !settings.flags.kiosk,
                 "--kiosk needs a server: glyphfire --kiosk HOST[:PORT]"
+            );
+            ensure!(
+                address.is_some() || !settings.flags.headless,
+                "--headless needs a server: glyphfire HOST[:PORT] --headless, or glyphfire solo --headless"
             );
             let credentials = settings.credentials()?;
             match settings.play(
@@ -69,15 +73,12 @@ pub fn run(cli: Cli) -> anyhow::Result<()> {
             print(&replay_to_json(&file, until, packing)?)
         }
         Some(Command::Replay { file, .. }) => {
+            ensure!(!cli.flags.headless, "to replay without a terminal, use --json");
             let settings = Settings::load(cli.flags)?;
             let recording = Some(Recording::open(&file)?);
             let files = Files { keys: settings.key_files.clone(), ..Files::default() };
             let resources = Resources { files, recording, ..Resources::default() };
-            event_loop::run(
-                settings.app(Session::default(), Credentials::default(), true),
-                resources,
-            )
-            .map(drop)
+            event_loop::run(settings.app(game::Options::default(), true), resources).map(drop)
         }
         Some(Command::Keys(KeysCommand::List { address, server })) => {
             let server = address.or(server).or(cli.address).or(cli.server);
@@ -109,7 +110,9 @@ pub fn run(cli: Cli) -> anyhow::Result<()> {
 }
 
 fn play_solo(settings: &Settings, credentials: Credentials) -> anyhow::Result<()> {
-    event_loop::require_terminal()?;
+    if !settings.flags.headless {
+        event_loop::require_terminal()?;
+    }
     let world = PrivateWorld::start(&settings.folders.data)?;
     let target = Target { address: world.address().into(), is_private: true };
     let played = settings.play(Some(target), Credentials { create_missing: true, ..credentials });

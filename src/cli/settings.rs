@@ -3,16 +3,17 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 
 use super::folders::Folders;
 use super::{logging, password};
-use crate::app::{App, Display};
+use crate::app::{App, Display, FrontEnd, Screen};
 use crate::cli::args::Flags;
 use crate::cli::config::{Bandwidth, Config, with_settings};
 use crate::client::{Client, PictureCache};
 use crate::event_loop::{self, Ending, Resources};
 use crate::faces::Atlas;
+use crate::game::{self, Credentials, Game, Target};
 use crate::keymap::Keymap;
 use crate::protocol::classic_map::Packing;
 use crate::relay::{self, config::RelayConfig, via::Via};
@@ -24,7 +25,7 @@ use crate::text::Text;
 use crate::text::toml_file::TomlFile;
 use crate::ui::glyphs::Glyphs;
 use crate::ui::glyphs::theme::{self, Limits, Theme};
-use crate::ui::{Credentials, Options, PlayOptions, Session, Target, Ui};
+use crate::ui::{self, Ui};
 
 pub struct Settings {
     pub folders: Folders,
@@ -126,12 +127,23 @@ impl Settings {
         let either = |flag: &Option<String>, setting: &Option<String>| {
             flag.as_deref().or(setting.as_deref()).map(Text::clean)
         };
-        Ok(Credentials {
+        let credentials = Credentials {
             account: either(&self.flags.account, &self.config.account),
             character: either(&self.flags.character, &self.config.character),
             password: password::find(self.config.password_command.as_deref())?,
             create_missing: false,
-        })
+        };
+        if self.flags.headless {
+            ensure!(
+                credentials.character.is_some(),
+                "--headless needs --character NAME, and --account NAME too where the server has accounts"
+            );
+            ensure!(
+                credentials.password.is_some(),
+                "--headless cannot ask for a password; set GLYPHFIRE_PASSWORD, or password-command in config.toml"
+            );
+        }
+        Ok(credentials)
     }
 
     pub fn glyphs(&self) -> Glyphs {
@@ -191,12 +203,12 @@ impl Settings {
                 .filter(|_| !target.as_ref().is_some_and(|target| target.is_private)),
         };
         event_loop::run(
-            self.app(Session { target, profile, recorded: None }, credentials, false),
+            self.app(game::Options { target, credentials, profile, ..Default::default() }, false),
             resources,
         )
     }
 
-    pub fn app(&self, session: Session, credentials: Credentials, replaying: bool) -> App {
+    pub fn app(&self, options: game::Options, replaying: bool) -> App {
         let config = &self.config;
         let cached = (!self.flags.kiosk)
             .then(|| std::fs::read(self.picture_cache()).ok())
@@ -205,19 +217,24 @@ impl Settings {
         let pictures = PictureCache::parse(&String::from_utf8_lossy(&cached));
         let mut client =
             if replaying { Client::spectator } else { Client::new }(self.atlas.clone(), pictures);
-        let (ascii, frugal) = (self.theme.limits.ascii, self.bandwidth == Bandwidth::Low);
+        let (ascii, low_bandwidth) = (self.theme.limits.ascii, self.bandwidth == Bandwidth::Low);
         client.queue.window = config.command_window;
         client.login_method = self.flags.login.unwrap_or(config.login);
         client.use_packing(self.packing());
-        if frugal {
+        if low_bandwidth {
             client.do_without_pictures();
         }
-        let options = Options {
-            credentials,
-            play: PlayOptions { alerts: config.alerts, camera: config.camera, frugal },
+        let scripts = Scripts::new(Programs::new(self.flags.script.clone()), event_loop::cpu_time);
+        let options = game::Options { alerts: config.alerts, kiosk: self.flags.kiosk, ..options };
+        let game = Game::new(client, scripts, options);
+        if self.flags.headless {
+            return App::new(game, FrontEnd::Headless(Box::default()));
+        }
+        let options = ui::Options {
+            camera: config.camera,
+            low_bandwidth,
             ascii,
             mouse: config.mouse,
-            kiosk: self.flags.kiosk,
             replaying,
         };
         let ui = Ui::new(options, self.keymap.clone(), self.glyphs());
@@ -226,14 +243,7 @@ impl Settings {
         );
         let display =
             Display::new(Encoder::new(self.depth, environment::abilities(variable)), pacer, ascii);
-        let programs = Programs::new(self.flags.script.clone());
-        App::new(
-            client,
-            session,
-            Scripts::new(programs, event_loop::cpu_time),
-            ui,
-            Input::new(config.escape_timeout),
-            display,
-        )
+        let screen = Screen::new(ui, Input::new(config.escape_timeout), display);
+        App::new(game, FrontEnd::Screen(screen.into()))
     }
 }

@@ -94,7 +94,7 @@ fn commands_go_at_the_characters_pace_where_none_is_acknowledged() {
     let mut client = greeted(b"version 1020", now);
     assert_eq!(answer(&mut client, PLAYER, now)[1..], ["addme"]);
     client.handle_packet(&[b"stats \x11", &50_000u32.to_be_bytes()[..]].concat(), now);
-    (0..3).for_each(|_| client.queue.push("east", 0).unwrap());
+    (0..3).for_each(|_| client.queue.push(None, "east".into()).unwrap());
     assert_eq!(sent(&mut client, now), ["command 0 east"; 2]);
 
     let due = client.poll_timeout().unwrap();
@@ -131,7 +131,7 @@ fn list_of_characters_amid_the_questions_leaves_no_timer_behind() {
         answer(&mut client, packet, now);
     }
     client.handle_packet(b"accountplayers \0", now);
-    client.handle_timeout(now + PATIENCE);
+    client.handle_timeout(now + ANSWER_TIMEOUT);
     assert_eq!((client.phase(), client.poll_timeout()), (Phase::ChoosingCharacter, None));
 }
 

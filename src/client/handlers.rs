@@ -4,7 +4,7 @@
 
 use std::time::Instant;
 
-use super::{Client, Event, Phase};
+use super::{Client, Event, Phase, Role};
 use crate::protocol::account::{Failure, Query, decode_characters};
 use crate::protocol::acknowledgement::Acknowledgement;
 use crate::protocol::classic_map::decode_scroll;
@@ -32,11 +32,26 @@ pub enum Redraw {
     Now,
 }
 
+/// What a relay does with a packet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relaying {
+    /// Passes it on unread.
+    Pass,
+    /// Runs the handler, and passes it on.
+    Follow,
+    /// Runs the handler, and sends a message of its own instead.
+    Replace,
+    /// As `Replace`, for a packet after which the map shows the whole view.
+    View,
+}
+
 type Handled = Result<(), DecodeError>;
+type Run = fn(&mut Client, &mut Reader, Instant) -> Handled;
 
 pub struct Handler {
-    pub run: fn(&mut Client, &mut Reader, Instant) -> Handled,
+    pub run: Run,
     pub redraw: Redraw,
+    pub relaying: Relaying,
 }
 
 pub fn find(command: &[u8]) -> Option<Handler> {
@@ -44,53 +59,53 @@ pub fn find(command: &[u8]) -> Option<Handler> {
     use ItemCommand::{Item, Item1, Item2};
     use MapCommand::{Map, Map1, Map2};
     use Redraw::{No, Now, Soon};
-    Some(match command {
-        b"version" => Handler { run: version, redraw: Now },
-        b"setup" => Handler { run: setup, redraw: Soon },
-        b"replyinfo" => Handler { run: info, redraw: Soon },
-        b"accountplayers" => Handler { run: characters, redraw: Now },
-        b"failure" => Handler { run: failure, redraw: Now },
-        b"query" => Handler { run: query, redraw: Now },
-        b"comc" => Handler { run: acknowledgement, redraw: No },
-        b"player" => Handler { run: player, redraw: Soon },
-        b"stats" => Handler { run: stats, redraw: Now },
-        b"item" => Handler { run: |client, body, _| items(client, body, Item), redraw: Now },
-        b"item1" => Handler { run: |client, body, _| items(client, body, Item1), redraw: Now },
-        b"item2" => Handler { run: |client, body, _| items(client, body, Item2), redraw: Now },
-        b"upditem" => Handler { run: update_item, redraw: Now },
-        b"delitem" => Handler { run: delete_items, redraw: Now },
-        b"delinv" => Handler { run: empty_location, redraw: Soon },
-        b"addspell" => Handler { run: spells, redraw: Now },
-        b"updspell" => Handler { run: update_spell, redraw: Now },
-        b"delspell" => Handler { run: delete_spell, redraw: Now },
-        b"addquest" => Handler { run: quests, redraw: Now },
-        b"updquest" => Handler { run: update_quest, redraw: Now },
-        b"addknowledge" => Handler { run: knowledge, redraw: Now },
-        b"pickup" => Handler { run: pickup, redraw: Now },
-        b"magicmap" => Handler { run: magic_map, redraw: Now },
-        b"drawextinfo" => Handler { run: message, redraw: Now },
-        b"drawinfo" => Handler { run: plain_message, redraw: Now },
-        b"face" => Handler { run: |client, body, _| face(client, body, Face), redraw: No },
-        b"face1" => Handler { run: |client, body, _| face(client, body, Face1), redraw: No },
-        b"face2" => Handler { run: |client, body, _| face(client, body, Face2), redraw: No },
-        b"bitmap" => Handler { run: bitmap, redraw: Now },
-        b"pixmap" => Handler { run: pixmap, redraw: Now },
-        b"image" => Handler { run: image, redraw: Now },
-        b"image2" => Handler { run: image2, redraw: Now },
-        b"anim" => Handler { run: animation, redraw: No },
-        b"newmap" => Handler { run: new_map, redraw: Soon },
-        b"map_scroll" => Handler { run: scroll, redraw: Soon },
-        b"map" => Handler { run: |client, body, _| map(client, body, Map), redraw: Now },
-        b"map1" | b"map1a" => {
-            Handler { run: |client, body, _| map(client, body, Map1), redraw: Now }
-        }
-        b"map2" => Handler { run: |client, body, _| map(client, body, Map2), redraw: Now },
-        b"addme_failed" => Handler { run: turned_away, redraw: Now },
+    use Relaying::{Follow, Pass, Replace, View};
+    let (run, redraw, relaying): (Run, _, _) = match command {
+        b"version" => (version, Now, Follow),
+        b"setup" => (setup, Soon, Follow),
+        b"replyinfo" => (info, Soon, Pass),
+        b"accountplayers" => (characters, Now, Follow),
+        b"failure" => (failure, Now, Follow),
+        b"query" => (query, Now, Follow),
+        b"comc" => (acknowledgement, No, Replace),
+        b"player" => (player, Soon, Follow),
+        b"stats" => (stats, Now, Follow),
+        b"item" => (|client, body, _| items(client, body, Item), Now, Pass),
+        b"item1" => (|client, body, _| items(client, body, Item1), Now, Pass),
+        b"item2" => (|client, body, _| items(client, body, Item2), Now, Pass),
+        b"upditem" => (update_item, Now, Pass),
+        b"delitem" => (delete_items, Now, Pass),
+        b"delinv" => (empty_location, Soon, Pass),
+        b"addspell" => (spells, Now, Pass),
+        b"updspell" => (update_spell, Now, Pass),
+        b"delspell" => (delete_spell, Now, Pass),
+        b"addquest" => (quests, Now, Pass),
+        b"updquest" => (update_quest, Now, Pass),
+        b"addknowledge" => (knowledge, Now, Pass),
+        b"pickup" => (pickup, Now, Pass),
+        b"magicmap" => (magic_map, Now, Pass),
+        b"drawextinfo" => (message, Now, Pass),
+        b"drawinfo" => (plain_message, Now, Pass),
+        b"face" => (|client, body, _| face(client, body, Face), No, Pass),
+        b"face1" => (|client, body, _| face(client, body, Face1), No, Pass),
+        b"face2" => (|client, body, _| face(client, body, Face2), No, Pass),
+        b"bitmap" => (bitmap, Now, Pass),
+        b"pixmap" => (pixmap, Now, Pass),
+        b"image" => (image, Now, Pass),
+        b"image2" => (image2, Now, Pass),
+        b"anim" => (animation, No, Pass),
+        b"newmap" => (new_map, Soon, Follow),
+        b"map_scroll" => (scroll, Soon, Replace),
+        b"map" => (|client, body, _| map(client, body, Map), Now, View),
+        b"map1" | b"map1a" => (|client, body, _| map(client, body, Map1), Now, View),
+        b"map2" => (|client, body, _| map(client, body, Map2), Now, View),
+        b"addme_failed" => (turned_away, Now, Pass),
         b"addme_success" | b"goodbye" | b"tick" | b"smooth" | b"sound" | b"sound2" | b"music" => {
-            Handler { run: ignore, redraw: No }
+            (ignore, No, Pass)
         }
         _ => return None,
-    })
+    };
+    Some(Handler { run, redraw, relaying })
 }
 
 fn ignore(_: &mut Client, _: &mut Reader, _: Instant) -> Handled {
@@ -138,12 +153,12 @@ fn characters(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
 
 fn failure(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
     let failure = Failure::decode(body);
-    match client.phase {
-        Phase::LoggedOut | Phase::ChoosingCharacter => {
-            (client.deadline, client.new_password) = (None, None);
-            client.events.push_back(Event::Refused(failure));
-        }
-        _ => client.print(Message::RED, &failure.reason),
+    let is_in_lobby = matches!(client.phase, Phase::LoggedOut | Phase::ChoosingCharacter);
+    if is_in_lobby || client.role == Role::Relay {
+        (client.deadline, client.new_password) = (None, None);
+        client.events.push_back(Event::Refused(failure));
+    } else {
+        client.print(Message::RED, &failure.reason);
     }
     Ok(())
 }
@@ -163,6 +178,7 @@ fn query(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
 
 fn acknowledgement(client: &mut Client, body: &mut Reader, now: Instant) -> Handled {
     client.queue.acknowledge(Acknowledgement::decode(body)?, now);
+    client.is_reading_map_info = false;
     Ok(())
 }
 
@@ -264,7 +280,7 @@ fn plain_message(client: &mut Client, body: &mut Reader, _: Instant) -> Handled 
 }
 
 fn say(client: &mut Client, message: Message) {
-    if !message.lines.is_empty() {
+    if !client.take_map_info(&message) && !message.lines.is_empty() {
         client.world.messages.push(message.clone());
         client.events.push_back(Event::Said(message));
     }

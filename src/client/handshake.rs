@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::{Client, Phase};
+use super::{Client, Phase, Role};
 use crate::protocol::dialect::Dialect;
 use crate::protocol::geometry::Extent;
 use crate::protocol::handshake::{MAX_VIEW_SIDE, MapCommand, Setup};
@@ -135,7 +135,7 @@ impl Client {
     }
 
     fn warn_unsupported(&mut self, lack: &str) {
-        if !self.spectating {
+        if self.role == Role::Player {
             self.print(Message::BLUE, lack);
         }
     }

@@ -10,6 +10,15 @@ use crate::text::{Secret, Text};
 
 const MAX_NAME_LEN: usize = 48;
 
+pub enum AccountRequest {
+    LogIn(Text, Secret),
+    CreateAccount(Text, Secret),
+    ChangePassword { old: Secret, new: Secret },
+    AddCharacter { name: Text, password: Secret, force: bool },
+    Play(Character),
+    CreateCharacter(Text, Draft),
+}
+
 /// The server's own rule for names and passwords. Its refusals do not say what was wrong.
 pub fn check_name(name: &str) -> Result<(), String> {
     let forbidden =
@@ -28,28 +37,44 @@ pub fn check_name(name: &str) -> Result<(), String> {
 }
 
 impl Client {
-    pub fn log_in(&mut self, account: Text, password: Secret, now: Instant) {
-        (self.account, self.password) = (account.clone(), password.clone());
-        self.ask(Request::LogIn(account, password), now);
-    }
-
-    pub fn create_account(&mut self, account: Text, password: Secret, now: Instant) {
-        (self.account, self.password) = (account.clone(), password.clone());
-        self.ask(Request::CreateAccount(account, password), now);
+    pub fn request(&mut self, request: AccountRequest, now: Instant) {
+        let request = match request {
+            AccountRequest::LogIn(account, password) => {
+                (self.account, self.password) = (account.clone(), password.clone());
+                Request::LogIn(account, password)
+            }
+            AccountRequest::CreateAccount(account, password) => {
+                (self.account, self.password) = (account.clone(), password.clone());
+                Request::CreateAccount(account, password)
+            }
+            AccountRequest::ChangePassword { old, new } => {
+                self.new_password = Some(new.clone());
+                Request::ChangePassword { old, new }
+            }
+            AccountRequest::AddCharacter { name, password, force } => {
+                Request::AddCharacter { name, password, force }
+            }
+            AccountRequest::Play(character) => {
+                self.world.leave_character();
+                self.character = character;
+                Request::Play(self.character.name.clone())
+            }
+            AccountRequest::CreateCharacter(name, draft) => {
+                self.world.leave_character();
+                self.character = draft.describe(&name, &self.world.rules);
+                // The server wants a password for the character too, though it never asks for it.
+                Request::CreateCharacter(
+                    draft.request(&name, &self.world.rules),
+                    self.password.clone(),
+                )
+            }
+        };
+        self.ask(request, now);
     }
 
     /// The account and password last tried, to log in with again after a lost connection.
     pub fn login(&self) -> (&Text, &Secret) {
         (&self.account, &self.password)
-    }
-
-    pub fn change_password(&mut self, old: Secret, new: Secret, now: Instant) {
-        self.new_password = Some(new.clone());
-        self.ask(Request::ChangePassword { old, new }, now);
-    }
-
-    pub fn add_character(&mut self, name: Text, password: Secret, force: bool, now: Instant) {
-        self.ask(Request::AddCharacter { name, password, force }, now);
     }
 
     /// Whether a login, a choice of character or the like is still unanswered.
@@ -63,20 +88,6 @@ impl Client {
 
     pub fn character(&self) -> &Character {
         &self.character
-    }
-
-    pub fn play(&mut self, character: Character, now: Instant) {
-        self.world.leave_character();
-        self.ask(Request::Play(character.name.clone()), now);
-        self.character = character;
-    }
-
-    pub fn create_character(&mut self, name: &Text, draft: &Draft, now: Instant) {
-        self.world.leave_character();
-        self.character = draft.describe(name, &self.world.rules);
-        // The server wants a password for the character too, though only the account's is ever used.
-        let request = draft.request(name, &self.world.rules);
-        self.ask(Request::CreateCharacter(request, self.password.clone()), now);
     }
 
     /// The question that the server is waiting on.

@@ -11,6 +11,7 @@ mod handlers;
 mod handshake;
 mod limits;
 mod login;
+mod map_info;
 mod negotiated;
 mod preload;
 mod query_login;
@@ -21,17 +22,18 @@ pub mod tests;
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-pub use ack_emulator::AckEmulator;
-pub use handlers::Redraw;
+use ack_emulator::AckEmulator;
+pub use handlers::{Redraw, Relaying};
 pub use handshake::LoginMethod;
-pub use login::check_name;
-pub use negotiated::Negotiated;
+pub use login::{AccountRequest, check_name};
+pub use map_info::MapName;
+use negotiated::Negotiated;
 use preload::Loader;
 pub use preload::{PictureCache, Progress};
 use query_login::QueryLogin;
-pub use query_login::asks_for_name;
 pub use queue::{
-    Batch, CommandQueue, DEFAULT_WINDOW, Directive, Latch, MAX_WINDOW, ScriptId, TooLong,
+    Batch, Cancel, Command, CommandQueue, DEFAULT_WINDOW, Entry, Forward, Latch, MAX_WINDOW,
+    ScriptId, TooLong,
 };
 
 use crate::faces::Atlas;
@@ -39,6 +41,7 @@ use crate::protocol::account::{Character, Failure, Query};
 use crate::protocol::classic_map::Packing;
 use crate::protocol::dialect::Dialect;
 use crate::protocol::geometry::Extent;
+use crate::protocol::item::Tag;
 use crate::protocol::message::Message;
 use crate::protocol::request::{Request, Secrets};
 use crate::protocol::split_command;
@@ -46,7 +49,7 @@ use crate::text::{Secret, Text};
 use crate::world::World;
 
 /// How long the server may take over its greeting, or over a request before play.
-const PATIENCE: Duration = Duration::from_secs(15);
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(15);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
@@ -69,10 +72,23 @@ pub enum Event {
     Asked,
     Said(Message),
     MagicMap,
+    /// The answer to [`Client::ask_map_name`].
+    MapNamed(MapName),
     /// A line to add to the [`PictureCache`] on disk.
     Pictured(String),
+    /// Something that the player asked for has failed, after it was accepted.
+    ActionFailed(String),
     /// The conversation cannot go on, for this reason.
     Failed(String),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Player,
+    /// Follows a recording. Nobody hears its requests, so it never gives up on an answer.
+    Spectator,
+    /// Follows another client's conversation, and sends only that client's packets and commands.
+    Relay,
 }
 
 pub struct Client {
@@ -103,8 +119,8 @@ pub struct Client {
     asked_view: Option<Extent>,
     gets_ticks: bool,
     told_limits: Vec<&'static str>,
-    /// Follows a recording: nobody hears its requests, so it never gives up on an answer.
-    spectating: bool,
+    is_reading_map_info: bool,
+    role: Role,
 }
 
 impl Client {
@@ -115,7 +131,7 @@ impl Client {
     fn with_loader(loader: Loader) -> Self {
         Self {
             world: World::default(),
-            queue: CommandQueue::default(),
+            queue: CommandQueue::new(DEFAULT_WINDOW),
             login_method: LoginMethod::default(),
             phase: Phase::Greeting,
             negotiated: Negotiated::default(),
@@ -138,12 +154,17 @@ impl Client {
             asked_view: None,
             gets_ticks: false,
             told_limits: Vec::new(),
-            spectating: false,
+            is_reading_map_info: false,
+            role: Role::Player,
         }
     }
 
     pub fn spectator(atlas: Atlas, pictures: PictureCache) -> Self {
-        Self { spectating: true, ..Self::new(atlas, pictures) }
+        Self { role: Role::Spectator, ..Self::new(atlas, pictures) }
+    }
+
+    pub fn relay() -> Self {
+        Self { role: Role::Relay, ..Self::new(Atlas::builtin(), PictureCache::default()) }
     }
 
     /// Begins again, for a new connection. The messages stay.
@@ -200,13 +221,13 @@ impl Client {
 
     /// The server's time to answer begins anew, for the way to it has been blocked.
     pub fn handle_delay(&mut self, now: Instant) {
-        self.deadline = self.deadline.map(|_| now + PATIENCE);
+        self.deadline = self.deadline.map(|_| now + ANSWER_TIMEOUT);
         self.loader.handle_delay(now);
     }
 
     pub fn handle_connected(&mut self, now: Instant) {
         self.events.push_back(Event::Connected);
-        self.deadline = Some(now + PATIENCE);
+        self.deadline = Some(now + ANSWER_TIMEOUT);
     }
 
     pub fn handle_disconnected(&mut self, cause: &str) {
@@ -242,6 +263,31 @@ impl Client {
         }
     }
 
+    /// On a relay: runs the packet's handler, if the relay needs what that keeps.
+    pub fn follow_packet(&mut self, packet: &[u8], now: Instant) -> Relaying {
+        let (command, mut body) = split_command(packet);
+        let handler = handlers::find(command).filter(|it| it.relaying != Relaying::Pass);
+        let forwarded = self.requests.len();
+        let handler = handler.filter(|handler| (handler.run)(self, &mut body, now).is_ok());
+        self.requests.truncate(forwarded);
+        self.deadline = None;
+        handler.map_or(Relaying::Pass, |handler| handler.relaying)
+    }
+
+    /// On a relay: sends a packet of the relay's client.
+    pub fn forward(&mut self, packet: Vec<u8>) {
+        self.query.take_if(|_| split_command(&packet).0 == b"reply");
+        self.requests.push_back(Request::Raw(packet));
+    }
+
+    pub fn is_spectator(&self) -> bool {
+        self.role == Role::Spectator
+    }
+
+    pub fn has_player(&self) -> bool {
+        self.world.player.tag != Tag::GROUND
+    }
+
     /// A packet that the client of a recording sent.
     pub fn handle_recorded_request(&mut self, packet: &[u8]) {
         self.negotiated.handle_sent(packet);
@@ -253,7 +299,7 @@ impl Client {
             self.begin_play();
         }
         if self.deadline.is_some_and(|deadline| deadline <= now) {
-            let seconds = PATIENCE.as_secs();
+            let seconds = ANSWER_TIMEOUT.as_secs();
             self.fail(match self.phase {
                 Phase::Greeting => format!(
                     "timed out: the connection was accepted, but no Crossfire greeting came in \
@@ -267,7 +313,7 @@ impl Client {
     }
 
     pub fn poll_timeout(&self) -> Option<Instant> {
-        let waiting = self.phase != Phase::Closed && !self.spectating;
+        let waiting = self.phase != Phase::Closed && !self.is_spectator();
         let (loader, ack_emulator) = (self.loader.poll_timeout(), self.ack_emulator.poll_timeout());
         let deadlines = [self.deadline, self.query_login.ends_at, loader, ack_emulator];
         deadlines.into_iter().flatten().min().filter(|_| waiting)
@@ -283,18 +329,18 @@ impl Client {
         loop {
             let request = self.next_request(now)?;
             let request = self.ack_emulator.translate(request, self.dialect(), now);
-            if self.queue.is_delegated() {
+            if self.queue.forwards.is_some() {
                 self.ack_emulator.forget();
             }
             let packet = request.encode(Secrets::Mask);
-            if self.spectating {
+            if self.is_spectator() {
                 return Some(request);
             } else if self.dialect().knows(&packet) {
                 self.negotiated.handle_sent(&packet);
                 return Some(request);
             }
             let name = Text::from_bytes(split_command(&packet).0);
-            self.print(Message::RED, &format!("Not sent: this server does not know `{name}`."));
+            self.fail_action(format!("Not sent: this server does not know `{name}`."));
         }
     }
 
@@ -315,7 +361,7 @@ impl Client {
             return Some(command);
         }
         // It also reads strictly in order, so a picture must never get ahead of a move.
-        self.queue.is_idle().then(|| self.loader.poll_request(now))?
+        (self.queue.is_idle() && self.role != Role::Relay).then(|| self.loader.poll_request(now))?
     }
 
     pub fn poll_event(&mut self) -> Option<Event> {
@@ -327,10 +373,15 @@ impl Client {
         self.world.messages.push(Message::local(colour, text));
     }
 
+    pub fn fail_action(&mut self, reason: String) {
+        self.print(Message::RED, &reason);
+        self.events.push_back(Event::ActionFailed(reason));
+    }
+
     /// Sends a request whose answer moves the conversation on.
     fn ask(&mut self, request: Request, now: Instant) {
         self.requests.push_back(request);
-        self.deadline = Some(now + PATIENCE);
+        self.deadline = Some(now + ANSWER_TIMEOUT);
     }
 
     fn enter(&mut self, phase: Phase) {
@@ -340,7 +391,7 @@ impl Client {
     }
 
     fn fail(&mut self, reason: String) {
-        if self.spectating {
+        if self.role != Role::Player {
             return log::info!("{reason}");
         }
         if std::mem::replace(&mut self.phase, Phase::Closed) != Phase::Closed {

@@ -4,7 +4,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Client, Event, Phase};
+use super::{Client, Event, Phase, Role};
 use crate::protocol::account::Query;
 use crate::protocol::item::Player;
 use crate::text::{Secret, Text};
@@ -35,7 +35,7 @@ pub(super) struct QueryLogin {
 }
 
 /// Whether the question begins a login, as it does again after the end of a game.
-pub fn asks_for_name(query: &Query, is_playing: bool) -> bool {
+fn asks_for_name(query: &Query, is_playing: bool) -> bool {
     let mentions_name = || query.prompt.iter().any(|line| line.to_lowercase().contains("name"));
     !query.hidden && !query.one_key && (!is_playing || mentions_name())
 }
@@ -106,7 +106,8 @@ impl Client {
 
     /// A new character may be announced before its stats are rolled, and again when it is made.
     pub(super) fn handle_player_named(&mut self, now: Instant) {
-        if self.phase == Phase::Answering && self.query_login.step == Step::PasswordAgain {
+        let is_new = self.phase == Phase::Answering && self.query_login.step == Step::PasswordAgain;
+        if is_new && self.role != Role::Relay {
             self.query_login.ends_at = Some(now + LAST_QUESTION);
         } else {
             self.begin_play();

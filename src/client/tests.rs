@@ -142,7 +142,7 @@ fn silent_listener_times_out_with_the_cause() {
 fn unknown_face_gets_its_size_from_a_picture_that_waits_behind_moves() {
     let now = Instant::now();
     let mut client = playing(now);
-    client.queue.push("east", 0).unwrap();
+    client.queue.push(None, "east".into()).unwrap();
     client.handle_packet(b"face2 \0\x09\0\0\0\0\0windmill_of_tests.x11", now);
     assert_eq!(sent(&mut client, now), ["east"]);
     client.handle_packet(b"comc \0\x01\0\0\0\0", now);
@@ -184,7 +184,7 @@ fn commands_wait_while_a_question_is_open() {
     let now = Instant::now();
     let mut client = playing(now);
     client.handle_packet(b"query 4 Word of passage?", now);
-    client.queue.push("north", 0).unwrap();
+    client.queue.push(None, "north".into()).unwrap();
     client.reply("");
     assert_eq!(sent(&mut client, now), [""; 0]);
 

@@ -14,7 +14,8 @@ use mio::{Registry, Token};
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::pipes;
-use crate::client::{Client, ScriptId};
+use crate::client::ScriptId;
+use crate::game::Game;
 use crate::script::external::{Launch, ProcessRequest, Programs, Streams};
 use crate::text::PASSWORD_VARIABLE;
 
@@ -83,21 +84,14 @@ impl Children {
             .running
             .iter()
             .filter_map(|process| process.poll_timeout(programs.streams(process.id)?));
-        pipes.chain(programs.has_news().then(Instant::now)).chain(programs.poll_timeout()).min()
+        pipes.chain(programs.has_work().then(Instant::now)).chain(programs.poll_timeout()).min()
     }
 
     /// Reads each pipe at most once, so that a flood cannot hold up the loop.
-    pub fn serve(
-        &mut self,
-        programs: &mut Programs,
-        client: &mut Client,
-        registry: &Registry,
-        buffer: &mut [u8],
-        now: Instant,
-    ) {
+    pub fn serve(&mut self, game: &mut Game, registry: &Registry, buffer: &mut [u8], now: Instant) {
         let may_have_exits = std::mem::take(&mut self.may_have_exits);
         for process in &mut self.running {
-            if let Some(streams) = programs.streams_mut(process.id) {
+            if let Some(streams) = game.programs_mut().streams_mut(process.id) {
                 if may_have_exits {
                     process.check_exit(streams, buffer, now);
                 }
@@ -105,13 +99,13 @@ impl Children {
                 process.write(streams);
             }
         }
-        programs.work(client, now);
-        while let Some(order) = programs.poll_process_request() {
+        game.run_programs(now);
+        while let Some(order) = game.programs_mut().poll_process_request() {
             match order {
                 ProcessRequest::Start(launch) => {
                     match Process::start(&launch, registry, self.token) {
                         Ok(process) => self.running.push(process),
-                        Err(error) => programs.handle_failed_start(launch.id, &error, client),
+                        Err(error) => game.handle_failed_start(launch.id, &error, now),
                     }
                 }
                 ProcessRequest::End(id) => {
@@ -123,7 +117,8 @@ impl Children {
             }
         }
         for process in &mut self.running {
-            programs.streams_mut(process.id).into_iter().for_each(|streams| process.write(streams));
+            let streams = game.programs_mut().streams_mut(process.id);
+            streams.into_iter().for_each(|streams| process.write(streams));
         }
         self.dismissed.retain_mut(|process| !process.group.has_ended());
     }

@@ -3,13 +3,14 @@
 
 mod children;
 mod connection;
+mod console;
 pub mod daemon;
 mod nonblocking;
 mod pipes;
 mod relayed;
 mod saving;
 mod server;
-mod terminal;
+mod stdio;
 mod transport;
 mod tty;
 mod worker;
@@ -21,11 +22,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::bail;
 use children::Children;
+use console::Console;
 use mio::{Events, Interest, Poll, Token, Waker};
 use saving::StorageJob;
 use server::Server;
 use signal_hook::consts::{SIGCHLD, SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH};
 use signal_hook_mio::v1_0::Signals;
+use stdio::Stdio;
 use tty::Tty;
 pub use tty::require_terminal;
 use worker::Worker;
@@ -35,10 +38,9 @@ use crate::relay::config::RelayConfig;
 use crate::server_list;
 use crate::storage::recording::{Player, Recorder, Recording, Sender};
 use crate::storage::{self, Queue, Request};
-use crate::terminal::modes;
 use crate::ui::{Intent, Playback};
 
-const TERMINAL: Token = Token(0);
+const CONSOLE: Token = Token(0);
 const SIGNALS: Token = Token(1);
 const SOCKET: Token = Token(2);
 const WAKER: Token = Token(3);
@@ -71,7 +73,7 @@ struct Loop {
     poll: Poll,
     waker: Arc<Waker>,
     signals: Signals,
-    tty: Tty,
+    console: Console,
     server: Server,
     relay: Option<RelayConfig>,
     /// Transports that are telling their relays that the game is over.
@@ -88,30 +90,34 @@ struct Loop {
     buffer: Vec<u8>,
     /// mio reports only changes, so a source stays listed here until it has been drained.
     ready: Ready,
-    watching_for_room: bool,
     ending: Option<Ending>,
     was_signalled: bool,
 }
 
 #[derive(Default)]
 struct Ready {
-    terminal: bool,
+    console: bool,
     socket: bool,
 }
 
-pub fn run(app: App, resources: Resources) -> anyhow::Result<Ending> {
+pub fn run(mut app: App, resources: Resources) -> anyhow::Result<Ending> {
     let poll = Poll::new()?;
-    let mut signals =
-        Signals::new([SIGWINCH, SIGHUP, SIGINT, SIGTERM, SIGQUIT, SIGTSTP, SIGCONT, SIGCHLD])?;
+    let mut signals = Signals::new([SIGHUP, SIGINT, SIGTERM, SIGQUIT, SIGCHLD])?;
     poll.registry().register(&mut signals, SIGNALS, Interest::READABLE)?;
-    let tty = Tty::open()?;
-    tty.register(poll.registry(), TERMINAL)?;
+    let console = if app.screen().is_some() {
+        [SIGWINCH, SIGTSTP, SIGCONT]
+            .into_iter()
+            .try_for_each(|signal| signals.add_signal(signal))?;
+        Console::Terminal(Tty::open(poll.registry(), CONSOLE)?)
+    } else {
+        Console::Headless(Stdio::open(poll.registry(), CONSOLE))
+    };
     let waker = Arc::new(Waker::new(poll.registry(), WAKER)?);
     let mut event_loop = Loop {
         app,
         poll,
         signals,
-        tty,
+        console,
         server: Server::None,
         relay: resources.relay,
         closing_transports: Vec::new(),
@@ -129,14 +135,12 @@ pub fn run(app: App, resources: Resources) -> anyhow::Result<Ending> {
         fetch: None,
         buffer: vec![0; 16 * 1024],
         ready: Ready::default(),
-        watching_for_room: false,
         ending: None,
         was_signalled: false,
     };
-    event_loop.app.begin(Instant::now());
     event_loop.take_terminal()?;
     let outcome = event_loop.run();
-    event_loop.release_terminal();
+    event_loop.release_console();
     event_loop.shut_down_storage();
     event_loop.hang_up();
     event_loop.closing_transports.drain(..).for_each(|thread| drop(thread.join()));
@@ -151,14 +155,14 @@ impl Loop {
             if let Some(ending) = self.ending {
                 return Ok(ending);
             }
-            self.write_terminal()?;
+            self.write_console()?;
             match self.poll.poll(&mut events, self.timeout()) {
                 Err(error) if error.kind() == ErrorKind::Interrupted => continue,
                 result => result?,
             }
             for event in &events {
                 match event.token() {
-                    TERMINAL => self.ready.terminal = true,
+                    CONSOLE => self.ready.console = true,
                     SOCKET => self.ready.socket = true,
                     CHILDREN => self.children.handle_readiness(),
                     SIGNALS => self.handle_signals()?,
@@ -169,15 +173,15 @@ impl Loop {
     }
 
     fn timeout(&self) -> Option<Duration> {
-        if self.ready.terminal || self.ready.socket {
+        if self.ready.console || self.ready.socket {
             return Some(Duration::ZERO);
         }
         let deadlines = [
-            self.app.poll_timeout(self.tty.output.is_empty() && !self.is_prompting),
+            self.app.poll_timeout(self.can_draw()),
             self.server.poll_timeout(),
             self.storage.poll_timeout(),
             self.player.as_ref().and_then(Player::poll_timeout),
-            self.children.poll_timeout(self.app.programs()),
+            self.children.poll_timeout(&self.app.game().scripts().programs),
         ];
         Some(deadlines.into_iter().flatten().min()?.saturating_duration_since(Instant::now()))
     }
@@ -190,7 +194,7 @@ impl Loop {
             self.fetch = None;
             self.app.handle_server_lists(pages, now);
         }
-        self.read_terminal(now);
+        self.read_console(now)?;
         self.app.handle_timeout(now);
         self.serve_children(now);
         // Carrying out an intent can lead to requests, and to further intents.
@@ -221,12 +225,10 @@ impl Loop {
             (Intent::SaveSettings(settings), _) => self.storage.push(Request::Settings(settings)),
             (Intent::LogChat(line), _) => self.storage.push(Request::LogChat(line)),
             (Intent::CachePicture(line), _) => self.storage.push(Request::CachePicture(line)),
-            // One bell is enough for a terminal that is not keeping up.
-            (Intent::Bell, _) if self.tty.output.ends_with(modes::BELL) => {}
-            (Intent::Bell, _) => self.tty.output.extend(modes::BELL),
+            (Intent::Bell, _) => self.terminal().into_iter().for_each(|(tty, _)| tty.ring()),
             (Intent::Fail(reason), _) => bail!(reason),
             (Intent::Suspend, _) => self.suspend()?,
-            (Intent::Repaint, _) => self.app.handle_resize(self.tty.size(), now),
+            (Intent::Repaint, _) => self.repaint(),
             (Intent::Playback(change), Some(player)) => {
                 match change {
                     Playback::Pause => player.toggle_pause(now),
@@ -243,7 +245,7 @@ impl Loop {
     fn handle_signals(&mut self) -> io::Result<()> {
         for signal in self.signals.pending() {
             match signal {
-                SIGWINCH => self.app.handle_resize(self.tty.size(), Instant::now()),
+                SIGWINCH => self.repaint(),
                 SIGCHLD => {
                     self.children.handle_readiness();
                     self.ready.socket = true;
@@ -258,13 +260,13 @@ impl Loop {
     }
 
     fn serve_children(&mut self, now: Instant) {
-        if self.children.is_idle() && self.app.programs().is_idle() {
+        if self.children.is_idle() && self.app.game().scripts().programs.is_idle() {
             return;
         }
         // The player's commands go out first, so that scripts never delay them.
         self.write_server(now);
-        self.app.with_programs(now, |programs, client| {
-            self.children.serve(programs, client, self.poll.registry(), &mut self.buffer, now)
+        self.app.with_game(now, |game| {
+            self.children.serve(game, self.poll.registry(), &mut self.buffer, now)
         });
     }
 
@@ -274,7 +276,7 @@ impl Loop {
             let Some(entry) = player.poll_entry(now)? else { break };
             match entry.sender {
                 Sender::Server => self.app.handle_packet(&entry.packet, now),
-                Sender::Client => self.app.handle_recorded_request(&entry.packet),
+                Sender::Client => self.app.handle_recorded_request(&entry.packet, now),
             }
             if player.is_finished() {
                 self.app.announce("The recording ends here.", now);

@@ -1,6 +1,10 @@
-//! Writing to a descriptor that does not block.
+//! Reading and writing without blocking the loop.
 
 use std::io::{self, ErrorKind, Write};
+use std::os::fd::AsFd;
+use std::time::Duration;
+
+use rustix::event::{PollFd, PollFlags, Timespec};
 
 /// Writes as much of `pending` as `to` has room for, and leaves the rest in `pending`.
 pub fn write_pending(to: &mut impl Write, pending: &mut Vec<u8>) -> io::Result<()> {
@@ -12,4 +16,11 @@ pub fn write_pending(to: &mut impl Write, pending: &mut Vec<u8>) -> io::Result<(
         }
     }
     Ok(())
+}
+
+/// Returns whether `file` becomes ready within the time.
+pub fn wait(file: impl AsFd, flags: PollFlags, timeout: Duration) -> bool {
+    let timeout = Timespec::try_from(timeout).unwrap_or_default();
+    let poll = || rustix::event::poll(&mut [PollFd::new(&file, flags)], Some(&timeout));
+    rustix::io::retry_on_intr(poll).is_ok_and(|ready| ready > 0)
 }

@@ -85,9 +85,11 @@ impl Relayed {
 
     /// While reconnecting, the game's screen stays up unless the transport asks a question.
     pub fn wants_terminal(&self) -> bool {
-        self.may_prompt()
-            && (!self.link.has_connected()
-                || self.transport.as_ref().is_some_and(Transport::has_prompted))
+        self.may_prompt() && (!self.link.has_connected() || self.has_prompted())
+    }
+
+    pub fn has_prompted(&self) -> bool {
+        self.transport.as_ref().is_some_and(Transport::has_prompted)
     }
 
     /// Passes the player's keys to the transport's prompt. Ctrl-C gives up connecting.
@@ -103,21 +105,15 @@ impl Relayed {
     }
 
     pub fn send(&mut self, request: &Request, app: &mut App, now: Instant) {
-        // A request from the command queue reaches the relay as a directive, not as a packet.
+        // A request from the command queue is forwarded by the queue, not sent as a packet.
         if !request.is_queued() {
-            self.send_directives(app, now);
+            self.link.forward(app.queue_mut(), now);
             self.link.send(ClientRequest::Packet(request.encode(Secrets::Send)), now);
         }
     }
 
-    fn send_directives(&mut self, app: &mut App, now: Instant) {
-        while let Some(directive) = app.poll_directive() {
-            self.link.send(ClientRequest::Directive(directive), now);
-        }
-    }
-
     pub fn flush(&mut self, app: &mut App, now: Instant) {
-        self.send_directives(app, now);
+        self.link.forward(app.queue_mut(), now);
         self.write(now);
     }
 

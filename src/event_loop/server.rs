@@ -43,10 +43,7 @@ impl Loop {
         self.hang_up();
         self.server = match &self.relay {
             None => Server::Direct(Connection::begin(address, SOCKET, &self.waker, now)?),
-            Some(relay) => {
-                self.app.delegate_commands();
-                Server::Relayed(Box::new(Relayed::begin(relay, address, now)))
-            }
+            Some(relay) => Server::Relayed(Box::new(Relayed::begin(relay, address, now))),
         };
         Ok(())
     }
@@ -160,7 +157,7 @@ impl Loop {
             match &mut self.server {
                 Server::None => continue,
                 Server::Direct(connection) => {
-                    connection.send(&request.encode_for(self.app.dialect()))
+                    connection.send(&request.encode_for(self.app.game().client().dialect()))
                 }
                 Server::Relayed(relayed) => relayed.send(&request, &mut self.app, now),
             }

@@ -11,10 +11,10 @@ use anyhow::{Context, ensure};
 use mio::unix::SourceFd;
 use mio::{Interest, Registry, Token};
 use ratatui::layout::Size;
-use rustix::event::{PollFd, PollFlags, Timespec};
+use rustix::event::PollFlags;
 use rustix::fs::{Mode, OFlags};
 
-use super::nonblocking::write_pending;
+use super::nonblocking::{wait, write_pending};
 use crate::terminal::modes;
 
 /// Set while the terminal is in our modes, so that a panic can give it back before it prints.
@@ -29,6 +29,7 @@ pub const HASTE: Duration = Duration::from_secs(2);
 
 pub struct Tty {
     file: File,
+    interest: Interest,
     /// Bytes that the terminal has not taken yet.
     pub output: Vec<u8>,
 }
@@ -36,14 +37,14 @@ pub struct Tty {
 pub fn require_terminal() -> anyhow::Result<()> {
     ensure!(
         io::stdin().is_terminal(),
-        "glyphfire needs a terminal; over SSH, run it with `ssh -t`"
+        "glyphfire needs a terminal; over SSH, run it with `ssh -t`, and from a program, with --headless"
     );
     Ok(())
 }
 
 impl Tty {
     /// Opens the terminal anew: making stdin itself non-blocking would reach the shell too.
-    pub fn open() -> anyhow::Result<Self> {
+    pub fn open(registry: &Registry, token: Token) -> anyhow::Result<Self> {
         require_terminal()?;
         let flags = OFlags::RDWR | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
         let open = |path: CString| rustix::fs::open(path, flags, Mode::empty());
@@ -57,18 +58,28 @@ impl Tty {
             give_back();
             print_panic(panic);
         }));
-        Ok(Self { file: file.into(), output: Vec::new() })
-    }
-
-    pub fn register(&self, registry: &Registry, token: Token) -> io::Result<()> {
-        registry.register(&mut SourceFd(&self.file.as_raw_fd()), token, Interest::READABLE)
+        registry.register(&mut SourceFd(&file.as_raw_fd()), token, Interest::READABLE)?;
+        Ok(Self { file: file.into(), interest: Interest::READABLE, output: Vec::new() })
     }
 
     /// Room for output is of interest only while some is waiting, or each write would wake the loop.
-    pub fn watch_for_room(&self, registry: &Registry, token: Token, watch: bool) -> io::Result<()> {
-        let interest =
-            if watch { Interest::READABLE | Interest::WRITABLE } else { Interest::READABLE };
-        registry.reregister(&mut SourceFd(&self.file.as_raw_fd()), token, interest)
+    pub fn watch_for_room(&mut self, registry: &Registry, token: Token) -> io::Result<()> {
+        let interest = if self.output.is_empty() {
+            Interest::READABLE
+        } else {
+            Interest::READABLE | Interest::WRITABLE
+        };
+        if std::mem::replace(&mut self.interest, interest) != interest {
+            registry.reregister(&mut SourceFd(&self.file.as_raw_fd()), token, interest)?;
+        }
+        Ok(())
+    }
+
+    /// One bell is enough for a terminal that is not keeping up.
+    pub fn ring(&mut self) {
+        if !self.output.ends_with(modes::BELL) {
+            self.output.extend(modes::BELL);
+        }
     }
 
     pub fn size(&self) -> Size {
@@ -152,12 +163,6 @@ fn leave_screen(unsent: &[u8], trailer: &[u8], patience: Duration) {
     }
 }
 
-fn wait(file: &File, flags: PollFlags, patience: Duration) -> bool {
-    let patience = Timespec::try_from(patience).unwrap_or_default();
-    let poll = || rustix::event::poll(&mut [PollFd::new(file, flags)], Some(&patience));
-    rustix::io::retry_on_intr(poll).is_ok_and(|ready| ready > 0)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -168,7 +173,7 @@ mod tests {
     #[test]
     fn panic_gives_the_terminal_back_before_it_is_printed() {
         if std::env::var_os(IN_A_PTY).is_some() {
-            let mut tty = Tty::open().unwrap();
+            let mut tty = Tty::open(mio::Poll::new().unwrap().registry(), Token(0)).unwrap();
             tty.take_over().unwrap();
             tty.flush();
             panic!("on purpose");

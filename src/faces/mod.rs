@@ -14,6 +14,7 @@ pub mod picture;
 pub mod sightings;
 #[cfg(test)]
 mod tests;
+pub mod things;
 
 pub use self::atlas::{Atlas, BUILTIN_ATLAS};
 pub use self::builder::build;

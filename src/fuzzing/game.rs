@@ -8,10 +8,10 @@ use ratatui::layout::Size;
 use super::checks::{assert_harmless, assert_own_frame};
 use super::steps::{self, Step, kind};
 use super::{classic_mill, mill};
-use crate::app::{App, Display};
-use crate::cli::config::Config;
+use crate::app::{App, Display, FrontEnd, Screen};
 use crate::client::{Client, PictureCache};
 use crate::faces::Atlas;
+use crate::game::{self, Target};
 use crate::keymap::{self, Keymap};
 use crate::protocol::classic_map::Packing;
 use crate::protocol::request::Request;
@@ -21,7 +21,7 @@ use crate::terminal::{
 };
 use crate::ui::glyphs::Glyphs;
 use crate::ui::glyphs::theme::{self, Limits};
-use crate::ui::{Credentials, Intent, Options, PlayOptions, Session, Target, Ui};
+use crate::ui::{Intent, Options, Ui};
 
 /// Bits of the byte of options. The lowest two say how far the game has come.
 pub const LOGGED_OUT: u8 = 1;
@@ -60,15 +60,8 @@ impl Game {
         let mut client =
             if replaying { Client::spectator } else { Client::new }(atlas, PictureCache::default());
         client.use_packing(if stacks { Packing::Stack } else { Packing::Layer });
-        let Config { alerts, camera, .. } = Config::default();
-        let options = Options {
-            credentials: Credentials::default(),
-            play: PlayOptions { alerts, camera, frugal },
-            kiosk: false,
-            ascii: false,
-            mouse: true,
-            replaying,
-        };
+        let options =
+            Options { low_bandwidth: frugal, mouse: true, replaying, ..Options::default() };
         let abilities = Abilities {
             edits_lines: true,
             repeats: is_able,
@@ -77,17 +70,19 @@ impl Game {
         };
         let depth = if is_able { ColourDepth::Truecolor } else { ColourDepth::Basic };
         let target = Target { address: "marches.test".parse().unwrap(), is_private: false };
-        let mut app = App::new(
+        let game = game::Game::new(
             client,
-            Session { target: (!replaying).then_some(target), ..Session::default() },
             Scripts::new(Programs::default(), Duration::default),
+            game::Options { target: (!replaying).then_some(target), ..Default::default() },
+        );
+        let mut screen = Screen::new(
             Ui::new(options, keymap, glyphs),
             Input::new(DEFAULT_ESCAPE_TIMEOUT),
             Display::new(Encoder::new(depth, abilities), Pacer::default(), false),
         );
         let now = Instant::now();
-        app.begin(now);
-        app.handle_resize(Size::new(80, 24), now);
+        screen.handle_resize(Size::new(80, 24), now);
+        let mut app = App::new(game, FrontEnd::Screen(screen.into()));
         app.handle_connected(now);
         Self { app, now, requests: Vec::new() }
     }
@@ -109,16 +104,19 @@ impl Game {
         match kind {
             kind::KEYS => {
                 // Each key has the processor time of a step.
-                self.app.handle_terminal_bytes(&data[..data.len().min(64)], self.now);
+                self.app.handle_input(&data[..data.len().min(64)], self.now);
                 self.wait(Duration::from_millis(60));
             }
             kind::WAIT => self.wait(steps::pause(data)),
             kind::RESIZE => {
                 let side = |index: usize| u16::from(data.get(index).copied().unwrap_or_default());
-                self.app.handle_resize(Size::new(side(0) % 160, side(1) % 64), self.now);
+                self.app
+                    .screen()
+                    .unwrap()
+                    .handle_resize(Size::new(side(0) % 160, side(1) % 64), self.now);
                 self.wait(Duration::ZERO);
             }
-            kind::RECORDED_REQUEST => self.app.handle_recorded_request(data),
+            kind::RECORDED_REQUEST => self.app.handle_recorded_request(data, self.now),
             kind::CUT => self.app.handle_disconnected(&String::from_utf8_lossy(data), self.now),
             _ => self.receive(data),
         }
@@ -144,10 +142,10 @@ impl Game {
         self.app.handle_timeout(self.now);
         self.serve();
         let mut frame = Vec::new();
-        self.app.draw(self.now, &mut frame);
+        self.app.poll_output(self.now, &mut frame);
         assert_own_frame(&frame);
         if frame.ends_with(modes::PING) {
-            self.app.collect_answers(PONG, self.now);
+            self.app.screen().unwrap().collect_answers(PONG, self.now);
         }
     }
 

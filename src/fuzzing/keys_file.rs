@@ -28,7 +28,7 @@ pub fn run(input: &[u8]) {
         let Lookup::Bound(bound) = keymap.lookup(&[binding.mode], &[binding.key]) else {
             panic!("{binding:?} is lost in\n{text}");
         };
-        assert_eq!(bound.steps, binding.meaning.steps().unwrap(), "{text}");
+        assert_eq!(bound.actions, binding.meaning.steps().unwrap(), "{text}");
     }
 }
 

@@ -30,8 +30,7 @@ struct Link {
 
 pub fn run(input: &[u8]) {
     let (flags, steps) = steps::split(input);
-    let mut game = Game::with_head_start(flags & !UNGREETED);
-    game.app.delegate_commands();
+    let game = Game::with_head_start(flags & !UNGREETED);
     let options = Options { hold_seconds: 60, on_drop: Vec::new(), wants_atlas: true };
     let blocks = Blocks::parse(&postcard::to_stdvec(&mill::LOADING[2..]).unwrap());
     let near =
@@ -74,9 +73,7 @@ impl Link {
         for request in self.game.requests.drain(..).filter(|request| !request.is_queued()) {
             self.near.send(ClientRequest::Packet(request.encode(Secrets::Send)), now);
         }
-        while let Some(directive) = self.game.app.poll_directive() {
-            self.near.send(ClientRequest::Directive(directive), now);
-        }
+        self.near.forward(self.game.app.queue_mut(), now);
         while self.near.poll_bytes(now).is_some() {}
     }
 

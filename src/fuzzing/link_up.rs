@@ -6,9 +6,9 @@ use std::time::Instant;
 
 use super::steps::{self, Step, kind};
 use super::{classic_mill, mill, packets};
-use crate::client::CommandQueue;
+use crate::client::{Cancel, Command, CommandQueue};
 use crate::protocol::address::Address;
-use crate::protocol::classic_map::Packing;
+use crate::relay::client::commands;
 use crate::relay::codec::{Decoder, Piece, Zipper, builtin_atlas_hash};
 use crate::relay::greeting;
 use crate::relay::server::{Host, RelayServer};
@@ -95,26 +95,17 @@ fn plain(all: impl IntoIterator<Item = ClientMessage>) -> Vec<u8> {
 }
 
 /// What a client's queue makes of some commands, a run, and a change of mind.
-fn directives() -> Vec<u8> {
-    let mut queue = CommandQueue::default();
-    queue.delegate();
-    let mut all = Vec::new();
-    let mut hand_over = |queue: &mut CommandQueue| {
-        while queue.poll_request(Instant::now()).is_some() {}
-        all.extend(std::iter::from_fn(|| queue.poll_directive()));
-    };
-    queue.begin_batch();
+fn queue_updates() -> Vec<u8> {
+    let mut queue = CommandQueue::new(1);
+    queue.forwards = Some(Vec::new());
     for command in ["north", "say hi", "run east", "fire west", "get all"] {
-        queue.push(command, 2).unwrap();
+        queue.push(None, Command::parse(command.into(), 2)).unwrap();
     }
-    hand_over(&mut queue);
+    while queue.poll_request(Instant::now()).is_some() {}
     queue.cancel_all();
-    queue.cancel_scripts();
-    hand_over(&mut queue);
-    plain(
-        all.into_iter()
-            .map(|directive| ClientMessage::Request(ClientRequest::Directive(directive))),
-    )
+    queue.cancel(Cancel::AllScripts);
+    let updates = commands::updates(queue.forwards.unwrap()).into_iter();
+    plain(updates.map(|update| ClientMessage::Request(ClientRequest::Queue(update))))
 }
 
 pub fn seeds() -> Vec<Vec<u8>> {
@@ -128,7 +119,8 @@ pub fn seeds() -> Vec<Vec<u8>> {
             wants_atlas: true,
         })])
     };
-    let (hello, hello_for_atlas, directives) = (begin("a.test"), begin("a.test:1"), directives());
+    let (hello, hello_for_atlas, queue_updates) =
+        (begin("a.test"), begin("a.test:1"), queue_updates());
     let operations = vec![Operation::Move { from: 0, to: 1, count: 2 }];
     let request = Request { character: "Vera".into(), revision: [0; 8], operations };
     let choice = ClientRequest::Packet(b"accountplay Vera".into());
@@ -149,13 +141,13 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let said = |all| packets::packets(all).collect::<Vec<_>>();
     let [greeting, question, scene] = classic_mill::SERVERS[2];
     let classic = [greeting, question, scene, classic_mill::HAPPENINGS].concat();
-    let packing = plain([ClientMessage::Request(ClientRequest::Packing(Packing::Stack))]);
-    let start_classic = [(kind::MAIN, &hello[..]), (kind::MAIN, &directives)];
+    let packing = plain([ClientMessage::Request(ClientRequest::StackPacking(true))]);
+    let start_classic = [(kind::MAIN, &hello[..]), (kind::MAIN, &queue_updates)];
     vec![
         steps::join(0, [&start_classic[..], &said(&classic), &tick].concat()),
         game(&[&[(kind::MAIN, &packing[..])], &said(&classic_mill::HAPPENINGS[..2])[..]].concat()),
         game(&[said(&mill::SCENE[1..7]), tick.into(), said(&mill::HAPPENINGS[..3])].concat()),
-        game(&[&[(kind::MAIN, &directives[..])], &said(&mill::HAPPENINGS[12..])[..]].concat()),
+        game(&[&[(kind::MAIN, &queue_updates[..])], &said(&mill::HAPPENINGS[12..])[..]].concat()),
         game(&[(kind::CUT, b""), (kind::CUT, b"again"), (kind::MAIN, &resume), (kind::WAIT, b"Z")]),
         game(
             &[said(&mill::LOADING[..4]), said(&[mill::SCENE[9]; 2]), vec![(kind::MAIN, &bye)]]

@@ -6,27 +6,32 @@ use super::checks::assert_harmless_lines;
 use super::game::{Game, PLAYING};
 use super::steps::{self, kind};
 use super::{classic_mill, mill, packets};
-use crate::action::ProgramAction;
+use crate::action::{Action, ProgramAction};
 use crate::client::ScriptId;
+use crate::game::Source;
 use crate::script::external::ProcessRequest;
 
-/// A script's `localcmd` takes a turn of its own.
+/// The rate limit spreads a script's lines over several turns.
 const TURNS_A_STEP: usize = 8;
 
 pub fn run(input: &[u8]) {
     let (_, steps) = steps::split(input);
     let mut game = Game::with_head_start(PLAYING);
+    let (start, now) = (Action::Program(ProgramAction::Start("sieve".into())), game.now);
     let mut started = None;
-    game.app.with_programs(game.now, |programs, client| {
-        programs.perform(&ProgramAction::Start("sieve".into()), client);
-        started = programs.poll_process_request();
+    game.app.with_game(now, |game| {
+        game.perform(Source::Player, &start, now);
+        started = game.programs_mut().poll_process_request();
     });
     let Some(ProcessRequest::Start(launch)) = started else { panic!("{started:?}") };
     for step in steps {
         match step {
             (kind::PACKET | kind::KEYS | kind::WAIT, _) => game.take(step),
-            (_, output) => game.app.with_programs(game.now, |programs, _| {
-                programs.streams_mut(launch.id).into_iter().for_each(|it| it.handle_output(output))
+            (_, output) => game.app.with_game(game.now, |game| {
+                game.programs_mut()
+                    .streams_mut(launch.id)
+                    .into_iter()
+                    .for_each(|it| it.handle_output(output))
             }),
         }
         (0..TURNS_A_STEP).for_each(|_| take_turn(&mut game, launch.id));
@@ -37,9 +42,9 @@ pub fn run(input: &[u8]) {
 fn take_turn(game: &mut Game, id: ScriptId) {
     game.now += Duration::from_millis(1);
     let now = game.now;
-    game.app.with_programs(now, |programs, client| {
-        programs.work(client, now);
-        if let Some(streams) = programs.streams_mut(id) {
+    game.app.with_game(now, |game| {
+        game.run_programs(now);
+        if let Some(streams) = game.programs_mut().streams_mut(id) {
             // Scripts draw and log what they are sent.
             let heard = str::from_utf8(streams.unsent()).expect("a script is sent UTF-8");
             assert_harmless_lines(heard);

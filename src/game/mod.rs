@@ -1,4 +1,335 @@
-//! The rules of play.
+//! The rules of play. Nothing here knows of a screen, a key or a descriptor.
+//!
+//! A front end calls [`Game::perform`] with what the player wants, reads the state, and takes the
+//! [`Event`]s. Scripts are run from here, and their actions pass through `perform` too.
 
+pub mod alerts;
+mod dialogue;
+mod hold;
+pub mod items;
+mod login;
+mod perform;
 pub mod profile;
+mod scripts;
+#[cfg(test)]
+mod tests;
 pub mod travel;
+
+use std::collections::{HashMap, VecDeque};
+use std::time::Instant;
+
+use alerts::{AlertSettings, Alerts};
+pub use dialogue::Replies;
+pub use hold::FIRST_REPEAT;
+use hold::Hold;
+use login::AutoLogin;
+pub use login::{Credentials, Target};
+pub use perform::{Response, Source};
+use profile::{Change, Profile};
+use travel::{Progress, Travel};
+
+use crate::action::{Action, Count};
+use crate::client::{self, Client, Command, CommandQueue, Latch, Phase, Redraw, ScriptId};
+use crate::faces::{Classifier, Sighting};
+use crate::protocol::address::Address;
+use crate::protocol::item::Tag;
+use crate::protocol::message::{Channel, Message, Topic};
+use crate::protocol::request::Request;
+use crate::script::Scripts;
+use crate::text::Text;
+use crate::world::World;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Event {
+    Client(client::Event),
+    Connect(Address),
+    Disconnect,
+    /// The profile has changed, and the change is to be saved.
+    Save(Change),
+    Chat(Text),
+    Bell,
+    Died,
+    /// The character is on another map, so earlier places mean nothing.
+    NewMap,
+    /// The account lacks the character that was to be played.
+    NoCharacter(Text),
+    /// The player has sent a command that may have a long answer. It is empty for an item's use.
+    Sent(Text),
+    /// Travel has arrived or has stopped short, perhaps with a sentence that says why.
+    TravelEnded(Result<String, String>),
+    /// [`Game::trouble`] has begun or ended.
+    Trouble,
+    /// A script asks for an action whose effect depends on the front end.
+    Requested(Source, Action),
+}
+
+#[derive(Default)]
+pub struct Options {
+    pub target: Option<Target>,
+    pub credentials: Credentials,
+    pub profile: Profile,
+    pub alerts: AlertSettings,
+    /// A guest may neither run programs nor change files.
+    pub kiosk: bool,
+}
+
+pub struct Game {
+    client: Client,
+    classifier: Classifier,
+    scripts: Scripts,
+    target: Option<Target>,
+    credentials: Credentials,
+    auto_login: AutoLogin,
+    profile: Profile,
+    kiosk: bool,
+    alerts: Alerts,
+    replies: Replies,
+    hold: Hold,
+    travel: Option<Travel>,
+    count: Count,
+    /// A run or shot that was asked for without a direction. The next step gives it one.
+    armed: Option<Latch>,
+    /// The lines of the macro that is being recorded.
+    macro_lines: Option<Vec<String>>,
+    /// Locks that an external script has changed, until the server confirms the change.
+    pending_locks: HashMap<(ScriptId, Tag), bool>,
+    last_read: u64,
+    visit: u32,
+    trouble: Option<String>,
+    events: VecDeque<Event>,
+}
+
+impl Game {
+    pub fn new(client: Client, scripts: Scripts, options: Options) -> Self {
+        let Options { target, credentials, profile, alerts, kiosk } = options;
+        Self {
+            classifier: Classifier::new(client.atlas().clone()),
+            client,
+            scripts,
+            target,
+            credentials,
+            auto_login: AutoLogin::Off,
+            profile,
+            kiosk,
+            alerts: Alerts::new(alerts),
+            replies: Replies::default(),
+            hold: Hold::default(),
+            travel: None,
+            count: Count::default(),
+            armed: None,
+            macro_lines: None,
+            pending_locks: HashMap::new(),
+            last_read: 0,
+            visit: 0,
+            trouble: None,
+            events: VecDeque::new(),
+        }
+    }
+
+    pub fn client(&self) -> &Client {
+        &self.client
+    }
+
+    pub fn world(&self) -> &World {
+        &self.client.world
+    }
+
+    pub fn alerts(&self) -> &Alerts {
+        &self.alerts
+    }
+
+    pub fn replies(&self) -> &Replies {
+        &self.replies
+    }
+
+    /// Nearest first.
+    pub fn in_view(&mut self) -> Vec<Sighting> {
+        self.classifier.sightings(&self.client.world.map, &self.client.world.faces)
+    }
+
+    pub fn is_kiosk(&self) -> bool {
+        self.kiosk
+    }
+
+    pub fn is_travelling(&self) -> bool {
+        self.travel.is_some()
+    }
+
+    /// The serial of the newest message at the time of the player's last action.
+    pub fn last_read(&self) -> u64 {
+        self.last_read
+    }
+
+    /// Why the world may not be up to date, as when the link is down.
+    pub fn trouble(&self) -> Option<&str> {
+        self.trouble.as_deref()
+    }
+
+    /// Whether anything that the player has started is still under way.
+    pub fn is_busy(&self) -> bool {
+        let queue = &self.client.queue;
+        !queue.is_idle()
+            || queue.latch().is_some()
+            || self.is_travelling()
+            || self.scripts.lua.is_calling()
+    }
+
+    pub fn inform(&mut self, text: &str) {
+        self.client.print(Message::BLUE, text);
+    }
+
+    pub fn warn(&mut self, text: &str) {
+        self.client.print(Message::RED, text);
+    }
+
+    /// For what the connection reports, apart from packets.
+    pub fn with_client(&mut self, now: Instant, change: impl FnOnce(&mut Client)) {
+        change(&mut self.client);
+        self.update(now);
+    }
+
+    /// For a relay's link, which takes the commands that the queue forwards.
+    pub fn queue_mut(&mut self) -> &mut CommandQueue {
+        &mut self.client.queue
+    }
+
+    pub fn handle_packet(&mut self, packet: &[u8], now: Instant) -> Redraw {
+        self.scripts.programs.handle_packet(packet, &self.client);
+        let redraw = self.client.handle_packet(packet, now);
+        self.update(now);
+        redraw
+    }
+
+    /// Moves that the player made blind are dropped, both when a trouble begins and when it ends.
+    pub fn handle_trouble(&mut self, trouble: Option<String>) {
+        if std::mem::replace(&mut self.trouble, trouble).is_some() != self.trouble.is_some() {
+            self.let_go();
+            self.client.queue.discard_moves();
+            self.events.push_back(Event::Trouble);
+        }
+    }
+
+    /// Call once in each turn of the loop, after its packets and input.
+    pub fn handle_timeout(&mut self, now: Instant) {
+        self.client.handle_timeout(now);
+        while let Some(packet) = self.client.poll_own_packet(now) {
+            self.handle_packet(&packet, now);
+        }
+        self.release_if_due(now);
+        self.run_lua(now);
+        self.update(now);
+    }
+
+    pub fn poll_timeout(&self) -> Option<Instant> {
+        let travel = self.travel.as_ref().and_then(Travel::poll_timeout);
+        let lua = self.scripts.lua.poll_timeout();
+        [self.client.poll_timeout(), self.hold.release_at, travel, lua].into_iter().flatten().min()
+    }
+
+    pub fn poll_request(&mut self, now: Instant) -> Option<Request> {
+        let request = self.client.poll_request(now)?;
+        self.scripts.programs.handle_request(&request, &self.client);
+        Some(request)
+    }
+
+    pub fn poll_event(&mut self) -> Option<Event> {
+        self.events.pop_front()
+    }
+
+    /// Steps all that goes on by itself.
+    fn update(&mut self, now: Instant) {
+        while let Some(event) = self.client.poll_event() {
+            if !self.client.is_spectator() {
+                self.handle_client_event(event, now);
+            }
+        }
+        self.scripts.programs.advance(&mut self.client);
+        self.forget_confirmed_locks();
+        let world = &self.client.world;
+        self.events.extend(self.alerts.should_ring(world).then_some(Event::Bell));
+        let visit = world.map.visit();
+        if !world.map.is_incomplete() && std::mem::replace(&mut self.visit, visit) != visit {
+            self.events.push_back(Event::NewMap);
+        }
+        self.advance_travel(now);
+    }
+
+    fn handle_client_event(&mut self, event: client::Event, now: Instant) {
+        let event = match event {
+            client::Event::Refused(failure) => match self.handle_login_refusal(failure, now) {
+                Some(failure) => client::Event::Refused(failure),
+                None => return,
+            },
+            event => event,
+        };
+        self.events.push_back(Event::Client(event.clone()));
+        match event {
+            client::Event::Connected => self.classifier.use_atlas(self.client.atlas().clone()),
+            client::Event::Entered(phase) => self.enter(phase, now),
+            client::Event::Asked => self.stop_travel("The server asks a question."),
+            client::Event::Said(message) => self.handle_message(&message, now),
+            client::Event::Failed(_) => self.end_connection(),
+            _ => {}
+        }
+    }
+
+    fn enter(&mut self, phase: Phase, now: Instant) {
+        self.stop_travel("The character has left the game.");
+        self.armed = None;
+        self.classifier.forget_faces();
+        match phase {
+            Phase::Playing => self.start_programs(),
+            _ => self.leave_character(),
+        }
+        self.continue_login(phase, now);
+    }
+
+    fn handle_message(&mut self, message: &Message, now: Instant) {
+        let world = &self.client.world;
+        self.scripts.lua.handle_message(message);
+        self.replies.handle_message(message, world.messages.latest());
+        let death = self.alerts.explain_death(message, world, now);
+        let settings = self.alerts.settings;
+        if message.is_tell() && settings.bell_on_tell || death.is_some() && settings.bell_on_warning
+        {
+            self.events.push_back(Event::Bell);
+        }
+        if message.topic.channel() == Channel::Chat {
+            self.events.push_back(Event::Chat(message.plain_text().into()));
+        }
+        if let Some(explanation) = death {
+            self.stop_travel("You have died.");
+            self.client.queue.cancel_all();
+            self.scripts.lua.cancel(&mut self.client);
+            let explanation = Message::local(Message::RED, &explanation);
+            self.client.world.messages.push(Message { topic: Topic::EXPLANATION, ..explanation });
+            self.events.push_back(Event::Died);
+        }
+    }
+
+    pub fn stop_travel(&mut self, reason: &str) {
+        self.events.extend(self.travel.take().map(|_| Event::TravelEnded(Err(reason.into()))));
+    }
+
+    fn advance_travel(&mut self, now: Instant) {
+        let Some(travel) = &mut self.travel else { return };
+        let Client { world, queue, .. } = &mut self.client;
+        let ending = match travel.advance(world, &mut self.classifier, queue.is_idle(), now) {
+            Progress::Wait => return,
+            Progress::Step(direction) => match queue.push(None, Command::Step(direction)) {
+                Ok(()) => return,
+                Err(refusal) => Err(refusal.to_string()),
+            },
+            Progress::Arrived => Ok(String::new()),
+            Progress::Explored(remark) => Ok(remark.into()),
+            Progress::Stopped(reason) => Err(reason),
+        };
+        if let Ok(text) | Err(text) = &ending
+            && !text.is_empty()
+        {
+            self.inform(text);
+        }
+        self.travel = None;
+        self.events.push_back(Event::TravelEnded(ending));
+    }
+}

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::action::SLOTS;
+use crate::script::store::{Store, update};
 
 const MAX_SERVERS: usize = 8;
 const MAX_HISTORY: usize = 500;
@@ -17,9 +18,6 @@ const MAX_BASES: usize = 8;
 
 /// A command line for each quick slot; an empty one is unfilled.
 pub type Slots = [String; SLOTS];
-
-/// What Lua scripts keep for one character.
-pub type Store = BTreeMap<String, Value>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -163,22 +161,6 @@ impl Profile {
                 }
             }
         }
-    }
-}
-
-/// The keys whose values differ, each with its new value unless it has gone.
-pub fn differences(old: &Store, new: &Store) -> Vec<(String, Option<Value>)> {
-    let gone = old.keys().filter(|key| !new.contains_key(*key));
-    let changed = new.keys().filter(|key| old.get(*key) != new.get(*key));
-    gone.chain(changed).map(|key| (key.clone(), new.get(key).cloned())).collect()
-}
-
-pub fn update(store: &mut Store, differences: Vec<(String, Option<Value>)>) {
-    for (key, value) in differences {
-        match value {
-            Some(value) => store.insert(key, value),
-            None => store.remove(&key),
-        };
     }
 }
 

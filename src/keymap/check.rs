@@ -95,7 +95,7 @@ impl Review<'_> {
         };
         let hidden =
             shorter.chain(keymap.beginning_with(entry.mode, &entry.keys)).find(|(keys, it)| {
-                *keys != entry.keys && it.order <= inherited && !is_moved(&it.steps)
+                *keys != entry.keys && it.order <= inherited && !is_moved(&it.actions)
             });
         if let Some((keys, binding)) = hidden {
             let (name, hidden, label) = (names(&entry.keys), names(keys), binding.label());

@@ -60,7 +60,7 @@ impl Mode {
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Binding {
-    pub steps: Vec<Action>,
+    pub actions: Vec<Action>,
     /// As it was written, for help.
     pub text: String,
     /// Its place in the files. The key that comes first is the one that hints show.
@@ -72,7 +72,7 @@ pub struct Binding {
 impl Binding {
     /// Its text; but text to edit is marked, or it would pass for a command.
     pub fn label(&self) -> String {
-        match self.steps.as_slice() {
+        match self.actions.as_slice() {
             [Action::Command(text)] if !text.is_empty() => edit_label(text),
             _ => self.text.clone(),
         }
@@ -190,7 +190,7 @@ impl Keymap {
     pub fn key_for(&self, modes: &[Mode], action: &Action) -> Option<String> {
         modes.iter().chain([&Mode::Global]).find_map(|&mode| {
             let does_it =
-                |binding: &Binding| matches!(binding.steps.as_slice(), [only] if only == action);
+                |binding: &Binding| matches!(binding.actions.as_slice(), [only] if only == action);
             let found = self.in_mode(mode).filter(|(_, binding)| does_it(binding));
             found.min_by_key(|(_, binding)| binding.order).map(|(keys, _)| names(keys))
         })
@@ -224,7 +224,7 @@ impl Keymap {
         }
         self.unbind(mode, &keys);
         self.bound_so_far += 1;
-        let binding = Arc::new(Binding { steps, text, order: self.bound_so_far, file });
+        let binding = Arc::new(Binding { actions: steps, text, order: self.bound_so_far, file });
         self.bindings.insert((mode, keys), Arc::clone(&binding));
         binding
     }

@@ -45,6 +45,11 @@ pub struct Failure {
 }
 
 impl Failure {
+    /// The wording differs between servers, so this is only a guess.
+    pub fn is_about_password(&self) -> bool {
+        self.reason.to_lowercase().contains("password")
+    }
+
     pub fn decode(body: &mut Reader) -> Self {
         let (command, text) = (body.word(), Text::from_bytes(body.rest()));
         let (reason, can_force) = match text.split_once(' ') {

@@ -5,8 +5,6 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
 use super::face::FaceId;
 use super::handshake::MAX_VIEW_SIDE;
 use super::map::{CellChange, LAYERS, MapChange, Sprite};
@@ -24,7 +22,7 @@ const LAST_GROUP: u16 = 0x8000;
 const LAST_POSITION: u8 = 0x80;
 
 /// How `map` is laid out. Nothing that a server sends tells one from the other.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Packing {
     #[default]
     Layer,

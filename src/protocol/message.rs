@@ -20,6 +20,17 @@ pub enum Channel {
     Other,
 }
 
+impl Channel {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Chat => "chat",
+            Self::Story => "story",
+            Self::Combat => "combat",
+            Self::Other => "other",
+        }
+    }
+}
+
 impl Topic {
     /// The type that the protocol reserves for a client's own messages.
     pub const CLIENT: Self = Self { kind: 20, subtype: 0 };
@@ -98,6 +109,11 @@ impl Message {
     }
 
     /// The words without their styles, with a newline between lines.
+    /// The server echoes the player's own tells under the same topic.
+    pub fn is_tell(&self) -> bool {
+        self.topic == Topic::TELL && !self.plain_text().starts_with("You ")
+    }
+
     pub fn plain_text(&self) -> String {
         let line = |spans: &Vec<Span>| spans.iter().map(|span| span.text.as_str()).collect();
         self.lines.iter().map(line).collect::<Vec<String>>().join("\n")

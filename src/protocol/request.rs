@@ -200,6 +200,10 @@ impl Request {
         )
     }
 
+    pub fn is_unacknowledged(&self) -> bool {
+        matches!(self, Self::Act(_) | Self::Raw(_))
+    }
+
     /// The password that this request carries, if any.
     pub fn secret(&self) -> Option<Secret> {
         match self {

@@ -30,8 +30,8 @@ impl RelayConfig {
         let blocks = Blocks::parse(&std::fs::read(self.block_file(server)).unwrap_or_default());
         let mut link =
             RelayClient::new(GameId(fastrand::u64(..)), server, self.options.clone(), blocks, now);
-        if self.packing != Packing::default() {
-            link.send(ClientRequest::Packing(self.packing), now);
+        if self.packing == Packing::Stack {
+            link.send(ClientRequest::StackPacking(true), now);
         }
         link
     }

@@ -1,4 +1,7 @@
-//! What the two ends of a link say to each other. docs/link.md gives the format.
+//! The messages between a client and a relay. docs/link.md describes them.
+//!
+//! These types are the link's format: postcard writes fields and variants by their order. They hold
+//! no type of the game's, so that changing one of those cannot change the format.
 
 use std::time::Duration;
 
@@ -6,26 +9,23 @@ use serde::{Deserialize, Serialize};
 
 pub use super::hash::{Hash, hash};
 use super::space;
-use crate::client::Directive;
-use crate::protocol::classic_map::Packing;
 use crate::text::Text;
 
-/// Either end takes a link for dropped when it has heard nothing for this long.
+/// Either end takes the connection for lost when it has heard nothing for this long.
 pub const MAX_SILENCE: Duration = Duration::from_secs(15);
 
 pub const MAX_ATLAS_BYTES: usize = 4 << 20;
 
-/// From the client.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ClientMessage {
-    /// The first hello of a game.
+    /// Opens the first connection of a game.
     Begin(Hello),
-    /// Each later hello, with how much [`ServerEvent`] has arrived since the game began.
+    /// Opens each later connection, with the number of events received since the game began.
     Resume(u64),
     /// This many more frames have arrived.
     Ack(u32),
     Ping,
-    /// The game is over, and is not to be held.
+    /// The player has left, so the relay need not hold the game.
     Bye,
     Request(ClientRequest),
 }
@@ -35,49 +35,99 @@ pub struct Hello {
     pub server: String,
     pub hold_seconds: u32,
     pub on_drop: Vec<Text>,
-    /// Of the blocks that the client has.
+    /// The hashes of the blocks that the client has.
     pub cached: Vec<Hash>,
     pub builtin_atlas: Hash,
     pub wants_atlas: bool,
 }
 
-/// It is obeyed exactly once and in order, however often the link drops.
+/// A request is carried out exactly once and in order, however often the link drops.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ClientRequest {
-    /// For the server, at once.
+    /// A packet for the game server, which does not wait in the command queue.
     Packet(Vec<u8>),
-    Directive(Directive),
+    Queue(QueueUpdate),
     Space(space::Request),
-    /// How to read a classic `map`.
-    Packing(Packing),
+    /// Whether a classic `map` is packed by stack, and not by layer.
+    StackPacking(bool),
 }
 
-/// From the relay, besides screens.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum QueueUpdate {
+    Push(Batch),
+    Cancel(Cancel),
+    Window(u8),
+}
+
+/// The commands of one key press or script.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Batch {
+    pub id: u64,
+    pub script: Option<u64>,
+    pub is_repeat: bool,
+    /// Each has the serial under which the relay answers it.
+    pub commands: Vec<(u16, Command)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Command {
+    Text { text: Text, count: u32 },
+    Stop(Latch),
+    Packet(Vec<u8>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Latch {
+    Run,
+    Fire,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Cancel {
+    /// The player's commands, from this batch on.
+    Since(u64),
+    Script(u64),
+    AllScripts,
+}
+
+impl ClientRequest {
+    /// Whether the request may wait a moment, to share a write with the next. A stop may not.
+    pub fn can_wait(&self) -> bool {
+        match self {
+            Self::Queue(QueueUpdate::Push(batch)) => {
+                !batch.commands.iter().any(|(_, command)| matches!(command, Command::Stop(_)))
+            }
+            other => matches!(other, Self::Queue(QueueUpdate::Window(_))),
+        }
+    }
+}
+
+/// All that the relay sends, apart from screens.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ServerMessage {
     Event(ServerEvent),
-    /// How many orders have arrived since the game began. It also answers a hello.
+    /// The number of requests received since the game began. It also accepts a new connection.
     Received(u64),
-    /// The hello is not accepted, for this reason.
+    /// The new connection is not accepted, for this reason.
     Refused(String),
     Pong,
 }
 
-/// It arrives exactly once and in order, however often the link drops.
+/// An event arrives exactly once and in order, however often the link drops.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ServerEvent {
-    /// As the server sent it.
+    /// A packet as the game server sent it.
     Packet(Vec<u8>),
     /// A `replyinfo` packet.
     Info(Block),
-    /// A part of the atlas for this server, and how many follow.
+    /// A part of the atlas for this server, and how many parts follow.
     Atlas(Block, u16),
     Connected,
     Closed(String),
     /// The serial of a command that will never be acknowledged.
     Dropped(u16),
     Space(space::Answer),
-    /// The server floods or stalls, or has ceased to.
+    /// The game server floods or stalls; `None` once that has ended.
     Trouble(Option<Text>),
 }
 
@@ -85,6 +135,6 @@ pub enum ServerEvent {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Block {
     Whole(Vec<u8>),
-    /// Its place among the hashes in the first hello.
+    /// An index into [`Hello::cached`].
     Cached(u16),
 }

@@ -1,11 +1,12 @@
 //! Changing keys in play: `bind`, `unbind`, macros, `reload`, and the offer to import.
 
-use super::dialog::{Capture, Confirmed, Dialog};
+use std::time::Instant;
+
+use super::dialog::{Capture, Dialog};
 use super::widgets::pager::Pager;
-use super::{Cause, Context, Intent, Ui};
+use super::{Intent, Press, Ui};
 use crate::action::{Action, KeysAction};
-use crate::client::Phase;
-use crate::game::profile::Change;
+use crate::game::Game;
 use crate::keymap::edit::{Edit, Wish};
 use crate::keymap::{Keymap, Lookup, Mode, Own, Scope, names};
 use crate::storage::{KeyOutcome, KeyTask};
@@ -27,25 +28,23 @@ fn describe(number: usize, Own { scope, keys, text, .. }: &Own) -> String {
 /// The one action that `key` is bound to.
 fn action_of(key: Key, mode: Mode, keymap: &Keymap) -> Option<Action> {
     let Lookup::Bound(binding) = keymap.lookup(&[mode], &[key]) else { return None };
-    let [action] = binding.steps.as_slice() else { return None };
+    let [action] = binding.actions.as_slice() else { return None };
     Some(action.clone())
 }
 
 impl Ui {
-    pub(super) fn ask_for_keys(&self, task: KeyTask, context: &mut Context) {
-        let is_playing = context.client.phase() == Phase::Playing;
-        context
-            .intend(Intent::Keys(is_playing.then(|| context.session.owner(context.client)), task));
+    pub(super) fn ask_for_keys(&mut self, task: KeyTask, game: &Game) {
+        self.intents.push(Intent::Keys(game.is_playing().then(|| game.owner()), task));
     }
 
-    pub(super) fn change_keys(&mut self, action: &KeysAction, context: &mut Context) {
+    pub(super) fn change_keys(&mut self, action: &KeysAction, game: &mut Game) {
         match action {
-            KeysAction::Reload => self.ask_for_keys(KeyTask::Reload, context),
-            KeysAction::Import => self.import_keys(context),
-            _ if context.client.phase() != Phase::Playing || self.replaying => {}
+            KeysAction::Reload => self.ask_for_keys(KeyTask::Reload, game),
+            KeysAction::Import => self.ask_for_keys(KeyTask::Import, game),
+            _ if !game.is_playing() => {}
             KeysAction::Bind(argument) => match Wish::parse(argument) {
                 Ok(wish) => self.open(Dialog::Key(Capture::Bind(wish))),
-                Err(advice) => context.complain(&advice),
+                Err(advice) => game.warn(&advice),
             },
             KeysAction::Unbind(number) if number.is_empty() => {
                 let own = (1..).zip(self.keymap.own());
@@ -53,7 +52,7 @@ impl Ui {
                 if listed.is_empty() {
                     listed.push("You have bound no keys of your own.".into());
                 } else if listed.len() > MAX_LISTED {
-                    context.inform(&listed.join("\n"));
+                    game.inform(&listed.join("\n"));
                     listed.truncate(MAX_LISTED - 1);
                     listed.push("    `messages` has the whole list.".into());
                 }
@@ -62,29 +61,29 @@ impl Ui {
             KeysAction::Unbind(number) => {
                 let index = number.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
                 match index.and_then(|index| self.keymap.own().get(index)) {
-                    Some(own) => self.ask_for_keys(KeyTask::Edit(Edit::forget(own)), context),
-                    None => context
-                        .complain(&format!("There is no binding {number}. `unbind` lists them.")),
+                    Some(own) => self.ask_for_keys(KeyTask::Edit(Edit::forget(own)), game),
+                    None => {
+                        game.warn(&format!("There is no binding {number}. `unbind` lists them."))
+                    }
                 }
             }
-            KeysAction::Macro => match context.session.recorded.take() {
+            KeysAction::Macro => match game.toggle_macro() {
                 None => {
-                    context.session.recorded = Some(Vec::new());
                     let key = self.keymap.key_for(&[Mode::Play], &Action::Keys(KeysAction::Macro));
                     let key = key.as_deref().unwrap_or("macro");
-                    context.inform(&format!("Recording. Play on, and end it with `{key}`."));
+                    game.inform(&format!("Recording. Play on, and end it with `{key}`."));
                 }
-                Some(lines) if lines.is_empty() => context.inform("Nothing was recorded."),
+                Some(lines) if lines.is_empty() => game.inform("Nothing was recorded."),
                 Some(lines) => self.open(Dialog::Key(Capture::Bind(Wish::of_commands(lines)))),
             },
         }
     }
 
     /// Takes the key if one is being asked for.
-    pub(super) fn capture(&mut self, key: Key, context: &mut Context) -> bool {
+    pub(super) fn capture(&mut self, key: Key, game: &mut Game) -> bool {
         let Some(Dialog::Key(capture)) = &self.dialog else { return false };
         // Such as the Enter that ended `bind`, still held.
-        if context.cause != Cause::FreshKey {
+        if self.press != Some(Press::Fresh) {
             return true;
         }
         let does = |mode: Mode| action_of(key, mode, &self.keymap);
@@ -103,18 +102,18 @@ impl Ui {
         match edit {
             Ok(edit) => {
                 self.dialog = None;
-                self.ask_for_keys(KeyTask::Edit(edit), context);
+                self.ask_for_keys(KeyTask::Edit(edit), game);
             }
             // The prompt stays, so that a macro is not lost to one wrong key.
-            Err(refusal) => context.complain(&refusal),
+            Err(refusal) => game.warn(&refusal),
         }
         true
     }
 
-    pub fn handle_key_outcome(&mut self, news: KeyOutcome, context: &mut Context) {
-        let (task, report, keymap) = match news {
+    pub fn handle_key_outcome(&mut self, outcome: KeyOutcome, game: &mut Game, now: Instant) {
+        let (task, report, keymap) = match outcome {
             KeyOutcome::Loaded { task, report, keymap } => (task, report, keymap),
-            KeyOutcome::Failed(reason) => return self.tell("Not saved", &reason, context),
+            KeyOutcome::Failed(reason) => return self.tell("Not saved", &reason, game),
             KeyOutcome::Importable(files) => {
                 let names: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
                 self.import_offer = (!files.is_empty()).then(|| {
@@ -126,8 +125,8 @@ impl Ui {
             }
         };
         match task {
-            KeyTask::Import => self.tell("Imported keys", &report.join("\n"), context),
-            _ => report.iter().for_each(|line| context.inform(line)),
+            KeyTask::Import => self.tell("Imported keys", &report.join("\n"), game),
+            _ => report.iter().for_each(|line| game.inform(line)),
         }
         let is_sound = keymap.is_ok();
         match keymap {
@@ -135,46 +134,28 @@ impl Ui {
             Err(fault) if self.in_game => self.tell(
                 "Faulty keymap",
                 &format!("{fault}\nThe previous keymap is still in use."),
-                context,
+                game,
             ),
             Err(_) => {}
         }
         self.sequence = Default::default();
         self.forget_frame();
-        let afresh = task == KeyTask::Reload && is_sound;
-        if context.client.phase() == Phase::Playing
-            && context.scripts.lua.load(self.keymap.scripts(), afresh, context.client)
-            && afresh
-        {
-            context.inform("The keymaps and their scripts are reloaded.");
+        let restart = task == KeyTask::Reload && is_sound;
+        if game.load_scripts(self.keymap.scripts(), restart, now) && restart {
+            game.inform("The keymaps and their scripts are reloaded.");
         }
     }
 
     /// For what may be too long for the message pane, or come when there is none.
-    fn tell(&mut self, title: &str, text: &str, context: &mut Context) {
-        context.inform(text);
+    fn tell(&mut self, title: &str, text: &str, game: &mut Game) {
+        game.inform(text);
         if self.dialog.is_none() && (text.lines().count() > 2 || !self.in_game) {
             let lines = text.lines().map(|line| Text::clean(line).to_string().into());
             self.open(Dialog::Pager(Pager::new(title, lines.collect())));
         }
     }
 
-    pub(super) fn look_for_imports(&self, context: &mut Context) {
-        if !self.kiosk && !context.session.profile.offered_import {
-            context.intend(Intent::Keys(None, KeyTask::Survey));
-        }
-    }
-
     pub(super) fn offer(&self) -> Option<Dialog> {
-        Some(Dialog::Confirm(self.import_offer.clone()?, Confirmed::Import))
-    }
-
-    pub(super) fn close_offer(&mut self, context: &mut Context) {
-        self.import_offer = None;
-        context.remember(Change::OfferedImport);
-    }
-
-    pub(super) fn import_keys(&self, context: &mut Context) {
-        self.ask_for_keys(KeyTask::Import, context);
+        Some(Dialog::Confirm(self.import_offer.clone()?, Action::Keys(KeysAction::Import)))
     }
 }

@@ -9,13 +9,13 @@ use super::scrollback::Scrollback;
 use super::widgets::field::Field;
 use super::widgets::pager::Pager;
 use super::widgets::{Canvas, after, prose, row};
-use super::{Cause, Context, Input, Intent, style};
+use super::{Input, Press, style};
 use crate::action::Action;
-use crate::client::Phase;
+use crate::client::{Client, Phase};
 use crate::keymap::Mode;
 use crate::keymap::edit::Wish;
 use crate::protocol::account::Query;
-use crate::text::Text;
+use crate::text::{Secret, Text};
 use crate::ui::glyphs::Glyphs;
 use crate::world::World;
 
@@ -23,22 +23,14 @@ pub enum Dialog {
     Pager(Pager),
     Scrollback(Scrollback),
     Picker(Picker),
-    Confirm(String, Confirmed),
+    /// A question, and the action that a yes performs.
+    Confirm(String, Action),
     /// The server's question, and the answer so far.
     Question(Query, Field),
     /// The next key goes to no screen.
     Key(Capture),
     /// Why the connection ended.
     Lost(String),
-}
-
-/// What happens on a yes.
-#[derive(PartialEq, Eq)]
-pub enum Confirmed {
-    Send(Text),
-    Exit,
-    Disconnect,
-    Import,
 }
 
 /// What the next key is wanted for.
@@ -80,39 +72,32 @@ impl Dialog {
         }
     }
 
-    pub fn handle(&mut self, input: Input, context: &mut Context) -> Outcome {
+    pub fn handle(&mut self, input: Input, press: Option<Press>, client: &Client) -> Outcome {
+        let reply = |answer: &str| Outcome::PerformAndStay(Action::Answer(Secret::new(answer)));
         match (self, input) {
-            (Self::Picker(picker), _) => return picker.handle(input, context),
+            (Self::Picker(picker), _) => return picker.handle(input, &client.world),
             (Self::Scrollback(scrollback), _) => {
-                return scrollback.handle(input, &context.client.world.messages);
+                return scrollback.handle(input, &client.world.messages);
             }
             (Self::Question(query, answer), _) => {
                 // Before play, one key is tapped over and over, and nothing can be lost by it.
-                let is_login = context.client.phase() == Phase::Answering;
+                let is_login = client.phase() == Phase::Answering;
                 let is_meant =
-                    context.cause == Cause::FreshKey || is_login && context.cause == Cause::SameKey;
+                    press == Some(Press::Fresh) || is_login && press == Some(Press::Again);
                 match input {
                     Input::Action(Action::Accept) if !query.one_key => {
-                        context.client.reply(answer.value())
+                        return reply(answer.value());
                     }
                     _ if !query.one_key => drop(answer.handle(input)),
-                    Input::Action(Action::Cancel) => context.client.reply("n"),
+                    Input::Action(Action::Cancel) => return reply("n"),
                     // A key that is still held, or a paste, must not answer "delete this character?".
-                    Input::Text(key) if is_meant => context.client.reply(key),
-                    Input::Action(Action::Accept) if is_login && is_meant => {
-                        context.client.reply(" ")
-                    }
+                    Input::Text(key) if is_meant => return reply(key),
+                    Input::Action(Action::Accept) if is_login && is_meant => return reply(" "),
                     _ => {}
-                }
-                if context.client.query().is_none() {
-                    return Outcome::Close;
                 }
             }
             (Self::Pager(pager), Input::Action(Action::Select(motion))) => pager.scroll(*motion),
             (Self::Confirm(..), Input::Action(Action::Accept)) => return Outcome::Yes,
-            (Self::Lost(reason), Input::Action(Action::Cancel)) => {
-                context.intend(Intent::Fail(reason.clone()))
-            }
             (_, Input::Action(Action::Accept | Action::Cancel)) => return Outcome::Close,
             _ => {}
         }
@@ -162,7 +147,7 @@ impl Dialog {
                 canvas.hints(last_row, &[Mode::Form], &[(Action::Cancel, "give up")]);
             }
             Self::Confirm(_, confirmed) => {
-                let is_offer = *confirmed == Confirmed::Import;
+                let is_offer = matches!(confirmed, Action::Keys(_));
                 canvas.rule(row(area, 0), if is_offer { "Your keys" } else { "Are you sure?" });
                 canvas.hints(
                     last_row,

@@ -43,7 +43,7 @@ pub fn keys(keymap: &Keymap) -> Pager {
 
 fn describe(binding: &Binding) -> Option<&str> {
     let is = |name: &str| name == binding.text;
-    match binding.steps.as_slice() {
+    match binding.actions.as_slice() {
         [Action::Move(_) | Action::Hold(_, Some(_))] => None,
         [Action::Count(_)] => Some("A count for the next command"),
         [Action::Slot(_)] => Some("Use a quick slot; in a list, fill it"),
@@ -79,7 +79,7 @@ fn directions(keymap: &Keymap) -> Vec<Line<'static>> {
     let bindings = keymap.bindings(Mode::Play);
     let keys = |action: Action, most: usize| {
         let steps = [action];
-        let bound = bindings.iter().filter(|(_, binding)| binding.steps == steps);
+        let bound = bindings.iter().filter(|(_, binding)| binding.actions == steps);
         bound.map(|(key, _)| key.as_str()).take(most).collect::<Vec<_>>().join(" ")
     };
     let columns = |name: &str, step: &str, run: &str, fire: &str| {

@@ -1,13 +1,14 @@
 //! The screens, and which of them has the keys.
 //!
-//! A key becomes actions through the keymap, so no screen ever sees one. Screens act on the
-//! [`Client`], ask for anything else by an [`Intent`], and draw into a buffer.
+//! A key becomes actions through the keymap, so no screen ever sees one. An action goes to whatever
+//! is open, or else to the [`Game`]. Anything else is asked for by an [`Intent`].
 
 mod binding;
-mod context;
 mod dialog;
 pub mod glyphs;
 mod help;
+mod intent;
+mod keyboard;
 mod link_gauge;
 mod lobby;
 mod outcome;
@@ -15,7 +16,6 @@ mod panels;
 mod perform;
 mod pickers;
 mod play;
-mod scripting;
 mod scrollback;
 mod sequence;
 mod sheet;
@@ -24,12 +24,14 @@ mod widgets;
 
 use std::time::{Duration, Instant};
 
-pub use context::{Cause, Context, Input, Intent, Playback, Session, Target};
 use dialog::Dialog;
-pub use lobby::Credentials;
-use lobby::Lobby;
+use glyphs::Glyphs;
+pub use intent::{Intent, Playback};
+use keyboard::{Keyboard, Press};
+use lobby::{Lobby, Recovery};
+use outcome::Input;
+pub use play::CameraMode;
 use play::Play;
-pub use play::PlayOptions;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Size};
 use ratatui::text::Line;
@@ -38,31 +40,34 @@ use widgets::panes::Panes;
 use widgets::{Canvas, after, prose, row};
 
 use crate::action::{Action, Motion, Panel};
-use crate::client::{Client, Event, Phase};
-use crate::game::profile::Change;
+use crate::client::{self, Phase};
+use crate::game::{Event, Game, Source};
 use crate::keymap::{Keymap, Lookup, Mode};
 use crate::protocol::metaserver::Listing;
+use crate::storage::KeyTask;
 use crate::terminal::key::{Code, Key, Stroke};
 use crate::terminal::{FrameHints, Link};
 use crate::text::Text;
-use crate::ui::glyphs::Glyphs;
 
-const SMALLEST: Size = Size::new(60, 18);
+const MIN_SIZE: Size = Size::new(60, 18);
 
 /// Each new view size makes the server send the whole map, so a window being dragged must rest first.
 const RESIZE_SETTLES: Duration = Duration::from_millis(400);
 
+#[derive(Default)]
 pub struct Options {
-    pub credentials: Credentials,
-    pub play: PlayOptions,
-    pub kiosk: bool,
+    pub camera: CameraMode,
+    pub low_bandwidth: bool,
     pub ascii: bool,
     pub mouse: bool,
     pub replaying: bool,
 }
 
 pub struct Ui {
+    pub intents: Vec<Intent>,
+    options: Options,
     keymap: Keymap,
+    keyboard: Keyboard,
     lobby: Lobby,
     play: Play,
     /// Stays true after a connection is lost, so that the last screen stays too.
@@ -71,58 +76,50 @@ pub struct Ui {
     sequence: Sequence,
     /// The question whether to import keys, which outlasts the screens until it is answered.
     import_offer: Option<String>,
-    /// What is said across the top row while the screen may not show the game as it is.
-    trouble: Option<String>,
+    /// Who has caused the input that is being handled, and how its key was pressed.
+    source: Source,
+    press: Option<Press>,
     nesting: u8,
-    /// Whether what is being performed is a Lua script's doing.
-    is_sandboxed: bool,
-    /// Whether a script has done something that may show, since the last frame was asked for.
-    script_has_acted: bool,
     panes: Panes,
     size: Size,
     size_settles_at: Option<Instant>,
-    ascii: bool,
-    mouse: bool,
-    kiosk: bool,
-    replaying: bool,
 }
 
 impl Ui {
     pub fn new(options: Options, keymap: Keymap, glyphs: Glyphs) -> Self {
-        let Options { credentials, play, ascii, mouse, kiosk, replaying } = options;
         Self {
+            intents: Vec::new(),
             keymap,
-            lobby: Lobby::new(credentials),
-            play: Play::new(glyphs, play),
-            in_game: replaying,
+            keyboard: Keyboard::default(),
+            lobby: Lobby::default(),
+            play: Play::new(glyphs, options.camera, options.low_bandwidth),
+            in_game: options.replaying,
+            options,
             dialog: None,
             sequence: Sequence::default(),
             import_offer: None,
-            trouble: None,
+            source: Source::Player,
+            press: None,
             nesting: 0,
-            is_sandboxed: false,
-            script_has_acted: false,
             panes: Panes::default(),
             size: Size::ZERO,
             size_settles_at: None,
-            ascii,
-            mouse,
-            kiosk,
-            replaying,
         }
     }
 
-    pub fn begin(&mut self, context: &mut Context) {
-        if !self.replaying {
-            self.lobby.begin(context);
-            self.look_for_imports(context);
+    pub fn begin(&mut self, game: &Game) {
+        if game.target().is_none() && !self.options.replaying {
+            self.lobby.return_to_start();
+        }
+        if !self.options.replaying && !game.is_kiosk() && !game.profile().offered_import {
+            self.intents.push(Intent::Keys(None, KeyTask::Survey));
         }
     }
 
     fn modes(&self) -> &'static [Mode] {
         match &self.dialog {
             Some(dialog) => dialog.modes(),
-            None if self.replaying => &[Mode::Replay],
+            None if self.options.replaying => &[Mode::Replay],
             None if self.in_game => self.play.modes(),
             None => self.lobby.modes(),
         }
@@ -133,122 +130,109 @@ impl Ui {
     }
 
     /// The newest message, if the screen shows just the world and nothing that a key could change.
-    pub fn calm(&self, client: &Client) -> Option<u64> {
-        (self.modes() == [Mode::Play] && self.play.is_calm(client) && !self.sequence.is_hinted())
-            .then(|| client.world.messages.latest())
+    pub fn calm(&self, game: &Game) -> Option<u64> {
+        (self.is_on_map() && self.play.is_calm(game) && !self.sequence.is_hinted())
+            .then(|| game.world().messages.latest())
     }
 
-    pub fn have_marks_changed(&mut self, client: &Client) -> bool {
-        self.play.have_marks_changed(client)
+    fn is_on_map(&self) -> bool {
+        self.modes() == [Mode::Play]
+    }
+
+    pub fn have_marks_changed(&mut self, game: &Game) -> bool {
+        self.play.have_marks_changed(&game.client().queue)
     }
 
     pub fn wants_mouse(&self) -> bool {
-        self.mouse
+        self.options.mouse
     }
 
-    pub fn handle_key(&mut self, key: Key, stroke: Stroke, context: &mut Context) {
-        if !self.play.hold.handle_key(key, stroke, self.modes() == [Mode::Play], context) {
-            return;
+    pub fn handle_key(&mut self, key: Key, stroke: Stroke, game: &mut Game, now: Instant) {
+        let pressed = self.keyboard.handle_key(key, stroke, self.is_on_map(), game, now);
+        let Some((press, restarted)) = pressed else { return };
+        (self.source, self.press) = (press.source(), Some(press));
+        if press != Press::Held {
+            game.stop_travel("A key was pressed.");
+            self.play.reading.forget_question();
         }
-        if context.cause != Cause::HeldKey {
-            self.play.interrupt();
-        }
-        if self.capture(key, context) {
-            return self.play.hold.finish_key(context);
-        }
-        let binding = match self.sequence.press(key, &self.keymap, self.modes(), context.now) {
-            Lookup::Pending => return,
-            Lookup::Bound(binding) => Some(binding),
-            // A slow link delivers Escape and the next key together, which reads as Alt.
-            Lookup::Unbound if key.alt && !self.play.hold.gets_releases() => {
-                self.handle_key(Key::plain(Code::Escape), stroke, context);
-                return self.handle_key(Key { alt: false, ..key }, stroke, context);
+        if let Some(action) = restarted {
+            self.perform(&action, game, now);
+        } else if !self.capture(key, game) {
+            match (self.sequence.press(key, &self.keymap, self.modes(), now), key.text()) {
+                (Lookup::Pending, _) => return (self.source, self.press) = (Source::Player, None),
+                (Lookup::Bound(binding), _) => self.perform_all(&binding.actions, game, now),
+                // A slow link delivers Escape and the next key together, which reads as Alt.
+                _ if key.alt && !self.keyboard.reports_releases => {
+                    self.handle_key(Key::plain(Code::Escape), stroke, game, now);
+                    return self.handle_key(Key { alt: false, ..key }, stroke, game, now);
+                }
+                (_, Some(typed)) => {
+                    self.deliver(Input::Text(&Text::clean(&typed.to_string())), game, now)
+                }
+                (_, None) => {}
             }
-            Lookup::Unbound => None,
-        };
-        match (binding, key.text()) {
-            (Some(binding), _) => binding.steps.iter().for_each(|step| self.perform(step, context)),
-            (None, Some(character)) => {
-                self.deliver(Input::Text(&Text::clean(&character.to_string())), context)
-            }
-            (None, None) => {}
         }
-        self.play.hold.finish_key(context);
+        (self.source, self.press) = (Source::Player, None);
+        self.keyboard.finish_key(game);
     }
 
     /// A paste is only ever text: in play it opens the command line.
-    pub fn handle_paste(&mut self, text: &str, context: &mut Context) {
-        self.let_go(context);
+    pub fn handle_paste(&mut self, text: &str, game: &mut Game, now: Instant) {
+        game.let_go();
         if self.modes().contains(&Mode::Play) {
-            self.deliver(Input::Action(&Action::Command(String::new())), context);
+            self.perform(&Action::Command(String::new()), game, now);
         }
         if self.is_typing() {
             let lines: Vec<&str> =
                 text.split(['\r', '\n']).filter(|line| !line.is_empty()).collect();
-            self.deliver(Input::Text(&Text::clean(&lines.join(" "))), context);
+            self.deliver(Input::Text(&Text::clean(&lines.join(" "))), game, now);
         }
     }
 
-    pub fn handle_click(&mut self, position: Position, context: &mut Context) {
+    pub fn handle_click(&mut self, position: Position, game: &mut Game, now: Instant) {
         if self.modes().contains(&Mode::Play) {
-            self.let_go(context);
-            self.play.handle_click(position, context);
+            game.let_go();
+            let travel = self.play.handle_click(position);
+            self.perform_all(travel.as_slice(), game, now);
         }
     }
 
-    pub fn handle_wheel(&mut self, motion: Motion, context: &mut Context) {
+    pub fn handle_wheel(&mut self, motion: Motion, game: &mut Game, now: Instant) {
         if self.dialog.is_some() || !self.in_game {
-            self.deliver(Input::Action(&Action::Select(motion)), context);
-        }
-    }
-
-    /// No release will be reported now. Travel needs no key, and goes on.
-    pub fn handle_focus_lost(&mut self, context: &mut Context) {
-        self.play.hold.let_go(context);
-    }
-
-    /// Ends running, firing and travel.
-    pub fn let_go(&mut self, context: &mut Context) {
-        self.play.hold.let_go(context);
-        self.play.interrupt();
-    }
-
-    /// Moves that were made blind are dropped, when a trouble begins and when it ends.
-    pub fn handle_trouble(&mut self, trouble: Option<String>, context: &mut Context) {
-        if std::mem::replace(&mut self.trouble, trouble).is_some() != self.trouble.is_some() {
-            self.let_go(context);
-            context.client.queue.discard_moves();
-            self.forget_frame();
+            self.deliver(Input::Action(&Action::Select(motion)), game, now);
         }
     }
 
     pub fn expect_key_releases(&mut self) {
-        self.play.hold.expect_releases();
+        self.keyboard.reports_releases = true;
     }
 
     pub fn handle_listings(&mut self, listings: Result<Vec<Listing>, String>) {
         self.lobby.handle_listings(listings);
     }
 
-    pub fn handle_resize(&mut self, size: Size, context: &mut Context) {
+    pub fn handle_resize(&mut self, size: Size, now: Instant) {
         self.forget_frame();
         match std::mem::replace(&mut self.size, size) {
-            Size::ZERO => context.client.want_view(play::wanted_view(size)),
-            earlier if earlier != size => self.size_settles_at = Some(context.now + RESIZE_SETTLES),
+            Size::ZERO => self.size_settles_at = Some(now),
+            earlier if earlier != size => self.size_settles_at = Some(now + RESIZE_SETTLES),
             _ => {}
         }
     }
 
-    /// Steps whatever goes on by itself, after any event. Says whether that has changed the screen.
-    pub fn advance(&mut self, link: Link, context: &mut Context) -> bool {
-        if self.size_settles_at.take_if(|at| *at <= context.now).is_some() {
-            context.client.want_view(play::wanted_view(self.size));
+    /// Call after any input or event. Returns whether the screen has changed by itself.
+    pub fn advance(&mut self, link: Link, game: &mut Game, now: Instant) -> bool {
+        if self.size_settles_at.take_if(|at| *at <= now).is_some() {
+            game.with_client(now, |client| client.want_view(play::wanted_view(self.size)));
         }
-        let scripts_changed = self.advance_programs(context);
-        let changed =
-            self.play.advance(link, context) | self.sequence.advance(context.now) | scripts_changed;
+        let is_answered = |dialog: &mut Dialog| {
+            matches!(dialog, Dialog::Question(..)) && game.client().query().is_none()
+        };
+        let changed = self.dialog.take_if(is_answered).is_some()
+            | self.play.advance(link, game, now)
+            | self.sequence.advance(now);
         let answer =
-            self.play.poll_long_answer(self.size, context).filter(|_| self.modes() == [Mode::Play]);
+            self.play.poll_long_answer(self.size, game.world(), now).filter(|_| self.is_on_map());
         answer.map(|pager| self.open(Dialog::Pager(pager))).is_some() || changed
     }
 
@@ -263,60 +247,68 @@ impl Ui {
         self.dialog = Some(dialog);
     }
 
-    pub fn handle_event(&mut self, event: Event, context: &mut Context) {
+    pub fn handle_event(&mut self, event: Event, game: &mut Game, now: Instant) {
         match event {
-            _ if self.replaying => {}
-            Event::Connected => {
-                self.play.glyphs.use_atlas(context.client.atlas().clone());
-                self.lobby.handle_connected(context);
+            Event::Client(event) => self.handle_client_event(event, game, now),
+            Event::Connect(_) => self.lobby.handle_connecting(),
+            Event::NoCharacter(name) => self.lobby.create_character(&name, game.world()),
+            Event::Sent(command) => self.play.reading.ask(&command, game.world(), now),
+            Event::Trouble => self.forget_frame(),
+            Event::NewMap => {
+                self.dialog.take_if(|it| matches!(it, Dialog::Picker(list) if list.holds_places()));
+                self.play.handle_new_map(game.world());
             }
-            Event::Entered(phase) => self.enter(phase, context),
-            Event::Refused(failure) => self.lobby.handle_refusal(failure, context),
-            Event::Asked => {
-                self.play.interrupt();
-                self.dialog = context.client.query().cloned().map(Dialog::question);
+            Event::Died => {
+                self.dialog.take_if(|dialog| !matches!(dialog, Dialog::Question(..)));
+                self.play.reading.forget_question();
+                self.play.return_to_map();
             }
-            Event::Said(message) => {
-                context.scripts.lua.handle_message(&message);
-                if self.play.handle_message(&message, context) {
-                    context.scripts.lua.cancel(context.client);
-                    self.dialog.take_if(|dialog| !matches!(dialog, Dialog::Question(..)));
-                }
+            Event::Requested(source, action) => {
+                self.source = source;
+                self.perform(&action, game, now);
+                self.source = Source::Player;
             }
-            Event::Pictured(line) => context.intend(Intent::CachePicture(line)),
-            Event::MagicMap => {
-                let key = self.keymap.key_for(&[Mode::Play], &Action::Open(Panel::MagicMap));
-                context.inform(&format!(
-                    "A magic map has come. `{}` shows it.",
-                    key.as_deref().unwrap_or("magicmap")
-                ));
-            }
-            Event::Failed(reason) => {
-                self.let_go(context);
-                self.end_scripts(context);
-                let server = context.session.target.as_ref().map(Target::label).unwrap_or_default();
-                self.dialog = self
-                    .lobby
-                    .handle_failure(format!("{server}: {reason}"), context)
-                    .map(Dialog::Lost);
-            }
+            _ => {}
         }
     }
 
-    fn enter(&mut self, phase: Phase, context: &mut Context) {
-        if phase == Phase::Playing {
-            self.begin_scripts(context);
-        } else if self.in_game {
-            self.leave_character(context);
-        }
-        (self.in_game, self.dialog) = (phase == Phase::Playing, self.offer());
-        self.forget_frame();
-        self.play.begin();
-        self.lobby.enter(phase, context);
-        if let (Phase::LoggedOut | Phase::Answering, Some(Target { address, is_private: false })) =
-            (phase, &context.session.target)
-        {
-            context.remember(Change::Visited(address.to_string()));
+    fn handle_client_event(&mut self, event: client::Event, game: &mut Game, now: Instant) {
+        match event {
+            client::Event::Connected => {
+                self.play.glyphs.use_atlas(game.client().atlas().clone());
+                self.lobby.handle_connected(game);
+            }
+            client::Event::Entered(phase) => {
+                if phase == Phase::Playing || self.in_game {
+                    self.ask_for_keys(KeyTask::Load, game);
+                }
+                (self.in_game, self.dialog) = (phase == Phase::Playing, self.offer());
+                self.forget_frame();
+                self.play.begin();
+                self.lobby.enter(phase, game, now);
+            }
+            client::Event::Refused(failure) => self.lobby.handle_refusal(&failure),
+            client::Event::Asked => {
+                self.dialog = game.client().query().cloned().map(Dialog::question)
+            }
+            client::Event::Said(message) => {
+                self.play.reading.handle_message(&message, game.world().messages.latest(), now)
+            }
+            client::Event::MagicMap => {
+                let key = self.keymap.key_for(&[Mode::Play], &Action::Open(Panel::MagicMap));
+                let key = key.as_deref().unwrap_or("magicmap");
+                game.inform(&format!("A magic map has come. `{key}` shows it."));
+            }
+            client::Event::Failed(reason) => {
+                let reason = format!("{}: {reason}", game.server_name());
+                self.dialog = None;
+                match self.lobby.handle_failure(&reason) {
+                    Recovery::Reconnect => self.open(Dialog::Lost(reason)),
+                    Recovery::ChooseServer => {}
+                    Recovery::Exit => self.intents.push(Intent::Fail(reason)),
+                }
+            }
+            _ => {}
         }
     }
 
@@ -326,13 +318,13 @@ impl Ui {
     }
 
     /// `buffer` must still hold the last frame.
-    pub fn draw(&mut self, buffer: &mut Buffer, client: &Client, session: &Session) -> FrameHints {
+    pub fn draw(&mut self, buffer: &mut Buffer, game: &Game) -> FrameHints {
         let (modes, keymap, panes) = (self.modes(), &self.keymap, &mut self.panes);
         let mut canvas = Canvas { buffer, frame_hints: FrameHints::default(), keymap, panes };
         let area = canvas.buffer.area;
-        if area.width < SMALLEST.width || area.height < SMALLEST.height {
+        if area.width < MIN_SIZE.width || area.height < MIN_SIZE.height {
             let notice = format!(
-                "This window is {}. glyphfire needs {SMALLEST}; the game goes on meanwhile.",
+                "This window is {}. glyphfire needs {MIN_SIZE}; the game goes on meanwhile.",
                 area.as_size()
             );
             canvas.wipe();
@@ -343,25 +335,25 @@ impl Ui {
         let dialog_rows = self.dialog.as_mut().map(|dialog| dialog.height(area));
         let wanted_rows = dialog_rows.max(hints.as_ref().map(Hints::height));
         let dialog_area = if self.in_game {
-            self.play.draw(&mut canvas, client, wanted_rows, self.replaying)
+            self.play.draw(&mut canvas, game, wanted_rows, self.options.replaying)
         } else {
             canvas.wipe();
-            self.lobby.draw(&mut canvas, client, session);
+            self.lobby.draw(&mut canvas, game);
             after(area, 0, area.height.saturating_sub(wanted_rows.unwrap_or(0)))
         };
         if let Some(dialog) = &mut self.dialog {
-            dialog.draw(&mut canvas, dialog_area, &client.world, &mut self.play.glyphs);
+            dialog.draw(&mut canvas, dialog_area, game.world(), &mut self.play.glyphs);
         }
         if let Some(hints) = hints {
             hints.draw(&mut canvas, dialog_area);
         }
-        if let Some(trouble) = &self.trouble {
+        if let Some(trouble) = game.trouble() {
             let (top, width) = (row(area, 0), area.width.into());
             canvas.clear(top);
             canvas.line(top, Line::styled(format!(" {trouble:width$}"), style::ALARM));
             canvas.touch(top);
         }
-        if self.ascii {
+        if self.options.ascii {
             for &area in canvas.frame_hints.changed.as_deref().unwrap_or(&[area]) {
                 style::restrict_to_ascii(canvas.buffer, area);
             }

@@ -1,29 +1,32 @@
-//! What a dialog wants done after an input.
+//! What a dialog is given, and what it wants done in return.
 
 use super::widgets::pager::Pager;
 use crate::action::Action;
-use crate::protocol::geometry::Point;
 
-/// All but `Stay` close it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Input<'a> {
+    Action(&'a Action),
+    /// A key that is not bound, or a paste.
+    Text(&'a str),
+}
+
 pub enum Outcome {
     Stay,
+    /// Performs the action, and leaves the dialog open.
+    PerformAndStay(Action),
+    /// Shows why the input is refused, and leaves the dialog open.
+    Refuse(String),
     Close,
-    /// It has asked the server something, and the answer may be long.
-    Asked,
-    /// What was to be confirmed is.
+    /// The dialog's question is answered with yes.
     Yes,
-    Perform(Action),
-    PerformAll(Vec<Action>),
+    Perform(Vec<Action>),
+    /// A line that was typed, with its actions.
+    Submit(String, Vec<Action>),
     Read(Pager),
-    Travel(Point),
 }
 
 impl Outcome {
-    /// A command line that ends in a space still needs its argument, so it is opened for editing.
-    pub fn of_command(line: &str) -> Self {
-        let edit = || Action::Command(line.into());
-        Self::Perform(
-            Action::parse(line).ok().filter(|_| !line.ends_with(' ')).unwrap_or_else(edit),
-        )
+    pub fn closes(&self) -> bool {
+        !matches!(self, Self::Stay | Self::PerformAndStay(_) | Self::Refuse(_))
     }
 }

@@ -8,10 +8,13 @@ use super::play::Play;
 use super::scrollback::Scrollback;
 use super::widgets::item;
 use super::widgets::pager::Pager;
-use super::{Context, help, sheet};
-use crate::action::Panel;
+use super::{help, sheet};
+use crate::action::{Action, Panel, Verb};
 use crate::client::Client;
+use crate::game::Game;
+use crate::game::items::nearest_container;
 use crate::keymap::Keymap;
+use crate::protocol::item::ItemFlags;
 
 /// What to say in place of a panel that a classic server gives nothing to fill.
 fn classic_lack(panel: Panel, client: &Client) -> Option<&'static str> {
@@ -32,48 +35,51 @@ fn classic_lack(panel: Panel, client: &Client) -> Option<&'static str> {
     })
 }
 
+/// Gives the dialog, unless the map's pane shows the panel, and an action that must go with it.
 pub fn open(
     panel: Panel,
     play: &mut Play,
     keymap: &Keymap,
-    context: &mut Context,
-) -> Option<Dialog> {
+    game: &Game,
+) -> Result<(Option<Dialog>, Option<Action>), &'static str> {
     play.return_to_map();
-    if let Some(advice) = classic_lack(panel, context.client) {
-        context.inform(advice);
-        return None;
-    }
-    let world = &context.client.world;
-    Some(Dialog::Picker(match panel {
-        Panel::Help => return Some(Dialog::Pager(help::keys(keymap))),
-        Panel::News => return Some(Dialog::Pager(help::news(&world.rules))),
-        Panel::Messages => return Some(Dialog::Scrollback(Scrollback::new(&world.messages))),
+    classic_lack(panel, game.client()).map_or(Ok(()), Err)?;
+    let (world, mut action) = (game.world(), None);
+    let pager = |pager: Pager| Ok((Some(Dialog::Pager(pager)), None));
+    let picker = match panel {
+        Panel::Help => return pager(help::keys(keymap)),
+        Panel::News => return pager(help::news(&world.rules)),
+        Panel::Messages => {
+            return Ok((Some(Dialog::Scrollback(Scrollback::new(&world.messages))), None));
+        }
         Panel::Legend => {
             let lines =
                 play.legend(world).into_iter().map(|(glyph, meaning)| item::named(glyph, &meaning));
-            return Some(Dialog::Pager(Pager::new("Legend", lines.collect())));
+            return pager(Pager::new("Legend", lines.collect()));
         }
         Panel::Character => {
-            let lines = sheet::lines(world, &context.session.slots(context.client), keymap);
-            return Some(Dialog::Pager(Pager::new(&world.stats.title, lines)));
+            return pager(Pager::new(
+                &world.stats.title,
+                sheet::lines(world, &game.slots(), keymap),
+            ));
         }
         Panel::MagicMap if world.magic_map.is_none() => {
-            context.inform(
+            return Err(
                 "There is no magic map yet. The spell and the scroll of magic mapping make one.",
             );
-            return None;
         }
         Panel::Overview | Panel::MagicMap => {
             play.show_overview(panel == Panel::MagicMap);
-            return None;
+            return Ok((None, None));
         }
-        Panel::Container => match Items::container(context) {
-            Some(contents) => Picker::new(contents),
-            None => {
-                context.inform("No container lies here. To open one that you carry, choose it in your inventory.");
-                return None;
-            }
-        },
+        Panel::Container => {
+            let container = nearest_container(world).ok_or(
+                "No container lies here. To open one that you carry, choose it in your inventory.",
+            )?;
+            let is_closed = !container.flags.any_of(ItemFlags::OPEN);
+            action = is_closed.then(|| Action::UseItems(Verb::Open, vec![container.tag], 0));
+            Picker::new(Items::container(container.tag))
+        }
         Panel::Inventory => Picker::new(Items::new(Shelf::Inventory)),
         Panel::Ground => Picker::new(Items::new(Shelf::Ground)),
         Panel::Palette => Picker::new(Palette::new(keymap)),
@@ -87,5 +93,6 @@ pub fn open(
         Panel::InView => {
             Picker::new(Sightings::new(&play.glyphs.classifier.sightings(&world.map, &world.faces)))
         }
-    }))
+    };
+    Ok((Some(Dialog::Picker(picker)), action))
 }

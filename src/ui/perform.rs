@@ -1,209 +1,168 @@
-//! Carries out a step, or passes it to whatever has the keys.
+//! Passes an action to whatever is open or to the game, and carries out what the game hands back.
 
-use super::dialog::{Confirmed, Dialog};
-use super::outcome::Outcome;
+use std::time::Instant;
+
+use super::dialog::Dialog;
+use super::outcome::{Input, Outcome};
 use super::pickers::{Items, Picker};
-use super::{Context, Input, Intent, Playback, Ui, panels};
-use crate::action::{Action, Tuning, actions};
-use crate::client::Phase;
-use crate::game::travel::Goal;
+use super::{Intent, Playback, Ui, panels};
+use crate::action::{Action, KeysAction, Tuning};
+use crate::game::profile::Change;
+use crate::game::{Game, Response, Source};
 use crate::keymap::Mode;
-use crate::protocol::request::Erasure;
-use crate::protocol::stats::Stat;
+use crate::protocol::request::may_hold_password;
+use crate::storage::KeyTask;
 use crate::storage::Setting;
-use crate::text::Text;
 
-/// A quick slot may name another, but not for ever.
+/// A line may open the command line and submit it, but not for ever.
 const MAX_NESTING: u8 = 8;
 
-fn on_or_off(is_on: bool) -> &'static str {
-    if is_on { "on" } else { "off" }
-}
-
 impl Ui {
-    pub(super) fn perform(&mut self, action: &Action, context: &mut Context) {
+    pub(super) fn perform_all(&mut self, actions: &[Action], game: &mut Game, now: Instant) {
+        if self.nesting < MAX_NESTING {
+            self.nesting += 1;
+            actions.iter().for_each(|action| self.perform(action, game, now));
+            self.nesting -= 1;
+        }
+    }
+
+    pub(super) fn perform(&mut self, action: &Action, game: &mut Game, now: Instant) {
+        use Action::{Cancel, Count, Explore, Hold, Item, Move, Slot};
         match action {
-            Action::Send(command) => self.send(command, context),
-            Action::Suspend if self.kiosk => context.inform("There is no shell here."),
-            _ if self.kiosk && action.reaches_outside() => {
-                context.complain("Guests can neither run programs nor change files here.")
+            Move(_) | Hold(..) | Count(_) | Slot(_) | Item(..) | Explore | Cancel
+                if !self.is_on_map() =>
+            {
+                return self.deliver(Input::Action(action), game, now);
             }
-            _ if self.is_sandboxed && action.reaches_outside() => {
-                self.refuse_script("Lua may not start a program or change a file", context)
+            // The map's keys lie under the look cursor's only to give it directions.
+            Action::Send(text)
+                if self.modes().contains(&Mode::Look) && !game.scripts().lua.defines(text) =>
+            {
+                return;
             }
-            // It could hold `delete`, and then the answer to the server's question.
-            Action::Raw(_) if self.is_sandboxed => {
-                self.refuse_script("Lua may not send a raw packet; use `game.send`", context)
+            Cancel => self.play.reading.tells.clear(),
+            _ => {}
+        }
+        // Asking to leave a second time is as good as a yes.
+        let is_confirmed = matches!(action, Action::Exit | Action::Disconnect)
+            && matches!(&self.dialog, Some(Dialog::Confirm(_, asked)) if asked == action)
+            && self.source.script().is_none();
+        self.perform_as(
+            if is_confirmed { Source::Confirmed } else { self.source },
+            action,
+            game,
+            now,
+        );
+    }
+
+    fn perform_as(&mut self, source: Source, action: &Action, game: &mut Game, now: Instant) {
+        match game.perform(source, action, now) {
+            Response::Accepted | Response::Refused(_) => {}
+            Response::Holding(latch, way) => {
+                self.keyboard.handle_holding(latch, way, self.press, game, now)
             }
-            Action::Program(action) => self.manage_programs(action, context),
-            Action::Lua(line) => self.call_lua(line, context),
-            Action::Keys(action) => self.change_keys(action, context),
-            Action::Tune(tuning) => self.tune(*tuning, context),
-            Action::Exit | Action::Disconnect => self.leave(action, context),
-            Action::Suspend => context.intend(Intent::Suspend),
-            Action::Redraw => context.intend(Intent::Repaint),
-            Action::Pause => context.intend(Intent::Playback(Playback::Pause)),
-            Action::Faster => context.intend(Intent::Playback(Playback::Faster)),
-            Action::Slower => context.intend(Intent::Playback(Playback::Slower)),
+            Response::Confirm(question, action) => self.open(Dialog::Confirm(question, action)),
+            Response::Unhandled(action) => self.carry_out(&action, game, now),
+        }
+    }
+
+    fn carry_out(&mut self, action: &Action, game: &mut Game, now: Instant) {
+        // A guest must not get to choose another server, and a private world has no other.
+        let has_other_servers = !game.is_kiosk() && game.target().is_some_and(|it| !it.is_private);
+        match action {
+            Action::Keys(action) => self.change_keys(action, game),
+            Action::Disconnect if has_other_servers => {
+                game.disconnect();
+                self.ask_for_keys(KeyTask::Load, game);
+                self.lobby.return_to_start();
+                (self.in_game, self.dialog) = (false, None);
+            }
+            Action::Exit | Action::Disconnect => self.intents.push(Intent::Exit),
+            Action::Suspend => self.intents.push(Intent::Suspend),
+            Action::Redraw => self.intents.push(Intent::Repaint),
+            Action::Pause => self.intents.push(Intent::Playback(Playback::Pause)),
+            Action::Faster => self.intents.push(Intent::Playback(Playback::Faster)),
+            Action::Slower => self.intents.push(Intent::Playback(Playback::Slower)),
             Action::ToggleMouse => {
-                self.mouse = !self.mouse;
-                context.inform(match self.mouse {
+                self.options.mouse = !self.options.mouse;
+                game.inform(match self.options.mouse {
                     true => "The mouse is on: click to travel.",
                     false => "The mouse is off.",
                 });
             }
-            Action::ClearMessages => context.client.world.messages.clear(),
-            Action::Raw(packet) => {
-                let queued = context.client.queue.push_raw(packet.clone().into());
-                context.report(queued);
-            }
-            Action::Explain(name) => {
-                for action in actions().filter(|action| action.name == *name) {
-                    context.inform(&format!("{}: {}.", action.usage(), action.help));
-                }
+            Action::Tune(Tuning::Save) => self.intents.push(Intent::SaveSettings(vec![
+                ("command-window", Setting::Number(game.client().queue.window)),
+                ("bell-on-hunger", Setting::Switch(game.alerts().rings_for_hunger())),
+                ("mouse", Setting::Switch(self.options.mouse)),
+            ])),
+            Action::Tune(Tuning::SaveWindowPlaces) => {
+                game.inform("There is nothing to save: the panes follow the terminal's size.")
             }
             // A dialog that waits for an answer is not covered by one that does not.
             Action::Open(_) | Action::Show(_)
                 if matches!(self.dialog, Some(Dialog::Lost(_) | Dialog::Question(..))) => {}
-            Action::Open(panel) => {
-                self.dialog = panels::open(*panel, &mut self.play, &self.keymap, context)
-            }
+            Action::Open(panel) => match panels::open(*panel, &mut self.play, &self.keymap, game) {
+                Ok((dialog, action)) => {
+                    self.dialog = dialog;
+                    self.perform_all(action.as_slice(), game, now);
+                }
+                Err(advice) => {
+                    self.dialog = None;
+                    game.inform(advice);
+                }
+            },
             Action::Show(filter) => match Items::filtered(filter) {
                 Ok(items) => self.open(Dialog::Picker(Picker::new(items))),
-                Err(advice) => context.complain(&advice),
+                Err(advice) => game.warn(&advice),
             },
-            Action::Cancel if self.in_game && self.modes() == [Mode::Play] => {
-                self.cancel_lua(context);
-                self.deliver(Input::Action(action), context);
-            }
-            _ => self.deliver(Input::Action(action), context),
+            _ => self.deliver(Input::Action(action), game, now),
         }
     }
 
-    fn send(&mut self, command: &Text, context: &mut Context) {
-        let word = command.split_whitespace().next().unwrap_or_default();
-        if context.scripts.lua.commands().any(|name| name.eq_ignore_ascii_case(word)) {
-            self.call_lua(command, context);
-        } else if let Some(erasure) = Erasure::of(command) {
-            let warning = match erasure {
-                Erasure::Quit => {
-                    "On some servers `quit` erases your character. To stop playing, type `exit`. Send `quit`?"
-                }
-                Erasure::Delete => "`delete` erases your character for good. Send it?",
-            };
-            self.open(Dialog::Confirm(warning.into(), Confirmed::Send(command.clone())));
-        } else {
-            self.play.send(command, context);
-        }
-    }
-
-    fn tune(&mut self, tuning: Tuning, context: &mut Context) {
-        let window = &mut context.client.queue.window;
-        let told = match tuning {
-            Tuning::Window(size) => {
-                *window = size.unwrap_or(*window);
-                format!("The command window is {window}.")
-            }
-            Tuning::FoodBell => {
-                self.play.toggle_hunger_bell();
-                format!("The bell for low food is {}.", on_or_off(self.play.rings_for_hunger()))
-            }
-            Tuning::Save => {
-                let settings = vec![
-                    ("command-window", Setting::Number(*window)),
-                    ("bell-on-hunger", Setting::Switch(self.play.rings_for_hunger())),
-                    ("mouse", Setting::Switch(self.mouse)),
-                ];
-                return context.intend(Intent::SaveSettings(settings));
-            }
-            Tuning::SaveWindowPlaces => {
-                "There is nothing to save: the panes follow the terminal's size.".into()
-            }
-        };
-        context.inform(&told);
-    }
-
-    /// Asks first if the character would be lost.
-    fn leave(&mut self, action: &Action, context: &mut Context) {
-        let client = &context.client;
-        let would_be_lost =
-            client.phase() == Phase::Playing && client.world.stats.get(Stat::EXP) == 0;
-        let how = if *action == Action::Exit { Confirmed::Exit } else { Confirmed::Disconnect };
-        let was_asked = matches!(&self.dialog, Some(Dialog::Confirm(_, asked)) if *asked == how);
-        if would_be_lost && !was_asked && !self.replaying {
-            let name = &client.world.player.name;
-            let warning = format!(
-                "{name} has no experience yet, so the server will not save this character. Leave anyway?"
-            );
-            self.open(Dialog::Confirm(warning, how));
-        } else {
-            self.confirm(how, context);
-        }
-    }
-
-    fn confirm(&mut self, confirmed: Confirmed, context: &mut Context) {
-        let is_private = context.session.target.as_ref().is_some_and(|target| target.is_private);
-        match confirmed {
-            Confirmed::Send(command) => context.send(&command, 0),
-            Confirmed::Exit => context.intend(Intent::Exit),
-            // A guest must not get to choose another server, and a private world has no other.
-            Confirmed::Disconnect if self.kiosk || self.replaying || is_private => {
-                context.intend(Intent::Exit)
-            }
-            Confirmed::Import => self.import_keys(context),
-            Confirmed::Disconnect => {
-                self.let_go(context);
-                self.end_scripts(context);
-                self.leave_character(context);
-                self.lobby.return_to_start(context);
-                (self.in_game, self.dialog) = (false, None);
-            }
-        }
-    }
-
-    pub(super) fn deliver(&mut self, input: Input, context: &mut Context) {
+    /// Gives an input to the dialog or screen that has the keys.
+    pub(super) fn deliver(&mut self, input: Input, game: &mut Game, now: Instant) {
+        let is_cancel = input == Input::Action(&Action::Cancel);
         let outcome = match &mut self.dialog {
-            // What needs a second thought needs the player's.
-            Some(Dialog::Confirm(..)) if context.client.queue.speaker().is_some() => return,
-            Some(Dialog::Question(query, _))
-                if !self.in_game && !query.one_key && input == Input::Action(&Action::Cancel) =>
-            {
-                self.dialog = None;
-                return self.lobby.handle(input, context);
+            // Only the player may say yes.
+            Some(Dialog::Confirm(..)) if self.source.script().is_some() => return,
+            Some(Dialog::Lost(reason)) if is_cancel => {
+                return self.intents.push(Intent::Fail(reason.clone()));
             }
-            Some(dialog) => dialog.handle(input, context),
-            None if self.in_game => self.play.handle(input, context),
-            None => return self.lobby.handle(input, context),
+            Some(Dialog::Question(query, _)) if !self.in_game && !query.one_key && is_cancel => {
+                self.dialog = None;
+                return self.deliver(input, game, now);
+            }
+            Some(dialog) => dialog.handle(input, self.press, game.client()),
+            None if self.in_game => self.play.handle(input, game),
+            None => return self.intents.extend(self.lobby.handle(input, game, now)),
         };
-        if matches!(outcome, Outcome::Stay) {
-            return;
-        }
         // A question stays open behind whatever covered it.
-        let question = context.client.query().cloned().map(Dialog::question);
-        let closed = std::mem::replace(&mut self.dialog, question);
-        if matches!(closed, Some(Dialog::Confirm(_, Confirmed::Import))) {
-            self.close_offer(context);
+        let question = || game.client().query().cloned().map(Dialog::question);
+        let closed =
+            outcome.closes().then(|| std::mem::replace(&mut self.dialog, question())).flatten();
+        if matches!(closed, Some(Dialog::Confirm(_, Action::Keys(KeysAction::Import)))) {
+            self.import_offer = None;
+            game.remember(Change::OfferedImport);
         }
         match (outcome, closed) {
             (Outcome::Close, Some(Dialog::Lost(_))) => {
                 (self.in_game, self.dialog) = (false, None);
-                self.lobby.reconnect(context);
+                game.reconnect();
             }
-            (Outcome::Yes, Some(Dialog::Confirm(_, confirmed))) => self.confirm(confirmed, context),
-            (Outcome::Asked, _) => self.play.expect_answer(context),
+            (Outcome::Yes, Some(Dialog::Confirm(_, action))) => {
+                self.perform_as(Source::Confirmed, &action, game, now)
+            }
+            (Outcome::Refuse(reason), _) => game.warn(&reason),
             (Outcome::Read(pager), _) => self.open(Dialog::Pager(pager)),
-            (Outcome::Travel(place), _) => self.play.set_out(Goal::Place(place), context),
-            (Outcome::Perform(step), _) => self.perform_nested(&[step], context),
-            (Outcome::PerformAll(steps), _) => self.perform_nested(&steps, context),
+            (Outcome::PerformAndStay(action), _) => self.perform(&action, game, now),
+            (Outcome::Perform(actions), _) => self.perform_all(&actions, game, now),
+            (Outcome::Submit(line, actions), _) => {
+                if !line.is_empty() && !may_hold_password(&line) {
+                    game.remember(Change::Typed(line));
+                }
+                self.perform_all(&actions, game, now);
+            }
             _ => {}
-        }
-    }
-
-    fn perform_nested(&mut self, steps: &[Action], context: &mut Context) {
-        if self.nesting < MAX_NESTING {
-            self.nesting += 1;
-            steps.iter().for_each(|step| self.perform(step, context));
-            self.nesting -= 1;
         }
     }
 }

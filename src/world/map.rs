@@ -51,7 +51,7 @@ pub struct Map {
     revision: u64,
     /// What `newmap` took away, until it is known whether it only announced a new view size.
     set_aside: Option<(Point, Memory)>,
-    is_mid_step: bool,
+    is_incomplete: bool,
     may_have_jumped: bool,
 }
 
@@ -66,7 +66,7 @@ impl Default for Map {
             visit: 0,
             revision: 0,
             set_aside: None,
-            is_mid_step: false,
+            is_incomplete: false,
             may_have_jumped: false,
         }
     }
@@ -131,6 +131,7 @@ impl Map {
     pub fn enter_new_map(&mut self) {
         self.cells.fill(Cell::EMPTY);
         self.labels.clear();
+        self.is_incomplete = true;
         self.revision += 1;
         self.visit = self.visit.wrapping_add(1);
         self.set_aside = Some((std::mem::take(&mut self.player), std::mem::take(&mut self.memory)));
@@ -161,11 +162,13 @@ impl Map {
     /// `map_scroll`. Until the changes that follow it, even the player's own face is out of place.
     pub fn begin_step(&mut self, step: Point) {
         self.apply(vec![MapChange::Scroll(step)], &Faces::default());
-        self.is_mid_step = true;
+        self.is_incomplete = true;
     }
 
-    pub fn is_mid_step(&self) -> bool {
-        self.is_mid_step
+    /// Whether the changes that follow a scroll or a `newmap` are still to come. Until they have,
+    /// a new [visit](Self::visit) may yet turn out to be only a new view size.
+    pub fn is_incomplete(&self) -> bool {
+        self.is_incomplete
     }
 
     /// The next unannounced changes may show another place, though on the same ground.
@@ -207,7 +210,7 @@ impl Map {
 
     /// Gives the places that were touched.
     fn change(&mut self, changes: Vec<MapChange>) -> Vec<Point> {
-        (self.set_aside, self.is_mid_step) = (None, false);
+        (self.set_aside, self.is_incomplete) = (None, false);
         self.revision += 1;
         let mut touched = Vec::with_capacity(changes.len());
         for change in changes {

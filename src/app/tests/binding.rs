@@ -24,7 +24,7 @@ impl Game {
 
     pub fn with_files(files: &[(&str, &str)]) -> Self {
         let mut game = Self::in_the_mill();
-        let owner = game.app.session.owner(&game.app.client);
+        let owner = game.app.game.owner();
         game.app.intents = vec![Intent::Keys(Some(owner), KeyTask::Load)];
         game.gets_a_home(files).wait(20);
         game
@@ -56,7 +56,7 @@ fn enter_that_is_still_held_is_not_bound_and_escape_gives_up() {
         .shows("Press the key for")
         .press("\x1b")
         .shows("? help");
-    assert!(game.app.session.recorded.is_none() && !game.path("keys").exists());
+    assert!(!game.app.game.is_recording_macro() && !game.path("keys").exists());
 }
 
 #[test]
@@ -110,7 +110,7 @@ fn import_is_offered_on_the_first_start_until_it_is_answered() {
     let mut game = Game::connected("", Credentials::default());
     game.gets_a_home(&[("crossfire/keys", "F11 0 N who\n")]).shows("key bindings?");
     game.receive(GREETING).receive(SETUP).shows("key bindings?").press("y").press("\x1b");
-    assert!(game.app.session.profile.offered_import);
+    assert!(game.app.game.profile().offered_import);
     game.receive(PLAYER).take_sent();
     assert_eq!(game.press(F11).take_sent(), ["who"]);
 }

@@ -5,7 +5,7 @@ const PONG: &str = "\x1b[?62c";
 impl Game {
     fn frame(&mut self) -> Vec<u8> {
         let mut bytes = Vec::new();
-        self.app.draw(self.now, &mut bytes);
+        self.app.poll_output(self.now, &mut bytes);
         self.terminal.feed(str::from_utf8(&bytes).unwrap());
         bytes
     }
@@ -30,7 +30,8 @@ fn terminal_that_is_behind_gets_only_the_newest_state() {
 fn slow_link_shows_the_gauge_and_suggests_low_bandwidth_once() {
     let mut game = Game::in_the_mill();
     let mut ping = Vec::new();
-    game.app.ping(game.now, &mut ping);
+    let now = game.now;
+    game.front_end().display.ping(now, &mut ping);
     game.wait(100).input(PONG);
     for number in 0..8 {
         let bytes = game.hears_a_speech(number).frame();
@@ -42,7 +43,8 @@ fn slow_link_shows_the_gauge_and_suggests_low_bandwidth_once() {
     game.shows("kbit/s");
     let advice = game
         .app
-        .client
+        .game
+        .client()
         .world
         .messages
         .iter()
@@ -78,7 +80,7 @@ fn steps_in_flight_may_lead_out_of_the_pane_on_any_side() {
         let mut game = Game::in_the_mill();
         game.lag = Duration::from_secs(5);
         game.press("9").press("9").press(key).shows("@");
-        assert_eq!(game.app.client.queue.steps().count(), 99);
+        assert_eq!(game.app.game.client().queue.steps().count(), 99);
     }
 }
 
@@ -96,6 +98,6 @@ fn step_within_the_dead_zone_and_a_new_message_cost_few_bytes() {
 fn plain_step_draws_nothing_until_the_server_answers() {
     let mut game = Game::in_the_mill();
     game.press("l").screen();
-    assert_eq!(game.input("h").app.display.poll_timeout(), None);
-    assert_eq!(game.input("5").app.display.poll_timeout(), Some(game.now));
+    assert_eq!(game.input("h").front_end().display.poll_timeout(), None);
+    assert_eq!(game.input("5").front_end().display.poll_timeout(), Some(game.now));
 }

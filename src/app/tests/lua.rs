@@ -24,7 +24,7 @@ impl Game {
             source: source.to_string(),
         };
         let files: Vec<_> = sources.iter().enumerate().map(file).collect();
-        self.app.scripts.lua.load(&files, true, &mut self.app.client);
+        self.app.game.load_scripts(&files, true, self.now);
         self.wait(20)
     }
 
@@ -35,10 +35,10 @@ impl Game {
     /// What has been printed since it was last asked.
     fn printed(&mut self) -> Vec<String> {
         self.wait(50);
-        let messages = &mut self.app.client.world.messages;
+        let messages = &self.app.game.world().messages;
         let own = messages.iter().filter(|entry| entry.message.topic.kind == 20);
         let texts = own.map(|entry| entry.message.plain_text()).collect();
-        messages.clear();
+        self.app.game.with_client(self.now, |client| client.world.messages.clear());
         texts
     }
 }
@@ -120,7 +120,7 @@ fn running_script_is_shown_gives_way_to_keys_and_ends_on_escape() {
     assert_eq!(game.input("l").take_sent(), ["east"]);
     game.press("\x1b").take_sent();
     assert!(!game.wait(1000).screen().contains("cancels"));
-    assert_eq!((game.take_sent(), game.app.scripts.lua.poll_timeout()), (vec![], None));
+    assert_eq!((game.take_sent(), game.app.game.scripts().lua.poll_timeout()), (vec![], None));
 }
 
 #[test]
@@ -134,7 +134,7 @@ fn waits_end_on_a_time_a_condition_and_a_message_that_came_before_the_acknowledg
     );
     assert_eq!(game.wait(800).printed(), [""; 0]);
     assert_eq!(game.wait(200).printed(), ["time"]);
-    assert_eq!(game.app.scripts.lua.poll_timeout(), None, "a condition needs no timer");
+    assert_eq!(game.app.game.scripts().lua.poll_timeout(), None, "a condition needs no timer");
     game.receive(&stats(&[(1, 5)])).wait(1).hears("A moth and a newt.");
     assert_eq!(game.printed(), ["true", "moth newt"]);
     assert_eq!(game.wait(2000).printed(), ["false nil"]);
@@ -268,7 +268,11 @@ fn store_is_shared_by_files_and_survives_a_restart() {
         }
     }
     let mut game = Game::in_the_mill();
-    game.app.session.profile = Profile::parse(&serde_json::to_string(&profile).unwrap()).unwrap();
+    let profile = Profile::parse(&serde_json::to_string(&profile).unwrap()).unwrap();
+    for (owner, store) in profile.stores {
+        let values = store.into_iter().map(|(key, value)| (key, Some(value))).collect();
+        game.app.game.handle_saved(Change::Stored { owner, values });
+    }
     game.loads(&["print(store.seen, type(store.sets.bow), table.unpack(store.sets.melee))"]);
     assert_eq!(game.printed(), ["4 table flail 2 1.5 true"]);
 }

@@ -13,16 +13,22 @@ mod screens;
 mod talk;
 
 use std::path::Path;
+use std::time::Duration;
+
+use ratatui::layout::Size;
 
 use super::*;
-use crate::cli::config::Config;
+use crate::client::Client;
 use crate::client::tests::{GREETING, PLAYER, SETUP, info};
 use crate::faces::Atlas;
+use crate::game::{self, Credentials, Target};
 use crate::protocol::request::Secrets;
+use crate::script::{Programs, Scripts};
 use crate::storage::KeyFiles;
-use crate::terminal::{Abilities, ColourDepth, DEFAULT_ESCAPE_TIMEOUT, Encoder, Pacer};
+use crate::terminal::{Abilities, ColourDepth, DEFAULT_ESCAPE_TIMEOUT, Encoder, Input, Pacer};
 use crate::ui::glyphs::Glyphs;
-use crate::ui::{Credentials, Options, PlayOptions, Target};
+use crate::ui::glyphs::tests::stock_theme;
+use crate::ui::{Options, Ui};
 
 const MILLISECOND: Duration = Duration::from_millis(1);
 
@@ -41,41 +47,21 @@ struct Game {
 impl Game {
     fn start(keymap: &str, credentials: Credentials, target: Option<Target>) -> Self {
         let keymap = crate::keymap::load("test", Path::new(""), &|_| Ok(keymap.into())).unwrap();
-        let options = Options {
-            credentials,
-            play: PlayOptions {
-                alerts: Config::default().alerts,
-                camera: Default::default(),
-                frugal: false,
-            },
-            kiosk: false,
-            ascii: false,
-            mouse: false,
-            replaying: false,
-        };
-        let ui = Ui::new(
-            options,
-            keymap,
-            Glyphs::new(
-                Atlas::builtin(),
-                crate::ui::glyphs::tests::stock_theme(Default::default()),
-            ),
-        );
+        let glyphs = Glyphs::new(Atlas::builtin(), stock_theme(Default::default()));
+        let ui = Ui::new(Options::default(), keymap, glyphs);
         let encoder = Encoder::new(
             ColourDepth::Indexed,
             Abilities { edits_lines: true, ..Abilities::default() },
         );
         let (input, display) =
             (Input::new(DEFAULT_ESCAPE_TIMEOUT), Display::new(encoder, Pacer::default(), false));
+        let game = game::Game::new(
+            Client::new(Atlas::builtin(), Default::default()),
+            Scripts::new(Programs::new(Vec::new()), lua::cpu_time),
+            game::Options { target, credentials, ..Default::default() },
+        );
         let mut game = Self {
-            app: App::new(
-                Client::new(Atlas::builtin(), Default::default()),
-                Session { target, ..Session::default() },
-                Scripts::new(Programs::new(Vec::new()), lua::cpu_time),
-                ui,
-                input,
-                display,
-            ),
+            app: App::new(game, FrontEnd::Screen(Screen::new(ui, input, display).into())),
             now: Instant::now(),
             terminal: avt::Terminal::new(80, 24).unwrap(),
             lag: 20 * MILLISECOND,
@@ -83,7 +69,6 @@ impl Game {
             sent: Vec::new(),
             home: None,
         };
-        game.app.begin(game.now);
         game.resize(80, 24);
         game
     }
@@ -117,8 +102,9 @@ impl Game {
 
     fn resize(&mut self, columns: u16, rows: u16) -> &mut Self {
         self.terminal.resize(columns.into(), rows.into());
-        self.app.handle_resize(Size::new(columns, rows), self.now);
-        self.serve()
+        let now = self.now;
+        self.front_end().handle_resize(Size::new(columns, rows), now);
+        self.wait(0)
     }
 
     fn receive(&mut self, packet: &[u8]) -> &mut Self {
@@ -155,22 +141,33 @@ impl Game {
         self
     }
 
+    fn front_end(&mut self) -> &mut Screen {
+        self.app.screen().unwrap()
+    }
+
+    /// Jumps from one deadline to the next, so a deadline that is not announced is missed.
     fn wait(&mut self, milliseconds: u32) -> &mut Self {
-        for _ in 0..milliseconds {
-            self.now += MILLISECOND;
+        let end = self.now + milliseconds * MILLISECOND;
+        self.app.handle_timeout(self.now);
+        while let Some(due) = self.serve().next_deadline().filter(|&due| due <= end) {
+            self.now = self.now.max(due);
             let now = self.now;
             for (_, serial) in self.acknowledgements.extract_if(.., |(due, _)| *due <= now) {
                 self.app
                     .handle_packet(&[b"comc ", &serial.to_be_bytes()[..], &[0; 4]].concat(), now);
             }
             self.app.handle_timeout(now);
-            self.serve();
         }
+        self.now = end;
         self
     }
 
+    fn next_deadline(&self) -> Option<Instant> {
+        self.acknowledgements.iter().map(|&(due, _)| due).chain(self.app.poll_timeout(false)).min()
+    }
+
     fn input(&mut self, bytes: &str) -> &mut Self {
-        self.app.handle_terminal_bytes(bytes.as_bytes(), self.now);
+        self.app.handle_input(bytes.as_bytes(), self.now);
         self.serve()
     }
 
@@ -199,7 +196,7 @@ impl Game {
     fn screen(&mut self) -> String {
         let mut bytes = Vec::new();
         self.wait(40);
-        self.app.draw(self.now, &mut bytes);
+        self.app.poll_output(self.now, &mut bytes);
         self.terminal.feed(str::from_utf8(&bytes).unwrap());
         self.check_kept_panes();
         let screen = self.terminal.screen();
@@ -212,12 +209,15 @@ impl Game {
 
     /// Whatever a test does, a frame that keeps panes must equal one that is drawn whole.
     fn check_kept_panes(&mut self) {
-        let App { ui, client, session, display, .. } = &mut self.app;
+        let App { game, front_end: FrontEnd::Screen(screen), .. } = &mut self.app else {
+            unreachable!()
+        };
+        let Screen { ui, display, .. } = &mut **screen;
         let mut kept = display.frame().clone();
-        ui.draw(&mut kept, client, session);
+        ui.draw(&mut kept, game);
         ui.forget_frame();
         let mut whole = kept.clone();
-        ui.draw(&mut whole, client, session);
+        ui.draw(&mut whole, game);
         assert_eq!(kept, whole);
         assert_eq!(*display.frame(), whole, "no frame was drawn for a change");
     }
@@ -238,7 +238,7 @@ fn idle_game_sets_no_timer_and_writes_nothing() {
 
     let mut bytes = Vec::new();
     game.receive(b"stats ");
-    game.app.draw(game.now, &mut bytes);
+    game.app.poll_output(game.now, &mut bytes);
     assert_eq!(bytes, b"");
 }
 

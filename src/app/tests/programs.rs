@@ -7,8 +7,8 @@ use proptest::prelude::*;
 
 use super::scene::{CHEST, PLAYER_TAG, items, stats};
 use super::*;
-use crate::client::ScriptId;
 use crate::client::tests::counted;
+use crate::client::{AccountRequest, Command, ScriptId};
 use crate::script::external::{ProcessRequest, Streams};
 use crate::text::Secret;
 
@@ -19,7 +19,7 @@ struct Scripted {
 }
 
 fn process_requests(game: &mut Game) -> Vec<ProcessRequest> {
-    std::iter::from_fn(|| game.app.scripts.programs.poll_process_request()).collect()
+    std::iter::from_fn(|| game.app.game.programs_mut().poll_process_request()).collect()
 }
 
 fn start(game: &mut Game, line: &str) -> ScriptId {
@@ -36,13 +36,13 @@ impl Scripted {
     }
 
     fn streams(&mut self) -> &mut Streams {
-        self.game.app.scripts.programs.streams_mut(self.id).unwrap()
+        self.game.app.game.programs_mut().streams_mut(self.id).unwrap()
     }
 
     fn wait(&mut self, milliseconds: u32) -> &mut Self {
         for _ in 0..milliseconds / 10 {
             let now = self.game.now;
-            self.game.app.with_programs(now, |programs, client| programs.work(client, now));
+            self.game.app.with_game(now, |game| game.run_programs(now));
             self.game.serve().wait(10);
         }
         self
@@ -71,7 +71,7 @@ impl Scripted {
     }
 
     fn messages(&self) -> Vec<String> {
-        let entries = self.game.app.client.world.messages.iter();
+        let entries = self.game.app.game.client().world.messages.iter();
         entries.map(|entry| entry.message.plain_text()).collect()
     }
 
@@ -90,7 +90,7 @@ impl Scripted {
 #[test]
 fn script_of_the_command_line_starts_once_for_each_character_and_ends_when_it_leaves() {
     let mut game = Game::connect("", Credentials::default());
-    game.app.scripts.programs = Programs::new(vec!["sieve  'a b'".into()]);
+    *game.app.game.programs_mut() = Programs::new(vec!["sieve  'a b'".into()]);
     assert_eq!(process_requests(game.receive(b"accountplayers \0")), []);
     for _ in 0..2 {
         let [ProcessRequest::Start(launch)] =
@@ -287,8 +287,15 @@ fn no_password_is_shown_to_a_script() {
     let mut script = Scripted::new();
     script.writes("monitor\nwatch draw\n");
     script.game.press("'party passwd hunter2\r").receive(b"query 4 Word?").press("sesame\r");
-    script.game.app.client.log_in("ada".into(), Secret::new("swordfish"), script.game.now);
-    script.game.app.client.queue.push_raw(b"accountpw swordfish x".into()).unwrap();
+    let login = AccountRequest::LogIn("ada".into(), Secret::new("swordfish"));
+    script.game.app.game.request(login, script.game.now);
+    script
+        .game
+        .app
+        .game
+        .queue_mut()
+        .push(None, Command::Raw(b"accountpw swordfish x".into()))
+        .unwrap();
     script.wait(10).receive(b"drawextinfo 0 10 12 It is hunter2 now");
     let expected = [
         "monitor 0 0 party passwd ********",
@@ -339,9 +346,13 @@ fn flood_of_commands_waits_in_its_pipe_and_behind_the_players_key() {
     let mut script = Scripted::new();
     script.writes(&"issue 0 1 search\n".repeat(6000)).game.take_sent();
     assert!(!script.streams().wants_output());
-    assert!(script.game.app.client.queue.pending_for(script.id) <= 100);
+    assert!(script.game.app.game.client().queue.pending(Some(script.id)) <= 100);
     assert_eq!(script.game.input("l").take_sent(), ["east"]);
-    assert_eq!(script.game.app.programs().poll_timeout(), None, "acknowledgements wake it");
+    assert_eq!(
+        script.game.app.game.scripts().programs.poll_timeout(),
+        None,
+        "acknowledgements wake it"
+    );
 }
 
 #[test]
@@ -349,7 +360,7 @@ fn flood_of_packets_is_spread_over_time() {
     let mut script = Scripted::new();
     let sent = script.writes(&"issue examine 20\n".repeat(1000)).game.take_sent().len();
     assert!((15..=30).contains(&sent), "{sent} in 200 ms");
-    assert!(script.game.app.programs().poll_timeout().is_some());
+    assert!(script.game.app.game.scripts().programs.poll_timeout().is_some());
 }
 
 #[test]

@@ -78,7 +78,7 @@ fn history_recalls_by_prefix_and_holds_no_password() {
         .press("'dm hunter2\r")
         .receive(b"query 4 Word?")
         .press("sesame\r");
-    assert_eq!(game.app.session.profile.history, ["who", "time"]);
+    assert_eq!(game.app.game.profile().history, ["who", "time"]);
     game.press("'w\x1b[A").shows("› who");
 }
 

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::fmt;
 use std::time::Instant;
 
-use crate::client::PATIENCE;
+use crate::client::ANSWER_TIMEOUT;
 use crate::protocol::face::FaceId;
 use crate::protocol::request::Request;
 use crate::text::Text;
@@ -52,7 +52,7 @@ impl Fetcher {
         let has_room = self.asked.len() < PICTURES_AT_ONCE;
         let file = self.wanted.pop_front_if(|file| has_room || matches!(file, File::Info(_)))?;
         self.asked.push_back(file.clone());
-        self.deadline.get_or_insert(now + PATIENCE);
+        self.deadline.get_or_insert(now + ANSWER_TIMEOUT);
         Some(match file {
             File::Info(subject) => Request::Info(subject),
             File::Picture(face) => Request::Picture(face),
@@ -63,12 +63,12 @@ impl Fetcher {
     pub fn handle_answer(&mut self, file: &File, now: Instant) -> Option<Vec<File>> {
         let index = self.asked.iter().position(|asked| asked == file)?;
         let skipped = self.asked.drain(..=index).take(index).collect();
-        self.deadline = (!self.asked.is_empty()).then(|| now + PATIENCE);
+        self.deadline = (!self.asked.is_empty()).then(|| now + ANSWER_TIMEOUT);
         Some(skipped)
     }
 
     pub fn handle_delay(&mut self, now: Instant) {
-        self.deadline = self.deadline.map(|_| now + PATIENCE);
+        self.deadline = self.deadline.map(|_| now + ANSWER_TIMEOUT);
     }
 
     /// The files that have been waited for long enough.

@@ -3,53 +3,39 @@
 //! The server reads in order, at the character's pace, and nothing sent can be recalled. So commands
 //! wait here, where they can still be dropped, and only a couple are ever unacknowledged.
 //! Scripts have a lane of their own, which moves only while the player's is empty.
+//!
+//! With a relay there are two queues. The client's forwards its commands at once
+//! (`relay::client::commands`), and the relay's holds them back (`relay::server::commands`).
 
-mod delegation;
+mod command;
+mod pace;
 #[cfg(test)]
 mod tests;
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::time::{Duration, Instant};
 
-pub use delegation::Directive;
-use delegation::{Delegation, Recall};
-use serde::{Deserialize, Serialize};
+pub use command::{Command, Latch};
+use pace::Pace;
 
 use crate::protocol::acknowledgement::Acknowledgement;
 use crate::protocol::geometry::Direction;
-use crate::protocol::request::{Act, MAX_COMMAND_LEN, Request};
-use crate::text::Text;
+use crate::protocol::request::{MAX_COMMAND_LEN, Request};
 
 pub const DEFAULT_WINDOW: u8 = 2;
 pub const MAX_WINDOW: u8 = 127;
 const MAX_WAITING: usize = 5_000;
 
-/// A little over the server's tick: an acknowledgement that is never faster was slowed by the link.
-const SLOW_LINK: Duration = Duration::from_millis(130);
+/// How many commands may be with a relay when the player adds one, and when a script does.
+const RELAY_WINDOWS: (usize, usize) = (64, 32);
 
-/// Something that the server keeps doing until it is told to stop.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Latch {
-    Run,
-    Fire,
-}
+/// Identifies the commands that came from one key press.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Batch(pub u64);
 
-impl Latch {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Run => "run",
-            Self::Fire => "fire",
-        }
-    }
-}
-
-/// The commands that came from one key press.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Batch(u64);
-
-/// One running script, as the source of commands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct ScriptId(u64);
+/// Identifies one running script, as the source of commands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ScriptId(pub u64);
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum TooLong {
@@ -59,352 +45,294 @@ pub enum TooLong {
     Queue,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-enum Order {
-    Command {
-        text: Text,
-        count: u32,
-    },
-    /// It is never dropped and never held back.
-    Stop(Latch),
-    /// A whole packet. It waits its turn, but is not acknowledged.
-    Raw(Vec<u8>),
-    /// Likewise. It goes to a relay as a packet.
-    #[serde(skip)]
-    Act(Act),
-}
-
 #[derive(Clone, Debug)]
-struct Command {
-    order: Order,
-    batch: Batch,
-    script: Option<ScriptId>,
-    /// On a relay, the serial that its client knows this by.
-    ticket: Option<u16>,
+pub struct Entry {
+    pub command: Command,
+    pub batch: Batch,
+    pub script: Option<ScriptId>,
+    /// Whether a held key caused the command.
+    pub is_repeat: bool,
+    /// Set to get a [`Receipt`] for the command.
+    pub ticket: Option<u16>,
 }
 
-impl Command {
-    fn stop(latch: Latch, batch: Batch) -> Self {
-        Self { order: Order::Stop(latch), batch, script: None, ticket: None }
+impl Entry {
+    /// A command of the player's.
+    pub fn new(command: Command, batch: Batch) -> Self {
+        Self { command, batch, script: None, is_repeat: false, ticket: None }
     }
+}
 
-    fn is_stop(&self) -> bool {
-        matches!(self.order, Order::Stop(_))
+/// An entry's ticket, with the action time if the server has acknowledged it. `None` says that no
+/// acknowledgement will come.
+pub type Receipt = (u16, Option<Duration>);
+
+/// Which unsent commands to drop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cancel {
+    /// The player's, from this batch on.
+    Since(Batch),
+    Script(ScriptId),
+    AllScripts,
+}
+
+impl Cancel {
+    fn covers(self, entry: &Entry) -> bool {
+        match self {
+            Self::Since(first) => entry.script.is_none() && entry.batch.0 >= first.0,
+            Self::Script(script) => entry.script == Some(script),
+            Self::AllScripts => entry.script.is_some(),
+        }
     }
+}
+
+/// What a relay must be told.
+#[derive(Debug)]
+pub enum Forward {
+    /// With its serial.
+    Command(u16, Entry),
+    Cancel(Cancel),
 }
 
 #[derive(Debug)]
 struct Sent {
-    command: Command,
+    entry: Entry,
     serial: u16,
     at: Instant,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct CommandQueue {
     /// How many commands may be unacknowledged.
     pub window: u8,
-    waiting: VecDeque<Command>,
-    scripted: VecDeque<Command>,
+    pub pace: Pace,
+    /// `Some` if a relay sends the commands.
+    pub forwards: Option<Vec<Forward>>,
+    pub receipts: Vec<Receipt>,
+    waiting: VecDeque<Entry>,
+    scripted: VecDeque<Entry>,
     unanswered: VecDeque<Sent>,
     serial: u16,
     batch: Batch,
+    is_repeat: bool,
     latch: Option<Latch>,
-    fastest_answer: Option<Duration>,
-    scripts_so_far: u64,
-    /// The script on whose behalf commands are being pushed.
-    speaker: Option<ScriptId>,
-    /// What scripts have set going, to be stopped when they end.
+    last_script: u64,
+    /// What scripts have started, to be stopped when they end.
     script_latches: Vec<(ScriptId, Latch)>,
-    /// How long the server says that the character needs for a step.
-    action_time: Duration,
-    /// Set if a relay runs the real queue.
-    delegation: Option<Delegation>,
-    /// On a relay, the tickets that will never be acknowledged.
-    dropped: Vec<u16>,
-}
-
-impl Default for CommandQueue {
-    fn default() -> Self {
-        Self {
-            window: DEFAULT_WINDOW,
-            waiting: VecDeque::new(),
-            scripted: VecDeque::new(),
-            unanswered: VecDeque::new(),
-            serial: 0,
-            batch: Batch::default(),
-            latch: None,
-            fastest_answer: None,
-            scripts_so_far: 0,
-            speaker: None,
-            script_latches: Vec::new(),
-            action_time: Duration::ZERO,
-            delegation: None,
-            dropped: Vec::new(),
-        }
-    }
 }
 
 impl CommandQueue {
-    /// For a new connection. No script's id is given out again.
-    pub(super) fn fresh(&self) -> Self {
-        Self {
-            window: self.window,
-            scripts_so_far: self.scripts_so_far,
-            delegation: self.delegation.as_ref().map(|_| Delegation::default()),
-            ..Self::default()
-        }
+    pub fn new(window: u8) -> Self {
+        Self { window, ..Self::default() }
     }
 
-    /// What is pushed from now on can be cancelled together.
+    /// For a new connection. No script's id is given out again.
+    pub(super) fn fresh(&self) -> Self {
+        Self { last_script: self.last_script, ..Self::new(self.window) }
+    }
+
+    /// Commands that are pushed from now on can be cancelled together.
     pub fn begin_batch(&mut self) -> Batch {
-        self.batch.0 += 1;
+        (self.batch.0, self.is_repeat) = (self.batch.0 + 1, false);
         self.batch
     }
 
-    /// `count` is a number of items, where 0 means all.
-    pub fn push(&mut self, text: &str, count: u32) -> Result<(), TooLong> {
-        let text = Text::clean(text);
-        if text.len() > MAX_COMMAND_LEN {
-            return Err(TooLong::Command(text.len()));
-        }
-        // An empty command would never be acknowledged.
-        if text.trim().is_empty() { Ok(()) } else { self.enqueue(Order::Command { text, count }) }
+    /// Begins the batch of a key that is held.
+    pub fn begin_repeat(&mut self, now: Instant) -> Batch {
+        self.begin_batch();
+        self.is_repeat = true;
+        self.pace.handle_repeat(now);
+        self.batch
     }
 
-    pub fn push_act(&mut self, act: Act) -> Result<(), TooLong> {
-        self.enqueue(Order::Act(act))
-    }
-
-    pub fn push_raw(&mut self, packet: Vec<u8>) -> Result<(), TooLong> {
-        self.enqueue(Order::Raw(packet))
-    }
-
-    fn enqueue(&mut self, order: Order) -> Result<(), TooLong> {
-        let command = Command { order, batch: self.batch, script: self.speaker, ticket: None };
-        if self.speaker.map_or(self.waiting.len(), |_| self.scripted.len()) >= MAX_WAITING {
-            return Err(TooLong::Queue);
-        }
-        if self.speaker.is_some() {
-            self.scripted.push_back(command);
-        } else {
-            // While latched, the server would take a plain step as a turn of the run.
-            self.release();
-            self.waiting.push_back(command);
-        }
-        Ok(())
+    pub fn wants_repeat(&self, now: Instant) -> bool {
+        self.waiting.is_empty() && self.pace.allows_repeat(self.pending(None), self.window, now)
     }
 
     pub fn new_script(&mut self) -> ScriptId {
-        self.scripts_so_far += 1;
-        ScriptId(self.scripts_so_far)
+        self.last_script += 1;
+        ScriptId(self.last_script)
     }
 
-    /// Until it is called again with `None`, whatever is pushed is that script's.
-    pub fn speak_for(&mut self, script: Option<ScriptId>) {
-        self.speaker = script;
-    }
-
-    pub fn speaker(&self) -> Option<ScriptId> {
-        self.speaker
-    }
-
-    pub fn push_for(
-        &mut self,
-        script: ScriptId,
-        push: impl FnOnce(&mut Self) -> Result<(), TooLong>,
-    ) -> Result<(), TooLong> {
-        let speaker = self.speaker.replace(script);
-        let pushed = push(self);
-        self.speaker = speaker;
-        pushed
-    }
-
-    /// How many of a script's commands are unsent or unanswered.
-    pub fn pending_for(&self, script: ScriptId) -> usize {
-        let unanswered = self.unanswered.iter().map(|sent| &sent.command);
-        self.scripted
-            .iter()
-            .chain(unanswered)
-            .filter(|command| command.script == Some(script))
-            .count()
-    }
-
-    /// Drops what a script has left unsent, and stops any run or stream of shots that it began.
-    pub fn cancel_script(&mut self, script: ScriptId) {
-        self.recall(Recall::Script(script));
-        for (_, latch) in self.script_latches.extract_if(.., |(owner, _)| *owner == script) {
-            self.waiting.push_back(Command::stop(latch, self.batch));
-        }
-    }
-
-    /// For when nobody is left to watch over them.
-    pub fn cancel_scripts(&mut self) {
-        self.recall(Recall::Scripts);
-        while let Some(&(script, _)) = self.script_latches.first() {
-            self.cancel_script(script);
-        }
-    }
-
-    fn note_latch(&mut self, script: ScriptId, text: &str) {
-        let word = text.split_whitespace().next().unwrap_or_default();
-        for latch in [Latch::Run, Latch::Fire] {
-            if let Some(suffix @ ("" | "_stop")) = word.strip_prefix(latch.name()) {
-                self.script_latches.retain(|&(_, other)| other != latch);
-                self.script_latches.extend(suffix.is_empty().then_some((script, latch)));
+    /// With no `script`, the command is the player's.
+    pub fn push(&mut self, script: Option<ScriptId>, command: Command) -> Result<(), TooLong> {
+        match &command {
+            Command::Text(text, _) if text.len() > MAX_COMMAND_LEN => {
+                return Err(TooLong::Command(text.len()));
             }
+            // An empty command would never be acknowledged.
+            Command::Text(text, _) if text.trim().is_empty() => return Ok(()),
+            _ if script.is_some() => {}
+            // A turn needs no stop in between.
+            Command::Start(latch, _) if self.latch == Some(*latch) => {}
+            // While latched, the server would take a plain step as a turn of the run.
+            _ => self.release(),
+        }
+        let latch = if let Command::Start(latch, _) = command { Some(latch) } else { None };
+        let is_repeat = self.is_repeat && script.is_none();
+        self.push_entry(Entry { script, is_repeat, ..Entry::new(command, self.batch) })?;
+        self.latch = if script.is_none() { latch } else { self.latch };
+        Ok(())
+    }
+
+    pub fn push_entry(&mut self, entry: Entry) -> Result<(), TooLong> {
+        let lane = if entry.script.is_some() { &mut self.scripted } else { &mut self.waiting };
+        (lane.len() < MAX_WAITING).then(|| lane.push_back(entry)).ok_or(TooLong::Queue)
+    }
+
+    /// Stops the character, and sends `commands` ahead of whatever else waits.
+    pub fn halt(&mut self, commands: impl DoubleEndedIterator<Item = Command>) {
+        self.discard_moves();
+        self.waiting.retain(|entry| !entry.command.is_stop() || entry.ticket.is_some());
+        for command in
+            [Latch::Run, Latch::Fire].map(Command::Stop).into_iter().chain(commands).rev()
+        {
+            // Only cancelling everything reaches this batch.
+            self.waiting.push_front(Entry::new(command, Batch::default()));
         }
     }
 
-    /// Whether the client sent this one for its own needs, and nobody asked for it.
-    pub fn is_own(&self, serial: u16) -> bool {
-        self.unanswered.iter().any(|sent| sent.serial == serial && sent.command.is_stop())
-    }
-
-    pub fn engage(&mut self, latch: Latch, direction: Direction) -> Result<(), TooLong> {
-        // A turn needs no stop in between.
-        let turning = self.latch.take_if(|engaged| *engaged == latch);
-        let pushed = self.push(&format!("{} {}", latch.name(), direction.number()), 0);
-        self.latch = if pushed.is_ok() { Some(latch) } else { self.latch.or(turning) };
-        pushed
-    }
-
+    /// The run or stream of shots that the player has started.
     pub fn latch(&self) -> Option<Latch> {
         self.latch
     }
 
     pub fn release(&mut self) {
-        if let Some(latch) = self.latch.take() {
-            self.waiting.push_back(Command::stop(latch, self.batch));
+        let stop = self.latch.take().map(|latch| Entry::new(Command::Stop(latch), self.batch));
+        self.waiting.extend(stop);
+    }
+
+    /// A script that is cancelled also has its run or stream of shots stopped.
+    pub fn cancel(&mut self, cancel: Cancel) {
+        self.drop_where(|entry| cancel.covers(entry));
+        if self.unanswered.iter().any(|sent| cancel.covers(&sent.entry)) {
+            self.forwards.iter_mut().for_each(|forwards| forwards.push(Forward::Cancel(cancel)));
         }
+        let is_cancelled = |&mut (script, _): &mut (ScriptId, Latch)| {
+            [Cancel::AllScripts, Cancel::Script(script)].contains(&cancel)
+        };
+        let latches = self.script_latches.extract_if(.., is_cancelled);
+        self.waiting.extend(latches.map(|(_, latch)| Entry::new(Command::Stop(latch), self.batch)));
     }
 
-    pub fn cancel_since(&mut self, first: Batch) {
-        self.recall(Recall::Since(first));
-    }
-
-    /// Drops all that is unsent, and stops running and firing.
+    /// Drops the player's unsent commands, and stops running and firing.
     pub fn cancel_all(&mut self) {
-        self.cancel_since(Batch::default());
+        self.cancel(Cancel::Since(Batch::default()));
         self.release();
     }
 
-    /// Of those that are unsent. No stop is dropped.
-    fn drop_where(&mut self, is_unwanted: impl Fn(&Command) -> bool) {
+    /// Drops the unsent moves, each with its whole batch: what follows a move relies on it.
+    pub fn discard_moves(&mut self) {
+        let moves = self.waiting.iter().chain(&self.scripted).filter(|it| it.command.is_move());
+        let stale: HashSet<_> = moves.map(|entry| (entry.batch, entry.script)).collect();
+        self.drop_where(|entry| stale.contains(&(entry.batch, entry.script)));
+    }
+
+    fn drop_where(&mut self, is_unwanted: impl Fn(&Entry) -> bool) {
         for lane in [&mut self.waiting, &mut self.scripted] {
-            lane.retain(|command| {
-                let stays = command.is_stop() || !is_unwanted(command);
-                self.dropped.extend(command.ticket.filter(|_| !stays));
+            lane.retain(|entry| {
+                let stays = entry.command.is_stop() || !is_unwanted(entry);
+                self.receipts.extend(entry.ticket.filter(|_| !stays).map(|ticket| (ticket, None)));
                 stays
             });
         }
     }
 
-    /// The steps that the server has yet to take, in order.
-    pub fn steps(&self) -> impl Iterator<Item = Direction> {
-        let commands = self.unanswered.iter().map(|sent| &sent.command).chain(&self.waiting);
-        commands.filter_map(|command| match &command.order {
-            Order::Command { text, .. } => {
-                Direction::ALL.into_iter().find(|direction| direction.name() == text.as_str())
-            }
-            _ => None,
-        })
+    /// The unanswered and then the unsent commands of a script, or of the player.
+    fn entries(&self, script: Option<ScriptId>) -> impl Iterator<Item = &Entry> {
+        let unsent = if script.is_some() { &self.scripted } else { &self.waiting };
+        let entries = self.unanswered.iter().map(|sent| &sent.entry).chain(unsent);
+        entries.filter(move |entry| entry.script == script)
     }
 
-    pub fn is_slow(&self) -> bool {
-        self.fastest_answer.is_some_and(|fastest| fastest > SLOW_LINK)
-    }
-
-    /// The player's commands that the server has yet to acknowledge.
-    fn players_unanswered(&self) -> impl Iterator<Item = &Command> {
-        self.unanswered.iter().map(|sent| &sent.command).filter(|command| command.script.is_none())
+    pub fn pending(&self, script: Option<ScriptId>) -> usize {
+        self.entries(script).count()
     }
 
     /// Whether all of the player's commands are done.
     pub fn is_idle(&self) -> bool {
-        self.waiting.is_empty() && self.players_unanswered().next().is_none()
+        self.entries(None).next().is_none()
     }
 
-    /// Whether any of the batch is unsent or unanswered.
     pub fn is_busy_with(&self, batch: Batch) -> bool {
-        self.waiting.iter().chain(self.players_unanswered()).any(|command| command.batch == batch)
+        self.entries(None).any(|entry| entry.batch == batch)
     }
 
-    /// Whether a held key may act again. Whatever is unanswered when the key is let go overshoots,
-    /// so a second command goes out only on a link where it is needed to keep walking speed.
-    pub fn wants_repeat(&self, now: Instant) -> bool {
-        let most = if self.is_slow() { self.window.into() } else { 1 };
-        let is_due = self.delegation.as_ref().and_then(|delegation| delegation.is_repeat_due(now));
-        self.waiting.is_empty()
-            && is_due.unwrap_or_else(|| self.players_unanswered().count() < most)
+    /// The steps that the server has yet to take, in order.
+    pub fn steps(&self) -> impl Iterator<Item = Direction> {
+        let entries = self.unanswered.iter().map(|sent| &sent.entry).chain(&self.waiting);
+        entries.filter_map(|entry| match entry.command {
+            Command::Step(direction) => Some(direction),
+            _ => None,
+        })
+    }
+
+    /// The unanswered command with this serial.
+    pub fn sent(&self, serial: u16) -> Option<&Command> {
+        self.unanswered.iter().find(|sent| sent.serial == serial).map(|sent| &sent.entry.command)
     }
 
     pub fn poll_request(&mut self, now: Instant) -> Option<Request> {
-        let (window, scripts_window) = match self.delegation {
-            Some(_) => delegation::WINDOWS,
+        let (window, scripts_window) = match self.forwards {
+            Some(_) => RELAY_WINDOWS,
             // One place is kept free, so that a key never waits for a script's acknowledgement.
             None => (self.window.into(), usize::from(self.window.max(2) - 1)),
         };
-        let unanswered = self.unanswered.len();
-        let command = match self.waiting.is_empty() {
-            false => self.waiting.pop_front_if(|next| unanswered < window || next.is_stop())?,
-            true => self.scripted.pop_front_if(|_| unanswered < scripts_window)?,
+        let sent = self.unanswered.len();
+        let entry = match self.waiting.is_empty() {
+            false => self.waiting.pop_front_if(|next| sent < window || next.command.is_stop())?,
+            true => self.scripted.pop_front_if(|_| sent < scripts_window)?,
         };
-        if command.script.is_some() {
+        if let Some(script) = entry.script {
             // Scripts take turns, so that a long list from one does not hold up another.
-            self.scripted.make_contiguous().sort_by_key(|next| next.script == command.script);
+            self.scripted.make_contiguous().sort_by_key(|next| next.script == entry.script);
+            for latch in [Latch::Run, Latch::Fire] {
+                if let Some(starts) = entry.command.sets(latch) {
+                    self.script_latches.retain(|&(_, other)| other != latch);
+                    self.script_latches.extend(starts.then_some((script, latch)));
+                }
+            }
         }
         let serial = self.serial.wrapping_add(1);
-        let request = match &command.order {
-            Order::Act(act) => Request::Act(*act),
-            Order::Raw(packet) => Request::Raw(packet.clone()),
-            Order::Stop(latch) => Request::Command {
-                serial,
-                count: 0,
-                text: Text::clean(&format!("{}_stop", latch.name())),
-            },
-            Order::Command { text, count } => {
-                Request::Command { serial, count: *count, text: text.clone() }
-            }
-        };
-        if let (Some(script), Request::Command { text, .. }) = (command.script, &request) {
-            self.note_latch(script, text);
-        }
-        if let Some(delegation) = &mut self.delegation {
-            delegation.hand_over(&command, serial, self.window);
+        let request = entry.command.request(serial);
+        if let Some(forwards) = &mut self.forwards {
+            forwards.push(Forward::Command(serial, entry.clone()));
         } else if !matches!(request, Request::Command { .. }) {
-            self.dropped.extend(command.ticket);
+            self.receipts.extend(entry.ticket.map(|ticket| (ticket, None)));
             return Some(request);
         }
         self.serial = serial;
-        self.unanswered.push_back(Sent { command, serial, at: now });
+        self.unanswered.push_back(Sent { entry, serial, at: now });
         Some(request)
     }
 
-    /// On a relay, it gives the command's ticket.
-    pub fn acknowledge(
-        &mut self,
-        Acknowledgement { serial, action_time }: Acknowledgement,
-        now: Instant,
-    ) -> Option<u16> {
-        let index = self.unanswered.iter().position(|sent| sent.serial == serial)?;
-        let sent = self.unanswered.remove(index)?;
-        let took = now.saturating_duration_since(sent.at);
-        self.fastest_answer = Some(self.fastest_answer.map_or(took, |fastest| fastest.min(took)));
-        self.action_time = action_time;
+    pub fn acknowledge(&mut self, done: Acknowledgement, now: Instant) {
+        let index = self.unanswered.iter().position(|sent| sent.serial == done.serial);
+        let Some(index) = index else { return };
         // The server answers in order, but a relay lets the player's commands overtake.
-        if self.delegation.is_none() {
-            self.dropped
-                .extend(self.unanswered.drain(..index).filter_map(|sent| sent.command.ticket));
+        let first = if self.forwards.is_some() { index } else { 0 };
+        for Sent { entry, serial, at } in self.unanswered.drain(first..=index) {
+            let action_time = (serial == done.serial).then_some(done.action_time);
+            action_time.inspect(|&time| self.pace.handle_answer(now - at, time));
+            self.receipts.extend(entry.ticket.map(|ticket| (ticket, action_time)));
         }
-        sent.command.ticket
+    }
+
+    /// A relay has dropped this command. If it was a move, the unsent rest of its batch goes too.
+    pub fn handle_dropped(&mut self, serial: u16) {
+        let index = self.unanswered.iter().position(|sent| sent.serial == serial);
+        if let Some(Sent { entry, .. }) = index.and_then(|index| self.unanswered.remove(index))
+            && entry.command.is_move()
+        {
+            self.drop_where(|other| (other.batch, other.script) == (entry.batch, entry.script));
+        }
     }
 
     /// The server has stopped taking commands, and discards those that are on their way.
-    pub fn handle_interruption(&mut self) {
-        if self.delegation.is_none() {
+    pub(super) fn handle_interruption(&mut self) {
+        if self.forwards.is_none() {
             for lost in self.unanswered.drain(..).rev() {
-                self.waiting.push_front(Command { script: None, ..lost.command });
+                self.waiting.push_front(Entry { script: None, ..lost.entry });
             }
         }
         self.cancel_all();

@@ -7,16 +7,14 @@ mod route;
 mod terrain;
 #[cfg(test)]
 mod tests;
-mod things;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use self::route::{NoRoute, Route};
 use self::terrain::Terrain;
-use self::things::Survey;
-pub use self::things::things_at;
 use crate::faces::Classifier;
+use crate::faces::things::Survey;
 use crate::protocol::geometry::{Direction, Point};
 use crate::protocol::stats::Stat;
 use crate::text::Text;
@@ -40,7 +38,8 @@ pub enum Progress {
     Wait,
     Step(Direction),
     Arrived,
-    /// With one sentence for the player.
+    /// Nothing is left to explore. This and `Stopped` hold one sentence for the player.
+    Explored(&'static str),
     Stopped(String),
 }
 
@@ -99,12 +98,12 @@ impl Travel {
         now: Instant,
     ) -> Progress {
         let deadline = self.scroll_deadline.take().unwrap_or(now + SCROLL_PATIENCE);
+        if world.map.is_incomplete() {
+            return Progress::Wait;
+        }
         if world.map.visit() != self.visit {
             // The new map on the screen says it better than a message would.
             return Progress::Arrived;
-        }
-        if world.map.is_mid_step() {
-            return Progress::Wait;
         }
         let health = world.stats.get(Stat::HP);
         if health < std::mem::replace(&mut self.health, health) {
@@ -152,8 +151,10 @@ impl Travel {
             Goal::Place(goal) => self.plan_to(goal, &mut Terrain::new(survey, Some(goal))),
             Goal::Explore => self.plan_exploring(&mut Terrain::new(survey, None)),
         };
-        if let Err(reason) = planned {
-            return stopped(reason);
+        match planned {
+            Err(remark) if self.goal == Goal::Explore => return Progress::Explored(remark),
+            Err(reason) => return stopped(reason),
+            Ok(()) => {}
         }
         let Some(to) = self.route.take_step() else {
             return Progress::Arrived;

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::things::Survey;
+use crate::faces::things::Survey;
 use crate::faces::{Class, Look};
 use crate::protocol::geometry::{Direction, Extent, Point};
 use crate::world::map::{FULL_LIGHT, Map};

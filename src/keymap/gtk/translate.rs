@@ -156,7 +156,7 @@ impl Translator<'_> {
     /// A direction needs its keys for running and firing. Anything else gets only keys that are free.
     fn may_imply(&self, key: Key, plain: &Meaning, meaning: &Meaning) -> bool {
         let everywhere = self.ours(Mode::Global, key);
-        let can_spare = everywhere.is_none_or(|it| it.steps == [Action::Redraw]);
+        let can_spare = everywhere.is_none_or(|it| it.actions == [Action::Redraw]);
         key.plain_terminal_fault().is_none()
             && match is_direction(plain) {
                 true => can_spare && meaning != plain,
@@ -209,7 +209,7 @@ impl Translator<'_> {
         }
         for &Translated { line, mode, key, .. } in &translation.bindings {
             if let Some(ours) = self.ours(mode, key).filter(|_| mode == Mode::Play)
-                && let [action] = ours.steps.as_slice()
+                && let [action] = ours.actions.as_slice()
                 && !matches!(action, Action::Send(_))
                 && after.key_for(&[mode], action).is_none_or(|its| its == key.to_string())
             {
@@ -228,7 +228,7 @@ impl Translator<'_> {
         let Translated { mode, key, .. } = claim.binding;
         reserved(mode, key).or_else(|| {
             let ours = self.ours(mode, key)?;
-            match ours.steps.as_slice() {
+            match ours.actions.as_slice() {
                 [Action::Command(text)] if text.is_empty() && !has_command_key => {
                     Some(format!("`{key}` is the only key that opens the command line"))
                 }
@@ -256,7 +256,7 @@ fn pressed(key: Key, held: Held) -> Key {
 
 /// The space after text to edit is no difference worth importing.
 fn is_same(ours: &Binding, meaning: &Meaning) -> bool {
-    match (ours.steps.as_slice(), meaning) {
+    match (ours.actions.as_slice(), meaning) {
         ([Action::Command(one)], Meaning::Edit(other)) => one.trim() == other.trim(),
         (steps, _) => meaning.steps().is_ok_and(|theirs| theirs == steps),
     }

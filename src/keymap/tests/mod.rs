@@ -30,7 +30,7 @@ pub fn bound(keymap: &Keymap, keys: &str) -> String {
 }
 
 fn steps(keymap: &Keymap, key: &str) -> Vec<Action> {
-    keymap.bindings[&(Mode::Play, sequence(key).unwrap())].steps.clone()
+    keymap.bindings[&(Mode::Play, sequence(key).unwrap())].actions.clone()
 }
 
 #[test]

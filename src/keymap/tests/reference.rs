@@ -24,7 +24,7 @@ fn keys_where(keymap: &Keymap, mode: Mode, wanted: impl Fn(&Binding) -> bool) ->
 }
 
 fn keys_of(keymap: &Keymap, spec: &ActionSpec) -> String {
-    let is_it = |binding: &Binding| match binding.steps.as_slice() {
+    let is_it = |binding: &Binding| match binding.actions.as_slice() {
         // These have a table of their own.
         [Action::Move(_) | Action::Hold(_, Some(_)) | Action::Send(_)] => false,
         [_] => binding.label().split(' ').next() == Some(spec.name),
@@ -52,12 +52,13 @@ fn reference(keymap: &Keymap) -> String {
     for direction in Direction::ALL {
         let [run, fire] = [Latch::Run, Latch::Fire].map(|it| Action::Hold(it, Some(direction)));
         let keys = [Action::Move(direction), run, fire]
-            .map(|action| keys_where(keymap, Mode::Play, |it| it.steps == [action.clone()]));
+            .map(|action| keys_where(keymap, Mode::Play, |it| it.actions == [action.clone()]));
         page += &format!("| `{}` | {} |\n", direction.name(), keys.join(" | "));
     }
     page += "\n## Keys for other commands\n\n| Key | Binding |\n|---|---|\n";
     for (keys, binding) in keymap.bindings(Mode::Play) {
-        if matches!(binding.steps.as_slice(), [Action::Send(_)]) || binding.label() != binding.text
+        if matches!(binding.actions.as_slice(), [Action::Send(_)])
+            || binding.label() != binding.text
         {
             page += &format!("| {} | {} |\n", code(&keys), code(&binding.label()));
         }

@@ -75,10 +75,8 @@ impl Connection {
 
     pub fn send(&mut self, order: &ClientRequest, now: Instant) {
         self.push(&ClientMessage::Request(order.clone()));
-        let is_command =
-            matches!(order, ClientRequest::Directive(directive) if !directive.is_urgent());
         let gathering = (self.round_trip.unwrap_or_default() / 2).min(MAX_GATHERING);
-        self.send_by(if is_command { self.last_sent + gathering } else { now });
+        self.send_by(if order.can_wait() { self.last_sent + gathering } else { now });
     }
 
     pub fn handle_frame(&mut self, now: Instant) {

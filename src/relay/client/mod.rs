@@ -1,5 +1,6 @@
 //! The client's end of the link, for one game. It dials again for as long as the game may be held.
 
+pub mod commands;
 mod connection;
 
 use std::collections::VecDeque;
@@ -11,9 +12,11 @@ use super::blocks::Blocks;
 use super::codec::{LinkError, Piece, Screen, builtin_atlas_hash};
 use super::greeting::GameId;
 use super::space::Answer;
+use super::wire::QueueUpdate;
 use super::wire::{
     ClientMessage, ClientRequest, Hello, MAX_ATLAS_BYTES, MAX_SILENCE, ServerEvent, ServerMessage,
 };
+use crate::client::{CommandQueue, DEFAULT_WINDOW};
 use crate::protocol::address::Address;
 use crate::text::Text;
 
@@ -93,6 +96,8 @@ pub struct RelayClient {
     /// Those that the relay is not known to have, and how many came before them.
     orders: VecDeque<ClientRequest>,
     confirmed: u64,
+    /// The command window that the relay knows of.
+    window: u8,
     /// An atlas is never freed, so only one is taken, and only if it was asked for.
     awaits_atlas: bool,
     atlas: Vec<u8>,
@@ -134,6 +139,7 @@ impl RelayClient {
             news: 0,
             orders: VecDeque::new(),
             confirmed: 0,
+            window: DEFAULT_WINDOW,
             awaits_atlas: wants_atlas,
             atlas: Vec::new(),
             atlas_parts: 0,
@@ -157,6 +163,16 @@ impl RelayClient {
             line.send(&order, now);
         }
         self.orders.push_back(order);
+    }
+
+    /// Sends what the queue has forwarded. From the first call on, the queue forwards its commands.
+    pub fn forward(&mut self, queue: &mut CommandQueue, now: Instant) {
+        let updates = commands::updates(queue.forwards.replace(Vec::new()).unwrap_or_default());
+        if !updates.is_empty() && std::mem::replace(&mut self.window, queue.window) != queue.window
+        {
+            self.send(ClientRequest::Queue(QueueUpdate::Window(queue.window)), now);
+        }
+        updates.into_iter().for_each(|update| self.send(ClientRequest::Queue(update), now));
     }
 
     /// The transport has written to its terminal. An unfinished line is a question, and the player

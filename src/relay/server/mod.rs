@@ -1,5 +1,6 @@
 //! The relay's end of the link, for one game. It outlasts any number of connections of its client.
 
+mod commands;
 mod game;
 mod outbox;
 mod session;
@@ -7,7 +8,7 @@ mod session;
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use game::{Fate, Game};
+use game::Game;
 use outbox::Outbox;
 use session::Session;
 
@@ -17,7 +18,9 @@ use super::throttle::Throttle;
 use super::wire::{
     Block, ClientMessage, ClientRequest, Hello, MAX_SILENCE, ServerEvent, ServerMessage, hash,
 };
+use crate::protocol::acknowledgement::Acknowledgement;
 use crate::protocol::address::Address;
+use crate::protocol::classic_map::Packing;
 use crate::text::Text;
 
 pub const MAX_HOLD_SECONDS: u32 = 24 * 60 * 60;
@@ -70,7 +73,7 @@ impl<H: Host> RelayServer<H> {
             space_requests: VecDeque::new(),
             hello: None,
             server: None,
-            game: Game::default(),
+            game: Game::new(),
             outbox: Outbox::default(),
             orders: 0,
             line: None,
@@ -204,8 +207,11 @@ impl<H: Host> RelayServer<H> {
         match order {
             _ if self.is_closed => {}
             ClientRequest::Packet(packet) => self.game.send(packet),
-            ClientRequest::Directive(directive) => self.game.obey(directive, may_be_stale),
-            ClientRequest::Packing(packing) => self.game.use_packing(packing),
+            ClientRequest::Queue(update) => {
+                commands::apply(&mut self.game.client.queue, update, may_be_stale)
+            }
+            ClientRequest::StackPacking(true) => self.game.client.use_packing(Packing::Stack),
+            ClientRequest::StackPacking(false) => self.game.client.use_packing(Packing::Layer),
             ClientRequest::Space(request) if self.space_requests.len() >= MAX_SPACE_REQUESTS => {
                 let reply = Reply::Failed("the relay's disk is not keeping up".into());
                 self.handle_space_answer(Answer::new(&request.character, reply));
@@ -269,21 +275,30 @@ impl<H: Host> RelayServer<H> {
     }
 
     pub fn handle_packet(&mut self, packet: &[u8], now: Instant) {
-        match self.game.handle_packet(packet, now) {
-            Fate::Withheld => return,
-            Fate::Replaced(other) => return self.tell(ServerEvent::Packet(other)),
-            Fate::Preceded(other) => self.tell(ServerEvent::Packet(other)),
-            Fate::Entered => self.open_space(),
-            Fate::Passed if packet.starts_with(b"replyinfo ") => {
-                return self.tell(ServerEvent::Info(self.block(packet)));
-            }
-            Fate::Passed => {}
+        let was_playing = self.game.character().is_some();
+        let packets = self.game.handle_packet(packet, now);
+        if !was_playing {
+            self.open_space();
         }
-        self.tell(ServerEvent::Packet(packet.into()));
+        for packet in packets {
+            self.tell(match packet.starts_with(b"replyinfo ") {
+                true => ServerEvent::Info(self.block(packet)),
+                false => ServerEvent::Packet(packet.into()),
+            });
+        }
+        self.answer_commands();
+    }
+
+    fn answer_commands(&mut self) {
+        for (serial, action_time) in std::mem::take(&mut self.game.client.queue.receipts) {
+            self.tell(action_time.map_or(ServerEvent::Dropped(serial), |action_time| {
+                ServerEvent::Packet(Acknowledgement { serial, action_time }.encode())
+            }));
+        }
     }
 
     pub fn handle_timeout(&mut self, now: Instant) {
-        while let Some(packet) = self.game.poll_own_packet(now) {
+        while let Some(packet) = self.game.client.poll_own_packet(now) {
             self.handle_packet(&packet, now);
         }
         let Some(line) = &mut self.line else { return };
@@ -300,19 +315,17 @@ impl<H: Host> RelayServer<H> {
             let frame = line.session.as_ref().and_then(|it| it.poll_timeout(line.last_heard));
             [Some(line.last_heard + MAX_SILENCE), line.output.poll_timeout(), frame]
         });
-        of_line.chain([self.ends_at, self.game.poll_timeout()]).flatten().min()
+        of_line.chain([self.ends_at, self.game.client.poll_timeout()]).flatten().min()
     }
 
     /// A packet for the server.
     pub fn poll_request(&mut self, now: Instant) -> Option<Vec<u8>> {
-        self.game.poll_request(now)
+        Some(self.game.client.poll_request(now)?.encode_for(self.game.client.dialect()))
     }
 
     /// For the client.
     pub fn poll_bytes(&mut self, now: Instant) -> Option<Vec<u8>> {
-        for ticket in self.game.take_dropped() {
-            self.tell(ServerEvent::Dropped(ticket));
-        }
+        self.answer_commands();
         let Connection { session, output, .. } = self.line.as_mut()?;
         while let Some(frame) = session
             .as_mut()

@@ -6,8 +6,9 @@ use serde_json::Value;
 
 use super::{Entries, allowed};
 use crate::action::SLOTS;
-use crate::game::profile::{Base, Slots, Store};
+use crate::game::profile::{Base, Slots};
 use crate::keymap::document::portable::{Bindings, Portable, is_canonical};
+use crate::script::store::Store;
 use crate::text::Text;
 
 const SLOT: char = 's';

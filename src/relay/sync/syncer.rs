@@ -13,7 +13,7 @@ use crate::relay::sync::layout::Remote;
 use crate::relay::sync::merge::{Merge, pending};
 use crate::storage::KeyFiles;
 use crate::storage::atomic::WriteError;
-use crate::storage::key_files::step::CharacterFile;
+use crate::storage::key_files::synced::CharacterFile;
 use crate::text::Text;
 
 /// After so many stale answers in a row, the next request waits for a change on this machine.

@@ -1,7 +1,7 @@
 //! The command queue, run from afar.
 
 use super::*;
-use crate::client::Latch;
+use crate::client::{Command, Latch};
 use crate::protocol::geometry::Direction;
 use crate::protocol::item::Tag;
 use crate::protocol::request::Act;
@@ -12,7 +12,7 @@ fn hold_key(rig: &mut Rig, milliseconds: u64) -> (usize, usize) {
     for _ in 0..milliseconds / 30 {
         if rig.client.queue.wants_repeat(rig.now) {
             rig.client.queue.begin_repeat(rig.now);
-            rig.client.queue.push("east", 0).unwrap();
+            rig.client.queue.push(None, "east".into()).unwrap();
         }
         rig.wait(30);
     }
@@ -46,18 +46,18 @@ fn key_overtakes_a_scripts_commands_on_the_relay() {
     let mut rig = Rig::playing(FAR_AWAY);
     let script = rig.client.queue.new_script();
     for _ in 0..20 {
-        rig.client.queue.push_for(script, |queue| queue.push("pray", 0)).unwrap();
+        rig.client.queue.push(Some(script), "pray".into()).unwrap();
     }
     rig.wait(200).types(&["north"]).wait(1_200);
     assert!(rig.done[..5].contains(&"north".into()), "{:?}", rig.done);
-    assert!(rig.client.queue.pending_for(script) > 0);
-    assert_eq!((rig.wait(3_000).done.len(), rig.client.queue.pending_for(script)), (21, 0));
+    assert!(rig.client.queue.pending(Some(script)) > 0);
+    assert_eq!((rig.wait(3_000).done.len(), rig.client.queue.pending(Some(script))), (21, 0));
 }
 
 #[test]
 fn act_is_pending_until_the_relay_has_sent_it() {
     let mut rig = Rig::playing(FAR_AWAY);
-    rig.types(&["east"; 9]).client.queue.push_act(Act::Apply(Tag(5))).unwrap();
+    rig.types(&["east"; 9]).client.queue.push(None, Command::Act(Act::Apply(Tag(5)))).unwrap();
     assert_eq!(rig.wait(3_000).done.iter().position(|done| done == "apply 5"), Some(8));
     assert!(rig.client.queue.is_idle());
 }
@@ -74,7 +74,7 @@ fn question_drops_what_waits_and_the_client_learns_of_it() {
 #[test]
 fn drop_stops_the_run_and_then_sends_the_players_commands_once() {
     let mut rig = Rig::playing(FAR_AWAY);
-    rig.client.queue.engage(Latch::Run, Direction::East).unwrap();
+    rig.client.queue.push(None, Command::Start(Latch::Run, Direction::East)).unwrap();
     rig.wait(1_000).cut(true).wait(10).cut(true).wait(9_000);
     assert_eq!(rig.done, ["run 3", "run_stop", "fire_stop", "hide"]);
 }

@@ -4,16 +4,18 @@ use std::fmt::Debug;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::{from_value, json};
 
-use crate::geometry::{Extent, Point};
 use crate::protocol::Reader;
-use crate::protocol::classic_map::Packing;
+use crate::protocol::geometry::{Extent, Point};
 use crate::protocol::map::{CellChange, Label, LabelKind, MapChange, Sprite, decode_map2};
 use crate::relay::codec::{Decoder, Encoder, Piece, Unzipper, Zipper};
 use crate::relay::greeting::{self, GameId, Search};
-use crate::relay::message::{Block, Down, News, Order, Terms, Up, hash};
-use crate::relay::space::{Answer, Finding, Operation, Reply, Request, Space};
+use crate::relay::space::{Answer, Operation, OperationResult, Reply, Request, Space};
+use crate::relay::wire::ServerMessage::Event;
+use crate::relay::wire::{
+    Batch, Block, Cancel, ClientMessage, ClientRequest, Command, Hello, Latch, QueueUpdate,
+    ServerEvent, ServerMessage, hash,
+};
 use crate::world::faces::Faces;
 use crate::world::map::{Map, with_margin};
 
@@ -38,8 +40,8 @@ fn space() -> Space {
 }
 
 /// Numbers over 127 tell a varint from a byte, and unequal fields show a swap.
-fn client_messages() -> Vec<(&'static str, Up)> {
-    let terms = Terms {
+fn client_messages() -> Vec<(&'static str, ClientMessage)> {
+    let hello = Hello {
         server: "moth.test:13328".into(),
         hold_seconds: 300,
         on_drop: vec!["say adiós".into(), "save".into()],
@@ -52,66 +54,63 @@ fn client_messages() -> Vec<(&'static str, Up)> {
         revision: space().revision(),
         operations: operations(),
     };
-    // The parts of a directive are private to the queue, so they are given by name.
-    let directive = |value| Up::Order(Order::Directive(from_value(value).unwrap()));
-    let push = |script: Option<u64>, is_repeat: bool, orders: serde_json::Value| {
-        let parcel =
-            json!({"batch": 400, "script": script, "is_repeat": is_repeat, "orders": orders});
-        directive(json!({"Push": parcel}))
+    let queue = |update| ClientMessage::Request(ClientRequest::Queue(update));
+    let push = |script, is_repeat, commands| {
+        queue(QueueUpdate::Push(Batch { id: 400, script, is_repeat, commands }))
     };
-    let command = json!({"Command": {"text": "north", "count": 600}});
-    let stops = json!([[501, {"Stop": "Run"}], [502, {"Stop": "Fire"}]]);
+    let command = Command::Text { text: "north".into(), count: 600 };
+    let stops = vec![(501, Command::Stop(Latch::Run)), (502, Command::Stop(Latch::Fire))];
     vec![
-        ("begin", Up::Begin(terms)),
-        ("resume", Up::Resume(5_000_000_000)),
-        ("ack", Up::Ack(70_000)),
-        ("ping", Up::Ping),
-        ("bye", Up::Bye),
-        ("packet", Up::Order(Order::Packet(b"askface 9".into()))),
-        ("push-command", push(None, true, json!([[500, command]]))),
+        ("begin", ClientMessage::Begin(hello)),
+        ("resume", ClientMessage::Resume(5_000_000_000)),
+        ("ack", ClientMessage::Ack(70_000)),
+        ("ping", ClientMessage::Ping),
+        ("bye", ClientMessage::Bye),
+        ("packet", ClientMessage::Request(ClientRequest::Packet(b"askface 9".into()))),
+        ("push-command", push(None, true, vec![(500, command)])),
         ("push-stops", push(None, false, stops)),
-        ("push-raw", push(Some(700), false, json!([[503, {"Raw": b"apply 21"}]]))),
-        ("recall-since", directive(json!({"Recall": {"Since": 400}}))),
-        ("recall-script", directive(json!({"Recall": {"Script": 700}}))),
-        ("recall-scripts", directive(json!({"Recall": "Scripts"}))),
-        ("window", directive(json!({"Window": 200}))),
-        ("space", Up::Order(Order::Space(request))),
-        ("packing-layer", Up::Order(Order::Packing(Packing::Layer))),
-        ("packing-stack", Up::Order(Order::Packing(Packing::Stack))),
+        ("push-raw", push(Some(700), false, vec![(503, Command::Packet(b"apply 21".into()))])),
+        ("recall-since", queue(QueueUpdate::Cancel(Cancel::Since(400)))),
+        ("recall-script", queue(QueueUpdate::Cancel(Cancel::Script(700)))),
+        ("recall-scripts", queue(QueueUpdate::Cancel(Cancel::AllScripts))),
+        ("window", queue(QueueUpdate::Window(200))),
+        ("space", ClientMessage::Request(ClientRequest::Space(request))),
+        ("packing-layer", ClientMessage::Request(ClientRequest::StackPacking(false))),
+        ("packing-stack", ClientMessage::Request(ClientRequest::StackPacking(true))),
     ]
 }
 
-fn relay_messages() -> Vec<(&'static str, Down)> {
-    let answer = |reply| Down::News(News::Space(Answer { character: "Vera".into(), reply }));
+fn relay_messages() -> Vec<(&'static str, ServerMessage)> {
+    let answer = |reply| Event(ServerEvent::Space(Answer { character: "Vera".into(), reply }));
     let findings = vec![
-        Finding::Shape { header: "moth".into(), size: 200 },
-        Finding::Row(Some(130)),
-        Finding::Row(None),
+        OperationResult::Shape { header: "moth".into(), size: 200 },
+        OperationResult::Row(Some(130)),
+        OperationResult::Row(None),
     ];
     vec![
         ("packet", packet(b"tick \0\0\0\x01")),
-        ("info-whole", Down::News(News::Info(Block::Whole(b"replyinfo motd\nHello.".into())))),
-        ("info-cached", Down::News(News::Info(Block::Cached(200)))),
-        ("atlas-whole", Down::News(News::Atlas(Block::Whole(b"moth.111".into()), 300))),
-        ("atlas-cached", Down::News(News::Atlas(Block::Cached(201), 0))),
-        ("connected", Down::News(News::Connected)),
-        ("closed", Down::News(News::Closed("the server left".into()))),
-        ("dropped", Down::News(News::Dropped(500))),
+        ("info-whole", Event(ServerEvent::Info(Block::Whole(b"replyinfo motd\nHello.".into())))),
+        ("info-cached", Event(ServerEvent::Info(Block::Cached(200)))),
+        ("atlas-whole", Event(ServerEvent::Atlas(Block::Whole(b"moth.111".into()), 300))),
+        ("atlas-cached", Event(ServerEvent::Atlas(Block::Cached(201), 0))),
+        ("connected", Event(ServerEvent::Connected)),
+        ("closed", Event(ServerEvent::Closed("the server left".into()))),
+        ("dropped", Event(ServerEvent::Dropped(500))),
         ("space-opened", answer(Reply::Opened(Space::default().contents()))),
         ("space-unavailable", answer(Reply::Unavailable("it is damaged".into()))),
         ("space-done", answer(Reply::Done(space().revision(), findings))),
         ("space-stale", answer(Reply::Stale(space().contents()))),
         ("space-failed", answer(Reply::Failed("the disk is full".into()))),
-        ("trouble", Down::News(News::Trouble(Some("The server stalls.".into())))),
-        ("trouble-over", Down::News(News::Trouble(None))),
-        ("received", Down::Received(5_000_000_000)),
-        ("refused", Down::Refused("no such game".into())),
-        ("pong", Down::Pong),
+        ("trouble", Event(ServerEvent::Trouble(Some("The server stalls.".into())))),
+        ("trouble-over", Event(ServerEvent::Trouble(None))),
+        ("received", ServerMessage::Received(5_000_000_000)),
+        ("refused", ServerMessage::Refused("no such game".into())),
+        ("pong", ServerMessage::Pong),
     ]
 }
 
-fn packet(bytes: &[u8]) -> Down {
-    Down::News(News::Packet(bytes.into()))
+fn packet(bytes: &[u8]) -> ServerMessage {
+    Event(ServerEvent::Packet(bytes.into()))
 }
 
 /// The file has a line for each message: its name, and its bytes in hex.
@@ -139,7 +138,7 @@ fn every_message_of_the_relay_is_read_and_written_as_released() {
 }
 
 /// The empty frame is a heartbeat.
-fn client_frames() -> Vec<Vec<Up>> {
+fn client_frames() -> Vec<Vec<ClientMessage>> {
     let all: Vec<_> = client_messages().into_iter().map(|(_, message)| message).collect();
     vec![all[..1].into(), Vec::new(), all[1..].into(), all[5..9].into()]
 }
@@ -167,7 +166,7 @@ fn released_clients_stream_is_read_whole() {
     for frame in client_frames() {
         let mut rest = &unzipper.poll_frame().unwrap().unwrap()[..];
         for expected in frame {
-            let message: Up;
+            let message: ClientMessage;
             (message, rest) = postcard::take_from_bytes(rest).unwrap();
             assert_eq!(message, expected);
         }
@@ -177,7 +176,7 @@ fn released_clients_stream_is_read_whole() {
 }
 
 /// A frame's messages, and the map that its screen shows.
-type Frame = (Vec<Down>, Option<Map>);
+type Frame = (Vec<ServerMessage>, Option<Map>);
 
 /// A short game with every kind of piece, of run and of object list in docs/link-encoding.md.
 fn relay_frames() -> Vec<Frame> {
@@ -290,7 +289,7 @@ fn released_relays_stream_is_read_whole() {
                 assert_eq!(shown.kept_labels(place), map.kept_labels(place), "at {place:?}");
             }
         }
-        assert_eq!(pieces, Vec::from_iter(messages.into_iter().map(Piece::Down)));
+        assert_eq!(pieces, Vec::from_iter(messages.into_iter().map(Piece::Message)));
     }
     assert_eq!(decoder.poll_frame(), Ok(None));
 }

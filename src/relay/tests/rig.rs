@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use crate::client::tests::{GREETING, PLAYER, SETUP, info};
-use crate::client::{Client, Phase, PictureCache};
+use crate::client::{AccountRequest, Client, Phase, PictureCache};
 use crate::faces::Atlas;
 use crate::protocol::account::Character;
 use crate::protocol::acknowledgement::Acknowledgement;
@@ -79,8 +79,7 @@ impl Rig {
         let (now, server) = (Instant::now(), "marches.test".parse().unwrap());
         let options =
             Options { hold_seconds: 120, on_drop: vec!["hide".into()], wants_atlas: true };
-        let mut client = Client::new(Atlas::builtin(), PictureCache::default());
-        client.queue.delegate();
+        let client = Client::new(Atlas::builtin(), PictureCache::default());
         Self {
             now,
             client,
@@ -121,13 +120,16 @@ impl Rig {
     }
 
     pub fn choose(&mut self, name: &str) -> &mut Self {
-        self.client.play(Character { name: name.into(), ..Character::default() }, self.now);
+        let character = Character { name: name.into(), ..Character::default() };
+        self.client.request(AccountRequest::Play(character), self.now);
         self.wait(1_000)
     }
 
     pub fn types(&mut self, commands: &[&str]) -> &mut Self {
         self.client.queue.begin_batch();
-        commands.iter().for_each(|command| self.client.queue.push(command, 0).unwrap());
+        commands
+            .iter()
+            .for_each(|command| self.client.queue.push(None, (*command).into()).unwrap());
         self
     }
 
@@ -173,9 +175,7 @@ impl Rig {
                 self.near.send(ClientRequest::Packet(request.encode(Secrets::Send)), now);
             }
         }
-        while let Some(directive) = self.client.queue.poll_directive() {
-            self.near.send(ClientRequest::Directive(directive), now);
-        }
+        self.near.forward(&mut self.client.queue, now);
         if let Some(bytes) = self.near.poll_bytes(now) {
             self.up.put(&bytes, now + self.round_trip / 2);
         }
@@ -199,7 +199,9 @@ impl Rig {
             }
             Event::Notice(Notice::Connected) => self.client.handle_connected(now),
             Event::Notice(Notice::Dropped(serial)) => self.client.queue.handle_dropped(serial),
-            Event::Notice(Notice::RoundTrip(time)) => self.client.queue.handle_round_trip(time),
+            Event::Notice(Notice::RoundTrip(time)) => {
+                self.client.queue.pace.relay_round_trip = time
+            }
             Event::Notice(Notice::Delayed) => self.client.handle_delay(now),
             other => self.events.push(other),
         }

@@ -1,4 +1,4 @@
-//! External scripts, without their processes: lines in, lines and process_requests out.
+//! External scripts, without their processes: lines in, lines and actions out.
 //!
 //! They speak the stock clients' line protocol, and run only while a character is in play.
 
@@ -16,8 +16,8 @@ use std::time::Instant;
 use program::Program;
 pub use streams::Streams;
 
-use crate::action::ProgramAction;
-use crate::client::{Client, Phase, ScriptId};
+use crate::action::{Action, ProgramAction};
+use crate::client::{Cancel, Client, Command, Phase, ScriptId};
 use crate::protocol::message::Message;
 use crate::protocol::passwords::Passwords;
 use crate::protocol::request::Request;
@@ -47,10 +47,9 @@ pub struct Programs {
     server: Option<String>,
     running: Vec<Program>,
     process_requests: VecDeque<ProcessRequest>,
-    local_commands: VecDeque<(ScriptId, String)>,
     passwords: Passwords,
     /// Something has happened, with no event to follow it, that a script may be waiting for.
-    is_stirred: bool,
+    has_work: bool,
 }
 
 impl Programs {
@@ -62,7 +61,10 @@ impl Programs {
     /// A character has entered play on `server`.
     pub fn handle_play(&mut self, server: &str, client: &mut Client) {
         if self.server.replace(server.into()).is_none() {
-            self.at_start.clone().iter().for_each(|line| self.start(line, client));
+            for line in self.at_start.clone() {
+                self.start(&line, client)
+                    .unwrap_or_else(|reason| client.print(Message::RED, &reason));
+            }
         }
     }
 
@@ -72,32 +74,30 @@ impl Programs {
         self.end_all("has ended, because the character has left the game", client);
     }
 
-    /// Whether it is allowed has been checked.
-    pub fn perform(&mut self, action: &ProgramAction, client: &mut Client) {
+    pub fn perform(&mut self, action: &ProgramAction, client: &mut Client) -> Result<(), String> {
         match action {
-            ProgramAction::Start(line) => self.start(line, client),
-            ProgramAction::List => client.print(Message::BLUE, &self.list()),
+            ProgramAction::Start(line) => self.start(line, client)?,
             ProgramAction::Tell(line) => {
                 let (name, text) = split_word(line);
-                match self.find(name) {
-                    Ok(index) => self.running[index].tell(&Text::clean(text), client),
-                    Err(complaint) => client.print(Message::RED, &complaint),
-                }
+                let index = self.find(name)?;
+                self.running[index].tell(&Text::clean(text))?;
             }
-            ProgramAction::Kill(name) => match self.find(name.trim()) {
-                Ok(index) => self.end(index, Message::BLUE, "has been ended", client),
-                Err(complaint) => client.print(Message::RED, &complaint),
-            },
-            ProgramAction::KillAll if self.running.is_empty() => {
+            ProgramAction::Kill(name) => {
+                self.end(self.find(name.trim())?, Message::BLUE, "has been ended", client)
+            }
+            ProgramAction::KillAll if !self.running.is_empty() => {
+                self.end_all("has been ended", client)
+            }
+            ProgramAction::KillAll | ProgramAction::List => {
                 client.print(Message::BLUE, &self.list())
             }
-            ProgramAction::KillAll => self.end_all("has been ended", client),
         }
+        Ok(())
     }
 
-    fn start(&mut self, line: &str, client: &mut Client) {
+    fn start(&mut self, line: &str, client: &mut Client) -> Result<(), String> {
         let mut words = line.split(' ').filter(|word| !word.is_empty()).map(String::from);
-        let refusal = match (&self.server, words.next()) {
+        Err(match (&self.server, words.next()) {
             (None, _) => "Scripts run only while you play a character.".into(),
             (_, None) => "Name the script to start: script PROGRAM [ARGUMENTS]".into(),
             _ if self.running.len() >= MAX_PROGRAMS => {
@@ -111,10 +111,10 @@ impl Programs {
                 let id = client.queue.new_script();
                 let launch = Launch { id, program, arguments: words.collect(), variables };
                 self.running.push(Program::new(&launch));
-                return self.process_requests.push_back(ProcessRequest::Start(launch));
+                self.process_requests.push_back(ProcessRequest::Start(launch));
+                return Ok(());
             }
-        };
-        client.print(Message::RED, &refusal);
+        })
     }
 
     fn list(&self) -> String {
@@ -150,8 +150,7 @@ impl Programs {
 
     fn remove(&mut self, index: usize, client: &mut Client) -> Program {
         let program = self.running.remove(index);
-        client.queue.cancel_script(program.id);
-        self.local_commands.retain(|(id, _)| *id != program.id);
+        client.queue.cancel(Cancel::Script(program.id));
         self.process_requests.push_back(ProcessRequest::End(program.id));
         program
     }
@@ -169,23 +168,22 @@ impl Programs {
 
     /// Called just before the client handles the packet.
     pub fn handle_packet(&mut self, packet: &[u8], client: &Client) {
-        if self.running.iter().any(Program::watches_anything)
-            && !overheard::is_private(packet, client)
-        {
+        if self.running.iter().any(Program::watches_anything) && !client.is_own_answer(packet) {
             let packet = self.passwords.mask(packet);
             self.running.iter_mut().for_each(|program| program.handle_packet(&packet));
         }
     }
 
     /// Called for everything that is sent to the server.
-    pub fn handle_request(&mut self, request: &Request) {
+    pub fn handle_request(&mut self, request: &Request, client: &Client) {
         self.passwords.handle_request(request);
         if self.running.is_empty() {
             return;
         }
-        self.is_stirred = true;
+        self.has_work = true;
         let must_send = self.running.iter_mut().any(|program| program.issuer.claim(request));
-        if let Some(line) = overheard::monitor_line(request, must_send) {
+        let is_hidden = matches!(request, Request::Command { serial, .. } if client.queue.sent(*serial) == Some(&Command::MapInfo));
+        if let Some(line) = overheard::monitor_line(request, must_send).filter(|_| !is_hidden) {
             self.running.iter_mut().for_each(|program| program.handle_monitor_line(&line));
         }
     }
@@ -199,29 +197,37 @@ impl Programs {
         client.want_ticks(self.running.iter().any(Program::watches_ticks));
     }
 
-    /// Carries out as many of the scripts' lines as their limits allow.
-    pub fn work(&mut self, client: &mut Client, now: Instant) {
+    /// Reads the scripts' lines, as far as their limits allow, up to the next that asks for an action.
+    pub fn poll_action(
+        &mut self,
+        client: &mut Client,
+        now: Instant,
+    ) -> Option<(ScriptId, Result<Action, String>)> {
         let mut index = 0;
         while let Some(program) = self.running.get_mut(index) {
             match program.work(client, now) {
-                Ok(command) => {
-                    self.local_commands.extend(command.map(|command| (program.id, command)));
-                    index += 1;
-                }
+                Ok(Some(action)) => return Some((program.id, action)),
+                Ok(None) => index += 1,
                 Err(ending) => self.end(index, ending.colour(), &ending.to_string(), client),
             }
         }
-        self.is_stirred = !self.local_commands.is_empty();
+        self.has_work = false;
+        None
     }
 
-    /// When a script that has used up its ration may go on.
+    pub fn refuse(&mut self, id: ScriptId, complaint: &str, client: &mut Client, now: Instant) {
+        let program = self.running.iter_mut().find(|program| program.id == id);
+        program.into_iter().for_each(|program| program.complain(complaint, client, now));
+    }
+
+    /// When a script that has reached its rate limit may go on.
     pub fn poll_timeout(&self) -> Option<Instant> {
         self.running.iter().filter_map(|program| program.rests_until).min()
     }
 
-    /// Whether [`work`](Self::work) and [`poll_process_request`](Self::poll_process_request) are due at once.
-    pub fn has_news(&self) -> bool {
-        !self.is_idle() && (self.is_stirred || !self.process_requests.is_empty())
+    /// Whether [`poll_action`](Self::poll_action) and [`poll_process_request`](Self::poll_process_request) are due at once.
+    pub fn has_work(&self) -> bool {
+        !self.is_idle() && (self.has_work || !self.process_requests.is_empty())
     }
 
     pub fn is_idle(&self) -> bool {
@@ -243,7 +249,7 @@ impl Programs {
             ErrorKind::PermissionDenied => format!("it is not executable. Try `chmod +x {path}`"),
             _ => format!("{error}. Check that it begins with a #! line"),
         };
-        client.print(Message::RED, &format!("Cannot start {path}: {advice}."));
+        client.fail_action(format!("Cannot start {path}: {advice}."));
     }
 
     pub fn streams(&self, id: ScriptId) -> Option<&Streams> {
@@ -252,11 +258,6 @@ impl Programs {
 
     pub fn streams_mut(&mut self, id: ScriptId) -> Option<&mut Streams> {
         self.running.iter_mut().find(|program| program.id == id).map(|program| &mut program.streams)
-    }
-
-    /// The next `localcmd`, and who asked for it.
-    pub fn poll_local_command(&mut self) -> Option<(ScriptId, String)> {
-        self.local_commands.pop_front()
     }
 
     /// Short names of those that are running, for the screen.

@@ -5,7 +5,6 @@
 use std::fmt::Write;
 use std::ops::RangeInclusive;
 
-use crate::client::Client;
 use crate::protocol::message::Message;
 use crate::protocol::request::{Act, Request, Secrets};
 use crate::protocol::stats::{Stat, StatChange};
@@ -48,14 +47,6 @@ const STAT_NAMES: [(Stat, &str); 24] = [
     (Stat::LATCHES, "flags"),
     (Stat::WEIGHT_LIMIT, "weight_lim"),
 ];
-
-/// Whether the packet answers something that the client sent for its own needs.
-pub fn is_private(packet: &[u8], client: &Client) -> bool {
-    match split_command(packet) {
-        (b"comc", mut body) => body.u16().is_ok_and(|serial| client.queue.is_own(serial)),
-        _ => packet.starts_with(b"setup tick "),
-    }
-}
 
 /// What one watch shows of a packet, without the last newline.
 pub fn watch_lines(prefix: &str, packet: &[u8]) -> Option<String> {

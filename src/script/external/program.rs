@@ -4,9 +4,10 @@ use std::fmt;
 use std::os::unix::process::ExitStatusExt;
 use std::time::{Duration, Instant};
 
-use super::issue::{Issued, Issuer};
+use super::issue::{self, Issuer};
 use super::streams::{MAX_LINE_LEN, RateLimiter, Streams};
 use super::{Launch, answers, overheard, split_word};
+use crate::action::Action;
 use crate::client::{Client, ScriptId};
 use crate::protocol::markup;
 use crate::protocol::message::{Message, Topic};
@@ -95,7 +96,7 @@ impl Program {
             arguments: launch.arguments.join(" "),
             streams: Streams::new(&name),
             name,
-            issuer: Issuer::new(launch.id),
+            issuer: Issuer::default(),
             rests_until: None,
             watches: Vec::new(),
             monitors: false,
@@ -128,10 +129,9 @@ impl Program {
         }
     }
 
-    pub fn tell(&mut self, text: &Text, client: &mut Client) {
-        if !self.offer(&format!("scripttell {text}")) {
-            client.print(Message::RED, &format!("Not told: {} is not reading.", self.name));
-        }
+    pub fn tell(&mut self, text: &Text) -> Result<(), String> {
+        let is_told = self.offer(&format!("scripttell {text}"));
+        is_told.then_some(()).ok_or_else(|| format!("Not told: {} is not reading.", self.name))
     }
 
     /// For lines that the script is not waiting for. They are dropped whole if it does not read.
@@ -151,7 +151,9 @@ impl Program {
     }
 
     pub fn advance(&mut self, client: &mut Client) {
-        self.issuer.advance(client);
+        if !self.issuer.must_send.is_empty() && client.queue.pending(Some(self.id)) == 0 {
+            self.issuer.must_send.clear();
+        }
         self.answer_sync(client);
         if self.reading == Reading::Stalled {
             self.reading = Reading::KnownToStall;
@@ -164,7 +166,7 @@ impl Program {
 
     fn answer_sync(&mut self, client: &Client) {
         if let Some(most) = self.sync
-            && let pending = client.queue.pending_for(self.id)
+            && let pending = client.queue.pending(Some(self.id))
             && pending <= most
         {
             self.sync = None;
@@ -172,13 +174,20 @@ impl Program {
         }
     }
 
-    /// Stops after a `localcmd` and gives it, so that it is carried out before the next line.
-    pub fn work(&mut self, client: &mut Client, now: Instant) -> Result<Option<String>, Ending> {
+    /// Reads lines up to the next that asks for an action, or to one whose action cannot be read.
+    pub fn work(
+        &mut self,
+        client: &mut Client,
+        now: Instant,
+    ) -> Result<Option<Result<Action, String>>, Ending> {
         self.rests_until = None;
         loop {
             let (line, is_whole) = self.streams.peek_line();
             if line.len() > MAX_LINE_LEN {
                 return Err(Ending::EndlessLine);
+            }
+            if self.messages.is_some_and(|(_, count)| count > MAX_MESSAGES) {
+                return Err(Ending::MessageFlood);
             }
             if !is_whole {
                 break;
@@ -192,14 +201,13 @@ impl Program {
             self.streams.skip_line();
             self.rate_limiter.spend(LINE_COST, now);
             if verb == "localcmd" && !rest.is_empty() {
-                self.count_message(now)?;
-                return Ok(Some(rest.into()));
+                self.count_message(now);
+                return Ok(Some(Action::parse(rest).map_err(|usage| usage.to_string())));
             }
-            if let Err(complaint) = self.obey(verb, rest, client, now) {
-                client.print(Message::RED, &format!("The script {} {complaint}", self.name));
-                self.count_message(now)?;
-            } else if verb == "draw" {
-                self.count_message(now)?;
+            match self.obey(verb, rest, client, now) {
+                Ok(None) => {}
+                Ok(Some(action)) => return Ok(Some(Ok(action))),
+                Err(complaint) => self.complain(&complaint, client, now),
             }
         }
         self.ending(client).map_or(Ok(None), Err)
@@ -211,12 +219,12 @@ impl Program {
         let Some(code) = status.code() else {
             return Some(Ending::Signalled(status.signal().unwrap_or_default()));
         };
-        (self.streams.is_drained() && client.queue.pending_for(self.id) == 0)
+        (self.streams.is_drained() && client.queue.pending(Some(self.id)) == 0)
             .then(|| Ending::Exited { code, left_errors: !self.streams.errors.is_empty() })
     }
 
     fn must_wait(&mut self, verb: &str, rest: &str, client: &Client) -> bool {
-        let pending = || client.queue.pending_for(self.id);
+        let pending = || client.queue.pending(Some(self.id));
         match verb {
             // The question may be the answer to a command that is still on its way.
             "issue" if split_word(rest).0 == "reply" => client.query().is_none() && pending() > 0,
@@ -226,21 +234,24 @@ impl Program {
         }
     }
 
-    fn count_message(&mut self, now: Instant) -> Result<(), Ending> {
+    fn count_message(&mut self, now: Instant) {
         self.messages.take_if(|(since, _)| now >= *since + MESSAGE_PERIOD);
-        let (_, count) = self.messages.get_or_insert((now, 0));
-        *count += 1;
-        if *count > MAX_MESSAGES { Err(Ending::MessageFlood) } else { Ok(()) }
+        self.messages.get_or_insert((now, 0)).1 += 1;
     }
 
-    /// An error completes a sentence that begins with the script's name.
+    /// `complaint` completes a sentence that begins with the script's name.
+    pub fn complain(&mut self, complaint: &str, client: &mut Client, now: Instant) {
+        client.print(Message::RED, &format!("The script {} {complaint}", self.name));
+        self.count_message(now);
+    }
+
     fn obey(
         &mut self,
         verb: &str,
         rest: &str,
         client: &mut Client,
         now: Instant,
-    ) -> Result<(), String> {
+    ) -> Result<Option<Action>, String> {
         match verb {
             "" => {}
             "watch" if self.watches.len() >= MAX_WATCHES => {
@@ -267,16 +278,22 @@ impl Program {
                     self.streams.send(&format!("request {line}"));
                 }
             }
-            "issue" => {
-                if self.issuer.issue(rest, client)? == Issued::Packet {
-                    self.rate_limiter.spend(PACKET_COST, now);
-                }
+            "issue" if let Ok(repeat) = split_word(rest).0.parse() => {
+                let pending = client.queue.pending(Some(self.id));
+                return self.issuer.command(repeat, split_word(rest).1, pending);
             }
-            "draw" => client.world.messages.push(drawn(rest)?),
+            "issue" => {
+                self.rate_limiter.spend(PACKET_COST, now);
+                return issue::packet(rest, client).map(Some);
+            }
+            "draw" => {
+                client.world.messages.push(drawn(rest)?);
+                self.count_message(now);
+            }
             // The rest is left out: it may be a command that holds a password.
             _ => return Err(format!("wrote `{}`, which is not a script's verb.", excerpt(verb))),
         }
-        Ok(())
+        Ok(None)
     }
 }
 

@@ -22,7 +22,7 @@ const MAX_STATUS_LINES: usize = 8;
 const MAX_TEXT_LEN: usize = 4_000;
 
 /// What scripts see of the game for one step.
-pub struct Outlook<'a> {
+pub struct GameView<'a> {
     pub client: &'a mut Client,
     pub classifier: &'a mut Classifier,
 }
@@ -46,7 +46,7 @@ pub struct Definitions {
 }
 
 pub struct Host<'a, 'o> {
-    pub outlook: &'a mut Outlook<'o>,
+    pub game: &'a mut GameView<'o>,
     pub definitions: &'a mut Definitions,
     pub events: &'a Events,
     /// The asking task's place among the messages.
@@ -71,7 +71,7 @@ fn refuse<T>(reason: String) -> mlua::Result<T> {
 
 impl Host<'_, '_> {
     pub fn answer(&mut self, lua: &Lua, question: &str, rest: MultiValue) -> mlua::Result<Value> {
-        let Outlook { client, classifier } = &mut self.outlook;
+        let GameView { client, classifier } = &mut self.game;
         let world = &client.world;
         let answer = match question {
             "stat" => {

@@ -1,7 +1,7 @@
 //! Lua scripts, and when each gets to run.
 //!
 //! They are stepped once in a turn of the loop, after its packets and keys, so they never see half
-//! of a server's tick. Nothing here acts on the game: what a script wants done is given out as deeds.
+//! of a server's tick. Nothing here acts on the game: what a script wants done is given out as actions.
 
 mod events;
 mod host;
@@ -9,22 +9,21 @@ mod sandbox;
 mod script;
 mod task;
 mod values;
-mod view;
+pub mod view;
 
 use std::time::{Duration, Instant};
 
 use events::Events;
-pub use host::Outlook;
+pub use host::GameView;
 pub use sandbox::CpuClock;
 use script::{Script, Turn};
-pub use task::Deed;
-use task::Task;
+use task::{Request, Task};
 
 use crate::client::{Client, ScriptId};
-use crate::game::profile::Store;
 use crate::protocol::message::Message;
 use crate::protocol::stats::Stat;
 use crate::script::ScriptFile;
+use crate::script::store::Store;
 use crate::text::Text;
 
 /// After this much processor time the remaining tasks wait for the next turn, and keys are read.
@@ -42,6 +41,7 @@ pub fn check(file: &ScriptFile) -> Result<(), String> {
 struct Call {
     name: String,
     argument: String,
+    is_players: bool,
 }
 
 pub struct LuaScripts {
@@ -53,7 +53,7 @@ pub struct LuaScripts {
     /// When `game.now` was 0.
     epoch: Option<Instant>,
     last_step: Option<Instant>,
-    is_stirred: bool,
+    has_work: bool,
 }
 
 impl LuaScripts {
@@ -65,17 +65,17 @@ impl LuaScripts {
             calls: Vec::new(),
             epoch: None,
             last_step: None,
-            is_stirred: false,
+            has_work: false,
         }
     }
 
-    /// Puts these in force. An unchanged one goes on undisturbed, unless they are to start `afresh`;
+    /// Puts these in force. An unchanged one goes on undisturbed, unless they are to start `restart`;
     /// so does the earlier version of one that does not compile. Says whether all have compiled.
-    pub fn load(&mut self, files: &[ScriptFile], afresh: bool, client: &mut Client) -> bool {
+    pub fn load(&mut self, files: &[ScriptFile], restart: bool, client: &mut Client) -> bool {
         let (mut earlier, mut all_compile) = (std::mem::take(&mut self.scripts), true);
         for file in files {
             let namesake = earlier.iter().position(|script| script.file.name == file.name);
-            if afresh || namesake.is_none_or(|index| earlier[index].file != *file) {
+            if restart || namesake.is_none_or(|index| earlier[index].file != *file) {
                 match Script::compile(file, self.clock) {
                     Ok(script) => {
                         self.scripts.push(script);
@@ -89,7 +89,7 @@ impl LuaScripts {
             self.scripts.extend(namesake.map(|index| earlier.swap_remove(index)));
         }
         earlier.iter_mut().for_each(|script| script.cancel(&self.events, client));
-        self.is_stirred = !self.scripts.is_empty();
+        self.has_work = !self.scripts.is_empty();
         all_compile
     }
 
@@ -108,16 +108,27 @@ impl LuaScripts {
     }
 
     /// `line` is the name of a command or a global function, and then its argument.
-    pub fn call(&mut self, line: &str) {
+    pub fn call(&mut self, line: &str, is_players: bool) {
         let (name, argument) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-        self.calls.push(Call { name: name.into(), argument: argument.trim().into() });
-        self.is_stirred = true;
+        self.calls.push(Call { name: name.into(), argument: argument.trim().into(), is_players });
+        self.has_work = true;
     }
 
     pub fn commands(&self) -> impl Iterator<Item = &str> {
         self.scripts
             .iter()
             .flat_map(|script| script.definitions.commands.keys().map(String::as_str))
+    }
+
+    /// Whether the first word of `line` is a command of a script's.
+    pub fn defines(&self, line: &str) -> bool {
+        let word = line.split_whitespace().next().unwrap_or_default();
+        self.commands().any(|name| name.eq_ignore_ascii_case(word))
+    }
+
+    /// Whether a function that the player has called is yet to end.
+    pub fn is_calling(&self) -> bool {
+        !self.calls.is_empty() || self.tasks().any(|task| task.is_players)
     }
 
     fn tasks(&self) -> impl Iterator<Item = &Task> {
@@ -143,28 +154,28 @@ impl LuaScripts {
         self.scripts.iter_mut().for_each(|script| script.refuse(task, reason, client));
     }
 
-    pub fn is_at_rest(&self) -> bool {
+    pub fn is_idle(&self) -> bool {
         self.scripts.is_empty() && self.calls.is_empty()
     }
 
-    /// Runs whatever is due, and changes `store` as the scripts do. The deeds must be done or refused
+    /// Runs whatever is due, and changes `store` as the scripts do. The actions must be performed or refused
     /// before the next step.
     pub fn step(
         &mut self,
-        outlook: &mut Outlook,
+        game: &mut GameView,
         store: &mut Store,
         now: Instant,
-    ) -> Vec<(ScriptId, Deed)> {
-        (self.last_step, self.is_stirred) = (Some(now), false);
+    ) -> Vec<(ScriptId, Request)> {
+        (self.last_step, self.has_work) = (Some(now), false);
         // The stats come last at login, so a script that begins with them finds the items there too.
-        if !outlook.client.world.stats.is_known(Stat::MAX_HP) && self.calls.is_empty() {
+        if !game.client.world.stats.is_known(Stat::MAX_HP) && self.calls.is_empty() {
             return Vec::new();
         }
         let seconds = (now - *self.epoch.get_or_insert(now)).as_secs_f64();
         let is_wanted = |kind| self.scripts.iter().any(|script| script.wants(kind));
-        self.events.observe(&outlook.client.world, outlook.classifier, is_wanted);
+        self.events.observe(&game.client.world, game.classifier, is_wanted);
         let mut turn =
-            Turn { outlook, events: &self.events, seconds, deeds: Vec::new(), is_stirred: false };
+            Turn { game, events: &self.events, seconds, requests: Vec::new(), has_work: false };
 
         // A call waits until every file has had its chance to define what is called.
         if self.scripts.iter().all(Script::has_begun) {
@@ -177,21 +188,21 @@ impl LuaScripts {
             if !script.tasks.is_empty() {
                 script.fill_store(store);
                 run_tasks(script, &mut turn, || clock() < ends_at);
-                script.save_store(store, turn.outlook.client);
+                script.save_store(store, turn.game.client);
             }
         }
         for mut script in self.scripts.extract_if(.., |script| script.is_bloated) {
-            script.cancel(&self.events, turn.outlook.client);
+            script.cancel(&self.events, turn.game.client);
             let notice = format!("{} is off until `reload`, to free its memory.", script.file.name);
-            turn.outlook.client.print(Message::RED, &notice);
+            turn.game.client.print(Message::RED, &notice);
         }
-        self.is_stirred = turn.is_stirred;
-        turn.deeds
+        self.has_work = turn.has_work;
+        turn.requests
     }
 
     pub fn poll_timeout(&self) -> Option<Instant> {
         let earliest = self.last_step? + MIN_SLEEP;
-        if self.is_stirred {
+        if self.has_work {
             return Some(earliest);
         }
         let instant = |seconds| self.epoch?.checked_add(Duration::try_from_secs_f64(seconds).ok()?);
@@ -200,18 +211,21 @@ impl LuaScripts {
 }
 
 /// The highest layer's command or function wins.
-fn start(scripts: &mut [Script], Call { name, argument }: Call, turn: &mut Turn) {
+fn start(scripts: &mut [Script], Call { name, argument, is_players }: Call, turn: &mut Turn) {
     for script in scripts.iter_mut().rev() {
         let command = script.definitions.commands.get(&name.to_lowercase()).cloned();
         if let Some(function) = command.or_else(|| script.global_function(&name)) {
-            script.spawn(name, function, argument, turn);
+            let id = script.spawn(name, function, argument, turn);
+            script
+                .tasks
+                .iter_mut()
+                .filter(|task| Some(task.id) == id)
+                .for_each(|task| task.is_players = is_players);
             return;
         }
     }
     let advice = "Define it in a file that your keymap names by `script = \"FILE.lua\"`.";
-    turn.outlook
-        .client
-        .print(Message::RED, &format!("There is no Lua function `{name}`. {advice}"));
+    turn.game.client.fail_action(format!("There is no Lua function `{name}`. {advice}"));
 }
 
 /// Resumes each task once, and lets handlers work through their events, for as long as there is time.
@@ -221,7 +235,7 @@ fn run_tasks(script: &mut Script, turn: &mut Turn, has_time: impl Fn() -> bool) 
         for _ in 0..due {
             script.resume_first(turn);
             if !has_time() {
-                return turn.is_stirred = true;
+                return turn.has_work = true;
             }
         }
         let waiting = script.tasks.len();

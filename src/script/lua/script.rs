@@ -5,14 +5,14 @@ use std::collections::VecDeque;
 use mlua::{Function, IntoLuaMulti, MultiValue, Value};
 
 use super::events::{Event, Events, Kind};
-use super::host::{Definitions, Handler, Host, Outlook};
+use super::host::{Definitions, GameView, Handler, Host};
 use super::sandbox::{CpuClock, Fault, Sandbox};
-use super::task::{Deed, Progress, Task, Wait};
+use super::task::{Progress, Request, Task, Wait};
 use super::values::{to_lua, to_store};
-use crate::client::{Client, ScriptId};
-use crate::game::profile::{Store, differences, update};
+use crate::client::{Cancel, Client, ScriptId};
 use crate::protocol::message::Message;
 use crate::script::ScriptFile;
+use crate::script::store::{Store, differences, update};
 
 const MAX_TASKS: usize = 200;
 
@@ -33,12 +33,12 @@ pub struct Script {
 
 /// What one step of the scheduler shares among scripts.
 pub struct Turn<'a, 'o> {
-    pub outlook: &'a mut Outlook<'o>,
+    pub game: &'a mut GameView<'o>,
     pub events: &'a Events,
     pub seconds: f64,
-    pub deeds: Vec<(ScriptId, Deed)>,
+    pub requests: Vec<(ScriptId, Request)>,
     /// Whether a task has got anywhere, so that others may have more to do.
-    pub is_stirred: bool,
+    pub has_work: bool,
 }
 
 impl Script {
@@ -91,11 +91,12 @@ impl Script {
             _ => Ok((lua.create_thread(function)?, arguments.into_lua_multi(lua)?)),
         });
         let (thread, arguments) =
-            made.map_err(|fault| self.report(&fault, turn.outlook.client)).ok()?;
-        let (id, cursor) = (turn.outlook.client.queue.new_script(), turn.events.end());
+            made.map_err(|fault| self.report(&fault, false, turn.game.client)).ok()?;
+        let (id, cursor) = (turn.game.client.queue.new_script(), turn.events.end());
         self.tasks.push_back(Task {
             id,
             name,
+            is_players: false,
             thread,
             wait: Wait::Start(arguments),
             line: 0,
@@ -126,7 +127,7 @@ impl Script {
                             "{}:{line}: this handler is switched off: {cause}",
                             self.sandbox.name
                         );
-                        self.report(&Fault { text, is_excess: false }, turn.outlook.client);
+                        self.report(&Fault { text, is_excess: false }, false, turn.game.client);
                         return false;
                     }
                 }
@@ -151,12 +152,12 @@ impl Script {
     /// Resumes the first task if it is due, and makes it the last.
     pub fn resume_first(&mut self, turn: &mut Turn) {
         let Some(mut task) = self.tasks.pop_front() else { return };
-        if !task.is_due(turn.seconds, &turn.outlook.client.queue) {
+        if !task.is_due(turn.seconds, &turn.game.client.queue) {
             return self.tasks.push_back(task);
         }
         let mut cursor = task.cursor;
         let host = Host {
-            outlook: turn.outlook,
+            game: turn.game,
             definitions: &mut self.definitions,
             events: turn.events,
             cursor: &mut cursor,
@@ -164,47 +165,51 @@ impl Script {
         };
         let progress = task.resume(&self.sandbox, host);
         task.cursor = cursor;
-        turn.is_stirred |= !matches!(progress, Ok(Progress::None));
+        turn.has_work |= !matches!(progress, Ok(Progress::None));
         match progress {
             Ok(Progress::None | Progress::Waits(None)) => self.tasks.push_back(task),
-            Ok(Progress::Waits(Some(deed))) => {
+            Ok(Progress::Waits(Some(request))) => {
                 // An answer comes before its acknowledgement, so a later wait for it looks from here.
                 task.cursor = turn.events.end();
-                turn.deeds.push((task.id, deed));
+                turn.requests.push((task.id, request));
                 self.tasks.push_back(task);
             }
-            Ok(Progress::Ended) => turn.outlook.client.queue.cancel_script(task.id),
+            Ok(Progress::Ended) => turn.game.client.queue.cancel(Cancel::Script(task.id)),
             Err(mut fault) => {
-                let id = task.id;
+                let (id, is_players) = (task.id, task.is_players);
                 drop(task);
-                turn.outlook.client.queue.cancel_script(id);
+                turn.game.client.queue.cancel(Cancel::Script(id));
                 let is_culprit =
                     |handler: &mut Handler| fault.is_excess && handler.task == Some(id);
                 if self.definitions.handlers.extract_if(.., is_culprit).count() > 0 {
                     fault.text.push_str(". Its handler is off until `reload`");
                 }
-                self.report(&fault, turn.outlook.client);
+                self.report(&fault, is_players, turn.game.client);
             }
         }
     }
 
-    fn report(&mut self, fault: &Fault, client: &mut Client) {
-        client.print(Message::RED, &fault.text);
+    fn report(&mut self, fault: &Fault, is_players: bool, client: &mut Client) {
+        match is_players {
+            true => client.fail_action(fault.text.clone()),
+            false => client.print(Message::RED, &fault.text),
+        }
         self.is_bloated |= fault.is_excess && self.sandbox.is_bloated();
     }
 
-    /// Ends a task whose deed was refused.
+    /// Ends a task whose request was refused.
     pub fn refuse(&mut self, id: ScriptId, reason: &str, client: &mut Client) {
         let place = self.tasks.iter().position(|task| task.id == id);
         if let Some(task) = place.and_then(|place| self.tasks.remove(place)) {
-            client.queue.cancel_script(id);
-            client.print(Message::RED, &format!("{}:{}: {reason}", self.sandbox.name, task.line));
+            client.queue.cancel(Cancel::Script(id));
+            let text = format!("{}:{}: {reason}", self.sandbox.name, task.line);
+            self.report(&Fault { text, is_excess: false }, task.is_players, client);
         }
     }
 
     /// Handlers stay, but skip what has happened so far.
     pub fn cancel(&mut self, events: &Events, client: &mut Client) {
-        self.tasks.drain(..).for_each(|task| client.queue.cancel_script(task.id));
+        self.tasks.drain(..).for_each(|task| client.queue.cancel(Cancel::Script(task.id)));
         self.definitions.handlers.iter_mut().for_each(|handler| handler.cursor = events.end());
     }
 

@@ -5,17 +5,12 @@ use mlua::{FromLuaMulti, Lua, LuaString, MultiValue, Thread, Value};
 use super::events::Cursor;
 use super::host::{Host, bounded};
 use super::sandbox::{Fault, Sandbox};
-use crate::action::Verb;
-use crate::client::{CommandQueue, ScriptId};
+use crate::action::{Action, Verb};
+use crate::client::{Command, CommandQueue, ScriptId};
 use crate::protocol::item::Tag;
 
-/// What a task wants the interface to do for it.
-#[derive(Debug, PartialEq, Eq)]
-pub enum Deed {
-    Send(String, u32),
-    Run(String),
-    Act(Verb, Tag, u32),
-}
+/// What a task wants done, or why its line cannot be read.
+pub type Request = Result<Action, String>;
 
 /// Times are in seconds, as `game.now` gives them.
 pub enum Wait {
@@ -30,7 +25,7 @@ pub enum Wait {
 pub enum Progress {
     /// Its condition is still false.
     None,
-    Waits(Option<Deed>),
+    Waits(Option<Request>),
     Ended,
 }
 
@@ -38,6 +33,8 @@ pub struct Task {
     pub id: ScriptId,
     /// What the player sees while it runs.
     pub name: String,
+    /// Whether the player has called it.
+    pub is_players: bool,
     pub thread: Thread,
     pub wait: Wait,
     /// The line at which it waits.
@@ -58,7 +55,7 @@ impl Task {
     pub fn is_due(&self, seconds: f64, queue: &CommandQueue) -> bool {
         match self.wait {
             Wait::Start(_) | Wait::Condition(_) => true,
-            Wait::Server => queue.pending_for(self.id) == 0,
+            Wait::Server => queue.pending(Some(self.id)) == 0,
             Wait::Time(deadline) => deadline <= seconds,
         }
     }
@@ -109,9 +106,11 @@ impl Task {
             <(LuaString, Option<u32>, Option<u32>)>::from_lua_multi(rest, lua)?;
         let (text, first) = (bounded(&text), first.unwrap_or(0));
         Ok(Progress::Waits(Some(match (kind.as_str(), Verb::parse(&text)) {
-            ("act", Some(verb)) => Deed::Act(verb, Tag(first), second.unwrap_or(0)),
-            ("run", _) => Deed::Run(text),
-            _ => Deed::Send(text, first),
+            ("act", Some(verb)) => {
+                Ok(Action::UseItems(verb, vec![Tag(first)], second.unwrap_or(0)))
+            }
+            ("run", _) => Action::parse(&text).map_err(|usage| usage.to_string()),
+            _ => Ok(Action::Queue(Command::parse(text.into(), first))),
         })))
     }
 }

@@ -7,7 +7,7 @@ use mlua::serde::SerializeOptions;
 use mlua::{Lua, LuaSerdeExt, Table, Value};
 use serde_json::Value as Json;
 
-use crate::game::profile::Store;
+use crate::script::store::Store;
 
 /// In bytes, roughly as JSON.
 const MAX_STORE_BYTES: usize = 64 << 10;

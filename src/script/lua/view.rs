@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 
+use crate::faces::things::things_at;
 use crate::faces::{Classifier, Sighting};
-use crate::game::travel::things_at;
 use crate::protocol::geometry::Point;
 use crate::protocol::item::{Item, ItemFlags, Tag};
-use crate::protocol::message::{Channel, Message};
+use crate::protocol::message::Message;
 use crate::world::World;
 use crate::world::json;
 
@@ -84,11 +84,6 @@ pub fn message(message: &Message) -> Value {
         "color": message.colour,
         "type": message.topic.kind,
         "subtype": message.topic.subtype,
-        "channel": match message.topic.channel() {
-            Channel::Chat => "chat",
-            Channel::Story => "story",
-            Channel::Combat => "combat",
-            Channel::Other => "other",
-        },
+        "channel": message.topic.channel().name(),
     })
 }

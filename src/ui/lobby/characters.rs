@@ -2,7 +2,7 @@
 
 use ratatui::text::Span;
 
-use super::upkeep::Chore;
+use super::account::Task;
 use super::{draw_error, frame, label};
 use crate::action::{Action, Motion, Panel};
 use crate::client::Client;
@@ -10,17 +10,17 @@ use crate::keymap::Mode;
 use crate::protocol::account::{Character, Failure};
 use crate::ui::widgets::selection::Selection;
 use crate::ui::widgets::{Canvas, after, row};
-use crate::ui::{Context, Input, style};
+use crate::ui::{Input, style};
 
-/// The rows under the characters.
-#[derive(Clone, Copy)]
 pub enum Choice {
+    Play(Character),
     Create,
-    Do(Chore),
+    Do(Task),
 }
 
+/// The rows under the characters.
 const CHOICES: [Choice; 3] =
-    [Choice::Create, Choice::Do(Chore::AddCharacter), Choice::Do(Chore::ChangePassword)];
+    [Choice::Create, Choice::Do(Task::AddCharacter), Choice::Do(Task::ChangePassword)];
 
 #[derive(Default)]
 pub struct Characters {
@@ -30,40 +30,24 @@ pub struct Characters {
 }
 
 impl Characters {
-    pub fn with_notice(notice: &'static str) -> Self {
-        Self { notice, ..Self::default() }
+    /// The row of the character that was asked for last is selected.
+    pub fn new(notice: &'static str, client: &Client) -> Self {
+        let mut list = Self { notice, ..Self::default() };
+        let is_latest = |character: &Character| character.name == client.character().name;
+        list.selection.index = client.characters().iter().position(is_latest).unwrap_or(0);
+        list
     }
 
-    /// Begins to play the character of this name, if the account has one.
-    pub fn play_named(&mut self, name: &str, context: &mut Context) -> bool {
-        let characters = context.client.characters();
-        let exact = characters.iter().position(|character| character.name.as_str() == name);
-        let found = exact.or_else(|| {
-            characters.iter().position(|character| character.name.eq_ignore_ascii_case(name))
-        });
-        found.is_some_and(|index| {
-            self.selection.index = index;
-            self.play(context)
-        })
-    }
-
-    fn play(&mut self, context: &mut Context) -> bool {
-        let Some(character) = context.client.characters().get(self.selection.index).cloned() else {
-            return false;
-        };
-        self.error = None;
-        context.client.play(character, context.now);
-        true
-    }
-
-    pub fn handle(&mut self, input: Input, context: &mut Context) -> Option<Choice> {
-        let characters = context.client.characters().len();
+    pub fn handle(&mut self, input: Input, client: &Client) -> Option<Choice> {
+        let characters = client.characters();
         match input {
-            Input::Action(Action::Accept) if !context.client.is_busy() && !self.play(context) => {
-                return CHOICES.get(self.selection.index - characters).copied();
+            Input::Action(Action::Accept) if !client.is_busy() => {
+                self.error = None;
+                let choices = characters.iter().cloned().map(Choice::Play);
+                return choices.chain(CHOICES).nth(self.selection.index);
             }
             Input::Action(Action::Select(motion)) => {
-                self.selection.handle(*motion, characters + CHOICES.len())
+                self.selection.handle(*motion, characters.len() + CHOICES.len())
             }
             _ => {}
         }
@@ -93,8 +77,8 @@ impl Characters {
                     label(&about, chosen) + Span::styled(format!("  {map}"), style::QUIET)
                 }
                 None => match CHOICES[index - characters.len()] {
-                    Choice::Create => label("Create a new character", chosen),
-                    Choice::Do(chore) => label(chore.title(), chosen),
+                    Choice::Do(task) => label(task.title(), chosen),
+                    _ => label("Create a new character", chosen),
                 },
             };
             canvas.line(row(body, y), line);

@@ -7,7 +7,7 @@ use ratatui::text::{Line, Span};
 use super::{draw_error, frame, label};
 use crate::action::{Action, Motion};
 use crate::client::creation::Draft;
-use crate::client::{Client, check_name};
+use crate::client::{AccountRequest, Client, check_name};
 use crate::keymap::Mode;
 use crate::protocol::account::Failure;
 use crate::protocol::info::Origin;
@@ -15,7 +15,7 @@ use crate::text::Text;
 use crate::ui::widgets::field::Field;
 use crate::ui::widgets::selection::Selection;
 use crate::ui::widgets::{Canvas, after, prose, row};
-use crate::ui::{Context, Input, style};
+use crate::ui::{Input, style};
 use crate::world::rules::Rules;
 
 const LABEL_WIDTH: u16 = 10;
@@ -66,14 +66,13 @@ impl Create {
         rows
     }
 
-    pub fn handle(&mut self, input: Input, context: &mut Context) {
-        let rules = &context.client.world.rules;
+    pub fn handle(&mut self, input: Input, rules: &Rules) -> Option<AccountRequest> {
         let rows = self.rows(rules);
         let focus = rows.get(self.selection.index).copied().unwrap_or(Row::Name);
         if focus == Row::Name && self.name.handle(input) {
-            return;
+            return None;
         }
-        let Input::Action(action) = input else { return };
+        let Input::Action(action) = input else { return None };
         let scrolled = std::mem::take(&mut self.scrolled);
         match action {
             Action::Select(Motion::PageDown) => self.scrolled = scrolled + 8,
@@ -81,9 +80,10 @@ impl Create {
             Action::Select(motion) => self.selection.handle(*motion, rows.len()),
             Action::Decrease => self.change(focus, -1, rules),
             Action::Increase => self.change(focus, 1, rules),
-            Action::Accept => self.submit(context),
+            Action::Accept => return self.submit(rules),
             _ => {}
         }
+        None
     }
 
     fn change(&mut self, row: Row, by: i16, rules: &Rules) {
@@ -135,19 +135,13 @@ impl Create {
         }
     }
 
-    pub fn submit(&mut self, context: &mut Context) {
-        let rules = &context.client.world.rules;
+    fn submit(&mut self, rules: &Rules) -> Option<AccountRequest> {
         self.error = self.check(rules).err();
         if let Some((faulty, _)) = self.error {
-            self.selection.index =
-                self.rows(rules).iter().position(|&row| row == faulty).unwrap_or(0);
-        } else if !context.client.is_busy() {
-            context.client.create_character(
-                &self.name.value().trim().into(),
-                &self.draft,
-                context.now,
-            );
+            self.selection.index = self.rows(rules).iter().position(|&row| row == faulty)?;
+            return None;
         }
+        Some(AccountRequest::CreateCharacter(self.name.value().trim().into(), self.draft.clone()))
     }
 
     /// All else was checked here, so what the server refuses is the name.

@@ -3,14 +3,15 @@
 use ratatui::text::Span;
 
 use super::form::{Form, Pressed, password_field};
-use super::{Credentials, draw_progress, frame, is_about_password};
+use super::{draw_progress, frame};
 use crate::action::{Action, Motion, Panel};
-use crate::client::{Client, Phase};
+use crate::client::{AccountRequest, Client, Phase};
+use crate::game::Credentials;
 use crate::keymap::Mode;
 use crate::protocol::account::Failure;
 use crate::ui::widgets::field::Field;
 use crate::ui::widgets::{Canvas, after, prose, row};
-use crate::ui::{Context, Input, style};
+use crate::ui::{Input, style};
 
 const ACCOUNT: usize = 0;
 const PASSWORD: usize = 1;
@@ -22,10 +23,6 @@ pub struct Login {
     form: Form,
     /// It was sent off before the server's data had loaded.
     is_waiting: bool,
-    /// A refused login is followed by one try at making the account.
-    may_create: bool,
-    /// Why that login was refused, which may matter more than why the try was.
-    first_refusal: Option<Failure>,
 }
 
 fn form(creating: bool, account: &str, password: &str) -> Form {
@@ -38,69 +35,42 @@ fn form(creating: bool, account: &str, password: &str) -> Form {
 }
 
 impl Login {
-    pub fn new(given: &mut Credentials, context: &mut Context) -> Self {
-        let complete = given.are_complete();
-        let (account, password) =
-            (given.account.clone().unwrap_or_default(), given.password.take());
-        let mut login = Self {
-            creating: false,
-            is_begun: false,
-            is_waiting: false,
-            form: form(false, &account, password.unwrap_or_default().expose()),
-            may_create: complete && given.create_missing,
-            first_refusal: None,
-        };
-        if complete {
-            login.submit(context);
+    pub fn new(given: &Credentials) -> Self {
+        let (account, password) = (given.account.clone(), given.password.clone());
+        let mut form =
+            form(false, &account.unwrap_or_default(), password.unwrap_or_default().expose());
+        if given.password.is_some() && !form.value(ACCOUNT).is_empty() {
+            form.judge(form.check_name(ACCOUNT));
         }
-        login
+        Self { creating: false, is_begun: false, is_waiting: false, form }
     }
 
-    pub fn handle(&mut self, input: Input, context: &mut Context) {
-        (self.is_begun, self.is_waiting) = (true, false);
+    pub fn handle(&mut self, input: Input, client: &Client) -> Option<AccountRequest> {
         let pressed = self.form.handle(input);
-        if pressed == Some(Pressed::Submit) {
-            self.submit(context);
-        } else if pressed == Some(Pressed::Button) || input == Input::Action(&Action::Cancel) {
+        if pressed == Some(Pressed::Button) || input == Input::Action(&Action::Cancel) {
             self.creating = !self.creating;
             self.form = form(self.creating, self.form.value(ACCOUNT), self.form.value(PASSWORD));
         }
-    }
-
-    fn submit(&mut self, context: &mut Context) {
         let check_password =
             if self.creating { Form::check_new_password } else { Form::check_password };
-        let verdict = self.form.check_name(ACCOUNT).and(check_password(&self.form, PASSWORD));
-        let is_sound = self.form.judge(verdict);
-        self.is_waiting = is_sound && context.client.phase() != Phase::LoggedOut;
-        if is_sound && !self.is_waiting && !context.client.is_busy() {
-            self.send(self.creating, context);
-        }
+        self.is_begun = true;
+        self.is_waiting = pressed == Some(Pressed::Submit)
+            && self
+                .form
+                .judge(self.form.check_name(ACCOUNT).and(check_password(&self.form, PASSWORD)));
+        self.poll_request(client)
     }
 
-    pub fn handle_loaded(&mut self, context: &mut Context) {
-        if self.is_waiting {
-            self.submit(context);
-        }
+    /// Gives the form's request once the player has submitted it and the server's data has loaded.
+    pub fn poll_request(&mut self, client: &Client) -> Option<AccountRequest> {
+        let is_due = client.phase() == Phase::LoggedOut && std::mem::take(&mut self.is_waiting);
+        let request =
+            if self.creating { AccountRequest::CreateAccount } else { AccountRequest::LogIn };
+        is_due.then(|| request(self.form.value(ACCOUNT).trim().into(), self.form.secret(PASSWORD)))
     }
 
-    fn send(&self, create: bool, context: &mut Context) {
-        let send = if create { Client::create_account } else { Client::log_in };
-        send(
-            context.client,
-            self.form.value(ACCOUNT).trim().into(),
-            self.form.secret(PASSWORD),
-            context.now,
-        );
-    }
-
-    pub fn handle_refusal(&mut self, failure: Failure, context: &mut Context) {
-        if std::mem::take(&mut self.may_create) {
-            self.first_refusal = Some(failure);
-            return self.send(true, context);
-        }
-        let failure = self.first_refusal.take().filter(is_about_password).unwrap_or(failure);
-        let field = if is_about_password(&failure) { PASSWORD } else { ACCOUNT };
+    pub fn handle_refusal(&mut self, failure: &Failure) {
+        let field = if failure.is_about_password() { PASSWORD } else { ACCOUNT };
         self.form.judge(Err((field, failure.reason.to_string())));
     }
 

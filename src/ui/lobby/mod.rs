@@ -1,5 +1,6 @@
 //! The screens between connecting and playing.
 
+mod account;
 mod answering;
 mod characters;
 mod create;
@@ -7,38 +8,19 @@ mod form;
 mod login;
 mod screen;
 mod start;
-mod upkeep;
 
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
-pub use screen::Lobby;
+pub use screen::{Lobby, Recovery};
 
 use super::style;
 use super::widgets::{Canvas, after, prose, row};
 use crate::action::Action;
 use crate::client::Client;
 use crate::keymap::Mode;
-use crate::protocol::account::Failure;
-use crate::text::{Secret, Text};
 
 /// In columns.
 const BAR: usize = 30;
-
-/// Answers that were given beforehand. Each skips its screen, once.
-#[derive(Clone, Debug, Default)]
-pub struct Credentials {
-    pub account: Option<Text>,
-    pub password: Option<Secret>,
-    pub character: Option<Text>,
-    /// In a private world, an account or character that does not exist yet is simply made.
-    pub create_missing: bool,
-}
-
-impl Credentials {
-    fn are_complete(&self) -> bool {
-        self.account.as_ref().is_some_and(|account| !account.is_empty()) && self.password.is_some()
-    }
-}
 
 /// Draws a screen's title and hints, and gives the area between them.
 fn frame(canvas: &mut Canvas, title: &str, modes: &[Mode], hints: &[(Action, &str)]) -> Rect {
@@ -62,11 +44,6 @@ fn draw_error(canvas: &mut Canvas, area: Rect, error: &str) {
         area,
         prose::wrap([&Span::styled(error.to_owned(), style::ERROR).into()], area.width),
     );
-}
-
-/// The wording differs between servers, so it decides only where a refusal is shown.
-fn is_about_password(failure: &Failure) -> bool {
-    failure.reason.to_lowercase().contains("password")
 }
 
 fn draw_loading(canvas: &mut Canvas, server: &str, client: &Client) {

@@ -14,7 +14,7 @@ use crate::text::Text;
 use crate::ui::widgets::field::Field;
 use crate::ui::widgets::selection::Selection;
 use crate::ui::widgets::{Canvas, after, row};
-use crate::ui::{Context, Input, Intent, style};
+use crate::ui::{Input, Intent, style};
 
 const ADDRESS_LABEL: &str = "Another server:";
 
@@ -45,9 +45,8 @@ impl Start {
             .collect()
     }
 
-    /// Gives the server to connect to, once there is one.
-    pub fn handle(&mut self, input: Input, context: &mut Context) -> Option<Address> {
-        let rows = self.rows(&context.session.profile);
+    pub fn handle(&mut self, input: Input, profile: &Profile) -> Option<Intent> {
+        let rows = self.rows(profile);
         match (input, rows.get(self.selection.index)?) {
             // Typing an address works from any row.
             _ if self.address.handle(input) => {
@@ -56,22 +55,22 @@ impl Start {
             (Input::Action(Action::Select(motion)), _) => {
                 self.selection.handle(*motion, rows.len())
             }
-            (Input::Action(Action::Cancel), _) => context.intend(Intent::Exit),
+            (Input::Action(Action::Cancel), _) => return Some(Intent::Exit),
             (Input::Action(Action::Accept), row) => {
                 self.error = None;
                 match row {
                     Row::Recent(address) | Row::Public(Listing { address, .. }) => {
-                        return Some(address.clone());
+                        return Some(Intent::Connect(address.clone()));
                     }
                     Row::Address => match self.address.value().parse() {
-                        Ok(address) => return Some(address),
+                        Ok(address) => return Some(Intent::Connect(address)),
                         Err(advice) => {
                             self.error = Some(format!("That is not an address: {advice}."))
                         }
                     },
-                    Row::Private => context.intend(Intent::StartPrivateWorld),
+                    Row::Private => return Some(Intent::StartPrivateWorld),
                     Row::Fetch if !std::mem::replace(&mut self.fetching, true) => {
-                        context.intend(Intent::FetchServerList)
+                        return Some(Intent::FetchServerList);
                     }
                     Row::Fetch => {}
                 }

@@ -3,12 +3,11 @@
 use ratatui::text::Line;
 
 use super::{Row, Source, lettered, run_command};
-use crate::action::Verb;
+use crate::action::{Action, Verb};
 use crate::protocol::item::Tag;
 use crate::protocol::spell::{Spell, SpellArgument};
 use crate::protocol::stats::Stat;
 use crate::text::Text;
-use crate::ui::Context;
 use crate::ui::outcome::Outcome;
 use crate::ui::widgets::gauge::Gauge;
 use crate::ui::widgets::prose;
@@ -67,26 +66,11 @@ impl Source for Spells {
         }
     }
 
-    fn act(&mut self, verb: Verb, ids: &[u32], _: u32, context: &mut Context) -> Outcome {
-        let Some(&id) = ids.first() else { return Outcome::Stay };
-        if verb != Verb::Inscribe {
-            return run_command(self, verb, ids, context);
+    fn act(&mut self, verb: Verb, ids: &[u32], _: u32, world: &World) -> Outcome {
+        match (verb, ids) {
+            (Verb::Inscribe, &[id]) => Outcome::Perform(vec![Action::Inscribe(Tag(id))]),
+            _ => run_command(self, verb, ids, world),
         }
-        let world = &context.client.world;
-        let has_its_skill = |spell: &Spell| {
-            world
-                .stats
-                .skills
-                .get(&spell.skill)
-                .is_some_and(|skill| i16::from(skill.level) >= spell.level.max(1))
-        };
-        if !world.spells.get(&Tag(id)).is_some_and(has_its_skill) {
-            context.complain("You lack the skill to cast that spell, so you cannot write it.");
-            return Outcome::Stay;
-        }
-        // Newer servers ignore the `inscribe` packet; the skill writes whichever spell is ready.
-        context.send(&format!("cast {id}"), 0);
-        Outcome::of_command("use_skill inscription")
     }
 
     fn command(&self, verb: Verb, id: u32, world: &World) -> Option<String> {
@@ -148,8 +132,8 @@ impl Source for Skills {
         vec![(Verb::Use, "Use it at once"), (Verb::Ready, "Ready it, to fire")]
     }
 
-    fn act(&mut self, verb: Verb, ids: &[u32], _: u32, context: &mut Context) -> Outcome {
-        run_command(self, verb, ids, context)
+    fn act(&mut self, verb: Verb, ids: &[u32], _: u32, world: &World) -> Outcome {
+        run_command(self, verb, ids, world)
     }
 
     fn command(&self, verb: Verb, id: u32, world: &World) -> Option<String> {

@@ -4,16 +4,14 @@ use ratatui::text::Line;
 
 use super::{Row, Source, letter};
 use crate::action::{Action, Panel, Verb};
+use crate::game::items;
 use crate::protocol::item::{Item, ItemFlags, Tag};
-use crate::protocol::request::Act;
 use crate::protocol::stats::Stat;
-use crate::ui::Context;
 use crate::ui::glyphs::{Glyph, Glyphs};
 use crate::ui::outcome::Outcome;
 use crate::ui::widgets::item;
 use crate::world::World;
 
-const CONSUMABLES: std::ops::Range<u16> = 600..700;
 const SCROLL: u16 = 661;
 const BOOK: u16 = 1041;
 
@@ -60,36 +58,8 @@ impl Items {
         }
     }
 
-    pub fn act_on(verb: Verb, tag: Tag, count: u32, context: &mut Context) {
-        Self::new(Shelf::Inventory).act(verb, &[tag.0], count, context);
-    }
-
-    /// The container underfoot, which is opened if need be; or else the one that is open.
-    pub fn container(context: &mut Context) -> Option<Self> {
-        let world = &context.client.world;
-        let is_open = |item: &&Item| item.flags.any_of(ItemFlags::OPEN);
-        let underfoot = || world.items.at(Tag::GROUND).filter(|item| item.is_container());
-        let container =
-            underfoot().find(is_open).or(underfoot().next()).or(world.open_container())?.clone();
-        if !is_open(&&container) {
-            open(&container, context);
-        }
-        Some(Self { opening: Some(container.tag), ..Self::new(Shelf::Container) })
-    }
-
-    /// For a quick slot. The server's own search by name would take any sword for any other.
-    pub fn act_on_named(verb: Verb, wanted: &str, count: u32, context: &mut Context) -> Outcome {
-        let named = context
-            .client
-            .world
-            .inventory()
-            .filter(|item| identity(item).eq_ignore_ascii_case(wanted));
-        // Of two that look alike, the one that the player has kept by a lock is meant.
-        match named.max_by_key(|item| item.flags.any_of(ItemFlags::LOCKED)).map(|item| item.tag) {
-            Some(tag) => Self::act_on(verb, tag, count, context),
-            None => context.complain(&format!("You carry no {wanted}.")),
-        }
-        Outcome::Asked
+    pub fn container(tag: Tag) -> Self {
+        Self { opening: Some(tag), ..Self::new(Shelf::Container) }
     }
 
     fn shelf(&self, world: &World) -> Shelf {
@@ -104,42 +74,6 @@ impl Items {
             Shelf::Container => world.open_container().map(|container| container.tag),
         }
     }
-}
-
-/// What tells one kind of item from another, and lasts longer than its tag does.
-fn identity(item: &Item) -> String {
-    let lasting = ItemFlags(
-        item.flags.0 & (ItemFlags::UNIDENTIFIED.0 | ItemFlags::CURSED.0 | ItemFlags::DAMNED.0),
-    );
-    [item.name.singular.to_string()]
-        .into_iter()
-        .chain(lasting.words().map(|word| format!("({word})")))
-        .collect::<Vec<_>>()
-        .join(" ")
-}
-
-fn is_carried(item: &Item, world: &World) -> bool {
-    world.items.location(item.tag) == Some(world.player.tag)
-}
-
-/// A carried container takes one apply to ready it, and another to open it.
-fn open(container: &Item, context: &mut Context) {
-    if is_carried(container, &context.client.world) && !container.flags.any_of(ItemFlags::APPLIED) {
-        context.act(Act::Apply(container.tag));
-    }
-    context.act(Act::Apply(container.tag));
-}
-
-/// The server does not enforce locks on `move`, and starting gear vanishes when it leaves the player.
-fn part_with(item: &Item, to: Tag, count: u32, context: &mut Context) {
-    if item.flags.any_of(ItemFlags::LOCKED) {
-        let name = &item.name.singular;
-        return context.complain(&format!(
-            "Your {name} is locked, so it stays with you. Starting gear vanishes for good when it is dropped; \
-             unlock it first if you are sure."
-        ));
-    }
-    context.act(Act::Move { item: item.tag, to, count });
 }
 
 impl Source for Items {
@@ -233,78 +167,29 @@ impl Source for Items {
             .collect()
     }
 
-    fn act(&mut self, verb: Verb, ids: &[u32], count: u32, context: &mut Context) -> Outcome {
-        let world = &context.client.world;
-        let mut items: Vec<Item> =
-            ids.iter().filter_map(|&id| world.items.get(Tag(id))).cloned().collect();
-        let (player, container) =
-            (world.player.tag, world.open_container().map(|container| container.tag));
-        if let [page] = &*items
-            && page.turns_the_page()
-        {
-            context.act(Act::Apply(page.tag));
+    fn act(&mut self, verb: Verb, ids: &[u32], count: u32, world: &World) -> Outcome {
+        let Some(first) = ids.first().and_then(|&id| world.items.get(Tag(id))) else {
             return Outcome::Stay;
+        };
+        let action = Action::UseItems(verb, ids.iter().copied().map(Tag).collect(), count);
+        if verb == Verb::Open && !first.flags.any_of(ItemFlags::OPEN) {
+            *self = Self::container(first.tag);
         }
-        // "Tick all" also ticks the floor, and the entries that turn the page.
-        items.retain(|item| !item.turns_the_page() && (ids.len() == 1 || item.weight.is_some()));
-        let locks = !items.iter().all(|item| item.flags.any_of(ItemFlags::LOCKED));
-
-        for item in &items {
-            if let Some(line) = self.command(verb, item.tag.0, &context.client.world) {
-                context.record(&line, count);
+        match verb {
+            Verb::Lock | Verb::Open | Verb::Take | Verb::Put | Verb::Drop => {
+                Outcome::PerformAndStay(action)
             }
-            match (verb, container) {
-                (Verb::Apply, _) => {
-                    // A second apply would take gear off again.
-                    let times = if CONSUMABLES.contains(&item.kind) {
-                        count.clamp(1, item.count.min(100))
-                    } else {
-                        1
-                    };
-                    (0..times).for_each(|_| context.act(Act::Apply(item.tag)));
-                }
-                (Verb::Examine, _) => context.act(Act::Examine(item.tag)),
-                (Verb::Take, _) => context.act(Act::Move { item: item.tag, to: player, count }),
-                (Verb::Drop, _) => part_with(item, Tag::GROUND, count, context),
-                (Verb::Put, Some(to)) if to == item.tag => {}
-                (Verb::Put, Some(to))
-                    if context.client.world.items.location(to) == Some(player) =>
-                {
-                    context.act(Act::Move { item: item.tag, to, count });
-                }
-                (Verb::Put, Some(to)) => part_with(item, to, count, context),
-                (Verb::Lock, _) => context.act(Act::Lock(item.tag, locks)),
-                (Verb::Mark | Verb::Inscribe, _) => context.act(Act::Mark(item.tag)),
-                (Verb::Open, _) if item.flags.any_of(ItemFlags::OPEN) => {
-                    context.act(Act::Apply(item.tag))
-                }
-                (Verb::Open, _) => {
-                    open(item, context);
-                    *self = Self { opening: Some(item.tag), ..Self::new(Shelf::Container) };
-                }
-                _ => {}
+            _ if ids.len() == 1 && first.turns_the_page() => Outcome::PerformAndStay(action),
+            Verb::Inscribe if first.kind == BOOK => {
+                Outcome::Perform(vec![action, Action::Command("use_skill inscription ".into())])
             }
-        }
-        match (verb, items.first().map(|item| item.kind)) {
-            (Verb::Lock | Verb::Open | Verb::Take | Verb::Put | Verb::Drop, _) => Outcome::Stay,
-            (Verb::Inscribe, Some(BOOK)) => {
-                Outcome::Perform(Action::Command("use_skill inscription ".into()))
-            }
-            (Verb::Inscribe, _) => Outcome::Perform(Action::Open(Panel::Inscription)),
-            _ => Outcome::Asked,
+            Verb::Inscribe => Outcome::Perform(vec![action, Action::Open(Panel::Inscription)]),
+            _ => Outcome::Perform(vec![action]),
         }
     }
 
     fn command(&self, verb: Verb, id: u32, world: &World) -> Option<String> {
-        let verb = match verb {
-            Verb::Apply | Verb::Open => "apply",
-            Verb::Examine => "examine",
-            Verb::Drop => "drop",
-            Verb::Mark => "mark",
-            _ => return None,
-        };
-        let item = world.items.get(Tag(id)).filter(|item| is_carried(item, world))?;
-        Some(format!("item {verb} {}", identity(item)))
+        items::command_line(verb, Tag(id), world)
     }
 
     fn glyph(&self, id: u32, world: &World, glyphs: &mut Glyphs) -> Option<Glyph> {
@@ -321,9 +206,9 @@ impl Source for Items {
         item.into_iter().flat_map(facts).collect()
     }
 
-    fn handle(&mut self, action: &Action, context: &mut Context) {
-        let has_container = context.client.world.open_container().is_some();
-        (self.shelf, self.opening) = (self.shelf(&context.client.world), None);
+    fn handle(&mut self, action: &Action, world: &World) -> Outcome {
+        let has_container = world.open_container().is_some();
+        (self.shelf, self.opening) = (self.shelf(world), None);
         match (action, self.shelf) {
             (Action::Increase, _) => self.filter = (self.filter + 1) % FILTERS.len(),
             (Action::Decrease, _) => {
@@ -333,6 +218,7 @@ impl Source for Items {
             (_, Shelf::Ground) if has_container => self.shelf = Shelf::Container,
             _ => self.shelf = Shelf::Inventory,
         }
+        Outcome::Stay
     }
 
     fn hints(&self) -> Vec<(Action, &'static str)> {

@@ -2,7 +2,6 @@
 
 use super::{Row, Source, lettered, run_command};
 use crate::action::Verb;
-use crate::ui::Context;
 use crate::ui::outcome::Outcome;
 use crate::ui::widgets::pager::Pager;
 use crate::ui::widgets::prose;
@@ -31,8 +30,8 @@ impl Source for Quests {
         vec![(Verb::Examine, "")]
     }
 
-    fn act(&mut self, _: Verb, ids: &[u32], _: u32, context: &mut Context) -> Outcome {
-        let quest = ids.first().and_then(|id| context.client.world.quests.get(id));
+    fn act(&mut self, _: Verb, ids: &[u32], _: u32, world: &World) -> Outcome {
+        let quest = ids.first().and_then(|id| world.quests.get(id));
         quest.map_or(Outcome::Stay, |quest| {
             Outcome::Read(Pager::new(&quest.title, prose::paragraphs(&quest.state.step)))
         })
@@ -61,8 +60,8 @@ impl Source for Knowledge {
         vec![(Verb::Examine, "")]
     }
 
-    fn act(&mut self, verb: Verb, ids: &[u32], _: u32, context: &mut Context) -> Outcome {
-        run_command(self, verb, ids, context)
+    fn act(&mut self, verb: Verb, ids: &[u32], _: u32, world: &World) -> Outcome {
+        run_command(self, verb, ids, world)
     }
 
     fn command(&self, _: Verb, id: u32, _: &World) -> Option<String> {

@@ -23,11 +23,11 @@ pub use pickup::Pickup;
 use ratatui::text::Line;
 pub use sightings::Sightings;
 
+use super::Input;
 use super::outcome::Outcome;
-use super::widgets::count::Count;
 use super::widgets::field::Field;
 use super::widgets::selection::Selection;
-use super::{Context, Input};
+use crate::action::Count;
 use crate::action::{Action, Verb};
 use crate::keymap::Mode;
 use crate::ui::glyphs::{Glyph, Glyphs};
@@ -64,7 +64,7 @@ pub trait Source {
     /// With their labels. If there is only one, choosing a row does it.
     fn verbs(&self, ids: &[u32], world: &World) -> Vec<(Verb, &'static str)>;
 
-    fn act(&mut self, verb: Verb, ids: &[u32], count: u32, context: &mut Context) -> Outcome;
+    fn act(&mut self, verb: Verb, ids: &[u32], count: u32, world: &World) -> Outcome;
 
     /// The command line that would do the same from a quick slot.
     fn command(&self, _verb: Verb, _id: u32, _world: &World) -> Option<String> {
@@ -80,13 +80,20 @@ pub trait Source {
     }
 
     /// For an action of its own, such as changing tabs.
-    fn handle(&mut self, _action: &Action, _context: &mut Context) {}
+    fn handle(&mut self, _action: &Action, _world: &World) -> Outcome {
+        Outcome::Stay
+    }
 
     fn hints(&self) -> Vec<(Action, &'static str)> {
         Vec::new()
     }
 
     fn takes_several(&self) -> bool {
+        false
+    }
+
+    /// Whether the rows are places on the map, which mean nothing on the next one.
+    fn holds_places(&self) -> bool {
         false
     }
 
@@ -97,9 +104,9 @@ pub trait Source {
 }
 
 /// For a verb that is no more than its command line.
-fn run_command(source: &impl Source, verb: Verb, ids: &[u32], context: &Context) -> Outcome {
-    let command = ids.first().and_then(|&id| source.command(verb, id, &context.client.world));
-    command.map_or(Outcome::Stay, |command| Outcome::of_command(&command))
+fn run_command(source: &impl Source, verb: Verb, ids: &[u32], world: &World) -> Outcome {
+    let command = ids.first().and_then(|&id| source.command(verb, id, world));
+    command.map_or(Outcome::Stay, |command| Outcome::Perform(vec![Action::parse_or_edit(&command)]))
 }
 
 /// The second stage: what to do with the rows that were chosen.
@@ -143,6 +150,10 @@ impl Picker {
             None if self.filtering => &[Mode::Line, Mode::Form],
             None => &[Mode::List],
         }
+    }
+
+    pub fn holds_places(&self) -> bool {
+        self.source.holds_places()
     }
 
     /// The rows that pass the filter.
@@ -192,13 +203,13 @@ impl Picker {
         }
     }
 
-    pub fn handle(&mut self, input: Input, context: &mut Context) -> Outcome {
+    pub fn handle(&mut self, input: Input, world: &World) -> Outcome {
         self.notice = None;
         if self.menu.is_none() && self.filtering && self.filter.handle(input) {
             (self.selection.index, self.current) = (0, None);
             return Outcome::Stay;
         }
-        let rows = self.rows(&context.client.world);
+        let rows = self.rows(world);
         self.follow(&rows);
         if self.current.is_none() {
             self.select(&rows);
@@ -206,16 +217,16 @@ impl Picker {
         match input {
             Input::Action(Action::Count(digit)) => self.count.push(*digit),
             Input::Action(action) if self.menu.is_some() => {
-                return self.handle_in_menu(action, context);
+                return self.handle_in_menu(action, world);
             }
-            Input::Action(action) => return self.handle_in_list(action, &rows, context),
+            Input::Action(action) => return self.handle_in_list(action, &rows, world),
             Input::Text(typed) => {
                 let is_its_letter =
                     |row: &&Row| row.letter.is_some() && row.letter == typed.parse().ok();
                 if let Some(row) = rows.iter().find(is_its_letter).filter(|_| self.menu.is_none()) {
                     self.current = Some(row.id);
                     if self.ticked.is_empty() {
-                        return self.choose(vec![row.id], context);
+                        return self.choose(vec![row.id], world);
                     }
                     self.tick(row.id);
                 }
@@ -230,7 +241,7 @@ impl Picker {
         }
     }
 
-    fn handle_in_list(&mut self, action: &Action, rows: &[Row], context: &mut Context) -> Outcome {
+    fn handle_in_list(&mut self, action: &Action, rows: &[Row], world: &World) -> Outcome {
         let several = self.source.takes_several();
         match action {
             Action::Select(motion) => {
@@ -242,8 +253,8 @@ impl Picker {
             Action::Accept if self.filtering && several && rows.len() != 1 => {
                 self.filtering = false
             }
-            Action::Accept => return self.choose(self.chosen(rows), context),
-            Action::Tick if !several => return self.choose(self.chosen(rows), context),
+            Action::Accept => return self.choose(self.chosen(rows), world),
+            Action::Tick if !several => return self.choose(self.chosen(rows), world),
             Action::Tick => {
                 self.current.into_iter().for_each(|id| self.tick(id));
                 self.selection.index = (self.selection.index + 1).min(rows.len().saturating_sub(1));
@@ -253,8 +264,8 @@ impl Picker {
                 self.ticked = rows.iter().map(|row| row.id).collect()
             }
             Action::TickAll => self.ticked.clear(),
-            Action::Verb(verb) => return self.act(*verb, &self.chosen(rows), context),
-            Action::Slot(slot) => self.fill_slot(*slot, &self.chosen(rows), 0, context),
+            Action::Verb(verb) => return self.act(*verb, &self.chosen(rows), world),
+            Action::Slot(slot) => return self.fill_slot(*slot, &self.chosen(rows), 0, world),
             Action::Cancel
                 if self.source.is_searched()
                     || !self.filtering && self.filter.value().is_empty() =>
@@ -263,48 +274,44 @@ impl Picker {
             }
             Action::Cancel => (self.filter, self.filtering) = (Field::default(), false),
             Action::NextTab | Action::Increase | Action::Decrease => {
-                self.source.handle(action, context);
                 (self.selection.index, self.current) = (0, None);
                 self.ticked.clear();
+                return self.source.handle(action, world);
             }
             _ => {}
         }
         Outcome::Stay
     }
 
-    fn handle_in_menu(&mut self, action: &Action, context: &mut Context) -> Outcome {
+    fn handle_in_menu(&mut self, action: &Action, world: &World) -> Outcome {
         let Some(menu) = &mut self.menu else { return Outcome::Stay };
-        let verbs = self.source.verbs(&menu.ids, &context.client.world);
+        let verbs = self.source.verbs(&menu.ids, world);
         let (ids, index) = (menu.ids.clone(), menu.selection.index);
         match action {
             Action::Select(motion) => menu.selection.handle(*motion, verbs.len()),
             Action::Accept if let Some(&(verb, _)) = verbs.get(index) => {
-                return self.act(verb, &ids, context);
+                return self.act(verb, &ids, world);
             }
-            Action::Verb(verb) => return self.act(*verb, &ids, context),
-            Action::Slot(slot) => self.fill_slot(*slot, &ids, index, context),
+            Action::Verb(verb) => return self.act(*verb, &ids, world),
+            Action::Slot(slot) => return self.fill_slot(*slot, &ids, index, world),
             Action::Cancel => (self.menu, self.count) = (None, Count::default()),
             _ => {}
         }
         Outcome::Stay
     }
 
-    fn choose(&mut self, ids: Vec<u32>, context: &mut Context) -> Outcome {
-        match *self.source.verbs(&ids, &context.client.world) {
+    fn choose(&mut self, ids: Vec<u32>, world: &World) -> Outcome {
+        match *self.source.verbs(&ids, world) {
             [] => {}
-            [(only, _)] => return self.act(only, &ids, context),
+            [(only, _)] => return self.act(only, &ids, world),
             _ => self.menu = Some(VerbMenu { ids, selection: Selection::default() }),
         }
         Outcome::Stay
     }
 
-    fn act(&mut self, verb: Verb, ids: &[u32], context: &mut Context) -> Outcome {
+    fn act(&mut self, verb: Verb, ids: &[u32], world: &World) -> Outcome {
         if ids.is_empty()
-            || !self
-                .source
-                .verbs(ids, &context.client.world)
-                .iter()
-                .any(|&(offered, _)| offered == verb)
+            || !self.source.verbs(ids, world).iter().any(|&(offered, _)| offered == verb)
         {
             return Outcome::Stay;
         }
@@ -315,21 +322,18 @@ impl Picker {
         if verb == Verb::Open || (verb == Verb::Apply && self.source.takes_several()) {
             (self.selection.index, self.current) = (0, None);
         }
-        self.source.act(verb, ids, self.count.take(), context)
+        self.source.act(verb, ids, self.count.take(), world)
     }
 
-    fn fill_slot(&mut self, slot: usize, ids: &[u32], verb_index: usize, context: &mut Context) {
-        let world = &context.client.world;
+    fn fill_slot(&mut self, slot: usize, ids: &[u32], verb_index: usize, world: &World) -> Outcome {
         let command = match (ids, self.source.verbs(ids, world).get(verb_index)) {
             (&[id], Some(&(verb, _))) => self.source.command(verb, id, world),
             _ => None,
         };
-        self.notice = Some(match command {
-            Some(command) => {
-                context.fill_slot(slot, command.clone());
-                format!("Quick slot {} is now `{}`.", slot + 1, command.trim())
-            }
+        self.notice = Some(match &command {
+            Some(command) => format!("Quick slot {} is now `{}`.", slot + 1, command.trim()),
             None => "That cannot go in a quick slot.".into(),
         });
+        command.map_or(Outcome::Stay, |line| Outcome::PerformAndStay(Action::FillSlot(slot, line)))
     }
 }

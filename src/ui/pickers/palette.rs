@@ -4,7 +4,6 @@ use super::{Row, Source, run_command};
 use crate::action::SERVER_COMMANDS;
 use crate::action::{Action, Verb, play_actions};
 use crate::keymap::{Keymap, Mode};
-use crate::ui::Context;
 use crate::ui::outcome::Outcome;
 use crate::world::World;
 
@@ -58,8 +57,8 @@ impl Source for Palette {
         vec![(Verb::Use, "")]
     }
 
-    fn act(&mut self, verb: Verb, ids: &[u32], _: u32, context: &mut Context) -> Outcome {
-        run_command(self, verb, ids, context)
+    fn act(&mut self, verb: Verb, ids: &[u32], _: u32, world: &World) -> Outcome {
+        run_command(self, verb, ids, world)
     }
 
     fn command(&self, _: Verb, id: u32, _: &World) -> Option<String> {

@@ -2,7 +2,6 @@
 
 use super::{Row, Source, lettered};
 use crate::action::{Action, Verb};
-use crate::ui::Context;
 use crate::ui::outcome::Outcome;
 use crate::world::World;
 
@@ -64,10 +63,8 @@ fn bits(world: &World) -> u32 {
     if world.pickup & BY_KIND == 0 { 0 } else { world.pickup }
 }
 
-/// Noted at once, so that a second tick does not undo one that the server has yet to confirm.
-fn set(bits: u32, context: &mut Context) {
-    context.client.world.pickup = bits | BY_KIND;
-    context.send(&format!("pickup {}", bits | BY_KIND), 0);
+fn set(bits: u32) -> Outcome {
+    Outcome::PerformAndStay(Action::SetPickup(bits | BY_KIND))
 }
 
 impl Source for Pickup {
@@ -104,22 +101,21 @@ impl Source for Pickup {
         vec![(Verb::Use, "")]
     }
 
-    fn act(&mut self, _: Verb, ids: &[u32], _: u32, context: &mut Context) -> Outcome {
-        let bits = bits(&context.client.world);
+    fn act(&mut self, _: Verb, ids: &[u32], _: u32, world: &World) -> Outcome {
+        let bits = bits(world);
         match ids {
-            [RATIO_ROW] if bits & RATIO > 0 => set(bits & !RATIO, context),
-            [bit] => set(bits ^ 1 << bit, context),
-            _ => {}
+            [RATIO_ROW] if bits & RATIO > 0 => set(bits & !RATIO),
+            [bit] => set(bits ^ 1 << bit),
+            _ => Outcome::Stay,
         }
-        Outcome::Stay
     }
 
-    fn handle(&mut self, action: &Action, context: &mut Context) {
-        let bits = bits(&context.client.world);
+    fn handle(&mut self, action: &Action, world: &World) -> Outcome {
+        let bits = bits(world);
         match action {
-            Action::Increase if bits & RATIO < RATIO => set(bits + 1, context),
-            Action::Decrease if bits & RATIO > 0 => set(bits - 1, context),
-            _ => {}
+            Action::Increase if bits & RATIO < RATIO => set(bits + 1),
+            Action::Decrease if bits & RATIO > 0 => set(bits - 1),
+            _ => Outcome::Stay,
         }
     }
 

@@ -1,9 +1,8 @@
 //! All that was in view when the list was opened, to travel to.
 
 use super::{Row, Source, lettered};
-use crate::action::Verb;
+use crate::action::{Action, Verb};
 use crate::faces::{Class, Sighting};
-use crate::ui::Context;
 use crate::ui::glyphs::{Glyph, Glyphs};
 use crate::ui::outcome::Outcome;
 use crate::ui::widgets::item;
@@ -47,9 +46,15 @@ impl Source for Sightings {
         vec![(Verb::Travel, "")]
     }
 
-    fn act(&mut self, _: Verb, ids: &[u32], _: u32, _: &mut Context) -> Outcome {
+    fn act(&mut self, _: Verb, ids: &[u32], _: u32, _: &World) -> Outcome {
         let sighting = ids.first().and_then(|&id| self.0.get(id as usize));
-        sighting.map_or(Outcome::Stay, |sighting| Outcome::Travel(sighting.place))
+        sighting.map_or(Outcome::Stay, |sighting| {
+            Outcome::Perform(vec![Action::Travel(sighting.place)])
+        })
+    }
+
+    fn holds_places(&self) -> bool {
+        true
     }
 
     fn glyph(&self, id: u32, world: &World, glyphs: &mut Glyphs) -> Option<Glyph> {

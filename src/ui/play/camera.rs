@@ -3,7 +3,6 @@
 //! Moving the camera costs far more bytes than a step within its picture. So it rests while the
 //! player is inside a dead zone, and recentres only when the player leaves it.
 
-use crate::cli::config::CameraMode;
 use crate::protocol::geometry::{Extent, Point};
 
 /// The tiles that are always in sight beyond the player, if the pane has room for them.
@@ -12,6 +11,14 @@ const MIN_CLEARANCE: u16 = 4;
 
 /// A creature this near is never left outside the pane for the sake of bytes.
 const NEARBY: u32 = 8;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum CameraMode {
+    #[default]
+    DeadZone,
+    #[value(alias = "centered")]
+    Centred,
+}
 
 #[derive(Default)]
 pub struct Camera {

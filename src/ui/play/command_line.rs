@@ -4,31 +4,14 @@ use ratatui::layout::Rect;
 use ratatui::text::Span;
 
 use crate::action::SERVER_COMMANDS;
-use crate::action::{Action, Motion, play_actions, split_line};
-use crate::client::TooLong;
-use crate::game::profile::Change;
+use crate::action::{Action, Motion, parse_line, play_actions};
+use crate::game::Game;
 use crate::protocol::item::{Item, Tag};
-use crate::protocol::request::{MAX_COMMAND_LEN, may_hold_password, password_command};
 use crate::ui::outcome::Outcome;
 use crate::ui::widgets::field::Field;
 use crate::ui::widgets::{Canvas, after};
-use crate::ui::{Context, Input, style};
+use crate::ui::{Input, style};
 use crate::world::World;
-
-/// The commands whose argument is free text.
-const PROSE: [&str; 11] = [
-    "chat ",
-    "gsay ",
-    "me ",
-    "party ",
-    "rename ",
-    "reply ",
-    "say ",
-    "shout ",
-    "tell ",
-    "title ",
-    "use_skill inscription ",
-];
 
 pub struct CommandLine {
     field: Field,
@@ -43,39 +26,29 @@ impl CommandLine {
         Self { field: Field::new(text), recall: None, completions: (Vec::new(), None) }
     }
 
-    pub fn handle(&mut self, input: Input, context: &mut Context) -> Outcome {
+    pub fn handle(&mut self, input: Input, game: &Game) -> Outcome {
         if input != Input::Action(&Action::Complete) {
             self.completions = (Vec::new(), None);
         }
         match input {
             _ if self.field.handle(input) => self.recall = None,
             Input::Action(Action::Cancel) => return Outcome::Close,
-            Input::Action(Action::Accept) => return self.submit(context),
-            Input::Action(Action::Complete) => self.complete(context),
+            Input::Action(Action::Accept) => return self.submit(),
+            Input::Action(Action::Complete) => self.complete(game),
             Input::Action(Action::Select(Motion::Previous)) => {
-                self.recall(1, &context.session.profile.history)
+                self.recall(1, &game.profile().history)
             }
-            Input::Action(Action::Select(Motion::Next)) => {
-                self.recall(-1, &context.session.profile.history)
-            }
+            Input::Action(Action::Select(Motion::Next)) => self.recall(-1, &game.profile().history),
             _ => {}
         }
         Outcome::Stay
     }
 
-    /// A line that is refused stays, to be mended.
-    fn submit(&self, context: &mut Context) -> Outcome {
+    /// A line that is refused stays open, to be corrected.
+    fn submit(&self) -> Outcome {
         let line = self.field.value().trim();
-        match steps(line) {
-            Err(refusal) => context.complain(&refusal),
-            Ok(steps) => {
-                if !line.is_empty() && !may_hold_password(line) {
-                    context.remember(Change::Typed(line.into()));
-                }
-                return Outcome::PerformAll(steps);
-            }
-        }
-        Outcome::Stay
+        parse_line(line)
+            .map_or_else(Outcome::Refuse, |actions| Outcome::Submit(line.into(), actions))
     }
 
     /// Goes through the earlier lines that begin with what was typed.
@@ -88,14 +61,14 @@ impl CommandLine {
     }
 
     /// First as far as all the candidates agree, and then each of them in turn.
-    fn complete(&mut self, context: &Context) {
+    fn complete(&mut self, game: &Game) {
         let (lines, chosen) = &mut self.completions;
         if lines.len() > 1 {
             let next = chosen.map_or(0, |index| (index + 1) % lines.len());
             (self.field, *chosen) = (Field::new(&lines[next]), Some(next));
             return;
         }
-        *lines = completions(self.field.value().trim_start(), context);
+        *lines = completions(self.field.value().trim_start(), game);
         if let (Some(first), Some(last)) = (lines.first(), lines.last()) {
             let shared: String = first
                 .chars()
@@ -128,33 +101,8 @@ impl CommandLine {
     }
 }
 
-/// A typed line is divided at `;` as in the GTK client, but never inside what is said or written.
-fn steps(line: &str) -> Result<Vec<Action>, String> {
-    let is_prose = |part: &str| {
-        let part = part.trim_start().to_lowercase();
-        password_command(&part).is_some() || PROSE.iter().any(|start| part.starts_with(start))
-    };
-    let mut starts = [0].into_iter().chain(line.match_indices(';').map(|(at, _)| at + 1));
-    let parts = match (split_line(line), starts.find(|&start| is_prose(&line[start..]))) {
-        (parts, Some(start)) if parts.len() > 1 || start == 0 => {
-            split_line(&line[..start]).into_iter().chain([line[start..].trim()]).collect()
-        }
-        (parts, _) => parts,
-    };
-    let step = |(index, part): (usize, &str)| match Action::parse(part) {
-        Ok(Action::Send(text)) if text.len() > MAX_COMMAND_LEN => {
-            Err(TooLong::Command(text.len()).to_string())
-        }
-        Ok(action) if index > 0 && action.reaches_outside() => {
-            Err(format!("`{part}` must begin its line."))
-        }
-        parsed => parsed.map_err(|usage| format!("Not understood: {usage}.")),
-    };
-    parts.into_iter().enumerate().map(step).collect()
-}
-
 /// The whole lines that `typed` may be meant to be, sorted.
-fn completions(typed: &str, context: &Context) -> Vec<String> {
+fn completions(typed: &str, game: &Game) -> Vec<String> {
     let typed = typed.to_lowercase();
     let mut lines: Vec<String> = match typed.split_once(' ') {
         None => {
@@ -164,13 +112,13 @@ fn completions(typed: &str, context: &Context) -> Vec<String> {
                 SERVER_COMMANDS.iter().filter_map(|(command, _)| command.split(' ').next());
             actions
                 .chain(commands)
-                .chain(context.scripts.lua.commands())
+                .chain(game.scripts().lua.commands())
                 .filter(|name| name.starts_with(&typed))
                 .map(|name| format!("{name} "))
                 .collect()
         }
         Some((command, start)) => {
-            let mut names = arguments(command, &context.client.world);
+            let mut names = arguments(command, game.world());
             // Other players can name things, and what follows a `;` would be a command.
             names.retain(|name| !name.contains(';'));
             let start = start.trim_start();

@@ -9,8 +9,9 @@ use ratatui::text::{Line, Span};
 use super::layout::{Layout, VITALS_ROWS};
 use super::{Focus, Play, log, side};
 use crate::action::{Action, Motion, Panel, Verb};
-use crate::client::Client;
+use crate::client::CommandQueue;
 use crate::faces::{Class, Sighting};
+use crate::game::Game;
 use crate::keymap::Mode;
 use crate::protocol::geometry::{Direction, Extent, Point};
 use crate::terminal::{Deferrable, Shift};
@@ -76,12 +77,13 @@ impl Play {
     pub fn draw(
         &mut self,
         canvas: &mut Canvas,
-        client: &Client,
+        game: &Game,
         dialog_rows: Option<u16>,
         replaying: bool,
     ) -> Rect {
-        let (area, world) = (canvas.buffer.area, &client.world);
-        let unread_rows = log::rows_for_unread(&world.messages, &self.reading, area.width - 2);
+        let (area, world) = (canvas.buffer.area, game.world());
+        let unread_rows =
+            log::rows_for_unread(&world.messages, &self.reading, game.replies(), area.width - 2);
         // A dialog leaves a rule and two rows of messages above it, if it can.
         let wanted_rows = dialog_rows
             .map_or(unread_rows.saturating_add(2).min(area.height / 2 + 1), |rows| {
@@ -93,13 +95,13 @@ impl Play {
             self.picture = None;
             self.tiles.forget();
         }
-        self.draw_top(canvas, &layout, client);
+        self.draw_top(canvas, &layout, game);
 
         let bottom = layout.bottom;
         let dialog = after(bottom, 0, bottom.height.saturating_sub(dialog_rows.unwrap_or(1)));
         if dialog_rows.is_some() || !matches!(self.focus, Focus::Map) {
             canvas.renew_anyway(bottom);
-        } else if !canvas.renew(bottom, (self.bottom_contents(world), &self.signs, unread_rows)) {
+        } else if !canvas.renew(bottom, (self.bottom_contents(game), &self.signs, unread_rows)) {
             return dialog;
         }
         canvas.rule(row(bottom, 0), "");
@@ -126,7 +128,7 @@ impl Play {
             canvas.line(area, line);
         }
         let messages = Rect { width: bottom.width - 1, height: dialog.y - bottom.y, ..bottom };
-        log::draw(canvas, after(messages, 1, 1), &world.messages, &self.reading);
+        log::draw(canvas, after(messages, 1, 1), &world.messages, &self.reading, game.replies());
         let mut last_row = row(after(dialog, 1, 0), 0);
         if let Some(gauge) = self.gauge.text() {
             last_row.width = last_row.width.saturating_sub(GAUGE_COLUMNS);
@@ -137,9 +139,9 @@ impl Play {
     }
 
     /// All that the messages and the last row are drawn from, while the map has the keys.
-    fn bottom_contents(&self, world: &World) -> impl Hash + use<> {
-        let reading = (self.reading.reply_count(), self.reading.tells.len());
-        (world.messages.latest(), reading, self.status(), self.gauge.text())
+    fn bottom_contents(&self, game: &Game) -> impl Hash + use<> {
+        let reading = (game.replies().count(), self.reading.tells.len());
+        (game.world().messages.latest(), reading, self.status.clone(), self.gauge.text())
     }
 
     /// Paints the map anew, unless nothing that it depends on has changed.
@@ -173,25 +175,32 @@ impl Play {
         }
         let mut listed = self.in_view.arrange(scene.sightings());
         listed.retain(|seen| {
-            !self.frugal || matches!(seen.class, Class::Creature | Class::Generator)
+            !self.low_bandwidth || matches!(seen.class, Class::Creature | Class::Generator)
         });
         let rows = layout.in_view.rows().skip(1).zip(listed.iter().map(|seen| seen.place));
         self.clickable = Clickable { map: layout.map, origin, in_view: rows.collect() };
         Picture { sources, scene, listed }
     }
 
-    fn draw_top(&mut self, canvas: &mut Canvas, layout: &Layout, client: &Client) {
-        let world = &client.world;
+    fn draw_top(&mut self, canvas: &mut Canvas, layout: &Layout, game: &Game) {
+        let world = game.world();
         let picture = self.compose(canvas, layout, world);
-        side::draw(canvas, layout, client, &picture.listed, &mut self.glyphs, self.frugal);
+        side::draw(
+            canvas,
+            layout,
+            game.client(),
+            &picture.listed,
+            &mut self.glyphs,
+            self.low_bandwidth,
+        );
         side::draw_status(canvas, layout, &self.signs.status);
 
         let player = self.clickable.tile_area(world.map.player());
         canvas.frame_hints.urgent.extend([player, Rect { height: VITALS_ROWS, ..layout.side }]);
-        if self.fading.can_wait(self.frugal) {
+        if self.fading.can_wait(self.low_bandwidth) {
             let faded = style::glyph(self.glyphs.remembered());
             canvas.frame_hints.deferrable =
-                Deferrable { area: layout.map, faded, both_ways: self.frugal };
+                Deferrable { area: layout.map, faded, both_ways: self.low_bandwidth };
         }
 
         if let Focus::Overview(overview) = &mut self.focus {
@@ -200,9 +209,9 @@ impl Play {
             overview.draw(canvas, layout.map, world, &mut self.glyphs);
         } else {
             self.tiles.draw(canvas, layout.map, &picture.scene);
-            self.draw_marks(canvas, client);
+            self.draw_marks(canvas, game);
         }
-        if let Some(banner) = self.warnings.banner(world) {
+        if let Some(banner) = game.alerts().banner(world) {
             let banner = Span::styled(format!("  {banner}  "), style::ALARM.not_dim());
             self.tiles.cover(canvas, row(layout.map, 0));
             canvas.line(layout.map, Line::from(banner).centered());
@@ -210,40 +219,38 @@ impl Play {
         self.picture = Some(picture);
     }
 
-    pub fn is_calm(&self, client: &Client) -> bool {
+    pub fn is_calm(&self, game: &Game) -> bool {
         let is_all_read =
-            self.reading.read == client.world.messages.latest() && self.reading.tells.is_empty();
-        is_all_read && self.status().is_none() && !self.marks_steps(client)
+            self.reading.read == game.world().messages.latest() && self.reading.tells.is_empty();
+        is_all_read && self.status.is_none() && !self.marks_steps(&game.client().queue)
     }
 
     /// An acknowledgement changes them, and is all that a step into a wall brings.
-    pub fn have_marks_changed(&mut self, client: &Client) -> bool {
-        let marked = if self.marks_steps(client) { client.queue.steps().count() } else { 0 };
+    pub fn have_marks_changed(&mut self, queue: &CommandQueue) -> bool {
+        let marked = if self.marks_steps(queue) { queue.steps().count() } else { 0 };
         std::mem::replace(&mut self.marked_steps, marked) != marked
     }
 
     /// On a good link they are taken before the eye could see a mark, which would only cost bytes.
-    fn marks_steps(&self, client: &Client) -> bool {
-        self.gauge.text().is_some()
-            || client.queue.is_slow()
-            || client.queue.steps().nth(1).is_some()
+    fn marks_steps(&self, queue: &CommandQueue) -> bool {
+        self.gauge.text().is_some() || queue.pace.is_slow() || queue.steps().nth(1).is_some()
     }
 
     /// Steps in flight, a player in danger, and the look cursor.
-    fn draw_marks(&mut self, canvas: &mut Canvas, client: &Client) {
-        let marks_steps = self.marks_steps(client);
+    fn draw_marks(&mut self, canvas: &mut Canvas, game: &Game) {
+        let marks_steps = self.marks_steps(&game.client().queue);
         let mut mark = |place: Point, columns: u16, style: Style| {
             let tile = self.clickable.tile_area(place);
             self.tiles.cover(canvas, tile);
             canvas.buffer.set_style(Rect { width: tile.width.min(columns), ..tile }, style);
         };
-        let player = client.world.map.player();
+        let player = game.world().map.player();
         let mut place = player;
-        for step in client.queue.steps().filter(|_| marks_steps) {
+        for step in game.client().queue.steps().filter(|_| marks_steps) {
             place = place + step.offset();
             mark(place, 1, Style::new().underlined());
         }
-        if self.warnings.banner(&client.world).is_some() {
+        if game.alerts().banner(game.world()).is_some() {
             mark(player, 2, style::ALARM);
         }
         if let Focus::Look(look) = &self.focus {
@@ -284,7 +291,7 @@ impl Play {
                 ];
                 return canvas.hints(area, &[Mode::Replay], &hints);
             }
-            Focus::Map if let Some(status) = self.status() => {
+            Focus::Map if let Some(status) = &self.status => {
                 return canvas.line(area, Line::styled(status, style::HEADING));
             }
             Focus::Map => vec![
@@ -301,16 +308,5 @@ impl Play {
             hints.splice(..0, [(edit("reply "), "reply"), (Action::Cancel, "dismiss")]);
         }
         canvas.hints(area, self.modes(), &hints);
-    }
-
-    /// What the next key will mean, if that is not the usual.
-    fn status(&self) -> Option<String> {
-        let armed = self.armed.map(|latch| format!("Which direction to {}?", latch.name()));
-        armed.or(self.count.label()).or_else(|| match self.reading.reply_count() {
-            _ if self.travel.is_some() => Some("Travelling. Any key stops.".into()),
-            0 => None,
-            1 => Some("Press 1 to answer.".into()),
-            last => Some(format!("Press 1 to {last} to answer.")),
-        })
     }
 }

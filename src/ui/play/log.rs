@@ -4,12 +4,13 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
 use super::reading::Reading;
+use crate::game::Replies;
 use crate::ui::style;
 use crate::ui::widgets::{Canvas, after, prose};
 use crate::world::messages::{Entry, Messages};
 
-fn rows(entry: &Entry, reading: &Reading, width: u16) -> Vec<Line<'static>> {
-    let lines = match reading.reply_number(entry.serial) {
+fn rows(entry: &Entry, replies: &Replies, width: u16) -> Vec<Line<'static>> {
+    let lines = match replies.number(entry.serial) {
         Some(number) => {
             let offer = entry.message.plain_text().replacen(" - ", " ", 1);
             vec![Span::styled(format!(" {number}"), style::KEY) + Span::raw(offer)]
@@ -20,7 +21,12 @@ fn rows(entry: &Entry, reading: &Reading, width: u16) -> Vec<Line<'static>> {
 }
 
 /// The rows that it takes to show all of any sign, book or speech since the player last acted.
-pub fn rows_for_unread(messages: &Messages, reading: &Reading, width: u16) -> u16 {
+pub fn rows_for_unread(
+    messages: &Messages,
+    reading: &Reading,
+    replies: &Replies,
+    width: u16,
+) -> u16 {
     const LOOKED_AT: usize = 30;
     let unread: Vec<_> = messages
         .iter()
@@ -28,19 +34,24 @@ pub fn rows_for_unread(messages: &Messages, reading: &Reading, width: u16) -> u1
         .take(LOOKED_AT)
         .take_while(|entry| entry.serial > reading.read)
         .collect();
-    let is_to_be_read = |entry: &&Entry| {
-        entry.message.topic.is_prose() || reading.reply_number(entry.serial).is_some()
-    };
+    let is_to_be_read =
+        |entry: &&Entry| entry.message.topic.is_prose() || replies.number(entry.serial).is_some();
     let Some(earliest) = unread.iter().rposition(is_to_be_read) else { return 0 };
-    let heights = unread[..=earliest].iter().map(|entry| rows(entry, reading, width).len());
+    let heights = unread[..=earliest].iter().map(|entry| rows(entry, replies, width).len());
     u16::try_from(heights.sum::<usize>() + reading.tells.len()).unwrap_or(u16::MAX)
 }
 
 /// The newest message is at the bottom. A tell that would scroll away stays at the top.
-pub fn draw(canvas: &mut Canvas, area: Rect, messages: &Messages, reading: &Reading) {
+pub fn draw(
+    canvas: &mut Canvas,
+    area: Rect,
+    messages: &Messages,
+    reading: &Reading,
+    replies: &Replies,
+) {
     canvas.may_scroll(area);
     let newest_first = messages.iter().rev().flat_map(|entry| {
-        rows(entry, reading, area.width).into_iter().rev().map(|row| (entry.serial, row))
+        rows(entry, replies, area.width).into_iter().rev().map(|row| (entry.serial, row))
     });
     let shown: Vec<_> = newest_first.take(area.height.into()).collect();
 
@@ -51,7 +62,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, messages: &Messages, reading: &Read
     let each = (half / leaving.len().max(1)).max(1);
     let pinned: Vec<_> = leaving
         .iter()
-        .flat_map(|tell| rows(tell, reading, area.width).into_iter().take(each))
+        .flat_map(|tell| rows(tell, replies, area.width).into_iter().take(each))
         .collect();
 
     let unpinned =

@@ -3,13 +3,14 @@
 use ratatui::text::{Line, Span};
 
 use crate::action::{Action, Motion, Verb};
-use crate::game::travel::things_at;
+use crate::client::Command;
+use crate::faces::things::things_at;
 use crate::protocol::geometry::Point;
 use crate::protocol::request::Act;
 use crate::ui::glyphs::Glyphs;
 use crate::ui::outcome::Outcome;
+use crate::ui::style;
 use crate::ui::widgets::item;
-use crate::ui::{Context, style};
 use crate::world::World;
 
 /// What a running key moves the cursor by.
@@ -20,13 +21,7 @@ pub struct Look {
 }
 
 impl Look {
-    pub fn handle(
-        &mut self,
-        action: &Action,
-        glyphs: &mut Glyphs,
-        context: &mut Context,
-    ) -> Outcome {
-        let world = &context.client.world;
+    pub fn handle(&mut self, action: &Action, glyphs: &mut Glyphs, world: &World) -> Outcome {
         match action {
             Action::Move(direction) => self.cursor = self.cursor + direction.offset(),
             Action::Hold(_, Some(direction)) => {
@@ -43,10 +38,13 @@ impl Look {
             Action::Verb(Verb::Examine)
                 if world.map.cell(self.cursor).is_some_and(|cell| cell.in_sight) =>
             {
-                context.act(Act::Look(self.cursor - context.client.world.map.player()));
+                let look = Act::Look(self.cursor - world.map.player());
+                return Outcome::PerformAndStay(Action::Queue(Command::Act(look)));
             }
-            Action::Verb(Verb::Examine) => context.inform("You cannot see that tile from here."),
-            Action::Accept => return Outcome::Travel(self.cursor),
+            Action::Verb(Verb::Examine) => {
+                return Outcome::Refuse("You cannot see that tile from here.".into());
+            }
+            Action::Accept => return Outcome::Perform(vec![Action::Travel(self.cursor)]),
             Action::Cancel => return Outcome::Close,
             _ => {}
         }

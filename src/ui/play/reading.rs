@@ -1,4 +1,4 @@
-//! What the player should not miss among the messages: replies, tells, and long answers.
+//! What the player should not miss among the messages: tells and long answers.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -16,7 +16,6 @@ const ANSWER_WINDOW: Duration = Duration::from_secs(5);
 const ANSWER_GAP: Duration = Duration::from_millis(150);
 const MAX_ANSWER_LEN: usize = 5_000;
 
-const MAX_REPLIES: usize = 9;
 const MAX_TELLS: usize = 2;
 
 /// A question that the player has put, and the answer so far.
@@ -31,22 +30,11 @@ struct Asked {
 
 #[derive(Default)]
 pub struct Reading {
-    /// The newest message when the player last acted.
+    /// The serial of the newest message that the player has acted after, or seen in a pager.
     pub read: u64,
-    /// The serial of each message that offers a reply, and the word to say.
-    replies: Vec<(u64, String)>,
     /// Kept in sight until they are answered or dismissed.
     pub tells: VecDeque<Entry>,
     asked: Option<Asked>,
-}
-
-/// The server offers an NPC's replies as ` - word: sentence`. Players' chat has other topics.
-fn offered_word(message: &Message) -> Option<String> {
-    let text = message.plain_text();
-    let (word, _sentence) = text.strip_prefix(" - ")?.split_once(": ")?;
-    let is_dialogue =
-        matches!(message.topic, Topic { kind: 6, .. } | Topic { kind: 15, subtype: 2 });
-    (is_dialogue && message.lines.len() == 1).then(|| word.into())
 }
 
 fn can_be_an_answer(topic: Topic, about_quests: bool) -> bool {
@@ -62,11 +50,6 @@ fn can_be_an_answer(topic: Topic, about_quests: bool) -> bool {
 }
 
 impl Reading {
-    pub fn note_action(&mut self, world: &World) {
-        self.read = world.messages.latest();
-        self.replies.clear();
-    }
-
     /// `command` is empty for what has no command line, such as examining an item.
     pub fn ask(&mut self, command: &str, world: &World, now: Instant) {
         if command.starts_with("reply ") || command.starts_with("tell ") {
@@ -86,16 +69,8 @@ impl Reading {
         self.asked = None;
     }
 
-    /// Says whether it is a tell from another player.
-    pub fn handle_message(&mut self, message: &Message, serial: u64, now: Instant) -> bool {
+    pub fn handle_message(&mut self, message: &Message, serial: u64, now: Instant) {
         let entry = Entry { message: message.clone(), count: 1, serial };
-        if let Some(word) = offered_word(message) {
-            // A list that does not follow straight on is another speaker's, and starts again at 1.
-            if self.replies.last().is_some_and(|&(last, _)| last + 1 != serial) {
-                self.replies.clear();
-            }
-            self.replies.extend((self.replies.len() < MAX_REPLIES).then_some((serial, word)));
-        }
         if let Some(asked) = &mut self.asked
             && now < asked.until
             && asked.lines.len() < MAX_ANSWER_LEN
@@ -104,13 +79,10 @@ impl Reading {
             asked.lines.extend(prose::message(&entry));
             asked.whole_at = Some(now + ANSWER_GAP);
         }
-        // The server echoes the player's own tells under the same topic.
-        let is_tell = message.topic == Topic::TELL && !message.plain_text().starts_with("You ");
-        if is_tell {
+        if message.is_tell() {
             self.tells.push_back(entry);
             self.tells.drain(..self.tells.len().saturating_sub(MAX_TELLS));
         }
-        is_tell
     }
 
     pub fn poll_timeout(&self) -> Option<Instant> {
@@ -120,17 +92,5 @@ impl Reading {
     pub fn poll_answer(&mut self, world: &World, now: Instant) -> Option<Vec<Line<'static>>> {
         let asked = self.asked.take_if(|asked| asked.whole_at.is_some_and(|at| at <= now))?;
         (asked.visit == world.map.visit()).then_some(asked.lines)
-    }
-
-    pub fn reply_count(&self) -> usize {
-        self.replies.len()
-    }
-
-    pub fn reply(&self, number: u8) -> Option<&str> {
-        Some(&self.replies.get(usize::from(number).checked_sub(1)?)?.1)
-    }
-
-    pub fn reply_number(&self, serial: u64) -> Option<usize> {
-        Some(self.replies.iter().position(|&(offer, _)| offer == serial)? + 1)
     }
 }

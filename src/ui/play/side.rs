@@ -37,13 +37,13 @@ pub fn draw(
     client: &Client,
     in_view: &[Sighting],
     glyphs: &mut Glyphs,
-    frugal: bool,
+    low_bandwidth: bool,
 ) {
     let world = &client.world;
     let area = inside(Rect { height: VITALS_ROWS, ..layout.side });
     let character = client.character();
     if canvas.renew(area, (&world.stats, &world.player.name, &character.race, &character.class)) {
-        vitals(canvas, area, client, frugal);
+        vitals(canvas, area, client, low_bandwidth);
     }
 
     let (player, faces) = (world.map.player(), &world.faces);
@@ -110,7 +110,7 @@ fn list<T: Hash>(
     }
 }
 
-fn vitals(canvas: &mut Canvas, area: Rect, client: &Client, frugal: bool) {
+fn vitals(canvas: &mut Canvas, area: Rect, client: &Client, low_bandwidth: bool) {
     let (world, character) = (&client.world, client.character());
     let stat = |stat: Stat| world.stats.get(stat);
     let name = Span::styled(world.player.name.to_string(), style::HEADING);
@@ -134,7 +134,7 @@ fn vitals(canvas: &mut Canvas, area: Rect, client: &Client, frugal: bool) {
     for (y, (label, ink, gauge)) in (1..).zip(gauges) {
         let mut line = Line::raw(format!("{label:<6}"));
         // This pane is sent again whenever the map scrolls up or down, and a block is three bytes.
-        if !frugal || label == "HP" {
+        if !low_bandwidth || label == "HP" {
             line.extend(gauge.bar(area.width.saturating_sub(16).min(10), ink));
         }
         canvas.ends(row(area, y), line, gauge.text);

@@ -4,6 +4,7 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
 use crate::action::Action;
+use crate::game::Game;
 use crate::keymap::Mode;
 use crate::script::Scripts;
 use crate::text::Text;
@@ -19,12 +20,13 @@ pub struct ScriptSigns {
 }
 
 impl ScriptSigns {
-    pub fn of(Scripts { lua, programs }: &Scripts, is_recording: bool) -> Self {
+    pub fn of(game: &Game) -> Self {
+        let Scripts { lua, programs } = game.scripts();
         let mut tasks: Vec<&str> = lua.running().collect();
         // Tasks take turns at being first.
         tasks.sort_unstable();
         tasks.dedup();
-        let recording = is_recording.then_some("recording a macro");
+        let recording = game.is_recording_macro().then_some("recording a macro");
         Self {
             status: lua.status().cloned().collect(),
             can_be_cancelled: !tasks.is_empty(),

@@ -1,6 +1,5 @@
 //! Parts that several screens are built from.
 
-pub mod count;
 pub mod field;
 pub mod gauge;
 pub mod item;

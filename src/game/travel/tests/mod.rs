@@ -178,7 +178,9 @@ fn exploring_a_dark_maze_sees_all_of_it_and_ends() {
     let mut stage = Stage::with_sight(1, &rows);
     assert_eq!(
         stage.go(Goal::Explore),
-        stopped("There is nothing left to explore, except behind doors, gates and exits.")
+        Progress::Explored(
+            "There is nothing left to explore, except behind doors, gates and exits."
+        )
     );
     for (&at, _) in stage.symbols.iter().filter(|(_, symbol)| **symbol == '.') {
         assert!(stage.world.map.remembered(at).unwrap().seen, "{at:?}");
@@ -191,7 +193,9 @@ fn border_in_plain_view_is_not_walked_to() {
     let mut stage = Stage::new(&[".......", ".......", "...@...", "......."]);
     assert_eq!(
         stage.go(Goal::Explore),
-        stopped("There is nothing left to explore, except behind doors, gates and exits.")
+        Progress::Explored(
+            "There is nothing left to explore, except behind doors, gates and exits."
+        )
     );
     assert_eq!(stage.trail, []);
 }
@@ -204,7 +208,9 @@ fn open_field_is_explored_to_its_corners() {
     let mut stage = Stage::new(&rows);
     assert_eq!(
         stage.go(Goal::Explore),
-        stopped("There is nothing left to explore, except behind doors, gates and exits.")
+        Progress::Explored(
+            "There is nothing left to explore, except behind doors, gates and exits."
+        )
     );
     let is_seen = |&at| stage.world.map.remembered(at).is_some_and(|cell| cell.seen);
     assert!(stage.symbols.keys().all(is_seen));

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::faces::Atlas;
+use crate::faces::things::things_at;
 use crate::protocol::geometry::Extent;
 use crate::protocol::map::{CellChange, MapChange};
 use crate::protocol::stats::StatChange;

@@ -1,7 +1,7 @@
 //! A number typed ahead of what it counts.
 
 /// The server reads a count as a signed 32-bit number.
-const LARGEST: u32 = 999_999_999;
+const MAX_COUNT: u32 = 999_999_999;
 
 /// 0 until a digit is typed, which the server takes for "all".
 #[derive(Clone, Copy, Default)]
@@ -9,11 +9,15 @@ pub struct Count(u32);
 
 impl Count {
     pub fn push(&mut self, digit: u8) {
-        self.0 = self.0.saturating_mul(10).saturating_add(digit.into()).min(LARGEST);
+        self.0 = self.0.saturating_mul(10).saturating_add(digit.into()).min(MAX_COUNT);
     }
 
     pub fn take(&mut self) -> u32 {
         std::mem::take(&mut self.0)
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
     }
 
     pub fn label(self) -> Option<String> {

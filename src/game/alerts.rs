@@ -2,7 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use crate::cli::config::Alerts;
 use crate::protocol::message::{Message, Topic};
 use crate::protocol::stats::Stat;
 use crate::world::World;
@@ -10,8 +9,31 @@ use crate::world::World;
 /// Messages this close together belong to one event.
 const MOMENT: Duration = Duration::from_secs(2);
 
-pub struct Warnings {
-    pub alerts: Alerts,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct AlertSettings {
+    /// In percent of the maximum.
+    pub low_health: u32,
+    pub low_food: u32,
+    pub bell_on_warning: bool,
+    pub bell_on_tell: bool,
+    /// If it is not set, hunger is a warning like any other.
+    pub bell_on_hunger: Option<bool>,
+}
+
+impl Default for AlertSettings {
+    fn default() -> Self {
+        Self {
+            low_health: 35,
+            low_food: 100,
+            bell_on_warning: true,
+            bell_on_tell: false,
+            bell_on_hunger: None,
+        }
+    }
+}
+
+pub struct Alerts {
+    pub settings: AlertSettings,
     /// Whether health and food were low when last looked at.
     were_low: [bool; 2],
     /// The latest message that could explain a death, and when it came.
@@ -19,14 +41,15 @@ pub struct Warnings {
     died_at: Option<Instant>,
 }
 
-impl Warnings {
-    pub fn new(alerts: Alerts) -> Self {
-        Self { alerts, were_low: [false; 2], last_blow: None, died_at: None }
+impl Alerts {
+    pub fn new(settings: AlertSettings) -> Self {
+        Self { settings, were_low: [false; 2], last_blow: None, died_at: None }
     }
 
     fn are_low(&self, world: &World) -> [bool; 2] {
         let stat = |stat: Stat| world.stats.get(stat);
-        let (health, food) = (i64::from(self.alerts.low_health), i64::from(self.alerts.low_food));
+        let (health, food) =
+            (i64::from(self.settings.low_health), i64::from(self.settings.low_food));
         // Until the first stats have come, everything is 0.
         let is_alive = stat(Stat::MAX_HP) > 0;
         [
@@ -45,19 +68,19 @@ impl Warnings {
     }
 
     pub fn rings_for_hunger(&self) -> bool {
-        self.alerts.bell_on_hunger.unwrap_or(self.alerts.bell_on_warning)
+        self.settings.bell_on_hunger.unwrap_or(self.settings.bell_on_warning)
     }
 
     /// Whether a warning with a bell has begun since this was last asked.
-    pub fn should_ring(&mut self, world: &World) -> bool {
+    pub(super) fn should_ring(&mut self, world: &World) -> bool {
         let are_low @ [is_hurt, is_hungry] = self.are_low(world);
         let [was_hurt, was_hungry] = std::mem::replace(&mut self.were_low, are_low);
-        is_hurt && !was_hurt && self.alerts.bell_on_warning
+        is_hurt && !was_hurt && self.settings.bell_on_warning
             || is_hungry && !was_hungry && self.rings_for_hunger()
     }
 
     /// Gives the explanation if the message is of the character's death.
-    pub fn handle_message(
+    pub(super) fn explain_death(
         &mut self,
         message: &Message,
         world: &World,

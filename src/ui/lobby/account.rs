@@ -1,21 +1,22 @@
 //! Changing the account's password, and adding an old character to it.
 
 use super::form::{Form, password_field};
-use super::{frame, is_about_password};
+use super::frame;
 use crate::action::{Action, Motion};
+use crate::client::AccountRequest;
 use crate::keymap::Mode;
 use crate::protocol::account::Failure;
+use crate::ui::Input;
 use crate::ui::widgets::Canvas;
 use crate::ui::widgets::field::Field;
-use crate::ui::{Context, Input};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Chore {
+pub enum Task {
     ChangePassword,
     AddCharacter,
 }
 
-impl Chore {
+impl Task {
     pub fn title(self) -> &'static str {
         match self {
             Self::ChangePassword => "Change the account's password",
@@ -31,47 +32,45 @@ impl Chore {
     }
 }
 
-pub struct Upkeep {
-    pub chore: Chore,
+pub struct AccountForm {
+    pub task: Task,
     form: Form,
     /// The character that the server has offered to take from another account.
     may_force: Option<String>,
 }
 
-impl Upkeep {
-    pub fn new(chore: Chore) -> Self {
-        let fields = match chore {
-            Chore::ChangePassword => ["Old password", "New password", "Once more"]
+impl AccountForm {
+    pub fn new(task: Task) -> Self {
+        let fields = match task {
+            Task::ChangePassword => ["Old password", "New password", "Once more"]
                 .map(|name| (name, password_field("")))
                 .into(),
-            Chore::AddCharacter => {
+            Task::AddCharacter => {
                 vec![("Character", Field::default()), ("Its password", password_field(""))]
             }
         };
-        Self { chore, form: Form::new(fields, None), may_force: None }
+        Self { task, form: Form::new(fields, None), may_force: None }
     }
 
-    pub fn handle(&mut self, input: Input, context: &mut Context) {
+    pub fn handle(&mut self, input: Input) -> Option<AccountRequest> {
         let form = &mut self.form;
-        if form.handle(input).is_none() || context.client.is_busy() {
-            return;
-        }
-        match self.chore {
-            Chore::ChangePassword
-                if form.judge(form.check_password(0).and(form.check_new_password(1))) =>
-            {
-                context.client.change_password(form.secret(0), form.secret(1), context.now);
+        form.handle(input)?;
+        match self.task {
+            Task::ChangePassword => {
+                form.judge(form.check_password(0).and(form.check_new_password(1))).then(|| {
+                    AccountRequest::ChangePassword { old: form.secret(0), new: form.secret(1) }
+                })
             }
-            Chore::AddCharacter if form.judge(form.check_name(0).and(form.check_password(1))) => {
-                let force = self.may_force.take().as_deref() == Some(form.value(0));
-                context.client.add_character(
-                    form.value(0).trim().into(),
-                    form.secret(1),
-                    force,
-                    context.now,
-                );
+            Task::AddCharacter => {
+                form.judge(form.check_name(0).and(form.check_password(1))).then(|| {
+                    let force = self.may_force.take().as_deref() == Some(form.value(0));
+                    AccountRequest::AddCharacter {
+                        name: form.value(0).trim().into(),
+                        password: form.secret(1),
+                        force,
+                    }
+                })
             }
-            _ => {}
         }
     }
 
@@ -79,7 +78,7 @@ impl Upkeep {
         self.may_force = failure.can_force.then(|| self.form.value(0).into());
         let advice = if failure.can_force { " Confirm once more to move it here." } else { "" };
         let at_password =
-            self.chore == Chore::AddCharacter && (failure.can_force || is_about_password(failure));
+            self.task == Task::AddCharacter && (failure.can_force || failure.is_about_password());
         self.form.judge(Err((at_password.into(), format!("{}{advice}", failure.reason))));
     }
 
@@ -89,7 +88,7 @@ impl Upkeep {
             (Action::Select(Motion::Next), "next row"),
             (Action::Cancel, "back"),
         ];
-        let body = frame(canvas, self.chore.title(), &[Mode::Form], &hints);
+        let body = frame(canvas, self.task.title(), &[Mode::Form], &hints);
         self.form.draw(canvas, body);
     }
 }

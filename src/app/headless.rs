@@ -1,0 +1,307 @@
+//! The front end for programs: command lines in, JSON events out. docs/headless.md gives the format.
+
+use std::time::Instant;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::action::{Action, KeysAction, Panel, parse_line};
+use crate::client::{self, MapName, Phase};
+use crate::game::{Event, Game, Response, Source};
+use crate::protocol::message::Channel;
+use crate::protocol::stats::Stat;
+use crate::script::lua::view;
+use crate::storage::{KeyOutcome, KeyTask};
+use crate::text::{Secret, Text};
+use crate::ui::Intent;
+use crate::world::json;
+
+const VERSION: u32 = 1;
+const MAX_LINE_LEN: usize = 8192;
+const MAX_UNREAD_BYTES: usize = 16 << 20;
+
+/// Events and keys may be added, but none changes or goes.
+#[derive(Serialize)]
+#[serde(tag = "event", rename_all = "lowercase")]
+enum Output<'a> {
+    Ready { version: u32 },
+    Message { text: &'a str, channel: &'a str },
+    Map { id: &'a str, name: &'a str },
+    Question { text: &'a str },
+    Found { results: Vec<Value> },
+    State(Value),
+    Done { line: &'a str, ok: bool, reason: &'a str },
+}
+
+/// A line that is being carried out.
+struct Job {
+    line: Text,
+    /// The first failure, or else a remark.
+    result: Result<String, String>,
+}
+
+#[derive(Default)]
+pub struct Headless {
+    pub(super) intents: Vec<Intent>,
+    pub(super) output: Vec<u8>,
+    input: Vec<u8>,
+    has_input_ended: bool,
+    /// The rest of a line that is too long is thrown away as it comes.
+    is_skipping_line: bool,
+    job: Option<Job>,
+    /// Whether a `mapinfo` has been sent behind the job's commands, to tell when their effects are in.
+    has_sent_fence: bool,
+    is_loading_scripts: bool,
+    is_ready: bool,
+    is_leaving: bool,
+    last_message: u64,
+    map: Option<MapName>,
+}
+
+impl Headless {
+    /// While a line waits no more is read, so the pipe fills and holds its writer back.
+    pub fn wants_input(&self) -> bool {
+        !self.has_input_ended && !self.has_line()
+    }
+
+    fn has_line(&self) -> bool {
+        self.input.contains(&b'\n') || self.input.len() > MAX_LINE_LEN
+    }
+
+    /// No bytes mean the end of the input.
+    pub(super) fn handle_bytes(&mut self, mut bytes: &[u8]) {
+        self.has_input_ended = bytes.is_empty();
+        if self.is_skipping_line {
+            let end = bytes.iter().position(|&byte| byte == b'\n');
+            (self.is_skipping_line, bytes) =
+                end.map_or((true, &[][..]), |end| (false, &bytes[end + 1..]));
+        }
+        self.input.extend(bytes);
+        if self.has_input_ended && self.input.last().is_some_and(|&last| last != b'\n') {
+            self.input.push(b'\n');
+        }
+    }
+
+    pub(super) fn handle_event(&mut self, event: Event, game: &mut Game, now: Instant) {
+        let (server, is_waiting) = (game.server_name(), !game.client().is_busy());
+        let mut fail =
+            |reason: &str| self.intents.push(Intent::Fail(format!("{server}: {reason}")));
+        match event {
+            Event::Client(client::Event::Failed(reason)) => fail(&reason),
+            Event::Client(client::Event::Refused(failure)) => fail(&failure.reason),
+            Event::Client(client::Event::Entered(Phase::LoggedOut)) if is_waiting => {
+                fail("the server has accounts. Give a valid name with --account.")
+            }
+            Event::NoCharacter(name) if is_waiting => {
+                fail(&format!("the account has no character {name}. Create it without --headless."))
+            }
+            Event::Client(client::Event::Asked) => {
+                let prompt = game.client().query().into_iter().flat_map(|query| &query.prompt);
+                let text = prompt.map(Text::as_str).collect::<Vec<_>>().join("\n");
+                match self.is_ready {
+                    true => self.write(&Output::Question { text: &text }),
+                    false => {
+                        fail(&format!("the login stopped at `{text}`. Try it without --headless."))
+                    }
+                }
+            }
+            Event::Client(client::Event::Entered(Phase::Playing)) => {
+                self.load_scripts(KeyTask::Load, game)
+            }
+            Event::Client(client::Event::MapNamed(map)) if self.map.as_ref() != Some(&map) => {
+                self.map = Some(map);
+                self.write_map();
+            }
+            Event::NewMap if self.is_ready => game.with_client(now, client::Client::ask_map_name),
+            Event::TravelEnded(result) => self.note(result),
+            Event::Client(client::Event::ActionFailed(reason)) => self.note(Err(reason)),
+            Event::Died => self.note(Err("You have died.".into())),
+            Event::Trouble if let Some(trouble) = game.trouble() => self.note(Err(trouble.into())),
+            Event::Requested(source, action) => drop(self.perform(source, &action, game, now)),
+            _ => {}
+        }
+    }
+
+    fn load_scripts(&mut self, task: KeyTask, game: &Game) {
+        self.is_loading_scripts = true;
+        self.intents.push(Intent::Keys(Some(game.owner()), task));
+    }
+
+    /// Keymaps matter here only for the Lua scripts that they name.
+    pub(super) fn handle_key_outcome(
+        &mut self,
+        outcome: KeyOutcome,
+        game: &mut Game,
+        now: Instant,
+    ) {
+        self.is_loading_scripts = false;
+        match outcome {
+            KeyOutcome::Loaded { task, keymap: Ok(keymap), .. } => {
+                game.load_scripts(keymap.scripts(), task == KeyTask::Reload, now);
+            }
+            KeyOutcome::Loaded { keymap: Err(fault), .. } | KeyOutcome::Failed(fault) => {
+                game.with_client(now, |client| client.fail_action(fault))
+            }
+            KeyOutcome::Importable(_) => {}
+        }
+    }
+
+    /// Ends the job if it is over, or else starts the next. Returns whether it did either.
+    pub(super) fn advance(&mut self, game: &mut Game, now: Instant) -> bool {
+        self.write_messages(game);
+        if self.output.len() > MAX_UNREAD_BYTES {
+            let reason =
+                format!("{} MB of events have not been read from stdout", MAX_UNREAD_BYTES >> 20);
+            self.intents.push(Intent::Fail(reason));
+        }
+        if self.job.is_some() || !self.is_ready {
+            if !self.has_settled(game, now) {
+                return false;
+            }
+            self.has_sent_fence = false;
+            match self.job.take() {
+                Some(Job { line, result }) => self.write_done(&line, &result),
+                None => {
+                    self.is_ready = true;
+                    self.write(&Output::Ready { version: VERSION });
+                    self.write_map();
+                }
+            }
+        } else if self.is_leaving || self.has_input_ended && self.input.is_empty() {
+            self.intents.push(Intent::Exit);
+            return false;
+        } else if self.has_line() && self.output.is_empty() {
+            self.start_line(game, now);
+        } else {
+            return false;
+        }
+        true
+    }
+
+    /// The server acknowledges a command before it sends the effects, so one more must follow.
+    fn has_settled(&mut self, game: &mut Game, now: Instant) -> bool {
+        let world = game.world();
+        if !game.is_playing() || game.client().query().is_some() {
+            return self.is_ready;
+        }
+        let has_character = world.stats.is_known(Stat::MAX_HP) && !world.map.is_incomplete();
+        if !has_character || self.is_loading_scripts || game.is_busy() {
+            return false;
+        }
+        if !std::mem::replace(&mut self.has_sent_fence, true) {
+            game.with_client(now, client::Client::ask_map_name);
+        }
+        !game.client().awaits_map_name()
+    }
+
+    fn start_line(&mut self, game: &mut Game, now: Instant) {
+        let end = self.input.iter().position(|&byte| byte == b'\n');
+        let bytes: Vec<u8> =
+            self.input.drain(..end.map_or(self.input.len(), |end| end + 1)).collect();
+        let line = Text::from_bytes(bytes.get(..MAX_LINE_LEN).unwrap_or(&bytes));
+        let line = Text::clean(line.trim_start_matches('\u{feff}').trim());
+        let (word, rest) = line.split_once(' ').unwrap_or((&line, ""));
+        let actions = match game.client().query() {
+            _ if end.is_none_or(|end| end > MAX_LINE_LEN) => {
+                self.is_skipping_line = end.is_none();
+                Err(format!("A line may have {MAX_LINE_LEN} bytes at most."))
+            }
+            _ if line.eq_ignore_ascii_case("state") && !game.scripts().lua.defines(&line) => {
+                self.write(&Output::State(json::describe(game.world())));
+                return self.write_done(&line, &Ok(String::new()));
+            }
+            _ if line.is_empty() || line.eq_ignore_ascii_case("exit") => parse_line(&line),
+            Some(_) if word.eq_ignore_ascii_case("answer") && !rest.is_empty() => {
+                Ok(vec![Action::Answer(Secret::new(rest))])
+            }
+            Some(_) => Err("The server has asked a question. Write `answer TEXT`.".into()),
+            None if !game.is_playing() => Err("The character has left the game.".into()),
+            None => parse_line(&line),
+        };
+        match actions {
+            Err(reason) => self.write_done(&line, &Err(reason)),
+            Ok(actions) => {
+                self.job = Some(Job { line, result: Ok(String::new()) });
+                game.begin_press();
+                for action in &actions {
+                    let result = self.perform(Source::Player, action, game, now);
+                    self.note(result.map(|()| String::new()));
+                }
+            }
+        }
+    }
+
+    fn perform(
+        &mut self,
+        source: Source,
+        action: &Action,
+        game: &mut Game,
+        now: Instant,
+    ) -> Result<(), String> {
+        match game.perform(source, action, now) {
+            Response::Accepted | Response::Holding(..) => {}
+            Response::Refused(reason) => return Err(reason),
+            Response::Confirm(_, Action::Send(_)) => {
+                return Err(
+                    "A command that can erase the character must be typed without --headless."
+                        .into(),
+                );
+            }
+            Response::Confirm(..) | Response::Unhandled(Action::Exit | Action::Disconnect) => {
+                self.is_leaving = true
+            }
+            Response::Unhandled(Action::Keys(KeysAction::Reload)) => {
+                self.load_scripts(KeyTask::Reload, game)
+            }
+            Response::Unhandled(Action::Open(Panel::InView)) => {
+                let results = game.in_view().into_iter().map(|seen| {
+                    let mut result = view::sighting(&seen, game.world());
+                    result["map"] = self.map.as_ref().map(|map| map.path.as_str()).into();
+                    result
+                });
+                self.write(&Output::Found { results: results.collect() });
+            }
+            Response::Unhandled(_) => return Err("That action needs the screen.".into()),
+        }
+        Ok(())
+    }
+
+    fn note(&mut self, result: Result<String, String>) {
+        if let Some(job) =
+            self.job.as_mut().filter(|job| job.result.is_ok() && result != Ok(String::new()))
+        {
+            job.result = result;
+        }
+    }
+
+    /// The log folds repeats into one entry, so they are counted by its serials.
+    fn write_messages(&mut self, game: &Game) {
+        let entries = game.world().messages.iter().rev();
+        let new: Vec<_> =
+            entries.take_while(|it| self.is_ready && it.serial > self.last_message).collect();
+        for entry in new.into_iter().rev() {
+            let channel = entry.message.topic.channel();
+            let channel = if channel == Channel::Other { "general" } else { channel.name() };
+            let since = std::mem::replace(&mut self.last_message, entry.serial);
+            for _ in 0..(entry.serial - since).min(entry.count.into()) {
+                self.write(&Output::Message { text: &entry.message.plain_text(), channel });
+            }
+        }
+    }
+
+    fn write_map(&mut self) {
+        if let Some(MapName { path, name }) = self.map.clone().filter(|_| self.is_ready) {
+            self.write(&Output::Map { id: &path, name: &name });
+        }
+    }
+
+    fn write_done(&mut self, line: &str, result: &Result<String, String>) {
+        let (Ok(reason) | Err(reason)) = result;
+        self.write(&Output::Done { line, ok: result.is_ok(), reason });
+    }
+
+    fn write(&mut self, output: &Output) {
+        serde_json::to_writer(&mut self.output, output).expect("an event has only string keys");
+        self.output.push(b'\n');
+    }
+}

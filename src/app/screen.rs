@@ -1,0 +1,103 @@
+//! The front end for a terminal: its input, the screens, and the frames that are sent to it.
+
+use std::time::{Duration, Instant};
+
+use ratatui::layout::Size;
+
+use super::display::{Display, WantedModes};
+use crate::action::Motion;
+use crate::game::{self, Game};
+use crate::terminal::{Event, Input, Report};
+use crate::ui::Ui;
+
+pub struct Screen {
+    pub display: Display,
+    pub(super) ui: Ui,
+    pub(super) input: Input,
+    /// The serial of the newest message for which a frame was asked.
+    latest_message: u64,
+    /// [`Ui::calm`] from before the key that was handled last, until it has been compared.
+    calm_before_key: Option<u64>,
+}
+
+impl Screen {
+    pub fn new(ui: Ui, input: Input, display: Display) -> Self {
+        Self { display, ui, input, latest_message: 0, calm_before_key: None }
+    }
+
+    pub(super) fn handle_event(&mut self, event: game::Event, game: &mut Game, now: Instant) {
+        if !matches!(event, game::Event::Sent(_) | game::Event::Save(_)) {
+            self.display.want_frame(now);
+        }
+        self.ui.handle_event(event, game, now);
+    }
+
+    /// Asks for a frame if the screen has changed, and handles one input. Returns whether there was one.
+    pub(super) fn advance(&mut self, game: &mut Game, now: Instant) -> bool {
+        let mut has_changed = self.ui.advance(self.display.pacer.link(), game, now);
+        let latest = game.world().messages.latest();
+        has_changed |= std::mem::replace(&mut self.latest_message, latest) != latest;
+        has_changed |= self.calm_before_key.take().is_some_and(|it| Some(it) != self.ui.calm(game));
+        if has_changed {
+            self.display.want_frame(now);
+        }
+        if self.ui.have_marks_changed(game) {
+            self.display.want_frame_unhurried(now);
+        }
+        self.input.poll_event().map(|event| self.handle_input(event, game, now)).is_some()
+    }
+
+    fn handle_input(&mut self, event: Event, game: &mut Game, now: Instant) {
+        match event {
+            Event::Key(key, stroke) => {
+                // A plain step shows nothing until the server answers, so it is not worth a frame.
+                self.calm_before_key = self.ui.calm(game);
+                self.ui.handle_key(key, stroke, game, now);
+            }
+            Event::Paste(text) => self.ui.handle_paste(&text, game, now),
+            Event::Click(position) => self.ui.handle_click(position, game, now),
+            Event::WheelUp => self.ui.handle_wheel(Motion::Previous, game, now),
+            Event::WheelDown => self.ui.handle_wheel(Motion::Next, game, now),
+            // No release will be reported now. Travel needs no key, and goes on.
+            Event::FocusLost => game.release(),
+            Event::Report(report) => {
+                self.display.handle_report(report, now);
+                if report != Report::Releases {
+                    return;
+                }
+                self.ui.expect_key_releases();
+            }
+        }
+        self.display.pacer.handle_key(now);
+        if self.calm_before_key.is_none() {
+            self.display.want_frame(now);
+        }
+    }
+
+    /// Also call this when the terminal's contents are unknown.
+    pub fn handle_resize(&mut self, size: Size, now: Instant) {
+        self.ui.handle_resize(size, now);
+        self.display.repaint(size, now);
+    }
+
+    pub(super) fn poll_timeout(&self, can_draw: bool) -> Option<Instant> {
+        let frame = self.display.poll_timeout().filter(|_| can_draw);
+        [self.input.poll_timeout(), self.ui.poll_timeout(), frame].into_iter().flatten().min()
+    }
+
+    pub(super) fn draw(&mut self, game: &Game, now: Instant, out: &mut Vec<u8>) {
+        let modes = WantedModes { typing: self.ui.is_typing(), mouse: self.ui.wants_mouse() };
+        self.display.draw(now, modes, out, |frame| self.ui.draw(frame, game));
+    }
+
+    /// Reads the terminal's answers, and ignores its keys. Gives the time to allow for the rest.
+    pub fn collect_answers(&mut self, bytes: &[u8], now: Instant) -> Option<Duration> {
+        self.input.handle_bytes(bytes, now);
+        while let Some(event) = self.input.poll_event() {
+            if let Event::Report(report) = event {
+                self.display.handle_report(report, now);
+            }
+        }
+        self.display.pacer.patience_on_leaving(now)
+    }
+}

@@ -1,0 +1,182 @@
+//! The loop's use of the terminal, or of stdin and stdout in headless play.
+
+use std::io;
+use std::time::{Duration, Instant};
+
+use anyhow::Context;
+
+use super::stdio::Stdio;
+use super::tty::{self, Tty};
+use super::{CONSOLE, Ending, Loop, MAX_READS_PER_TURN};
+use crate::app::Screen;
+use crate::game::Game;
+use crate::text::stderr;
+
+/// How long the exit waits for output that is not being read, so that none is lost and a terminal
+/// is not left in our modes.
+const RESTORE_TIMEOUT: Duration = Duration::from_secs(90);
+
+pub enum Console {
+    Terminal(Tty),
+    Headless(Stdio),
+}
+
+impl Loop {
+    pub(super) fn terminal(&mut self) -> Option<(&mut Tty, &mut Screen)> {
+        let Console::Terminal(tty) = &mut self.console else { return None };
+        Some((tty, self.app.screen()?))
+    }
+
+    pub(super) fn can_draw(&self) -> bool {
+        matches!(&self.console, Console::Terminal(tty) if tty.output.is_empty() && !self.is_prompting)
+    }
+
+    pub(super) fn read_console(&mut self, now: Instant) -> anyhow::Result<()> {
+        match &mut self.console {
+            _ if !std::mem::take(&mut self.ready.console) => {}
+            Console::Headless(stdio) => {
+                if self.app.wants_line() && stdio.is_readable() {
+                    self.app.handle_input(
+                        stdio.read(&mut self.buffer).context("cannot read stdin")?,
+                        now,
+                    );
+                }
+            }
+            Console::Terminal(tty) => {
+                for _ in 0..MAX_READS_PER_TURN {
+                    match (tty.read(&mut self.buffer), self.server.relayed()) {
+                        (None, _) => return Ok(()),
+                        (Some([]), _) => self.ending = Some(Ending::Exit),
+                        (Some(keys), Some(relayed)) if self.is_prompting => {
+                            relayed.answer(keys, &mut tty.output)
+                        }
+                        (Some(bytes), _) => self.app.handle_input(bytes, now),
+                    }
+                }
+                self.ready.console = true;
+            }
+        }
+        Ok(())
+    }
+
+    /// More output is made only when the last has been taken, so frames never queue up.
+    pub(super) fn write_console(&mut self) -> anyhow::Result<()> {
+        match &mut self.console {
+            Console::Terminal(tty) => {
+                tty.flush();
+                if tty.output.is_empty() && !self.is_prompting {
+                    self.app.poll_output(Instant::now(), &mut tty.output);
+                    tty.flush();
+                }
+                tty.watch_for_room(self.poll.registry(), CONSOLE)?;
+            }
+            Console::Headless(stdio) => {
+                let has_reader = stdio.flush(Duration::ZERO).context("cannot write to stdout")?;
+                self.ending = (!has_reader).then_some(Ending::Exit);
+                if stdio.output.is_empty() {
+                    self.app.poll_output(Instant::now(), &mut stdio.output);
+                    self.ready.console = !stdio.output.is_empty();
+                }
+                self.ready.console |= !has_reader || self.app.wants_line() && stdio.is_readable();
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn take_terminal(&mut self) -> io::Result<()> {
+        let is_prompting = self.is_prompting;
+        let Some((tty, screen)) = self.terminal() else { return Ok(()) };
+        if is_prompting {
+            return tty.take_keys();
+        }
+        tty.take_over()?;
+        screen.display.handle_takeover(Instant::now(), &mut tty.output);
+        self.repaint();
+        Ok(())
+    }
+
+    pub(super) fn repaint(&mut self) {
+        if let Some((tty, screen)) = self.terminal() {
+            screen.handle_resize(tty.size(), Instant::now());
+        }
+    }
+
+    /// Stops the character, and gives the terminal back or writes the last events.
+    pub(super) fn release_console(&mut self) {
+        self.app.with_game(Instant::now(), Game::stop_all);
+        self.write_server(Instant::now());
+        self.give_console_back();
+    }
+
+    fn give_console_back(&mut self) {
+        let (start, timeout) =
+            (Instant::now(), if self.was_signalled { tty::HASTE } else { RESTORE_TIMEOUT });
+        if let Console::Headless(stdio) = &mut self.console {
+            self.app.poll_output(start, &mut stdio.output);
+            return drop(stdio.flush(timeout));
+        }
+        if let Some((tty, screen)) = self.terminal().filter(|_| tty::is_taken()) {
+            // Waits for the terminal's answers to our pings, which would otherwise land in the shell.
+            let (mut ping, mut buffer) = (Vec::new(), [0; 1024]);
+            screen.display.ping(start, &mut ping);
+            tty.leave_screen(&ping, timeout);
+            let mut timeout = screen.collect_answers(&[], start);
+            while let Some(time) = timeout
+                && start.elapsed() < RESTORE_TIMEOUT
+                && tty.wait_for_input(time)
+                && let Some(bytes @ [_, ..]) = tty.read(&mut buffer)
+            {
+                timeout = screen.collect_answers(bytes, Instant::now());
+            }
+        }
+        tty::give_back();
+    }
+
+    /// Stops the whole job, as a plain Ctrl-Z would. SIGTSTP is caught here, and SIGSTOP would also
+    /// stop a job that no shell can wake, as under `ssh -t`; the kernel drops SIGTTIN for such a job.
+    pub(super) fn suspend(&mut self) -> io::Result<()> {
+        self.release_console();
+        rustix::process::kill_current_process_group(rustix::process::Signal::TTIN)?;
+        self.handle_signals()?;
+        if self.ending.is_some() || tty::is_taken() { Ok(()) } else { self.take_terminal() }
+    }
+
+    /// Shows what the transport has written, and lends it the terminal. Headless, nobody can answer it.
+    pub(super) fn show_prompt(&mut self, text: &str) -> io::Result<()> {
+        let Some(relayed) = self.server.relayed() else { return Ok(()) };
+        if matches!(self.console, Console::Headless(_)) {
+            stderr::tell(text);
+            if relayed.has_prompted() && !text.ends_with('\n') {
+                relayed.link.close("--headless cannot answer that question. Use an SSH key, and connect once by hand.");
+            }
+            return Ok(());
+        }
+        let mut notice = "";
+        if !self.is_prompting {
+            if relayed.link.has_connected() {
+                notice = "\r\nglyphfire is reconnecting to your game. Ctrl-C gives up.\r\n";
+            }
+            self.give_console_back();
+            self.is_prompting = true;
+            self.take_terminal()?;
+        }
+        self.terminal()
+            .into_iter()
+            .for_each(|(tty, _)| tty.output.extend([notice, text].concat().bytes()));
+        Ok(())
+    }
+
+    /// Takes the terminal back once the transport can no longer prompt.
+    pub(super) fn check_prompt(&mut self) -> anyhow::Result<()> {
+        if self.is_prompting {
+            self.serve_link(Instant::now());
+            if !self.server.relayed().is_some_and(|relayed| relayed.may_prompt()) {
+                self.terminal().into_iter().for_each(|(tty, _)| tty.flush());
+                // Forces another turn, to carry out the intents that a failed connection has caused.
+                (self.is_prompting, self.ready.socket) = (false, true);
+                self.take_terminal()?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,103 @@
+//! Held keys: how fast one may act, and when the run or stream of shots that it began must stop.
+
+use std::time::{Duration, Instant};
+
+use super::perform::Refusal;
+use super::{Game, Response, Source};
+use crate::client::{Batch, Cancel, Command, Latch};
+use crate::protocol::geometry::Direction;
+
+/// A little over the longest common delay before a key's first repeat, which is X11's 660 ms.
+pub const FIRST_REPEAT: Duration = Duration::from_millis(700);
+
+#[derive(Default)]
+pub(super) struct Hold {
+    /// The batches of the latest key's first press and of its last repeat.
+    first_batch: Batch,
+    last_batch: Batch,
+    /// Whether the next key drops this key's unsent commands.
+    pub is_cancelled_by_next_key: bool,
+    pub release_at: Option<Instant>,
+}
+
+impl Game {
+    /// Call before the actions of a newly pressed key, or of a new line.
+    pub fn begin_press(&mut self) {
+        if std::mem::take(&mut self.hold.is_cancelled_by_next_key) {
+            self.client.queue.cancel(Cancel::Since(self.hold.first_batch));
+        }
+        let batch = self.client.queue.begin_batch();
+        (self.hold.first_batch, self.hold.last_batch) = (batch, batch);
+    }
+
+    /// Call when the same key comes again. Returns whether it may act: a held key waits for its
+    /// commands, and during a run it only prolongs the run until `release_at`.
+    pub fn begin_repeat(&mut self, is_held: bool, release_at: Instant, now: Instant) -> bool {
+        let (queue, hold) = (&mut self.client.queue, &mut self.hold);
+        hold.is_cancelled_by_next_key |= is_held;
+        if queue.latch().is_some() {
+            hold.release_at = Some(release_at);
+            return false;
+        }
+        // A digit of a count, or the start of a sequence, has queued nothing and is never dropped.
+        if is_held && queue.is_busy_with(hold.last_batch) && !queue.wants_repeat(now) {
+            return false;
+        }
+        hold.last_batch = if is_held { queue.begin_repeat(now) } else { queue.begin_batch() };
+        true
+    }
+
+    pub(super) fn start_hold(
+        &mut self,
+        source: Source,
+        latch: Latch,
+        direction: Direction,
+        now: Instant,
+    ) -> Result<Response, Refusal> {
+        self.begin_action(source);
+        if source != Source::HeldKey {
+            self.record(source, &format!("{} {}", latch.name(), direction.name()), 0);
+        }
+        self.enqueue(source, Command::Start(latch, direction))?;
+        match (source.script(), latch) {
+            (Some(_), Latch::Run) => return Ok(Response::Accepted),
+            (Some(_), Latch::Fire) => {
+                return self.enqueue(source, "fire_stop".into()).map(|()| Response::Accepted);
+            }
+            (None, Latch::Run) => self.hold_until(now + FIRST_REPEAT),
+            // Waiting for a repeat would spend several shots on one tap.
+            (None, Latch::Fire) => self.hold_until(now),
+        }
+        Ok(Response::Holding(latch, direction))
+    }
+
+    pub fn hold_until(&mut self, release_at: Instant) {
+        self.hold.release_at = Some(release_at);
+    }
+
+    /// Ends running and firing.
+    pub fn release(&mut self) {
+        self.hold.release_at = None;
+        self.client.queue.release();
+    }
+
+    pub(super) fn release_if_due(&mut self, now: Instant) {
+        if self.hold.release_at.is_some_and(|at| at <= now) {
+            self.release();
+        }
+    }
+
+    /// Ends running, firing and travel.
+    pub fn let_go(&mut self) {
+        self.release();
+        self.stop_travel("Travel was interrupted.");
+    }
+
+    /// Stops everything, for when nobody is left to watch.
+    pub fn stop_all(&mut self) {
+        self.let_go();
+        self.scripts.lua.cancel(&mut self.client);
+        self.client.queue.cancel_all();
+        self.client.queue.cancel(Cancel::AllScripts);
+    }
+}

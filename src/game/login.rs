@@ -1,0 +1,199 @@
+//! Connecting and leaving, and logging in with answers that were given beforehand.
+
+use std::time::Instant;
+
+use super::profile::{Change, Owner, Profile, Slots};
+use super::{Event, Game};
+use crate::client::creation::Draft;
+use crate::client::{AccountRequest, Phase, check_name};
+use crate::protocol::account::Failure;
+use crate::protocol::address::Address;
+use crate::text::{Secret, Text};
+
+/// Where the game is played.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Target {
+    pub address: Address,
+    pub is_private: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Credentials {
+    pub account: Option<Text>,
+    pub password: Option<Secret>,
+    pub character: Option<Text>,
+    /// In a private world, an account or character that does not exist yet is simply made.
+    pub create_missing: bool,
+}
+
+impl Credentials {
+    /// The account and its password, if both are given and the server could accept them.
+    pub fn login(&self) -> Option<(Text, Secret)> {
+        let account = self.account.as_ref().map(|account| account.trim());
+        Some((account.filter(|name| check_name(name).is_ok())?.into(), self.password.clone()?))
+    }
+}
+
+impl Game {
+    pub fn target(&self) -> Option<&Target> {
+        self.target.as_ref()
+    }
+
+    pub fn credentials(&self) -> &Credentials {
+        &self.credentials
+    }
+
+    pub fn server_name(&self) -> String {
+        match &self.target {
+            Some(Target { is_private: true, .. }) => "your private world".into(),
+            target => target.as_ref().map(|it| it.address.to_string()).unwrap_or_default(),
+        }
+    }
+
+    /// The private world has another port each time, so it goes by a name.
+    pub fn owner(&self) -> Owner {
+        let remote = self.target.as_ref().filter(|target| !target.is_private);
+        Owner {
+            server: remote.map_or("solo".into(), |target| target.address.to_string()),
+            character: self.world().player.name.to_string(),
+        }
+    }
+
+    pub fn profile(&self) -> &Profile {
+        &self.profile
+    }
+
+    pub fn slots(&self) -> Slots {
+        self.profile.slots.get(&self.owner().profile_key()).cloned().unwrap_or_default()
+    }
+
+    pub fn remember(&mut self, change: Change) {
+        self.handle_saved(change.clone());
+        self.events.push_back(Event::Save(change));
+    }
+
+    /// Takes in a change that is on disk already.
+    pub fn handle_saved(&mut self, change: Change) {
+        self.profile.apply(change);
+    }
+
+    pub fn connect(&mut self, target: Target) {
+        let Credentials { character, password, .. } = self.credentials.clone();
+        self.client.restart();
+        self.client.prepare_answers(character, password);
+        self.events.push_back(Event::Connect(target.address.clone()));
+        self.target = Some(target);
+    }
+
+    /// Connects again, and logs in as before.
+    pub fn reconnect(&mut self) {
+        let ((account, password), name) = (self.client.login(), &self.client.world.player.name);
+        if !account.is_empty() {
+            self.credentials = Credentials {
+                account: Some(account.clone()),
+                password: Some(password.clone()),
+                character: Some(name.clone()).filter(|name| !name.is_empty()),
+                create_missing: false,
+            };
+        }
+        self.target.take().into_iter().for_each(|target| self.connect(target));
+    }
+
+    pub fn disconnect(&mut self) {
+        self.end_connection();
+        self.leave_character();
+        self.client.restart();
+        // What was kept for reconnecting must not go to another server.
+        self.credentials = Credentials::default();
+    }
+
+    pub(super) fn end_connection(&mut self) {
+        self.let_go();
+        self.scripts.programs.handle_disconnected(&mut self.client);
+        self.scripts.lua.unload(&mut self.client);
+        self.events.push_back(Event::Disconnect);
+    }
+
+    /// A character's Lua and macro must not pass to the next one.
+    pub(super) fn leave_character(&mut self) {
+        self.scripts.lua.unload(&mut self.client);
+        self.macro_lines = None;
+    }
+
+    /// Ignored while an earlier request is unanswered.
+    pub fn request(&mut self, request: AccountRequest, now: Instant) {
+        if !self.client.is_busy() {
+            self.client.request(request, now);
+        }
+    }
+
+    pub(super) fn continue_login(&mut self, phase: Phase, now: Instant) {
+        if let (Phase::LoggedOut | Phase::Answering, Some(Target { address, is_private: false })) =
+            (phase, &self.target)
+        {
+            self.remember(Change::Visited(address.to_string()));
+        }
+        match phase {
+            Phase::LoggedOut if let Some((account, password)) = self.credentials.login() => {
+                self.auto_login = AutoLogin::LoggingIn;
+                self.client.request(AccountRequest::LogIn(account, password), now);
+            }
+            Phase::ChoosingCharacter => {
+                self.auto_login = AutoLogin::Off;
+                self.credentials
+                    .character
+                    .take()
+                    .into_iter()
+                    .for_each(|name| self.play_named(name, now));
+            }
+            // The client has the answers by now, and uses them for one try.
+            Phase::Answering => {
+                (self.credentials.character, self.credentials.password) = (None, None)
+            }
+            _ => {}
+        }
+    }
+
+    fn play_named(&mut self, name: Text, now: Instant) {
+        let characters = || self.client.characters().iter();
+        let exact = characters().find(|character| character.name == name);
+        let found = exact.or_else(|| characters().find(|it| it.name.eq_ignore_ascii_case(&name)));
+        if let Some(character) = found.cloned() {
+            return self.client.request(AccountRequest::Play(character), now);
+        }
+        if self.credentials.create_missing && check_name(name.trim()).is_ok() {
+            let draft = Draft::new(&self.world().rules);
+            self.client.request(AccountRequest::CreateCharacter(name.trim().into(), draft), now);
+        }
+        self.events.push_back(Event::NoCharacter(name));
+    }
+
+    /// Gives the refusal to report, unless creating the account is tried first.
+    pub(super) fn handle_login_refusal(
+        &mut self,
+        failure: Failure,
+        now: Instant,
+    ) -> Option<Failure> {
+        match (std::mem::take(&mut self.auto_login), self.credentials.login()) {
+            (AutoLogin::LoggingIn, Some((account, password)))
+                if self.credentials.create_missing =>
+            {
+                self.client.request(AccountRequest::CreateAccount(account, password), now);
+                self.auto_login = AutoLogin::Creating(failure);
+                None
+            }
+            // The account exists, so the wrong password is what matters.
+            (AutoLogin::Creating(first), _) if first.is_about_password() => Some(first),
+            _ => Some(failure),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) enum AutoLogin {
+    #[default]
+    Off,
+    LoggingIn,
+    /// The login was refused for this reason, and the account is being created.
+    Creating(Failure),
+}

@@ -1,0 +1,314 @@
+//! Carries out an action, whoever has asked for it.
+
+use std::time::Instant;
+
+use super::profile::Change;
+use super::travel::{Goal, Travel};
+use super::{Event, Game};
+use crate::action::{Action, ProgramAction, Tuning, actions};
+use crate::client::{Command, Latch, Phase, ScriptId, TooLong};
+use crate::protocol::geometry::Direction;
+use crate::protocol::request::{Act, Erasure, password_command};
+use crate::protocol::stats::Stat;
+use crate::text::Text;
+
+const MAX_COUNTED_STEPS: u32 = 100;
+
+/// A quick slot may name another, but not for ever.
+const MAX_SLOT_DEPTH: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// A key, or a line that was typed or came on stdin.
+    Player,
+    HeldKey,
+    /// The player, who has said yes to a [`Response::Confirm`].
+    Confirmed,
+    Lua(ScriptId),
+    Program(ScriptId),
+}
+
+impl Source {
+    pub fn script(self) -> Option<ScriptId> {
+        if let Self::Lua(script) | Self::Program(script) = self { Some(script) } else { None }
+    }
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Response {
+    /// The action is done, or under way.
+    Accepted,
+    /// The reason is in the message log already.
+    Refused(String),
+    /// A run or a stream of shots has begun. It soon ends, unless [`Game::hold_until`] prolongs it.
+    Holding(Latch, Direction),
+    /// The action needs the player's yes to this question.
+    Confirm(String, Action),
+    /// The action is allowed, and is the front end's to carry out.
+    Unhandled(Action),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Refusal {
+    #[error(
+        "Your {0} is locked, so it stays with you. Starting gear vanishes for good when it is \
+         dropped; unlock it first if you are sure."
+    )]
+    Locked(Text),
+    #[error("a command that can erase the character is yours to type")]
+    Erasure(Erasure),
+    #[error(transparent)]
+    TooLong(#[from] TooLong),
+    /// A mistake that ends a Lua function.
+    #[error("{0}")]
+    Invalid(String),
+    /// The action cannot be done just now. A Lua function goes on.
+    #[error("{0}")]
+    Impossible(String),
+}
+
+pub(super) fn impossible<T>(reason: impl Into<String>) -> Result<T, Refusal> {
+    Err(Refusal::Impossible(reason.into()))
+}
+
+impl Game {
+    pub fn perform(&mut self, source: Source, action: &Action, now: Instant) -> Response {
+        let response = self.open_slot(source, action).and_then(|action| {
+            self.permit(source, &action)?;
+            match self.question_for(&action).filter(|_| source != Source::Confirmed) {
+                Some(question) => Ok(Response::Confirm(question, action)),
+                None => self.carry_out(source, action, now),
+            }
+        });
+        let response = response.unwrap_or_else(|refusal| self.refuse(source, &refusal, now));
+        self.update(now);
+        response
+    }
+
+    /// Gives the action that a quick slot holds, and any other action as it is.
+    fn open_slot(&self, source: Source, action: &Action) -> Result<Action, Refusal> {
+        let mut action = action.clone();
+        for _ in 0..MAX_SLOT_DEPTH {
+            let Action::Slot(slot) = action else { return Ok(action) };
+            action = match self.slots().get(slot).filter(|line| !line.is_empty()) {
+                Some(line) if source.script().is_none() => Action::parse_or_edit(line),
+                Some(line) => Action::parse(line).map_err(|it| Refusal::Invalid(it.to_string()))?,
+                None => impossible(format!(
+                    "Quick slot {} is empty. To fill it, press its key on a spell, skill or item in a list.",
+                    slot + 1
+                ))?,
+            };
+        }
+        impossible("These quick slots name each other.")
+    }
+
+    fn permit(&self, source: Source, action: &Action) -> Result<(), Refusal> {
+        let invalid = |reason: &str| Err(Refusal::Invalid(reason.into()));
+        match (action, source) {
+            (Action::Suspend, _) if self.kiosk => impossible("There is no shell here."),
+            _ if self.kiosk && action.reaches_outside() => {
+                impossible("Guests can neither run programs nor change files here.")
+            }
+            (_, Source::Lua(_)) if action.reaches_outside() => {
+                invalid("Lua may not start a program or change a file")
+            }
+            // A raw packet could hold `delete`, and then the answer to the server's question.
+            (Action::Raw(_), Source::Lua(_)) => {
+                invalid("Lua may not send a raw packet; use `game.send`")
+            }
+            (Action::Send(text) | Action::Queue(Command::Text(text, _)), _)
+                if source.script().is_some() =>
+            {
+                Erasure::of(text).map_or(Ok(()), |erasure| Err(Refusal::Erasure(erasure)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The player is asked before anything that could lose the character.
+    fn question_for(&self, action: &Action) -> Option<String> {
+        let world = self.world();
+        let is_unsaved = self.is_playing() && world.stats.get(Stat::EXP) == 0;
+        Some(match action {
+            Action::Send(text) if !self.scripts.lua.defines(text) => match Erasure::of(text)? {
+                Erasure::Quit => "On some servers `quit` erases your character. To stop playing, type `exit`. Send `quit`?",
+                Erasure::Delete => "`delete` erases your character for good. Send it?",
+            }
+            .into(),
+            Action::Exit | Action::Disconnect if is_unsaved => format!(
+                "{} has no experience yet, so the server will not save this character. Leave anyway?",
+                world.player.name
+            ),
+            _ => return None,
+        })
+    }
+
+    fn carry_out(
+        &mut self,
+        source: Source,
+        action: Action,
+        now: Instant,
+    ) -> Result<Response, Refusal> {
+        let is_player = source.script().is_none();
+        match action {
+            Action::Send(line) if is_player && self.scripts.lua.defines(&line) => {
+                self.call_lua(source, &line)?
+            }
+            Action::Send(text) => {
+                let count = self.begin_action(source);
+                self.record(source, &text, count);
+                self.enqueue(source, Command::parse(text.clone(), count))?;
+                self.events.extend(is_player.then_some(Event::Sent(text)));
+            }
+            Action::Queue(command) => self.enqueue(source, command)?,
+            Action::Raw(packet) => self.enqueue(source, Command::Raw(packet.into()))?,
+            Action::Answer(answer) => self.client.reply(answer.expose()),
+            Action::Move(direction) => match self.armed.take_if(|_| is_player) {
+                Some(latch) => return self.start_hold(source, latch, direction, now),
+                None => self.walk(source, direction)?,
+            },
+            Action::Hold(latch, Some(direction)) => {
+                return self.start_hold(source, latch, direction, now);
+            }
+            Action::Hold(latch, None) => self.armed = Some(latch),
+            Action::Count(digit) => {
+                match self.replies.word(digit).filter(|_| self.count.is_empty()) {
+                    Some(word) => {
+                        return self.carry_out(
+                            source,
+                            Action::Send(format!("say {word}").into()),
+                            now,
+                        );
+                    }
+                    None => {
+                        self.armed = None;
+                        self.count.push(digit);
+                    }
+                }
+            }
+            // A key that is still held must not walk on past whatever stopped it.
+            Action::Explore if source == Source::HeldKey => {}
+            Action::Explore => self.start_travel(Goal::Explore),
+            Action::Travel(place) => self.start_travel(Goal::Place(place)),
+            Action::Cancel => {
+                if self.scripts.lua.cancel(&mut self.client) {
+                    self.inform("Cancelled.");
+                }
+                self.begin_action(Source::Player);
+                self.client.queue.cancel_all();
+            }
+            Action::Item(verb, name) => self.use_named_item(source, verb, &name)?,
+            Action::UseItems(verb, tags, count) => self.use_items(source, verb, &tags, count)?,
+            Action::Inscribe(spell) => self.inscribe(source, spell)?,
+            Action::SetPickup(bits) => {
+                // Noted at once, so that a second change does not undo an unconfirmed one.
+                self.client.world.pickup = bits;
+                self.enqueue(source, format!("pickup {bits}").as_str().into())?;
+            }
+            Action::FillSlot(slot, command) => {
+                self.inform(&format!("Quick slot {} is now `{command}`.", slot + 1));
+                self.remember(Change::Slot { owner: self.owner().profile_key(), slot, command });
+            }
+            Action::Lua(line) => self.call_lua(source, &line)?,
+            Action::Program(action) => {
+                self.scripts.programs.perform(&action, &mut self.client).or_else(impossible)?;
+                let running = self.scripts.lua.running().collect::<Vec<_>>().join(", ");
+                if action == ProgramAction::List && !running.is_empty() {
+                    self.inform(&format!("In Lua: {running}."));
+                }
+            }
+            Action::ClearMessages => self.client.world.messages.clear(),
+            Action::Explain(name) => {
+                for action in actions().filter(|action| action.name == name) {
+                    self.inform(&format!("{}: {}.", action.usage(), action.help));
+                }
+            }
+            Action::Tune(Tuning::Window(size)) => {
+                self.client.queue.window = size.unwrap_or(self.client.queue.window);
+                self.inform(&format!("The command window is {}.", self.client.queue.window));
+            }
+            Action::Tune(Tuning::FoodBell) => {
+                let rings = !self.alerts.rings_for_hunger();
+                self.alerts.settings.bell_on_hunger = Some(rings);
+                self.inform(&format!(
+                    "The bell for low food is {}.",
+                    if rings { "on" } else { "off" }
+                ));
+            }
+            other => {
+                self.armed.take_if(|_| is_player);
+                return Ok(Response::Unhandled(other));
+            }
+        }
+        Ok(Response::Accepted)
+    }
+
+    /// Every command that a source causes passes here.
+    pub(super) fn enqueue(&mut self, source: Source, command: Command) -> Result<(), Refusal> {
+        match (&command, source) {
+            (&Command::Act(Act::Move { item, to, .. }), _) => self.check_lock(source, item, to)?,
+            (&Command::Act(Act::Lock(item, locked)), Source::Program(script)) => {
+                self.pending_locks.insert((script, item), locked);
+            }
+            _ => {}
+        }
+        Ok(self.client.queue.push(source.script(), command)?)
+    }
+
+    /// Notes that the player has acted, and gives the count that was typed for the action.
+    pub(super) fn begin_action(&mut self, source: Source) -> u32 {
+        if source.script().is_some() {
+            return 0;
+        }
+        (self.last_read, self.armed) = (self.client.world.messages.latest(), None);
+        self.replies.clear();
+        self.count.take()
+    }
+
+    fn walk(&mut self, source: Source, direction: Direction) -> Result<(), Refusal> {
+        let steps = self.begin_action(source).clamp(1, MAX_COUNTED_STEPS);
+        self.hold.is_cancelled_by_next_key |= steps > 1;
+        (0..steps).try_for_each(|_| {
+            self.record(source, direction.name(), 0);
+            self.enqueue(source, Command::Step(direction))
+        })
+    }
+
+    fn start_travel(&mut self, goal: Goal) {
+        self.begin_action(Source::Player);
+        self.client.queue.cancel_all();
+        self.travel = Some(Travel::new(goal, &self.client.world, &mut self.classifier));
+    }
+
+    pub fn is_playing(&self) -> bool {
+        self.client.phase() == Phase::Playing && !self.client.is_spectator()
+    }
+
+    /// What the next action will be taken as part of: a count, or a shot that lacks its direction.
+    pub fn prompt(&self) -> Option<String> {
+        let armed = self.armed.map(|latch| format!("Which direction to {}?", latch.name()));
+        armed.or(self.count.label())
+    }
+
+    pub fn is_recording_macro(&self) -> bool {
+        self.macro_lines.is_some()
+    }
+
+    /// Begins a macro, or ends it and gives its lines.
+    pub fn toggle_macro(&mut self) -> Option<Vec<String>> {
+        let lines = self.macro_lines.take();
+        self.macro_lines = lines.is_none().then(Vec::new);
+        lines
+    }
+
+    /// Adds what the player has just done to the macro, if one is being recorded.
+    pub(super) fn record(&mut self, source: Source, line: &str, count: u32) {
+        if let Some(lines) = &mut self.macro_lines
+            && source.script().is_none()
+            && password_command(line).is_none()
+        {
+            let digits = if count == 0 { String::new() } else { count.to_string() };
+            lines.extend(digits.chars().map(|digit| format!("count {digit}")).chain([line.into()]));
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Gives Lua and external scripts their turns, and performs what they ask for.
+
+use std::io;
+use std::time::Instant;
+
+use super::perform::{Refusal, impossible};
+use super::profile::Change;
+use super::{Event, Game, Response, Source};
+use crate::action::Action;
+use crate::client::ScriptId;
+use crate::script::lua::GameView;
+use crate::script::store::differences;
+use crate::script::{Programs, ScriptFile, Scripts};
+
+impl Game {
+    pub fn scripts(&self) -> &Scripts {
+        &self.scripts
+    }
+
+    /// For what the processes of external scripts do.
+    pub fn programs_mut(&mut self) -> &mut Programs {
+        &mut self.scripts.programs
+    }
+
+    pub fn handle_failed_start(&mut self, script: ScriptId, error: &io::Error, now: Instant) {
+        self.scripts.programs.handle_failed_start(script, error, &mut self.client);
+        self.update(now);
+    }
+
+    /// Puts these Lua files in force. With `restart`, unchanged ones start again too. Returns
+    /// whether all have compiled.
+    pub fn load_scripts(&mut self, files: &[ScriptFile], restart: bool, now: Instant) -> bool {
+        let have_compiled =
+            self.is_playing() && self.scripts.lua.load(files, restart, &mut self.client);
+        self.run_lua(now);
+        have_compiled
+    }
+
+    pub(super) fn start_programs(&mut self) {
+        let server = self.target.as_ref().map(|target| target.address.to_string());
+        self.scripts.programs.handle_play(&server.unwrap_or_default(), &mut self.client);
+    }
+
+    pub(super) fn call_lua(&mut self, source: Source, line: &str) -> Result<(), Refusal> {
+        if !self.is_playing() {
+            return impossible("Scripts run only while you play a character.");
+        }
+        let name = line.split_whitespace().next();
+        if source != Source::HeldKey || self.scripts.lua.running().all(|it| Some(it) != name) {
+            self.record(source, &format!("lua {line}"), 0);
+            self.scripts.lua.call(line, source.script().is_none());
+        }
+        Ok(())
+    }
+
+    pub(super) fn run_lua(&mut self, now: Instant) {
+        if self.scripts.lua.is_idle() {
+            return;
+        }
+        let owner = self.owner().profile_key();
+        let before = self.profile.stores.get(&owner).cloned().unwrap_or_default();
+        let mut store = before.clone();
+        let mut view = GameView { client: &mut self.client, classifier: &mut self.classifier };
+        let actions = self.scripts.lua.step(&mut view, &mut store, now);
+        if store != before {
+            self.remember(Change::Stored { owner, values: differences(&before, &store) });
+        }
+        for (task, action) in actions {
+            self.perform_for(Source::Lua(task), action, now);
+        }
+    }
+
+    /// Carries out as many lines of the external scripts as their limits allow.
+    pub fn run_programs(&mut self, now: Instant) {
+        while let Some((script, action)) = self.scripts.programs.poll_action(&mut self.client, now)
+        {
+            self.perform_for(Source::Program(script), action, now);
+        }
+        self.update(now);
+    }
+
+    /// A script's steps and commands never go to a list that the player has open, but these do.
+    fn perform_for(&mut self, source: Source, action: Result<Action, String>, now: Instant) {
+        let response = match action {
+            Ok(action @ (Action::Cancel | Action::Count(_) | Action::Hold(_, None))) => {
+                Response::Unhandled(action)
+            }
+            Ok(action) => self.perform(source, &action, now),
+            Err(usage) => self.refuse(source, &Refusal::Invalid(usage), now),
+        };
+        if let Response::Unhandled(action) | Response::Confirm(_, action) = response {
+            self.events.push_back(Event::Requested(source, action));
+        }
+    }
+
+    pub(super) fn refuse(&mut self, source: Source, refusal: &Refusal, now: Instant) -> Response {
+        let (reason, Scripts { lua, programs }) = (refusal.to_string(), &mut self.scripts);
+        match (source, refusal) {
+            (Source::Program(script), _) => {
+                let complaint = match refusal {
+                    Refusal::Locked(name) => {
+                        format!("may not drop your {name}, which is locked. Unlock it first.")
+                    }
+                    Refusal::Erasure(it) => {
+                        format!("may not send `{}`, which can erase your character.", it.word())
+                    }
+                    _ => format!("was refused: {reason}"),
+                };
+                programs.refuse(script, &complaint, &mut self.client, now);
+            }
+            (
+                Source::Lua(task),
+                Refusal::Erasure(_) | Refusal::TooLong(_) | Refusal::Invalid(_),
+            ) => lua.refuse(task, &reason, &mut self.client),
+            _ => self.warn(&reason),
+        }
+        Response::Refused(reason)
+    }
+}

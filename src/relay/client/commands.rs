@@ -1,0 +1,40 @@
+//! Turns what the client's command queue forwards into the link's messages.
+
+use crate::client::{Cancel, Command, Entry, Forward, Latch};
+use crate::protocol::request::{Request, Secrets};
+use crate::relay::wire::{self, QueueUpdate};
+
+/// Neighbouring commands of one key or script share a message.
+pub fn updates(forwards: Vec<Forward>) -> Vec<QueueUpdate> {
+    let mut updates = Vec::new();
+    for forward in forwards {
+        let (serial, Entry { command, batch, script, is_repeat, .. }) = match forward {
+            Forward::Command(serial, entry) => (serial, entry),
+            Forward::Cancel(cancel) => {
+                updates.push(QueueUpdate::Cancel(match cancel {
+                    Cancel::Since(batch) => wire::Cancel::Since(batch.0),
+                    Cancel::Script(script) => wire::Cancel::Script(script.0),
+                    Cancel::AllScripts => wire::Cancel::AllScripts,
+                }));
+                continue;
+            }
+        };
+        let command = match (&command, command.request(serial)) {
+            (Command::Stop(Latch::Run), _) => wire::Command::Stop(wire::Latch::Run),
+            (Command::Stop(Latch::Fire), _) => wire::Command::Stop(wire::Latch::Fire),
+            (_, Request::Command { text, count, .. }) => wire::Command::Text { text, count },
+            (_, packet) => wire::Command::Packet(packet.encode(Secrets::Send)),
+        };
+        let (id, script) = (batch.0, script.map(|script| script.0));
+        match updates.last_mut() {
+            Some(QueueUpdate::Push(last)) if (last.id, last.script) == (id, script) => {
+                last.commands.push((serial, command))
+            }
+            _ => {
+                let commands = vec![(serial, command)];
+                updates.push(QueueUpdate::Push(wire::Batch { id, script, is_repeat, commands }))
+            }
+        }
+    }
+    updates
+}
