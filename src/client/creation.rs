@@ -7,10 +7,10 @@ use crate::protocol::stats::Stat;
 use crate::text::Text;
 use crate::world::rules::Rules;
 
-/// The forgiving start that a newcomer gets, where the server offers it.
-const FIRST_RACE: &str = "human_player";
-const FIRST_CLASS: &str = "warrior_class";
-const FIRST_MAP: &str = "map_beginners_house";
+/// Easy defaults for a newcomer, used if the server offers them.
+const DEFAULT_RACE: &str = "human_player";
+const DEFAULT_CLASS: &str = "warrior_class";
+const DEFAULT_MAP: &str = "map_beginners_house";
 
 /// Indices into the lists of [`Rules`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -30,9 +30,9 @@ impl Draft {
             list.iter().position(|origin| origin.archetype.as_str() == archetype).unwrap_or(0)
         };
         let mut draft = Self {
-            race: index(&rules.races, FIRST_RACE),
-            class: index(&rules.classes, FIRST_CLASS),
-            start_map: index(&rules.start_maps, FIRST_MAP),
+            race: index(&rules.races, DEFAULT_RACE),
+            class: index(&rules.classes, DEFAULT_CLASS),
+            start_map: index(&rules.start_maps, DEFAULT_MAP),
             ..Self::default()
         };
         draft.reset_answers(rules);
@@ -77,11 +77,11 @@ impl Draft {
         let (names, range) = (&rules.points.stat_names, &rules.points.range);
         let shares: Vec<i32> = names.iter().map(|name| self.share(name, rules)).collect();
         // The server refuses a stat that bonuses take below 1.
-        let least = |name: &Text| {
+        let minimum = |name: &Text| {
             let needed = i16::try_from(1 - self.bonus(name, rules)).unwrap_or(0);
             needed.max(*range.start()).min(*range.end())
         };
-        self.points = names.iter().map(least).collect();
+        self.points = names.iter().map(minimum).collect();
         for _ in 0..self.points_left(rules) {
             let open =
                 self.points.iter_mut().zip(&shares).filter(|(points, _)| **points < *range.end());
@@ -92,7 +92,7 @@ impl Draft {
         }
     }
 
-    /// Everybody needs health and speed. Beyond that, a class's own bonuses say what it lives by.
+    /// A stat's weight. Every class needs health and speed, and its bonuses show what else it needs.
     fn share(&self, stat_name: &str, rules: &Rules) -> i32 {
         let class_bonus =
             |name: &str| rules.classes.get(self.class).map_or(0, |class| bonus(class, name));

@@ -1,7 +1,7 @@
 //! The table of what each face depicts.
 //!
-//! It is searched where it lies, as sorted text, so it costs nothing at start-up and only the pages
-//! that are read become resident.
+//! The table is sorted text that is binary-searched in place, so it costs nothing at start-up and
+//! only the pages that are read become resident.
 
 use std::fmt;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -13,7 +13,7 @@ use super::likeness::Index;
 use crate::protocol::geometry::Extent;
 use crate::text::Text;
 
-/// What `glyphfire glyphs build` makes of the data of Crossfire 1.75.
+/// The output of `glyphfire glyphs build` for Crossfire 1.75.
 pub const BUILTIN_ATLAS: &str = include_str!("atlas.tsv");
 
 /// Each line starts with `#`, which sorts before every face, so a search need not skip them.
@@ -29,7 +29,7 @@ pub const SIGNATURE: &str = "# glyphfire atlas, format ";
 #[derive(Clone)]
 pub struct Atlas {
     table: &'static str,
-    /// Built when the first unknown face is met, so a stock server never costs memory for it.
+    /// Built for the first unknown face, so a stock server never needs the memory.
     index: Arc<OnceLock<Index>>,
 }
 
@@ -42,7 +42,7 @@ impl Atlas {
         Self { table, index: Arc::default() }
     }
 
-    /// Reads a player's atlas, which may have been through any editor.
+    /// Reads a player's atlas, tolerating a byte-order mark, CRLF and unsorted rows.
     pub fn parse(text: String) -> Result<Self> {
         let lines = text.trim_start_matches('\u{feff}').lines().zip(1_usize..);
         let mut lines = lines.filter(|(line, _)| !line.trim().is_empty());
@@ -61,7 +61,7 @@ impl Atlas {
         }
         // The sort is stable, so a face's commonest use stays first.
         rows.sort_by_key(|row| row.split('\t').next());
-        Ok(Self::from_table(keep(rows.join("\n"))))
+        Ok(Self::from_table(intern(rows.join("\n"))))
     }
 
     /// `None` if the face is unknown or was redrawn, so that its picture has to be fetched.
@@ -76,12 +76,12 @@ impl Atlas {
         before.rsplit('\n').next().filter(|face| !face.contains('\t'))
     }
 
-    /// Its size as it was last drawn, whatever the server's drawing is.
+    /// The face's size in the atlas, whatever its checksum on this server.
     pub fn usual_size(&self, face_name: &str) -> Option<Extent> {
         Some(self.uses(face_name).next()?.size)
     }
 
-    /// The commonest first.
+    /// The face's rows, the commonest use first.
     pub(super) fn uses(&self, face_name: &str) -> impl Iterator<Item = Facts<'static>> {
         self.rows(face_name).map(|(_, facts)| facts)
     }
@@ -117,7 +117,7 @@ impl Atlas {
         })
     }
 
-    /// Where the first line starts whose face does not sort before `face_name`.
+    /// The offset of the first row whose face is not less than `face_name`.
     fn first_line_from(&self, face_name: &str) -> usize {
         let table = self.table.as_bytes();
         let is_break = |&byte: &u8| byte == b'\n';
@@ -142,16 +142,15 @@ impl fmt::Debug for Atlas {
     }
 }
 
-/// Facts borrow their kinds for the life of the program, so a table is never freed. Loading the
-/// same one again costs nothing.
-fn keep(table: String) -> &'static str {
-    static KEPT: Mutex<Vec<&str>> = Mutex::new(Vec::new());
-    let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(same) = kept.iter().find(|&&same| same == table) {
+/// Leaks the table, because [`Facts::kind`] is `'static`. An equal table is leaked only once.
+fn intern(table: String) -> &'static str {
+    static INTERNED: Mutex<Vec<&str>> = Mutex::new(Vec::new());
+    let mut interned = INTERNED.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(same) = interned.iter().find(|&&same| same == table) {
         return same;
     }
     let table = &*table.leak();
-    kept.push(table);
+    interned.push(table);
     table
 }
 
@@ -173,8 +172,8 @@ fn parse_row(row: &'static str) -> Result<(u32, Facts<'static>), &'static str> {
     Ok((checksum, Facts { kind, ..facts }))
 }
 
-/// Reads the columns that follow the face, or names the first bad one. The kind comes apart from
-/// the facts, which can hold it only once the table is kept.
+/// Reads the columns after the face, or names the first bad one. The kind is returned separately
+/// because `row` may not be `'static`.
 fn split_row(row: &str) -> Result<(u32, &str, Facts<'_>), &'static str> {
     let mut columns = row.split('\t');
     let mut next = || columns.next().unwrap_or_default();

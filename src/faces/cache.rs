@@ -24,7 +24,7 @@ pub enum Placement {
 impl Placement {
     pub fn of_layer(faces: &Faces, layer: usize) -> Self {
         match layer {
-            _ if !faces.are_stacked() => Self::Band(Some(Band::of_layer(layer))),
+            _ if !faces.has_classic_layers() => Self::Band(Some(Band::of_layer(layer))),
             0 => Self::Bottom,
             ECHO_LAYER => Self::Echo,
             _ => Self::Above,

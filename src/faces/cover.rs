@@ -1,4 +1,5 @@
-//! Which tiles and layers a thing covers.
+//! The tiles and layers that a sprite covers. A large sprite is sent only at its bottom right tile,
+//! its "head".
 
 use crate::protocol::geometry::{Extent, Point};
 use crate::world::faces::Sprite;
@@ -8,7 +9,7 @@ pub fn with_heads(size: Extent) -> Extent {
     Extent::new(size.width.saturating_add(HEAD_MARGIN), size.height.saturating_add(HEAD_MARGIN))
 }
 
-/// Each tile's offset within a thing, and its place. The head is the bottom right tile.
+/// Each covered tile's offset within the sprite, and its place on the map.
 pub fn footprint(head: Point, size: Extent) -> impl Iterator<Item = (Point, Point)> {
     let corner = head - Point::new(i32::from(size.width) - 1, i32::from(size.height) - 1);
     size.points().map(move |offset| (offset, corner + offset))

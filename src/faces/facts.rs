@@ -1,10 +1,10 @@
-//! What a face means. Nothing here says how it looks.
+//! The vocabulary for what a face depicts: class, kind and layer.
 
 use crate::protocol::geometry::Extent;
 use crate::text::Text;
 use crate::world::map::FIRST_LIVING_LAYER;
 
-/// The kind of a thing about which its class says all.
+/// The kind of a face that has only a class.
 pub const PLAIN: &str = "-";
 
 /// The kind of a face that is no object: an overlay, or an empty picture.
@@ -70,7 +70,7 @@ impl Class {
     }
 }
 
-/// A run of map layers that the server fills with one sort of thing.
+/// A group of map layers that the server fills with one sort of thing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Band {
     Floor,
@@ -114,7 +114,7 @@ pub struct Category {
     pub kind: &'static str,
 }
 
-/// One use of a face.
+/// What a face depicts on one band: a row of the atlas, or a guess.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Facts<'a> {
     pub band: Band,
@@ -170,12 +170,12 @@ pub fn joins_in(stem: &str) -> Option<u8> {
     u8::from_str_radix(digit, 16).ok()
 }
 
-/// The words of a name in lower case, without the numbers, joins and bearings that tell apart the
-/// members of a family: `stone` and `wall` for `Stone_wall2_C`.
+/// Splits a stem into lower-case words, without numbers, joins and compass points: `Stone_wall2_C`
+/// gives `stone` and `wall`.
 pub fn words(stem: &str) -> Vec<String> {
     let all = stem.split(|letter: char| !letter.is_ascii_alphabetic());
-    let is_bearing =
+    let is_compass_point =
         |word: &str| word.len() <= 3 && word.bytes().all(|byte| b"nsew".contains(&byte));
-    let telling = all.filter(|word| word.len() > 1 && !is_bearing(word));
-    telling.map(str::to_ascii_lowercase).collect()
+    let kept = all.filter(|word| word.len() > 1 && !is_compass_point(word));
+    kept.map(str::to_ascii_lowercase).collect()
 }

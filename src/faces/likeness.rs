@@ -1,11 +1,12 @@
-//! What the faces of the loaded atlas teach about families and words.
+//! Guesses from the atlas's similar names. A "family" is the faces whose names differ only in
+//! numbers, joins and compass points.
 
 use std::collections::HashMap;
 
 use super::facts::{self, Band, Category, Class, Facts, PLAIN, UNDRAWN, words};
 
 /// A shorter word turns up inside others by chance.
-const MIN_PART: usize = 4;
+const MIN_SUFFIX_LEN: usize = 4;
 
 /// Each family votes once, so that a wall of sixteen pieces does not outvote a door.
 #[derive(Default)]
@@ -38,20 +39,20 @@ impl Index {
         index
     }
 
-    /// The commonest use on `band` of the faces whose names differ only in numbers and joins.
+    /// The commonest category on `band` in the family that has these words.
     pub(super) fn family(&self, words: &[String], band: Option<Band>) -> Option<Category> {
         let votes = self.families.get(words.join("_").as_str()).filter(|_| !words.is_empty())?;
         on_band(votes, band).max_by_key(|votes| votes.count).map(|votes| votes.category)
     }
 
-    /// What known faces on `band` are, if they share words with this one and mostly agree.
+    /// The category of the known faces on `band` that share a word, if they mostly agree.
     pub(super) fn shared_words(&self, words: &[String], band: Option<Band>) -> Option<Category> {
-        // Fire is as likely to name a drake as a bolt.
+        // Shared words mislead on these bands: `fire` may name a drake or a bolt.
         if matches!(band, Some(Band::Living | Band::Flying)) {
             return None;
         }
         let mut shares: Vec<(Category, f32)> = Vec::new();
-        for votes in words.iter().filter_map(|word| self.longest_part(word, band)) {
+        for votes in words.iter().filter_map(|word| self.longest_suffix(word, band)) {
             // The extra vote keeps a word that was seen once from counting as certain.
             let total = on_band(votes, band).map(|votes| f32::from(votes.count)).sum::<f32>() + 1.0;
             for Votes { category, count, .. } in on_band(votes, band) {
@@ -66,7 +67,7 @@ impl Index {
         let support = |class| of_class(class).map(|(_, share)| share).sum::<f32>();
         let class = Class::ALL.into_iter().max_by(|&a, &b| support(a).total_cmp(&support(b)))?;
         let &(best, share) = of_class(class).max_by(|a, b| a.1.total_cmp(&b.1))?;
-        // Nearly all that lies on these layers is of one class, which a colour must not overturn.
+        // Floor and item layers rarely hold another class, so that needs strong evidence.
         let needed = match (band, class) {
             (Some(Band::Floor), Class::Floor) | (Some(Band::Item), Class::Item) => 0.5,
             (Some(Band::Floor | Band::Item), _) => 0.9,
@@ -78,8 +79,8 @@ impl Index {
     }
 
     /// The votes of the word, or else of its longest known ending: a `broadsword` is a `sword`.
-    fn longest_part(&self, word: &str, band: Option<Band>) -> Option<&[Votes]> {
-        let endings = (0..=word.len().saturating_sub(MIN_PART)).filter_map(|n| word.get(n..));
+    fn longest_suffix(&self, word: &str, band: Option<Band>) -> Option<&[Votes]> {
+        let endings = (0..=word.len().saturating_sub(MIN_SUFFIX_LEN)).filter_map(|n| word.get(n..));
         let mut known = endings.filter_map(|ending| self.words.get(ending));
         known.find(|votes| on_band(votes, band).next().is_some()).map(Vec::as_slice)
     }
@@ -91,18 +92,18 @@ fn on_band(votes: &[Votes], band: Option<Band>) -> impl Iterator<Item = Votes> {
 
 /// Returns the new count.
 fn vote(
-    polls: &mut HashMap<Box<str>, Vec<Votes>>,
+    tallies: &mut HashMap<Box<str>, Vec<Votes>>,
     key: &str,
     band: Band,
     category: Category,
 ) -> u16 {
-    let poll = polls.entry(key.into()).or_default();
-    if let Some(votes) = poll.iter_mut().find(|old| (old.band, old.category) == (band, category)) {
+    let tally = tallies.entry(key.into()).or_default();
+    if let Some(votes) = tally.iter_mut().find(|old| (old.band, old.category) == (band, category)) {
         votes.count = votes.count.saturating_add(1);
         return votes.count;
     }
-    // Most polls never get a second entry.
-    poll.reserve_exact(1);
-    poll.push(Votes { band, category, count: 1 });
+    // Most keys never get a second entry.
+    tally.reserve_exact(1);
+    tally.push(Votes { band, category, count: 1 });
     1
 }

@@ -15,15 +15,15 @@ use crate::world::faces::Outline;
 const TILE_PIXELS: u32 = 32;
 
 /// The largest stock face is 8 tiles high, and the sheets that smooth ground are 16 wide.
-pub const MAX_TILES_A_SIDE: u16 = 16;
-const MAX_PIXELS_A_SIDE: u32 = MAX_TILES_A_SIDE as u32 * TILE_PIXELS;
+pub const MAX_TILES_PER_SIDE: u16 = 16;
+const MAX_PIXELS_PER_SIDE: u32 = MAX_TILES_PER_SIDE as u32 * TILE_PIXELS;
 const MAX_DECODER_BYTES: usize = 1 << 20;
 
 /// An XPM is always one tile.
-const MAX_XPM_PIXELS_A_SIDE: u32 = 2 * TILE_PIXELS;
+const MAX_XPM_PIXELS_PER_SIDE: u32 = 2 * TILE_PIXELS;
 
-/// The colours of messages. Black is a bitmap's plain ink, so it stands for grey.
-const INKS: [[u8; 3]; 13] = [
+/// A bitmap uses one of the message colours. Black, the default, is shown as grey.
+const BITMAP_COLOURS: [[u8; 3]; 13] = [
     [160, 160, 160],
     [255, 255, 255],
     [0, 0, 128],
@@ -72,11 +72,11 @@ pub fn decode(image: Image) -> Result<Pixels, PictureError> {
     match image {
         Image::Png(png) => read_png(png),
         Image::Xpm(xpm) => read_xpm(xpm),
-        Image::Bitmap { ink, rows } => Ok(read_bitmap(ink, rows)),
+        Image::Bitmap { colour, rows } => Ok(read_bitmap(colour, rows)),
     }
 }
 
-/// The sum by which servers tell one drawing of a face from another.
+/// The server's checksum of a picture.
 pub fn checksum(png: &[u8]) -> u32 {
     png.iter().fold(0, |sum: u32, &byte| sum.rotate_right(1).wrapping_add(byte.into()))
 }
@@ -97,7 +97,7 @@ fn read_png(png: &[u8]) -> Result<Pixels, PictureError> {
     decoder.set_ignore_text_chunk(true);
     decoder.set_ignore_iccp_chunk(true);
     let (width, height) = decoder.read_header_info()?.size();
-    if width.max(height) > MAX_PIXELS_A_SIDE {
+    if width.max(height) > MAX_PIXELS_PER_SIDE {
         return Err(PictureError::TooLarge(width, height));
     }
     let mut reader = decoder.read_info()?;
@@ -117,7 +117,7 @@ fn read_png(png: &[u8]) -> Result<Pixels, PictureError> {
 fn read_xpm(xpm: &[u8]) -> Result<Pixels, PictureError> {
     let mut decoder = XpmDecoder::new(xpm)?;
     let (width, height) = decoder.dimensions();
-    if width.max(height) > MAX_XPM_PIXELS_A_SIDE {
+    if width.max(height) > MAX_XPM_PIXELS_PER_SIDE {
         return Err(PictureError::TooLarge(width, height));
     }
     let mut limits = image::Limits::default();
@@ -125,7 +125,7 @@ fn read_xpm(xpm: &[u8]) -> Result<Pixels, PictureError> {
     decoder.set_limits(limits)?;
     let mut bytes = vec![0; decoder.total_bytes() as usize];
     decoder.read_image(&mut bytes)?;
-    // It gives four samples of 16 bits for each pixel.
+    // The decoder gives four 16-bit samples for each pixel.
     let colours = bytes.as_chunks::<2>().0.as_chunks::<4>().0.iter().map(|pixel| {
         let [red, green, blue, alpha] = pixel.map(|sample| (u16::from_ne_bytes(sample) >> 8) as u8);
         (alpha >= 128).then_some([red, green, blue])
@@ -133,10 +133,10 @@ fn read_xpm(xpm: &[u8]) -> Result<Pixels, PictureError> {
     Ok(Pixels { size: Extent::ONE, width: width as usize, colours: colours.collect() })
 }
 
-fn read_bitmap(ink: u8, rows: &[u8]) -> Pixels {
-    let ink = INKS.get(usize::from(ink)).unwrap_or(&INKS[0]);
+fn read_bitmap(colour: u8, rows: &[u8]) -> Pixels {
+    let colour = BITMAP_COLOURS.get(usize::from(colour)).unwrap_or(&BITMAP_COLOURS[0]);
     let bits = rows.iter().flat_map(|byte| (0..8).map(move |bit| byte >> bit & 1 == 1));
-    let colours = bits.map(|is_set| is_set.then_some(*ink)).collect();
+    let colours = bits.map(|is_set| is_set.then_some(*colour)).collect();
     Pixels { size: Extent::ONE, width: BITMAP_SIDE, colours }
 }
 
@@ -164,18 +164,19 @@ impl Pixels {
             (SOUTH, rows().next_back().unwrap_or_default()),
             (WEST, &column(0)),
         ];
-        let inked_rows = rows().filter(|row| row.iter().any(Option::is_some));
-        let inked_columns = (0..self.width).filter(|&x| column(x).iter().any(Option::is_some));
+        let opaque_rows = rows().filter(|row| row.iter().any(Option::is_some));
+        let opaque_columns = (0..self.width).filter(|&x| column(x).iter().any(Option::is_some));
         Outline {
             cover: percent(self.colours.iter().flatten().count(), self.colours.len()),
-            width: percent(inked_columns.count(), self.width),
-            height: percent(inked_rows.count(), rows().len()),
+            width: percent(opaque_columns.count(), self.width),
+            height: percent(opaque_rows.count(), rows().len()),
             sides: edges.iter().filter(|(_, edge)| is_reached(edge)).map(|(side, _)| side).sum(),
         }
     }
 }
 
-/// A wall may be hatched, so what counts is how far apart the ink is. Two pixels are only strokes.
+/// Whether the picture spans the middle of this edge. Gaps are allowed, since walls may be hatched;
+/// one or two pixels are too few.
 fn is_reached(edge: &[Option<[u8; 3]>]) -> bool {
     let ends = edge.iter().position(Option::is_some).zip(edge.iter().rposition(Option::is_some));
     let middle = edge.len() / 2;
@@ -243,7 +244,7 @@ pub(super) mod tests {
     #[test]
     fn upright_hatching_in_a_bitmap_reach_north_and_south() {
         let rows = [0, 0b1001_1001, 0].repeat(BITMAP_SIDE);
-        let pixels = decode(Image::Bitmap { ink: 3, rows: &rows }).unwrap();
+        let pixels = decode(Image::Bitmap { colour: 3, rows: &rows }).unwrap();
         assert_eq!((pixels.picture().colour, pixels.outline().sides), ([255, 0, 0], NORTH | SOUTH));
     }
 

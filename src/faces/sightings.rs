@@ -7,7 +7,7 @@ use crate::text::Text;
 use crate::world::faces::{Faces, Sprite};
 use crate::world::map::{Cell, Label, LabelKind, Map};
 
-/// Scenery that does something.
+/// The kinds of scenery that a player can use or set off.
 const USEFUL: [&str; 8] =
     ["sign", "lever", "lever-pulled", "button", "altar", "save-bed", "service", "trap"];
 
@@ -52,7 +52,7 @@ pub fn find<C>(
                 | Class::Exit
                 | Class::Building => {}
                 Class::Scenery if USEFUL.contains(&kind) => {}
-                // A wall keeps the secret of what is under it.
+                // A wall hides exits and buttons under it.
                 Class::Wall if sightings.len() > first_here => {
                     let covered = sightings.split_off(first_here).into_iter();
                     sightings.extend(
@@ -86,7 +86,7 @@ pub fn find<C>(
     sightings
 }
 
-/// Labels and overlays are not things: they tell about the creature or the sign in their cell.
+/// Applies a cell's labels, health bar and speech bubble to the creature or sign in that cell.
 fn annotate(faces: &Faces, cell: &Cell, labels: &[Label], here: &mut [Sighting]) {
     for label in labels {
         let is_player = label.kind != LabelKind::Other;

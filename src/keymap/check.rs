@@ -25,28 +25,28 @@ pub fn check(name: &str, folder: &Path, read: ReadFile) -> anyhow::Result<Checke
     for (index, source) in chain.iter().enumerate() {
         if !source.is_shipped || index + 1 == chain.len() {
             let entries = file::parse(source, read)?.entries;
-            let mut review = Review { file: source.file(), entries: &entries, found: Vec::new() };
-            review.run(keymap.clone());
-            review.found.sort_by_key(|(start, _)| *start);
-            warnings.extend(review.found.into_iter().map(|(_, warning)| warning));
+            let mut linter = Linter { file: source.file(), entries: &entries, found: Vec::new() };
+            linter.run(keymap.clone());
+            linter.found.sort_by_key(|(start, _)| *start);
+            warnings.extend(linter.found.into_iter().map(|(_, warning)| warning));
         }
-        keymap.lay(source, None, read)?;
+        keymap.apply_file(source, None, read)?;
     }
     Ok(Checked { keymap, warnings })
 }
 
-struct Review<'a> {
+struct Linter<'a> {
     file: TomlFile<'a>,
     entries: &'a [Entry],
     found: Vec<(usize, Diagnostic)>,
 }
 
-impl Review<'_> {
+impl Linter<'_> {
     fn warn(&mut self, span: &Range<usize>, title: &str, advice: &str) {
         self.found.push((span.start, self.file.error(span.clone(), title, advice)));
     }
 
-    /// `keymap` is what the file lies on.
+    /// `keymap` holds the layers under the file.
     fn run(&mut self, mut keymap: Keymap) {
         let (inherited, mut took_command_line) = (keymap.bound_so_far, None);
         for (index, entry) in self.entries.iter().enumerate() {
@@ -83,7 +83,7 @@ impl Review<'_> {
         }
     }
 
-    /// To bind a key anew is plainly meant. To lose another binding along the way may not be.
+    /// Rebinding a key is deliberate, but hiding a different inherited binding may not be.
     fn hides_inherited(&mut self, entry: &Entry, keymap: &Keymap, inherited: usize) {
         let shorter = (1..entry.keys.len()).filter_map(|length| {
             let keys = &entry.keys[..length];
@@ -131,7 +131,7 @@ impl Review<'_> {
             if is_symbol && spelt.contains("shift") {
                 let title = format!("Shift is not seen here, so this binds plain `{key}`");
                 self.warn(&entry.key_span, &title, "write the character that Shift gives");
-            } else if let Some(fault) = key.plain_terminal_fault() {
+            } else if let Some(fault) = key.why_unsendable() {
                 let advice = format!("{fault}, unless it has the kitty keyboard protocol");
                 self.warn(
                     &entry.key_span,
@@ -154,7 +154,7 @@ impl Review<'_> {
             self.warn(span, "this command is empty", "to unbind a key, write false");
         } else if command.contains('\u{a0}') {
             self.warn(span, "this command holds a no-break space", "type its spaces anew");
-        } else if let Some(meant) = likely_meant(&word) {
+        } else if let Some(meant) = suggest_command(&word) {
             let title = format!("`{word}` is no action, and no server command that is known here");
             self.warn(span, &title, &format!("did you mean `{meant}`?"));
         }
@@ -162,7 +162,7 @@ impl Review<'_> {
 }
 
 /// Servers differ in their commands, so only a near miss is suspect.
-fn likely_meant(word: &str) -> Option<&'static str> {
+fn suggest_command(word: &str) -> Option<&'static str> {
     if actions().any(|spec| spec.name == word) {
         return None;
     }

@@ -41,7 +41,7 @@ impl Meaning {
         }
     }
 
-    /// The same as the label of the binding that it makes.
+    /// Equal to [`Binding::label`](super::Binding::label) of the resulting binding.
     pub fn label(&self) -> String {
         match self {
             Self::Commands(lines) => lines.join("; "),
@@ -70,7 +70,7 @@ impl Document {
         !self.find(mode, |keys| keys.starts_with(&[key])).is_empty()
     }
 
-    /// With no meaning, sets the key to `false`.
+    /// Binds `key`, or sets it to `false` if `meaning` is `None`.
     pub fn set(&mut self, mode: Mode, key: Key, meaning: Option<&Meaning>) {
         let mut value = meaning.map_or(false.into(), Meaning::value);
         // Later entries win, so one can be changed where it stands only if it is the last for its key.
@@ -82,7 +82,7 @@ impl Document {
             *old = value;
             let mut spellings = self.find(mode, |keys| keys == [key]);
             spellings.pop();
-            return spellings.iter().for_each(|(table, name)| self.take_out(table, name));
+            return spellings.iter().for_each(|(table, name)| self.remove_entry(table, name));
         }
         self.remove(mode, &[key]);
         let table = self.tables(mode).pop().unwrap_or_else(|| self.add_table(mode));
@@ -91,14 +91,14 @@ impl Document {
         }
     }
 
-    /// Says whether there was such an entry.
+    /// Removes the entry for `keys`, and returns whether there was one.
     pub fn remove(&mut self, mode: Mode, keys: &[Key]) -> bool {
         let found = self.find(mode, |its_keys| its_keys == keys);
-        found.iter().for_each(|(table, name)| self.take_out(table, name));
+        found.iter().for_each(|(table, name)| self.remove_entry(table, name));
         !found.is_empty()
     }
 
-    /// Names ignore letter case, so a mode can have several.
+    /// The names of a mode's tables. There can be several, since letter case is ignored.
     fn tables(&self, mode: Mode) -> Vec<String> {
         let tables = self.0.toml.iter().filter(|(name, _)| setting_name(name) == mode.name());
         tables.map(|(name, _)| name.to_owned()).collect()
@@ -130,8 +130,8 @@ impl Document {
         mode.name().into()
     }
 
-    /// Its comments pass to whatever follows it, since they may head a whole group of entries.
-    fn take_out(&mut self, table_name: &str, name: &str) {
+    /// Removes an entry. Its comments move to whatever follows, since they may head a whole group.
+    fn remove_entry(&mut self, table_name: &str, name: &str) {
         let position = self.0.toml[table_name].as_table().and_then(Table::position);
         let Some(table) = self.0.toml[table_name].as_table_like_mut() else { return };
         let above = table.key(name).map_or("", |key| text(key.leaf_decor().prefix()));

@@ -1,4 +1,4 @@
-//! Changes that are made in play: what `bind`, `unbind` and `macro` ask for, and what they may not.
+//! Changes made in play by `bind`, `unbind` and `macro`, and the checks that refuse some of them.
 
 use std::path::{Path, PathBuf};
 
@@ -20,7 +20,7 @@ pub struct Wish {
     mode: Mode,
     meaning: Meaning,
     any_modifiers: bool,
-    /// A recording is played as it was, even if it is one step and its key has Shift.
+    /// A macro is bound as recorded: Shift on its key does not turn a step into a shot.
     is_recorded: bool,
 }
 
@@ -57,7 +57,7 @@ impl Wish {
         Ok(wish)
     }
 
-    /// For this character.
+    /// A recorded macro, for the current character.
     pub fn of_commands(commands: Vec<String>) -> Self {
         Self {
             scope: Scope::Character,
@@ -73,9 +73,9 @@ impl Wish {
         self.meaning.label()
     }
 
-    /// Refuses a key that the player could not do without, and says why.
+    /// The edit that binds `key`, or the reason why that key must stay as it is.
     pub fn on(&self, key: Key, keymap: &Keymap) -> Result<Edit, String> {
-        let keys = if self.any_modifiers { family(key, keymap) } else { vec![key] };
+        let keys = if self.any_modifiers { modifier_variants(key, keymap) } else { vec![key] };
         let (mut after, mut changes) = (keymap.clone(), Vec::new());
         for &key in &keys {
             if let Some(reason) = reserved(self.mode, key) {
@@ -101,7 +101,7 @@ impl Wish {
         Ok(Edit { scope: self.scope, file: None, changes, summary, remark })
     }
 
-    /// What the player may not have expected.
+    /// A note on side effects, such as the binding that is replaced.
     fn remark(&self, key: Key, keymap: &Keymap) -> Option<String> {
         let covers = |own: &Own| own.scope > self.scope && own.keys.starts_with(&[key]);
         if self.mode == Mode::Play && keymap.own().iter().any(covers) {
@@ -118,7 +118,7 @@ impl Wish {
 }
 
 /// The keys that `bind -i` takes: never one that works on every screen, such as Ctrl-c.
-fn family(key: Key, keymap: &Keymap) -> Vec<Key> {
+fn modifier_variants(key: Key, keymap: &Keymap) -> Vec<Key> {
     let mut keys = key.with_any_modifiers();
     keys.retain(|&other| keymap.lookup(&[], &[other]) == Lookup::Unbound);
     if !keys.contains(&key) {
@@ -129,7 +129,7 @@ fn family(key: Key, keymap: &Keymap) -> Vec<Key> {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Change {
-    /// With no meaning, to `false`.
+    /// `None` sets the key to `false`.
     Set(Mode, Key, Option<Meaning>),
     Remove(Vec<Key>),
 }
@@ -172,7 +172,7 @@ impl Edit {
         if let Some(own) =
             last.filter(|own| own.keys == [key] && binding.file.as_deref() == Some(&own.file))
         {
-            return Ok(Self::forget_with_family(own, key, keymap));
+            return Ok(Self::forget_with_variants(own, key, keymap));
         }
         if let Some(reason) = reserved(Mode::Play, key) {
             return Err(format!("{reason}, so it stays."));
@@ -191,9 +191,9 @@ impl Edit {
         })
     }
 
-    /// What one `bind -i` made goes at one stroke.
-    fn forget_with_family(own: &Own, key: Key, keymap: &Keymap) -> Self {
-        let (mut edit, keys) = (Self::forget(own), family(key, keymap));
+    /// Like [`Self::forget`], but also removes the variants that one `bind -i` made.
+    fn forget_with_variants(own: &Own, key: Key, keymap: &Keymap) -> Self {
+        let (mut edit, keys) = (Self::forget(own), modifier_variants(key, keymap));
         if keys.iter().all(|&key| keymap.own().contains(&Own { keys: vec![key], ..own.clone() })) {
             edit.changes = keys.into_iter().map(|key| Change::Remove(vec![key])).collect();
         }
@@ -220,7 +220,7 @@ impl Edit {
         Ok(())
     }
 
-    /// What was done, once it is saved in `file`.
+    /// The confirmation to show once the edit is saved in `file`.
     pub fn report(&self, file: &Path) -> String {
         let whom = match self.scope {
             Scope::Global => "all characters",

@@ -20,7 +20,7 @@ const SETTINGS: [&str; 3] = ["extends", "script", "version"];
 pub struct Entry {
     pub mode: Mode,
     pub keys: Vec<Key>,
-    /// Its steps and its text; `None` if it unbinds.
+    /// The binding's steps and text; `None` if the entry unbinds.
     pub binding: Option<(Vec<Action>, String)>,
     pub key_span: Range<usize>,
     /// One for each step.
@@ -118,19 +118,19 @@ fn keys(file: TomlFile, name: &Spanned<DeString>) -> Result<Vec<Key>, Diagnostic
             Err(file.error(name.span(), &title, "move it above the first table"))
         }
         Err(UnknownKey(word)) => {
-            Err(file.error(name.span(), &format!("unknown key `{word}`"), &key_advice(&word)))
+            Err(file.error(name.span(), &format!("unknown key `{word}`"), &suggest_key(&word)))
         }
     }
 }
 
-/// Mends each part of a name such as `crtl-pagup` by itself.
-fn key_advice(word: &str) -> String {
+/// Suggests a spelling for a name such as `crtl-pagup`, correcting each part separately.
+fn suggest_key(word: &str) -> String {
     let nearest = |part: &str, known: &mut dyn Iterator<Item = &'static str>| {
         let part = part.to_lowercase();
         let nearest = known.map(|name| (strsim::osa_distance(&part, name), name)).min()?;
         (nearest.0 <= part.len().div_ceil(3)).then_some(nearest.1)
     };
-    let mended = || {
+    let corrected = || {
         let mut parts: Vec<&str> = word.split(['-', '+']).collect();
         let (last, modifiers) = parts.split_last_mut()?;
         for part in modifiers {
@@ -144,12 +144,12 @@ fn key_advice(word: &str) -> String {
         }
         Some(format!("did you mean `{}`?", parts.join("-")))
     };
-    mended().unwrap_or_else(|| {
+    corrected().unwrap_or_else(|| {
         "write a key such as a, ctrl-a, shift-up, F1 or kp7, and spaces within a sequence".into()
     })
 }
 
-/// With its text.
+/// Parses one step of a binding into its action and its text.
 fn step(file: TomlFile, mode: Mode, value: &Value) -> Result<(Action, String), Diagnostic> {
     let form = match value.get_ref() {
         DeValue::String(line) => return Ok((command(file, mode, value)?, line.trim().into())),
@@ -176,7 +176,7 @@ fn command(file: TomlFile, mode: Mode, value: &Value) -> Result<Action, Diagnost
     let unknown =
         |advice: &str| file.error(value.span(), &format!("unknown action `{line}`"), advice);
     match Action::parse(line) {
-        // Only in play is there a server to pass the rest to.
+        // Only in play can an unknown action be sent to the server as a command.
         Ok(Action::Send(_)) if mode != Mode::Play => {
             Err(unknown(&suggestion(line, actions().map(|spec| spec.name))))
         }

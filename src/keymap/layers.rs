@@ -1,4 +1,4 @@
-//! Lays keymap files on top of each other.
+//! Loads keymap files as layers, each overriding those under it.
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -27,7 +27,7 @@ pub fn load(name: &str, folder: &Path, read: ReadFile) -> anyhow::Result<Keymap>
     load_layers(name, folder, &[], read)
 }
 
-/// The named keymap lies over the global ones of `layers`, and under the rest. They need not exist.
+/// Loads the keymap `name` above the global `layers` and below the others. A layer's file may be missing.
 ///
 /// Shipped keymaps go to the very bottom, whichever file extends them: anywhere else they would
 /// undo the player's own bindings.
@@ -49,20 +49,20 @@ pub fn load_layers(
     let mut keymap = Keymap::default();
     let bottoms =
         chains.iter().map(|(_, chain)| &chain[..chain.partition_point(|it| it.is_shipped)]);
-    // Every chain has `default`, so the highest that has more decides.
+    // Every chain includes `default`, so the highest chain with another shipped keymap wins.
     for source in bottoms.max_by_key(|shipped| shipped.len() > 1).unwrap_or_default() {
-        keymap.lay(source, None, read)?;
+        keymap.apply_file(source, None, read)?;
     }
     for (scope, chain) in &chains {
         for (index, source) in chain.iter().enumerate().filter(|(_, it)| !it.is_shipped) {
             // A file that is only extended may be somebody else's, so it is never edited.
-            keymap.lay(source, (index + 1 == chain.len()).then_some(*scope), read)?;
+            keymap.apply_file(source, (index + 1 == chain.len()).then_some(*scope), read)?;
         }
     }
     Ok(keymap)
 }
 
-/// A file that is there but cannot be read counts, so that the player hears of it.
+/// An unreadable file counts as existing, so that its error is reported.
 fn exists(path: &Path, read: ReadFile) -> bool {
     use ErrorKind::{InvalidFilename, NotADirectory, NotFound};
     !read(path)
@@ -71,7 +71,7 @@ fn exists(path: &Path, read: ReadFile) -> bool {
 
 impl Keymap {
     /// `scope` is given if the file is one of the player's own.
-    pub(super) fn lay(
+    pub(super) fn apply_file(
         &mut self,
         source: &Source,
         scope: Option<Scope>,
@@ -79,7 +79,7 @@ impl Keymap {
     ) -> Result<(), Diagnostic> {
         let contents = file::parse(source, read)?;
         for script in contents.scripts {
-            // Paths would not show that two names, or a link, lead to one file.
+            // Sources are compared, since two paths may lead to one file.
             if self.scripts.iter().all(|known| known.source != script.source) {
                 self.scripts.push(script);
             }

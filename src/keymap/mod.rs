@@ -22,7 +22,7 @@ use crate::action::Action;
 use crate::script::ScriptFile;
 use crate::terminal::key::{Code, Key};
 
-/// Each is a table in a keymap file. What has the keys names the modes that apply to it.
+/// A table in a keymap file. The focused screen chooses which modes apply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mode {
     Global,
@@ -61,16 +61,16 @@ impl Mode {
 #[derive(Debug, PartialEq, Eq)]
 pub struct Binding {
     pub steps: Vec<Action>,
-    /// As it was written, for help.
+    /// The binding as it was written, for help.
     pub text: String,
-    /// Its place in the files. The key that comes first is the one that hints show.
+    /// The binding's position in the files. Hints show the earliest key.
     order: usize,
-    /// `None` if it is shipped.
+    /// The file that holds the binding; `None` for a shipped keymap.
     pub file: Option<Rc<Path>>,
 }
 
 impl Binding {
-    /// Its text; but text to edit is marked, or it would pass for a command.
+    /// The binding's text, with text to edit marked so that it does not look like a command.
     pub fn label(&self) -> String {
         match self.steps.as_slice() {
             [Action::Command(text)] if !text.is_empty() => edit_label(text),
@@ -126,7 +126,7 @@ pub enum Scope {
 pub struct Own {
     pub scope: Scope,
     pub keys: Vec<Key>,
-    /// `None` if it unbinds.
+    /// `None` if the entry unbinds.
     pub text: Option<String>,
     /// Two files can share [`Scope::Global`].
     pub file: PathBuf,
@@ -160,7 +160,7 @@ impl Keymap {
         found
     }
 
-    /// Without it, nothing could be bound, unbound or reloaded any more.
+    /// Some key must open the command line, or nothing could be bound or reloaded again.
     pub fn can_open_command_line(&self) -> bool {
         self.key_for(&[Mode::Play], &Action::Command(String::new())).is_some()
     }
@@ -178,7 +178,7 @@ impl Keymap {
         modes.iter().chain([&Mode::Global]).find_map(in_mode).unwrap_or(Lookup::Unbound)
     }
 
-    /// With the names of their keys, in the order of the files.
+    /// A mode's bindings and the names of their keys, in the order of the files.
     pub fn bindings(&self, mode: Mode) -> Vec<(String, &Binding)> {
         let mut bindings: Vec<_> =
             self.in_mode(mode).map(|(keys, binding)| (names(keys), binding)).collect();
@@ -244,7 +244,7 @@ pub fn load_default() -> anyhow::Result<Keymap> {
     load("default", Path::new(""), &|_| Err(std::io::ErrorKind::NotFound.into()))
 }
 
-/// As a keymap file spells a sequence.
+/// A key sequence as a keymap file spells it.
 pub fn names(keys: &[Key]) -> String {
     keys.iter().map(Key::to_string).collect::<Vec<_>>().join(" ")
 }

@@ -57,7 +57,7 @@ impl Failure {
     }
 }
 
-/// A question. Until it has a `reply`, the server discards commands.
+/// A question from the server, which discards commands until it gets a `reply`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Query {
     pub prompt: Vec<Text>,
@@ -73,7 +73,7 @@ impl Query {
         let flags: u8 = body.decimal()?;
         let text = encoding.decode(body.rest());
         Ok(Self {
-            // A colon on a line of its own is only where the answer was meant to be typed.
+            // A colon on its own line is only an input prompt.
             prompt: Text::lines(text.strip_suffix("\n:").unwrap_or(&text).as_bytes()),
             one_key: flags & (YES_OR_NO | ONE_KEY) != 0,
             hidden: flags & HIDDEN != 0,

@@ -1,7 +1,7 @@
 //! Changes to the view, as `map`, `map1`, `map1a` and `map_scroll` send them.
 //!
-//! They become the same changes as those of `map2`. Their layers tell only the order of a cell's
-//! faces, and nothing of what each is.
+//! These commands decode to the same changes as `map2`, but their layers give only the stacking
+//! order of a cell's faces.
 
 use std::collections::BTreeMap;
 
@@ -16,7 +16,7 @@ use crate::protocol::geometry::{Extent, Point};
 /// Servers of 1999 send the face of a bare floor twice. The second goes here, and nothing else does.
 pub const ECHO_LAYER: usize = 1;
 
-/// For the floor, the middle and the top of `map1`.
+/// The layers for `map1`'s floor, middle and top faces.
 const SLOT_LAYERS: [u8; 3] = [0, 2, 3];
 
 const END_OF_BLANKS: u8 = 0xff;
@@ -55,7 +55,7 @@ pub fn decode_map(body: &mut Reader, view: Extent, packing: Packing) -> Changes 
 fn by_layer(body: &mut Reader) -> Result<Stacks, DecodeError> {
     let blanked = body.until(&[END_OF_BLANKS]);
     let mut stacks: Stacks = blanked.iter().map(|&position| (position, Vec::new())).collect();
-    // Each mention of a cell goes under the last, so the ends of the layers do not matter.
+    // Each face goes under the cell's previous one, so the layer boundaries can be ignored.
     while !body.is_empty() {
         let face = body.u16()? & !LAST_GROUP;
         loop {
@@ -91,7 +91,7 @@ fn sprite(face: u16) -> Option<Sprite> {
     (face != 0).then_some(Sprite::Face(FaceId(face)))
 }
 
-/// Also for `map1a`, which differs only in sending heads beyond the view.
+/// Decodes `map1`, and `map1a`, which also sends large faces whose head is beyond the view.
 pub fn decode_map1(body: &mut Reader) -> Changes {
     let mut changes = Vec::new();
     while !body.is_empty() {
@@ -99,7 +99,7 @@ pub fn decode_map1(body: &mut Reader) -> Changes {
         let offset = Point::new((word >> 10).into(), (word >> 4 & 0x3f).into());
         let mut emit = |change| changes.push(MapChange::Cell(offset, change));
         let light = body.when(word & 0x8 != 0, Reader::u8)?;
-        // Servers of 2002 take the faces of a black cell for gone.
+        // Servers of 2002 treat a fully dark cell as cleared.
         if word & 0xf == 0 || light == Some(0) {
             emit(CellChange::Clear);
         }
@@ -113,7 +113,7 @@ pub fn decode_map1(body: &mut Reader) -> Changes {
     Ok(changes)
 }
 
-/// `map_scroll`: the player's step. Any that is longer than a view empties it just the same.
+/// `map_scroll`: the player's step. Any step longer than the view simply clears it.
 pub fn decode_scroll(body: &mut Reader) -> Result<Point, DecodeError> {
     let longest = i32::from(MAX_VIEW_SIDE);
     let mut distance = || body.decimal().map(|tiles: i32| tiles.clamp(-longest, longest));

@@ -1,4 +1,4 @@
-//! What a server knows, going by the two numbers in its `version`.
+//! Which commands a server supports, going by the two numbers in its `version`.
 //!
 //! Servers up to 2008 close the connection on a command that they do not know.
 
@@ -20,18 +20,18 @@ impl Default for Dialect {
 impl Dialect {
     const OURS: Self = Self { client_to_server: 1023, server_to_client: 1030 };
 
-    /// `version`. The earliest servers give one number for both ways.
+    /// `version`. The earliest servers give one number for both directions.
     pub fn decode(body: &mut Reader) -> Result<Self, DecodeError> {
         let client_to_server = body.decimal()?;
         Ok(Self { client_to_server, server_to_client: body.decimal().unwrap_or(client_to_server) })
     }
 
-    /// What we announce. A classic server is told its own numbers, so that it has nothing to object to.
+    /// The version that we announce. A classic server is sent its own numbers, so that it accepts them.
     pub fn answer(self) -> Self {
         if self.is_classic() { self } else { Self::OURS }
     }
 
-    /// From before `map2` was the only map.
+    /// Whether the server dates from before `map2` was the only map command.
     pub fn is_classic(self) -> bool {
         self.server_to_client < 1028 || !self.has_setup()
     }
@@ -61,7 +61,7 @@ impl Dialect {
         self.client_to_server >= 1021
     }
 
-    /// Whether the packet is safe to send. Of a server older than any that was seen, little is assumed.
+    /// Whether the packet is safe to send. Servers older than any capture are assumed to know little.
     pub fn knows(self, packet: &[u8]) -> bool {
         match split_command(packet).0 {
             _ if !self.is_classic() => true,

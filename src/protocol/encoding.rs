@@ -1,4 +1,4 @@
-//! How messages, questions, names of items and commands are written. The dialect decides.
+//! The character encoding of messages, questions, item names and commands. The dialect decides it.
 
 use std::borrow::Cow;
 

@@ -17,7 +17,7 @@ impl FaceId {
     }
 }
 
-/// Each adds a field to the one before.
+/// The versions of the `face` command. Each adds a field to the one before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum FaceCommand {
     Face,
@@ -54,36 +54,36 @@ pub const BITMAP_SIDE: usize = 24;
 pub enum Image<'a> {
     Png(&'a [u8]),
     Xpm(&'a [u8]),
-    /// The ink is one of the colours of messages. In each byte the low bit is leftmost.
+    /// `colour` indexes the message colours. In each byte of `rows` the low bit is leftmost.
     Bitmap {
-        ink: u8,
+        colour: u8,
         rows: &'a [u8],
     },
 }
 
-type Pictured<'a> = Result<(FaceId, Image<'a>), DecodeError>;
+type DecodedImage<'a> = Result<(FaceId, Image<'a>), DecodeError>;
 
 fn bytes32<'a>(body: &mut Reader<'a>) -> Result<&'a [u8], DecodeError> {
     let length = body.u32()?;
     body.take(length as usize)
 }
 
-pub fn decode_image<'a>(body: &mut Reader<'a>) -> Pictured<'a> {
+pub fn decode_image<'a>(body: &mut Reader<'a>) -> DecodedImage<'a> {
     Ok((FaceId::decode_wide(body)?, Image::Png(bytes32(body)?)))
 }
 
-pub fn decode_image2<'a>(body: &mut Reader<'a>) -> Pictured<'a> {
+pub fn decode_image2<'a>(body: &mut Reader<'a>) -> DecodedImage<'a> {
     let (id, _face_set) = (FaceId::decode_wide(body)?, body.u8()?);
     Ok((id, Image::Png(bytes32(body)?)))
 }
 
-pub fn decode_pixmap<'a>(body: &mut Reader<'a>) -> Pictured<'a> {
+pub fn decode_pixmap<'a>(body: &mut Reader<'a>) -> DecodedImage<'a> {
     Ok((FaceId::decode_wide(body)?, Image::Xpm(Reader::new(bytes32(body)?).until(b"\0"))))
 }
 
-pub fn decode_bitmap<'a>(body: &mut Reader<'a>) -> Pictured<'a> {
-    let (id, ink, _paper) = (FaceId::decode_wide(body)?, body.u8()?, body.u8()?);
-    Ok((id, Image::Bitmap { ink, rows: body.take(BITMAP_SIDE * BITMAP_SIDE / 8)? }))
+pub fn decode_bitmap<'a>(body: &mut Reader<'a>) -> DecodedImage<'a> {
+    let (id, colour, _paper) = (FaceId::decode_wide(body)?, body.u8()?, body.u8()?);
+    Ok((id, Image::Bitmap { colour, rows: body.take(BITMAP_SIDE * BITMAP_SIDE / 8)? }))
 }
 
 /// `anim`: an animation's number and its frames.

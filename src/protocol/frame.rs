@@ -12,7 +12,7 @@ impl Deframer {
         self.received.extend_from_slice(bytes);
     }
 
-    /// For when all whole packets have been taken.
+    /// Whether part of a packet is buffered. Valid once all whole packets have been taken.
     pub fn is_mid_packet(&self) -> bool {
         !self.received.is_empty()
     }

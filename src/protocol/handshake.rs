@@ -10,7 +10,7 @@ pub const MAX_VIEW_SIDE: u16 = 41;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MapCommand {
     Map,
-    /// Or `map1a`.
+    /// `map1` or `map1a`.
     Map1,
     Map2,
 }

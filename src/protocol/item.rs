@@ -97,7 +97,7 @@ pub struct Item {
 }
 
 impl Item {
-    /// Not a thing, but the entry that turns the page of a long list when it is applied.
+    /// Whether this is the pseudo-item that shows the next page of a long list when applied.
     pub fn turns_the_page(&self) -> bool {
         self.tag.0 >> 31 == 1
     }
@@ -115,7 +115,7 @@ fn count(body: &mut Reader) -> Result<u32, DecodeError> {
     Ok(body.u32()?.max(1))
 }
 
-/// Each adds fields to the one before.
+/// The versions of the `item` command. Each adds fields to the one before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ItemCommand {
     Item,

@@ -37,7 +37,7 @@ impl QuestState {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Knowledge {
-    /// Its number for `knowledge show`.
+    /// The entry's number for `knowledge show`.
     pub code: u32,
     pub kind: Text,
     pub title: Text,

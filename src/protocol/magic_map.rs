@@ -13,7 +13,7 @@ pub struct MagicMap {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Square {
-    /// As in messages.
+    /// One of the message colours.
     pub colour: u8,
     pub is_wall: bool,
 }

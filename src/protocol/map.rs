@@ -69,7 +69,7 @@ pub struct Label {
 }
 
 impl Label {
-    /// As much as fits an entry. Text that was not UTF-8 grew when it was read.
+    /// The text, cut to fit an entry. Text that was not UTF-8 grew when it was decoded.
     pub fn wire_text(&self) -> &str {
         &self.text[..self.text.floor_char_boundary(MAX_LABEL_LEN)]
     }
@@ -153,7 +153,7 @@ fn label(data: &mut Reader) -> Result<Option<Label>, DecodeError> {
     Ok(Some(Label { kind, text }))
 }
 
-/// Steps that each fit a scroll word, and that all go the way of `rest`.
+/// Splits a scroll into steps that each fit a scroll word and add up to `rest`.
 pub fn split_scroll(mut rest: Point) -> Vec<Point> {
     let part = |distance: i32| distance.clamp(-COORDINATE_OFFSET, COORDINATE_OFFSET);
     let mut steps = Vec::new();

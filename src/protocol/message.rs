@@ -31,7 +31,7 @@ impl Topic {
     pub const WAS_HIT: Self = Self { kind: 19, subtype: 2 };
     pub const DIED: Self = Self { kind: 19, subtype: 5 };
 
-    /// `drawinfo` has no topics, so chat is told by its wording, and all else gets none.
+    /// `drawinfo` has no topics, so chat is recognised by its wording.
     fn of_wording(line: &str) -> Self {
         match line.split_once(' ').map_or("", |(_speaker, rest)| rest).split_once(": ") {
             Some(("tells you", _)) => Self::TELL,

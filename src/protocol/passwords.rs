@@ -16,14 +16,14 @@ impl Passwords {
         }
     }
 
-    /// One of the server's packets, fit for others to see.
+    /// A server packet with the passwords masked.
     pub fn mask<'a>(&self, packet: &'a [u8]) -> Cow<'a, [u8]> {
         let header_words = match split_command(packet).0 {
             b"drawextinfo" => 4,
             b"drawinfo" => 2,
             _ => return packet.into(),
         };
-        // Whole words only, and not those of the header, so that a short password spoils nothing.
+        // Only whole words after the header are masked, so that a short password corrupts nothing.
         let mut masked = Vec::with_capacity(packet.len());
         for (index, word) in packet.split_inclusive(u8::is_ascii_whitespace).enumerate() {
             let (bare, space) = word.split_at(word.trim_ascii_end().len());

@@ -91,7 +91,7 @@ impl<'a> Reader<'a> {
         self.bytes8().map(Text::from_bytes)
     }
 
-    /// Thousands of these may be kept, so they are bounded.
+    /// Long text is truncated, since thousands of descriptions may be kept.
     fn prose16(&mut self) -> Result<&'a [u8]> {
         let bytes = self.bytes16()?;
         if bytes.len() > MAX_PROSE_LEN {

@@ -7,7 +7,7 @@ use super::split_command;
 use crate::protocol::geometry::{Extent, Point};
 use crate::text::{Secret, Text};
 
-/// The server cuts longer commands short without a word.
+/// The server silently truncates longer commands.
 pub const MAX_COMMAND_LEN: usize = 239;
 
 /// Commands whose argument is a password.
@@ -60,14 +60,14 @@ pub enum Request {
         count: u32,
         text: Text,
     },
-    /// For a server that acknowledges nothing.
+    /// A command for a server that sends no acknowledgements.
     PlainCommand {
         count: u32,
         text: Text,
     },
 }
 
-/// What is done to a particular thing. The server does not acknowledge these.
+/// An action on an item or a tile. The server does not acknowledge these.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Act {
     Apply(Tag),
@@ -80,7 +80,7 @@ pub enum Act {
     },
     Lock(Tag, bool),
     Mark(Tag),
-    /// At this offset from the player.
+    /// Looks at the tile at this offset from the player.
     Look(Point),
 }
 
@@ -134,7 +134,7 @@ pub fn password_command(text: &str) -> Option<&'static str> {
     })
 }
 
-/// For a typed line, where such a command may also follow a `;`, a `bind` or the like.
+/// Whether a typed line has a password command, even after a `;`, a `bind` or the like.
 pub fn may_hold_password(line: &str) -> bool {
     let words: Vec<&str> =
         line.split([' ', ';', '\'', '"']).filter(|word| !word.is_empty()).collect();
@@ -145,7 +145,7 @@ pub fn may_hold_password(line: &str) -> bool {
 /// The commands that can erase a character.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Erasure {
-    /// Only on some servers.
+    /// Erases the character only on some servers.
     Quit,
     Delete,
 }
@@ -169,8 +169,8 @@ fn command_secret(text: &str) -> Option<Secret> {
     text.split_whitespace().nth(command_words).map(Secret::new)
 }
 
-/// For a raw packet that may hold a password: the start that is safe to show, and the password.
-/// One that is malformed holds it just the same, so all that follows the start counts as secret.
+/// Splits a raw packet that may hold a password into the start that is safe to show, and the
+/// password. All after that start counts as secret, even in a malformed packet.
 fn split_secret(packet: &[u8]) -> Option<(Vec<u8>, Option<Secret>)> {
     let (name, mut body) = split_command(packet);
     let secret = |bytes: &[u8]| Secret::new(String::from_utf8_lossy(bytes));
@@ -192,7 +192,7 @@ fn split_secret(packet: &[u8]) -> Option<(Vec<u8>, Option<Secret>)> {
 }
 
 impl Request {
-    /// Whether it waits its turn in the command queue.
+    /// Whether the request goes through the command queue.
     pub fn is_queued(&self) -> bool {
         matches!(
             self,
@@ -215,7 +215,7 @@ impl Request {
         }
     }
 
-    /// What goes to the server. A name or a password goes as it was typed, in any dialect.
+    /// The packet's bytes. Names and passwords are sent as typed, in any dialect.
     pub fn encode_for(&self, dialect: Dialect) -> Vec<u8> {
         let mut packet = self.encode(Secrets::Send);
         if let Self::Command { text, .. } | Self::PlainCommand { text, .. } = self

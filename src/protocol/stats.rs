@@ -1,4 +1,4 @@
-//! `stats`: a run of ids and values, whose widths only the id tells.
+//! `stats`: pairs of id and value. The id determines the value's width.
 
 use super::{DecodeError, Reader};
 use crate::text::Text;

@@ -1,6 +1,6 @@
 //! Runs apt and dpkg with lists and caches of our own.
 //!
-//! So it needs neither root nor an earlier `apt-get update`, and changes nothing on the system.
+//! This needs neither root nor an earlier `apt-get update`, and changes nothing on the system.
 //! Mirrors, proxies and signing keys are still the system's.
 
 use std::os::unix::fs::symlink;
@@ -33,7 +33,7 @@ pub(super) struct Apt {
     /// Every tool holds the download lock, since it may outlive a client that is killed.
     lock: fs::File,
     /// What went wrong with the sources. It matters only if a download then fails.
-    source_trouble: String,
+    source_errors: String,
 }
 
 impl Apt {
@@ -42,7 +42,7 @@ impl Apt {
             fs::create_dir_all(scratch.join(folder))?;
         }
         fs::write(scratch.join("apt.conf"), SETTINGS)?;
-        Ok(Self { scratch: scratch.into(), lock, source_trouble: String::new() })
+        Ok(Self { scratch: scratch.into(), lock, source_errors: String::new() })
     }
 
     /// Fetches the lists of every source that works.
@@ -54,19 +54,19 @@ impl Apt {
             let link = self.scratch.join("sources").join(name);
             symlink(source, &link)?;
             if run(self.apt("apt-get")?.args(["update", "--print-uris"])).is_err() {
-                self.source_trouble += &format!("\napt cannot read {}", source.display());
+                self.source_errors += &format!("\napt cannot read {}", source.display());
                 fs::remove_file(link)?;
             }
         }
         let update = self.apt("apt-get")?.arg("update").stdout(io::stderr()).output()?;
-        self.source_trouble += &format!("\n{}", String::from_utf8_lossy(&update.stderr));
+        self.source_errors += &format!("\n{}", String::from_utf8_lossy(&update.stderr));
         Ok(())
     }
 
     /// Downloads packages, with apt's progress on stderr, and returns their files.
     pub fn download(&self, packages: &[&str]) -> Result<Vec<PathBuf>> {
         run(self.apt("apt-get")?.arg("download").args(packages).stdout(io::stderr()))
-            .map_err(|error| anyhow!("{error:#}{}", self.source_trouble.trim_end()))?;
+            .map_err(|error| anyhow!("{error:#}{}", self.source_errors.trim_end()))?;
         Ok(files_in(&self.scratch, &["deb"]))
     }
 
@@ -80,7 +80,7 @@ impl Apt {
         Ok(names.map(String::from).collect())
     }
 
-    /// Those of `packages`, and of all they depend on, that the system does not have.
+    /// The `packages` and their dependencies that the system lacks.
     pub fn missing(&self, packages: &[&str]) -> Result<Vec<String>> {
         let options = ["install", "--simulate", "--no-install-recommends", "--no-upgrade"];
         Ok(new_packages(&run(self.apt("apt-get")?.args(options).args(packages))?))
@@ -100,12 +100,12 @@ impl Apt {
     }
 }
 
-/// Returns the command's output, or its complaint as an error.
+/// Returns the command's stdout, or its stderr as an error.
 fn run(command: &mut Command) -> Result<String> {
     let program = command.get_program().display().to_string();
     let output = command.output().with_context(|| format!("cannot run {program}"))?;
-    let complaint = String::from_utf8_lossy(&output.stderr);
-    ensure!(output.status.success(), "{program} failed:\n{}", complaint.trim_end());
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "{program} failed:\n{}", stderr.trim_end());
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 

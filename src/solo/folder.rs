@@ -33,20 +33,20 @@ const METASERVER_FILE: &str =
 const DM_FILE: &str = "# Nobody is a dungeon master. To allow one, add NAME:PASSWORD:*\n";
 
 /// How long a world may take to finish starting or stopping.
-const PATIENCE_WHILE_BUSY: Duration = Duration::from_secs(60);
-/// How long the keeper of a client that has just ended may take to notice.
-const PATIENCE_WHILE_OPEN: Duration = Duration::from_secs(1);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(60);
+/// How long a supervisor may take to notice that its client has ended.
+const CLIENT_EXIT_TIMEOUT: Duration = Duration::from_secs(1);
 
 const NOBODY: Owner = Owner { user: 65534, group: 65534 };
 
-/// Whom the server runs as when we are root, which it refuses to be.
+/// The user that the server runs as when we are root, since it refuses to run as root.
 #[derive(Clone, Copy)]
 pub(super) struct Owner {
     pub user: u32,
     pub group: u32,
 }
 
-/// A world that no other keeper can use while this value, or a copy of its lock, lives.
+/// A world that no other supervisor can use while this value, or a copy of its lock, lives.
 #[derive(Debug)]
 pub(super) struct WorldFolder {
     path: PathBuf,
@@ -63,11 +63,11 @@ impl WorldFolder {
         let folder = Self { path, lock };
 
         let began = Instant::now();
-        wait_for(PATIENCE_WHILE_BUSY, || match folder.lock.try_lock() {
+        wait_for(LOCK_TIMEOUT, || match folder.lock.try_lock() {
             Ok(()) => Ok(Some(())),
             Err(TryLockError::Error(error)) => Err(error).context("cannot lock the world folder"),
             Err(TryLockError::WouldBlock) => match folder.published_address() {
-                Some(address) if began.elapsed() > PATIENCE_WHILE_OPEN => bail!(
+                Some(address) if began.elapsed() > CLIENT_EXIT_TIMEOUT => bail!(
                     "this private world is already running. Leave the other game first, \
                      or join it while it lasts with `glyphfire {address}`"
                 ),
@@ -77,7 +77,7 @@ impl WorldFolder {
         .with_context(|| {
             format!("another server still uses {}; end it and try again", folder.path.display())
         })?;
-        folder.withdraw_address();
+        folder.remove_address();
         Ok(folder)
     }
 
@@ -122,7 +122,8 @@ impl WorldFolder {
         }
         write_if_missing(&local.join("clockdata"), || Ok(NOON.into()))?;
 
-        // Ours go first, so that an installed server's dungeon masters are never copied.
+        // These are written before the stock files, so that an installed server's dungeon masters
+        // are never copied.
         private::replace(&conf.join("ban_file"), BAN_FILE.as_bytes())?;
         private::replace(&conf.join("metaserver2"), METASERVER_FILE.as_bytes())?;
         write_if_missing(&conf.join("dm_file"), || Ok(DM_FILE.into()))?;
@@ -135,8 +136,8 @@ impl WorldFolder {
         Ok(())
     }
 
-    /// For root: gives the server's folders to `nobody`, or to the user whose world this is.
-    pub fn hand_over(&self) -> io::Result<Owner> {
+    /// When we are root, gives the server's folders to the world's owner, or else to `nobody`.
+    pub fn chown_for_server(&self) -> io::Result<Owner> {
         let folder = self.lock.metadata()?;
         let owner = match folder.uid() {
             0 => NOBODY,
@@ -144,7 +145,7 @@ impl WorldFolder {
         };
         self.lock.set_permissions(Permissions::from_mode(folder.mode() | 0o111))?;
         for name in [CONF, LOCAL, TEMPORARY, FORMAT_FILE] {
-            give_tree(&self.path.join(name), owner)?;
+            chown_tree(&self.path.join(name), owner)?;
         }
         Ok(owner)
     }
@@ -154,7 +155,7 @@ impl WorldFolder {
         private::replace(&self.path.join(ADDRESS_FILE), format!("{address}\n").as_bytes())
     }
 
-    pub fn withdraw_address(&self) {
+    pub fn remove_address(&self) {
         let _ = fs::remove_file(self.path.join(ADDRESS_FILE));
     }
 
@@ -167,11 +168,11 @@ fn write_if_missing(path: &Path, contents: impl FnOnce() -> io::Result<Vec<u8>>)
     if path.try_exists()? { Ok(()) } else { private::replace(path, &contents()?) }
 }
 
-fn give_tree(path: &Path, owner: Owner) -> io::Result<()> {
+fn chown_tree(path: &Path, owner: Owner) -> io::Result<()> {
     lchown(path, Some(owner.user), Some(owner.group))?;
     if path.symlink_metadata()?.is_dir() {
         for entry in fs::read_dir(path)? {
-            give_tree(&entry?.path(), owner)?;
+            chown_tree(&entry?.path(), owner)?;
         }
     }
     Ok(())

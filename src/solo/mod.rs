@@ -1,15 +1,15 @@
 //! A private world on the real Crossfire server.
 //!
-//! The client never holds the server itself. It starts a keeper, a second process that outlives
-//! any end of the client for long enough to have the game saved.
+//! The client does not run the server itself. A supervisor process does, and outlives the client,
+//! however that ends, for long enough to save the game.
 
 mod apt;
 mod download;
 mod folder;
-mod gate;
 mod installation;
-mod keeper;
+mod proxy;
 mod server;
+mod supervisor;
 
 use std::io::{BufRead, BufReader};
 use std::net::SocketAddr;
@@ -21,14 +21,14 @@ use std::{env, thread};
 use anyhow::{Context, Result, bail};
 
 pub use download::ensure_server;
-pub use keeper::{KeeperArgs, keep};
+pub use supervisor::{KeeperArgs, keep};
 
 use crate::text::PASSWORD_VARIABLE;
 
 /// A running private world. Dropping it saves and stops it too, but cannot report a failure.
 #[derive(Debug)]
 pub struct PrivateWorld {
-    keeper: Keeper,
+    supervisor: Supervisor,
     address: SocketAddr,
 }
 
@@ -40,27 +40,27 @@ impl PrivateWorld {
         let mut command = Command::new(program);
         command.arg("solo-keeper").arg("--world").arg(data_dir.join("world"));
         command.arg("--server-root").arg(installation.root());
-        Self::start_keeper(&mut command)
+        Self::start_supervisor(&mut command)
     }
 
-    fn start_keeper(command: &mut Command) -> Result<Self> {
+    fn start_supervisor(command: &mut Command) -> Result<Self> {
         let mut process = command
             .env_remove(PASSWORD_VARIABLE)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .spawn()
-            .context("cannot start the private world's keeper")?;
-        let stdout = process.stdout.take().context("the keeper has no output")?;
-        let mut keeper = Keeper(Some(process));
+            .context("cannot start the private world's supervisor")?;
+        let stdout = process.stdout.take().context("the supervisor has no output")?;
+        let mut supervisor = Supervisor(Some(process));
 
         let mut line = String::new();
-        BufReader::new(stdout).read_line(&mut line).context("cannot hear from the keeper")?;
+        BufReader::new(stdout).read_line(&mut line).context("cannot hear from the supervisor")?;
         let Ok(address) = line.trim().parse() else {
-            keeper.dismiss()?;
+            supervisor.stop()?;
             bail!("the private world was stopped before it was ready");
         };
-        Ok(Self { keeper, address })
+        Ok(Self { supervisor, address })
     }
 
     /// Where to connect.
@@ -72,43 +72,43 @@ impl PrivateWorld {
     ///
     /// If the server had already died, the error holds the end of its log.
     pub fn stop(mut self) -> Result<()> {
-        self.keeper.dismiss()
+        self.supervisor.stop()
     }
 }
 
-/// The client's end of the keeper process.
+/// The client's end of the supervisor process.
 #[derive(Debug)]
-struct Keeper(Option<Child>);
+struct Supervisor(Option<Child>);
 
-impl Keeper {
-    fn dismiss(&mut self) -> Result<()> {
+impl Supervisor {
+    fn stop(&mut self) -> Result<()> {
         let Some(process) = self.0.take() else { return Ok(()) };
-        // Waiting closes the keeper's stdin, which is its cue to stop.
-        let output = process.wait_with_output().context("cannot wait for the keeper")?;
+        // Waiting closes the supervisor's stdin, which is its cue to stop.
+        let output = process.wait_with_output().context("cannot wait for the supervisor")?;
         if output.status.success() {
             return Ok(());
         }
         match String::from_utf8_lossy(&output.stderr).trim() {
-            "" => bail!("the private world's keeper ended early ({})", output.status),
+            "" => bail!("the private world's supervisor ended early ({})", output.status),
             report => bail!("{}", report.strip_prefix("error: ").unwrap_or(report)),
         }
     }
 }
 
-impl Drop for Keeper {
+impl Drop for Supervisor {
     fn drop(&mut self) {
-        if let Err(error) = self.dismiss() {
+        if let Err(error) = self.stop() {
             log::warn!("{error:#}");
         }
     }
 }
 
-/// Asks until there is an answer or `patience` runs out. Only for starting and stopping.
+/// Polls `answer` until it gives a value or times out. Blocks, so it is only for starting and stopping.
 fn wait_for<T>(
-    patience: Duration,
+    timeout: Duration,
     mut answer: impl FnMut() -> Result<Option<T>>,
 ) -> Result<Option<T>> {
-    let deadline = Instant::now() + patience;
+    let deadline = Instant::now() + timeout;
     loop {
         let found = answer()?;
         if found.is_some() || Instant::now() >= deadline {
@@ -129,10 +129,10 @@ mod tests {
     }
 
     #[test]
-    fn dropping_the_world_waits_for_the_keeper() {
+    fn dropping_the_world_waits_for_the_supervisor() {
         let folder = tempfile::tempdir().unwrap();
-        let mut keeper = shell("echo 127.0.0.1:4000; cat; touch saved");
-        let world = PrivateWorld::start_keeper(keeper.current_dir(&folder)).unwrap();
+        let mut supervisor = shell("echo 127.0.0.1:4000; cat; touch saved");
+        let world = PrivateWorld::start_supervisor(supervisor.current_dir(&folder)).unwrap();
         assert_eq!(world.address().port(), 4000);
         assert!(!folder.path().join("saved").exists());
 
@@ -141,16 +141,17 @@ mod tests {
     }
 
     #[test]
-    fn the_keepers_complaint_becomes_the_error() {
-        let mut keeper = shell("echo 'error: the world is in use' >&2; exit 1");
-        let error = PrivateWorld::start_keeper(&mut keeper).unwrap_err();
+    fn the_supervisors_stderr_becomes_the_error() {
+        let mut supervisor = shell("echo 'error: the world is in use' >&2; exit 1");
+        let error = PrivateWorld::start_supervisor(&mut supervisor).unwrap_err();
         assert_eq!(error.to_string(), "the world is in use");
     }
 
     #[test]
-    fn the_keeper_never_sees_the_password() {
-        let mut keeper = shell(r#"echo 127.0.0.1:4000; test -z "$GLYPHFIRE_PASSWORD""#);
-        let world = PrivateWorld::start_keeper(keeper.env(PASSWORD_VARIABLE, "secret")).unwrap();
+    fn the_supervisor_never_sees_the_password() {
+        let mut supervisor = shell(r#"echo 127.0.0.1:4000; test -z "$GLYPHFIRE_PASSWORD""#);
+        let world =
+            PrivateWorld::start_supervisor(supervisor.env(PASSWORD_VARIABLE, "secret")).unwrap();
         assert!(world.stop().is_ok());
     }
 }

@@ -28,11 +28,11 @@ const TREE_LINK: &str = "./server";
 const SETPRIV: &str = "/usr/bin/setpriv";
 const STOP_WITH_PARENT: [&str; 3] = ["--pdeathsig", "INT", "--"];
 
-/// In bytes.
-const ROOM_TO_SAVE: u64 = 256 << 10;
+/// With fewer bytes free than this, a save has probably failed.
+const MIN_FREE_BYTES: u64 = 256 << 10;
 
 const PORT_ATTEMPTS: usize = 5;
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 
 pub(super) struct Server {
     process: Child,
@@ -74,9 +74,10 @@ impl Server {
 
         let _ = fs::remove_file(tree);
         let _inherited_tree = if geteuid().is_root() {
-            let owner = world.hand_over().context("cannot give the world to an ordinary user")?;
+            let owner =
+                world.chown_for_server().context("cannot give the world to an ordinary user")?;
             command.uid(owner.user).gid(owner.group);
-            // That user cannot walk through root's home, but can start from a folder opened for it.
+            // That user cannot traverse root's home, but can use a descriptor opened for it.
             let inherited = rustix::io::dup(File::open(installation.root())?)?;
             symlink(format!("/proc/self/fd/{}", inherited.as_raw_fd()), tree)?;
             Some(inherited)
@@ -87,7 +88,7 @@ impl Server {
 
         let _ = fs::rename(LOG, PREVIOUS_LOG);
         let log = File::create_new(LOG)?;
-        // The server never reads stdin. As the lock, it guards the world even if we are killed.
+        // The server never reads stdin, so stdin carries the lock, which then survives our death.
         command.stdin(world.share_lock()?).stdout(log.try_clone()?).stderr(log);
         Ok(Self {
             process: command.spawn()?,
@@ -97,8 +98,8 @@ impl Server {
     }
 
     fn await_startup(&mut self) -> Result<Startup> {
-        let startup = wait_for(PATIENCE, || {
-            // In this order, so that the log of a server that has ended is complete.
+        let startup = wait_for(TIMEOUT, || {
+            // The process is checked before the log, so that a dead server's log is complete.
             let running = self.check_running();
             match read_startup(&self.read_log()) {
                 None => running.map(|()| None),
@@ -122,10 +123,11 @@ impl Server {
     /// Has the server save accounts and maps, though not connected characters, and waits for it.
     pub fn stop(mut self) -> Result<()> {
         self.interrupt()?;
-        // A full disk may have had no room for the log's word on it either.
+        // On a full disk, the save error may not have reached the log either.
         let room =
             rustix::fs::statvfs(&self.log).map(|disk| disk.f_bavail.saturating_mul(disk.f_frsize));
-        if self.read_log().contains("Save error") || room.is_ok_and(|bytes| bytes < ROOM_TO_SAVE) {
+        if self.read_log().contains("Save error") || room.is_ok_and(|bytes| bytes < MIN_FREE_BYTES)
+        {
             return Err(self
                 .failure("may have lost recent progress, for the disk is full; free some space"));
         }
@@ -138,8 +140,8 @@ impl Server {
             kill_process(Pid::from_child(&self.process), Signal::INT)?;
         }
         // An empty server that is signalled just before it sleeps wakes only for a connection.
-        let _alarm = TcpStream::connect_timeout(&self.address, Duration::from_secs(1));
-        match wait_for(PATIENCE, || Ok(self.process.try_wait()?))? {
+        let _wake_up = TcpStream::connect_timeout(&self.address, Duration::from_secs(1));
+        match wait_for(TIMEOUT, || Ok(self.process.try_wait()?))? {
             Some(status) if status.success() => Ok(()),
             Some(status) => Err(self.failure(&format!("failed while saving ({status})"))),
             None => {
@@ -168,7 +170,7 @@ impl Drop for Server {
     }
 }
 
-/// Where util-linux is at hand, the kernel stops the server even if the keeper is killed outright.
+/// With util-linux's `setpriv`, the kernel stops the server even if the supervisor is killed.
 fn command_that_stops_with_us(program: &Path) -> Command {
     let mut trial = Command::new(SETPRIV);
     trial.args(STOP_WITH_PARENT).arg("true").env_clear().stderr(Stdio::null());

@@ -16,41 +16,43 @@ pub enum ColourDepth {
 }
 
 impl ColourDepth {
-    fn reduce(self, colour: Color) -> Ink {
-        let ink = Ink::from(colour);
-        match (self, ink) {
-            (Self::None, _) => Ink::Default,
-            (Self::Indexed, Ink::Rgb(rgb)) => Ink::Palette(anstyle_lossy::rgb_to_xterm(rgb).0),
-            (Self::Basic, Ink::Rgb(rgb)) => basic(rgb),
-            (Self::Basic, Ink::Palette(index @ 16..)) => {
+    fn reduce(self, colour: Color) -> Colour {
+        let converted = Colour::from(colour);
+        match (self, converted) {
+            (Self::None, _) => Colour::Default,
+            (Self::Indexed, Colour::Rgb(rgb)) => {
+                Colour::Palette(anstyle_lossy::rgb_to_xterm(rgb).0)
+            }
+            (Self::Basic, Colour::Rgb(rgb)) => basic(rgb),
+            (Self::Basic, Colour::Palette(index @ 16..)) => {
                 basic(anstyle_lossy::xterm_to_rgb(Ansi256Color(index), anstyle_lossy::palette::VGA))
             }
-            _ => ink,
+            _ => converted,
         }
     }
 }
 
 /// The one of 16 colours with the same hue. By distance alone, every muted colour would turn grey.
-fn basic(RgbColor(red, green, blue): RgbColor) -> Ink {
-    let (most, least) = (red.max(green).max(blue), red.min(green).min(blue));
-    if most - least < 32 {
-        return if (64..136).contains(&most) { Ink::Palette(8) } else { Ink::Default };
+fn basic(RgbColor(red, green, blue): RgbColor) -> Colour {
+    let (max, min) = (red.max(green).max(blue), red.min(green).min(blue));
+    if max - min < 32 {
+        return if (64..136).contains(&max) { Colour::Palette(8) } else { Colour::Default };
     }
-    let is_lit = |part: u8| u8::from(part - least >= (most - least) / 2);
+    let is_lit = |part: u8| u8::from(part - min >= (max - min) / 2);
     let hue = is_lit(red) | is_lit(green) << 1 | is_lit(blue) << 2;
-    // Plain blue vanishes on black, and a dark ink was chosen for a light background.
-    Ink::Palette(if hue == 4 || most == 255 { hue + 8 } else { hue })
+    // Plain blue vanishes on black. Other dark colours stay dark, as they suit a light background.
+    Colour::Palette(if hue == 4 || max == 255 { hue + 8 } else { hue })
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum Ink {
+enum Colour {
     #[default]
     Default,
     Palette(u8),
     Rgb(RgbColor),
 }
 
-impl From<Color> for Ink {
+impl From<Color> for Colour {
     fn from(colour: Color) -> Self {
         Self::Palette(match colour {
             Color::Reset => return Self::Default,
@@ -76,7 +78,7 @@ impl From<Color> for Ink {
     }
 }
 
-impl Ink {
+impl Colour {
     fn push_parameters(self, parameters: &mut Parameters) {
         match self {
             Self::Default => parameters.push(39),
@@ -88,7 +90,7 @@ impl Ink {
     }
 }
 
-/// At most one for each attribute, and five for the ink.
+/// SGR parameters: at most one for each attribute, and five for the colour.
 type Parameters = ArrayVec<u8, { ATTRIBUTES.len() + 5 }>;
 
 /// Each attribute, and the parameters that set and clear it. Bold and dim are cleared together.
@@ -100,8 +102,8 @@ const ATTRIBUTES: [(Modifier, u8, u8); 5] = [
     (Modifier::REVERSED, 7, 27),
 ];
 
-/// An ink and the attributes, packed: whole screens of these are compared at every frame. The
-/// order puts pens that differ only in attributes together, for those cost less than a colour.
+/// A colour and attributes, packed because whole screens are compared at every frame. Pens of one
+/// colour sort together, since changing attributes costs fewer bytes than changing colour.
 ///
 /// No screen paints a background, so a pen has none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -110,8 +112,8 @@ pub struct Pen(u32);
 /// Up to `Modifier::REVERSED`, the highest that is used.
 const ATTRIBUTE_BITS: u32 = 7;
 
-impl Ink {
-    /// In 25 bits.
+impl Colour {
+    /// Uses 25 bits.
     fn pack(self) -> u32 {
         u32::from_be_bytes(match self {
             Self::Default => [0; 4],
@@ -149,8 +151,8 @@ impl Pen {
         Modifier::from_bits_truncate(self.0 as u16 & ((1 << ATTRIBUTE_BITS) - 1))
     }
 
-    fn text(self) -> Ink {
-        Ink::unpack(self.0 >> ATTRIBUTE_BITS)
+    fn colour(self) -> Colour {
+        Colour::unpack(self.0 >> ATTRIBUTE_BITS)
     }
 
     /// Whether a space drawn with this pen looks like an erased cell.
@@ -191,8 +193,8 @@ impl Pen {
         parameters.extend(
             ATTRIBUTES.iter().filter(|entry| wanted.contains(entry.0)).map(|entry| entry.1),
         );
-        if self.text() != next.text() {
-            next.text().push_parameters(&mut parameters);
+        if self.colour() != next.colour() {
+            next.colour().push_parameters(&mut parameters);
         }
         parameters
     }

@@ -1,6 +1,6 @@
 //! What the environment's variables say of the terminal, by the usual conventions.
 //!
-//! Each function is given a look-up that answers with an empty text for a variable that is not set.
+//! Each function takes a look-up that returns an empty string for an unset variable.
 
 use super::{Abilities, ColourDepth};
 
@@ -21,7 +21,7 @@ pub fn colour_depth(variable: impl Fn(&str) -> String) -> ColourDepth {
     }
 }
 
-/// The other abilities are asked of the terminal itself.
+/// Only `edits_lines` comes from `TERM`. The terminal itself is asked about the rest.
 pub fn abilities(variable: impl Fn(&str) -> String) -> Abilities {
     let term = variable("TERM");
     let is_too_old = ["", "dumb", "vt52"].contains(&term.as_str())

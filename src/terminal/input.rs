@@ -48,16 +48,16 @@ impl Input {
             rest = &rest[used..];
         }
         self.unfinished = rest.to_vec();
-        let patience = match rest {
+        let timeout = match rest {
             _ if self.paste.is_some() => Some(PASTE_TIMEOUT),
             [] => None,
             [ESC] | [ESC, ESC] => Some(self.escape_timeout),
             _ => Some(SEQUENCE_TIMEOUT.max(self.escape_timeout)),
         };
-        self.deadline = patience.map(|patience| now + patience);
+        self.deadline = timeout.map(|timeout| now + timeout);
     }
 
-    /// Takes one sequence, or as much of a paste as has come, and says how long that was.
+    /// Consumes one sequence, or as much of a paste as has come, and returns its length.
     fn consume(&mut self, bytes: &[u8]) -> usize {
         if let Some(paste) = &mut self.paste {
             if bytes.starts_with(PASTE_END) {

@@ -96,7 +96,8 @@ impl Key {
         }
     }
 
-    /// Shift may be let go before its key, and which symbols share a key depends on the layout.
+    /// Whether both may be one physical key. Shift may be released first, and which symbols share a
+    /// key depends on the layout.
     pub fn may_be_same_button(self, other: Self) -> bool {
         match (self.code, other.code) {
             (Code::Char(one), Code::Char(other)) => {
@@ -122,7 +123,7 @@ impl Key {
         for held in 1..8 {
             let key = Self { code, shift: held & 1 != 0, ctrl: held & 2 != 0, alt: held & 4 != 0 };
             let key = key.normalised();
-            if key.plain_terminal_fault().is_none() && !keys.contains(&key) {
+            if key.why_unsendable().is_none() && !keys.contains(&key) {
                 keys.push(key);
             }
         }
@@ -130,7 +131,7 @@ impl Key {
     }
 
     /// Why a terminal without the kitty keyboard protocol cannot send this key, if it cannot.
-    pub fn plain_terminal_fault(self) -> Option<&'static str> {
+    pub fn why_unsendable(self) -> Option<&'static str> {
         Some(match self.code {
             Code::Char('i') if self.ctrl => "it arrives as `tab`",
             Code::Char('m') if self.ctrl => "it arrives as `enter`",

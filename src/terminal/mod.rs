@@ -1,4 +1,4 @@
-//! The terminal's language: modes, keys and frames. Nothing here knows the game, or does I/O.
+//! Terminal modes, key decoding and frame encoding. Nothing here knows the game, or does I/O.
 
 mod colour;
 mod encoder;

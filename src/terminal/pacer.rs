@@ -12,16 +12,16 @@ const MAX_UNANSWERED: usize = 2;
 /// Fewer bytes than this are not worth a ping of their own.
 const PING_EVERY: usize = 96;
 
-/// The link's time that one frame may take.
+/// How long one frame may occupy the link.
 const FRAME_TIME: Duration = Duration::from_millis(250);
 const MIN_BUDGET: usize = 120;
 
-/// In bytes a second. A faster link needs no budget, and is not worth a word.
-const AMPLE_RATE: f64 = 50_000.0;
+/// Bytes a second above which frames have no budget and no rate is shown.
+const FAST_RATE: f64 = 50_000.0;
 
-/// A terminal that has stopped answering still gets a frame this often: it may only have lost a
-/// ping. The first is for when keys still come, which shows that somebody is there.
-const TRICKLE: [Duration; 2] = [Duration::from_secs(2), Duration::from_secs(10)];
+/// A silent terminal may only have lost a ping, so it still gets a frame this often. The shorter
+/// gap applies while keys still arrive.
+const STALLED_FRAME_GAPS: [Duration; 2] = [Duration::from_secs(2), Duration::from_secs(10)];
 
 /// An ordinary wireless link delays an answer by this much now and then, whatever its rate.
 const JITTER: Duration = Duration::from_millis(150);
@@ -40,48 +40,41 @@ struct Ping {
 pub struct Link {
     /// From the last answered frame's write to its answer.
     pub lag: Duration,
-    /// In bytes a second; `None` if no limit has been felt.
+    /// Bytes a second; `None` if no limit has been measured.
     pub rate: Option<f64>,
 }
 
 #[derive(Debug, Default)]
 pub struct Pacer {
-    /// In bytes a second, where the user has set one.
+    /// The user's limit, in bytes a second.
     cap: Option<f64>,
     /// Until a terminal has answered once, it is not waited for.
     answers: bool,
     unanswered: VecDeque<Ping>,
     /// When a ping was last given up on. Its answer may still come.
-    written_off: Option<Instant>,
+    ping_lost_at: Option<Instant>,
     unpinged_bytes: usize,
     last_frame: Option<Instant>,
     last_key: Option<Instant>,
     last_answer: Option<Instant>,
-    /// When the cap has let the last frame through.
-    paid_until: Option<Instant>,
+    /// When `cap` allows the next frame.
+    capped_until: Option<Instant>,
     round_trip: Option<Duration>,
     lag: Duration,
     rate: Option<f64>,
 }
 
 impl Pacer {
-    pub fn new(most_bits_a_second: Option<u32>) -> Self {
+    pub fn new(max_bits_per_second: Option<u32>) -> Self {
         Self {
-            cap: most_bits_a_second.map(|bits| f64::from(bits.max(300)) / 8.0),
+            cap: max_bits_per_second.map(|bits| f64::from(bits.max(300)) / 8.0),
             ..Self::default()
         }
     }
 
     pub fn link(&self) -> Link {
-        Link {
-            lag: self.lag,
-            rate: self
-                .rate
-                .into_iter()
-                .chain(self.cap)
-                .reduce(f64::min)
-                .filter(|&rate| rate < AMPLE_RATE),
-        }
+        let rate = self.rate.into_iter().chain(self.cap).reduce(f64::min);
+        Link { lag: self.lag, rate: rate.filter(|&rate| rate < FAST_RATE) }
     }
 
     pub fn budget(&self) -> Option<usize> {
@@ -92,20 +85,25 @@ impl Pacer {
     pub fn opens_at(&self) -> Option<Instant> {
         let is_behind = self.answers && self.unanswered.len() >= MAX_UNANSWERED;
         let since = self.last_frame.max(self.last_answer).filter(|_| is_behind);
-        let trickle = since.map(|since| {
-            since + if self.last_key > self.last_frame { TRICKLE[0] } else { TRICKLE[1] }
+        let stalled_until = since.map(|since| {
+            since
+                + if self.last_key > self.last_frame {
+                    STALLED_FRAME_GAPS[0]
+                } else {
+                    STALLED_FRAME_GAPS[1]
+                }
         });
-        trickle.max(self.paid_until)
+        stalled_until.max(self.capped_until)
     }
 
     /// Says whether a ping should follow these bytes.
     pub fn handle_frame(&mut self, bytes: usize, now: Instant) -> bool {
         self.unpinged_bytes += bytes;
         self.last_frame = Some(now);
-        self.paid_until = self.cap.map(|cap| now + Duration::from_secs_f64(bytes as f64 / cap));
+        self.capped_until = self.cap.map(|cap| now + Duration::from_secs_f64(bytes as f64 / cap));
         if self.unanswered.len() >= MAX_UNANSWERED && self.answers {
             self.unanswered.pop_front();
-            self.written_off = Some(now);
+            self.ping_lost_at = Some(now);
             return true;
         }
         self.answers && self.unpinged_bytes >= PING_EVERY
@@ -128,45 +126,47 @@ impl Pacer {
         let allowed = |ping: &Ping| {
             self.lag
                 + OVERDUE
-                + Duration::from_secs_f64(ping.bytes as f64 / self.rate.unwrap_or(AMPLE_RATE))
+                + Duration::from_secs_f64(ping.bytes as f64 / self.rate.unwrap_or(FAST_RATE))
         };
         if let (Some(oldest), Some(next)) = (self.unanswered.front(), self.unanswered.get(1))
             && next.sent > oldest.sent + allowed(oldest)
             && now.saturating_duration_since(next.sent) >= usual / 2
         {
             self.unanswered.pop_front();
-            self.written_off = Some(now);
+            self.ping_lost_at = Some(now);
         }
         let Some(ping) = self.unanswered.pop_front() else { return };
         self.lag = now.saturating_duration_since(ping.sent);
         let round_trip = *self.round_trip.insert(usual.min(self.lag));
 
-        // These bytes had the link to themselves from when they, or those before them, could first be answered.
+        // Transmission time: from the earliest possible answer, or the previous answer if that was later.
         let took = now
             .saturating_duration_since((ping.sent + round_trip).max(previous.unwrap_or(ping.sent)));
         let sample = ping.bytes as f64 / took.max(JITTER).as_secs_f64();
         self.rate = match self.rate {
-            // A few bytes that came late tell of a hiccup, and not of the rate.
+            // A small frame that came late shows a hiccup, not the rate.
             unchanged if ping.bytes < PING_EVERY => unchanged,
-            // It shows only that the link is at least this fast.
-            Some(rate) if took < JITTER => Some(if sample > rate { 2.0 * rate } else { rate })
-                .filter(|&rate| rate < AMPLE_RATE),
+            // A prompt answer shows only that the link is at least this fast.
+            Some(rate) if took < JITTER => {
+                Some(if sample > rate { 2.0 * rate } else { rate }).filter(|&rate| rate < FAST_RATE)
+            }
             None if took < JITTER => None,
             None => Some(sample),
-            // Times add up, and rates do not.
+            // A harmonic mean, because it is the times that are averaged.
             Some(rate) => Some(1.0 / (0.6 / rate + 0.4 / sample)),
         };
     }
 
-    /// How long to wait for the next of the answers that are still due, so that none lands in the shell.
+    /// How long to wait on exit for the next outstanding answer, so that none lands in the shell.
     pub fn patience_on_leaving(&self, now: Instant) -> Option<Duration> {
         match self.unanswered.front() {
             Some(_) if self.answers => Some(Duration::from_secs(5).max(2 * self.lag)),
-            Some(first) if now < first.sent + TRICKLE[1] => Some(Duration::from_secs(1)),
+            Some(first) if now < first.sent + STALLED_FRAME_GAPS[1] => Some(Duration::from_secs(1)),
             Some(_) => None,
-            None => {
-                self.written_off.filter(|&at| now < at + TRICKLE[1]).map(|_| self.lag + OVERDUE / 2)
-            }
+            None => self
+                .ping_lost_at
+                .filter(|&at| now < at + STALLED_FRAME_GAPS[1])
+                .map(|_| self.lag + OVERDUE / 2),
         }
     }
 }
@@ -178,7 +178,7 @@ mod tests {
     const MILLISECOND: Duration = Duration::from_millis(1);
 
     /// Offers a frame of 2,000 bytes every 10 ms. Gives the worst lag after the first few seconds, and the bytes sent.
-    fn flood(pacer: &mut Pacer, bytes_a_second: u32, round_trip: Duration) -> (Duration, usize) {
+    fn flood(pacer: &mut Pacer, bytes_per_second: u32, round_trip: Duration) -> (Duration, usize) {
         let start = Instant::now();
         let (mut link_free, mut pongs) = (start, VecDeque::from([start + round_trip]));
         let (mut worst, mut sent) = (Duration::ZERO, 0);
@@ -190,7 +190,7 @@ mod tests {
             if pacer.opens_at().is_none_or(|at| at <= now) {
                 let bytes = pacer.budget().unwrap_or(usize::MAX).min(2000);
                 link_free =
-                    link_free.max(now) + Duration::from_secs(1) * bytes as u32 / bytes_a_second;
+                    link_free.max(now) + Duration::from_secs(1) * bytes as u32 / bytes_per_second;
                 sent += bytes;
                 if now > start + Duration::from_secs(10) {
                     worst = worst.max(link_free - now + round_trip / 2);

@@ -1,7 +1,7 @@
 //! Finds where one key's bytes end, and says which key they are.
 //!
-//! termina knows the keys. It gets one whole sequence at a time, because on a stream it swallows
-//! the keys that follow a sequence that it does not know.
+//! termina does the decoding. It is given one sequence at a time, because on a stream it swallows
+//! the keys that follow an unknown sequence.
 
 use ratatui::layout::Position;
 use termina::escape::csi::{Csi, Device, Keyboard};
@@ -16,7 +16,7 @@ use crate::text;
 pub const ESC: u8 = 0x1b;
 
 /// Longer than any real sequence.
-const LONGEST: usize = 128;
+const MAX_SEQUENCE_LEN: usize = 128;
 
 /// The length of the sequence that `bytes` begins with, if all of it has come.
 pub fn length(bytes: &[u8]) -> Option<usize> {
@@ -31,11 +31,11 @@ pub fn length(bytes: &[u8]) -> Option<usize> {
             let is_parameter = |byte: &u8| {
                 (0x20..0x40).contains(byte) && (*byte != b'$' || rest.starts_with(b"?"))
             };
-            match rest.iter().take(LONGEST).position(|byte| !is_parameter(byte)) {
+            match rest.iter().take(MAX_SEQUENCE_LEN).position(|byte| !is_parameter(byte)) {
                 // A control character begins something else.
                 Some(end) if !(0x20..0x7f).contains(&rest[end]) => 2 + end,
                 Some(end) => 3 + end,
-                None => 2 + LONGEST,
+                None => 2 + MAX_SEQUENCE_LEN,
             }
         }
         // Some terminals send Alt with an arrow as Escape, then the arrow.
@@ -63,7 +63,7 @@ pub fn decode(sequence: &[u8]) -> Option<Event> {
         [ESC, b'[', b'2', b';', column @ .., b'R'] => {
             (column == b"4").then_some(Event::Report(Report::Repeats))
         }
-        [ESC, b'[' | b'O', _, ..] => match respell(sequence) {
+        [ESC, b'[' | b'O', _, ..] => match standardise(sequence) {
             Some(standard) => parse(standard.as_bytes()),
             None => parse(sequence),
         },
@@ -76,7 +76,7 @@ pub fn decode(sequence: &[u8]) -> Option<Event> {
 }
 
 /// Rewrites the dialects that termina lacks as sequences that it knows.
-fn respell(sequence: &[u8]) -> Option<String> {
+fn standardise(sequence: &[u8]) -> Option<String> {
     const KITTY_KEYPAD_0: u32 = 57399;
     let [ESC, introducer, parameters @ .., last] = sequence else {
         return None;

@@ -10,8 +10,7 @@ use crate::text::Text;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Face {
-    /// Such as `grass.111`. Unlike the number, it is the same on every server. Empty if only a
-    /// picture came.
+    /// The name, such as `grass.111`, is the same on every server. Empty if only a picture came.
     pub name: Text,
     pub checksum: u32,
     /// One tile, until the atlas or the picture says otherwise.
@@ -20,14 +19,14 @@ pub struct Face {
     pub colour: Option<[u8; 3]>,
 }
 
-/// How a picture fills its tile, which is all there is to go by if its face has no name.
+/// How a picture fills its tile. A nameless face is guessed from this.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Outline {
-    /// In percent: of the tile's area, width and height.
+    /// `cover`, `width` and `height` are percentages of the tile's area, width and height.
     pub cover: u8,
     pub width: u8,
     pub height: u8,
-    /// The sides that it reaches broadly: 1 north, 2 east, 4 south and 8 west.
+    /// The sides that the picture touches broadly: 1 north, 2 east, 4 south and 8 west.
     pub sides: u8,
 }
 
@@ -48,13 +47,13 @@ impl Faces {
         self.revision += u64::from(std::mem::replace(&mut self.classic_map, classic) != classic);
     }
 
-    /// Whether a face's layer tells only what it lies on, and not what it is.
-    pub fn are_stacked(&self) -> bool {
+    /// Whether this is a classic map, whose layers give only the stacking order.
+    pub fn has_classic_layers(&self) -> bool {
         self.classic_map.is_some()
     }
 
-    /// `map` repeats a large face in each of its tiles, so there each counts as one.
-    pub fn are_tiled(&self) -> bool {
+    /// Whether the server uses `map`, which repeats a large face in each of its tiles.
+    pub fn repeats_large_faces(&self) -> bool {
         self.classic_map == Some(MapCommand::Map)
     }
 
@@ -63,8 +62,8 @@ impl Faces {
         self.outlines.insert(id, outline);
     }
 
-    /// A face with no name takes that of the first item that wears it.
-    pub fn lend_name(&mut self, id: FaceId, name: &Text) {
+    /// Names a nameless face after the first item that has it.
+    pub fn name_if_nameless(&mut self, id: FaceId, name: &Text) {
         if let Some(face) = self.faces.get_mut(&id).filter(|face| face.name.is_empty()) {
             face.name = name.replace([' ', '.'], "_").into();
             self.revision += 1;
@@ -75,7 +74,7 @@ impl Faces {
         self.outlines.get(&self.resolve(sprite)?).copied()
     }
 
-    /// The light that is left under a face with which `map` shows darkness.
+    /// The light level, if this is one of the faces with which `map` shows darkness.
     pub fn shade(&self, sprite: Sprite) -> Option<u8> {
         match self.of_sprite(sprite)?.name.as_str() {
             "dark1.111" => Some(191),
@@ -85,14 +84,14 @@ impl Faces {
         }
     }
 
-    /// Whether they may be frames of one animation.
+    /// Whether two sprites may be frames of one animation.
     pub fn are_alike(&self, one: Sprite, other: Sprite) -> bool {
         let stem = |sprite| Some(self.of_sprite(sprite)?.name.split_once('.')?.0);
         one == other || stem(one).is_some_and(|stem_of_one| Some(stem_of_one) == stem(other))
     }
 
     pub fn insert(&mut self, id: FaceId, mut face: Face) {
-        if self.are_tiled() {
+        if self.repeats_large_faces() {
             face.size = Extent::ONE;
         }
         self.outlines.remove(&id);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use crate::protocol::item::{Item, ItemFlags, ItemUpdate, Tag};
 
-/// RelayServer above the few hundred that a hoarder carries.
+/// Far above the few hundred that a hoarder carries.
 pub const MAX_ITEMS: usize = 50_000;
 
 /// One for each letter, small and capital.
@@ -18,7 +18,7 @@ pub struct Items {
     items: BTreeMap<Slot, Item>,
     slots: HashMap<Tag, Slot>,
     arrivals: u64,
-    /// For each location, who holds each seat. An item keeps its seat for as long as it stays.
+    /// For each location, the item that has each letter. An item keeps its letter until it leaves.
     seats: HashMap<Tag, [Option<Tag>; SEATS]>,
 }
 
@@ -40,7 +40,7 @@ impl Items {
         self.slots.get(&tag).map(|&(location, _)| location)
     }
 
-    /// A small number that no other item in the same location has; a crowd has too few for all.
+    /// The index of the item's letter in its location. `None` if all were taken when it arrived.
     pub fn seat(&self, location: Tag, tag: Tag) -> Option<usize> {
         self.seats.get(&location)?.iter().position(|&seat| seat == Some(tag))
     }
@@ -74,12 +74,8 @@ impl Items {
     }
 
     pub fn update(&mut self, update: ItemUpdate) {
-        let Some(&slot) = self.slots.get(&update.tag) else {
-            return;
-        };
-        let Some(item) = self.items.get_mut(&slot) else {
-            return;
-        };
+        let Some(&slot) = self.slots.get(&update.tag) else { return };
+        let Some(item) = self.items.get_mut(&slot) else { return };
         if let Some(flags) = update.flags {
             // Updates never carry this flag.
             item.flags = ItemFlags(flags.0 | item.flags.0 & ItemFlags::FIXED.0);
@@ -98,12 +94,12 @@ impl Items {
 
     /// Removes an item and all that is inside it.
     pub fn remove(&mut self, tag: Tag) {
-        let mut doomed = vec![tag];
-        while let Some(tag) = doomed.pop() {
+        let mut to_remove = vec![tag];
+        while let Some(tag) = to_remove.pop() {
             if let Some(slot) = self.slots.remove(&tag) {
                 self.items.remove(&slot);
                 self.vacate(slot.0, tag);
-                doomed.extend(self.at(tag).map(|item| item.tag));
+                to_remove.extend(self.at(tag).map(|item| item.tag));
             }
         }
     }

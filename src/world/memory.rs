@@ -11,7 +11,7 @@ const CHUNK: Extent = Extent::new(SIDE as u16, SIDE as u16);
 /// 131,072 tiles in about 5 MB. Beyond that, the farthest chunk is forgotten.
 const MAX_CHUNKS: usize = 512;
 
-/// A cell as it last looked, creatures included: doors share their layer.
+/// A cell as it last looked. Creatures are kept too, because doors share their layers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Remembered {
     pub layers: [Option<Sprite>; LAYERS],

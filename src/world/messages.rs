@@ -10,7 +10,7 @@ const MAX_BYTES: usize = 2 << 20;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
     pub message: Message,
-    /// How many times in a row it came.
+    /// How many times in a row the message came.
     pub count: u32,
     /// Rises with each message, repeats included.
     pub serial: u64,
@@ -24,7 +24,7 @@ pub struct Messages {
     has_forgotten: bool,
 }
 
-fn footprint(message: &Message) -> usize {
+fn size_in_bytes(message: &Message) -> usize {
     let spans = message.lines.iter().flatten();
     size_of_val(message.lines.as_slice())
         + spans.map(|span| size_of_val(span) + span.text.len()).sum::<usize>()
@@ -38,12 +38,12 @@ impl Messages {
             last.serial = self.latest;
             return;
         }
-        self.bytes += footprint(&message);
+        self.bytes += size_in_bytes(&message);
         self.entries.push_back(Entry { message, count: 1, serial: self.latest });
         while (self.entries.len() > MAX_MESSAGES || self.bytes > MAX_BYTES)
             && let Some(oldest) = self.entries.pop_front()
         {
-            self.bytes -= footprint(&oldest.message);
+            self.bytes -= size_in_bytes(&oldest.message);
             self.has_forgotten = true;
         }
     }

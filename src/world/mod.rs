@@ -18,7 +18,7 @@ use crate::protocol::spell::{Spell, SpellUpdate};
 use crate::protocol::stats::SkillProgress;
 use crate::text::Text;
 
-/// For each of spells, quests and knowledge. The stock game has a few hundred of each.
+/// The limit for each of spells, quests and knowledge. The stock game has a few hundred of each.
 pub const MAX_LIST_LEN: usize = 5_000;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -35,7 +35,7 @@ pub struct World {
     pub knowledge: BTreeMap<u32, Knowledge>,
     /// What is picked up automatically, as the `pickup` command takes it.
     pub pickup: u32,
-    /// The latest, whichever map it shows.
+    /// The latest magic map, which may show a map that the player has left.
     pub magic_map: Option<MagicMap>,
 }
 
@@ -53,12 +53,12 @@ impl World {
         self.map.enter_new_map();
     }
 
-    /// 0.95.3 reports the player's weight by listing the player among the things on the ground.
+    /// Server 0.95.3 reports the player's weight by listing the player among the items on the ground.
     pub fn add_item(&mut self, location: Tag, item: Item) {
         if item.tag == self.player.tag && item.tag != Tag::GROUND {
             self.player.weight = item.weight.unwrap_or(self.player.weight);
         } else {
-            self.faces.lend_name(item.face, &item.name.singular);
+            self.faces.name_if_nameless(item.face, &item.name.singular);
             self.items.insert(location, item);
         }
     }
@@ -85,7 +85,7 @@ impl World {
             .find(|item| item.flags.any_of(ItemFlags::OPEN))
     }
 
-    /// By name. The server reports a skill that is not known as level 0.
+    /// Sorted by name. The server reports an unlearnt skill as level 0.
     pub fn known_skills(&self) -> Vec<(u8, &Text, SkillProgress)> {
         let known = self.stats.skills.iter().filter(|(_, progress)| progress.level > 0);
         let mut skills: Vec<_> = known

@@ -1,4 +1,4 @@
-//! What does not change while a server runs.
+//! The server's static data: skills, races, classes and so on.
 
 use std::collections::BTreeMap;
 

@@ -12,9 +12,9 @@ pub struct Stats {
     pub skills: BTreeMap<u8, SkillProgress>,
     /// What firing would use, such as `spell (icestorm)`.
     pub range: Text,
-    /// Such as `Vera the human`.
+    /// The character's title, such as `Vera the human`.
     pub title: Text,
-    /// These two as the server sent them, with their labels.
+    /// `range` and `title` as the server sent them, with their labels.
     pub labelled_range: Text,
     pub labelled_title: Text,
     /// Empty if there is none, or the server does not say.
@@ -30,14 +30,14 @@ impl Stats {
         self.numbers.contains_key(&stat)
     }
 
-    /// Those that are not 0, in percent.
+    /// The resistances that are not 0, in percent.
     pub fn resistances(&self) -> impl Iterator<Item = (&'static str, i64)> {
         Stat::resistances()
             .map(|(stat, name)| (name, self.get(stat)))
             .filter(|&(_, value)| value != 0)
     }
 
-    /// The worst first. Only newer servers send them.
+    /// The character's conditions, the worst first. Only newer servers send them.
     pub fn conditions(&self) -> impl Iterator<Item = &'static str> {
         let names = [
             (0x100, "paralysed"),

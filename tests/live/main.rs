@@ -26,6 +26,6 @@ fn built_in_atlas_is_what_the_tool_makes_of_the_stock_data() {
         .unwrap();
     assert!(
         built.stdout == include_bytes!("../../src/faces/atlas.tsv"),
-        "see docs/glyphs.md for how to rebuild it"
+        "see docs/atlas.md for how to rebuild it"
     );
 }

@@ -22,12 +22,12 @@ const MAX_ORIGINS: usize = 200;
 pub enum PreloadError {
     #[error("{} is missing", .0.first().map_or("something".into(), File::to_string))]
     Missing(Vec<File>),
-    /// Fetching would not help.
+    /// The data is wrong, so fetching more would not help.
     #[error("{0}")]
     Invalid(String),
 }
 
-/// What a preload may draw on.
+/// The inputs of a preload.
 pub struct Resources {
     pub atlas: Atlas,
     pub pictures: PictureCache,
@@ -41,49 +41,42 @@ pub trait Datablock {
     fn take_picture(&mut self, _: Result<Picture, String>) {}
 }
 
+type Unpack = fn(&mut Reader) -> Unpacked;
 type Unpacked = Result<Box<dyn Datablock>, DecodeError>;
 
-pub struct Kind {
+pub struct BlockKind {
     /// What to ask `requestinfo` for.
     pub subject: &'static str,
     pub label: &'static str,
     pub required: bool,
-    pub unpack: fn(&mut Reader) -> Unpacked,
+    pub unpack: Unpack,
 }
 
-const fn optional(
-    subject: &'static str,
-    label: &'static str,
-    unpack: fn(&mut Reader) -> Unpacked,
-) -> Kind {
-    Kind { subject, label, required: false, unpack }
+const fn optional(subject: &'static str, label: &'static str, unpack: Unpack) -> BlockKind {
+    BlockKind { subject, label, required: false, unpack }
 }
 
-const fn required(
-    subject: &'static str,
-    label: &'static str,
-    unpack: fn(&mut Reader) -> Unpacked,
-) -> Kind {
-    Kind { subject, label, required: true, unpack }
+const fn required(subject: &'static str, label: &'static str, unpack: Unpack) -> BlockKind {
+    BlockKind { subject, label, required: true, unpack }
 }
 
-/// Optional kinds come first, so that the answers to the others reveal at once which are absent.
+/// Optional kinds come first: the answer to a required one then proves that they are absent.
 #[rustfmt::skip]
-pub static KINDS: [Kind; 10] = [
-    optional("motd", "welcome", |body| Page::unpack(body, |rules| &mut rules.motd)),
-    optional("news", "news", |body| Page::unpack(body, |rules| &mut rules.news)),
-    optional("rules", "rules", |body| Page::unpack(body, |rules| &mut rules.conduct)),
-    optional("startingmap", "start maps", StartMaps::unpack),
-    required("skill_info", "skills", |body| Names::unpack(body, |rules| &mut rules.skills)),
-    required("spell_paths", "spell paths", |body| Names::unpack(body, |rules| &mut rules.spell_paths)),
-    required("exp_table", "experience levels", Experience::unpack),
-    required("newcharinfo", "rules for new characters", Points::unpack),
+pub static KINDS: [BlockKind; 10] = [
+    optional("motd", "welcome", |body| page(body, |rules| &mut rules.motd)),
+    optional("news", "news", |body| page(body, |rules| &mut rules.news)),
+    optional("rules", "rules", |body| page(body, |rules| &mut rules.conduct)),
+    optional("startingmap", "start maps", start_maps),
+    required("skill_info", "skills", |body| names(body, |rules| &mut rules.skills)),
+    required("spell_paths", "spell paths", |body| names(body, |rules| &mut rules.spell_paths)),
+    required("exp_table", "experience levels", experience),
+    required("newcharinfo", "rules for new characters", points),
     required("race_list", "races", |body| Origins::unpack(body, "race_info", |rules| &mut rules.races)),
     required("class_list", "classes", |body| Origins::unpack(body, "class_info", |rules| &mut rules.classes)),
 ];
 
-impl Kind {
-    /// Whether it serves only the screen that makes a character in an account.
+impl BlockKind {
+    /// Whether only an account's character creation screen needs this kind.
     pub fn is_for_accounts(&self) -> bool {
         matches!(self.subject, "startingmap" | "newcharinfo" | "race_list" | "class_list")
     }
@@ -96,84 +89,45 @@ fn ensure(holds: bool, otherwise: &str) -> Result<(), PreloadError> {
     holds.then_some(()).ok_or_else(|| PreloadError::Invalid(otherwise.into()))
 }
 
-struct Page(Vec<Text>, Slot<Vec<Text>>);
+/// A block that refers to no other file: its value, its validator, and where the value goes.
+struct Simple<T>(T, fn(&T) -> Result<(), PreloadError>, Slot<T>);
 
-impl Page {
-    fn unpack(body: &mut Reader, slot: Slot<Vec<Text>>) -> Unpacked {
-        Ok(Box::new(Self(Text::lines(body.rest()), slot)))
-    }
-}
-
-impl Datablock for Page {
+impl<T: Clone> Datablock for Simple<T> {
     fn preload(&self, _: &Resources, world: &mut World) -> Result<(), PreloadError> {
-        self.1(&mut world.rules).clone_from(&self.0);
+        let Self(value, validate, slot) = self;
+        validate(value)?;
+        slot(&mut world.rules).clone_from(value);
         Ok(())
     }
 }
 
-struct Names(BTreeMap<u32, Text>, Slot<BTreeMap<u32, Text>>);
-
-impl Names {
-    fn unpack(body: &mut Reader, slot: Slot<BTreeMap<u32, Text>>) -> Unpacked {
-        Ok(Box::new(Self(info::decode_names(body)?, slot)))
-    }
+fn page(body: &mut Reader, slot: Slot<Vec<Text>>) -> Unpacked {
+    Ok(Box::new(Simple(Text::lines(body.rest()), |_| Ok(()), slot)))
 }
 
-impl Datablock for Names {
-    fn preload(&self, _: &Resources, world: &mut World) -> Result<(), PreloadError> {
-        ensure(!self.0.is_empty(), "the list is empty")?;
-        self.1(&mut world.rules).clone_from(&self.0);
-        Ok(())
-    }
+fn names(body: &mut Reader, slot: Slot<BTreeMap<u32, Text>>) -> Unpacked {
+    let names = info::decode_names(body)?;
+    Ok(Box::new(Simple(names, |names| ensure(!names.is_empty(), "the list is empty"), slot)))
 }
 
-struct Experience(Vec<i64>);
-
-impl Experience {
-    fn unpack(body: &mut Reader) -> Unpacked {
-        Ok(Box::new(Self(info::decode_experience(body)?)))
-    }
+fn experience(body: &mut Reader) -> Unpacked {
+    let validate = |levels: &Vec<i64>| {
+        ensure(levels.first().is_some_and(|&first| first >= 0), "the table has no first level")?;
+        ensure(levels.is_sorted(), "a level needs less than the one before it")
+    };
+    Ok(Box::new(Simple(info::decode_experience(body)?, validate, |rules| &mut rules.experience)))
 }
 
-impl Datablock for Experience {
-    fn preload(&self, _: &Resources, world: &mut World) -> Result<(), PreloadError> {
-        ensure(self.0.first().is_some_and(|&first| first >= 0), "the table has no first level")?;
-        ensure(self.0.is_sorted(), "a level needs less than the one before it")?;
-        world.rules.experience.clone_from(&self.0);
-        Ok(())
-    }
+fn points(body: &mut Reader) -> Unpacked {
+    let validate = |points: &PointRules| {
+        ensure((1..=12).contains(&points.stat_names.len()), "they name no stats, or too many")?;
+        ensure(!points.range.is_empty(), "the range of a stat is empty")
+    };
+    Ok(Box::new(Simple(PointRules::decode(body)?, validate, |rules| &mut rules.points)))
 }
 
-struct Points(PointRules);
-
-impl Points {
-    fn unpack(body: &mut Reader) -> Unpacked {
-        Ok(Box::new(Self(PointRules::decode(body)?)))
-    }
-}
-
-impl Datablock for Points {
-    fn preload(&self, _: &Resources, world: &mut World) -> Result<(), PreloadError> {
-        ensure((1..=12).contains(&self.0.stat_names.len()), "they name no stats, or too many")?;
-        ensure(!self.0.range.is_empty(), "the range of a stat is empty")?;
-        world.rules.points.clone_from(&self.0);
-        Ok(())
-    }
-}
-
-struct StartMaps(Vec<Origin>);
-
-impl StartMaps {
-    fn unpack(body: &mut Reader) -> Unpacked {
-        Ok(Box::new(Self(info::decode_start_maps(body)?)))
-    }
-}
-
-impl Datablock for StartMaps {
-    fn preload(&self, _: &Resources, world: &mut World) -> Result<(), PreloadError> {
-        world.rules.start_maps.clone_from(&self.0);
-        Ok(())
-    }
+fn start_maps(body: &mut Reader) -> Unpacked {
+    Ok(Box::new(Simple(info::decode_start_maps(body)?, |_| Ok(()), |rules| &mut rules.start_maps)))
 }
 
 /// A list of races or classes, each of which is described in a file of its own.
@@ -212,7 +166,7 @@ impl Datablock for Origins {
     }
 }
 
-/// A face can come at any time. Only its picture tells its size, unless the atlas knows it.
+/// A face, which may be announced at any time. If the atlas lacks its size, its picture is fetched.
 pub struct FaceBlock {
     pub face: FaceName,
     pub picture: Option<Result<Picture, String>>,
@@ -226,7 +180,8 @@ impl Datablock for FaceBlock {
     fn preload(&self, resources: &Resources, world: &mut World) -> Result<(), PreloadError> {
         let (FaceName { id, checksum, name }, atlas) = (self.face.clone(), &resources.atlas);
         // Faces from before checksums are all one tile.
-        let usual_size = world.faces.are_stacked().then(|| atlas.usual_size(&name)).flatten();
+        let usual_size =
+            world.faces.has_classic_layers().then(|| atlas.usual_size(&name)).flatten();
         let known_size = match checksum {
             Some(checksum) => atlas.size(&name, checksum),
             None => usual_size.map(|_| Extent::ONE),
@@ -235,7 +190,7 @@ impl Datablock for FaceBlock {
         let likely_size = known_size.or(usual_size.filter(|_| name.contains(".x")));
         let (checksum, size) = (checksum.unwrap_or(0), likely_size.unwrap_or(Extent::ONE));
         let mut face = Face { name, checksum, size, colour: None };
-        // Play does not wait for the picture, and goes on without it.
+        // The face is usable at once, even if its picture never comes.
         world.faces.insert(id, face.clone());
         if known_size.is_none() {
             let picture = match (resources.pictures.get(&face.name, checksum), &self.picture) {

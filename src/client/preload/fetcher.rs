@@ -12,8 +12,8 @@ use crate::protocol::face::FaceId;
 use crate::protocol::request::Request;
 use crate::text::Text;
 
-/// A move that is typed next has to wait behind these.
-const PICTURES_AT_ONCE: usize = 4;
+/// Small, because the player's next move queues behind these.
+const MAX_PICTURES_IN_FLIGHT: usize = 4;
 
 /// One for each face that a server can number.
 const MAX_WANTED: usize = 1 << 16;
@@ -49,7 +49,7 @@ impl Fetcher {
     }
 
     pub fn poll_request(&mut self, now: Instant) -> Option<Request> {
-        let has_room = self.asked.len() < PICTURES_AT_ONCE;
+        let has_room = self.asked.len() < MAX_PICTURES_IN_FLIGHT;
         let file = self.wanted.pop_front_if(|file| has_room || matches!(file, File::Info(_)))?;
         self.asked.push_back(file.clone());
         self.deadline.get_or_insert(now + PATIENCE);
@@ -59,7 +59,7 @@ impl Fetcher {
         })
     }
 
-    /// The files that were passed over, or `None` if `file` was not asked for.
+    /// Returns the files that the server skipped, or `None` if `file` was not asked for.
     pub fn handle_answer(&mut self, file: &File, now: Instant) -> Option<Vec<File>> {
         let index = self.asked.iter().position(|asked| asked == file)?;
         let skipped = self.asked.drain(..=index).take(index).collect();
@@ -71,7 +71,7 @@ impl Fetcher {
         self.deadline = self.deadline.map(|_| now + PATIENCE);
     }
 
-    /// The files that have been waited for long enough.
+    /// Returns the files that have timed out.
     pub fn handle_timeout(&mut self, now: Instant) -> Vec<File> {
         match self.deadline.take_if(|deadline| *deadline <= now) {
             Some(_) => self.asked.drain(..).collect(),

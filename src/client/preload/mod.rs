@@ -1,8 +1,8 @@
-//! Static data, loaded as datablocks.
+//! Loads the server's static data, such as skills, races and faces, in units called datablocks.
 //!
-//! A block unpacks itself and then preloads: it validates itself and resolves what it refers to.
-//! A preload that lacks files names them; they are fetched, and it is retried for as long as each
-//! try fails in a new way. A block that fails for good ends the connection, unless it is optional.
+//! A block is unpacked and then preloaded, which validates it and resolves what it refers to. A
+//! preload that lacks files names them; they are fetched, and the preload is retried until it
+//! succeeds or repeats an error. A required block that fails ends the connection.
 
 mod blocks;
 mod fetcher;
@@ -11,7 +11,7 @@ mod pictures;
 use std::collections::HashMap;
 use std::time::Instant;
 
-use blocks::{Datablock, FaceBlock, KINDS, Kind, PreloadError, Resources};
+use blocks::{BlockKind, Datablock, FaceBlock, KINDS, PreloadError, Resources};
 use fetcher::{Fetcher, File};
 pub use pictures::PictureCache;
 
@@ -37,7 +37,7 @@ pub struct Progress {
 struct Pending {
     block: Box<dyn Datablock>,
     /// `None` for a face.
-    kind: Option<&'static Kind>,
+    kind: Option<&'static BlockKind>,
     last_error: Option<PreloadError>,
 }
 
@@ -45,13 +45,13 @@ pub struct Loader {
     pub fetches_pictures: bool,
     pub has_met_large_picture: bool,
     can_fetch_pictures: bool,
-    /// What a new connection begins with.
+    /// The client's own atlas, which a relay's may replace for one connection.
     own_atlas: Atlas,
     resources: Resources,
     fetcher: Fetcher,
     /// The kinds that play is waiting for.
-    unfinished: Vec<&'static Kind>,
-    /// By the last file that each one lacks: answers come in order.
+    unfinished: Vec<&'static BlockKind>,
+    /// Waiting blocks, by the last file that each lacks, since answers come in order.
     pending: HashMap<File, Pending>,
     failure: Option<String>,
 }
@@ -71,7 +71,7 @@ impl Loader {
         }
     }
 
-    /// For a new connection, with all that is known of faces.
+    /// A loader for a new connection, with the same atlas and picture cache.
     pub fn fresh(&self) -> Self {
         Self {
             fetches_pictures: self.fetches_pictures,
@@ -83,7 +83,7 @@ impl Loader {
         &self.resources.atlas
     }
 
-    /// For this connection only.
+    /// Replaces the atlas for this connection only.
     pub fn borrow_atlas(&mut self, atlas: Atlas) {
         self.resources.atlas = atlas;
     }
@@ -94,7 +94,7 @@ impl Loader {
 
     /// A classic server garbles its answer to a subject that it does not know.
     pub fn start(&mut self, dialect: Dialect, wants_account: bool) {
-        let is_wanted = |kind: &&Kind| match dialect.is_classic() {
+        let is_wanted = |kind: &&BlockKind| match dialect.is_classic() {
             true => dialect.has_info() && kind.subject == "skill_info",
             false => wants_account || !kind.is_for_accounts(),
         };
@@ -132,15 +132,15 @@ impl Loader {
             self.resources.files.insert(file.clone(), data.to_vec());
         }
         for absent in skipped.unwrap_or_default() {
-            self.settle(&absent, None, world);
+            self.resume(&absent, None, world);
         }
-        self.settle(&file, Some(data), world);
+        self.resume(&file, Some(data), world);
         if self.is_ready() {
             self.resources.files.clear();
         }
     }
 
-    /// Gives a line for the cache on disk, if the picture has told something new.
+    /// Returns a line for the cache on disk, if the picture is new to the cache.
     pub fn handle_picture(
         &mut self,
         id: FaceId,
@@ -156,7 +156,7 @@ impl Loader {
             return None;
         }
         for absent in self.fetcher.handle_answer(&File::Picture(id), now).unwrap_or_default() {
-            self.settle(&absent, None, world);
+            self.resume(&absent, None, world);
         }
         let mut pending = self.pending.remove(&File::Picture(id))?;
         let picture = pixels.map(|pixels| pixels.picture()).map_err(|error| error.to_string());
@@ -166,7 +166,8 @@ impl Loader {
         self.resources.pictures.insert(&face.name, face.checksum, picture.ok()?)
     }
 
-    /// A classic server may send pictures in place of names. Some give their name away.
+    /// A classic server may send pictures in place of names. An XPM's source or a PNG's checksum
+    /// can reveal the name.
     fn handle_unannounced(
         &self,
         id: FaceId,
@@ -201,7 +202,7 @@ impl Loader {
 
     pub fn handle_timeout(&mut self, world: &mut World, now: Instant) {
         for file in self.fetcher.handle_timeout(now) {
-            self.settle(&file, None, world);
+            self.resume(&file, None, world);
         }
     }
 
@@ -217,14 +218,14 @@ impl Loader {
         self.failure.take()
     }
 
-    /// Moves on whatever was waiting for `file`, which has come or never will.
-    fn settle(&mut self, file: &File, data: Option<&[u8]>, world: &mut World) {
+    /// Resumes the block that waits for `file`. `data` is `None` if the file will never come.
+    fn resume(&mut self, file: &File, data: Option<&[u8]>, world: &mut World) {
         if let Some(pending) = self.pending.remove(file) {
             return self.preload(pending, world);
         }
-        let is_its_body =
-            |kind: &&Kind| matches!(file, File::Info(subject) if **subject == *kind.subject);
-        let Some(kind) = KINDS.iter().find(is_its_body) else {
+        let is_for_file =
+            |kind: &&BlockKind| matches!(file, File::Info(subject) if **subject == *kind.subject);
+        let Some(kind) = KINDS.iter().find(is_for_file) else {
             return;
         };
         match data.map(|data| (kind.unpack)(&mut Reader::new(data))) {
@@ -254,13 +255,13 @@ impl Loader {
         }
     }
 
-    fn finish(&mut self, kind: Option<&Kind>) {
+    fn finish(&mut self, kind: Option<&BlockKind>) {
         if let Some(kind) = kind {
             self.unfinished.retain(|other| other.subject != kind.subject);
         }
     }
 
-    fn give_up(&mut self, kind: Option<&Kind>, cause: &str) {
+    fn give_up(&mut self, kind: Option<&BlockKind>, cause: &str) {
         let label = kind.map_or("face", |kind| kind.label);
         let report = format!("could not load the server's {label}: {cause}.");
         if kind.is_some_and(|kind| kind.required) && !self.is_ready() {

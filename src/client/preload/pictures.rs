@@ -1,10 +1,10 @@
-//! What has been learnt from pictures, so that none is fetched twice.
+//! The size and colour of each fetched picture, so that none is fetched twice.
 //!
-//! On disk it is one line for each picture. No name from a server ever becomes a file's name.
+//! The cache is one file with a line for each picture, so no name from a server becomes a path.
 
 use std::collections::HashMap;
 
-use crate::faces::picture::{MAX_TILES_A_SIDE, Picture};
+use crate::faces::picture::{MAX_TILES_PER_SIDE, Picture};
 use crate::protocol::geometry::Extent;
 use crate::text::Text;
 
@@ -20,14 +20,9 @@ impl PictureCache {
         let entry = |line: &str| {
             let (name, checksum, width, height, colour): (String, u32, u16, u16, [u8; 3]) =
                 serde_json::from_str(line).ok()?;
-            [width, height]
-                .iter()
-                .all(|side| (1..=MAX_TILES_A_SIDE).contains(side))
-                .then_some(())?;
-            Some((
-                (Text::clean(&name), checksum),
-                Picture { size: Extent::new(width, height), colour },
-            ))
+            let size = Extent::new(width, height);
+            let is_valid = width.min(height) > 0 && width.max(height) <= MAX_TILES_PER_SIDE;
+            is_valid.then(|| ((Text::clean(&name), checksum), Picture { size, colour }))
         };
         Self(text.lines().filter_map(entry).take(MAX_PICTURES).collect())
     }
@@ -36,19 +31,11 @@ impl PictureCache {
         self.0.get(&(name.clone(), checksum)).copied()
     }
 
-    /// Gives the line to append on disk, if there is anything new to keep.
+    /// Returns the line to append on disk, if the entry is new.
     pub fn insert(&mut self, name: &Text, checksum: u32, picture: Picture) -> Option<String> {
         let is_new = self.0.len() < MAX_PICTURES
             && self.0.insert((name.clone(), checksum), picture).is_none();
-        is_new.then(|| {
-            serde_json::json!([
-                name,
-                checksum,
-                picture.size.width,
-                picture.size.height,
-                picture.colour
-            ])
-            .to_string()
-        })
+        let Picture { size: Extent { width, height }, colour } = picture;
+        is_new.then(|| serde_json::json!([name, checksum, width, height, colour]).to_string())
     }
 }

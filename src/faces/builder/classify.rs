@@ -14,7 +14,7 @@ pub struct Meaning {
     pub joins: Option<u8>,
 }
 
-/// The server's numbers for types of object. The rest are explained by the kind they are given.
+/// The server's object type numbers. Those used only once appear beside their kind instead.
 mod types {
     pub const PLAYER: u16 = 1;
     pub const TIMED_GATE: u16 = 26;
@@ -45,8 +45,8 @@ pub fn meaning(archetype: &Archetype, face: &str, folder: &str, frames: &[&str])
     }
     let (class, kind) = class_and_kind(archetype, folder, blocks, is_late_frame == Some(true));
     // A gravestone bears writing like any sign, but can be carried off.
-    let is_loose = band(archetype) == Band::Item && archetype.type_number() != 0 && !blocks;
-    let class = if class == Class::Scenery && is_loose { Class::Item } else { class };
+    let is_portable = band(archetype) == Band::Item && archetype.type_number() != 0 && !blocks;
+    let class = if class == Class::Scenery && is_portable { Class::Item } else { class };
     let name = match tidy_name(archetype.field("name").unwrap_or(archetype.id)) {
         bare if class == Class::Generator && bare == "generator" => {
             format!("{} generator", tidy_name(kind))
@@ -63,7 +63,7 @@ pub fn meaning(archetype: &Archetype, face: &str, folder: &str, frames: &[&str])
     }
 }
 
-/// A face that only maps use.
+/// The meaning of a face that no archetype uses, going by its folder.
 pub fn unused(face: &str, folder: &str) -> Meaning {
     let (band, class, kind) = match top_folder(folder) {
         "floor" | "ground" | "road" => (Band::Floor, Class::Floor, PLAIN),
@@ -184,7 +184,7 @@ pub fn is_wall(archetype: &Archetype, folder: &str) -> bool {
     top_folder(folder) == "wall" && archetype.type_number() == 0 && stops_walkers(archetype)
 }
 
-/// Where the 1.75 server puts it.
+/// The band on which the 1.75 server puts the object.
 fn band(archetype: &Archetype) -> Band {
     let ways = archetype.field("move_type").unwrap_or_default();
     let flies = ways.parse().map_or(ways.contains("fly"), |bits: u8| bits & FLYING_BITS != 0);

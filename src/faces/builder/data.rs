@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 pub struct Archetype<'a> {
     pub id: &'a str,
-    /// The fields of each tile. The first part speaks for the whole.
+    /// The fields of each tile. The first part holds those of the whole object.
     pub parts: Vec<HashMap<&'a str, &'a str>>,
 }
 
@@ -19,14 +19,14 @@ impl<'a> Archetype<'a> {
         self.field(key).is_some_and(|value| value != "0")
     }
 
-    /// As a map places it. `changes` has a field a line.
+    /// The object with a map's overrides, which `changes` lists one to a line.
     pub fn changed(&self, changes: &'a str) -> Self {
         let mut parts = self.parts.clone();
         parts.iter_mut().for_each(|part| part.extend(changes.lines().map(key_and_value)));
         Self { id: self.id, parts }
     }
 
-    /// 0 if it has none.
+    /// 0 for an untyped object.
     pub fn type_number(&self) -> u16 {
         self.field("type").and_then(|number| number.parse().ok()).unwrap_or(0)
     }

@@ -9,34 +9,34 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-/// How often each object is placed. An object is the name of its archetype, and then a line for
-/// each changed field that bears on what it is or how it looks.
-pub type Census = BTreeMap<Vec<u8>, u64>;
+/// How often each object is placed. A key is the archetype's name, followed by a line for each of
+/// the [`RELEVANT_FIELDS`] that the map overrides.
+pub type ObjectCounts = BTreeMap<Vec<u8>, u64>;
 
 #[rustfmt::skip]
-const TELLING_FIELDS: [&[u8]; 15] = [
+const RELEVANT_FIELDS: [&[u8]; 15] = [
     b"face", b"animation", b"is_animated", b"type", b"invisible", b"alive", b"monster",
     b"generator", b"other_arch", b"is_floor", b"is_water", b"no_pick", b"move_block", b"move_type",
     b"map_layer",
 ];
 
-pub fn count_folder(folder: &Path, census: &mut Census) -> Result<()> {
+pub fn count_folder(folder: &Path, counts: &mut ObjectCounts) -> Result<()> {
     let unreadable = |path: &Path| format!("cannot read {}", path.display());
     for entry in fs::read_dir(folder).with_context(|| unreadable(folder))? {
         let entry = entry.with_context(|| unreadable(folder))?;
         // Links are not followed, since they may loop.
         let (path, file_type) = (entry.path(), entry.file_type()?);
         if file_type.is_dir() {
-            count_folder(&path, census)?;
+            count_folder(&path, counts)?;
         } else if file_type.is_file() {
-            count_map(&fs::read(&path).with_context(|| unreadable(&path))?, census);
+            count_map(&fs::read(&path).with_context(|| unreadable(&path))?, counts);
         }
     }
     Ok(())
 }
 
-/// Scripts and notes lie among the maps, and count for nothing.
-pub fn count_map(text: &[u8], census: &mut Census) {
+/// Ignores files that are not maps, such as scripts and notes.
+pub fn count_map(text: &[u8], counts: &mut ObjectCounts) {
     if !text.starts_with(b"arch map") {
         return;
     }
@@ -66,31 +66,31 @@ pub fn count_map(text: &[u8], census: &mut Census) {
             b"end" if depth == 1 => {
                 depth = 0;
                 if object != previous {
-                    add(census, &previous, repeats);
+                    add(counts, &previous, repeats);
                     std::mem::swap(&mut object, &mut previous);
                     repeats = 0;
                 }
                 repeats += 1;
             }
             b"end" => depth = depth.saturating_sub(1),
-            _ if depth == 1 && is_telling(line) => {
+            _ if depth == 1 && is_relevant(line) => {
                 object.push(b'\n');
                 object.extend_from_slice(line);
             }
             _ => {}
         }
     }
-    add(census, &previous, repeats);
+    add(counts, &previous, repeats);
 }
 
-fn is_telling(line: &[u8]) -> bool {
+fn is_relevant(line: &[u8]) -> bool {
     let key = line.split(|&byte| byte == b' ').next().unwrap_or(line);
-    TELLING_FIELDS.contains(&key)
+    RELEVANT_FIELDS.contains(&key)
 }
 
-fn add(census: &mut Census, object: &[u8], placements: u64) {
-    match census.get_mut(object) {
+fn add(counts: &mut ObjectCounts, object: &[u8], placements: u64) {
+    match counts.get_mut(object) {
         Some(count) => *count += placements,
-        None => _ = census.insert(object.to_vec(), placements),
+        None => _ = counts.insert(object.to_vec(), placements),
     }
 }

@@ -17,30 +17,30 @@ use anyhow::{Context, Result};
 
 use self::classify::Meaning;
 use self::data::{Archetype, Image};
-use self::maps::Census;
+use self::maps::ObjectCounts;
 use self::rules::Rules;
 use super::atlas::HEADER;
 use super::facts::stem;
 use super::picture::{self, Picture};
 use crate::text::Text;
 
-/// The atlas of the data folder that holds `archetypes`, `animations` and `crossfire.0`. If it
-/// also holds `maps`, they decide between the uses of a shared face.
+/// Builds the atlas from the folder that holds `archetypes`, `animations` and `crossfire.0`. If the
+/// folder has `maps`, they decide between the uses of a shared face.
 pub fn build(data_dir: &Path) -> Result<String> {
     let read = |name: &str| {
         let path = data_dir.join(name);
         fs::read(&path).with_context(|| format!("cannot read {}", path.display()))
     };
     let (archetypes, animations) = (read("archetypes")?, read("animations")?);
-    let (mut census, maps) = (Census::new(), data_dir.join("maps"));
+    let (mut counts, maps) = (ObjectCounts::new(), data_dir.join("maps"));
     if maps.is_dir() {
-        maps::count_folder(&maps, &mut census)?;
+        maps::count_folder(&maps, &mut counts)?;
     }
     derive(
         &data::archetypes(&String::from_utf8_lossy(&archetypes)),
         &data::animations(&String::from_utf8_lossy(&animations)),
         &data::images(&read("crossfire.0")?).context("cannot read crossfire.0")?,
-        &census,
+        &counts,
         &Rules::parse(include_str!("../rules.txt"))?,
     )
 }
@@ -49,11 +49,11 @@ fn derive(
     archetypes: &[Archetype],
     animations: &HashMap<&str, Vec<&str>>,
     images: &BTreeMap<&str, Image>,
-    census: &Census,
+    counts: &ObjectCounts,
     rules: &Rules,
 ) -> Result<String> {
     let uses = uses_by_face(archetypes, animations, images);
-    let mut placed = weigh::placed_uses(census, archetypes, animations, images);
+    let mut placed = weigh::placed_uses(counts, archetypes, animations, images);
     let mut table = HEADER.to_owned();
     for (&face, image) in images {
         let picture = match picture::inspect(image.png) {
@@ -74,7 +74,7 @@ fn derive(
         for meaning in intended.iter_mut().chain(placed.iter_mut().map(|(meaning, _)| meaning)) {
             rules.correct(&path, meaning);
         }
-        for meaning in weigh::settle(&intended, &placed) {
+        for meaning in weigh::choose_meanings(&intended, &placed) {
             write_row(&mut table, face, picture::checksum(image.png), picture, &meaning)?;
         }
     }
@@ -96,17 +96,17 @@ fn uses_by_face<'a>(
             for face in own_face.into_iter().chain(frames.iter().copied()) {
                 let Some(image) = images.get(face) else { continue };
                 let meaning = classify::meaning(archetype, face, image.folder, frames);
-                let doubt = (
+                let rank = (
                     archetype.flag("invisible"),
                     own_face != Some(face),
                     archetype.id != stem(face),
                     meaning.name.len(),
                 );
-                ranked.push((doubt, face, meaning));
+                ranked.push((rank, face, meaning));
             }
         }
     }
-    ranked.sort_by_key(|&(doubt, ..)| doubt);
+    ranked.sort_by_key(|&(rank, ..)| rank);
     let mut uses: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for ((invisible, ..), face, meaning) in ranked {
         // A map may reveal an invisible thing, but that is the last explanation to try.

@@ -49,8 +49,8 @@ fn rows(rules: &str) -> Vec<String> {
 }
 
 fn rows_with_map(rules: &str, map: &str) -> Vec<String> {
-    let mut census = Census::new();
-    maps::count_map(map.as_bytes(), &mut census);
+    let mut counts = ObjectCounts::new();
+    maps::count_map(map.as_bytes(), &mut counts);
     let mut pictures = Vec::new();
     for (path, width) in [
         ("monster/newt.111", 32),
@@ -67,7 +67,7 @@ fn rows_with_map(rules: &str, map: &str) -> Vec<String> {
         &data::archetypes(ARCHETYPES),
         &data::animations("anim sluice\nfacings 1\nsluice.111\nsluice.112\nmina\n"),
         &data::images(&pictures).unwrap(),
-        &census,
+        &counts,
         &Rules::parse(rules).unwrap(),
     );
     let short = |row: &str| {
@@ -110,12 +110,12 @@ fn maps_decide_what_a_shared_face_is_and_a_secret_door_keeps_its_joins() {
 }
 
 #[test]
-fn census_skips_prose_and_what_is_carried() {
-    let mut census = Census::new();
+fn counting_skips_prose_and_what_is_carried() {
+    let mut counts = ObjectCounts::new();
     let newt = "arch newt\r\nmsg\nend\nendmsg\nhp 3\nalive 0\narch spit\ntype 1\nend\nend\n";
-    maps::count_map(format!("arch map\nend\n{newt}{newt}").as_bytes(), &mut census);
-    assert_eq!(census.get(&b"newt\nalive 0"[..]), Some(&2));
-    assert!(!census.keys().any(|object| object.starts_with(b"spit")));
+    maps::count_map(format!("arch map\nend\n{newt}{newt}").as_bytes(), &mut counts);
+    assert_eq!(counts.get(&b"newt\nalive 0"[..]), Some(&2));
+    assert!(!counts.keys().any(|object| object.starts_with(b"spit")));
 }
 
 #[test]

@@ -1,24 +1,24 @@
-//! Settles what a shared face means on each run of layers, by how the maps use it.
+//! Chooses what a shared face means on each band, by how often the maps use it so.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
 use super::classify::{self, Meaning};
 use super::data::{Archetype, Image};
-use super::maps::Census;
+use super::maps::ObjectCounts;
 use crate::faces::facts::{Band, Class, PLAIN};
 use crate::faces::guess::class_on;
 
 /// The uses to which the maps put each face, with their numbers of placements.
 pub fn placed_uses<'a>(
-    census: &Census,
+    counts: &ObjectCounts,
     archetypes: &[Archetype],
     animations: &HashMap<&str, Vec<&str>>,
     images: &BTreeMap<&'a str, Image>,
 ) -> HashMap<&'a str, Vec<(Meaning, u64)>> {
     let by_id: HashMap<_, _> = archetypes.iter().map(|known| (known.id, known)).collect();
     let mut uses: HashMap<_, Vec<_>> = HashMap::new();
-    for (text, &count) in census {
+    for (text, &count) in counts {
         let text = String::from_utf8_lossy(text);
         let (id, changes) = text.split_once('\n').unwrap_or((&text, ""));
         let Some(archetype) = by_id.get(id.trim()) else { continue };
@@ -49,40 +49,40 @@ pub fn placed_uses<'a>(
     uses
 }
 
-/// One meaning for each band that needs one, the likeliest first. `intended` holds what the
-/// archetypes say, the likeliest first, and decides wherever the maps are silent.
-pub fn settle(intended: &[Meaning], placed: &[(Meaning, u64)]) -> Vec<Meaning> {
-    let Some(look) = intended.first() else { return Vec::new() };
+/// One meaning for each band that needs a row, the likeliest first. `intended` holds the
+/// archetypes' meanings in the same order, and decides when no map places the face.
+pub fn choose_meanings(intended: &[Meaning], placed: &[(Meaning, u64)]) -> Vec<Meaning> {
+    let Some(depicted) = intended.first() else { return Vec::new() };
     let mut weights: HashMap<(Band, Class), u64> = HashMap::new();
     let mut candidates = intended.to_vec();
     for (meaning, count) in placed {
         // A wall that can be walked through, or a decorative door, still depicts one.
         let is_imitation = meaning.class == Class::Scenery
-            && meaning.band == look.band
-            && matches!(look.class, Class::Wall | Class::Door | Class::Exit | Class::Building);
-        let class = if is_imitation { look.class } else { meaning.class };
+            && meaning.band == depicted.band
+            && matches!(depicted.class, Class::Wall | Class::Door | Class::Exit | Class::Building);
+        let class = if is_imitation { depicted.class } else { meaning.class };
         *weights.entry((meaning.band, class)).or_default() += count;
         if !is_imitation {
-            candidates.push(disguised(meaning, look));
+            candidates.push(disguised(meaning, depicted));
         }
     }
     let weight = |meaning: &Meaning| weights.get(&(meaning.band, meaning.class)).copied();
     let mut ranked: Vec<_> = candidates.into_iter().enumerate().collect();
     // Spells and treasure arise in play, so the maps cannot say which band is the commonest.
-    ranked.sort_by_key(|(_, meaning)| (meaning.band != look.band, Reverse(weight(meaning))));
+    ranked.sort_by_key(|(_, meaning)| (meaning.band != depicted.band, Reverse(weight(meaning))));
 
-    let mut settled_bands = Vec::new();
+    let mut done_bands = Vec::new();
     let mut rows: Vec<Meaning> = Vec::new();
     for (index, meaning) in ranked {
-        if settled_bands.contains(&meaning.band) {
+        if done_bands.contains(&meaning.band) {
             continue;
         }
-        settled_bands.push(meaning.band);
-        let goes_without_saying = index >= intended.len()
+        done_bands.push(meaning.band);
+        let is_implied = index >= intended.len()
             && rows
                 .first()
                 .is_some_and(|first| class_on(meaning.band, first.class) == meaning.class);
-        if !goes_without_saying {
+        if !is_implied {
             rows.push(meaning);
         }
     }
@@ -91,12 +91,15 @@ pub fn settle(intended: &[Meaning], placed: &[(Meaning, u64)]) -> Vec<Meaning> {
 
 /// A thing that borrows a face has its own class, but is named for what the player sees. A door
 /// or a wall that borrows a wall's face is drawn as that wall.
-fn disguised(meaning: &Meaning, look: &Meaning) -> Meaning {
-    let mut disguised = Meaning { name: look.name.clone(), ..meaning.clone() };
-    if look.class == Class::Wall && matches!(meaning.class, Class::Door | Class::Wall) {
-        (disguised.kind, disguised.joins) = (look.kind.clone(), look.joins);
-    } else if meaning.class == Class::Item && look.class == Class::Item && look.kind != PLAIN {
-        disguised.kind = look.kind.clone();
+fn disguised(meaning: &Meaning, depicted: &Meaning) -> Meaning {
+    let mut disguised = Meaning { name: depicted.name.clone(), ..meaning.clone() };
+    if depicted.class == Class::Wall && matches!(meaning.class, Class::Door | Class::Wall) {
+        (disguised.kind, disguised.joins) = (depicted.kind.clone(), depicted.joins);
+    } else if meaning.class == Class::Item
+        && depicted.class == Class::Item
+        && depicted.kind != PLAIN
+    {
+        disguised.kind = depicted.kind.clone();
     }
     disguised
 }

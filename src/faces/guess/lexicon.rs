@@ -12,18 +12,18 @@ type Entry = (&'static [Band], Class, &'static str, &'static [&'static str]);
 const FLOOR: &[Band] = &[Band::Floor];
 const GROUND: &[Band] = &[Band::Floor, Band::Fixed];
 const FIXED: &[Band] = &[Band::Fixed];
-const LOOSE: &[Band] = &[Band::Item];
+const ITEM: &[Band] = &[Band::Item];
 const FLYING: &[Band] = &[Band::Flying];
-const BARRING: &[Band] = &[Band::Fixed, Band::Living];
-const BREEDING: &[Band] = &[Band::Fixed, Band::Item, Band::Living];
+const DOOR_BANDS: &[Band] = &[Band::Fixed, Band::Living];
+const GENERATOR_BANDS: &[Band] = &[Band::Fixed, Band::Item, Band::Living];
 
 /// The first entry that matches decides, so a `wall_door` is a door and a `lava_bridge` a bridge.
 #[rustfmt::skip]
 const ENTRIES: &[Entry] = &[
     (FLYING, Class::Effect, PLAIN, &["spell", "effect"]),
-    (LOOSE, Class::Item, "potion", &["potion*", "elixir", "balm", "vial", "phial", "flask"]),
-    (BREEDING, Class::Generator, PLAIN, &["gen", "generator", "generate", "spawner"]),
-    (LOOSE, Class::Generator, PLAIN, &["*gen", "nest", "*hive", "lair", "den", "*cave"]),
+    (ITEM, Class::Item, "potion", &["potion*", "elixir", "balm", "vial", "phial", "flask"]),
+    (GENERATOR_BANDS, Class::Generator, PLAIN, &["gen", "generator", "generate", "spawner"]),
+    (ITEM, Class::Generator, PLAIN, &["*gen", "nest", "*hive", "lair", "den", "*cave"]),
     // A creature's name often has a spell's word in it.
     (FLYING, Class::Creature, PLAIN, &[
         "drag*", "*dragon", "*drake", "wyvern", "elem*", "*demon", "*devil", "*angel", "*spirit",
@@ -40,7 +40,7 @@ const ENTRIES: &[Entry] = &[
 
     (FIXED, Class::Scenery, "hatch", &["trapdoor", "hatch"]),
     (FIXED, Class::Door, "locked", &["locked"]),
-    (BARRING, Class::Door, PLAIN, &["*door", "door*"]),
+    (DOOR_BANDS, Class::Door, PLAIN, &["*door", "door*"]),
     (FIXED, Class::Door, PLAIN, &["*door*"]),
     (FIXED, Class::Door, "gate", &["*gate", "gate*", "grate", "portcullis"]),
     (FIXED, Class::Door, "spikes", &["spike*"]),
@@ -95,30 +95,30 @@ const ENTRIES: &[Entry] = &[
     (FIXED, Class::Scenery, "furniture", &["*chair", "bed", "bench", "desk", "throne", "barrel"]),
     (FIXED, Class::Scenery, "lamp", &["lamp*", "torch", "brazier", "candle*"]),
 
-    (LOOSE, Class::Item, "scroll", &["*scroll*", "letter", "note", "parchment"]),
-    (LOOSE, Class::Item, "book", &["*book*", "tome", "grimoire"]),
-    (LOOSE, Class::Item, "key", &["key", "keys"]),
-    (LOOSE, Class::Item, "ring", &["ring"]),
-    (LOOSE, Class::Item, "amulet", &["amulet*", "talisman", "necklace", "pendant"]),
-    (LOOSE, Class::Item, "wand", &["wand", "rod", "staff"]),
-    (LOOSE, Class::Item, "container", &["chest", "bag", "*sack", "pouch", "*box", "quiver"]),
-    (LOOSE, Class::Item, "missile", &["*arrow", "bolt", "dart"]),
-    (LOOSE, Class::Item, "bow", &["*bow", "sling"]),
-    (LOOSE, Class::Item, "weapon", &[
+    (ITEM, Class::Item, "scroll", &["*scroll*", "letter", "note", "parchment"]),
+    (ITEM, Class::Item, "book", &["*book*", "tome", "grimoire"]),
+    (ITEM, Class::Item, "key", &["key", "keys"]),
+    (ITEM, Class::Item, "ring", &["ring"]),
+    (ITEM, Class::Item, "amulet", &["amulet*", "talisman", "necklace", "pendant"]),
+    (ITEM, Class::Item, "wand", &["wand", "rod", "staff"]),
+    (ITEM, Class::Item, "container", &["chest", "bag", "*sack", "pouch", "*box", "quiver"]),
+    (ITEM, Class::Item, "missile", &["*arrow", "bolt", "dart"]),
+    (ITEM, Class::Item, "bow", &["*bow", "sling"]),
+    (ITEM, Class::Item, "weapon", &[
         "*sword*", "*axe", "*blade", "dagger", "knife", "mace", "*hammer", "*spear", "club", "flail",
         "halberd", "lance", "sabre", "scimitar", "whip",
     ]),
-    (LOOSE, Class::Item, "armour", &[
+    (ITEM, Class::Item, "armour", &[
         "*armour", "*armor", "*mail", "*shield", "*helm*", "*boots", "shoes", "*cloak", "robe",
         "glove*", "gauntlet*", "bracer*", "girdle", "belt", "crown", "hat",
     ]),
-    (LOOSE, Class::Item, "money", &["*coin*", "money"]),
-    (LOOSE, Class::Item, "gem", &["gem*", "jewel", "diamond", "ruby", "emerald", "sapphire", "pearl"]),
-    (LOOSE, Class::Item, "food", &[
+    (ITEM, Class::Item, "money", &["*coin*", "money"]),
+    (ITEM, Class::Item, "gem", &["gem*", "jewel", "diamond", "ruby", "emerald", "sapphire", "pearl"]),
+    (ITEM, Class::Item, "food", &[
         "food", "*bread", "*cake", "cheese", "*apple", "*berry", "*fruit", "*fish", "meat", "wine",
         "mushroom",
     ]),
-    (LOOSE, Class::Item, "flesh", &["corpse", "heart", "liver", "eye", "wing", "skin", "tooth"]),
+    (ITEM, Class::Item, "flesh", &["corpse", "heart", "liver", "eye", "wing", "skin", "tooth"]),
 ];
 
 pub(super) fn read(words: &[String], band: Option<Band>) -> Option<Category> {

@@ -1,9 +1,9 @@
 //! Infers what a face depicts when the atlas does not say.
 //!
-//! The evidence is tried from the most specific to the least: another frame of the same picture,
-//! a known face of the same family, English words in the name, words that it shares with known
-//! faces, and the layer. A harmless thing taken for a creature costs the player a glance, and the
-//! reverse may cost a life, so among the living and the flying only a plain name says otherwise.
+//! Evidence is tried from the most specific to the least: another frame of the picture, a face of
+//! the same family, English words in the name, words shared with known faces, and the layer.
+//! Missing a creature can be fatal, so a face on the living or flying layers counts as one unless
+//! its name clearly says otherwise.
 
 mod lexicon;
 pub mod stacked;
@@ -16,7 +16,7 @@ use crate::protocol::geometry::Extent;
 
 const UNKNOWN_COLOUR: [u8; 3] = [128; 3];
 
-/// No more of a name is studied, so that a long one is as cheap as any.
+/// Bounds the work that a long name can cause.
 const MAX_STEM_LEN: usize = 48;
 
 /// The evidence for a meaning, from the surest to the weakest.
@@ -73,8 +73,8 @@ fn unknown<'a>(atlas: &Atlas, face_name: &'a str, band: Option<Band>) -> (Facts<
     let words = words(short);
     let index = atlas.index();
     let is_allowed = |category: &Category| is_safe(category.class, band);
-    let (category, source) = if let Some(kin) = index.family(&words, band).filter(is_allowed) {
-        (kin, Source::Likeness)
+    let (category, source) = if let Some(family) = index.family(&words, band).filter(is_allowed) {
+        (family, Source::Likeness)
     } else if let Some(named) = lexicon::read(&words, band) {
         (named, Source::Words)
     } else if band == Some(Band::Fixed) && has_wall_suffix(short) {
@@ -87,8 +87,8 @@ fn unknown<'a>(atlas: &Atlas, face_name: &'a str, band: Option<Band>) -> (Facts<
     (facts_of(category, stem, band), source)
 }
 
-/// Whether likeness may give this class. It never explains away what might be a creature as a
-/// mere thing.
+/// Whether a similar name is enough evidence for `class`. A possible creature is never taken for
+/// something harmless.
 fn is_safe(class: Class, band: Option<Band>) -> bool {
     match band {
         Some(Band::Living) => matches!(class, Class::Creature | Class::Generator | Class::Door),
@@ -136,9 +136,9 @@ fn facts_of(Category { class, kind }: Category, stem: &str, band: Option<Band>) 
     }
 }
 
-/// What a face of `class` is on a band where it has no known use. Maps lend faces to other
-/// things: a sword that fights, or a statue of a troll. Generators, doors and townsfolk who cannot
-/// be harmed come on several layers, and stay what they are.
+/// The class of a face on a band where the atlas has no row for it. Maps reuse faces, as for a
+/// sword that fights or a statue of a troll. Generators, doors and invulnerable townsfolk appear on
+/// several layers and keep their class.
 pub fn class_on(band: Band, class: Class) -> Class {
     match (class, band) {
         (Class::Generator | Class::Door, Band::Living) => class,

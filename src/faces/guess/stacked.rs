@@ -8,12 +8,12 @@ use crate::world::faces::Outline;
 
 const ALL_SIDES: u8 = NORTH | EAST | SOUTH | WEST;
 
-/// `None` if the name says nothing.
+/// `None` if neither the atlas nor a guess recognises the name.
 fn by_name<'a>(atlas: &Atlas, face_name: &'a str, is_bottom: bool) -> Option<Facts<'a>> {
     let same = atlas.uses(face_name).next().map(|_| face_name);
     let like = same.or_else(|| atlas.other_frame(facts::stem(face_name)));
     let uses = || like.into_iter().flat_map(|face| atlas.uses(face));
-    // A wall or a creature may stand where there is no floor, so the bottom forces no meaning.
+    // The bottom face need not be a floor: a wall or a creature may have none under it.
     let fitting = uses().find(|facts| (facts.band == Band::Floor) == is_bottom);
     fitting.or_else(|| uses().next()).or_else(|| {
         let (facts, source) = unknown(atlas, face_name, None);
@@ -35,7 +35,7 @@ pub fn meaning<'a>(
     })
 }
 
-/// What stands upright may be a creature, and so counts as one.
+/// Guesses from colour and outline. Any tall shape counts as a creature, to be safe.
 fn by_picture(face_name: &str, outline: Outline, colour: [u8; 3], is_bottom: bool) -> Facts<'_> {
     let [red, green, blue] = colour.map(u16::from);
     let is_blue = blue * 4 > red.max(green) * 5;

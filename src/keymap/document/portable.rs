@@ -1,4 +1,4 @@
-//! The entries of `[play]` apart from their spelling, so that they can be copied to another file.
+//! The entries of `[play]` in a canonical form, so that they can be copied to another file.
 
 use std::collections::BTreeMap;
 
@@ -23,7 +23,7 @@ pub enum Part {
 /// `None` unbinds.
 pub type Portable = Option<Vec<Part>>;
 
-/// By the names of their keys. An entry that a later one hides is `None`, as it has no effect to copy.
+/// Bindings by the names of their keys. An entry that a later one hides is `None`.
 pub type Bindings = BTreeMap<String, Option<Portable>>;
 
 impl Part {
@@ -32,7 +32,7 @@ impl Part {
         text
     }
 
-    /// `None` if a keymap with it would not load.
+    /// The step's action; `None` if a keymap with this step would not load.
     pub fn step(&self) -> Option<Action> {
         match self {
             Self::Command(line) => Action::parse(line).ok(),
@@ -66,7 +66,7 @@ impl Part {
     }
 }
 
-/// Whether this is the one spelling of some keys that [`Bindings`] uses.
+/// Whether `name` is spelt as [`Bindings`] spells its keys.
 pub fn is_canonical(name: &str) -> bool {
     sequence(name).is_ok_and(|keys| !keys.is_empty() && names(&keys) == name)
 }
@@ -102,7 +102,7 @@ impl Document {
         found.into_iter().map(|(keys, binding)| (names(&keys), binding)).collect()
     }
 
-    /// With no binding, takes the entry out.
+    /// Sets the entry `name`, or removes it if `binding` is `None`.
     pub fn copy_in(&mut self, name: &str, binding: Option<&Portable>) {
         let Ok(keys) = sequence(name) else { return };
         let mut value = match binding.map(Option::as_deref) {

@@ -38,7 +38,7 @@ pub struct Line {
     pub meaning: Meaning,
 }
 
-/// `None` if the line asks for nothing.
+/// `None` if the line binds nothing.
 pub fn parse(line: &str) -> Result<Option<Line>, String> {
     let line = Text::clean(line);
     let line = line.trim_start();
@@ -65,7 +65,7 @@ pub fn parse(line: &str) -> Result<Option<Line>, String> {
     Ok(Some(Line { keysym: keysym.into(), key, flags: Some(flags), mode: Mode::Play, meaning }))
 }
 
-/// Also of a line whose key is of no use, as it tells the age of the whole file.
+/// Whether the line has the stock flag, which marks an old file. The line's key need not be valid.
 pub fn is_stock(line: &str) -> bool {
     let flags = fields(line.trim_start()).and_then(|(_, flags, _)| parse_flags(flags).ok());
     !line.trim_start().starts_with(['#', '!']) && flags.is_some_and(|(flags, _)| flags.stock)
@@ -83,7 +83,7 @@ fn fields(line: &str) -> Option<(&str, &str, &str)> {
     (number.parse::<i64>().is_ok() && !flags.is_empty()).then_some((keysym, flags, command))
 }
 
-/// Also says whether the command is to be edited.
+/// Returns the flags, and whether the command is to be edited before it is sent.
 fn parse_flags(letters: &str) -> Result<(Flags, bool), String> {
     let (mut flags, mut is_edited) = (Flags::default(), false);
     for letter in letters.chars() {

@@ -43,7 +43,7 @@ impl Role {
         })
     }
 
-    /// Few terminals tell that a key is held, so those for firing and running become prefixes.
+    /// Few terminals report a held key, so the fire and run keys become prefixes.
     pub fn binding(self) -> Option<(Mode, Meaning)> {
         let (mode, action) = match self {
             Self::Command => (Mode::Play, "command"),
@@ -69,7 +69,7 @@ fn is_direction(meaning: &Meaning) -> bool {
     only_word(meaning).is_some_and(|word| Direction::ALL.iter().any(|it| it.name() == word))
 }
 
-/// Ctrl is lost on some characters, so where any modifiers will do, Alt runs there too.
+/// Whether Alt should also run, because terminals cannot send Ctrl with this key.
 pub fn alt_runs(key: Key) -> bool {
     key.alt && matches!(key.code, Code::Char(_))
 }

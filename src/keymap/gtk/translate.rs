@@ -26,13 +26,13 @@ pub struct Translated {
 pub struct Translation {
     /// In the order of their lines.
     pub bindings: Vec<Translated>,
-    /// Those that the default keymap has anyway.
+    /// The bindings that the default keymap already has.
     pub usual: Vec<Translated>,
     /// Line numbers, and what could not be carried over, or has a side effect.
     pub notes: Vec<(usize, String)>,
 }
 
-/// How plainly a line asks for a key.
+/// How explicitly a line asks for a key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Strength {
     /// Under a modifier that only the flag `A` allows.
@@ -83,13 +83,13 @@ pub fn translate(bytes: &[u8], default: &Keymap) -> Translation {
     }
     let is_old = lines.into_iter().any(lines::is_stock);
     let mut translator = Translator { default, is_old, notes };
-    let claims = translator.settle(&parsed);
+    let claims = translator.winning_claims(&parsed);
     translator.finish(claims)
 }
 
 struct Translator<'a> {
     default: &'a Keymap,
-    /// Up to 1.70 each flag was a case in which a line applied. Since then all must be held.
+    /// Up to GTK client 1.70, a line applied under any one of its flags. Later, all must be held.
     is_old: bool,
     notes: Vec<(usize, String)>,
 }
@@ -145,7 +145,7 @@ impl Translator<'_> {
             Some(Claim { binding, keysym: &line.keysym, strength, is_stock, is_usual })
         };
         let mut claims: Vec<_> = self.cases(line).into_iter().filter_map(claim).collect();
-        // A default that we share is not worth more keys than we give it, unless it is a step.
+        // A binding that we have by default gets no implied keys, unless it is a move.
         let is_step = is_direction(&line.meaning) && !line.key.is_shifted();
         if claims.first().is_some_and(|plain| plain.is_usual) && !is_step {
             claims.retain(|claim| claim.strength > Strength::Implied);
@@ -157,7 +157,7 @@ impl Translator<'_> {
     fn may_imply(&self, key: Key, plain: &Meaning, meaning: &Meaning) -> bool {
         let everywhere = self.ours(Mode::Global, key);
         let can_spare = everywhere.is_none_or(|it| it.steps == [Action::Redraw]);
-        key.plain_terminal_fault().is_none()
+        key.why_unsendable().is_none()
             && match is_direction(plain) {
                 true => can_spare && meaning != plain,
                 false => self.look_up(Mode::Play, key) == Lookup::Unbound,
@@ -165,7 +165,7 @@ impl Translator<'_> {
     }
 
     /// The claim that wins each key, in the order of the lines.
-    fn settle<'l>(&mut self, lines: &'l [(usize, Line)]) -> Vec<Claim<'l>> {
+    fn winning_claims<'l>(&mut self, lines: &'l [(usize, Line)]) -> Vec<Claim<'l>> {
         let (mut winners, mut losers) = (BTreeMap::new(), Vec::new());
         let claims = lines.iter().flat_map(|(number, line)| self.claims(*number, line));
         for (order, claim) in claims.enumerate() {
@@ -254,7 +254,7 @@ fn pressed(key: Key, held: Held) -> Key {
     Key { code, shift: key.shift || held.shift, ctrl: held.ctrl, alt: held.alt }.normalised()
 }
 
-/// The space after text to edit is no difference worth importing.
+/// Ignores the trailing space of text to edit.
 fn is_same(ours: &Binding, meaning: &Meaning) -> bool {
     match (ours.steps.as_slice(), meaning) {
         ([Action::Command(one)], Meaning::Edit(other)) => one.trim() == other.trim(),

@@ -4,15 +4,15 @@ use ratatui::layout::Position;
 use ratatui::style::Modifier;
 
 use super::Abilities;
-use super::grid::{Grid, Shown, first_difference};
-use super::screen::{Screen, counted_length, move_length};
+use super::grid::{Grid, GridCell, first_difference};
+use super::screen::{Screen, csi_length, move_length};
 use crate::terminal::colour::Pen;
 
-/// Beyond this many, changes lie so close together that reading order is as good as any.
-const MAX_TO_ROUTE: usize = 120;
+/// Bounds the search for the nearest edit. With more edits, reading order is as good.
+const MAX_EDITS_SEARCHED: usize = 120;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Tool {
+enum Method {
     Write,
     Repeat,
     Erase,
@@ -25,8 +25,8 @@ pub struct Edit {
     x: u16,
     y: u16,
     width: u16,
-    cell: Shown,
-    tool: Tool,
+    cell: GridCell,
+    method: Method,
 }
 
 impl Edit {
@@ -34,8 +34,8 @@ impl Edit {
         Position::new(self.x, self.y)
     }
 
-    /// What is bold or reversed is a creature, a question or a choice, and must never be seen wrong.
-    pub fn concerns_something_striking(&self, shown: &Grid) -> bool {
+    /// Bold or reversed cells show creatures, questions and selections, which must not be stale.
+    pub fn touches_highlight(&self, shown: &Grid) -> bool {
         let replaced = &shown.row(self.y)[usize::from(self.x)..][..self.width.into()];
         replaced
             .iter()
@@ -43,55 +43,49 @@ impl Edit {
             .any(|cell| cell.pen.attributes().intersects(Modifier::BOLD | Modifier::REVERSED))
     }
 
-    /// Where it leaves the cursor.
+    /// Where the edit leaves the cursor.
     fn end(&self) -> (u16, u16) {
-        (
-            if matches!(self.tool, Tool::Write | Tool::Repeat) {
-                self.x + self.width
-            } else {
-                self.x
-            },
-            self.y,
-        )
+        let advances = matches!(self.method, Method::Write | Method::Repeat);
+        (if advances { self.x + self.width } else { self.x }, self.y)
     }
 
-    pub fn make(&self, screen: &mut Screen) {
+    pub fn apply(&self, screen: &mut Screen) {
         screen.move_to(self.x, self.y);
-        screen.take_pen_for(self.cell);
-        match self.tool {
-            Tool::Write => screen.push_char(self.cell.symbol),
-            Tool::Repeat => {
+        screen.set_pen_for(self.cell);
+        match self.method {
+            Method::Write => screen.push_char(self.cell.symbol),
+            Method::Repeat => {
                 screen.push_char(self.cell.symbol);
-                screen.counted(self.width - 1, 'b');
+                screen.csi_count(self.width - 1, 'b');
             }
-            Tool::Erase => screen.counted(self.width, 'X'),
-            Tool::EraseToEnd => screen.counted(1, 'K'),
+            Method::Erase => screen.csi_count(self.width, 'X'),
+            Method::EraseToEnd => screen.csi_count(1, 'K'),
         }
         let (is_wide, width) = (self.cell.is_wide(), screen.grid.size.width);
         let (row, start, end) =
             (screen.grid.row_mut(self.y), usize::from(self.x), usize::from(self.x + self.width));
-        // Overwriting half of a wide character leaves the other half in a state that no frame has.
-        let broken = Shown { symbol: char::REPLACEMENT_CHARACTER, pen: Pen::UNKNOWN };
-        if row[start].symbol == Shown::COVERED && start > 0 {
+        // Overwriting half of a wide character leaves the other half undefined, so it is redrawn.
+        let broken = GridCell { symbol: char::REPLACEMENT_CHARACTER, pen: Pen::UNKNOWN };
+        if row[start].symbol == GridCell::COVERED && start > 0 {
             row[start - 1] = broken;
         }
-        if let Some(rest) = row.get_mut(end).filter(|cell| cell.symbol == Shown::COVERED) {
+        if let Some(rest) = row.get_mut(end).filter(|cell| cell.symbol == GridCell::COVERED) {
             *rest = broken;
         }
         row[start..end].fill(self.cell);
         if is_wide {
-            row[start + 1].symbol = Shown::COVERED;
+            row[start + 1].symbol = GridCell::COVERED;
         }
         screen.column = Some(self.end().0).filter(|&next| !is_wide && next < width);
     }
 }
 
-/// Leaves out each change of one cell to another that `can_wait`.
+/// The edits that turn `shown` into `wanted`, except for cells that `can_wait`.
 pub fn between(
     shown: &Grid,
     wanted: &Grid,
     abilities: Abilities,
-    can_wait: impl Fn(Position, Shown, Shown) -> bool,
+    can_wait: impl Fn(Position, GridCell, GridCell) -> bool,
 ) -> Vec<Edit> {
     let mut edits = Vec::new();
     for y in 0..wanted.size.height {
@@ -99,7 +93,7 @@ pub fn between(
         let differs = |x: usize| {
             let (old, new) = (shown[x], wanted[x]);
             old != new
-                && new.symbol != Shown::COVERED
+                && new.symbol != GridCell::COVERED
                 && !can_wait(Position::new(x as u16, y), old, new)
         };
         let mut x = 0;
@@ -113,9 +107,9 @@ pub fn between(
             let equal = wanted[x..].iter().take_while(|&&next| next == cell).count();
             let run = (0..equal).rfind(|along| differs(x + along)).unwrap_or(0) + 1;
             let changed = (0..run).filter(|along| differs(x + along)).count();
-            let (tool, width) = match counted_length(run as u16) {
+            let (method, width) = match csi_length(run as u16) {
                 _ if cell.is_blank() && x + equal == wanted.len() && run > 3 => {
-                    (Tool::EraseToEnd, equal)
+                    (Method::EraseToEnd, equal)
                 }
                 // WezTerm wraps after a repeat into the last column, even with wrapping off.
                 length
@@ -123,7 +117,7 @@ pub fn between(
                         && run > 2
                         && (changed - 1) * cell.symbol.len_utf8() > length =>
                 {
-                    (Tool::Repeat, run.min(wanted.len() - 1 - x))
+                    (Method::Repeat, run.min(wanted.len() - 1 - x))
                 }
                 // Erasing leaves the cursor behind, so a move must be paid for too.
                 length
@@ -132,23 +126,23 @@ pub fn between(
                         && run > length + 3
                         && changed > 2 =>
                 {
-                    (Tool::Erase, run)
+                    (Method::Erase, run)
                 }
-                _ => (Tool::Write, 1 + usize::from(cell.is_wide())),
+                _ => (Method::Write, 1 + usize::from(cell.is_wide())),
             };
-            edits.push(Edit { x: x as u16, y, width: width as u16, cell, tool });
+            edits.push(Edit { x: x as u16, y, width: width as u16, cell, method });
             x += width;
         }
     }
     edits
 }
 
-/// Pen by pen, to save changes of colour; and within a pen always on to the nearest change.
+/// Groups edits by pen to save colour changes, and within a pen always takes the nearest next.
 pub fn by_pen(edits: &[Edit], screen: &Screen) -> Vec<Edit> {
     // A blank needs no pen of its own, so it goes along with its neighbour.
     let belongs = |edit: &Edit, next: &Edit| {
         let is_adjacent = edit.y == next.y && next.x - edit.x - edit.width <= 1;
-        next.cell.is_blank() && (is_adjacent || edits.len() > 4 * MAX_TO_ROUTE)
+        next.cell.is_blank() && (is_adjacent || edits.len() > 4 * MAX_EDITS_SEARCHED)
             || is_adjacent && next.cell.pen == edit.cell.pen
     };
     let (mut blanks, mut runs): (Vec<&[Edit]>, Vec<&[Edit]>) =
@@ -164,7 +158,7 @@ pub fn by_pen(edits: &[Edit], screen: &Screen) -> Vec<Edit> {
         left.reverse();
         while !left.is_empty() {
             let nearest = |runs: &[&[Edit]]| {
-                let window = runs.iter().enumerate().rev().take(MAX_TO_ROUTE);
+                let window = runs.iter().enumerate().rev().take(MAX_EDITS_SEARCHED);
                 window
                     .map(|(index, run)| (move_length(cursor, (run[0].x, run[0].y)), index))
                     .min_by_key(|&(length, _)| length)

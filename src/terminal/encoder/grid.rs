@@ -8,15 +8,15 @@ use crate::terminal::colour::{ColourDepth, Pen};
 
 /// One character a cell: terminals disagree on the width of anything longer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shown {
+pub struct GridCell {
     pub symbol: char,
     pub pen: Pen,
 }
 
 /// Where two rows first differ. A block is compared without branches, and so several cells at once.
-pub fn first_difference(one: &[Shown], other: &[Shown]) -> Option<usize> {
+pub fn first_difference(one: &[GridCell], other: &[GridCell]) -> Option<usize> {
     const BLOCK: usize = 8;
-    let is_same = |(one, other): &(&[Shown; BLOCK], &[Shown; BLOCK])| {
+    let is_same = |(one, other): &(&[GridCell; BLOCK], &[GridCell; BLOCK])| {
         let pairs = one.iter().zip(*other);
         pairs.fold(true, |same, (one, other)| {
             same & (one.symbol == other.symbol) & (one.pen == other.pen)
@@ -27,7 +27,7 @@ pub fn first_difference(one: &[Shown], other: &[Shown]) -> Option<usize> {
     Some(start + one[start..].iter().zip(&other[start..]).position(|(one, other)| one != other)?)
 }
 
-impl Shown {
+impl GridCell {
     pub const BLANK: Self = Self { symbol: ' ', pen: Pen::PLAIN };
 
     /// The symbol of the cell that a wide character covers.
@@ -71,18 +71,21 @@ impl Shown {
 #[derive(Clone, Debug, Default)]
 pub struct Grid {
     pub size: Size,
-    cells: Vec<Shown>,
+    cells: Vec<GridCell>,
 }
 
 impl Grid {
     pub fn blank(size: Size) -> Self {
-        Self { size, cells: vec![Shown::BLANK; usize::from(size.width) * usize::from(size.height)] }
+        Self {
+            size,
+            cells: vec![GridCell::BLANK; usize::from(size.width) * usize::from(size.height)],
+        }
     }
 
     pub fn read(&mut self, frame: &Buffer, changed: Option<&[Rect]>, depth: ColourDepth) {
         let changed = changed.filter(|_| self.size == frame.area.as_size());
         self.size = frame.area.as_size();
-        self.cells.resize(frame.content.len(), Shown::BLANK);
+        self.cells.resize(frame.content.len(), GridCell::BLANK);
         let areas = changed.unwrap_or(std::slice::from_ref(&frame.area));
         // An area that lies beside the frame is cut to no width, but keeps its rows and its place.
         let areas =
@@ -92,23 +95,23 @@ impl Grid {
             let span = start..start + usize::from(span.width);
             let mut pairs = self.cells[span.clone()].iter_mut().zip(&frame.content[span]);
             while let Some((shown, cell)) = pairs.next() {
-                *shown = Shown::of(cell, depth);
+                *shown = GridCell::of(cell, depth);
                 if shown.is_wide() {
                     match pairs.next() {
-                        Some((next, _)) => *next = Shown { symbol: Shown::COVERED, ..*shown },
-                        None => *shown = Shown::BLANK,
+                        Some((next, _)) => *next = GridCell { symbol: GridCell::COVERED, ..*shown },
+                        None => *shown = GridCell::BLANK,
                     }
                 }
             }
         }
     }
 
-    pub fn row(&self, y: u16) -> &[Shown] {
+    pub fn row(&self, y: u16) -> &[GridCell] {
         let width = usize::from(self.size.width);
         &self.cells[usize::from(y) * width..][..width]
     }
 
-    pub fn row_mut(&mut self, y: u16) -> &mut [Shown] {
+    pub fn row_mut(&mut self, y: u16) -> &mut [GridCell] {
         let width = usize::from(self.size.width);
         &mut self.cells[usize::from(y) * width..][..width]
     }

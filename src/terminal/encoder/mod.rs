@@ -20,13 +20,13 @@ pub use shift::Shift;
 
 use super::colour::{ColourDepth, Pen};
 
-/// A smaller frame arrives in one piece anyway, and is not worth the 16 bytes.
-const WORTH_SYNCHRONISING: usize = 1_000;
+/// A smaller frame arrives in one piece anyway, so synchronised output would waste 16 bytes.
+const MIN_SYNCHRONISED_LEN: usize = 1_000;
 
-/// Its character, and its share of the moves and pens around it.
-const BYTES_AN_EDIT: usize = 3;
+/// An estimate: the character, plus a share of the cursor moves and style changes.
+const BYTES_PER_EDIT: usize = 3;
 
-/// However short bytes are, so that a frame always ends.
+/// Each frame makes this many edits whatever its budget, so that drawing always finishes.
 const MIN_EDITS: usize = 8;
 
 /// What the terminal is known to have.
@@ -39,14 +39,14 @@ pub struct Abilities {
     pub synchronises: bool,
 }
 
-/// What the drawing side knows about a frame. With the default, the frame still comes out right.
+/// Optional hints that make a frame cheaper. The output is correct without them.
 #[derive(Clone, Debug, Default)]
 pub struct FrameHints {
-    /// All that may differ from the last frame, if that is known. None of it cuts a wide character.
+    /// The areas that may differ from the last frame, if known. None may cut a wide character.
     pub changed: Option<Vec<Rect>>,
     pub cursor: Option<Position>,
     pub shifts: Vec<Shift>,
-    /// When bytes are short, what is in or near these goes first.
+    /// On a tight budget, cells in or near these areas go first.
     pub urgent: Vec<Rect>,
     pub deferrable: Deferrable,
 }
@@ -57,7 +57,7 @@ pub struct Deferrable {
     pub area: Rect,
     /// What a faded cell looks like.
     pub faded: Style,
-    /// Whether one that has only come back may be left too.
+    /// Whether a cell that has only stopped being faded may wait too.
     pub both_ways: bool,
 }
 
@@ -84,14 +84,14 @@ impl Encoder {
     pub fn encode(
         &mut self,
         frame: &Buffer,
-        advice: &FrameHints,
+        hints: &FrameHints,
         budget: Option<usize>,
         out: &mut Vec<u8>,
     ) -> bool {
         if frame.area.is_empty() {
             return true;
         }
-        self.wanted.read(frame, advice.changed.as_deref(), self.depth);
+        self.wanted.read(frame, hints.changed.as_deref(), self.depth);
         let size = self.wanted.size;
         let mut screen =
             self.screen.take().filter(|screen| screen.grid.size == size).unwrap_or_else(|| {
@@ -99,14 +99,14 @@ impl Encoder {
                 let out = b"\x1b[?25l\x1b[m\x1b[H\x1b[2J".to_vec();
                 Screen { grid: Grid::blank(size), column: Some(0), out, ..Screen::default() }
             });
-        let mut edits = self.edits(&screen, advice);
+        let mut edits = self.edits(&screen, hints);
         for Shift { area, by } in
-            advice.shifts.iter().copied().filter(|_| self.abilities.edits_lines)
+            hints.shifts.iter().copied().filter(|_| self.abilities.edits_lines)
         {
             if let Some(shifted) = self.shifted(&screen, area.intersection(frame.area), by) {
-                let left = self.edits(&shifted, advice);
-                if shifted.out.len() + BYTES_AN_EDIT * left.len()
-                    < screen.out.len() + BYTES_AN_EDIT * edits.len()
+                let left = self.edits(&shifted, hints);
+                if shifted.out.len() + BYTES_PER_EDIT * left.len()
+                    < screen.out.len() + BYTES_PER_EDIT * edits.len()
                 {
                     (screen, edits) = (shifted, left);
                 }
@@ -119,12 +119,12 @@ impl Encoder {
             .map_or(usize::MAX, |budget| (edits.len() * budget / bytes.max(1)).max(MIN_EDITS));
         let is_whole = fitting >= edits.len();
         if !is_whole {
-            let urgent = most_urgent(edits, fitting, &advice.urgent, &screen.grid);
+            let urgent = most_urgent(edits, fitting, &hints.urgent, &screen.grid);
             (edits, _) = cheapest_order(&mut screen, urgent);
         }
-        edits.iter().for_each(|edit| edit.make(&mut screen));
+        edits.iter().for_each(|edit| edit.apply(&mut screen));
 
-        let cursor = advice.cursor.filter(|&cursor| frame.area.contains(cursor));
+        let cursor = hints.cursor.filter(|&cursor| frame.area.contains(cursor));
         if let Some(cursor) = cursor {
             screen.move_to(cursor.x, cursor.y);
         }
@@ -132,7 +132,7 @@ impl Encoder {
             screen.out.extend(if cursor.is_some() { b"\x1b[?25h" } else { b"\x1b[?25l" });
         }
         let bytes = std::mem::take(&mut screen.out);
-        match self.abilities.synchronises && budget.is_none() && bytes.len() >= WORTH_SYNCHRONISING
+        match self.abilities.synchronises && budget.is_none() && bytes.len() >= MIN_SYNCHRONISED_LEN
         {
             true => out.extend([b"\x1b[?2026h", &bytes[..], b"\x1b[?2026l"].concat()),
             false => out.extend(bytes),
@@ -141,8 +141,8 @@ impl Encoder {
         is_whole
     }
 
-    fn edits(&self, screen: &Screen, advice: &FrameHints) -> Vec<Edit> {
-        let Deferrable { area, faded, both_ways } = advice.deferrable;
+    fn edits(&self, screen: &Screen, hints: &FrameHints) -> Vec<Edit> {
+        let Deferrable { area, faded, both_ways } = hints.deferrable;
         let faded = Pen::of(Cell::default().set_style(faded), self.depth);
         edits::between(&screen.grid, &self.wanted, self.abilities, |place, old, new| {
             let is_highlighted =
@@ -162,24 +162,25 @@ impl Encoder {
             .or_else(|| shift::find(&screen.grid, &self.wanted, area))
             .filter(|&by| by != Offset::ZERO)?;
         let mut shifted = screen.clone();
-        shift::make(&mut shifted, &self.wanted, area, by, self.abilities);
+        shift::apply(&mut shifted, &self.wanted, area, by, self.abilities);
         Some(shifted)
     }
 }
 
-/// Reading order saves cursor moves, and going pen by pen saves changes of colour. Gives the bytes too.
+/// Picks the cheaper of reading order, which saves cursor moves, and pen order, which saves colour
+/// changes. Returns the edits and their length in bytes.
 fn cheapest_order(screen: &mut Screen, edits: Vec<Edit>) -> (Vec<Edit>, usize) {
     let mut rows: Vec<u16> = edits.iter().map(|edit| edit.position().y).collect();
     rows.dedup();
     let [by_pen, by_row] = [edits::by_pen(&edits, screen), edits].map(|edits| {
         let bytes =
-            screen.rehearse(&rows, |screen| edits.iter().for_each(|edit| edit.make(screen)));
+            screen.measure(&rows, |screen| edits.iter().for_each(|edit| edit.apply(screen)));
         (edits, bytes)
     });
     std::cmp::min_by_key(by_row, by_pen, |&(_, bytes)| bytes)
 }
 
-/// In reading order.
+/// The `count` most urgent edits, in reading order.
 fn most_urgent(mut edits: Vec<Edit>, count: usize, urgent: &[Rect], shown: &Grid) -> Vec<Edit> {
     let distance = |Position { x, y }: Position, area: &Rect| {
         let outside = |place: u16, start: u16, end: u16| {
@@ -189,9 +190,11 @@ fn most_urgent(mut edits: Vec<Edit>, count: usize, urgent: &[Rect], shown: &Grid
         (outside(x, area.left(), area.right()) / 2).max(outside(y, area.top(), area.bottom()))
     };
     edits.sort_by_cached_key(|edit| {
-        urgent.iter().map(|area| distance(edit.position(), area)).min().map(|distance| {
-            if edit.concerns_something_striking(shown) { distance.min(1) } else { distance }
-        })
+        urgent
+            .iter()
+            .map(|area| distance(edit.position(), area))
+            .min()
+            .map(|distance| if edit.touches_highlight(shown) { distance.min(1) } else { distance })
     });
     edits.truncate(count);
     edits.sort_by_key(|edit| (edit.position().y, edit.position().x));

@@ -1,6 +1,6 @@
-//! The terminal as we know it to be, and the shortest ways to move its cursor and set its pen.
+//! A model of the terminal's state, and the shortest ways to move its cursor and set its pen.
 
-use super::grid::{Grid, Shown};
+use super::grid::{Grid, GridCell};
 use crate::terminal::colour::Pen;
 
 #[derive(Clone, Debug, Default)]
@@ -10,7 +10,7 @@ pub struct Screen {
     pub row: u16,
     /// Unknown after the last column, or a character whose width terminals disagree on.
     pub column: Option<u16>,
-    /// What has been done to it since the last frame was taken.
+    /// The bytes of the frame that is being encoded.
     pub out: Vec<u8>,
 }
 
@@ -19,7 +19,7 @@ fn digits(number: u16) -> usize {
 }
 
 /// The length of a control sequence whose one parameter defaults to 1.
-pub fn counted_length(count: u16) -> usize {
+pub fn csi_length(count: u16) -> usize {
     if count == 1 { 3 } else { 3 + digits(count) }
 }
 
@@ -27,30 +27,30 @@ fn vertical_length(from: u16, to: u16) -> usize {
     match to.checked_sub(from) {
         Some(down @ 0..=3) => down.into(),
         None if from - to == 1 => 2,
-        _ => counted_length(from.abs_diff(to)),
+        _ => csi_length(from.abs_diff(to)),
     }
 }
 
 fn horizontal_length(from: u16, to: u16) -> usize {
     match from.checked_sub(to) {
         Some(left @ 0..=3) => left.into(),
-        _ => counted_length(from.abs_diff(to)),
+        _ => csi_length(from.abs_diff(to)),
     }
 }
 
 fn absolute_length((x, y): (u16, u16)) -> usize {
-    if x == 0 { counted_length(y + 1) } else { 4 + digits(y + 1) + digits(x + 1) }
+    if x == 0 { csi_length(y + 1) } else { 4 + digits(y + 1) + digits(x + 1) }
 }
 
-/// RelayClient enough, for choosing what to draw next.
+/// An estimate of a cursor move's bytes, for choosing what to draw next.
 pub fn move_length(from: (u16, u16), to: (u16, u16)) -> usize {
     (vertical_length(from.1, to.1) + horizontal_length(from.0, to.0)).min(absolute_length(to))
 }
 
 impl Screen {
-    /// The bytes that `act` would write. It may change only `rows`, and is then undone.
-    pub fn rehearse(&mut self, rows: &[u16], act: impl FnOnce(&mut Self)) -> usize {
-        let cells: Vec<Vec<Shown>> = rows.iter().map(|&y| self.grid.row(y).to_vec()).collect();
+    /// Counts the bytes that `act` writes, and undoes it. `act` may change only `rows`.
+    pub fn measure(&mut self, rows: &[u16], act: impl FnOnce(&mut Self)) -> usize {
+        let cells: Vec<Vec<GridCell>> = rows.iter().map(|&y| self.grid.row(y).to_vec()).collect();
         let (start, before) = (self.out.len(), (self.pen, self.row, self.column));
         act(self);
         (self.pen, self.row, self.column) = before;
@@ -58,11 +58,11 @@ impl Screen {
         self.out.drain(start..).len()
     }
 
-    pub fn counted(&mut self, count: u16, function: char) {
+    pub fn csi_count(&mut self, count: u16, function: char) {
         self.sequence(if count == 1 { &[] } else { std::slice::from_ref(&count) }, function);
     }
 
-    pub fn paired(&mut self, first: u16, second: u16, function: char) {
+    pub fn csi_pair(&mut self, first: u16, second: u16, function: char) {
         self.sequence(&[first, second], function);
     }
 
@@ -79,7 +79,7 @@ impl Screen {
         self.out.extend_from_slice(symbol.encode_utf8(&mut [0; 4]).as_bytes());
     }
 
-    pub fn take_pen_for(&mut self, cell: Shown) {
+    pub fn set_pen_for(&mut self, cell: GridCell) {
         if !cell.can_be_drawn_with(self.pen) {
             self.pen.write_change(cell.pen, &mut self.out);
             self.pen = cell.pen;
@@ -96,7 +96,7 @@ impl Screen {
         let relative = self.column.map_or(usize::MAX, along);
         let from_margin = 1 + along(0);
         if absolute_length((x, y)) <= vertical_length(self.row, y) + relative.min(from_margin) {
-            if x == 0 { self.counted(y + 1, 'H') } else { self.paired(y + 1, x + 1, 'H') }
+            if x == 0 { self.csi_count(y + 1, 'H') } else { self.csi_pair(y + 1, x + 1, 'H') }
         } else {
             if from_margin < relative {
                 self.out.push(b'\r');
@@ -112,28 +112,28 @@ impl Screen {
         match y.checked_sub(self.row) {
             // In raw mode a line feed keeps the column.
             Some(down @ 0..=3) => self.out.extend(std::iter::repeat_n(b'\n', down.into())),
-            Some(down) => self.counted(down, 'B'),
+            Some(down) => self.csi_count(down, 'B'),
             None if self.row - y == 1 => self.out.extend(b"\x1bM"),
-            None => self.counted(self.row - y, 'A'),
+            None => self.csi_count(self.row - y, 'A'),
         }
     }
 
     fn move_horizontally(&mut self, from: u16, to: u16, y: u16) {
         match from.checked_sub(to) {
             Some(left @ 0..=3) => self.out.extend(std::iter::repeat_n(b'\x08', left.into())),
-            Some(left) => self.counted(left, 'D'),
+            Some(left) => self.csi_count(left, 'D'),
             None if self.rewriting_length(from, to, y).is_some() => {
                 (from..to).for_each(|x| self.push_char(self.grid.row(y)[usize::from(x)].symbol));
             }
-            None => self.counted(to - from, 'C'),
+            None => self.csi_count(to - from, 'C'),
         }
     }
 
     /// Writing a few cells again can be shorter than jumping over them.
     fn rewriting_length(&self, from: u16, to: u16, y: u16) -> Option<usize> {
         let gap = self.grid.row(y).get(from.into()..to.into()).filter(|gap| gap.len() <= 3)?;
-        let is_safe = |cell: &Shown| {
-            cell.symbol != Shown::COVERED
+        let is_safe = |cell: &GridCell| {
+            cell.symbol != GridCell::COVERED
                 && cell.symbol.is_ascii()
                 && cell.can_be_drawn_with(self.pen)
         };

@@ -5,14 +5,14 @@ use std::ops::Range;
 use ratatui::layout::{Offset, Rect};
 
 use super::Abilities;
-use super::grid::{Grid, Shown};
+use super::grid::{Grid, GridCell};
 use super::screen::Screen;
 
 /// A part of the screen whose contents may have moved since the last frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shift {
     pub area: Rect,
-    /// Without it, a move up or down is looked for.
+    /// If `None`, the encoder searches for a vertical move.
     pub by: Option<Offset>,
 }
 
@@ -23,9 +23,10 @@ fn columns(area: Rect) -> Range<usize> {
     area.left().into()..area.right().into()
 }
 
-/// The vertical move after which most ink is where it is wanted, unless that is none at all.
+/// The vertical move that puts the most non-blank cells in the right place; `None` for no move.
 pub fn find(shown: &Grid, wanted: &Grid, area: Rect) -> Option<Offset> {
-    let ink = |y: u16| wanted.row(y)[columns(area)].iter().filter(|cell| !cell.is_blank()).count();
+    let filled =
+        |y: u16| wanted.row(y)[columns(area)].iter().filter(|cell| !cell.is_blank()).count();
     let rows = area.top()..area.bottom();
     if rows.clone().all(|y| shown.row(y)[columns(area)] == wanted.row(y)[columns(area)]) {
         return None;
@@ -36,7 +37,7 @@ pub fn find(shown: &Grid, wanted: &Grid, area: Rect) -> Option<Offset> {
         });
         sources
             .filter(|&(y, from)| shown.row(from)[columns(area)] == wanted.row(y)[columns(area)])
-            .map(|(y, _)| ink(y))
+            .map(|(y, _)| filled(y))
             .sum()
     };
     let height = i32::from(area.height);
@@ -44,8 +45,8 @@ pub fn find(shown: &Grid, wanted: &Grid, area: Rect) -> Option<Offset> {
     (best != 0).then_some(Offset { x: 0, y: best })
 }
 
-/// Moves as much of `area` as pays. It may blank or move other cells too, and notes that it has.
-pub fn make(screen: &mut Screen, wanted: &Grid, area: Rect, by: Offset, abilities: Abilities) {
+/// Moves as much of `area` as saves bytes. Other cells may change too; `screen` records which.
+pub fn apply(screen: &mut Screen, wanted: &Grid, area: Rect, by: Offset, abilities: Abilities) {
     let (Ok(across), Ok(down)) =
         (u16::try_from(by.x.unsigned_abs()), u16::try_from(by.y.unsigned_abs()))
     else {
@@ -54,17 +55,17 @@ pub fn make(screen: &mut Screen, wanted: &Grid, area: Rect, by: Offset, abilitie
     // Terminals differ on what becomes of a wide character that is cut in two.
     let has_wide = area
         .rows()
-        .any(|row| screen.grid.row(row.y).iter().any(|cell| cell.symbol == Shown::COVERED));
+        .any(|row| screen.grid.row(row.y).iter().any(|cell| cell.symbol == GridCell::COVERED));
     if across >= area.width || down >= area.height || has_wide {
         return;
     }
     // What moves in is blank, but on some terminals in the pen's background colour.
-    screen.take_pen_for(Shown::BLANK);
+    screen.set_pen_for(GridCell::BLANK);
     let has_margins =
         abilities.has_margins && area.width < screen.grid.size.width && area.width > 1;
     if has_margins {
         screen.out.extend(b"\x1b[?69h");
-        screen.paired(area.left() + 1, area.right(), 's');
+        screen.csi_pair(area.left() + 1, area.right(), 's');
         (screen.column, screen.row) = (Some(0), 0);
     }
     if down > 0 {
@@ -74,14 +75,8 @@ pub fn make(screen: &mut Screen, wanted: &Grid, area: Rect, by: Offset, abilitie
     }
     if across > 0 {
         for y in area.top()..area.bottom() {
-            slide(
-                screen,
-                wanted.row(y),
-                Rect { y, height: 1, ..area },
-                by.x < 0,
-                across,
-                has_margins,
-            );
+            let row = Rect { y, height: 1, ..area };
+            slide(screen, wanted.row(y), row, by.x < 0, across, has_margins);
         }
     }
     if has_margins {
@@ -91,32 +86,32 @@ pub fn make(screen: &mut Screen, wanted: &Grid, area: Rect, by: Offset, abilitie
     }
 }
 
-/// Within margins, relative moves stop at them.
+/// Moves the cursor inside margins, where most relative moves would stop short.
 fn jump(screen: &mut Screen, x: u16, y: u16) {
     match (screen.column, y.checked_sub(screen.row)) {
         (Some(column), Some(0)) if column == x => {}
         (Some(column), Some(1)) if column == x => screen.out.push(b'\n'),
-        _ => screen.paired(y + 1, x + 1, 'H'),
+        _ => screen.csi_pair(y + 1, x + 1, 'H'),
     }
     (screen.column, screen.row) = (Some(x), y);
 }
 
 /// Deletes or inserts lines at the top of a scroll region, which every terminal since the VT102 can.
 fn scroll(screen: &mut Screen, area: Rect, down: i32, lines: u16) {
-    screen.paired(area.top() + 1, area.bottom(), 'r');
+    screen.csi_pair(area.top() + 1, area.bottom(), 'r');
     (screen.column, screen.row) = (Some(0), 0);
     jump(screen, area.left(), area.top());
-    screen.counted(lines, if down > 0 { 'L' } else { 'M' });
-    screen.counted(1, 'r');
+    screen.csi_count(lines, if down > 0 { 'L' } else { 'M' });
+    screen.csi_count(1, 'r');
     (screen.column, screen.row) = (Some(0), 0);
 
-    let rows: Vec<Vec<Shown>> =
+    let rows: Vec<Vec<GridCell>> =
         area.rows().map(|row| screen.grid.row(row.y)[columns(area)].to_vec()).collect();
     for (index, y) in (0..).zip(area.top()..area.bottom()) {
         let cells = &mut screen.grid.row_mut(y)[columns(area)];
         match usize::try_from(index - down).ok().and_then(|from| rows.get(from)) {
             Some(source) => cells.copy_from_slice(source),
-            None => cells.fill(Shown::BLANK),
+            None => cells.fill(GridCell::BLANK),
         }
     }
 }
@@ -124,38 +119,39 @@ fn scroll(screen: &mut Screen, area: Rect, down: i32, lines: u16) {
 /// Deletes characters at one end of a row's part, and inserts as many at the other.
 fn slide(
     screen: &mut Screen,
-    wanted: &[Shown],
+    wanted: &[GridCell],
     area: Rect,
     leftward: bool,
     count: u16,
     has_margins: bool,
 ) {
     let (old, wanted) = (&screen.grid.row(area.y)[columns(area)], &wanted[columns(area)]);
-    let (blanks, kept) = (vec![Shown::BLANK; count.into()], old.len() - usize::from(count));
+    let (blanks, kept) = (vec![GridCell::BLANK; count.into()], old.len() - usize::from(count));
     let new = if leftward {
         [&old[count.into()..], &blanks].concat()
     } else {
         [&blanks, &old[..kept]].concat()
     };
-    let wrong =
-        |cells: &[Shown]| cells.iter().zip(wanted).filter(|(cell, wanted)| cell != wanted).count();
+    let wrong = |cells: &[GridCell]| {
+        cells.iter().zip(wanted).filter(|(cell, wanted)| cell != wanted).count()
+    };
     if wrong(&new) + ROW_SHIFT_COST >= wrong(old) {
         return;
     }
     let (near, far) = (area.left(), area.right() - count);
     if has_margins {
         jump(screen, near, area.y);
-        screen.counted(count, if leftward { 'P' } else { '@' });
+        screen.csi_count(count, if leftward { 'P' } else { '@' });
     } else {
         // Deleting comes first, so that nothing is pushed off the screen's edge.
         let (delete_at, insert_at) = if leftward { (near, far) } else { (far, near) };
         screen.move_to(delete_at, area.y);
-        screen.counted(count, 'P');
+        screen.csi_count(count, 'P');
         let (row, width) = (screen.grid.row_mut(area.y), usize::from(count));
         row[delete_at.into()..].rotate_left(width);
-        row.iter_mut().rev().take(width).for_each(|cell| *cell = Shown::BLANK);
+        row.iter_mut().rev().take(width).for_each(|cell| *cell = GridCell::BLANK);
         screen.move_to(insert_at, area.y);
-        screen.counted(count, '@');
+        screen.csi_count(count, '@');
         screen.grid.row_mut(area.y)[insert_at.into()..].rotate_right(width);
     }
     screen.grid.row_mut(area.y)[columns(area)].copy_from_slice(&new);

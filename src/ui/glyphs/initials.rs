@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-/// RelayServer more than a map holds. It bounds what a server can make us keep.
+/// Bounds memory against a hostile server. Real maps have far fewer.
 const MAX_CREATURES: usize = 400;
 
 #[derive(Clone, Debug, Default)]
 pub struct Initials {
-    /// By name and face. First come, first served, so that letters never change under the player's
-    /// eyes; and the first colour stays, though each frame of an animation has its own.
+    /// Letters and colour, by name and face stem. The first ones given stay, so that neither
+    /// changes as creatures arrive or animate.
     given: HashMap<(String, String), ([char; 2], [u8; 3])>,
 }
 

@@ -1,6 +1,6 @@
 //! Explains every mark in a scene.
 
-use super::scene::{Scene, Showing};
+use super::scene::{Scene, TileSource};
 use super::theme::Special;
 use super::{Glyph, Glyphs, marks};
 use crate::faces::Class;
@@ -35,7 +35,7 @@ pub(super) fn explain(glyphs: &mut Glyphs, faces: &Faces, scene: &Scene) -> Vec<
     for player in scene.sightings().iter().filter(|seen| seen.is_player) {
         add(1, glyphs.of_sighting(faces, player), "player", &player.name);
     }
-    for (shown, Showing { sprite, layer, is_remembered }) in scene.showing() {
+    for (shown, TileSource { sprite, layer, is_remembered }) in scene.sources() {
         let drawn = glyphs.on_layer(faces, sprite, layer.into());
         let look = &drawn.look;
         let (order, what) = match look.class {
@@ -60,12 +60,8 @@ pub(super) fn explain(glyphs: &mut Glyphs, faces: &Faces, scene: &Scene) -> Vec<
             let floor = Glyph { chars: ['.', '.'], ..shown };
             add(13, floor, "anything this faint is remembered, not in sight", "");
         } else if look.class == Class::Floor && shown != drawn.glyph {
-            add(
-                12,
-                marks::special(&glyphs.theme, Special::Dark, shown),
-                "ground in poor light",
-                "",
-            );
+            let dark = marks::special(&glyphs.theme, Special::Dark, shown);
+            add(12, dark, "ground in poor light", "");
         }
     }
     groups.sort_by_key(|&(order, ..)| order);

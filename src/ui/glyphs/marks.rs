@@ -7,7 +7,7 @@ use super::{Glyph, initials, shapes};
 use crate::faces::Sighting;
 use crate::faces::facts::{self, Class, Facts};
 
-/// `under`, with whatever the special mark changes.
+/// Applies a special mark on top of `under`.
 pub fn special(theme: &Theme, special: Special, under: Glyph) -> Glyph {
     let mark = theme.special(special);
     let is_creature =
@@ -40,11 +40,11 @@ pub fn in_poor_light(theme: &Theme, lit: Glyph, facts: &Facts) -> Glyph {
     if is_plain { dark } else { Glyph { chars: lit.chars, ..dark } }
 }
 
-/// The glyph of one tile of a thing. `letters` serve a creature.
+/// The glyph of one tile. `letters` are used if the theme gives no characters, as for creatures.
 pub fn glyph(theme: &Theme, facts: &Facts, face_name: &str, letters: [char; 2]) -> Glyph {
     let class = if facts.is_secret() { Class::Wall } else { facts.class };
     let joins = facts.joins.filter(|_| class == Class::Wall);
-    // The kinds of buildings and generators are free words, which might happen to be in the theme.
+    // A building's or generator's kind is free text, which must not match a theme rule by chance.
     let is_by_class = joins.is_some() || matches!(class, Class::Building | Class::Generator);
     let mark = theme.mark(class, if is_by_class { facts::PLAIN } else { facts.kind }, face_name);
     let chars = theme.chars(mark).or_else(|| match (class, joins) {

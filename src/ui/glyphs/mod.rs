@@ -25,10 +25,10 @@ use crate::text::Text;
 use crate::world::faces::{Faces, Sprite};
 use crate::world::map::Map;
 
-/// The kind of a face that players wear.
+/// The kind of the faces that player characters use.
 const PLAYER_KIND: &str = "player";
 
-/// One tile: two columns of ink, with no background.
+/// One tile: two characters and their style, with no background.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Glyph {
     pub chars: [char; 2],
@@ -102,7 +102,7 @@ impl Glyphs {
         self.paint_aimed(map, faces, size, |_| origin)
     }
 
-    /// The same, for a window that is placed by what is in sight.
+    /// Like [`Self::paint`], but `aim` picks the origin from what is in sight.
     pub fn paint_aimed(
         &mut self,
         map: &Map,
@@ -121,17 +121,18 @@ impl Glyphs {
         scene::paint(self, map, faces, aim(&sightings), size, sightings)
     }
 
-    /// The ink of remembered tiles.
+    /// A blank glyph in the style of remembered tiles.
     pub fn remembered(&self) -> Glyph {
         marks::remembered(&self.theme, Glyph::BLANK)
     }
 
-    /// Each mark in a scene that this has painted, and what it stands for.
+    /// Each glyph in `scene`, and what it stands for.
     pub fn legend(&mut self, scene: &Scene, faces: &Faces) -> Vec<legend::Entry> {
         legend::explain(self, faces, scene)
     }
 
-    /// For an entry in a list of items, which tells no layer. What is fixed gets its commonest meaning.
+    /// The glyph for an entry in an item list. Lists have no layers, so an item that cannot be
+    /// lifted gets its face's commonest meaning.
     pub fn of_listed(&mut self, faces: &Faces, sprite: Sprite, can_be_lifted: bool) -> Glyph {
         self.appearance(faces, sprite, Placement::Band(can_be_lifted.then_some(Band::Item))).glyph
     }
@@ -143,7 +144,7 @@ impl Glyphs {
         }
     }
 
-    /// As the face would be drawn if it were alone on its map.
+    /// Describes the face as it would be drawn alone on a map.
     pub fn explain(&self, face_name: &str, layer: Option<usize>) -> Explanation {
         let (facts, source) =
             guess::meaning(self.classifier.atlas(), face_name, layer.map(Band::of_layer));
@@ -184,7 +185,7 @@ fn draw(theme: &Theme, initials: &mut Initials, mut facts: Facts, face_name: &st
         letters = letters.map(|letter| letter.to_ascii_uppercase());
     }
     let mut glyph = marks::glyph(theme, &facts, face_name, letters);
-    // Without a label this may as well be a monster that shares the face, so it keeps its letters.
+    // An unlabelled player face may be a monster's, so it keeps its letters instead of `@`.
     if facts.kind == PLAYER_KIND && glyph.chars == letters {
         let chars = [letters[0].to_ascii_uppercase(), letters[1]];
         glyph = Glyph { chars, ..marks::special(theme, Special::OtherPlayer, glyph) };

@@ -8,11 +8,11 @@ use crate::protocol::geometry::{Extent, Point};
 use crate::world::faces::{Faces, Sprite};
 use crate::world::map::{Cell, FULL_LIGHT, Map};
 
-/// One threshold only: each shade more would be a ring of tiles to redraw at every step.
+/// There is only one threshold, since each shade adds a ring of tiles to redraw at every step.
 const POOR_LIGHT: u8 = FULL_LIGHT / 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Showing {
+pub struct TileSource {
     pub sprite: Sprite,
     pub layer: u8,
     pub is_remembered: bool,
@@ -21,7 +21,7 @@ pub struct Showing {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Scene {
     size: Extent,
-    tiles: Vec<(Rank, Glyph, Option<Showing>)>,
+    tiles: Vec<(Rank, Glyph, Option<TileSource>)>,
     sightings: Vec<Sighting>,
 }
 
@@ -37,24 +37,24 @@ impl Scene {
         &self.sightings
     }
 
-    pub(super) fn showing(&self) -> impl Iterator<Item = (Glyph, Showing)> {
-        self.tiles.iter().filter_map(|&(_, glyph, showing)| Some((glyph, showing?)))
+    pub(super) fn sources(&self) -> impl Iterator<Item = (Glyph, TileSource)> {
+        self.tiles.iter().filter_map(|&(_, glyph, source)| Some((glyph, source?)))
     }
 
-    fn put(&mut self, offset: Point, rank: Rank, glyph: Glyph, showing: Option<Showing>) {
+    fn put(&mut self, offset: Point, rank: Rank, glyph: Glyph, source: Option<TileSource>) {
         let tile = self.size.index(offset).and_then(|index| self.tiles.get_mut(index));
         if let Some(tile) = tile.filter(|(shown, ..)| *shown <= rank) {
-            *tile = (rank, glyph, showing);
+            *tile = (rank, glyph, source);
         }
     }
 }
 
-/// What wins a tile. Between equals, the later row and then the higher layer does.
+/// The highest rank on a tile is shown. Ties go to the later row, and then to the higher layer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Rank {
     Ground,
     Decoration,
-    /// These share a rank, so that a wall keeps the secret of a button under it.
+    /// Walls, exits and scenery share a rank, so that a wall hides a button under it.
     Fixture,
     Building,
     Effect,
@@ -130,7 +130,7 @@ impl Painter<'_> {
         if let Some(Cell { layers, light, .. }) = cell {
             let faces = self.faces;
             let shade = || occupied(layers).find_map(|(_, sprite)| faces.shade(sprite));
-            let shade = faces.are_tiled().then(shade).flatten();
+            let shade = faces.repeats_large_faces().then(shade).flatten();
             self.draw_layers(place, layers, false, shade.unwrap_or(*light));
         }
     }
@@ -143,32 +143,32 @@ impl Painter<'_> {
         light: u8,
     ) {
         for (layer, sprite) in occupied(layers) {
-            self.draw(head, Showing { sprite, layer: layer as u8, is_remembered }, light);
+            self.draw(head, TileSource { sprite, layer: layer as u8, is_remembered }, light);
         }
     }
 
-    fn draw(&mut self, head: Point, showing: Showing, light: u8) {
+    fn draw(&mut self, head: Point, source: TileSource, light: u8) {
         let (map, ascii) = (self.map, self.glyphs.theme.limits.ascii);
         let Appearance { look, glyph, remembered, in_poor_light, .. } =
-            self.glyphs.on_layer(self.faces, showing.sprite, showing.layer.into());
+            self.glyphs.on_layer(self.faces, source.sprite, source.layer.into());
         let mut glyph = match look.class {
             _ if !look.drawn => return,
-            Class::Creature | Class::Effect if showing.is_remembered => return,
-            _ if showing.is_remembered => *remembered,
+            Class::Creature | Class::Effect if source.is_remembered => return,
+            _ if source.is_remembered => *remembered,
             _ if light <= POOR_LIGHT => *in_poor_light,
             _ => *glyph,
         };
         let rank = Rank::of(look);
         if look.size == Extent::ONE {
-            return self.scene.put(head - self.origin, rank, glyph, Some(showing));
+            return self.scene.put(head - self.origin, rank, glyph, Some(source));
         }
         for (offset, place) in footprint(head, look.size) {
             if look.class == Class::Building {
                 glyph.chars = shapes::building(look.kind, look.size, offset, ascii);
             }
-            // Were it still on a tile in sight, the server would be sending its head.
-            if !(showing.is_remembered && map.cell(place).is_some_and(|cell| cell.in_sight)) {
-                self.scene.put(place - self.origin, rank, glyph, Some(showing));
+            // A remembered sprite is gone from any tile in sight, or the server would send it.
+            if !(source.is_remembered && map.cell(place).is_some_and(|cell| cell.in_sight)) {
+                self.scene.put(place - self.origin, rank, glyph, Some(source));
             }
         }
     }

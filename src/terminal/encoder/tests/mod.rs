@@ -12,22 +12,22 @@ use unicode_width::UnicodeWidthStr;
 const ALL_BUT_MARGINS: Abilities =
     Abilities { edits_lines: true, repeats: true, has_margins: false, synchronises: true };
 
-fn encode(encoder: &mut Encoder, frame: &Buffer, advice: &FrameHints) -> String {
+fn encode(encoder: &mut Encoder, frame: &Buffer, hints: &FrameHints) -> String {
     let mut out = Vec::new();
-    assert!(encoder.encode(frame, advice, None, &mut out));
+    assert!(encoder.encode(frame, hints, None, &mut out));
     String::from_utf8(out).unwrap()
 }
 
 /// The bytes that change one screen into another.
 fn change_with(
     abilities: Abilities,
-    advice: &FrameHints,
+    hints: &FrameHints,
     before: &Buffer,
     after: &Buffer,
 ) -> String {
     let mut encoder = Encoder::new(ColourDepth::Indexed, abilities);
     encode(&mut encoder, before, &FrameHints::default());
-    encode(&mut encoder, after, advice)
+    encode(&mut encoder, after, hints)
 }
 
 fn change(before: &Buffer, after: &Buffer) -> String {
@@ -59,10 +59,10 @@ fn scrolled_lines_are_not_sent_again() {
         "and then comes a third",
         "new                   ",
     ]);
-    let advice =
+    let hints =
         FrameHints { shifts: vec![Shift { area: after.area, by: None }], ..FrameHints::default() };
     assert_eq!(
-        change_with(ALL_BUT_MARGINS, &advice, &before, &after),
+        change_with(ALL_BUT_MARGINS, &hints, &before, &after),
         "\x1b[1;3r\x1b[M\x1b[r\n\nnew"
     );
 }
@@ -71,11 +71,11 @@ fn scrolled_lines_are_not_sent_again() {
 fn short_budget_goes_to_what_is_urgent() {
     let frame =
         Buffer::with_lines(["abcdefghijklmnopqrstuvwxyz"; 9].into_iter().chain(["HP 3/40"]));
-    let advice = FrameHints { urgent: vec![Rect::new(0, 9, 7, 1)], ..FrameHints::default() };
+    let hints = FrameHints { urgent: vec![Rect::new(0, 9, 7, 1)], ..FrameHints::default() };
     let mut out = Vec::new();
     assert!(!Encoder::new(ColourDepth::Indexed, ALL_BUT_MARGINS).encode(
         &frame,
-        &advice,
+        &hints,
         Some(60),
         &mut out
     ));
@@ -86,11 +86,11 @@ fn short_budget_goes_to_what_is_urgent() {
 fn fading_can_wait_but_a_new_character_cannot() {
     let (before, mut after) = (Buffer::with_lines([".."]), Buffer::with_lines([".k"]));
     after.set_style(after.area, Modifier::DIM);
-    let advice = FrameHints {
+    let hints = FrameHints {
         deferrable: Deferrable { area: after.area, faded: Modifier::DIM.into(), both_ways: false },
         ..FrameHints::default()
     };
-    assert_eq!(change_with(ALL_BUT_MARGINS, &advice, &before, &after), "\r.\x1b[2mk");
+    assert_eq!(change_with(ALL_BUT_MARGINS, &hints, &before, &after), "\r.\x1b[2mk");
 }
 
 #[test]
@@ -256,13 +256,13 @@ fn play(
             frame.set_string(x % size.0, y % size.1, text, style);
         }
         let cursor = cursor.map(|(x, y)| Position::new(x % size.0, y % size.1));
-        let advice = FrameHints {
+        let hints = FrameHints {
             cursor,
             shifts: vec![Shift { area, by: told.then_some(by) }],
             ..FrameHints::default()
         };
         let (mut bytes, settled) = (Vec::new(), FrameHints { cursor, ..FrameHints::default() });
-        let mut is_whole = encoder.encode(&frame, &advice, budget, &mut bytes);
+        let mut is_whole = encoder.encode(&frame, &hints, budget, &mut bytes);
         while !is_whole {
             is_whole = encoder.encode(&frame, &settled, budget, &mut bytes);
         }

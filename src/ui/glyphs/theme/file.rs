@@ -7,7 +7,7 @@ use toml::de::DeTable;
 use unicode_width::UnicodeWidthChar;
 use wildmatch::WildMatch;
 
-use super::{Ink, Layer, Limits, Mark, Paint, Special, Theme, ink};
+use super::{Layer, Limits, Mark, Paint, PaletteEntry, Special, Theme, ink};
 use crate::faces::Class;
 use crate::text::Text;
 use crate::text::toml_file::{
@@ -54,25 +54,26 @@ pub fn load(name: &str, folder: &Path, limits: Limits, read: ReadFile) -> anyhow
         theme.define(name, Color::Reset);
     }
     THEMES.load(name, folder, read, &mut |file, document| theme.read(file, document))?;
-    for ink in &mut theme.inks {
-        ink.for_creatures = ink::legible(ink.colour, theme.background, ink::MIN_CREATURE_CONTRAST);
-        ink.colour = ink::legible(ink.colour, theme.background, ink::MIN_CONTRAST);
+    for entry in &mut theme.palette {
+        entry.for_creatures =
+            ink::legible(entry.colour, theme.background, ink::MIN_CREATURE_CONTRAST);
+        entry.colour = ink::legible(entry.colour, theme.background, ink::MIN_CONTRAST);
     }
     Ok(theme)
 }
 
 impl Theme {
-    /// A colour with no name is always a new one.
+    /// Adds or replaces a palette entry and returns its index. An empty name always adds.
     fn define(&mut self, name: &str, colour: Color) -> usize {
-        let ink = Ink { name: name.into(), colour, for_creatures: colour };
-        match self.inks.iter().position(|known| known.name == name && !name.is_empty()) {
+        let entry = PaletteEntry { name: name.into(), colour, for_creatures: colour };
+        match self.palette.iter().position(|known| known.name == name && !name.is_empty()) {
             Some(index) => {
-                self.inks[index] = ink;
+                self.palette[index] = entry;
                 index
             }
             None => {
-                self.inks.push(ink);
-                self.inks.len() - 1
+                self.palette.push(entry);
+                self.palette.len() - 1
             }
         }
     }
@@ -134,12 +135,8 @@ impl Theme {
                     layer.kinds.insert(name, mark);
                 }
                 "kind" => {
-                    let mut known: Vec<&str> = self
-                        .layers
-                        .iter()
-                        .flat_map(|layer| layer.kinds.keys())
-                        .map(String::as_str)
-                        .collect();
+                    let kinds = self.layers.iter().flat_map(|layer| layer.kinds.keys());
+                    let mut known: Vec<&str> = kinds.map(String::as_str).collect();
                     known.sort_unstable();
                     return Err(unknown(known));
                 }
@@ -165,12 +162,8 @@ impl Theme {
                 "color" | "colour" => mark.paint = Some(self.read_paint(file, value)?),
                 "bold" => mark.bold = Some(file.boolean(value)?),
                 _ => {
-                    return Err(file.unknown(
-                        key.span(),
-                        "key",
-                        key.get_ref(),
-                        ["glyph", "ascii", "color", "bold"],
-                    ));
+                    let known = ["glyph", "ascii", "color", "bold"];
+                    return Err(file.unknown(key.span(), "key", key.get_ref(), known));
                 }
             }
         }
@@ -180,10 +173,10 @@ impl Theme {
 
     fn read_paint(&mut self, file: TomlFile, value: &Value) -> Result<Paint, Diagnostic> {
         let name = value.get_ref().as_str().map(setting_name).filter(|name| !name.is_empty());
-        Ok(match self.inks.iter().position(|ink| Some(&ink.name) == name.as_ref()) {
+        Ok(match self.palette.iter().position(|entry| Some(&entry.name) == name.as_ref()) {
             _ if name.as_deref() == Some("picture") => Paint::Picture,
-            Some(index) => Paint::Ink(index),
-            None => Paint::Ink(self.define("", colour(file, value)?)),
+            Some(index) => Paint::Palette(index),
+            None => Paint::Palette(self.define("", colour(file, value)?)),
         })
     }
 }

@@ -1,4 +1,4 @@
-//! Colours, held to a contrast at which they can be read.
+//! Colour arithmetic: hues, and the contrast that keeps text readable.
 
 use anstyle::RgbColor;
 use anstyle_lossy::palette::VGA;
@@ -41,7 +41,7 @@ pub fn rgb(colour: Color) -> Option<[u8; 3]> {
     }
 }
 
-/// As WCAG defines it: from 1 for equal colours to 21 for black on white.
+/// The WCAG contrast ratio: from 1 for equal colours to 21 for black on white.
 pub fn contrast(one: [u8; 3], other: [u8; 3]) -> f32 {
     let luminance = |[red, green, blue]: [u8; 3]| {
         let [red, green, blue, _] =
@@ -52,10 +52,11 @@ pub fn contrast(one: [u8; 3], other: [u8; 3]) -> f32 {
     one.max(other) / one.min(other)
 }
 
-/// Moves `colour` away from the background, by no more than it takes.
-pub fn legible(colour: Color, background: [u8; 3], least: f32) -> Color {
+/// Lightens or darkens `colour` just enough to reach `min_contrast` on the background.
+pub fn legible(colour: Color, background: [u8; 3], min_contrast: f32) -> Color {
     const STEPS: u16 = 20;
-    let Some(original) = rgb(colour).filter(|&original| contrast(original, background) < least)
+    let Some(original) =
+        rgb(colour).filter(|&original| contrast(original, background) < min_contrast)
     else {
         return colour;
     };
@@ -67,6 +68,6 @@ pub fn legible(colour: Color, background: [u8; 3], least: f32) -> Color {
         Color::Indexed(anstyle_lossy::rgb_to_xterm(RgbColor(red, green, blue)).0)
     });
     steps
-        .find(|&moved| rgb(moved).is_some_and(|moved| contrast(moved, background) >= least))
+        .find(|&moved| rgb(moved).is_some_and(|moved| contrast(moved, background) >= min_contrast))
         .unwrap_or(Color::Reset)
 }

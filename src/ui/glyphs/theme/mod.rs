@@ -30,18 +30,18 @@ pub struct Limits {
     pub ascii: bool,
     /// With 16 colours or none, shades of grey cannot be relied on.
     pub few_colours: bool,
-    /// A ring of poor light would have to be redrawn at every step.
+    /// Draws poor light as full light, to save redrawing a ring of tiles at every step.
     pub shuns_darkness: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Paint {
-    /// An index into the theme's inks.
-    Ink(usize),
+    /// An index into [`Theme::palette`].
+    Palette(usize),
     Picture,
 }
 
-/// Whatever a rule leaves open is decided by those under it.
+/// One rule of a theme. Fields that are `None` come from the rules under it.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Mark {
     glyph: Option<[char; 2]>,
@@ -70,7 +70,7 @@ struct Layer {
 }
 
 #[derive(Clone, Debug)]
-struct Ink {
+struct PaletteEntry {
     name: String,
     colour: Color,
     for_creatures: Color,
@@ -80,10 +80,10 @@ struct Ink {
 pub struct Theme {
     pub limits: Limits,
     pub background: [u8; 3],
-    /// What the terminal's own ink is taken to be.
+    /// The assumed colour of the terminal's default text.
     pub foreground: [u8; 3],
-    /// The first are [`ink::HUES`].
-    inks: Vec<Ink>,
+    /// Starts with [`ink::HUES`].
+    palette: Vec<PaletteEntry>,
     specials: FxHashMap<Special, Mark>,
     layers: Vec<Layer>,
 }
@@ -112,11 +112,11 @@ impl Theme {
     }
 
     pub fn colour(&self, mark: Mark, picture: [u8; 3], is_creature: bool) -> Option<Color> {
-        let ink = self.inks.get(match mark.paint? {
-            Paint::Ink(index) => index,
+        let entry = self.palette.get(match mark.paint? {
+            Paint::Palette(index) => index,
             Paint::Picture => ink::hue(picture),
         })?;
-        Some(if is_creature { ink.for_creatures } else { ink.colour })
+        Some(if is_creature { entry.for_creatures } else { entry.colour })
     }
 
     pub fn knows_kind(&self, kind: &str) -> bool {

@@ -44,17 +44,17 @@ fn misspelt_kind_gets_a_suggestion() {
 }
 
 #[test]
-fn every_ink_keeps_its_contrast_even_in_a_careless_theme() {
+fn every_colour_keeps_its_contrast_even_in_a_careless_theme() {
     let careless = "background = '#404040'\n[colors]\nblue = 17\nred = '#444444'";
     for source in ["", "extends = 'light'", "extends = 'colorblind'", "extends = 'ascii'", careless]
     {
         let theme = parse(source).unwrap();
         let contrast =
             |colour| ink::contrast(ink::rgb(colour).unwrap_or(theme.foreground), theme.background);
-        for ink in &theme.inks {
+        for entry in &theme.palette {
             assert!(
-                contrast(ink.colour) >= 3.0 && contrast(ink.for_creatures) >= 4.5,
-                "{ink:?} in {source:?}"
+                contrast(entry.colour) >= 3.0 && contrast(entry.for_creatures) >= 4.5,
+                "{entry:?} in {source:?}"
             );
         }
     }

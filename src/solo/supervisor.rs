@@ -13,12 +13,12 @@ use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::Signals;
 
 use super::folder::WorldFolder;
-use super::gate::Gate;
 use super::installation::Installation;
+use super::proxy::Proxy;
 use super::server::Server;
 
 /// The server notices a lost connection only when that character may act again.
-const LOGOUT_PATIENCE: Duration = Duration::from_secs(20);
+const LOGOUT_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// Runs a private world until stdin closes, after printing its address
 #[derive(Debug, clap::Args)]
@@ -33,7 +33,7 @@ pub struct KeeperArgs {
 
 /// Runs the world. This takes over the process: its session, signals, stdin and working folder.
 pub fn keep(args: KeeperArgs) -> Result<()> {
-    // Out of the terminal's reach. It fails only when a shell has made us a job of our own.
+    // Detaches from the terminal's signals. This fails only if a shell made us a process group leader.
     let _ = rustix::process::setsid();
 
     let installation = Installation::at(&args.server_root)?;
@@ -42,21 +42,21 @@ pub fn keep(args: KeeperArgs) -> Result<()> {
 
     let mut signals = Signals::new([SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGCHLD])?;
     let mut server = Server::start(&world, &installation)?;
-    let gate = Gate::open(server.address()).context("cannot open a port on 127.0.0.1")?;
-    world.publish_address(gate.address())?;
-    let served = serve(&mut server, &gate, &mut signals);
-    world.withdraw_address();
+    let proxy = Proxy::open(server.address()).context("cannot open a port on 127.0.0.1")?;
+    world.publish_address(proxy.address())?;
+    let served = serve(&mut server, &proxy, &mut signals);
+    world.remove_address();
     served?;
 
-    let everyone_saved = gate.close(LOGOUT_PATIENCE)?;
+    let everyone_saved = proxy.close(LOGOUT_TIMEOUT)?;
     server.stop()?;
     ensure!(everyone_saved, "a character could not be logged out; it resumes from its last save");
     Ok(())
 }
 
 /// Returns when it is time to stop, or with an error if the server dies first.
-fn serve(server: &mut Server, gate: &Gate, signals: &mut Signals) -> Result<()> {
-    writeln!(io::stdout(), "{}", gate.address()).context("cannot announce the address")?;
+fn serve(server: &mut Server, proxy: &Proxy, signals: &mut Signals) -> Result<()> {
+    writeln!(io::stdout(), "{}", proxy.address()).context("cannot announce the address")?;
     let watch = signals.handle();
     thread::Builder::new().spawn(move || {
         let _ = io::copy(&mut io::stdin(), &mut io::sink());

@@ -1,8 +1,8 @@
 //! The loopback port that players use. It passes bytes to and from the server unchanged.
 //!
-//! The server saves a character when its connection ends, but not when the server shuts down.
-//! Standing between the two lets the keeper end every connection, and see when the server has
-//! dealt with that, whatever state the client is in.
+//! The server saves a character when its connection ends, but not when the server shuts down. The
+//! proxy lets the supervisor end every connection and see when the server has closed its side,
+//! whatever state the client is in.
 
 use std::io;
 use std::net::{Ipv4Addr, Shutdown, SocketAddr, TcpListener, TcpStream};
@@ -14,13 +14,13 @@ use anyhow::Result;
 
 use super::wait_for;
 
-pub(super) struct Gate {
+pub(super) struct Proxy {
     address: SocketAddr,
-    visitors: Arc<Visitors>,
+    registry: Arc<Registry>,
 }
 
-/// The connections so far, or `None` once the gate has closed.
-struct Visitors(Mutex<Option<Vec<Weak<Connection>>>>);
+/// The connections so far, or `None` once the proxy has closed.
+struct Registry(Mutex<Option<Vec<Weak<Connection>>>>);
 
 /// Lives until both directions have ended. An error is just one more way for them to end.
 struct Connection {
@@ -28,64 +28,64 @@ struct Connection {
     server: TcpStream,
 }
 
-impl Gate {
+impl Proxy {
     pub fn open(server: SocketAddr) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
-        let visitors = Arc::new(Visitors(Mutex::new(Some(Vec::new()))));
-        let gate = Self { address: listener.local_addr()?, visitors: Arc::clone(&visitors) };
+        let registry = Arc::new(Registry(Mutex::new(Some(Vec::new()))));
+        let proxy = Self { address: listener.local_addr()?, registry: Arc::clone(&registry) };
         thread::Builder::new().spawn(move || {
             for player in listener.incoming().flatten() {
                 // A player who cannot be admitted sees the connection close.
-                let _ = visitors.admit(player, server);
+                let _ = registry.accept(player, server);
             }
         })?;
-        Ok(gate)
+        Ok(proxy)
     }
 
     pub fn address(&self) -> SocketAddr {
         self.address
     }
 
-    /// Disconnects everyone. Returns whether the server let go of them all within `patience`.
-    pub fn close(self, patience: Duration) -> Result<bool> {
-        let connections = self.visitors.lock().take().unwrap_or_default();
+    /// Disconnects everyone. Returns whether the server let go of them all within `timeout`.
+    pub fn close(self, timeout: Duration) -> Result<bool> {
+        let connections = self.registry.lock().take().unwrap_or_default();
         for connection in connections.iter().filter_map(Weak::upgrade) {
             let _ = connection.player.shutdown(Shutdown::Both);
         }
         let all_gone = || connections.iter().all(|connection| connection.strong_count() == 0);
-        Ok(wait_for(patience, || Ok(all_gone().then_some(())))?.is_some())
+        Ok(wait_for(timeout, || Ok(all_gone().then_some(())))?.is_some())
     }
 }
 
-impl Visitors {
+impl Registry {
     fn lock(&self) -> MutexGuard<'_, Option<Vec<Weak<Connection>>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn admit(&self, player: TcpStream, server: SocketAddr) -> io::Result<()> {
+    fn accept(&self, player: TcpStream, server: SocketAddr) -> io::Result<()> {
         let server = TcpStream::connect(server)?;
         player.set_nodelay(true)?;
         server.set_nodelay(true)?;
         let inward = Arc::new(Connection { player, server });
         let outward = Arc::clone(&inward);
 
-        let mut visitors = self.lock();
-        let Some(connections) = visitors.as_mut() else { return Ok(()) };
+        let mut registry = self.lock();
+        let Some(connections) = registry.as_mut() else { return Ok(()) };
         connections.retain(|connection| connection.strong_count() > 0);
         connections.push(Arc::downgrade(&inward));
-        thread::Builder::new().spawn(move || inward.carry_commands())?;
-        thread::Builder::new().spawn(move || outward.carry_replies())?;
+        thread::Builder::new().spawn(move || inward.forward_commands())?;
+        thread::Builder::new().spawn(move || outward.forward_replies())?;
         Ok(())
     }
 }
 
 impl Connection {
-    fn carry_commands(&self) {
+    fn forward_commands(&self) {
         let _ = io::copy(&mut &self.player, &mut &self.server);
         let _ = self.server.shutdown(Shutdown::Write);
     }
 
-    fn carry_replies(&self) {
+    fn forward_replies(&self) {
         let _ = io::copy(&mut &self.server, &mut &self.player);
         let _ = self.player.shutdown(Shutdown::Both);
         // The server closes its end only after it has saved the character.
@@ -99,22 +99,22 @@ mod tests {
 
     use super::*;
 
-    /// A gate, and the player's and the server's end of one connection through it.
-    fn connected() -> (Gate, TcpStream, TcpStream) {
+    /// A proxy, and the player's and the server's end of one connection through it.
+    fn connected() -> (Proxy, TcpStream, TcpStream) {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
-        let gate = Gate::open(listener.local_addr().unwrap()).unwrap();
-        let mut player = TcpStream::connect(gate.address()).unwrap();
+        let proxy = Proxy::open(listener.local_addr().unwrap()).unwrap();
+        let mut player = TcpStream::connect(proxy.address()).unwrap();
         let (mut server, _) = listener.accept().unwrap();
         server.write_all(b"hello").unwrap();
         let mut greeting = [0; 5];
         player.read_exact(&mut greeting).unwrap();
         assert_eq!(&greeting, b"hello");
-        (gate, player, server)
+        (proxy, player, server)
     }
 
     #[test]
     fn last_commands_arrive_before_the_disconnection() {
-        let (_gate, mut player, server) = connected();
+        let (_proxy, mut player, server) = connected();
         player.write_all(b"save").unwrap();
         drop(player);
         assert_eq!(io::read_to_string(server).unwrap(), "save");
@@ -122,18 +122,18 @@ mod tests {
 
     #[test]
     fn closing_disconnects_a_player_who_is_still_there() {
-        let (gate, player, server) = connected();
+        let (proxy, player, server) = connected();
         let server = thread::spawn(|| io::read_to_string(server).unwrap());
-        assert!(gate.close(Duration::from_secs(30)).unwrap());
+        assert!(proxy.close(Duration::from_secs(30)).unwrap());
         assert_eq!(server.join().unwrap(), "");
         assert_eq!(io::read_to_string(player).unwrap(), "");
     }
 
     #[test]
     fn a_player_who_left_counts_until_the_server_lets_go() {
-        let (gate, player, server) = connected();
+        let (proxy, player, server) = connected();
         drop(player);
         assert_eq!(io::read_to_string(&server).unwrap(), "");
-        assert!(!gate.close(Duration::ZERO).unwrap());
+        assert!(!proxy.close(Duration::ZERO).unwrap());
     }
 }
