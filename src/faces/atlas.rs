@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::facts::{Band, Class, Facts};
+use super::facts::Facts;
 use super::likeness::Index;
 use crate::protocol::geometry::Extent;
 use crate::text::Text;
@@ -181,8 +181,8 @@ fn split_row(row: &str) -> Result<(u32, &str, Facts<'_>), &'static str> {
     let side = |tiles: &str| tiles.parse().ok().filter(|&tiles| tiles > 0).ok_or("size");
     let (width, height) = next().split_once('x').ok_or("size")?;
     let size = Extent::new(side(width)?, side(height)?);
-    let band = Band::parse(next()).ok_or("layers")?;
-    let class = Class::parse(next()).ok_or("class")?;
+    let band = next().parse().or(Err("layers"))?;
+    let class = next().parse().or(Err("class"))?;
     let kind = next();
     let blocks = match next() {
         "y" => true,

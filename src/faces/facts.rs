@@ -1,5 +1,7 @@
 //! The vocabulary for what a face depicts: class, kind and layer.
 
+use strum::{EnumString, IntoStaticStr, VariantArray};
+
 use crate::protocol::geometry::Extent;
 use crate::text::Text;
 use crate::world::map::FIRST_LIVING_LAYER;
@@ -18,7 +20,20 @@ pub mod joins {
     pub const WEST: u8 = 8;
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[strum(serialize_all = "lowercase")]
 pub enum Class {
     Floor,
     Water,
@@ -35,43 +50,14 @@ pub enum Class {
 }
 
 impl Class {
-    pub const ALL: [Self; 11] = [
-        Self::Floor,
-        Self::Water,
-        Self::Wall,
-        Self::Door,
-        Self::Exit,
-        Self::Building,
-        Self::Scenery,
-        Self::Item,
-        Self::Creature,
-        Self::Generator,
-        Self::Effect,
-    ];
-
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Floor => "floor",
-            Self::Water => "water",
-            Self::Wall => "wall",
-            Self::Door => "door",
-            Self::Exit => "exit",
-            Self::Building => "building",
-            Self::Scenery => "scenery",
-            Self::Item => "item",
-            Self::Creature => "creature",
-            Self::Generator => "generator",
-            Self::Effect => "effect",
-        }
-    }
-
-    pub fn parse(word: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|class| class.name() == word)
+        self.into()
     }
 }
 
 /// A group of map layers that the server fills with one sort of thing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Band {
     Floor,
     Fixed,
@@ -81,8 +67,6 @@ pub enum Band {
 }
 
 impl Band {
-    const ALL: [Self; 5] = [Self::Floor, Self::Fixed, Self::Item, Self::Living, Self::Flying];
-
     pub fn of_layer(layer: usize) -> Self {
         match layer {
             0 => Self::Floor,
@@ -91,20 +75,6 @@ impl Band {
             FIRST_LIVING_LAYER..8 => Self::Living,
             _ => Self::Flying,
         }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Floor => "floor",
-            Self::Fixed => "fixed",
-            Self::Item => "item",
-            Self::Living => "living",
-            Self::Flying => "flying",
-        }
-    }
-
-    pub fn parse(word: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|band| band.name() == word)
     }
 }
 

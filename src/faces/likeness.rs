@@ -3,6 +3,8 @@
 
 use std::collections::HashMap;
 
+use strum::VariantArray;
+
 use super::facts::{self, Band, Category, Class, Facts, PLAIN, UNDRAWN, words};
 
 /// A shorter word turns up inside others by chance.
@@ -65,7 +67,7 @@ impl Index {
         }
         let of_class = |class: Class| shares.iter().filter(move |(known, _)| known.class == class);
         let support = |class| of_class(class).map(|(_, share)| share).sum::<f32>();
-        let class = Class::ALL.into_iter().max_by(|&a, &b| support(a).total_cmp(&support(b)))?;
+        let class = *Class::VARIANTS.iter().max_by(|&&a, &&b| support(a).total_cmp(&support(b)))?;
         let &(best, share) = of_class(class).max_by(|a, b| a.1.total_cmp(&b.1))?;
         // Floor and item layers rarely hold another class, so that needs strong evidence.
         let needed = match (band, class) {

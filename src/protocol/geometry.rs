@@ -78,7 +78,8 @@ impl Extent {
 }
 
 /// Numbered as the server numbers them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Direction {
     North = 1,
     Northeast,
@@ -122,16 +123,7 @@ impl Direction {
 
     /// Also the server's command for one step.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::North => "north",
-            Self::Northeast => "northeast",
-            Self::East => "east",
-            Self::Southeast => "southeast",
-            Self::South => "south",
-            Self::Southwest => "southwest",
-            Self::West => "west",
-            Self::Northwest => "northwest",
-        }
+        self.into()
     }
 
     /// Reads a name in any letter case, or the server's number.

@@ -129,7 +129,7 @@ fn write_row(
         "{face}\t{checksum:08x}\t{}x{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}",
         size.width,
         size.height,
-        meaning.band.name(),
+        <&str>::from(meaning.band),
         meaning.class.name(),
         Text::clean(&meaning.kind),
         if meaning.blocks { 'y' } else { 'n' },

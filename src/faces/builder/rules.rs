@@ -1,6 +1,7 @@
 //! Applies the corrections in `rules.txt`, whose first lines give its syntax.
 
 use anyhow::{Context, Result};
+use strum::VariantArray;
 use wildmatch::WildMatch;
 
 use super::classify::Meaning;
@@ -63,8 +64,8 @@ fn parse_rule(line: &str) -> Option<Rule<'_>> {
     let (classes, rest) = line.split_once('|')?;
     let (patterns, changes) = rest.split_once('|')?;
     let classes = match classes.trim() {
-        "any" => Class::ALL.to_vec(),
-        listed => listed.split_whitespace().map(Class::parse).collect::<Option<_>>()?,
+        "any" => Class::VARIANTS.to_vec(),
+        listed => listed.split_whitespace().map(str::parse).collect::<Result<_, _>>().ok()?,
     };
     let changes = changes.split_whitespace().map(parse_change).collect::<Option<_>>()?;
     let glob = |prefix: &str| (WildMatch::new(&format!("{prefix}*")), prefix.contains('/'));
@@ -73,7 +74,7 @@ fn parse_rule(line: &str) -> Option<Rule<'_>> {
 
 fn parse_change(word: &str) -> Option<Change<'_>> {
     Some(match word.split_once('=')? {
-        ("class", class) => Change::Class(Class::parse(class)?),
+        ("class", class) => Change::Class(class.parse().ok()?),
         ("kind", kind) => Change::Kind(kind),
         ("name", name) => Change::Name(name),
         ("blocks", "y") => Change::Blocks(true),

@@ -20,7 +20,8 @@ const UNKNOWN_COLOUR: [u8; 3] = [128; 3];
 const MAX_STEM_LEN: usize = 48;
 
 /// The evidence for a meaning, from the surest to the weakest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Source {
     Atlas,
     /// Known faces with the same stem, family or words.
@@ -29,17 +30,6 @@ pub enum Source {
     Words,
     /// Nothing but the layer, if even that.
     Layer,
-}
-
-impl Source {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Atlas => "atlas",
-            Self::Likeness => "likeness",
-            Self::Words => "words",
-            Self::Layer => "layer",
-        }
-    }
 }
 
 /// What the face depicts on `band`, or in its commonest use if no layer is known.

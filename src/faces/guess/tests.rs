@@ -22,7 +22,7 @@ fn atlas() -> Atlas {
 fn guess(face: &str, band: impl Into<Option<Band>>) -> String {
     let atlas = atlas();
     let (facts, source) = meaning(&atlas, face, band.into());
-    format!("{} {} {}", facts.class.name(), facts.kind, source.name())
+    format!("{} {} {}", facts.class.name(), facts.kind, <&str>::from(source))
 }
 
 #[test]

@@ -159,7 +159,7 @@ impl Glyphs {
             color: format!("#{}", hex::encode(colour)),
             width: facts.size.width,
             height: facts.size.height,
-            source: source.name(),
+            source: source.into(),
         }
     }
 

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use ratatui::style::Color;
+use strum::{VariantArray, VariantNames};
 use toml::de::DeTable;
 use unicode_width::UnicodeWidthChar;
 use wildmatch::WildMatch;
@@ -23,16 +24,6 @@ const THEMES: Family = Family {
         ("ascii", include_str!("../themes/ascii.toml")),
     ],
 };
-
-const SPECIALS: [(&str, Special); 7] = [
-    ("player", Special::Player),
-    ("other-player", Special::OtherPlayer),
-    ("party-member", Special::PartyMember),
-    ("signed-building", Special::SignedBuilding),
-    ("open-door", Special::OpenDoor),
-    ("dark", Special::Dark),
-    ("remembered", Special::Remembered),
-];
 
 const KEYS: [&str; 10] = [
     "extends",
@@ -120,15 +111,12 @@ impl Theme {
             let unknown = |known: Vec<&str>| file.unknown(key.span(), table, key.get_ref(), known);
             match table {
                 "special" => {
-                    let found = SPECIALS.iter().find(|(known, _)| *known == name);
-                    let &(_, special) =
-                        found.ok_or_else(|| unknown(SPECIALS.map(|special| special.0).into()))?;
+                    let special = name.parse().map_err(|_| unknown(Special::VARIANTS.into()))?;
                     self.specials.insert(special, mark.over(self.special(special)));
                 }
                 "class" => {
-                    let class = Class::parse(&name)
-                        .ok_or_else(|| unknown(Class::ALL.map(Class::name).into()))?;
-                    layer.classes.insert(class, mark);
+                    let known = || Class::VARIANTS.iter().map(|class| class.name()).collect();
+                    layer.classes.insert(name.parse().map_err(|_| unknown(known()))?, mark);
                 }
                 // The first file is the one that says which kinds there are.
                 "kind" if self.layers.is_empty() || self.knows_kind(&name) => {

@@ -13,7 +13,8 @@ use wildmatch::WildMatch;
 use crate::faces::Class;
 
 /// Marks for a state or a role, not for a kind of face.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Special {
     Player,
     OtherPlayer,
