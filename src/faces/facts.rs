@@ -1,10 +1,12 @@
-//! What a face means. Nothing here says how it looks.
+//! The vocabulary for what a face depicts: class, kind and layer.
+
+use strum::{EnumString, IntoStaticStr, VariantArray};
 
 use crate::protocol::geometry::Extent;
 use crate::text::Text;
 use crate::world::map::FIRST_LIVING_LAYER;
 
-/// The kind of a thing about which its class says all.
+/// The kind of a face that has only a class.
 pub const PLAIN: &str = "-";
 
 /// The kind of a face that is no object: an overlay, or an empty picture.
@@ -18,7 +20,20 @@ pub mod joins {
     pub const WEST: u8 = 8;
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[strum(serialize_all = "lowercase")]
 pub enum Class {
     Floor,
     Water,
@@ -35,43 +50,14 @@ pub enum Class {
 }
 
 impl Class {
-    pub const ALL: [Self; 11] = [
-        Self::Floor,
-        Self::Water,
-        Self::Wall,
-        Self::Door,
-        Self::Exit,
-        Self::Building,
-        Self::Scenery,
-        Self::Item,
-        Self::Creature,
-        Self::Generator,
-        Self::Effect,
-    ];
-
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Floor => "floor",
-            Self::Water => "water",
-            Self::Wall => "wall",
-            Self::Door => "door",
-            Self::Exit => "exit",
-            Self::Building => "building",
-            Self::Scenery => "scenery",
-            Self::Item => "item",
-            Self::Creature => "creature",
-            Self::Generator => "generator",
-            Self::Effect => "effect",
-        }
-    }
-
-    pub fn parse(word: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|class| class.name() == word)
+        self.into()
     }
 }
 
-/// A run of map layers that the server fills with one sort of thing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// A group of map layers that the server fills with one sort of thing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Band {
     Floor,
     Fixed,
@@ -81,8 +67,6 @@ pub enum Band {
 }
 
 impl Band {
-    const ALL: [Self; 5] = [Self::Floor, Self::Fixed, Self::Item, Self::Living, Self::Flying];
-
     pub fn of_layer(layer: usize) -> Self {
         match layer {
             0 => Self::Floor,
@@ -92,20 +76,6 @@ impl Band {
             _ => Self::Flying,
         }
     }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Floor => "floor",
-            Self::Fixed => "fixed",
-            Self::Item => "item",
-            Self::Living => "living",
-            Self::Flying => "flying",
-        }
-    }
-
-    pub fn parse(word: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|band| band.name() == word)
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -114,7 +84,7 @@ pub struct Category {
     pub kind: &'static str,
 }
 
-/// One use of a face.
+/// What a face depicts on one band: a row of the atlas, or a guess.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Facts<'a> {
     pub band: Band,
@@ -170,12 +140,12 @@ pub fn joins_in(stem: &str) -> Option<u8> {
     u8::from_str_radix(digit, 16).ok()
 }
 
-/// The words of a name in lower case, without the numbers, joins and bearings that tell apart the
-/// members of a family: `stone` and `wall` for `Stone_wall2_C`.
+/// Splits a stem into lower-case words, without numbers, joins and compass points: `Stone_wall2_C`
+/// gives `stone` and `wall`.
 pub fn words(stem: &str) -> Vec<String> {
     let all = stem.split(|letter: char| !letter.is_ascii_alphabetic());
-    let is_bearing =
+    let is_compass_point =
         |word: &str| word.len() <= 3 && word.bytes().all(|byte| b"nsew".contains(&byte));
-    let telling = all.filter(|word| word.len() > 1 && !is_bearing(word));
-    telling.map(str::to_ascii_lowercase).collect()
+    let kept = all.filter(|word| word.len() > 1 && !is_compass_point(word));
+    kept.map(str::to_ascii_lowercase).collect()
 }

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use ratatui::style::Color;
+use strum::{VariantArray, VariantNames};
 use toml::de::DeTable;
 use unicode_width::UnicodeWidthChar;
 use wildmatch::WildMatch;
 
-use super::{Ink, Layer, Limits, Mark, Paint, Special, Theme, ink};
+use super::{Layer, Limits, Mark, Paint, PaletteEntry, Special, Theme, ink};
 use crate::faces::Class;
 use crate::text::Text;
 use crate::text::toml_file::{
@@ -23,16 +24,6 @@ const THEMES: Family = Family {
         ("ascii", include_str!("../themes/ascii.toml")),
     ],
 };
-
-const SPECIALS: [(&str, Special); 7] = [
-    ("player", Special::Player),
-    ("other-player", Special::OtherPlayer),
-    ("party-member", Special::PartyMember),
-    ("signed-building", Special::SignedBuilding),
-    ("open-door", Special::OpenDoor),
-    ("dark", Special::Dark),
-    ("remembered", Special::Remembered),
-];
 
 const KEYS: [&str; 10] = [
     "extends",
@@ -54,25 +45,26 @@ pub fn load(name: &str, folder: &Path, limits: Limits, read: ReadFile) -> anyhow
         theme.define(name, Color::Reset);
     }
     THEMES.load(name, folder, read, &mut |file, document| theme.read(file, document))?;
-    for ink in &mut theme.inks {
-        ink.for_creatures = ink::legible(ink.colour, theme.background, ink::MIN_CREATURE_CONTRAST);
-        ink.colour = ink::legible(ink.colour, theme.background, ink::MIN_CONTRAST);
+    for entry in &mut theme.palette {
+        entry.for_creatures =
+            ink::legible(entry.colour, theme.background, ink::MIN_CREATURE_CONTRAST);
+        entry.colour = ink::legible(entry.colour, theme.background, ink::MIN_CONTRAST);
     }
     Ok(theme)
 }
 
 impl Theme {
-    /// A colour with no name is always a new one.
+    /// Adds or replaces a palette entry and returns its index. An empty name always adds.
     fn define(&mut self, name: &str, colour: Color) -> usize {
-        let ink = Ink { name: name.into(), colour, for_creatures: colour };
-        match self.inks.iter().position(|known| known.name == name && !name.is_empty()) {
+        let entry = PaletteEntry { name: name.into(), colour, for_creatures: colour };
+        match self.palette.iter().position(|known| known.name == name && !name.is_empty()) {
             Some(index) => {
-                self.inks[index] = ink;
+                self.palette[index] = entry;
                 index
             }
             None => {
-                self.inks.push(ink);
-                self.inks.len() - 1
+                self.palette.push(entry);
+                self.palette.len() - 1
             }
         }
     }
@@ -119,27 +111,20 @@ impl Theme {
             let unknown = |known: Vec<&str>| file.unknown(key.span(), table, key.get_ref(), known);
             match table {
                 "special" => {
-                    let found = SPECIALS.iter().find(|(known, _)| *known == name);
-                    let &(_, special) =
-                        found.ok_or_else(|| unknown(SPECIALS.map(|special| special.0).into()))?;
+                    let special = name.parse().map_err(|_| unknown(Special::VARIANTS.into()))?;
                     self.specials.insert(special, mark.over(self.special(special)));
                 }
                 "class" => {
-                    let class = Class::parse(&name)
-                        .ok_or_else(|| unknown(Class::ALL.map(Class::name).into()))?;
-                    layer.classes.insert(class, mark);
+                    let known = || Class::VARIANTS.iter().map(|class| class.name()).collect();
+                    layer.classes.insert(name.parse().map_err(|_| unknown(known()))?, mark);
                 }
                 // The first file is the one that says which kinds there are.
                 "kind" if self.layers.is_empty() || self.knows_kind(&name) => {
                     layer.kinds.insert(name, mark);
                 }
                 "kind" => {
-                    let mut known: Vec<&str> = self
-                        .layers
-                        .iter()
-                        .flat_map(|layer| layer.kinds.keys())
-                        .map(String::as_str)
-                        .collect();
+                    let kinds = self.layers.iter().flat_map(|layer| layer.kinds.keys());
+                    let mut known: Vec<&str> = kinds.map(String::as_str).collect();
                     known.sort_unstable();
                     return Err(unknown(known));
                 }
@@ -165,12 +150,8 @@ impl Theme {
                 "color" | "colour" => mark.paint = Some(self.read_paint(file, value)?),
                 "bold" => mark.bold = Some(file.boolean(value)?),
                 _ => {
-                    return Err(file.unknown(
-                        key.span(),
-                        "key",
-                        key.get_ref(),
-                        ["glyph", "ascii", "color", "bold"],
-                    ));
+                    let known = ["glyph", "ascii", "color", "bold"];
+                    return Err(file.unknown(key.span(), "key", key.get_ref(), known));
                 }
             }
         }
@@ -180,10 +161,10 @@ impl Theme {
 
     fn read_paint(&mut self, file: TomlFile, value: &Value) -> Result<Paint, Diagnostic> {
         let name = value.get_ref().as_str().map(setting_name).filter(|name| !name.is_empty());
-        Ok(match self.inks.iter().position(|ink| Some(&ink.name) == name.as_ref()) {
+        Ok(match self.palette.iter().position(|entry| Some(&entry.name) == name.as_ref()) {
             _ if name.as_deref() == Some("picture") => Paint::Picture,
-            Some(index) => Paint::Ink(index),
-            None => Paint::Ink(self.define("", colour(file, value)?)),
+            Some(index) => Paint::Palette(index),
+            None => Paint::Palette(self.define("", colour(file, value)?)),
         })
     }
 }
