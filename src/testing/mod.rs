@@ -1,6 +1,10 @@
 //! What the tests of several modules share.
 
+pub mod mill;
+mod server;
+
 use proptest::test_runner::{Config, RngSeed};
+pub use server::Server;
 
 /// The same cases on every run.
 pub fn seeded(cases: u32) -> Config {

@@ -3,6 +3,7 @@
 mod bytes;
 mod faults;
 mod features;
+mod headless;
 mod lua;
 mod play;
 mod programs;

@@ -1,8 +1,8 @@
-use super::scene::{CHEST, PLAYER_TAG, items};
 use super::*;
+use crate::testing::mill::{CHEST, PLAYER_TAG, items};
 
-fn with_the_chest_open() -> Game {
-    let mut game = Game::in_the_mill();
+fn with_the_chest_open() -> TestApp {
+    let mut game = TestApp::in_the_mill();
     assert_eq!(game.press("c").take_sent(), ["apply 30"]);
     game.receive(b"upditem \x02\0\0\0\x1e\0\0\x20\0")
         .receive(&items(CHEST, &[(40, 0, 10, 14, "crumb", 9, 601)]));
@@ -11,7 +11,7 @@ fn with_the_chest_open() -> Game {
 
 #[test]
 fn locked_item_is_not_dropped_and_the_reason_is_given() {
-    let mut game = Game::in_the_mill();
+    let mut game = TestApp::in_the_mill();
     assert_eq!(game.press("iad").shows("vanishes").take_sent(), [""; 0]);
     assert_eq!(with_the_chest_open().press("\tap").shows("vanishes").take_sent(), [""; 0]);
 }
@@ -34,12 +34,12 @@ fn list_follows_changes_inside_a_container_on_the_ground() {
 
 #[test]
 fn magic_map_with_no_squares_is_shown_empty() {
-    Game::in_the_mill().receive(b"magicmap 0 0 0 0 ").press("V").shows("remembered map");
+    TestApp::in_the_mill().receive(b"magicmap 0 0 0 0 ").press("V").shows("remembered map");
 }
 
 #[test]
 fn letters_stay_when_other_items_go_and_come() {
-    let mut game = Game::in_the_mill();
+    let mut game = TestApp::in_the_mill();
     game.receive(b"delitem \0\0\0\x15").receive(&items(
         PLAYER_TAG,
         &[(24, 0, 1, 11, "awl", 1, 100), (25, 0, 1, 11, "adze", 1, 100)],
@@ -52,7 +52,7 @@ fn letters_stay_when_other_items_go_and_come() {
 
 #[test]
 fn choice_does_not_slip_onto_a_neighbour_when_its_item_goes() {
-    let mut game = Game::in_the_mill();
+    let mut game = TestApp::in_the_mill();
     game.press("ib").shows("sickle").receive(b"delitem \0\0\0\x15");
     assert_eq!(game.press("d").take_sent(), [""; 0]);
 }
@@ -60,30 +60,30 @@ fn choice_does_not_slip_onto_a_neighbour_when_its_item_goes() {
 #[test]
 fn ticked_items_are_acted_on_together_and_filters_narrow_them() {
     assert_eq!(
-        Game::in_the_mill().press("i*\rd").take_sent(),
+        TestApp::in_the_mill().press("i*\rd").take_sent(),
         ["move 0 21 0", "move 0 23 0", "move 0 22 0"]
     );
     assert_eq!(
-        Game::in_the_mill()
+        TestApp::in_the_mill()
             .press("i\x1b[C\x1b[C\x1b[C")
             .shows("only unpaid")
             .press("*\re")
             .take_sent(),
         ["examine 23"]
     );
-    assert_eq!(Game::in_the_mill().press("i/CURSED\rl").take_sent(), ["lock \x01\0\0\0\x15"]);
+    assert_eq!(TestApp::in_the_mill().press("i/CURSED\rl").take_sent(), ["lock \x01\0\0\0\x15"]);
 }
 
 #[test]
 fn entry_that_turns_the_page_is_applied_at_once() {
-    let mut game = Game::in_the_mill();
+    let mut game = TestApp::in_the_mill();
     game.receive(&items(0, &[(1 << 31 | 50, 0, -1, 1, "more", 1, 0)]));
     assert_eq!(game.press("gc").shows("On the ground").take_sent(), ["apply 2147483698"]);
 }
 
 #[test]
 fn scroll_is_marked_and_written_with_the_chosen_spell() {
-    let mut game = Game::in_the_mill();
+    let mut game = TestApp::in_the_mill();
     game.receive(&items(PLAYER_TAG, &[(24, 0, 1, 11, "scroll", 1, 661)]));
     assert_eq!(
         game.press("iewa").take_sent(),
@@ -94,14 +94,14 @@ fn scroll_is_marked_and_written_with_the_chosen_spell() {
 #[test]
 fn pickup_ticks_add_up() {
     assert_eq!(
-        Game::in_the_mill().press("Pe").press("g").take_sent(),
+        TestApp::in_the_mill().press("Pe").press("g").take_sent(),
         ["pickup 2147483712", "pickup 2147483728"]
     );
 }
 
 #[test]
 fn quick_slot_keeps_a_verb_and_asks_for_a_missing_argument() {
-    let mut game = Game::in_the_mill();
+    let mut game = TestApp::in_the_mill();
     game.press("id\x1bOP\x1b").press("\x1b").press("za\x1b[Bq0\x1b").press("\x1b");
     assert_eq!(
         game.press("\x1bOP").press("q0").press("twig\r").take_sent(),
@@ -111,7 +111,7 @@ fn quick_slot_keeps_a_verb_and_asks_for_a_missing_argument() {
 
 #[test]
 fn quick_slot_never_takes_a_cursed_twin_for_its_item() {
-    let mut game = Game::in_the_mill();
+    let mut game = TestApp::in_the_mill();
     game.press("ia\x1bOP\x1b")
         .press("\x1b")
         .receive(&items(PLAYER_TAG, &[(24, 0x800, 1, 11, "flail", 1, 100)]));
@@ -127,15 +127,15 @@ fn quick_slot_never_takes_a_cursed_twin_for_its_item() {
 
 #[test]
 fn chest_that_spills_shows_the_ground() {
-    Game::in_the_mill().press("c").receive(b"delitem \0\0\0\x1e").shows("On the ground");
+    TestApp::in_the_mill().press("c").receive(b"delitem \0\0\0\x1e").shows("On the ground");
 }
 
 #[test]
 fn skill_chosen_from_the_look_cursor_is_used() {
-    assert_eq!(Game::in_the_mill().press("xZau").take_sent(), ["use_skill kindling"]);
+    assert_eq!(TestApp::in_the_mill().press("xZau").take_sent(), ["use_skill kindling"]);
 }
 
 #[test]
 fn escape_and_a_key_that_arrive_together_are_both_obeyed() {
-    assert_eq!(Game::in_the_mill().press("i").press("\x1bs").take_sent(), ["search"]);
+    assert_eq!(TestApp::in_the_mill().press("i").press("\x1bs").take_sent(), ["search"]);
 }

@@ -2,7 +2,7 @@ use super::*;
 
 const PONG: &str = "\x1b[?62c";
 
-impl Game {
+impl TestApp {
     fn frame(&mut self) -> Vec<u8> {
         let mut bytes = Vec::new();
         self.app.poll_output(self.now, &mut bytes);
@@ -18,7 +18,7 @@ impl Game {
 
 #[test]
 fn terminal_that_is_behind_gets_only_the_newest_state() {
-    let mut game = Game::in_the_mill();
+    let mut game = TestApp::in_the_mill();
     game.input(PONG);
     let drawn = (0..20).filter(|&number| !game.hears_a_speech(number).frame().is_empty()).count();
     assert_eq!(drawn, 2);
@@ -28,7 +28,7 @@ fn terminal_that_is_behind_gets_only_the_newest_state() {
 
 #[test]
 fn slow_link_shows_the_gauge_and_suggests_low_bandwidth_once() {
-    let mut game = Game::in_the_mill();
+    let mut game = TestApp::in_the_mill();
     let mut ping = Vec::new();
     let now = game.now;
     game.front_end().display.ping(now, &mut ping);
@@ -54,8 +54,8 @@ fn slow_link_shows_the_gauge_and_suggests_low_bandwidth_once() {
 
 #[test]
 fn gauge_comes_when_asked_for_and_steps_in_flight_are_marked() {
-    let mut game = Game::in_the_mill();
-    game.lag = Duration::from_secs(5);
+    let mut game = TestApp::in_the_mill();
+    game.server.lag = Duration::from_secs(5);
     game.press("=").shows("lag 0.0 s, fast").press("h").press("j").screen();
     let screen = game.terminal.screen();
     let is_marked = |x: usize, y: usize| screen.row(y).unwrap().cells()[x].pen().is_underline();
@@ -64,11 +64,11 @@ fn gauge_comes_when_asked_for_and_steps_in_flight_are_marked() {
 
 #[test]
 fn mark_of_a_step_that_led_nowhere_goes_with_its_acknowledgement() {
-    let mut game = Game::in_the_mill();
-    game.lag = Duration::from_millis(500);
+    let mut game = TestApp::in_the_mill();
+    game.server.lag = Duration::from_millis(500);
     game.press("=").press("h").screen();
     let is_marked =
-        |game: &Game| game.terminal.screen().row(9).unwrap().cells()[22].pen().is_underline();
+        |game: &TestApp| game.terminal.screen().row(9).unwrap().cells()[22].pen().is_underline();
     assert!(is_marked(&game));
     game.wait(500).screen();
     assert!(!is_marked(&game));
@@ -77,8 +77,8 @@ fn mark_of_a_step_that_led_nowhere_goes_with_its_acknowledgement() {
 #[test]
 fn steps_in_flight_may_lead_out_of_the_pane_on_any_side() {
     for key in ["h", "j", "k", "l", "y", "u", "b", "n"] {
-        let mut game = Game::in_the_mill();
-        game.lag = Duration::from_secs(5);
+        let mut game = TestApp::in_the_mill();
+        game.server.lag = Duration::from_secs(5);
         game.press("9").press("9").press(key).shows("@");
         assert_eq!(game.app.game.client().queue.steps().count(), 99);
     }
@@ -86,7 +86,7 @@ fn steps_in_flight_may_lead_out_of_the_pane_on_any_side() {
 
 #[test]
 fn step_within_the_dead_zone_and_a_new_message_cost_few_bytes() {
-    let mut game = Game::in_the_mill();
+    let mut game = TestApp::in_the_mill();
     for number in 0..4 {
         game.hears_a_speech(number).screen();
     }
@@ -96,7 +96,7 @@ fn step_within_the_dead_zone_and_a_new_message_cost_few_bytes() {
 
 #[test]
 fn plain_step_draws_nothing_until_the_server_answers() {
-    let mut game = Game::in_the_mill();
+    let mut game = TestApp::in_the_mill();
     game.press("l").screen();
     assert_eq!(game.input("h").front_end().display.poll_timeout(), None);
     assert_eq!(game.input("5").front_end().display.poll_timeout(), Some(game.now));

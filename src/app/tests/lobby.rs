@@ -15,7 +15,7 @@ fn given(create_missing: bool) -> Credentials {
 
 #[test]
 fn given_answers_start_play_with_no_key_press() {
-    let mut game = Game::connect("", given(false));
+    let mut game = TestApp::connect("", given(false));
     game.receive(VERA).receive(PLAYER).shows("Vera, newt miller");
     assert_eq!(game.take_sent(), ["accountlogin \x03ada\x02pw", "accountplay Vera"]);
 }
@@ -23,7 +23,7 @@ fn given_answers_start_play_with_no_key_press() {
 #[test]
 fn only_a_private_world_makes_a_missing_account_unasked() {
     for private in [false, true] {
-        let mut game = Game::connect("", given(private));
+        let mut game = TestApp::connect("", given(private));
         let sent = game.receive(b"failure accountlogin Never heard of it").take_sent();
         assert_eq!(sent.contains(&"accountnew \x03ada\x02pw".into()), private);
     }
@@ -31,7 +31,7 @@ fn only_a_private_world_makes_a_missing_account_unasked() {
 
 #[test]
 fn refusal_appears_beside_its_field_and_the_input_is_kept() {
-    let mut game = Game::connect("", Credentials::default());
+    let mut game = TestApp::connect("", Credentials::default());
     game.press("ada\rwrong\r").receive(b"failure accountlogin That password is off");
     game.shows("Account       ada")
         .shows("› Password      *****              That password is off");
@@ -39,14 +39,14 @@ fn refusal_appears_beside_its_field_and_the_input_is_kept() {
 
 #[test]
 fn new_account_needs_its_password_twice() {
-    let mut game = Game::connect("", Credentials::default());
+    let mut game = TestApp::connect("", Credentials::default());
     game.press("\x1b[A\r").press("ada\rpw\rp\r").shows("The two passwords differ.");
     assert_eq!(game.press("w\r").take_sent(), ["accountnew \x03ada\x02pw"]);
 }
 
 #[test]
 fn new_character_is_sent_as_designed_and_keeps_its_name() {
-    let mut game = Game::connect("", Credentials::default());
+    let mut game = TestApp::connect("", Credentials::default());
     game.receive(b"accountplayers \0").press("Odo\t\x1b[C").shows("Damp and patient.").press("\r");
     let request = game.take_sent().concat();
     for field in
@@ -60,7 +60,7 @@ fn new_character_is_sent_as_designed_and_keeps_its_name() {
 
 #[test]
 fn login_can_be_typed_before_the_greeting_and_goes_out_after_the_loading() {
-    let mut game = Game::connected("", Credentials::default());
+    let mut game = TestApp::connected("", Credentials::default());
     game.shows("Create a new account").shows("Connecting to marches.test");
     assert_eq!(game.press("ada\rpw\r").shows("Waiting for the server").take_sent(), [""; 0]);
     let sent = game.receive(GREETING).receive(SETUP).take_sent();
@@ -69,7 +69,7 @@ fn login_can_be_typed_before_the_greeting_and_goes_out_after_the_loading() {
 
 #[test]
 fn failure_in_the_middle_of_a_password_does_not_drop_into_the_shell() {
-    let mut game = Game::connected("", Credentials::default());
+    let mut game = TestApp::connected("", Credentials::default());
     game.press("ada\rp").wait(15_000).shows("greeting came in 15 seconds");
     assert!(!game.app.take_intents().iter().any(|intent| matches!(intent, Intent::Fail(_))));
 }

@@ -2,11 +2,11 @@
 
 use std::cell::Cell;
 
-use super::scene::{PLAYER_TAG, items, stats};
 use super::*;
 use crate::game::profile::{Change, Profile};
 use crate::keymap::EXAMPLES;
 use crate::script::ScriptFile;
+use crate::testing::mill::{PLAYER_TAG, items, stats};
 
 const GUIDE: &str = include_str!("../../../docs/scripting.md");
 
@@ -17,7 +17,7 @@ pub fn cpu_time() -> Duration {
     TIME.get()
 }
 
-impl Game {
+impl TestApp {
     fn loads(&mut self, sources: &[&str]) -> &mut Self {
         let file = |(index, source): (usize, &&str)| ScriptFile {
             name: format!("/keys/{}.lua", ["vera", "other"][index]),
@@ -43,8 +43,8 @@ impl Game {
     }
 }
 
-fn with(source: &str) -> Game {
-    let mut game = Game::in_the_mill();
+fn with(source: &str) -> TestApp {
+    let mut game = TestApp::in_the_mill();
     game.loads(&[source]);
     game
 }
@@ -60,7 +60,7 @@ fn every_snippet_of_the_guide_does_what_it_says() {
     else {
         panic!("a snippet has no test");
     };
-    let mut game = Game::with_files(&[("keys/global.toml", keymap), ("keys/vera.lua", recover)]);
+    let mut game = TestApp::with_files(&[("keys/global.toml", keymap), ("keys/vera.lua", recover)]);
     game.receive(&stats(&[(23, 4)])).input("\x1b[15~").wait(30).receive(&stats(&[(23, 6)]));
     assert_eq!(game.shows("Ready.").take_sent(), ["use_skill praying"; 2]);
 
@@ -115,7 +115,7 @@ fn type_stubs_name_the_whole_api() {
 #[test]
 fn running_script_is_shown_gives_way_to_keys_and_ends_on_escape() {
     let mut game = with("function drone() while true do game.send('search') end end");
-    game.lag = 300 * MILLISECOND;
+    game.server.lag = 300 * MILLISECOND;
     game.types("lua drone").shows("drone esc cancels").take_sent();
     assert_eq!(game.input("l").take_sent(), ["east"]);
     game.press("\x1b").take_sent();
@@ -256,7 +256,7 @@ fn file_that_no_longer_compiles_keeps_its_last_good_version() {
 
 #[test]
 fn store_is_shared_by_files_and_survives_a_restart() {
-    let mut game = Game::in_the_mill();
+    let mut game = TestApp::in_the_mill();
     game.loads(&[
         "store.sets = { melee = { 'flail', 2, 1.5, true } } function grow() store.sets.bow = {} end",
         "store.seen = #store.sets.melee",
@@ -267,7 +267,7 @@ fn store_is_shared_by_files_and_survives_a_restart() {
             profile.apply(change);
         }
     }
-    let mut game = Game::in_the_mill();
+    let mut game = TestApp::in_the_mill();
     let profile = Profile::parse(&serde_json::to_string(&profile).unwrap()).unwrap();
     for (owner, store) in profile.stores {
         let values = store.into_iter().map(|(key, value)| (key, Some(value))).collect();
@@ -300,12 +300,12 @@ fn command_that_could_never_be_called_is_refused() {
 
 #[test]
 fn alias_calls_another_scripts_command_by_lua() {
-    let mut game = Game::in_the_mill();
+    let mut game = TestApp::in_the_mill();
     game.loads(&["game.alias('g', 'lua greet')", "game.command('greet', print)"]);
     assert_eq!(game.types("g Bob").printed(), ["Bob"]);
 }
 
-fn with_shipped(name: &str) -> Game {
+fn with_shipped(name: &str) -> TestApp {
     with(EXAMPLES.iter().find(|(known, _)| *known == name).unwrap().1)
 }
 
@@ -320,7 +320,7 @@ fn shipped_heal_drinks_a_potion() {
 fn shipped_disarm_heeds_every_trap_of_one_try() {
     let verdict = |tries: &[&[&str]]| {
         let mut game = with_shipped("disarm");
-        game.lag = Duration::from_millis(10);
+        game.server.lag = Duration::from_millis(10);
         game.input("'traps 1\r");
         let mut answers = [&["You spot a pin!"][..]].into_iter().chain(tries.iter().copied());
         for _ in 0..100 {

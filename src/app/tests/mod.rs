@@ -1,6 +1,7 @@
 //! The whole program on a simulated clock: terminal bytes and packets in, requests and a screen out.
 
 mod binding;
+mod headless;
 mod items;
 mod keys;
 mod link;
@@ -8,7 +9,6 @@ mod lobby;
 mod lua;
 mod monkey;
 mod programs;
-mod scene;
 mod screens;
 mod talk;
 
@@ -19,32 +19,29 @@ use ratatui::layout::Size;
 
 use super::*;
 use crate::client::Client;
-use crate::client::tests::{GREETING, PLAYER, SETUP, info};
+use crate::client::tests::{GREETING, PLAYER, SETUP};
 use crate::faces::Atlas;
 use crate::game::{self, Credentials, Target};
-use crate::protocol::request::Secrets;
 use crate::script::{Programs, Scripts};
 use crate::storage::KeyFiles;
 use crate::terminal::{Abilities, ColourDepth, DEFAULT_ESCAPE_TIMEOUT, Encoder, Input, Pacer};
+use crate::testing::{Server, mill};
 use crate::ui::glyphs::Glyphs;
 use crate::ui::glyphs::tests::stock_theme;
 use crate::ui::{Options, Ui};
 
 const MILLISECOND: Duration = Duration::from_millis(1);
 
-struct Game {
+struct TestApp {
     app: App,
     now: Instant,
     terminal: avt::Terminal,
-    /// How long the server takes to acknowledge a command.
-    lag: Duration,
-    acknowledgements: Vec<(Instant, u16)>,
-    sent: Vec<String>,
+    server: Server,
     /// With a home folder, what is asked of the keymap files is really done.
     home: Option<(tempfile::TempDir, KeyFiles)>,
 }
 
-impl Game {
+impl TestApp {
     fn start(keymap: &str, credentials: Credentials, target: Option<Target>) -> Self {
         let keymap = crate::keymap::load("test", Path::new(""), &|_| Ok(keymap.into())).unwrap();
         let glyphs = Glyphs::new(Atlas::builtin(), stock_theme(Default::default()));
@@ -64,9 +61,7 @@ impl Game {
             app: App::new(game, FrontEnd::Screen(Screen::new(ui, input, display).into())),
             now: Instant::now(),
             terminal: avt::Terminal::new(80, 24).unwrap(),
-            lag: 20 * MILLISECOND,
-            acknowledgements: Vec::new(),
-            sent: Vec::new(),
+            server: Server::new(),
             home: None,
         };
         game.resize(80, 24);
@@ -86,7 +81,7 @@ impl Game {
         let mut game = Self::connected(keymap, credentials);
         game.receive(GREETING).receive(SETUP);
         game.app.take_intents();
-        game.sent.retain(|request| request.starts_with("account"));
+        game.server.received.retain(|request| request.starts_with("account"));
         game
     }
 
@@ -98,6 +93,16 @@ impl Game {
 
     fn playing() -> Self {
         Self::playing_with("")
+    }
+
+    fn in_the_mill() -> Self {
+        let mut game = Self::playing();
+        for packet in mill::packets() {
+            game.receive(&packet);
+        }
+        game.screen();
+        game.take_sent();
+        game
     }
 
     fn resize(&mut self, columns: u16, rows: u16) -> &mut Self {
@@ -121,21 +126,9 @@ impl Game {
             self.app.handle_key_outcome(files.perform(owner.as_ref(), task), self.now);
         }
         while let Some(request) = self.app.poll_request(self.now) {
-            match request {
-                Request::Info(subject) => info(&subject)
-                    .iter()
-                    .for_each(|packet| self.app.handle_packet(packet, self.now)),
-                Request::Command { serial, count, text } => {
-                    self.acknowledgements.push((self.now + self.lag, serial));
-                    self.sent.push(if count == 0 {
-                        text.to_string()
-                    } else {
-                        format!("{count} {text}")
-                    });
-                }
-                other => {
-                    self.sent.push(String::from_utf8_lossy(&other.encode(Secrets::Send)).into())
-                }
+            self.server.handle_request(request, self.now);
+            while let Some(packet) = self.server.poll_packet(self.now) {
+                self.app.handle_packet(&packet, self.now);
             }
         }
         self
@@ -151,19 +144,17 @@ impl Game {
         self.app.handle_timeout(self.now);
         while let Some(due) = self.serve().next_deadline().filter(|&due| due <= end) {
             self.now = self.now.max(due);
-            let now = self.now;
-            for (_, serial) in self.acknowledgements.extract_if(.., |(due, _)| *due <= now) {
-                self.app
-                    .handle_packet(&[b"comc ", &serial.to_be_bytes()[..], &[0; 4]].concat(), now);
+            while let Some(packet) = self.server.poll_packet(self.now) {
+                self.app.handle_packet(&packet, self.now);
             }
-            self.app.handle_timeout(now);
+            self.app.handle_timeout(self.now);
         }
         self.now = end;
         self
     }
 
     fn next_deadline(&self) -> Option<Instant> {
-        self.acknowledgements.iter().map(|&(due, _)| due).chain(self.app.poll_timeout(false)).min()
+        self.server.poll_timeout().into_iter().chain(self.app.poll_timeout(false)).min()
     }
 
     fn input(&mut self, bytes: &str) -> &mut Self {
@@ -190,7 +181,7 @@ impl Game {
     }
 
     fn take_sent(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.sent)
+        std::mem::take(&mut self.server.received)
     }
 
     fn screen(&mut self) -> String {
@@ -232,7 +223,7 @@ impl Game {
 
 #[test]
 fn idle_game_sets_no_timer_and_writes_nothing() {
-    let mut game = Game::playing();
+    let mut game = TestApp::playing();
     game.press("l").press("\x1b[1;5C").wait(1000).screen();
     assert_eq!(game.app.poll_timeout(true), None);
 
@@ -244,7 +235,7 @@ fn idle_game_sets_no_timer_and_writes_nothing() {
 
 #[test]
 fn messages_are_wrapped_marked_up_folded_and_cleaned() {
-    let mut game = Game::playing();
+    let mut game = TestApp::playing();
     game.receive(
         format!("drawextinfo 0 15 2 [b]Moth[/b] hums:\x1b[2J {}", "la ".repeat(30)).as_bytes(),
     );
@@ -255,8 +246,8 @@ fn messages_are_wrapped_marked_up_folded_and_cleaned() {
 
 #[test]
 fn every_screen_survives_every_size() {
-    let mut game = Game::connect("", Credentials::default());
-    let steps: [&dyn Fn(&mut Game) -> &mut Game; 5] = [
+    let mut game = TestApp::connect("", Credentials::default());
+    let steps: [&dyn Fn(&mut TestApp) -> &mut TestApp; 5] = [
         &|game| game,
         &|game| game.receive(b"accountplayers \0"),
         &|game| game.receive(PLAYER),

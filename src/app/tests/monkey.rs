@@ -28,8 +28,8 @@ proptest! {
 
     #[test]
     fn no_order_of_keys_breaks_the_screen(lag in 50..3_000u32, whims in vec(any_whim(), 0..50)) {
-        let mut game = Game::in_the_mill();
-        game.lag = lag * MILLISECOND;
+        let mut game = TestApp::in_the_mill();
+        game.server.lag = lag * MILLISECOND;
         for whim in whims {
             match whim {
                 Whim::Keys(keys, times) => game.input(&keys.repeat(times)),
@@ -38,7 +38,7 @@ proptest! {
                 Whim::Click(x, y) => game.input(&format!("\x1b[<0;{x};{y}M")),
             };
             // One that came just before the look would not have its frame yet.
-            game.wait(20).acknowledgements.iter_mut().for_each(|(due, _)| *due += 50 * MILLISECOND);
+            game.wait(20).server.answers.iter_mut().for_each(|(due, _)| *due += 50 * MILLISECOND);
             game.screen();
         }
     }

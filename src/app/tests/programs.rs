@@ -5,24 +5,24 @@ use std::process::ExitStatus;
 
 use proptest::prelude::*;
 
-use super::scene::{CHEST, PLAYER_TAG, items, stats};
 use super::*;
 use crate::client::tests::counted;
 use crate::client::{AccountRequest, Command, ScriptId};
 use crate::script::external::{ProcessRequest, Streams};
+use crate::testing::mill::{CHEST, PLAYER_TAG, items, stats};
 use crate::text::Secret;
 
 /// A game in the mill, and one script.
 struct Scripted {
-    game: Game,
+    game: TestApp,
     id: ScriptId,
 }
 
-fn process_requests(game: &mut Game) -> Vec<ProcessRequest> {
+fn process_requests(game: &mut TestApp) -> Vec<ProcessRequest> {
     std::iter::from_fn(|| game.app.game.programs_mut().poll_process_request()).collect()
 }
 
-fn start(game: &mut Game, line: &str) -> ScriptId {
+fn start(game: &mut TestApp, line: &str) -> ScriptId {
     match &process_requests(game.press(&format!("'script {line}\r")))[..] {
         [ProcessRequest::Start(launch)] => launch.id,
         other => panic!("{other:?}"),
@@ -31,7 +31,7 @@ fn start(game: &mut Game, line: &str) -> ScriptId {
 
 impl Scripted {
     fn new() -> Self {
-        let mut game = Game::in_the_mill();
+        let mut game = TestApp::in_the_mill();
         Self { id: start(&mut game, "./bin/sieve fine"), game }
     }
 
@@ -89,7 +89,7 @@ impl Scripted {
 
 #[test]
 fn script_of_the_command_line_starts_once_for_each_character_and_ends_when_it_leaves() {
-    let mut game = Game::connect("", Credentials::default());
+    let mut game = TestApp::connect("", Credentials::default());
     *game.app.game.programs_mut() = Programs::new(vec!["sieve  'a b'".into()]);
     assert_eq!(process_requests(game.receive(b"accountplayers \0")), []);
     for _ in 0..2 {
@@ -246,7 +246,7 @@ fn every_form_of_issue_goes_out_in_order_and_is_monitored() {
 #[test]
 fn sync_is_answered_once_when_few_enough_commands_are_pending() {
     let mut script = Scripted::new();
-    script.game.lag = 300 * MILLISECOND;
+    script.game.server.lag = 300 * MILLISECOND;
     assert_eq!(script.writes("issue 1 1 a\nissue 1 1 b\nsync 5\nsync 0\n").heard(), ["sync 2"]);
     assert_eq!(script.wait(1000).heard(), ["sync 0"]);
 }
@@ -276,7 +276,7 @@ fn script_cannot_erase_the_character_or_drop_what_is_locked() {
 #[test]
 fn reply_waits_for_the_question_that_a_command_brings() {
     let mut script = Scripted::new();
-    script.game.lag = 1000 * MILLISECOND;
+    script.game.server.lag = 1000 * MILLISECOND;
     script.writes("issue 0 1 party join mill\nissue reply oats\n").receive(b"query 4 Word?");
     assert_eq!(script.wait(10).game.take_sent(), ["party join mill", "reply oats"]);
     script.game.shows("? help");
@@ -334,7 +334,7 @@ fn script_that_exits_has_its_last_commands_sent_and_one_that_is_killed_has_not()
         [(0, 3, "has finished"), (3 << 8, 3, "status 3"), (9, 1, "signal 9")]
     {
         let mut script = Scripted::new();
-        script.game.lag = 300 * MILLISECOND;
+        script.game.server.lag = 300 * MILLISECOND;
         script.writes("issue 0 1 a\nissue 0 1 b\nissue 0 1 c").exits(status).wait(1000);
         assert_eq!(script.game.take_sent().len(), sent);
         assert!(script.told_the_player(news).was_ended());

@@ -28,22 +28,25 @@ fn screens_in_play_look_as_reviewed() {
         ("completion", "'ex\t"),
         ("leaving", "\x03"),
     ] {
-        assert_snapshot!(name, Game::in_the_mill().press(keys).screen());
+        assert_snapshot!(name, TestApp::in_the_mill().press(keys).screen());
     }
     assert_snapshot!(
         "magic_map",
-        Game::in_the_mill().receive(b"magicmap 3 2 1 1 AAA\x07\x07\0").press("V").screen()
+        TestApp::in_the_mill().receive(b"magicmap 3 2 1 1 AAA\x07\x07\0").press("V").screen()
     );
-    assert_snapshot!("question", Game::in_the_mill().receive(b"query 0 Who goes there?").screen());
+    assert_snapshot!(
+        "question",
+        TestApp::in_the_mill().receive(b"query 0 Who goes there?").screen()
+    );
 
-    let mut game = Game::in_the_mill();
+    let mut game = TestApp::in_the_mill();
     game.app.handle_disconnected("the server closed the connection", game.now);
     assert_snapshot!("lost", game.screen());
 }
 
 #[test]
 fn screens_before_play_look_as_reviewed() {
-    let mut game = Game::start("", Credentials::default(), None);
+    let mut game = TestApp::start("", Credentials::default(), None);
     assert_snapshot!("start", game.screen());
     assert_snapshot!("loading", game.press("marches.test\r").screen());
     assert_snapshot!("login", game.receive(GREETING).receive(SETUP).screen());
@@ -60,7 +63,7 @@ fn screens_before_play_look_as_reviewed() {
 #[test]
 fn fight_shows_vitals_and_ground_at_any_size_and_resistances_when_there_is_room() {
     for (columns, rows) in [(60, 18), (80, 24), (120, 40), (200, 60)] {
-        let mut game = Game::in_the_mill();
+        let mut game = TestApp::in_the_mill();
         game.resize(columns, rows).receive(b"drawextinfo 0 19 2 The kobold nips you.");
         game.shows("31/43").shows("meal chest").shows("kobold").shows("nips you");
         assert_eq!(game.screen().contains("-30%"), rows >= 40, "{columns}x{rows}");
@@ -69,7 +72,7 @@ fn fight_shows_vitals_and_ground_at_any_size_and_resistances_when_there_is_room(
 
 #[test]
 fn view_size_is_asked_for_once_the_window_has_settled() {
-    let mut game = Game::playing();
+    let mut game = TestApp::playing();
     game.resize(70, 20).wait(300).resize(60, 18).wait(300);
     assert_eq!(game.take_sent(), [""; 0]);
     assert_eq!(game.wait(200).take_sent(), ["setup mapsize 25x17"]);

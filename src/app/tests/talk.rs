@@ -1,7 +1,7 @@
-use super::scene::stats;
 use super::*;
+use crate::testing::mill::stats;
 
-fn say(game: &mut Game, topic: &str, text: &str) {
+fn say(game: &mut TestApp, topic: &str, text: &str) {
     game.receive(format!("drawextinfo 0 {topic} {text}").as_bytes());
 }
 
@@ -9,7 +9,7 @@ const LONG: &str = "one\ntwo\nthree\nfour\nfive\nsix";
 
 #[test]
 fn digits_answer_an_npc_until_the_player_moves() {
-    let mut game = Game::playing();
+    let mut game = TestApp::playing();
     for then in ["", "l"] {
         say(&mut game, "15 2", " - flour: Any flour?");
         say(&mut game, "15 2", " - bye: Good day.");
@@ -27,7 +27,7 @@ fn long_text_takes_the_keys_only_if_it_was_asked_for() {
         ("ah", "1 1", false),
         ("\"hi\r", "6 1", false),
     ] {
-        let mut game = Game::playing();
+        let mut game = TestApp::playing();
         say(game.press(keys), topic, LONG);
         assert_eq!(
             game.wait(200).shows(" one\n").screen().contains("esc close"),
@@ -39,14 +39,14 @@ fn long_text_takes_the_keys_only_if_it_was_asked_for() {
 
 #[test]
 fn sign_on_a_map_just_entered_does_not_take_the_keys() {
-    let mut game = Game::playing();
+    let mut game = TestApp::playing();
     say(game.press("a"), "4 1", LONG);
     game.receive(b"newmap").wait(200).shows("? help");
 }
 
 #[test]
 fn combat_does_not_scroll_a_tell_away_and_one_key_replies() {
-    let mut game = Game::playing();
+    let mut game = TestApp::playing();
     say(&mut game, "15 4", "Odo tells you: the wheel!");
     assert_eq!(game.app.take_intents(), [Intent::LogChat("Odo tells you: the wheel!".into())]);
     for blow in 0..9 {
@@ -59,7 +59,7 @@ fn combat_does_not_scroll_a_tell_away_and_one_key_replies() {
 
 #[test]
 fn scrollback_is_narrowed_by_channel_and_by_search() {
-    let mut game = Game::playing();
+    let mut game = TestApp::playing();
     say(&mut game, "15 8", "Odo: moths again");
     say(&mut game, "15 8", "Odo: lunch");
     say(&mut game, "14 1", "You swat a moth.");
@@ -72,7 +72,7 @@ fn scrollback_is_narrowed_by_channel_and_by_search() {
 
 #[test]
 fn history_recalls_by_prefix_and_holds_no_password() {
-    let mut game = Game::playing();
+    let mut game = TestApp::playing();
     game.press("'who\r")
         .press("'time\r")
         .press("'dm hunter2\r")
@@ -84,7 +84,7 @@ fn history_recalls_by_prefix_and_holds_no_password() {
 
 #[test]
 fn tab_completes_commands_spells_skills_and_items() {
-    let mut game = Game::in_the_mill();
+    let mut game = TestApp::in_the_mill();
     for keys in ["'inv\tk\t\r", "'use_s\t\t\r", "'drop cake\t\r"] {
         game.press(keys);
     }
@@ -93,14 +93,14 @@ fn tab_completes_commands_spells_skills_and_items() {
 
 #[test]
 fn low_health_shows_a_banner_over_any_list_and_rings_once() {
-    let mut game = Game::in_the_mill();
+    let mut game = TestApp::in_the_mill();
     game.press("i").receive(&stats(&[(1, 9)])).receive(&stats(&[(1, 8)])).shows("LOW HEALTH");
     assert_eq!(game.app.take_intents().iter().filter(|intent| **intent == Intent::Bell).count(), 1);
 }
 
 #[test]
 fn death_closes_a_list_and_is_explained() {
-    let mut game = Game::in_the_mill();
+    let mut game = TestApp::in_the_mill();
     game.press("i");
     say(&mut game, "19 2", "The kobold nips you.");
     say(&mut game, "19 5", "It is over.");
@@ -109,7 +109,7 @@ fn death_closes_a_list_and_is_explained() {
 
 #[test]
 fn click_travels_and_any_key_stops_it() {
-    let mut game = Game::in_the_mill();
+    let mut game = TestApp::in_the_mill();
     assert_eq!(game.input("\x1b[<0;19;10M").shows("Travelling").take_sent(), ["west"]);
     game.input("%").receive(b"map2 \x38\xf1").wait(1000);
     assert_eq!(game.shows("? help").take_sent(), [""; 0]);
@@ -117,7 +117,7 @@ fn click_travels_and_any_key_stops_it() {
 
 #[test]
 fn death_names_the_killer_that_the_server_announced() {
-    let mut game = Game::in_the_mill();
+    let mut game = TestApp::in_the_mill();
     say(&mut game, "8 3", "Moth killed Vera by the lamp.");
     say(&mut game, "19 5", "It is over.");
     game.shows("The cause of your death: Moth killed Vera by the lamp.");

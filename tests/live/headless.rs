@@ -1,0 +1,91 @@
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Output, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::support::sshd::save_vera;
+use crate::support::{GLYPHFIRE, Home, PASSWORD, Server, server_root};
+
+fn run(program: &str, arguments: &[&str], password: &str, input: &str, home: &Home) -> Output {
+    let folder = Path::new(GLYPHFIRE).parent().unwrap().display();
+    let mut command = Command::new(program);
+    command.args(arguments).env_clear().env("HOME", home.path(""));
+    command.env("PATH", format!("{folder}:{}", std::env::var("PATH").unwrap()));
+    command.envs([("GLYPHFIRE_PASSWORD", password), ("GLYPHFIRE_SERVER_ROOT", server_root())]);
+    let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let child = piped.spawn().unwrap();
+    child.stdin.as_ref().unwrap().write_all(input.as_bytes()).unwrap();
+    child.wait_with_output().unwrap()
+}
+
+fn as_vera(arguments: &[&str], password: &str, input: &str) -> Output {
+    let login = ["--account", "ada", "--character", "Vera", "--headless"];
+    run(GLYPHFIRE, &[arguments, &login].concat(), password, input, &Home::new())
+}
+
+fn events(output: &Output) -> Vec<Value> {
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let lines = str::from_utf8(&output.stdout).unwrap().lines();
+    lines.map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+fn server_with_vera() -> Server {
+    let server = Server::start();
+    save_vera(&server);
+    server
+}
+
+#[test]
+#[ignore = "needs the real server"]
+fn lines_are_played_in_order_directly_and_through_a_relay() {
+    let server = server_with_vera();
+    let lines = "dm secret\ngoto /scorn/misc/library\nnodm\nsay oats\nin-view\nitems\nstate\n";
+    for way in [&["--direct"][..], &["--via-command", "glyphfire relay"]] {
+        let input = format!("{lines}dm secret;goto /scorn/misc/church;nodm");
+        let events = events(&as_vera(&[&[&*server.address], way].concat(), PASSWORD, &input));
+        let of = |kind: &'static str| events.iter().filter(move |it| it["event"] == kind);
+        let place = |key: &str, text: &str| {
+            events
+                .iter()
+                .position(|it| it[key].as_str().is_some_and(|it| it.contains(text)))
+                .unwrap()
+        };
+        assert_eq!(events[0], json!({"event": "ready", "version": 1}));
+        assert!(of("done").map(|it| &it["line"]).eq(input.lines()));
+        assert!(of("done").all(|it| it["ok"] == (it["line"] != "items")));
+        assert_eq!(events[place("id", "/scorn/misc/library")]["name"], "Scorn Library");
+        assert!(place("id", "/scorn/misc/library") < place("line", "goto"));
+        assert!(place("text", "oats") < place("line", "say oats"));
+        assert!(of("message").all(|it| !it["text"].as_str().unwrap().contains("(/scorn/")));
+        assert_eq!(of("found").next().unwrap()["results"][0]["map"], "/scorn/misc/library");
+        assert_eq!(of("state").next().unwrap()["stats"]["exp"], 100);
+    }
+}
+
+#[test]
+#[ignore = "needs the real server"]
+fn failed_login_goes_to_stderr_with_status_1() {
+    let server = server_with_vera();
+    let nobody = [&*server.address, "--account", "ada", "--character", "Odo", "--headless"];
+    for (output, cause) in [
+        (as_vera(&[&server.address], "wrong", ""), "password"),
+        (as_vera(&[&server.address], "", ""), "GLYPHFIRE_PASSWORD"),
+        (run(GLYPHFIRE, &nobody, PASSWORD, "", &Home::new()), "no character Odo"),
+    ] {
+        assert_eq!((output.status.code(), &*output.stdout), (Some(1), &b""[..]));
+        assert!(String::from_utf8_lossy(&output.stderr).contains(cause), "{output:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs the real server"]
+fn bot_of_the_manual_plays_in_a_new_private_world() {
+    let manual = include_str!("../../docs/headless.md");
+    let bot = manual.split("```").find_map(|block| block.strip_prefix("python\n")).unwrap();
+    assert_eq!(bot.lines().count(), 10);
+    let output = run("python3", &["-c", bot, "solo"], PASSWORD, "", &Home::new());
+    let printed = String::from_utf8_lossy(&output.stdout);
+    assert!(output.status.success() && printed.contains("hello"), "{output:?}");
+    assert!(printed.lines().last().unwrap().parse::<u32>().unwrap() > 0, "{printed}");
+}
