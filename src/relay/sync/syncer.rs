@@ -161,9 +161,7 @@ impl Syncer {
         let Merge { imports, exports, conflicts, refused } = base.merge(&local, &remote.entries);
         if !refused.is_empty() {
             let names = list(&refused);
-            self.notify(format!(
-                "Not imported from the relay, as unsafe or not understood: {names}."
-            ));
+            self.notify(format!("Not taken from the relay, as unsafe or not understood: {names}."));
         }
 
         let (mut changes, mut bindings) = (Vec::new(), Vec::new());
@@ -199,7 +197,7 @@ impl Syncer {
                         return step;
                     }
                     Err(error) => {
-                        self.notify(format!("The relay's bindings are not step: {error}"))
+                        self.notify(format!("The relay's bindings are not synced: {error}"))
                     }
                 }
             }
