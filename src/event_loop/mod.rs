@@ -49,6 +49,9 @@ const CHILDREN: Token = Token(4);
 /// Limits the reads from one source, so that a flood from it cannot starve the others.
 const MAX_READS_PER_TURN: usize = 16;
 
+/// The longest that input waits for a keymap, which normally loads within milliseconds.
+const KEYMAP_TIMEOUT: Duration = Duration::from_secs(1);
+
 /// What the loop may read and write, besides the terminal and the server.
 #[derive(Default)]
 pub struct Resources {
@@ -85,6 +88,8 @@ struct Loop {
     player: Option<Player>,
     storage: Queue,
     storage_worker: Worker<StorageJob>,
+    /// Set while input is left unread, so that keys typed ahead meet the keymap that is being loaded.
+    keymap_deadline: Option<Instant>,
     server_lists: Vec<String>,
     fetch: Option<Worker<server_list::Pages>>,
     buffer: Vec<u8>,
@@ -130,6 +135,7 @@ pub fn run(mut app: App, resources: Resources) -> anyhow::Result<Ending> {
             .transpose()?,
         storage: Queue::new(resources.files),
         storage_worker: Worker::new(&waker),
+        keymap_deadline: None,
         waker,
         server_lists: resources.server_lists,
         fetch: None,
@@ -173,13 +179,14 @@ impl Loop {
     }
 
     fn timeout(&self) -> Option<Duration> {
-        if self.ready.console || self.ready.socket {
+        if self.ready.console && self.keymap_deadline.is_none() || self.ready.socket {
             return Some(Duration::ZERO);
         }
         let deadlines = [
             self.app.poll_timeout(self.can_draw()),
             self.server.poll_timeout(),
             self.storage.poll_timeout(),
+            self.keymap_deadline,
             self.player.as_ref().and_then(Player::poll_timeout),
             self.children.poll_timeout(&self.app.game().scripts().programs),
         ];
@@ -194,7 +201,10 @@ impl Loop {
             self.fetch = None;
             self.app.handle_server_lists(pages, now);
         }
-        self.read_console(now)?;
+        self.keymap_deadline.take_if(|deadline| *deadline <= now || !self.storage.is_running());
+        if self.keymap_deadline.is_none() {
+            self.read_console(now)?;
+        }
         self.app.handle_timeout(now);
         self.serve_children(now);
         // Carrying out an intent can lead to requests, and to further intents.
@@ -221,7 +231,10 @@ impl Loop {
                     .run(move || server_list::fetch(&urls))?;
             }
             (Intent::Remember(change), _) => self.storage.push(Request::Profile(change)),
-            (Intent::Keys(owner, task), _) => self.storage.push(Request::Keys(owner, task)),
+            (Intent::Keys(owner, task), _) => {
+                self.keymap_deadline = Some(now + KEYMAP_TIMEOUT);
+                self.storage.push(Request::Keys(owner, task));
+            }
             (Intent::SaveSettings(settings), _) => self.storage.push(Request::Settings(settings)),
             (Intent::LogChat(line), _) => self.storage.push(Request::LogChat(line)),
             (Intent::CachePicture(line), _) => self.storage.push(Request::CachePicture(line)),

@@ -43,7 +43,10 @@ impl Loop {
         for outcome in self.storage.handle_batch(batch, now) {
             match outcome {
                 Outcome::Profile(change) => self.app.handle_synced(change),
-                Outcome::Keys(_, outcome) => self.app.handle_key_outcome(outcome, now),
+                Outcome::Keys(_, outcome) => {
+                    self.keymap_deadline = None;
+                    self.app.handle_key_outcome(outcome, now);
+                }
                 Outcome::Notice(notice) => self.app.announce(&notice, now),
             }
         }

@@ -46,6 +46,17 @@ fn game_goes_on_while_another_process_holds_the_profile_lock() {
 }
 
 #[test]
+fn key_typed_while_the_keymap_is_loading_gets_its_binding() {
+    let (mock, home) = (Mock::start(Era::Of2006), Home::new());
+    let keymap = home.path(&format!(".config/glyphfire/keys/{}/Vera.toml", mock.address));
+    fs::create_dir_all(keymap.parent().unwrap()).unwrap();
+    fs::write(keymap, "play.K = 'where'").unwrap();
+    // The wait for this lock delays the keymap.
+    let _lock = lock(home.path(PROFILE).with_extension("lock"));
+    play(&mock, &home, &[]).types("K").sees("You are at");
+}
+
+#[test]
 fn change_on_a_full_disk_is_saved_once_there_is_room_or_named_on_leaving() {
     let (mock, home) = (Mock::start(Era::Of2006), Home::new());
     let script = format!("trap '' XFSZ; exec '{GLYPHFIRE}' {} --character Vera", mock.address);
