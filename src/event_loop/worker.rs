@@ -1,4 +1,4 @@
-//! A thread for calls that block. It runs jobs in order, and wakes the loop after each.
+//! Runs a call that blocks on another thread, and wakes the loop when it is done.
 
 use std::io;
 use std::sync::{Arc, mpsc};
@@ -6,41 +6,31 @@ use std::time::Instant;
 
 use mio::Waker;
 
-type Job<T> = Box<dyn FnOnce() -> T + Send>;
-
-/// The thread starts with the first job, sleeps while there is none, and ends once this is dropped.
+/// Runs one job at a time. Its thread ends with the job, so an idle program has only one thread.
 pub struct Worker<T> {
     waker: Arc<Waker>,
-    channels: Option<(mpsc::Sender<Job<T>>, mpsc::Receiver<T>)>,
+    result: Option<mpsc::Receiver<T>>,
 }
 
 impl<T: Send + 'static> Worker<T> {
     pub fn new(waker: &Arc<Waker>) -> Self {
-        Self { waker: Arc::clone(waker), channels: None }
+        Self { waker: Arc::clone(waker), result: None }
     }
 
+    /// The previous job's result must have been taken.
     pub fn run(&mut self, job: impl FnOnce() -> T + Send + 'static) -> io::Result<()> {
-        if self.channels.is_none() {
-            let ((job_sender, jobs), (result_sender, results)) = (mpsc::channel(), mpsc::channel());
-            let waker = Arc::clone(&self.waker);
-            std::thread::Builder::new().spawn(move || {
-                while jobs.recv().is_ok_and(|job: Job<T>| result_sender.send(job()).is_ok()) {
-                    let _loop_has_ended = waker.wake();
-                }
-            })?;
-            self.channels = Some((job_sender, results));
-        }
-        let sent = self.channels.as_ref().and_then(|(jobs, _)| jobs.send(Box::new(job)).ok());
-        sent.ok_or_else(|| io::Error::other("a worker thread has crashed"))
+        let ((sender, receiver), waker) = (mpsc::channel(), Arc::clone(&self.waker));
+        self.result = Some(receiver);
+        let finish = move || sender.send(job()).is_ok() && waker.wake().is_ok();
+        std::thread::Builder::new().spawn(finish).map(drop)
     }
 
     pub fn poll(&self) -> Option<T> {
-        self.channels.as_ref()?.1.try_recv().ok()
+        self.result.as_ref()?.try_recv().ok()
     }
 
-    /// Blocks until the next result or the deadline. It is for shutdown only.
+    /// Blocks until the job's result or the deadline. It is for shutdown only.
     pub fn wait(&self, deadline: Instant) -> Option<T> {
-        let timeout = deadline.saturating_duration_since(Instant::now());
-        self.channels.as_ref()?.1.recv_timeout(timeout).ok()
+        self.result.as_ref()?.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok()
     }
 }
