@@ -2,7 +2,7 @@
 
 local MOST_TRIES = 20
 
--- One `disarm` tries every trap in reach. Gives how many are gone, or nothing and the reason to stop.
+-- The server's `disarm` tries every trap in reach. Returns the number disarmed, or nil and a reason.
 local function disarm()
   local gone = 0
   for _ = 1, MOST_TRIES do

@@ -1,8 +1,8 @@
--- Eats when you are hungry. `autoeat 300` sets the level, of 999; `autoeat 0` turns it off.
+-- Eats when you are hungry. `autoeat 300` eats when food is under 300 (of 999); `autoeat 0` turns it off.
 
 local FOOD = 601
 
--- Never what is cursed or unpaid, and what you have locked only when there is nothing else.
+-- Picks food that is neither cursed nor unpaid. Locked food is the last resort.
 local function meal()
   local kept
   for _, item in ipairs(game.inventory()) do

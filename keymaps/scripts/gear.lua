@@ -7,7 +7,7 @@ local function is_gear(item)
   return item.type >= 100 and item.type < 400
 end
 
--- How many of each name are in use, since two rings may be alike.
+-- Counts the applied gear by name, since two rings may have the same name.
 local function in_use()
   local counts = {}
   for _, item in ipairs(game.inventory()) do
@@ -16,7 +16,7 @@ local function in_use()
   return counts
 end
 
--- Puts one on or takes one off, and says whether that worked.
+-- Takes off an item of this name if `applied`, or else puts one on. Returns whether that worked.
 local function toggle(name, applied)
   local before = in_use()[name]
   for _, item in ipairs(game.inventory()) do

@@ -1,5 +1,5 @@
--- Heals you when health is low: by your best prayer, or else from your pack.
--- `autoheal 60` sets the level, in percent; `autoheal 0` turns it off.
+-- Heals you when health is low: with your best prayer, or else with a balm or potion.
+-- `autoheal 60` heals when health is under 60%; `autoheal 0` turns it off.
 
 local PRAYERS = { "heal", "major healing", "medium healing", "minor healing" }
 local REMEDIES = { "balm of first aid", "healing potion" }

@@ -34,7 +34,7 @@ pub struct Cli {
     pub flags: Flags,
 }
 
-/// What overrides `config.toml`.
+/// The flags that override `config.toml`.
 #[derive(Args)]
 pub struct Flags {
     /// Log in to this account. The password comes from a prompt, GLYPHFIRE_PASSWORD or password-command
@@ -45,11 +45,11 @@ pub struct Flags {
     #[arg(long, value_name = "NAME", global = true)]
     pub character: Option<String>,
 
-    /// `query` logs in without an account, by a character's name and password
+    /// How to log in; `query` needs no account, only a character's name and password
     #[arg(long, value_name = "METHOD", global = true, ignore_case = true)]
     pub login: Option<LoginMethod>,
 
-    /// How a classic server lays out its 11x11 map; `stack` is for those from before 1999
+    /// How a classic server lays out its 11x11 map; `stack` is for servers from before 1999
     #[arg(long, value_name = "PACKING", global = true, ignore_case = true)]
     pub map_packing: Option<Packing>,
 
@@ -57,11 +57,11 @@ pub struct Flags {
     #[arg(long, value_name = "ssh://[USER@]HOST[:PORT]", global = true, conflicts_with = "kiosk")]
     pub via: Option<Via>,
 
-    /// Play through a relay that this shell command starts, with the link on its stdio
+    /// Play through a relay that this shell command starts, using its stdin and stdout
     #[arg(long, value_name = "COMMAND", global = true, conflicts_with_all = ["kiosk", "via"])]
     pub via_command: Option<String>,
 
-    /// Connect straight to the server, whatever config.toml says of a relay
+    /// Connect straight to the server, even if config.toml names a relay
     #[arg(long, global = true, conflicts_with_all = ["via", "via_command"])]
     pub direct: bool,
 
@@ -89,15 +89,15 @@ pub struct Flags {
     #[arg(long, value_name = "DEPTH", global = true, ignore_case = true)]
     pub colors: Option<ColourDepth>,
 
-    /// `low` trades polish for bytes
+    /// `low` draws a plainer picture with fewer bytes, for a slow link
     #[arg(long, global = true, ignore_case = true)]
     pub bandwidth: Option<Bandwidth>,
 
-    /// Send the terminal at most this many bits a second, as under tmux or mosh on a slow link
+    /// Send the terminal at most this many bits a second; useful under tmux or mosh on a slow link
     #[arg(long, value_name = "BITS", global = true)]
     pub max_rate: Option<u32>,
 
-    /// For guests: one fixed server, no shell, and nothing of theirs is kept
+    /// Host guests: one fixed server, no shell, and no guest data saved
     #[arg(long, global = true, conflicts_with = "record")]
     pub kiosk: bool,
 
@@ -112,9 +112,9 @@ pub struct Flags {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Play in a private world, on the real server
+    /// Play in a private world, on a Crossfire server that runs on this machine
     Solo {
-        /// Only get the server if it is missing, and print where it is
+        /// Only download the server if it is missing, and print where it is
         #[arg(long)]
         install: bool,
     },
@@ -152,7 +152,8 @@ pub enum Command {
     /// Run the relay that `--via` connects to; `--via` starts it for you
     Relay,
 
-    /// A released `glyphfire relay` that is upgraded as it runs starts the daemon by the alias.
+    /// Holds one game for `glyphfire relay`. Earlier releases start it as `relay-holder`, and may
+    /// still be running when the binary is upgraded, so that name stays as an alias.
     #[command(hide = true, alias = "relay-holder")]
     RelayDaemon { socket: PathBuf },
 
@@ -162,7 +163,7 @@ pub enum Command {
 
 #[derive(Subcommand)]
 pub enum KeysCommand {
-    /// Print the bindings in force; with a server and --character, theirs too
+    /// Print the current bindings; name a server and --character to include theirs
     List {
         /// Include this server's bindings; the private world is `solo`
         #[arg(value_name = "HOST[:PORT]")]
@@ -173,10 +174,10 @@ pub enum KeysCommand {
         server: Option<Address>,
     },
 
-    /// Report the faults of a keymap, and warn of what is probably not meant
+    /// Report the errors in a keymap, and warn of likely mistakes
     Check { file: String },
 
-    /// Print a keymap made from a `keys` file of the GTK client
+    /// Convert a `keys` file of the GTK client, and print the keymap
     Import { file: PathBuf },
 }
 
@@ -185,13 +186,13 @@ pub enum GlyphsCommand {
     /// Print the atlas for a server's data folder
     Build { data_dir: PathBuf },
 
-    /// Say what faces are taken for, and how they are drawn
+    /// Show how faces (the server's pictures) are classified and drawn
     Explain {
-        /// Print a JSON object a line
+        /// Print one JSON object per line
         #[arg(long)]
         json: bool,
 
-        /// A layer is 0 to 9. With no face, they are read from stdin, one a line
+        /// The faces to explain; LAYER is 0 to 9. If none is given, read one per line from stdin
         #[arg(value_name = "FACE[:LAYER]")]
         faces: Vec<String>,
     },

@@ -34,7 +34,7 @@
 ---@field repelled integer Spell paths, as bits
 ---@field denied integer Spell paths, as bits
 ---@field conditions integer Bits; only newer servers send them
----@field latches integer 1 while firing, 2 while running
+---@field latches integer Bits: 1 while firing, 2 while running
 ---@field name string
 ---@field title string
 ---@field god string
@@ -90,7 +90,7 @@
 ---@field type integer
 ---@field subtype integer
 
----Kept for this character, from one game to the next.
+---A table that is saved for this character, from one game to the next.
 ---@type table<string, any>
 store = {}
 
@@ -118,7 +118,7 @@ function game.spells() end
 ---@return glyphfire.Sighting[]
 function game.in_view() end
 
----What is, or is remembered, this far east and south of you.
+---The tile `x` east and `y` south of you, as you see or remember it.
 ---@param x integer
 ---@param y integer
 ---@return glyphfire.Tile
@@ -138,7 +138,7 @@ function game.print(...) end
 
 ---Sets a line under the vitals; nil removes it.
 ---@param text string?
----@param key? string For more lines than one
+---@param key? string Names the line, so that a script can show several
 function game.status(text, key) end
 
 ---Sends one command to the server, and waits for its acknowledgement.
@@ -146,7 +146,7 @@ function game.status(text, key) end
 ---@param count? integer
 function game.send(command, count) end
 
----Runs one of the client's actions, or else a server command, and waits for what it sent.
+---Runs one of the client's actions, or else a server command, and waits for the acknowledgement.
 ---@param line string
 function game.run(line) end
 
@@ -155,26 +155,26 @@ function game.run(line) end
 ---@param count? integer
 function game.apply(item, count) end
 
----Asks the server about it.
+---Asks the server about the item.
 ---@param item glyphfire.Item
 function game.examine(item) end
 
----Drops it, unless it is locked.
+---Drops the item, unless it is locked.
 ---@param item glyphfire.Item
 ---@param count? integer
 function game.drop(item, count) end
 
----Picks it up.
+---Picks the item up.
 ---@param item glyphfire.Item
 ---@param count? integer
 function game.take(item, count) end
 
----Puts it in the open container.
+---Puts the item in the open container.
 ---@param item glyphfire.Item
 ---@param count? integer
 function game.put(item, count) end
 
----Marks it, for a skill to use.
+---Marks the item, for a skill to use.
 ---@param item glyphfire.Item
 function game.mark(item) end
 
@@ -182,19 +182,19 @@ function game.mark(item) end
 ---@param seconds number
 function game.wait(seconds) end
 
----Waits until the condition holds; false if the time runs out first.
+---Waits until the condition holds. Returns false if the time runs out first.
 ---@param condition fun(): any
 ---@param seconds? number
 ---@return boolean
 function game.wait_until(condition, seconds) end
 
----Waits for a matching message since the last command, and gives its captures; nil if the time runs out.
+---Waits for a matching message since the last command, and returns its captures, or nil if the time runs out.
 ---@param pattern string
 ---@param seconds? number
 ---@return string? ...
 function game.wait_message(pattern, seconds) end
 
----Calls the handler for each such event.
+---Calls the handler each time the event happens.
 ---@overload fun(event: "message", handler: fun(message: glyphfire.Message))
 ---@overload fun(event: "item", handler: fun(item: glyphfire.Item, change: "added"|"changed"|"removed"))
 ---@overload fun(event: "creature", handler: fun(creature: glyphfire.Sighting))
@@ -212,7 +212,7 @@ function game.trigger(pattern, handler) end
 ---@param handler fun(argument: string)
 function game.command(name, handler) end
 
----Defines a command that stands for a line, divided at `;`.
+---Defines a command that runs a line of commands separated by `;`.
 ---@param name string
 ---@param line string
 function game.alias(name, line) end
