@@ -1,11 +1,11 @@
 -- `traps` searches around you, and disarms what it finds. `traps 20` searches 20 times.
 
-local MOST_TRIES = 20
+local MAX_TRIES = 20
 
 -- The server's `disarm` tries every trap in reach. Returns the number disarmed, or nil and a reason.
 local function disarm()
   local gone = 0
-  for _ = 1, MOST_TRIES do
+  for _ = 1, MAX_TRIES do
     game.send("disarm")
     local has_failed = false
     for text in function() return game.wait_message(".+", 0) end do

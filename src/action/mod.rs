@@ -10,8 +10,7 @@ pub use server_commands::SERVER_COMMANDS;
 use tui_input::InputRequest;
 
 use crate::client::{Command, Latch, MAX_WINDOW};
-use crate::protocol::geometry::{Direction, Point};
-use crate::protocol::item::Tag;
+use crate::protocol::{Direction, Point, Tag};
 use crate::text::{Secret, Text};
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -65,7 +65,7 @@ impl Display {
     }
 
     pub fn poll_timeout(&self) -> Option<Instant> {
-        self.due.map(|due| self.pacer.opens_at().map_or(due, |opens| opens.max(due)))
+        self.due.map(|due| self.pacer.next_frame_at().map_or(due, |opens| opens.max(due)))
     }
 
     pub fn handle_report(&mut self, report: Report, now: Instant) {
@@ -82,7 +82,7 @@ impl Display {
     /// For a terminal that has just been given our modes.
     pub fn handle_takeover(&mut self, now: Instant, out: &mut Vec<u8>) {
         self.reports_mouse = false;
-        out.extend(modes::questions(self.ascii));
+        out.extend(modes::queries(self.ascii));
         self.ping(now, out);
     }
 

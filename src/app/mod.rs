@@ -17,8 +17,8 @@ pub use screen::Screen;
 
 use crate::client;
 use crate::game::{Event, Game};
-use crate::protocol::metaserver;
-use crate::protocol::request::Request;
+use crate::metaserver;
+use crate::protocol::Request;
 use crate::storage::KeyOutcome;
 use crate::ui::Intent;
 
@@ -64,7 +64,8 @@ impl App {
     /// Passes on the game's events and the waiting input, until there is neither.
     fn dispatch(&mut self, now: Instant) {
         let Self { game, front_end, intents } = self;
-        loop {
+        let mut has_acted = true;
+        while has_acted {
             while let Some(event) = game.poll_event() {
                 intents.extend(intent_for(&event));
                 match front_end {
@@ -72,17 +73,15 @@ impl App {
                     FrontEnd::Headless(headless) => headless.handle_event(event, game, now),
                 }
             }
-            let (has_acted, asked) = match front_end {
-                FrontEnd::Screen(screen) => (screen.advance(game, now), &mut screen.ui.intents),
-                FrontEnd::Headless(headless) => {
-                    (headless.advance(game, now), &mut headless.intents)
-                }
+            has_acted = match front_end {
+                FrontEnd::Screen(screen) => screen.advance(game, now),
+                FrontEnd::Headless(headless) => headless.advance(game, now),
             };
-            intents.append(asked);
-            if !has_acted {
-                return;
-            }
         }
+        intents.append(match front_end {
+            FrontEnd::Screen(screen) => &mut screen.ui.intents,
+            FrontEnd::Headless(headless) => &mut headless.intents,
+        });
     }
 
     /// Bytes from the terminal, or from stdin.

@@ -4,8 +4,7 @@ use std::time::Instant;
 
 use super::App;
 use crate::client::{CommandQueue, Phase};
-use crate::game::profile::Owner;
-use crate::game::profile::{Change, Profile};
+use crate::game::profile::{Change, Owner, Profile};
 use crate::relay::Screen;
 use crate::relay::client::Notice;
 

@@ -98,6 +98,6 @@ impl Screen {
                 self.display.handle_report(report, now);
             }
         }
-        self.display.pacer.patience_on_leaving(now)
+        self.display.pacer.exit_timeout(now)
     }
 }

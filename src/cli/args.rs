@@ -6,10 +6,9 @@ use clap::{Args, Parser, Subcommand};
 
 use crate::cli::config::Bandwidth;
 use crate::client::LoginMethod;
-use crate::protocol::address::Address;
-use crate::protocol::classic_map::Packing;
+use crate::protocol::{Address, Packing};
 use crate::relay::via::Via;
-use crate::solo::KeeperArgs;
+use crate::solo::SupervisorArgs;
 use crate::terminal::ColourDepth;
 
 /// Play Crossfire, the multiplayer role-playing game, in a terminal.
@@ -158,7 +157,7 @@ pub enum Command {
     RelayDaemon { socket: PathBuf },
 
     #[command(hide = true)]
-    SoloKeeper(KeeperArgs),
+    SoloKeeper(SupervisorArgs),
 }
 
 #[derive(Subcommand)]

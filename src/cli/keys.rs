@@ -10,11 +10,10 @@ use crate::game::profile::Owner;
 use crate::keymap::document::Document;
 use crate::keymap::gtk::{Translation, translate};
 use crate::keymap::{self, Mode};
-use crate::protocol::address::Address;
+use crate::protocol::Address;
 use crate::script::lua;
-use crate::text::Text;
-use crate::text::stderr;
 use crate::text::toml_file::TomlFile;
+use crate::text::{Text, stderr};
 
 pub fn list(settings: &Settings, server: Option<Address>) -> anyhow::Result<String> {
     let (flag, config) = (&settings.flags.character, &settings.config);

@@ -24,7 +24,7 @@ use crate::client::{Client, PictureCache};
 use crate::event_loop::{self, Ending, Resources, daemon};
 use crate::faces::{self, Atlas};
 use crate::game::{self, Credentials, Target};
-use crate::protocol::classic_map::Packing;
+use crate::protocol::Packing;
 use crate::solo::{self, PrivateWorld};
 use crate::storage::Files;
 use crate::storage::recording::{Recording, Sender};
@@ -105,7 +105,7 @@ pub fn run(cli: Cli) -> anyhow::Result<()> {
             logging::start(&folders.state);
             daemon::run(&socket, folders.data)
         }
-        Some(Command::SoloKeeper(arguments)) => solo::keep(arguments),
+        Some(Command::SoloKeeper(arguments)) => solo::supervise(arguments),
     }
 }
 

@@ -15,7 +15,7 @@ use crate::event_loop::{self, Ending, Resources};
 use crate::faces::Atlas;
 use crate::game::{self, Credentials, Game, Target};
 use crate::keymap::Keymap;
-use crate::protocol::classic_map::Packing;
+use crate::protocol::Packing;
 use crate::relay::{self, config::RelayConfig, via::Via};
 use crate::script::{Programs, Scripts};
 use crate::storage::recording::Recorder;
@@ -97,7 +97,7 @@ impl Settings {
         };
         let limits = Limits {
             ascii: flags.ascii || config.ascii.unwrap_or_else(|| !environment::has_utf8(variable)),
-            shuns_darkness: bandwidth == Bandwidth::Low,
+            ignores_darkness: bandwidth == Bandwidth::Low,
             few_colours: matches!(depth, ColourDepth::Basic | ColourDepth::None),
         };
         let (name, folder) = named(

@@ -5,10 +5,7 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use crate::protocol::acknowledgement::Acknowledgement;
-use crate::protocol::dialect::Dialect;
-use crate::protocol::request::Request;
-use crate::protocol::stats::{Stat, StatChange};
+use crate::protocol::{Acknowledgement, Dialect, Request, Stat, StatChange};
 
 const TICK: Duration = Duration::from_millis(120);
 const MAX_ACTION: Duration = Duration::from_secs(2);

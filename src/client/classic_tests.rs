@@ -2,7 +2,7 @@
 
 use super::tests::{GREETING, PLAYER, sent};
 use super::*;
-use crate::protocol::stats::Stat;
+use crate::protocol::Stat;
 
 const OF_1999: &[u8] = b"version 1021 1022 Test Server\n";
 const OF_2006: &[u8] = b"version 1023 1027 Test Server\n";

@@ -1,9 +1,7 @@
 //! A character that is being designed, and a sensible spread of its stat points.
 
-use crate::protocol::account::Character;
 use crate::protocol::info::{Choice, Origin};
-use crate::protocol::request::NewCharacter;
-use crate::protocol::stats::Stat;
+use crate::protocol::{Character, NewCharacter, Stat};
 use crate::text::Text;
 use crate::world::rules::Rules;
 

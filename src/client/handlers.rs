@@ -5,23 +5,22 @@
 use std::time::Instant;
 
 use super::{Client, Event, Phase, Role};
-use crate::protocol::account::{Failure, Query, decode_characters};
-use crate::protocol::acknowledgement::Acknowledgement;
+use crate::protocol::account::decode_characters;
 use crate::protocol::classic_map::decode_scroll;
-use crate::protocol::dialect::Dialect;
 use crate::protocol::face::{
     FaceCommand, FaceId, FaceName, Image, decode_animation, decode_bitmap, decode_image,
     decode_image2, decode_pixmap,
 };
 use crate::protocol::handshake::{MapCommand, Setup};
 use crate::protocol::info::decode_subject;
-use crate::protocol::item::{ItemCommand, ItemUpdate, Player, Tag, decode_items};
+use crate::protocol::item::decode_items;
 use crate::protocol::journal::{Knowledge, Quest, QuestState};
 use crate::protocol::magic_map::MagicMap;
-use crate::protocol::message::Message;
-use crate::protocol::spell::{Spell, SpellUpdate};
 use crate::protocol::stats::decode_stats;
-use crate::protocol::{DecodeError, Reader};
+use crate::protocol::{
+    Acknowledgement, DecodeError, Dialect, Failure, ItemCommand, ItemUpdate, Message, Player,
+    Query, Reader, Spell, SpellUpdate, Tag,
+};
 
 /// Whether a packet calls for a new frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

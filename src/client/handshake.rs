@@ -3,11 +3,8 @@
 use std::time::Instant;
 
 use super::{Client, Phase, Role};
-use crate::protocol::dialect::Dialect;
-use crate::protocol::geometry::Extent;
 use crate::protocol::handshake::{MAX_VIEW_SIDE, MapCommand, Setup};
-use crate::protocol::message::Message;
-use crate::protocol::request::Request;
+use crate::protocol::{Dialect, Extent, Message, Request};
 
 /// Each option is one that servers with accounts know, at a level that we can parse.
 /// A view of 0x0 changes nothing, and is answered with the largest size allowed.
@@ -105,7 +102,7 @@ impl Client {
 
     fn join(&mut self, now: Instant) {
         self.has_joined = true;
-        self.loader.wait_for_nothing();
+        self.loader.make_all_optional();
         self.ask(Request::AddMe, now);
     }
 

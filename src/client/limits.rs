@@ -1,8 +1,7 @@
 //! Tells the player when the server has gone past a limit. docs/limits.md lists them.
 
 use super::Client;
-use crate::protocol::DecodeError;
-use crate::protocol::message::Message;
+use crate::protocol::{DecodeError, Message};
 use crate::world::MAX_LIST_LEN;
 use crate::world::items::MAX_ITEMS;
 
@@ -28,7 +27,7 @@ impl Client {
                 "This map is too large to remember whole. Its farthest parts are forgotten.".into()
             });
         }
-        if self.loader.has_met_large_picture {
+        if self.loader.saw_oversized_picture {
             self.tell_once("picture", || {
                 "The server has sent a picture that is too large. Its face is guessed by name."
                     .into()

@@ -4,8 +4,7 @@ use std::time::Instant;
 
 use super::Client;
 use super::creation::Draft;
-use crate::protocol::account::{Character, Query};
-use crate::protocol::request::Request;
+use crate::protocol::{Character, Query, Request};
 use crate::text::{Secret, Text};
 
 const MAX_NAME_LEN: usize = 48;

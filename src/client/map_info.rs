@@ -1,8 +1,7 @@
 //! Learns which map the character is on, by a `mapinfo` that neither the player nor scripts hear.
 
 use super::{Client, Command, Event, ScriptId};
-use crate::protocol::message::Message;
-use crate::protocol::split_command;
+use crate::protocol::{Message, split_command};
 use crate::text::Text;
 
 /// The query waits in the scripts' lane, so that it never delays a command of the player's.

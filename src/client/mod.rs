@@ -37,14 +37,10 @@ pub use queue::{
 };
 
 use crate::faces::Atlas;
-use crate::protocol::account::{Character, Failure, Query};
-use crate::protocol::classic_map::Packing;
-use crate::protocol::dialect::Dialect;
-use crate::protocol::geometry::Extent;
-use crate::protocol::item::Tag;
-use crate::protocol::message::Message;
-use crate::protocol::request::{Request, Secrets};
-use crate::protocol::split_command;
+use crate::protocol::{
+    Character, Dialect, Extent, Failure, Message, Packing, Query, Request, Secrets, Tag,
+    split_command,
+};
 use crate::text::{Secret, Text};
 use crate::world::World;
 
@@ -212,7 +208,7 @@ impl Client {
     pub fn handle_atlas(&mut self, file: &[u8]) {
         self.atlas_progress = None;
         match Atlas::parse(String::from_utf8_lossy(file).into()) {
-            Ok(atlas) => self.loader.borrow_atlas(atlas),
+            Ok(atlas) => self.loader.override_atlas(atlas),
             Err(error) => {
                 self.print(Message::RED, &format!("The relay's atlas is not used: {error:#}."))
             }

@@ -4,12 +4,10 @@
 
 use std::collections::VecDeque;
 
-use crate::protocol::classic_map::{Packing, decode_map, decode_map1};
-use crate::protocol::dialect::Dialect;
-use crate::protocol::geometry::Extent;
+use crate::protocol::classic_map::{decode_map, decode_map1};
 use crate::protocol::handshake::{MapCommand, Setup};
 use crate::protocol::map::decode_map2;
-use crate::protocol::{DecodeError, Reader, split_command};
+use crate::protocol::{DecodeError, Dialect, Extent, Packing, Reader, split_command};
 use crate::world::faces::Faces;
 use crate::world::map::{DEFAULT_VIEW, Map};
 

@@ -5,8 +5,7 @@
 use std::time::{Duration, Instant};
 
 use super::{Client, Event, Phase, Role};
-use crate::protocol::account::Query;
-use crate::protocol::item::Player;
+use crate::protocol::{Player, Query};
 use crate::text::{Secret, Text};
 
 /// A server that has named the player, and then asks nothing for this long, has no more to ask.

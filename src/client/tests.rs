@@ -5,8 +5,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::protocol::face::FaceId;
-use crate::protocol::request::Secrets;
-use crate::protocol::stats::Stat;
+use crate::protocol::{Secrets, Stat};
 
 pub fn counted(text: &str) -> Vec<u8> {
     [&[text.len() as u8], text.as_bytes()].concat()

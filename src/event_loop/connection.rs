@@ -11,7 +11,7 @@ use mio::{Interest, Registry, Token, Waker};
 
 use super::nonblocking::write_pending;
 use super::worker::Worker;
-use crate::protocol::address::Address;
+use crate::protocol::Address;
 use crate::protocol::frame::{Deframer, write_packet};
 use crate::text::Text;
 

@@ -34,8 +34,8 @@ pub use tty::require_terminal;
 use worker::Worker;
 
 use crate::app::App;
+use crate::metaserver;
 use crate::relay::config::RelayConfig;
-use crate::server_list;
 use crate::storage::recording::{Player, Recorder, Recording, Sender};
 use crate::storage::{self, Queue, Request};
 use crate::ui::{Intent, Playback};
@@ -91,7 +91,7 @@ struct Loop {
     /// Set while input is left unread, so that keys typed ahead meet the keymap that is being loaded.
     keymap_deadline: Option<Instant>,
     server_lists: Vec<String>,
-    fetch: Option<Worker<server_list::Pages>>,
+    fetch: Option<Worker<metaserver::Pages>>,
     buffer: Vec<u8>,
     /// mio reports only changes, so a source stays listed here until it has been drained.
     ready: Ready,
@@ -228,7 +228,7 @@ impl Loop {
                 let urls = self.server_lists.clone();
                 self.fetch
                     .insert(Worker::new(&self.waker))
-                    .run(move || server_list::fetch(&urls))?;
+                    .run(move || metaserver::fetch(&urls))?;
             }
             (Intent::Remember(change), _) => self.storage.push(Request::Profile(change)),
             (Intent::Keys(owner, task), _) => {

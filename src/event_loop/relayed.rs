@@ -8,8 +8,7 @@ use mio::{Registry, Token};
 
 use super::transport::Transport;
 use crate::app::App;
-use crate::protocol::address::Address;
-use crate::protocol::request::{Request, Secrets};
+use crate::protocol::{Address, Request, Secrets};
 use crate::relay::client::RelayClient;
 use crate::relay::config::RelayConfig;
 use crate::relay::sync::{SyncDriver, SyncJob};

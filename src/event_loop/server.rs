@@ -7,7 +7,7 @@ use super::connection::{Connection, Disconnected, Warning};
 use super::relayed::Relayed;
 use super::transport::Transport;
 use super::{Loop, MAX_READS_PER_TURN, SOCKET};
-use crate::protocol::address::Address;
+use crate::protocol::Address;
 use crate::relay::client::Event;
 use crate::storage::Request;
 use crate::storage::recording::Recorder;

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::facts::Facts;
 use super::likeness::Index;
-use crate::protocol::geometry::Extent;
+use crate::protocol::Extent;
 use crate::text::Text;
 
 /// The output of `glyphfire glyphs build` for Crossfire 1.75.

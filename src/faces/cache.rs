@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use super::atlas::Atlas;
 use super::facts::{Band, Class, Facts, UNDRAWN};
 use super::guess::{self, stacked};
+use crate::protocol::Extent;
 use crate::protocol::classic_map::ECHO_LAYER;
-use crate::protocol::geometry::Extent;
 use crate::world::faces::{Faces, Sprite};
 use crate::world::map::HEAD_MARGIN;
 

@@ -1,7 +1,7 @@
 //! The tiles and layers that a sprite covers. A large sprite is sent only at its bottom right tile,
 //! its "head".
 
-use crate::protocol::geometry::{Extent, Point};
+use crate::protocol::{Extent, Point};
 use crate::world::faces::Sprite;
 use crate::world::map::HEAD_MARGIN;
 

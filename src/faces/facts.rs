@@ -2,7 +2,7 @@
 
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
-use crate::protocol::geometry::Extent;
+use crate::protocol::Extent;
 use crate::text::Text;
 use crate::world::map::FIRST_LIVING_LAYER;
 

@@ -7,8 +7,8 @@ use image_extras::xpm::XpmDecoder;
 use png::{ColorType, Decoder, DecodingError, Limits, Transformations};
 
 use super::facts::joins::{EAST, NORTH, SOUTH, WEST};
+use crate::protocol::Extent;
 use crate::protocol::face::{BITMAP_SIDE, Image};
-use crate::protocol::geometry::Extent;
 use crate::text::Text;
 use crate::world::faces::Outline;
 

@@ -2,7 +2,7 @@
 
 use super::cover::{footprint, occupied, with_heads};
 use super::facts::{self, Class, Look};
-use crate::protocol::geometry::Point;
+use crate::protocol::Point;
 use crate::text::Text;
 use crate::world::faces::{Faces, Sprite};
 use crate::world::map::{Cell, Label, LabelKind, Map};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::faces::{Class, Classifier, Look};
-use crate::protocol::geometry::{Extent, Point};
+use crate::protocol::{Extent, Point};
 use crate::text::Text;
 use crate::world::World;
 use crate::world::map::{HEAD_MARGIN, Map};

@@ -13,11 +13,10 @@ use crate::client::{Client, PictureCache};
 use crate::faces::Atlas;
 use crate::game::{self, Target};
 use crate::keymap::{self, Keymap};
-use crate::protocol::classic_map::Packing;
-use crate::protocol::request::Request;
+use crate::protocol::{Packing, Request};
 use crate::script::{Programs, Scripts};
 use crate::terminal::{
-    Abilities, ColourDepth, DEFAULT_ESCAPE_TIMEOUT, Encoder, Input, Pacer, modes,
+    Capabilities, ColourDepth, DEFAULT_ESCAPE_TIMEOUT, Encoder, Input, Pacer, modes,
 };
 use crate::ui::glyphs::Glyphs;
 use crate::ui::glyphs::theme::{self, Limits};
@@ -62,7 +61,7 @@ impl Game {
         client.use_packing(if stacks { Packing::Stack } else { Packing::Layer });
         let options =
             Options { low_bandwidth: frugal, mouse: true, replaying, ..Options::default() };
-        let abilities = Abilities {
+        let abilities = Capabilities {
             edits_lines: true,
             repeats: is_able,
             has_margins: is_able,

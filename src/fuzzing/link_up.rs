@@ -7,7 +7,7 @@ use std::time::Instant;
 use super::steps::{self, Step, kind};
 use super::{classic_mill, mill, packets};
 use crate::client::{Cancel, Command, CommandQueue};
-use crate::protocol::address::Address;
+use crate::protocol::Address;
 use crate::relay::client::commands;
 use crate::relay::codec::{Decoder, Piece, Zipper, builtin_atlas_hash};
 use crate::relay::greeting;

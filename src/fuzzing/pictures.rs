@@ -2,9 +2,8 @@
 
 use super::checks::assert_harmless;
 use crate::faces::picture::{decode, name_in_xpm};
-use crate::protocol::Reader;
 use crate::protocol::face::{Image, decode_bitmap};
-use crate::protocol::geometry::Extent;
+use crate::protocol::{Extent, Reader};
 
 const XPM: u8 = b'x';
 const BITMAP: u8 = b'b';

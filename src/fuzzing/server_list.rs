@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::checks::assert_harmless;
-use crate::protocol::metaserver::parse;
+use crate::metaserver::parse;
 
 pub fn run(input: &[u8]) {
     let pages: Vec<Vec<u8>> = input.split(|&byte| byte == b'\x0c').map(Vec::from).collect();

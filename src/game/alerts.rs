@@ -2,8 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::protocol::message::{Message, Topic};
-use crate::protocol::stats::Stat;
+use crate::protocol::{Message, Stat, Topic};
 use crate::world::World;
 
 /// Messages this close together belong to one event.

@@ -1,6 +1,6 @@
 //! The replies that a townsperson offers, which the digits choose among.
 
-use crate::protocol::message::{Message, Topic};
+use crate::protocol::{Message, Topic};
 
 const MAX_REPLIES: usize = 9;
 

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::perform::Refusal;
 use super::{Game, Response, Source};
 use crate::client::{Batch, Cancel, Command, Latch};
-use crate::protocol::geometry::Direction;
+use crate::protocol::Direction;
 
 /// A little over the longest common delay before a key's first repeat, which is X11's 660 ms.
 pub const FIRST_REPEAT: Duration = Duration::from_millis(700);

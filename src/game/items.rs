@@ -4,8 +4,7 @@ use super::perform::{Refusal, impossible};
 use super::{Event, Game, Source};
 use crate::action::Verb;
 use crate::client::Command;
-use crate::protocol::item::{Item, ItemFlags, Tag};
-use crate::protocol::request::Act;
+use crate::protocol::{Act, Item, ItemFlags, Tag};
 use crate::world::World;
 
 const CONSUMABLES: std::ops::Range<u16> = 600..700;
@@ -52,7 +51,7 @@ fn acts(verb: Verb, item: &Item, count: u32, locks: bool, world: &World) -> Vec<
     let move_to = |to: Tag| Act::Move { item: tag, to, count };
     let container = world.open_container().map(|open| open.tag).filter(|&open| open != tag);
     match verb {
-        _ if item.turns_the_page() => vec![Act::Apply(tag)],
+        _ if item.is_next_page() => vec![Act::Apply(tag)],
         // Only these are applied several times: a second apply would take gear off again.
         Verb::Apply if CONSUMABLES.contains(&item.kind) => {
             vec![Act::Apply(tag); count.min(item.count).clamp(1, MAX_APPLIES) as usize]
@@ -100,7 +99,7 @@ impl Game {
         let mut items: Vec<Item> =
             tags.iter().filter_map(|&tag| self.world().items.get(tag)).cloned().collect();
         // "Tick all" also ticks the floor, and the entries that turn the page.
-        items.retain(|item| tags.len() == 1 || item.weight.is_some() && !item.turns_the_page());
+        items.retain(|item| tags.len() == 1 || item.weight.is_some() && !item.is_next_page());
         let (locks, mut refusal) = (!items.iter().all(is_locked), None);
         for item in &items {
             if let Some(line) = command_line(verb, item.tag, self.world()) {

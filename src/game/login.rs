@@ -6,8 +6,7 @@ use super::profile::{Change, Owner, Profile, Slots};
 use super::{Event, Game};
 use crate::client::creation::Draft;
 use crate::client::{AccountRequest, Phase, check_name};
-use crate::protocol::account::Failure;
-use crate::protocol::address::Address;
+use crate::protocol::{Address, Failure};
 use crate::text::{Secret, Text};
 
 /// Where the game is played.

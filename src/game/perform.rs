@@ -7,9 +7,8 @@ use super::travel::{Goal, Travel};
 use super::{Event, Game};
 use crate::action::{Action, ProgramAction, Tuning, actions};
 use crate::client::{Command, Latch, Phase, ScriptId, TooLong};
-use crate::protocol::geometry::Direction;
-use crate::protocol::request::{Act, Erasure, password_command};
-use crate::protocol::stats::Stat;
+use crate::protocol::request::password_command;
+use crate::protocol::{Act, DeleteCommand, Direction, Stat};
 use crate::text::Text;
 
 const MAX_COUNTED_STEPS: u32 = 100;
@@ -56,7 +55,7 @@ pub(super) enum Refusal {
     )]
     Locked(Text),
     #[error("a command that can erase the character is yours to type")]
-    Erasure(Erasure),
+    DeleteCommand(DeleteCommand),
     #[error(transparent)]
     TooLong(#[from] TooLong),
     /// A mistake that ends a Lua function.
@@ -119,7 +118,7 @@ impl Game {
             (Action::Send(text) | Action::Queue(Command::Text(text, _)), _)
                 if source.script().is_some() =>
             {
-                Erasure::of(text).map_or(Ok(()), |erasure| Err(Refusal::Erasure(erasure)))
+                DeleteCommand::of(text).map_or(Ok(()), |delete| Err(Refusal::DeleteCommand(delete)))
             }
             _ => Ok(()),
         }
@@ -130,9 +129,9 @@ impl Game {
         let world = self.world();
         let is_unsaved = self.is_playing() && world.stats.get(Stat::EXP) == 0;
         Some(match action {
-            Action::Send(text) if !self.scripts.lua.defines(text) => match Erasure::of(text)? {
-                Erasure::Quit => "On some servers `quit` erases your character. To stop playing, type `exit`. Send `quit`?",
-                Erasure::Delete => "`delete` erases your character for good. Send it?",
+            Action::Send(text) if !self.scripts.lua.defines(text) => match DeleteCommand::of(text)? {
+                DeleteCommand::Quit => "On some servers `quit` erases your character. To stop playing, type `exit`. Send `quit`?",
+                DeleteCommand::Delete => "`delete` erases your character for good. Send it?",
             }
             .into(),
             Action::Exit | Action::Disconnect if is_unsaved => format!(

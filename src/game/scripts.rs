@@ -101,7 +101,7 @@ impl Game {
                     Refusal::Locked(name) => {
                         format!("may not drop your {name}, which is locked. Unlock it first.")
                     }
-                    Refusal::Erasure(it) => {
+                    Refusal::DeleteCommand(it) => {
                         format!("may not send `{}`, which can erase your character.", it.word())
                     }
                     _ => format!("was refused: {reason}"),
@@ -110,7 +110,7 @@ impl Game {
             }
             (
                 Source::Lua(task),
-                Refusal::Erasure(_) | Refusal::TooLong(_) | Refusal::Invalid(_),
+                Refusal::DeleteCommand(_) | Refusal::TooLong(_) | Refusal::Invalid(_),
             ) => lua.refuse(task, &reason, &mut self.client),
             _ => self.warn(&reason),
         }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::*;
 use crate::client::tests::{GREETING, PLAYER, SETUP};
 use crate::faces::Atlas;
-use crate::protocol::geometry::Point;
+use crate::protocol::Point;
 use crate::script::{Programs, ScriptFile};
 use crate::testing::{Server, mill};
 use crate::text::Secret;

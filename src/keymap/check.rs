@@ -6,9 +6,8 @@ use std::path::Path;
 use super::file::{self, Entry};
 use super::layers::KEYMAPS;
 use super::{Keymap, Mode, names};
-use crate::action::server_commands;
-use crate::action::{Action, actions, play_actions};
-use crate::protocol::geometry::Direction;
+use crate::action::{Action, actions, play_actions, server_commands};
+use crate::protocol::Direction;
 use crate::terminal::key::Code;
 use crate::text::toml_file::{Diagnostic, ReadFile, TomlFile};
 

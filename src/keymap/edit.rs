@@ -4,18 +4,18 @@ use std::path::{Path, PathBuf};
 
 use super::document::{Document, Meaning};
 use super::gtk::{self, Role};
-use super::{Keymap, Lookup, Mode, Own, Scope, names, reserved};
+use super::{Keymap, Lookup, Mode, Scope, UserEntry, names, reserved};
 use crate::terminal::key::Key;
 
 const USAGE: &str = "Write `bind [-egis] COMMAND`: -e to edit it first, -g for all characters, \
                      -s for this server, -i with any modifiers.";
 
-pub const LAST_WAY_IN: &str = "That would leave no key to open the command line. \
+pub const NO_COMMAND_KEY_LEFT: &str = "That would leave no key to open the command line. \
                                First give it another, with `bind commandkey`.";
 
 /// What `bind` or `macro` asks for, before the key is known.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Wish {
+pub struct BindRequest {
     scope: Scope,
     mode: Mode,
     meaning: Meaning,
@@ -24,7 +24,7 @@ pub struct Wish {
     is_recorded: bool,
 }
 
-impl Wish {
+impl BindRequest {
     /// Reads the argument of `bind`. The error tells the player what to write.
     pub fn parse(argument: &str) -> Result<Self, String> {
         let mut wish = Self { is_recorded: false, ..Self::of_commands(Vec::new()) };
@@ -91,7 +91,7 @@ impl Wish {
             changes.push(Change::Set(self.mode, key, Some(meaning)));
         }
         if keymap.can_open_command_line() && !after.can_open_command_line() {
-            return Err(LAST_WAY_IN.into());
+            return Err(NO_COMMAND_KEY_LEFT.into());
         }
         let summary = match changes.as_slice() {
             [Change::Set(_, key, Some(meaning))] => format!("`{key}` is now `{}`", meaning.label()),
@@ -103,7 +103,7 @@ impl Wish {
 
     /// A note on side effects, such as the binding that is replaced.
     fn remark(&self, key: Key, keymap: &Keymap) -> Option<String> {
-        let covers = |own: &Own| own.scope > self.scope && own.keys.starts_with(&[key]);
+        let covers = |own: &UserEntry| own.scope > self.scope && own.keys.starts_with(&[key]);
         if self.mode == Mode::Play && keymap.own().iter().any(covers) {
             return Some(
                 " Here another binding of yours lies over it; `unbind` removes that.".into(),
@@ -145,7 +145,7 @@ pub struct Edit {
 
 impl Edit {
     /// Takes one of the player's own entries out of its file, so that what lay under it is back.
-    pub fn forget(own: &Own) -> Self {
+    pub fn forget(own: &UserEntry) -> Self {
         let (name, text) = (names(&own.keys), own.text.as_deref().unwrap_or("false"));
         Self {
             scope: own.scope,
@@ -180,7 +180,7 @@ impl Edit {
         let mut after = keymap.clone();
         after.unbind(Mode::Play, &[key]);
         if keymap.can_open_command_line() && !after.can_open_command_line() {
-            return Err(LAST_WAY_IN.into());
+            return Err(NO_COMMAND_KEY_LEFT.into());
         }
         Ok(Self {
             scope: Scope::Character,
@@ -192,9 +192,12 @@ impl Edit {
     }
 
     /// Like [`Self::forget`], but also removes the variants that one `bind -i` made.
-    fn forget_with_variants(own: &Own, key: Key, keymap: &Keymap) -> Self {
+    fn forget_with_variants(own: &UserEntry, key: Key, keymap: &Keymap) -> Self {
         let (mut edit, keys) = (Self::forget(own), modifier_variants(key, keymap));
-        if keys.iter().all(|&key| keymap.own().contains(&Own { keys: vec![key], ..own.clone() })) {
+        if keys
+            .iter()
+            .all(|&key| keymap.own().contains(&UserEntry { keys: vec![key], ..own.clone() }))
+        {
             edit.changes = keys.into_iter().map(|key| Change::Remove(vec![key])).collect();
         }
         edit

@@ -8,7 +8,7 @@ use toml::de::{DeString, DeValue};
 
 use super::{EXAMPLES, Mode, ScriptFile};
 use crate::action::{Action, actions};
-use crate::protocol::geometry::Direction;
+use crate::protocol::Direction;
 use crate::terminal::key::{Key, UnknownKey};
 use crate::text::toml_file::{
     Diagnostic, ReadFile, Source, TomlFile, Value, in_file_order, members, setting_name,

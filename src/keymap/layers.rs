@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::file::{self, Entry};
-use super::{Binding, Keymap, Mode, Own, Scope};
+use super::{Binding, Keymap, Mode, Scope, UserEntry};
 use crate::text::toml_file::{Diagnostic, Family, ReadFile, Source};
 
 pub(super) const KEYMAPS: Family = Family {
@@ -89,7 +89,7 @@ impl Keymap {
             let binding = self.apply(entry, file.clone());
             if let Some(scope) = scope.filter(|_| entry.mode == Mode::Play) {
                 let (keys, text) = (entry.keys.clone(), binding.map(|binding| binding.label()));
-                self.own.push(Own { scope, keys, text, file: source.path.clone() });
+                self.own.push(UserEntry { scope, keys, text, file: source.path.clone() });
             }
         }
         Ok(())

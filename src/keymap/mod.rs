@@ -96,7 +96,7 @@ pub struct Keymap {
     bindings: BTreeMap<(Mode, Vec<Key>), Arc<Binding>>,
     bound_so_far: usize,
     scripts: Vec<ScriptFile>,
-    own: Vec<Own>,
+    own: Vec<UserEntry>,
 }
 
 /// Why this key must be left as it is, if it must.
@@ -123,7 +123,7 @@ pub enum Scope {
 
 /// An entry in the `[play]` table of one of the player's own layers.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Own {
+pub struct UserEntry {
     pub scope: Scope,
     pub keys: Vec<Key>,
     /// `None` if the entry unbinds.
@@ -139,7 +139,7 @@ impl Keymap {
     }
 
     /// Lowest layer first, and within a layer in the file's order.
-    pub fn own(&self) -> &[Own] {
+    pub fn own(&self) -> &[UserEntry] {
         &self.own
     }
 

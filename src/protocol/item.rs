@@ -98,7 +98,7 @@ pub struct Item {
 
 impl Item {
     /// Whether this is the pseudo-item that shows the next page of a long list when applied.
-    pub fn turns_the_page(&self) -> bool {
+    pub fn is_next_page(&self) -> bool {
         self.tag.0 >> 31 == 1
     }
 

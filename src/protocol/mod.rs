@@ -20,14 +20,24 @@ pub mod magic_map;
 pub mod map;
 pub mod markup;
 pub mod message;
-pub mod metaserver;
 pub mod passwords;
 mod reader;
 pub mod request;
 pub mod spell;
 pub mod stats;
 
+pub use account::{Character, Failure, Query};
+pub use acknowledgement::Acknowledgement;
+pub use address::Address;
+pub use classic_map::Packing;
+pub use dialect::Dialect;
+pub use geometry::{Direction, Extent, Point};
+pub use item::{Item, ItemCommand, ItemFlags, ItemUpdate, Player, Tag};
+pub use message::{Channel, Message, Topic};
 pub use reader::{DecodeError, Reader};
+pub use request::{Act, DeleteCommand, NewCharacter, Request, Secrets};
+pub use spell::{Spell, SpellArgument, SpellUpdate};
+pub use stats::{SkillProgress, Stat, StatChange};
 
 /// Splits a packet into its command word and its data.
 pub fn split_command(packet: &[u8]) -> (&[u8], Reader<'_>) {

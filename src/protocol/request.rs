@@ -144,13 +144,13 @@ pub fn may_hold_password(line: &str) -> bool {
 
 /// The commands that can erase a character.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Erasure {
+pub enum DeleteCommand {
     /// Erases the character only on some servers.
     Quit,
     Delete,
 }
 
-impl Erasure {
+impl DeleteCommand {
     pub fn of(command: &str) -> Option<Self> {
         let word = command.split_whitespace().next()?;
         [Self::Quit, Self::Delete].into_iter().find(|it| word.eq_ignore_ascii_case(it.word()))

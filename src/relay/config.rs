@@ -9,8 +9,7 @@ use super::greeting::GameId;
 use super::hash::hash;
 use super::via::Via;
 use super::wire::ClientRequest;
-use crate::protocol::address::Address;
-use crate::protocol::classic_map::Packing;
+use crate::protocol::{Address, Packing};
 
 pub struct RelayConfig {
     pub via: Via,

@@ -11,7 +11,7 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use sha2::{Digest, Sha256};
 
-use crate::protocol::address::Address;
+use crate::protocol::Address;
 use crate::relay::server::Host;
 use crate::relay::space::{Answer, Reply, Request, Space};
 use crate::relay::wire::{MAX_ATLAS_BYTES, hash};

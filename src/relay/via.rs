@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::protocol::address::Address;
+use crate::protocol::Address;
 
 /// Every common shell reads this alike. A command that sshd runs has a short PATH.
 const REMOTE_COMMAND: &str = r#"env PATH="$PATH":"$HOME"/.cargo/bin:"$HOME"/.local/bin:"$HOME"/bin:/usr/local/bin glyphfire relay"#;

@@ -22,7 +22,7 @@ const LOGOUT_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// Runs a private world until stdin closes, after printing its address
 #[derive(Debug, clap::Args)]
-pub struct KeeperArgs {
+pub struct SupervisorArgs {
     /// The folder that holds the world's settings and saved games
     #[arg(long, value_name = "DIR")]
     pub world: PathBuf,
@@ -32,7 +32,7 @@ pub struct KeeperArgs {
 }
 
 /// Runs the world. This takes over the process: its session, signals, stdin and working folder.
-pub fn keep(args: KeeperArgs) -> Result<()> {
+pub fn supervise(args: SupervisorArgs) -> Result<()> {
     // Detaches from the terminal's signals. This fails only if a shell made us a process group leader.
     let _ = rustix::process::setsid();
 

@@ -13,7 +13,7 @@ use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 
 use crate::protocol::passwords::Passwords;
-use crate::protocol::request::{Request, Secrets};
+use crate::protocol::{Request, Secrets};
 
 const VERSION: u32 = 1;
 

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::*;
 use crate::game::profile::{Change, Owner, Profile};
-use crate::keymap::edit::Wish;
+use crate::keymap::edit::BindRequest;
 
 pub fn vera() -> Owner {
     Owner { server: "play.test".into(), character: "Vera".into() }
@@ -25,7 +25,7 @@ pub fn files_in(home: &Path) -> Files {
 
 pub fn bind(keys: &KeyFiles, key: &str, command: &str) -> Request {
     let keymap = keys.load(Some(&vera())).unwrap();
-    let edit = Wish::parse(command).unwrap().on(key.parse().unwrap(), &keymap).unwrap();
+    let edit = BindRequest::parse(command).unwrap().on(key.parse().unwrap(), &keymap).unwrap();
     Request::Keys(Some(vera()), KeyTask::Edit(edit))
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Each function takes a look-up that returns an empty string for an unset variable.
 
-use super::{Abilities, ColourDepth};
+use super::{Capabilities, ColourDepth};
 
 pub fn colour_depth(variable: impl Fn(&str) -> String) -> ColourDepth {
     let term = variable("TERM");
@@ -22,12 +22,12 @@ pub fn colour_depth(variable: impl Fn(&str) -> String) -> ColourDepth {
 }
 
 /// Only `edits_lines` comes from `TERM`. The terminal itself is asked about the rest.
-pub fn abilities(variable: impl Fn(&str) -> String) -> Abilities {
+pub fn abilities(variable: impl Fn(&str) -> String) -> Capabilities {
     let term = variable("TERM");
     let is_too_old = ["", "dumb", "vt52"].contains(&term.as_str())
         || term.starts_with("vt10")
         || term.starts_with("ansi");
-    Abilities { edits_lines: !is_too_old, ..Abilities::default() }
+    Capabilities { edits_lines: !is_too_old, ..Capabilities::default() }
 }
 
 pub fn has_utf8(variable: impl Fn(&str) -> String) -> bool {

@@ -11,7 +11,7 @@ mod pacer;
 mod sequence;
 
 pub use colour::ColourDepth;
-pub use encoder::{Abilities, Deferrable, Encoder, FrameHints, Shift};
+pub use encoder::{Capabilities, Deferrable, Encoder, FrameHints, Shift};
 pub use event::{Event, Report};
 pub use input::{DEFAULT_ESCAPE_TIMEOUT, Input};
 pub use pacer::{Link, Pacer};

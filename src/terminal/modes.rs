@@ -7,7 +7,7 @@ pub const ENTER: &[u8] = b"\x1b[?1049h\x1b[?7l\x1b=\x1b[?2004h\x1b[?1004h\x1b[>7
 /// Asks about the kitty keyboard, left and right margins, and synchronised output. REP has no
 /// query, so it is tried on a character that some terminals cannot repeat: if it works, the cursor
 /// is in row 2, column 4. The first frame erases the test.
-pub fn questions(ascii: bool) -> Vec<u8> {
+pub fn queries(ascii: bool) -> Vec<u8> {
     format!("\x1b[?u\x1b[?69$p\x1b[?2026$p\x1b[2H{}\x1b[2b\x1b[6n", if ascii { '-' } else { '─' })
         .into()
 }

@@ -82,7 +82,7 @@ impl Pacer {
     }
 
     /// The earliest time for the next frame, unless an answer comes sooner.
-    pub fn opens_at(&self) -> Option<Instant> {
+    pub fn next_frame_at(&self) -> Option<Instant> {
         let is_behind = self.answers && self.unanswered.len() >= MAX_UNANSWERED;
         let since = self.last_frame.max(self.last_answer).filter(|_| is_behind);
         let stalled_until = since.map(|since| {
@@ -158,7 +158,7 @@ impl Pacer {
     }
 
     /// How long to wait on exit for the next outstanding answer, so that none lands in the shell.
-    pub fn patience_on_leaving(&self, now: Instant) -> Option<Duration> {
+    pub fn exit_timeout(&self, now: Instant) -> Option<Duration> {
         match self.unanswered.front() {
             Some(_) if self.answers => Some(Duration::from_secs(5).max(2 * self.lag)),
             Some(first) if now < first.sent + STALLED_FRAME_GAPS[1] => Some(Duration::from_secs(1)),
@@ -187,7 +187,7 @@ mod tests {
             while let Some(due) = pongs.pop_front_if(|due| *due <= now) {
                 pacer.handle_pong(due);
             }
-            if pacer.opens_at().is_none_or(|at| at <= now) {
+            if pacer.next_frame_at().is_none_or(|at| at <= now) {
                 let bytes = pacer.budget().unwrap_or(usize::MAX).min(2000);
                 link_free =
                     link_free.max(now) + Duration::from_secs(1) * bytes as u32 / bytes_per_second;
@@ -257,7 +257,9 @@ mod tests {
     fn terminal_that_never_answers_is_neither_awaited_nor_pinged_again() {
         let (mut pacer, now) = (Pacer::default(), Instant::now());
         pacer.handle_ping(now);
-        assert!((0..100).all(|_| pacer.opens_at().is_none() && !pacer.handle_frame(2000, now)));
+        assert!(
+            (0..100).all(|_| pacer.next_frame_at().is_none() && !pacer.handle_frame(2000, now))
+        );
     }
 
     #[test]
@@ -266,13 +268,13 @@ mod tests {
         pacer.handle_pong(start);
         let mut frames = 0;
         for now in (0..600).map(|step| start + step * 100 * MILLISECOND) {
-            if pacer.opens_at().is_none_or(|at| at <= now) && pacer.handle_frame(500, now) {
+            if pacer.next_frame_at().is_none_or(|at| at <= now) && pacer.handle_frame(500, now) {
                 pacer.handle_ping(now);
                 frames += 1;
             }
         }
         assert_eq!(frames, 7);
         pacer.handle_pong(start + Duration::from_secs(60));
-        assert_eq!(pacer.opens_at(), None);
+        assert_eq!(pacer.next_frame_at(), None);
     }
 }

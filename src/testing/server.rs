@@ -3,8 +3,7 @@
 use std::time::{Duration, Instant};
 
 use crate::client::tests::info;
-use crate::protocol::acknowledgement::Acknowledgement;
-use crate::protocol::request::{Request, Secrets};
+use crate::protocol::{Acknowledgement, Request, Secrets};
 
 pub struct Server {
     pub lag: Duration,

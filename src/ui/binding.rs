@@ -7,8 +7,8 @@ use super::widgets::pager::Pager;
 use super::{Intent, Press, Ui};
 use crate::action::{Action, KeysAction};
 use crate::game::Game;
-use crate::keymap::edit::{Edit, Wish};
-use crate::keymap::{Keymap, Lookup, Mode, Own, Scope, names};
+use crate::keymap::edit::{BindRequest, Edit};
+use crate::keymap::{Keymap, Lookup, Mode, Scope, UserEntry, names};
 use crate::storage::{KeyOutcome, KeyTask};
 use crate::terminal::key::Key;
 use crate::text::Text;
@@ -16,7 +16,7 @@ use crate::text::Text;
 /// As many as fit in the dialog at 80x24.
 const MAX_LISTED: usize = 10;
 
-fn describe(number: usize, Own { scope, keys, text, .. }: &Own) -> String {
+fn describe(number: usize, UserEntry { scope, keys, text, .. }: &UserEntry) -> String {
     let scope = match scope {
         Scope::Global => "everywhere",
         Scope::Server => "this server",
@@ -42,7 +42,7 @@ impl Ui {
             KeysAction::Reload => self.ask_for_keys(KeyTask::Reload, game),
             KeysAction::Import => self.ask_for_keys(KeyTask::Import, game),
             _ if !game.is_playing() => {}
-            KeysAction::Bind(argument) => match Wish::parse(argument) {
+            KeysAction::Bind(argument) => match BindRequest::parse(argument) {
                 Ok(wish) => self.open(Dialog::Key(Capture::Bind(wish))),
                 Err(advice) => game.warn(&advice),
             },
@@ -74,7 +74,9 @@ impl Ui {
                     game.inform(&format!("Recording. Play on, and end it with `{key}`."));
                 }
                 Some(lines) if lines.is_empty() => game.inform("Nothing was recorded."),
-                Some(lines) => self.open(Dialog::Key(Capture::Bind(Wish::of_commands(lines)))),
+                Some(lines) => {
+                    self.open(Dialog::Key(Capture::Bind(BindRequest::of_commands(lines))))
+                }
             },
         }
     }

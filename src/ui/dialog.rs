@@ -13,8 +13,8 @@ use super::{Input, Press, style};
 use crate::action::Action;
 use crate::client::{Client, Phase};
 use crate::keymap::Mode;
-use crate::keymap::edit::Wish;
-use crate::protocol::account::Query;
+use crate::keymap::edit::BindRequest;
+use crate::protocol::Query;
 use crate::text::{Secret, Text};
 use crate::ui::glyphs::Glyphs;
 use crate::world::World;
@@ -35,7 +35,7 @@ pub enum Dialog {
 
 /// What the next key is wanted for.
 pub enum Capture {
-    Bind(Wish),
+    Bind(BindRequest),
     /// With the lines that list the player's own bindings.
     Unbind(Vec<String>),
 }

@@ -5,11 +5,10 @@ use ratatui::text::{Line, Span};
 use super::style;
 use super::widgets::pager::Pager;
 use super::widgets::prose;
-use crate::action::SERVER_COMMANDS;
-use crate::action::{Action, actions};
+use crate::action::{Action, SERVER_COMMANDS, actions};
 use crate::client::Latch;
 use crate::keymap::{Binding, Keymap, Mode};
-use crate::protocol::geometry::Direction;
+use crate::protocol::Direction;
 use crate::text::Text;
 use crate::world::rules::Rules;
 

@@ -1,9 +1,8 @@
 //! What a front end asks of the world outside it.
 
 use crate::game::profile::{Change, Owner};
-use crate::protocol::address::Address;
-use crate::storage::KeyTask;
-use crate::storage::Setting;
+use crate::protocol::Address;
+use crate::storage::{KeyTask, Setting};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Intent {

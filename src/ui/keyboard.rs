@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use crate::action::Action;
 use crate::client::Latch;
 use crate::game::{FIRST_REPEAT, Game, Source};
-use crate::protocol::geometry::Direction;
+use crate::protocol::Direction;
 use crate::terminal::key::{Code, Key, Stroke};
 
 /// Keyboards repeat faster than this, and fingers do not.

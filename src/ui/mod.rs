@@ -43,7 +43,7 @@ use crate::action::{Action, Motion, Panel};
 use crate::client::{self, Phase};
 use crate::game::{Event, Game, Source};
 use crate::keymap::{Keymap, Lookup, Mode};
-use crate::protocol::metaserver::Listing;
+use crate::metaserver::Listing;
 use crate::storage::KeyTask;
 use crate::terminal::key::{Code, Key, Stroke};
 use crate::terminal::{FrameHints, Link};

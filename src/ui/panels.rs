@@ -14,7 +14,7 @@ use crate::client::Client;
 use crate::game::Game;
 use crate::game::items::nearest_container;
 use crate::keymap::Keymap;
-use crate::protocol::item::ItemFlags;
+use crate::protocol::ItemFlags;
 
 /// What to say in place of a panel that a classic server gives nothing to fill.
 fn classic_lack(panel: Panel, client: &Client) -> Option<&'static str> {

@@ -11,8 +11,7 @@ use crate::game::profile::Change;
 use crate::game::{Game, Response, Source};
 use crate::keymap::Mode;
 use crate::protocol::request::may_hold_password;
-use crate::storage::KeyTask;
-use crate::storage::Setting;
+use crate::storage::{KeyTask, Setting};
 
 /// A line may open the command line and submit it, but not for ever.
 const MAX_NESTING: u8 = 8;

@@ -10,7 +10,7 @@ use super::widgets::{Canvas, after, prose, row};
 use super::{Input, style};
 use crate::action::Action;
 use crate::keymap::Mode;
-use crate::protocol::message::Channel;
+use crate::protocol::Channel;
 use crate::world::messages::{Entry, Messages};
 
 const CHANNELS: [(Option<Channel>, &str); 5] = [
@@ -50,7 +50,7 @@ impl Scrollback {
         };
         let title =
             if search.is_empty() { name.into() } else { format!("{name} with \"{search}\"") };
-        let loss = messages.loss().map(|loss| Line::styled(loss, style::QUIET));
+        let loss = messages.truncation_notice().map(|loss| Line::styled(loss, style::QUIET));
         let lines = loss
             .into_iter()
             .chain(messages.iter().filter(is_wanted).flat_map(prose::message))

@@ -8,7 +8,7 @@ use super::widgets::item;
 use crate::action::Action;
 use crate::game::profile::Slots;
 use crate::keymap::{Keymap, Mode};
-use crate::protocol::stats::Stat;
+use crate::protocol::Stat;
 use crate::world::World;
 
 /// Speeds and the overload are sent as whole numbers, times this.

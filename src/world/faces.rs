@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::protocol::Extent;
 pub use crate::protocol::face::FaceId;
-use crate::protocol::geometry::Extent;
 use crate::protocol::handshake::MapCommand;
 pub use crate::protocol::map::Sprite;
 use crate::text::Text;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::protocol::item::{Item, ItemFlags, ItemUpdate, Tag};
+use crate::protocol::{Item, ItemFlags, ItemUpdate, Tag};
 
 /// Far above the few hundred that a hoarder carries.
 pub const MAX_ITEMS: usize = 50_000;

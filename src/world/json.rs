@@ -2,9 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::protocol::geometry::{Extent, Point};
-use crate::protocol::item::{Item, Tag};
-use crate::protocol::stats::Stat;
+use crate::protocol::{Extent, Item, Point, Stat, Tag};
 use crate::world::World;
 use crate::world::faces::FaceId;
 use crate::world::map::with_margin;

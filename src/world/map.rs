@@ -7,9 +7,9 @@ use std::collections::HashMap;
 use super::faces::Faces;
 use super::memory::Memory;
 pub use super::memory::Remembered;
-use crate::protocol::geometry::{Extent, Point};
 use crate::protocol::map::{CellChange, MapChange, Sprite};
 pub use crate::protocol::map::{LAYERS, Label, LabelKind};
+use crate::protocol::{Extent, Point};
 
 /// The lowest layer of living things. Doors and breakable walls count as living.
 pub const FIRST_LIVING_LAYER: usize = 6;

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::protocol::geometry::{Extent, Point};
 use crate::protocol::map::{LAYERS, Sprite};
+use crate::protocol::{Extent, Point};
 
 const SIDE: i32 = 16;
 const CHUNK: Extent = Extent::new(SIDE as u16, SIDE as u16);

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::protocol::message::Message;
+use crate::protocol::Message;
 
 const MAX_MESSAGES: usize = 2_000;
 const MAX_BYTES: usize = 2 << 20;
@@ -53,7 +53,7 @@ impl Messages {
     }
 
     /// What to say above the oldest message, once there have been older ones.
-    pub fn loss(&self) -> Option<String> {
+    pub fn truncation_notice(&self) -> Option<String> {
         self.has_forgotten.then(|| {
             format!("Only the last {MAX_MESSAGES} messages or {} MB are kept.", MAX_BYTES >> 20)
         })

@@ -11,11 +11,11 @@ pub mod stats;
 
 use std::collections::BTreeMap;
 
-use crate::protocol::item::{Item, ItemFlags, ItemUpdate, Player, Tag};
 use crate::protocol::journal::{Knowledge, Quest, QuestState};
 use crate::protocol::magic_map::MagicMap;
-use crate::protocol::spell::{Spell, SpellUpdate};
-use crate::protocol::stats::SkillProgress;
+use crate::protocol::{
+    Item, ItemFlags, ItemUpdate, Player, SkillProgress, Spell, SpellUpdate, Tag,
+};
 use crate::text::Text;
 
 /// The limit for each of spells, quests and knowledge. The stock game has a few hundred of each.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::protocol::stats::{SkillProgress, Stat, StatChange};
+use crate::protocol::{SkillProgress, Stat, StatChange};
 use crate::text::Text;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use super::*;
-use crate::storage::KeyTask;
-use crate::storage::Setting;
+use crate::storage::{KeyTask, Setting};
 
 const F11: &str = "\x1b[23~";
 

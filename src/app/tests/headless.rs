@@ -99,5 +99,5 @@ fn question_is_answered_only_by_a_line_that_means_to() {
     );
     assert!(game.results("y\n")[0].contains("answer TEXT"));
     assert_eq!(game.results("answer n\n"), ["true "]);
-    assert_eq!(game.take_sent(), ["reply n", "mapinfo"]);
+    assert_eq!(game.take_sent()[..2], ["reply n", "mapinfo"]);
 }

@@ -75,7 +75,7 @@ fn ticked_items_are_acted_on_together_and_filters_narrow_them() {
 }
 
 #[test]
-fn entry_that_turns_the_page_is_applied_at_once() {
+fn entry_that_is_next_page_is_applied_at_once() {
     let mut game = TestApp::in_the_mill();
     game.receive(&items(0, &[(1 << 31 | 50, 0, -1, 1, "more", 1, 0)]));
     assert_eq!(game.press("gc").shows("On the ground").take_sent(), ["apply 2147483698"]);
@@ -138,4 +138,11 @@ fn skill_chosen_from_the_look_cursor_is_used() {
 #[test]
 fn escape_and_a_key_that_arrive_together_are_both_obeyed() {
     assert_eq!(TestApp::in_the_mill().press("i").press("\x1bs").take_sent(), ["search"]);
+}
+
+#[test]
+fn list_of_what_is_in_view_closes_with_its_map() {
+    let mut game = TestApp::in_the_mill();
+    game.press("v").shows("Travel to").receive(b"newmap").receive(b"map2 ");
+    assert!(!game.screen().contains("Travel to"));
 }

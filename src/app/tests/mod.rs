@@ -24,7 +24,7 @@ use crate::faces::Atlas;
 use crate::game::{self, Credentials, Target};
 use crate::script::{Programs, Scripts};
 use crate::storage::KeyFiles;
-use crate::terminal::{Abilities, ColourDepth, DEFAULT_ESCAPE_TIMEOUT, Encoder, Input, Pacer};
+use crate::terminal::{Capabilities, ColourDepth, DEFAULT_ESCAPE_TIMEOUT, Encoder, Input, Pacer};
 use crate::testing::{Server, mill};
 use crate::ui::glyphs::Glyphs;
 use crate::ui::glyphs::tests::stock_theme;
@@ -48,7 +48,7 @@ impl TestApp {
         let ui = Ui::new(Options::default(), keymap, glyphs);
         let encoder = Encoder::new(
             ColourDepth::Indexed,
-            Abilities { edits_lines: true, ..Abilities::default() },
+            Capabilities { edits_lines: true, ..Capabilities::default() },
         );
         let (input, display) =
             (Input::new(DEFAULT_ESCAPE_TIMEOUT), Display::new(encoder, Pacer::default(), false));
@@ -142,7 +142,10 @@ impl TestApp {
     fn wait(&mut self, milliseconds: u32) -> &mut Self {
         let end = self.now + milliseconds * MILLISECOND;
         self.app.handle_timeout(self.now);
+        let mut turns_without_sleep = 0;
         while let Some(due) = self.serve().next_deadline().filter(|&due| due <= end) {
+            turns_without_sleep = if due > self.now { 0 } else { turns_without_sleep + 1 };
+            assert!(turns_without_sleep < 100, "the loop would spin");
             self.now = self.now.max(due);
             while let Some(packet) = self.server.poll_packet(self.now) {
                 self.app.handle_packet(&packet, self.now);

@@ -8,8 +8,8 @@ use std::fmt;
 use std::time::Instant;
 
 use crate::client::ANSWER_TIMEOUT;
+use crate::protocol::Request;
 use crate::protocol::face::FaceId;
-use crate::protocol::request::Request;
 use crate::text::Text;
 
 /// Small, because the player's next move queues behind these.

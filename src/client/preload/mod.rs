@@ -17,11 +17,8 @@ pub use pictures::PictureCache;
 
 use crate::faces::Atlas;
 use crate::faces::picture::{self, PictureError, Pixels};
-use crate::protocol::Reader;
-use crate::protocol::dialect::Dialect;
 use crate::protocol::face::{FaceId, FaceName, Image};
-use crate::protocol::geometry::Extent;
-use crate::protocol::request::Request;
+use crate::protocol::{Dialect, Extent, Reader, Request};
 use crate::text::Text;
 use crate::world::World;
 use crate::world::faces::Face;
@@ -43,7 +40,7 @@ struct Pending {
 
 pub struct Loader {
     pub fetches_pictures: bool,
-    pub has_met_large_picture: bool,
+    pub saw_oversized_picture: bool,
     can_fetch_pictures: bool,
     /// The client's own atlas, which a relay's may replace for one connection.
     own_atlas: Atlas,
@@ -60,7 +57,7 @@ impl Loader {
     pub fn new(atlas: Atlas, pictures: PictureCache) -> Self {
         Self {
             fetches_pictures: true,
-            has_met_large_picture: false,
+            saw_oversized_picture: false,
             can_fetch_pictures: true,
             own_atlas: atlas.clone(),
             resources: Resources { atlas, pictures, files: HashMap::new() },
@@ -84,7 +81,7 @@ impl Loader {
     }
 
     /// Replaces the atlas for this connection only.
-    pub fn borrow_atlas(&mut self, atlas: Atlas) {
+    pub fn override_atlas(&mut self, atlas: Atlas) {
         self.resources.atlas = atlas;
     }
 
@@ -103,12 +100,12 @@ impl Loader {
         }
         self.can_fetch_pictures = dialect.knows(b"askface");
         if !wants_account {
-            self.wait_for_nothing();
+            self.make_all_optional();
         }
     }
 
     /// Makes every block optional.
-    pub fn wait_for_nothing(&mut self) {
+    pub fn make_all_optional(&mut self) {
         self.unfinished.clear();
     }
 
@@ -149,7 +146,7 @@ impl Loader {
         now: Instant,
     ) -> Option<String> {
         let pixels = picture::decode(image);
-        self.has_met_large_picture |= matches!(pixels, Err(PictureError::TooLarge(..)));
+        self.saw_oversized_picture |= matches!(pixels, Err(PictureError::TooLarge(..)));
         if world.faces.get(id).is_none_or(|face| face.name.is_empty()) {
             let pixels = pixels.inspect_err(|error| log::info!("face {}: {error}", id.0));
             self.handle_unannounced(id, image, pixels.ok(), world);

@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 
 use crate::faces::picture::{MAX_TILES_PER_SIDE, Picture};
-use crate::protocol::geometry::Extent;
+use crate::protocol::Extent;
 use crate::text::Text;
 
 /// Eight times the faces of the stock game.

@@ -1,7 +1,6 @@
 //! What can wait in the command queue.
 
-use crate::protocol::geometry::Direction;
-use crate::protocol::request::{Act, Request};
+use crate::protocol::{Act, Direction, Request};
 use crate::text::Text;
 
 /// Running or firing, which the server keeps doing until it is told to stop.

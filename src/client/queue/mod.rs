@@ -18,9 +18,8 @@ use std::time::{Duration, Instant};
 pub use command::{Command, Latch};
 use pace::Pace;
 
-use crate::protocol::acknowledgement::Acknowledgement;
-use crate::protocol::geometry::Direction;
-use crate::protocol::request::{MAX_COMMAND_LEN, Request};
+use crate::protocol::request::MAX_COMMAND_LEN;
+use crate::protocol::{Acknowledgement, Direction, Request};
 
 pub const DEFAULT_WINDOW: u8 = 2;
 pub const MAX_WINDOW: u8 = 127;

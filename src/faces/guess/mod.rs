@@ -12,7 +12,7 @@ mod tests;
 
 use super::atlas::Atlas;
 use super::facts::{self, Band, Category, Class, Facts, PLAIN, UNDRAWN, words};
-use crate::protocol::geometry::Extent;
+use crate::protocol::Extent;
 
 const UNKNOWN_COLOUR: [u8; 3] = [128; 3];
 

@@ -15,8 +15,7 @@ use self::route::{NoRoute, Route};
 use self::terrain::Terrain;
 use crate::faces::Classifier;
 use crate::faces::things::Survey;
-use crate::protocol::geometry::{Direction, Point};
-use crate::protocol::stats::Stat;
+use crate::protocol::{Direction, Point, Stat};
 use crate::text::Text;
 use crate::world::World;
 

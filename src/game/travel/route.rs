@@ -7,7 +7,7 @@ use arrayvec::ArrayVec;
 use pathfinding::directed::astar::astar;
 
 use super::terrain::{Terrain, neighbours};
-use crate::protocol::geometry::Point;
+use crate::protocol::Point;
 
 /// A search runs between two packets, so it gives up before the player would notice it.
 const MAX_TILES_SEARCHED: usize = 40_000;

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::faces::things::Survey;
 use crate::faces::{Class, Look};
-use crate::protocol::geometry::{Direction, Extent, Point};
+use crate::protocol::{Direction, Extent, Point};
 use crate::world::map::{FULL_LIGHT, Map};
 
 const SIDE: i32 = 16;

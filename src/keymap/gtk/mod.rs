@@ -10,7 +10,7 @@ pub use translate::{Translated, Translation, translate};
 
 use super::Mode;
 use super::document::Meaning;
-use crate::protocol::geometry::Direction;
+use crate::protocol::Direction;
 use crate::terminal::key::{Code, Key};
 
 /// A job that the GTK client gives to a key outside its bindings.

@@ -3,7 +3,7 @@
 use super::*;
 use crate::action::{ACTIONS, ActionSpec};
 use crate::client::Latch;
-use crate::protocol::geometry::Direction;
+use crate::protocol::Direction;
 
 const INTRODUCTION: &str = "# Actions
 

@@ -1,7 +1,7 @@
 //! Turns what the client's command queue forwards into the link's messages.
 
 use crate::client::{Cancel, Command, Entry, Forward, Latch};
-use crate::protocol::request::{Request, Secrets};
+use crate::protocol::{Request, Secrets};
 use crate::relay::wire::{self, QueueUpdate};
 
 /// Neighbouring commands of one key or script share a message.

@@ -17,7 +17,7 @@ use super::wire::{
     ClientMessage, ClientRequest, Hello, MAX_ATLAS_BYTES, MAX_SILENCE, ServerEvent, ServerMessage,
 };
 use crate::client::{CommandQueue, DEFAULT_WINDOW};
-use crate::protocol::address::Address;
+use crate::protocol::Address;
 use crate::text::Text;
 
 /// A heartbeat and then some.

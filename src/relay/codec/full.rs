@@ -8,9 +8,8 @@ use flate2::bufread::{GzDecoder, GzEncoder};
 use super::screen::{Screen, wrapped};
 use super::varint::{long, put_signed, put_varint, put_word, signed, varint, word};
 use super::{LinkError, Result, objects};
-use crate::protocol::Reader;
-use crate::protocol::geometry::{Extent, Point};
 use crate::protocol::handshake::MAX_VIEW_SIDE;
+use crate::protocol::{Extent, Point, Reader};
 
 /// More than the largest view needs, with every layer and label filled.
 const MAX_BODY_BYTES: u32 = 256 << 10;

@@ -9,8 +9,7 @@ use super::locations::{self, Fate};
 use super::screen::{Screen, Tile, wrapped};
 use super::varint::{long, put_signed, signed};
 use super::{LinkError, Result, objects};
-use crate::protocol::Reader;
-use crate::protocol::geometry::Point;
+use crate::protocol::{Point, Reader};
 
 const PALETTE_SLOTS: usize = 256;
 

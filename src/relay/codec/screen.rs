@@ -6,9 +6,8 @@ use std::collections::BTreeMap;
 
 use super::varint::{put_varint, put_word, varint, word};
 use super::{LinkError, Result};
-use crate::protocol::Reader;
-use crate::protocol::geometry::{Extent, Point};
 use crate::protocol::map::{self, CellChange, MAX_LABEL_LEN, MapChange, Sprite};
+use crate::protocol::{Extent, Point, Reader};
 use crate::world::map::{
     Cell, FULL_LIGHT, LAYERS, Label, LabelKind, MAX_LABELS_PER_CELL, Map, with_margin,
 };

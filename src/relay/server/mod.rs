@@ -18,9 +18,7 @@ use super::throttle::Throttle;
 use super::wire::{
     Block, ClientMessage, ClientRequest, Hello, MAX_SILENCE, ServerEvent, ServerMessage, hash,
 };
-use crate::protocol::acknowledgement::Acknowledgement;
-use crate::protocol::address::Address;
-use crate::protocol::classic_map::Packing;
+use crate::protocol::{Acknowledgement, Address, Packing};
 use crate::text::Text;
 
 pub const MAX_HOLD_SECONDS: u32 = 24 * 60 * 60;

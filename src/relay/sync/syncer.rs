@@ -4,8 +4,7 @@
 
 use std::collections::HashSet;
 
-use crate::game::profile::Owner;
-use crate::game::profile::{Base, Change, Profile};
+use crate::game::profile::{Base, Change, Owner, Profile};
 use crate::keymap::document::portable::Bindings;
 use crate::relay::space::{Answer, Contents, Reply, Request, Space};
 use crate::relay::sync::entry::{Import, Local, describe};

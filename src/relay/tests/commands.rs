@@ -2,9 +2,7 @@
 
 use super::*;
 use crate::client::{Command, Latch};
-use crate::protocol::geometry::Direction;
-use crate::protocol::item::Tag;
-use crate::protocol::request::Act;
+use crate::protocol::{Act, Direction, Tag};
 
 /// Gives the steps that were taken while it was held, and those that followed.
 fn hold_key(rig: &mut Rig, milliseconds: u64) -> (usize, usize) {

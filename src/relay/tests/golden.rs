@@ -5,9 +5,8 @@ use std::fmt::Debug;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::protocol::Reader;
-use crate::protocol::geometry::{Extent, Point};
 use crate::protocol::map::{CellChange, Label, LabelKind, MapChange, Sprite, decode_map2};
+use crate::protocol::{Extent, Point, Reader};
 use crate::relay::codec::{Decoder, Encoder, Piece, Unzipper, Zipper};
 use crate::relay::greeting::{self, GameId, Search};
 use crate::relay::space::{Answer, Operation, OperationResult, Reply, Request, Space};

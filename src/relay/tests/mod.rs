@@ -14,7 +14,7 @@ use rig::Rig;
 use super::blocks::Blocks;
 use super::client::{Event, Notice};
 use crate::client::tests::PLAYER;
-use crate::protocol::geometry::Point;
+use crate::protocol::Point;
 use crate::protocol::map::{CellChange, MapChange, Sprite, encode_map2};
 use crate::testing::seeded;
 use crate::world::json;

@@ -3,10 +3,8 @@
 use super::map;
 use super::overheard::spaced;
 use crate::client::{Client, Latch};
-use crate::protocol::geometry::Point;
-use crate::protocol::item::{Item, ItemFlags, Tag};
-use crate::protocol::spell::Spell;
-use crate::protocol::stats::{FIRST_SKILL, LAST_SKILL, Stat};
+use crate::protocol::stats::{FIRST_SKILL, LAST_SKILL};
+use crate::protocol::{Item, ItemFlags, Point, Spell, Stat, Tag};
 use crate::world::World;
 
 /// The stock client has room for more resistances than there are.

@@ -3,8 +3,7 @@
 use super::split_word;
 use crate::action::Action;
 use crate::client::{Client, Command};
-use crate::protocol::item::Tag;
-use crate::protocol::request::{Act, Request};
+use crate::protocol::{Act, Request, Tag};
 use crate::text::{Secret, Text};
 
 /// The stock client's window. Beyond it, a repeated command that need not be sent is dropped.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::overheard::spaced;
-use crate::protocol::geometry::Point;
+use crate::protocol::Point;
 use crate::protocol::map::Sprite;
 use crate::world::World;
 use crate::world::map::{FULL_LIGHT, HEAD_MARGIN};

@@ -18,9 +18,8 @@ pub use streams::Streams;
 
 use crate::action::{Action, ProgramAction};
 use crate::client::{Cancel, Client, Command, Phase, ScriptId};
-use crate::protocol::message::Message;
 use crate::protocol::passwords::Passwords;
-use crate::protocol::request::Request;
+use crate::protocol::{Message, Request};
 use crate::text::Text;
 
 const MAX_PROGRAMS: usize = 16;

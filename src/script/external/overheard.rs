@@ -5,10 +5,7 @@
 use std::fmt::Write;
 use std::ops::RangeInclusive;
 
-use crate::protocol::message::Message;
-use crate::protocol::request::{Act, Request, Secrets};
-use crate::protocol::stats::{Stat, StatChange};
-use crate::protocol::{Reader, split_command};
+use crate::protocol::{Act, Message, Reader, Request, Secrets, Stat, StatChange, split_command};
 use crate::text::Text;
 
 /// Of the words or bytes of a binary packet.

@@ -9,8 +9,7 @@ use super::streams::{MAX_LINE_LEN, RateLimiter, Streams};
 use super::{Launch, answers, overheard, split_word};
 use crate::action::Action;
 use crate::client::{Client, ScriptId};
-use crate::protocol::markup;
-use crate::protocol::message::{Message, Topic};
+use crate::protocol::{Message, Topic, markup};
 use crate::text::Text;
 
 const LINE_COST: Duration = Duration::from_micros(100);

@@ -7,8 +7,7 @@ use serde_json::{Value, json};
 
 use super::view;
 use crate::faces::{Class, Classifier};
-use crate::protocol::item::{Item, Tag};
-use crate::protocol::message::Message;
+use crate::protocol::{Item, Message, Tag};
 use crate::text::Text;
 use crate::world::World;
 use crate::world::stats::Stats;

@@ -11,9 +11,7 @@ use super::view;
 use crate::action::Action;
 use crate::client::{Client, ScriptId};
 use crate::faces::Classifier;
-use crate::protocol::geometry::Point;
-use crate::protocol::item::Tag;
-use crate::protocol::stats::Stat;
+use crate::protocol::{Point, Stat, Tag};
 use crate::text::Text;
 use crate::text::toml_file::suggestion;
 

@@ -20,8 +20,7 @@ use script::{Script, Turn};
 use task::{Request, Task};
 
 use crate::client::{Client, ScriptId};
-use crate::protocol::message::Message;
-use crate::protocol::stats::Stat;
+use crate::protocol::{Message, Stat};
 use crate::script::ScriptFile;
 use crate::script::store::Store;
 use crate::text::Text;
@@ -201,7 +200,7 @@ impl LuaScripts {
     }
 
     pub fn poll_timeout(&self) -> Option<Instant> {
-        let earliest = self.last_step? + MIN_SLEEP;
+        let earliest = self.last_step.filter(|_| !self.is_idle())? + MIN_SLEEP;
         if self.has_work {
             return Some(earliest);
         }

@@ -10,7 +10,7 @@ use super::sandbox::{CpuClock, Fault, Sandbox};
 use super::task::{Progress, Request, Task, Wait};
 use super::values::{to_lua, to_store};
 use crate::client::{Cancel, Client, ScriptId};
-use crate::protocol::message::Message;
+use crate::protocol::Message;
 use crate::script::ScriptFile;
 use crate::script::store::{Store, differences, update};
 

@@ -7,7 +7,7 @@ use super::host::{Host, bounded};
 use super::sandbox::{Fault, Sandbox};
 use crate::action::{Action, Verb};
 use crate::client::{Command, CommandQueue, ScriptId};
-use crate::protocol::item::Tag;
+use crate::protocol::Tag;
 
 /// What a task wants done, or why its line cannot be read.
 pub type Request = Result<Action, String>;

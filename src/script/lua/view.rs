@@ -4,11 +4,8 @@ use serde_json::{Value, json};
 
 use crate::faces::things::things_at;
 use crate::faces::{Classifier, Sighting};
-use crate::protocol::geometry::Point;
-use crate::protocol::item::{Item, ItemFlags, Tag};
-use crate::protocol::message::Message;
-use crate::world::World;
-use crate::world::json;
+use crate::protocol::{Item, ItemFlags, Message, Point, Tag};
+use crate::world::{World, json};
 
 pub fn stats(world: &World) -> Value {
     let mut stats = json::stats(world);
@@ -34,7 +31,7 @@ pub fn item(item: &Item) -> Value {
 }
 
 pub fn items(world: &World, location: Tag) -> Value {
-    world.items.at(location).filter(|thing| !thing.turns_the_page()).map(item).collect()
+    world.items.at(location).filter(|thing| !thing.is_next_page()).map(item).collect()
 }
 
 pub fn spells(world: &World) -> Value {

@@ -8,8 +8,8 @@ use anyhow::{Context, ensure};
 use super::KeyFiles;
 use crate::game::profile::Owner;
 use crate::keymap::gtk::{Translated, Translation, translate};
-use crate::keymap::{self, Keymap, Mode, Own, Scope};
-use crate::protocol::address::Address;
+use crate::keymap::{self, Keymap, Mode, Scope, UserEntry};
+use crate::protocol::Address;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum FileOwner {
@@ -82,7 +82,7 @@ impl KeyFiles {
         let path = self.layer(scope, owner).context("its name gives no character")?;
 
         let keymap = self.load(owner)?;
-        let was_imported = |own: &Own| {
+        let was_imported = |own: &UserEntry| {
             own.scope < scope && global.iter().any(|binding| is_entry_for(own, binding))
         };
         let mut added = 0;
@@ -135,7 +135,7 @@ fn read(path: &Path, default: &Keymap) -> anyhow::Result<Translation> {
     Ok(translate(&fs::read(path)?, default))
 }
 
-fn is_entry_for(own: &Own, binding: &Translated) -> bool {
+fn is_entry_for(own: &UserEntry, binding: &Translated) -> bool {
     own.keys == [binding.key] && own.text == Some(binding.meaning.label())
 }
 

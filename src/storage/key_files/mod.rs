@@ -14,7 +14,7 @@ use anyhow::{Context, ensure};
 use super::atomic;
 use crate::game::profile::Owner;
 use crate::keymap::document::{BLANK, Document};
-use crate::keymap::edit::{Edit, LAST_WAY_IN};
+use crate::keymap::edit::{Edit, NO_COMMAND_KEY_LEFT};
 use crate::keymap::{self, Keymap, Scope};
 use crate::text::toml_file::{ReadFile, TomlFile};
 
@@ -121,7 +121,7 @@ impl KeyFiles {
                 let after = load(highest, &new).context("that cannot be saved in a keymap")?;
                 ensure!(
                     after.can_open_command_line() || !before.can_open_command_line(),
-                    LAST_WAY_IN
+                    NO_COMMAND_KEY_LEFT
                 );
             }
             Ok((new != unchanged).then_some(new))

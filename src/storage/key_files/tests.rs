@@ -1,7 +1,7 @@
 use std::os::unix::fs::{PermissionsExt, symlink};
 
 use super::*;
-use crate::keymap::edit::Wish;
+use crate::keymap::edit::BindRequest;
 use crate::keymap::tests::bound;
 use crate::keymap::{Lookup, Mode};
 
@@ -60,7 +60,7 @@ impl Player {
     }
 
     fn bind(&self, argument: &str, key: &str) -> Result<String, String> {
-        self.save(&Wish::parse(argument)?.on(key.parse().unwrap(), &self.keymap())?)
+        self.save(&BindRequest::parse(argument)?.on(key.parse().unwrap(), &self.keymap())?)
     }
 
     fn unbind(&self, key: &str) -> Result<String, String> {
@@ -143,7 +143,7 @@ fn bound_direction_fires_and_runs_but_a_recorded_one_only_steps() {
     let player = Player::new("default");
     player.bind("-i north", "w").unwrap();
     assert_eq!(player.does(["alt-w"]), ["run north"]);
-    let recorded = Wish::of_commands(vec!["north".into()]);
+    let recorded = BindRequest::of_commands(vec!["north".into()]);
     player.save(&recorded.on("X".parse().unwrap(), &player.keymap()).unwrap()).unwrap();
     assert_eq!(
         player.does(["w", "W", "ctrl-w", "X"]),
@@ -170,7 +170,7 @@ fn faulty_argument_of_bind_says_what_to_write() {
         ("-gs who", "not both"),
         ("move up", "DIRECTION"),
     ] {
-        assert!(Wish::parse(argument).unwrap_err().contains(advice), "{argument}");
+        assert!(BindRequest::parse(argument).unwrap_err().contains(advice), "{argument}");
     }
 }
 
@@ -195,15 +195,23 @@ fn escape_and_the_last_way_to_the_command_line_cannot_be_taken() {
         assert!(player.bind("who", key).is_err() && player.unbind(key).is_err(), "{key}");
     }
     player.bind("commandkey", "`").unwrap();
-    assert_eq!(player.bind("-g who", "'"), Err(LAST_WAY_IN.into()), "other characters need it");
+    assert_eq!(
+        player.bind("-g who", "'"),
+        Err(NO_COMMAND_KEY_LEFT.into()),
+        "other characters need it"
+    );
     player.bind("who", "'").unwrap();
-    assert_eq!(player.save(&Edit::forget(&player.keymap().own()[0])), Err(LAST_WAY_IN.into()));
+    assert_eq!(
+        player.save(&Edit::forget(&player.keymap().own()[0])),
+        Err(NO_COMMAND_KEY_LEFT.into())
+    );
 }
 
 #[test]
 fn faulty_or_read_only_file_is_never_overwritten() {
     let player = Player::new("default");
-    let edit = Wish::parse("who").unwrap().on("w".parse().unwrap(), &player.keymap()).unwrap();
+    let edit =
+        BindRequest::parse("who").unwrap().on("w".parse().unwrap(), &player.keymap()).unwrap();
     for text in ["[play\n", "version = 2\n", "play = 3\n", "[play]\nF0 = 'who'\n"] {
         assert!(player.write(VERA, text).save(&edit).unwrap_err().contains("Vera.toml:"), "{text}");
         assert_eq!(player.read(VERA), text);

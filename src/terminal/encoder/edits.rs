@@ -3,7 +3,7 @@
 use ratatui::layout::Position;
 use ratatui::style::Modifier;
 
-use super::Abilities;
+use super::Capabilities;
 use super::grid::{Grid, GridCell, first_difference};
 use super::screen::{Screen, csi_length, move_length};
 use crate::terminal::colour::Pen;
@@ -84,7 +84,7 @@ impl Edit {
 pub fn between(
     shown: &Grid,
     wanted: &Grid,
-    abilities: Abilities,
+    abilities: Capabilities,
     can_wait: impl Fn(Position, GridCell, GridCell) -> bool,
 ) -> Vec<Edit> {
     let mut edits = Vec::new();

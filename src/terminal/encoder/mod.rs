@@ -31,7 +31,7 @@ const MIN_EDITS: usize = 8;
 
 /// What the terminal is known to have.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Abilities {
+pub struct Capabilities {
     /// Inserting, deleting and erasing lines and characters.
     pub edits_lines: bool,
     pub repeats: bool,
@@ -62,7 +62,7 @@ pub struct Deferrable {
 }
 
 pub struct Encoder {
-    pub abilities: Abilities,
+    pub abilities: Capabilities,
     depth: ColourDepth,
     /// `None` while the terminal's contents are unknown.
     screen: Option<Screen>,
@@ -71,7 +71,7 @@ pub struct Encoder {
 }
 
 impl Encoder {
-    pub fn new(depth: ColourDepth, abilities: Abilities) -> Self {
+    pub fn new(depth: ColourDepth, abilities: Capabilities) -> Self {
         Self { abilities, depth, screen: None, wanted: Grid::default(), cursor_visible: false }
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ratatui::layout::{Offset, Rect};
 
-use super::Abilities;
+use super::Capabilities;
 use super::grid::{Grid, GridCell};
 use super::screen::Screen;
 
@@ -46,7 +46,7 @@ pub fn find(shown: &Grid, wanted: &Grid, area: Rect) -> Option<Offset> {
 }
 
 /// Moves as much of `area` as saves bytes. Other cells may change too; `screen` records which.
-pub fn apply(screen: &mut Screen, wanted: &Grid, area: Rect, by: Offset, abilities: Abilities) {
+pub fn apply(screen: &mut Screen, wanted: &Grid, area: Rect, by: Offset, abilities: Capabilities) {
     let (Ok(across), Ok(down)) =
         (u16::try_from(by.x.unsigned_abs()), u16::try_from(by.y.unsigned_abs()))
     else {

@@ -4,7 +4,7 @@ use super::scene::{Scene, TileSource};
 use super::theme::Special;
 use super::{Glyph, Glyphs, marks};
 use crate::faces::Class;
-use crate::protocol::geometry::Extent;
+use crate::protocol::Extent;
 use crate::world::faces::Faces;
 
 /// The most names that are given for one mark.

@@ -29,7 +29,7 @@ pub fn remembered(theme: &Theme, lit: Glyph) -> Glyph {
 
 /// Plain floor changes its character too, so that darkness shows without colour.
 pub fn in_poor_light(theme: &Theme, lit: Glyph, facts: &Facts) -> Glyph {
-    if theme.limits.shuns_darkness
+    if theme.limits.ignores_darkness
         || facts.class != Class::Floor
         || matches!(facts.kind, "lava" | "trap")
     {

@@ -20,7 +20,7 @@ use crate::faces::facts::{self, Band, Facts};
 use crate::faces::{
     Atlas, Class, Classifier, Look, Placement, Sighting, SpriteCache, guess, sightings,
 };
-use crate::protocol::geometry::{Extent, Point};
+use crate::protocol::{Extent, Point};
 use crate::text::Text;
 use crate::world::faces::{Faces, Sprite};
 use crate::world::map::Map;
@@ -99,11 +99,11 @@ impl Glyphs {
 
     /// Draws the window of `size` tiles whose top left place is `origin`.
     pub fn paint(&mut self, map: &Map, faces: &Faces, origin: Point, size: Extent) -> Scene {
-        self.paint_aimed(map, faces, size, |_| origin)
+        self.paint_with_origin(map, faces, size, |_| origin)
     }
 
     /// Like [`Self::paint`], but `aim` picks the origin from what is in sight.
-    pub fn paint_aimed(
+    pub fn paint_with_origin(
         &mut self,
         map: &Map,
         faces: &Faces,
@@ -133,7 +133,7 @@ impl Glyphs {
 
     /// The glyph for an entry in an item list. Lists have no layers, so an item that cannot be
     /// lifted gets its face's commonest meaning.
-    pub fn of_listed(&mut self, faces: &Faces, sprite: Sprite, can_be_lifted: bool) -> Glyph {
+    pub fn of_item(&mut self, faces: &Faces, sprite: Sprite, can_be_lifted: bool) -> Glyph {
         self.appearance(faces, sprite, Placement::Band(can_be_lifted.then_some(Band::Item))).glyph
     }
 

@@ -4,7 +4,7 @@ use super::theme::Special;
 use super::{Appearance, Glyph, Glyphs, marks, shapes};
 use crate::faces::cover::{footprint, occupied, with_heads};
 use crate::faces::{Class, Look, Sighting, facts};
-use crate::protocol::geometry::{Extent, Point};
+use crate::protocol::{Extent, Point};
 use crate::world::faces::{Faces, Sprite};
 use crate::world::map::{Cell, FULL_LIGHT, Map};
 

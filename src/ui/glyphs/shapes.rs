@@ -2,7 +2,7 @@
 
 use crate::faces::facts::PLAIN;
 use crate::faces::facts::joins::{EAST, NORTH, SOUTH, WEST};
-use crate::protocol::geometry::{Extent, Point};
+use crate::protocol::{Extent, Point};
 
 /// Indexed by a wall's joins. A stub is drawn as a whole line, which every font has.
 const LINES: [char; 16] =

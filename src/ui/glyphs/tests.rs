@@ -32,7 +32,7 @@ impl Stage {
     fn new(ascii: bool) -> Self {
         let glyphs = Glyphs::new(
             Atlas::from_table(TABLE),
-            stock_theme(theme::Limits { ascii, few_colours: true, shuns_darkness: false }),
+            stock_theme(theme::Limits { ascii, few_colours: true, ignores_darkness: false }),
         );
         let mut stage =
             Self { map: Map::default(), faces: Faces::default(), face_count: 0, glyphs };
@@ -252,7 +252,7 @@ fn floor_in_the_ground_list_is_a_floor_though_some_exits_wear_its_face() {
     let mut stage = Stage::new(false);
     stage.glyphs.use_atlas(Atlas::builtin());
     let sprite = stage.sprite("cobblesto2.111");
-    assert_eq!(stage.glyphs.of_listed(&stage.faces, sprite, false).chars, ['.', ' ']);
+    assert_eq!(stage.glyphs.of_item(&stage.faces, sprite, false).chars, ['.', ' ']);
 }
 
 #[test]

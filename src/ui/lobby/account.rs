@@ -5,7 +5,7 @@ use super::frame;
 use crate::action::{Action, Motion};
 use crate::client::AccountRequest;
 use crate::keymap::Mode;
-use crate::protocol::account::Failure;
+use crate::protocol::Failure;
 use crate::ui::Input;
 use crate::ui::widgets::Canvas;
 use crate::ui::widgets::field::Field;

@@ -6,7 +6,7 @@ use ratatui::text::{Line, Span};
 
 use super::frame;
 use crate::keymap::Mode;
-use crate::protocol::stats::Stat;
+use crate::protocol::Stat;
 use crate::ui::style;
 use crate::ui::widgets::{Canvas, prose};
 use crate::world::World;

@@ -7,7 +7,7 @@ use super::{draw_error, frame, label};
 use crate::action::{Action, Motion, Panel};
 use crate::client::Client;
 use crate::keymap::Mode;
-use crate::protocol::account::{Character, Failure};
+use crate::protocol::{Character, Failure};
 use crate::ui::widgets::selection::Selection;
 use crate::ui::widgets::{Canvas, after, row};
 use crate::ui::{Input, style};

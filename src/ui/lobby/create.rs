@@ -9,7 +9,7 @@ use crate::action::{Action, Motion};
 use crate::client::creation::Draft;
 use crate::client::{AccountRequest, Client, check_name};
 use crate::keymap::Mode;
-use crate::protocol::account::Failure;
+use crate::protocol::Failure;
 use crate::protocol::info::Origin;
 use crate::text::Text;
 use crate::ui::widgets::field::Field;

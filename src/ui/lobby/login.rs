@@ -8,7 +8,7 @@ use crate::action::{Action, Motion, Panel};
 use crate::client::{AccountRequest, Client, Phase};
 use crate::game::Credentials;
 use crate::keymap::Mode;
-use crate::protocol::account::Failure;
+use crate::protocol::Failure;
 use crate::ui::widgets::field::Field;
 use crate::ui::widgets::{Canvas, after, prose, row};
 use crate::ui::{Input, style};

@@ -4,9 +4,7 @@ use ratatui::text::Line;
 
 use super::{Row, Source, lettered, run_command};
 use crate::action::{Action, Verb};
-use crate::protocol::item::Tag;
-use crate::protocol::spell::{Spell, SpellArgument};
-use crate::protocol::stats::Stat;
+use crate::protocol::{Spell, SpellArgument, Stat, Tag};
 use crate::text::Text;
 use crate::ui::outcome::Outcome;
 use crate::ui::widgets::gauge::Gauge;

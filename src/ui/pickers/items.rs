@@ -5,8 +5,7 @@ use ratatui::text::Line;
 use super::{Row, Source, letter};
 use crate::action::{Action, Panel, Verb};
 use crate::game::items;
-use crate::protocol::item::{Item, ItemFlags, Tag};
-use crate::protocol::stats::Stat;
+use crate::protocol::{Item, ItemFlags, Stat, Tag};
 use crate::ui::glyphs::{Glyph, Glyphs};
 use crate::ui::outcome::Outcome;
 use crate::ui::widgets::item;
@@ -100,10 +99,10 @@ impl Source for Items {
         let shown = world
             .items
             .at(location)
-            .filter(|item| item.turns_the_page() || item.flags.any_of(flags) == wanted);
+            .filter(|item| item.is_next_page() || item.flags.any_of(flags) == wanted);
         let mut items: Vec<&Item> = shown.collect();
         items.sort_by_key(|item| {
-            (item.turns_the_page(), item::group(item).0, item.weight.is_none(), item.kind)
+            (item.is_next_page(), item::group(item).0, item.weight.is_none(), item.kind)
         });
         let row = |item: &Item| Row {
             id: item.tag.0,
@@ -120,7 +119,7 @@ impl Source for Items {
         let items: Vec<&Item> = ids.iter().filter_map(|&id| world.items.get(Tag(id))).collect();
         let only = match *items {
             [] => return Vec::new(),
-            [only] if only.turns_the_page() => return vec![(Verb::Apply, "")],
+            [only] if only.is_next_page() => return vec![(Verb::Apply, "")],
             [only] => Some(only),
             _ => None,
         };
@@ -179,7 +178,7 @@ impl Source for Items {
             Verb::Lock | Verb::Open | Verb::Take | Verb::Put | Verb::Drop => {
                 Outcome::PerformAndStay(action)
             }
-            _ if ids.len() == 1 && first.turns_the_page() => Outcome::PerformAndStay(action),
+            _ if ids.len() == 1 && first.is_next_page() => Outcome::PerformAndStay(action),
             Verb::Inscribe if first.kind == BOOK => {
                 Outcome::Perform(vec![action, Action::Command("use_skill inscription ".into())])
             }

@@ -1,8 +1,7 @@
 //! Every action and common server command, found by any part of its name or purpose.
 
 use super::{Row, Source, run_command};
-use crate::action::SERVER_COMMANDS;
-use crate::action::{Action, Verb, play_actions};
+use crate::action::{Action, SERVER_COMMANDS, Verb, play_actions};
 use crate::keymap::{Keymap, Mode};
 use crate::ui::outcome::Outcome;
 use crate::world::World;

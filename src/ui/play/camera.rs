@@ -3,7 +3,7 @@
 //! Moving the camera costs far more bytes than a step within its picture. So it rests while the
 //! player is inside a dead zone, and recentres only when the player leaves it.
 
-use crate::protocol::geometry::{Extent, Point};
+use crate::protocol::{Extent, Point};
 
 /// The tiles that are always in sight beyond the player, if the pane has room for them.
 const CLEARANCE: u16 = 6;

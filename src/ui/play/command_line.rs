@@ -3,10 +3,9 @@
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
-use crate::action::SERVER_COMMANDS;
-use crate::action::{Action, Motion, parse_line, play_actions};
+use crate::action::{Action, Motion, SERVER_COMMANDS, parse_line, play_actions};
 use crate::game::Game;
-use crate::protocol::item::{Item, Tag};
+use crate::protocol::{Item, Tag};
 use crate::ui::outcome::Outcome;
 use crate::ui::widgets::field::Field;
 use crate::ui::widgets::{Canvas, after};

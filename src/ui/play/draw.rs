@@ -13,7 +13,7 @@ use crate::client::CommandQueue;
 use crate::faces::{Class, Sighting};
 use crate::game::Game;
 use crate::keymap::Mode;
-use crate::protocol::geometry::{Direction, Extent, Point};
+use crate::protocol::{Direction, Extent, Point};
 use crate::terminal::{Deferrable, Shift};
 use crate::ui::glyphs::{Glyph, Scene};
 use crate::ui::style;
@@ -156,7 +156,7 @@ impl Play {
         }
         let (last, tiles) = (&self.clickable, layout.tiles());
         let mut origin = last.origin;
-        let scene = self.glyphs.paint_aimed(&world.map, &world.faces, tiles, |sightings| {
+        let scene = self.glyphs.paint_with_origin(&world.map, &world.faces, tiles, |sightings| {
             let creatures = sightings
                 .iter()
                 .filter(|seen| seen.class == Class::Creature && followed == world.map.player());

@@ -5,7 +5,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::protocol::geometry::Point;
+use crate::protocol::Point;
 
 /// After standing still for this long, the player sees everything as it is.
 const REST: Duration = Duration::from_secs(1);

@@ -3,7 +3,7 @@
 use ratatui::layout::{Rect, Size};
 
 use super::camera::dead_zone;
-use crate::protocol::geometry::Extent;
+use crate::protocol::Extent;
 use crate::ui::widgets::after;
 
 /// The vitals, and with them the player's surroundings, are never covered.

@@ -4,8 +4,8 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 
 use crate::action::Action;
-use crate::protocol::geometry::{Extent, Point};
 use crate::protocol::magic_map::{MagicMap, Square};
+use crate::protocol::{Extent, Point};
 use crate::ui::glyphs::{Glyph, Glyphs};
 use crate::ui::style;
 use crate::ui::widgets::Canvas;

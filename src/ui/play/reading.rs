@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use ratatui::text::Line;
 
-use crate::protocol::message::{Message, Topic};
+use crate::protocol::{Message, Topic};
 use crate::ui::widgets::prose;
 use crate::world::World;
 use crate::world::messages::Entry;

@@ -2,7 +2,7 @@
 
 use ratatui::layout::Rect;
 
-use crate::protocol::geometry::Point;
+use crate::protocol::Point;
 use crate::ui::glyphs::{Glyph, Scene};
 use crate::ui::style;
 use crate::ui::widgets::Canvas;

@@ -2,14 +2,13 @@
 
 use ratatui::text::{Line, Span};
 
-use crate::protocol::geometry::Point;
-use crate::protocol::item::{Item, ItemFlags};
+use crate::protocol::{Item, ItemFlags, Point};
 use crate::ui::glyphs::{Glyph, Glyphs};
 use crate::ui::style;
 use crate::world::faces::{Faces, Sprite};
 
 pub fn glyph(item: &Item, faces: &Faces, glyphs: &mut Glyphs) -> Glyph {
-    glyphs.of_listed(faces, Sprite::Face(item.face), item.weight.is_some())
+    glyphs.of_item(faces, Sprite::Face(item.face), item.weight.is_some())
 }
 
 pub fn named(glyph: Glyph, name: &str) -> Line<'static> {
@@ -22,7 +21,7 @@ pub fn named(glyph: Glyph, name: &str) -> Line<'static> {
 pub fn name(item: &Item) -> String {
     match item.count {
         // The server's own wording asks for a mouse click.
-        _ if item.turns_the_page() => item.name.singular.replace("Click here to see", "Show"),
+        _ if item.is_next_page() => item.name.singular.replace("Click here to see", "Show"),
         1 => item.name.singular.to_string(),
         count => format!("{count} {}", item.name.plural),
     }

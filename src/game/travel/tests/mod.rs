@@ -122,6 +122,7 @@ fn displacement_or_a_new_map_stops_it() {
     stage.scroll(Point::new(3, 0));
     assert_eq!(stage.advance(&mut travel, false), stopped("You are moved off your course."));
     stage.world.map.enter_new_map();
+    stage.scroll(Point::default());
     assert_eq!(stage.advance(&mut travel, false), Progress::Arrived);
 }
 

@@ -3,9 +3,8 @@
 use super::*;
 use crate::faces::Atlas;
 use crate::faces::things::things_at;
-use crate::protocol::geometry::Extent;
 use crate::protocol::map::{CellChange, MapChange};
-use crate::protocol::stats::StatChange;
+use crate::protocol::{Extent, StatChange};
 use crate::world::faces::{Face, FaceId, Sprite};
 
 /// Each symbol's face, layer and side. A large thing is drawn at its bottom right tile.

@@ -6,8 +6,8 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 
 use super::*;
-use crate::protocol::geometry::{Extent, Point};
 use crate::protocol::map::{CellChange, MapChange, Sprite};
+use crate::protocol::{Extent, Point};
 use crate::relay::wire::Block;
 use crate::testing::seeded;
 use crate::world::faces::Faces;

@@ -102,7 +102,7 @@ proptest! {
             step.strokes.retain(|stroke| !stroke.text.contains('界'));
             step
         };
-        play(size, Abilities { has_margins: true, ..ALL_BUT_MARGINS }, steps.into_iter().map(narrow).collect(), |bytes, frame, _| {
+        play(size, Capabilities { has_margins: true, ..ALL_BUT_MARGINS }, steps.into_iter().map(narrow).collect(), |bytes, frame, _| {
             bytes.bytes().for_each(|byte| parser.advance(&mut terminal, byte));
             for (line, row) in terminal.cells.iter().zip(frame.area.rows()) {
                 let wanted: String = row.positions().map(|place| frame[place].symbol()).collect();

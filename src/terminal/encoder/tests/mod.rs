@@ -9,8 +9,8 @@ use ratatui::style::{Color, Modifier, Style};
 use super::*;
 use unicode_width::UnicodeWidthStr;
 
-const ALL_BUT_MARGINS: Abilities =
-    Abilities { edits_lines: true, repeats: true, has_margins: false, synchronises: true };
+const ALL_BUT_MARGINS: Capabilities =
+    Capabilities { edits_lines: true, repeats: true, has_margins: false, synchronises: true };
 
 fn encode(encoder: &mut Encoder, frame: &Buffer, hints: &FrameHints) -> String {
     let mut out = Vec::new();
@@ -20,7 +20,7 @@ fn encode(encoder: &mut Encoder, frame: &Buffer, hints: &FrameHints) -> String {
 
 /// The bytes that change one screen into another.
 fn change_with(
-    abilities: Abilities,
+    abilities: Capabilities,
     hints: &FrameHints,
     before: &Buffer,
     after: &Buffer,
@@ -31,14 +31,14 @@ fn change_with(
 }
 
 fn change(before: &Buffer, after: &Buffer) -> String {
-    change_with(Abilities::default(), &FrameHints::default(), before, after)
+    change_with(Capabilities::default(), &FrameHints::default(), before, after)
 }
 
 #[test]
 fn runs_are_repeated_and_erased_only_where_that_is_known_to_work() {
     let (before, after) =
         (Buffer::with_lines(["abcdefghijklmnopq|"]), Buffer::with_lines(["──────           |"]));
-    let erasing = Abilities { edits_lines: true, ..Abilities::default() };
+    let erasing = Capabilities { edits_lines: true, ..Capabilities::default() };
     assert_eq!(change(&before, &after), "\r──────           ");
     assert_eq!(change_with(erasing, &FrameHints::default(), &before, &after), "\r──────\x1b[11X");
     assert_eq!(
@@ -121,7 +121,7 @@ fn sixteen_colours_use_only_the_basic_codes() {
     frame.set_style(frame.area, Color::Indexed(28));
     assert!(
         encode(
-            &mut Encoder::new(ColourDepth::Basic, Abilities::default()),
+            &mut Encoder::new(ColourDepth::Basic, Capabilities::default()),
             &frame,
             &FrameHints::default()
         )
@@ -229,7 +229,7 @@ fn step() -> impl Strategy<Value = Step> {
 /// Calls `check` with the bytes of each frame, the frame, and its cursor.
 fn play(
     size: (u16, u16),
-    abilities: Abilities,
+    abilities: Capabilities,
     steps: Vec<Step>,
     mut check: impl FnMut(&str, &Buffer, Option<Position>),
 ) {
@@ -281,7 +281,7 @@ proptest! {
         let mut terminal = avt::Terminal::new(size.0.into(), size.1.into()).unwrap();
         terminal.feed("left over by the shell");
         terminal.feed(str::from_utf8(crate::terminal::modes::ENTER).unwrap());
-        play(size, Abilities { edits_lines, repeats, ..ALL_BUT_MARGINS }, steps, |bytes, frame, cursor| {
+        play(size, Capabilities { edits_lines, repeats, ..ALL_BUT_MARGINS }, steps, |bytes, frame, cursor| {
             terminal.feed(bytes);
             assert_shows(&terminal, frame);
             let shown = terminal.cursor();

@@ -32,7 +32,7 @@ pub struct Limits {
     /// With 16 colours or none, shades of grey cannot be relied on.
     pub few_colours: bool,
     /// Draws poor light as full light, to save redrawing a ring of tiles at every step.
-    pub shuns_darkness: bool,
+    pub ignores_darkness: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

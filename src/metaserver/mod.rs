@@ -1,6 +1,10 @@
 //! The public list of servers. Each entry is written by that server's operator.
 
-use crate::protocol::address::Address;
+mod fetch;
+
+pub use fetch::{Pages, fetch};
+
+use crate::protocol::Address;
 use crate::text::Text;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
