@@ -245,7 +245,7 @@ fn runaway_handler_is_switched_off_and_a_hoarding_file_unloaded() {
     let mut game =
         with("hoard = {} while true do hoard[#hoard + 1] = ('x'):rep(99999) .. #hoard end");
     assert!(game.printed()[1].contains("to free its memory"));
-    assert_eq!(game.app.poll_timeout(false), None);
+    assert_eq!(game.app.game.scripts().lua.poll_timeout(), None);
 }
 
 #[test]
