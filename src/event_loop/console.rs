@@ -147,7 +147,7 @@ impl Loop {
         if matches!(self.console, Console::Headless(_)) {
             stderr::tell(text);
             if relayed.has_prompted() && !text.ends_with('\n') {
-                relayed.link.close("--headless cannot answer that question. Use an SSH key, and connect once by hand.");
+                relayed.link.close("--headless cannot answer that question. Use an SSH key, and connect once by hand");
             }
             return Ok(());
         }
