@@ -54,7 +54,7 @@ fn lines_are_played_in_order_directly_and_through_a_relay() {
         assert_eq!(events[0], json!({"event": "ready", "version": 1}));
         assert!(of("done").map(|it| &it["line"]).eq(input.lines()));
         assert!(of("done").all(|it| it["ok"] == (it["line"] != "items")));
-        assert_eq!(events[place("id", "/scorn/misc/library")]["name"], "Scorn Library");
+        assert_eq!(events[place("id", "/scorn/misc/library")]["name"], "Scorn Central Library");
         assert!(place("id", "/scorn/misc/library") < place("line", "goto"));
         assert!(place("text", "oats") < place("line", "say oats"));
         assert!(of("message").all(|it| !it["text"].as_str().unwrap().contains("(/scorn/")));
