@@ -5,19 +5,8 @@ use crate::client::TooLong;
 use crate::protocol::request::{MAX_COMMAND_LEN, password_command};
 
 /// The commands whose argument is free text.
-const PROSE: [&str; 11] = [
-    "chat ",
-    "gsay ",
-    "me ",
-    "party ",
-    "rename ",
-    "reply ",
-    "say ",
-    "shout ",
-    "tell ",
-    "title ",
-    "use_skill inscription ",
-];
+const PROSE: [&str; 10] =
+    ["chat", "gsay", "me", "party", "rename", "reply", "say", "shout", "tell", "title"];
 
 /// The commands of a line as the GTK client divides it: at each `;`, unless it begins with an action
 /// that takes text, which is how `bind a;b` works.
@@ -33,7 +22,9 @@ pub fn split_line(line: &str) -> Vec<&str> {
 pub fn parse_line(line: &str) -> Result<Vec<Action>, String> {
     let is_prose = |part: &str| {
         let part = part.trim_start().to_lowercase();
-        password_command(&part).is_some() || PROSE.iter().any(|start| part.starts_with(start))
+        password_command(&part).is_some()
+            || part.split_once(' ').is_some_and(|(command, _)| PROSE.contains(&command))
+            || part.starts_with("use_skill inscription ")
     };
     let mut starts = [0].into_iter().chain(line.match_indices(';').map(|(at, _)| at + 1));
     let parts = match (split_line(line), starts.find(|&start| is_prose(&line[start..]))) {

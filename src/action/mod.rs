@@ -150,7 +150,8 @@ pub enum Panel {
 }
 
 /// What can be done with something chosen from a list.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString)]
+#[strum(ascii_case_insensitive)]
 pub enum Verb {
     Apply,
     Examine,
@@ -164,27 +165,6 @@ pub enum Verb {
     Ready,
     Use,
     Travel,
-}
-
-impl Verb {
-    const NAMED: [(Self, &str); 12] = [
-        (Self::Apply, "apply"),
-        (Self::Examine, "examine"),
-        (Self::Drop, "drop"),
-        (Self::Take, "take"),
-        (Self::Put, "put"),
-        (Self::Open, "open"),
-        (Self::Lock, "lock"),
-        (Self::Mark, "mark"),
-        (Self::Inscribe, "inscribe"),
-        (Self::Ready, "ready"),
-        (Self::Use, "use"),
-        (Self::Travel, "travel"),
-    ];
-
-    pub fn parse(word: &str) -> Option<Self> {
-        Self::NAMED.iter().find(|(_, name)| name.eq_ignore_ascii_case(word)).map(|&(verb, _)| verb)
-    }
 }
 
 pub const SLOTS: usize = 10;
@@ -260,6 +240,11 @@ fn given(argument: &str) -> Option<String> {
     (!argument.is_empty()).then(|| argument.into())
 }
 
+fn help_topic(argument: &str) -> Option<&'static str> {
+    let mut names = ACTIONS[1..3].iter().flat_map(|group| group.actions).map(|spec| spec.name);
+    names.find(|&name| name == argument.trim())
+}
+
 fn window(argument: &str) -> Option<Action> {
     let size = || argument.parse().ok().filter(|size| (1..=MAX_WINDOW).contains(size));
     Some(Action::Tune(Tuning::Window(if argument.is_empty() { None } else { Some(size()?) })))
@@ -273,7 +258,7 @@ pub static ACTIONS: &[Group] = &[Group { title: "On the map", is_for_play: true,
     with("count", "DIGIT", "A count for the next command", |word| word.parse().ok().filter(|&digit| digit < 10).map(Action::Count)),
     with("command", "[TEXT]", "Type a command", |text| Some(Action::Command(text.into()))),
     with("slot", "1..10", "Use a quick slot; in a list, fill it", |word| word.parse().ok().filter(|slot| (1..=SLOTS).contains(slot)).map(|slot: usize| Action::Slot(slot - 1))),
-    with("item", "VERB NAME", "Apply, examine, drop or mark exactly this item", |text| text.split_once(' ').and_then(|(verb, name)| Some(Action::Item(Verb::parse(verb)?, name.trim().into())))),
+    with("item", "VERB NAME", "Apply, examine, drop or mark exactly this item", |text| text.split_once(' ').and_then(|(verb, name)| Some(Action::Item(verb.parse().ok()?, name.trim().into())))),
     plain("items", "Your inventory", Action::Open(Panel::Inventory)),
     plain("ground", "What lies here", Action::Open(Panel::Ground)),
     plain("container", "Open the container here, or show the open one", Action::Open(Panel::Container)),
@@ -322,7 +307,7 @@ pub static ACTIONS: &[Group] = &[Group { title: "On the map", is_for_play: true,
     plain("disconnect", "Leave the server, but not glyphfire", Action::Disconnect),
     with("cmd", "PACKET", "Send a raw packet", |text| given(text).map(Action::Raw)),
 ] }, Group { title: "In lists and texts", is_for_play: false, actions: &[
-    with("verb", "NAME", "Do this to what is chosen", |word| Verb::parse(word).map(Action::Verb)),
+    with("verb", "NAME", "Do this to what is chosen", |word| word.parse().ok().map(Action::Verb)),
     plain("filter", "Type to narrow the list", Action::Filter),
     plain("tick", "Add the row to those chosen, or take it out", Action::Tick),
     plain("tick-all", "Choose every row, or none", Action::TickAll),
@@ -380,13 +365,8 @@ impl Action {
                 read(argument.trim()).ok_or(BadArgument { name, argument: usage })
             }
             // The server has topics of its own, such as `spells` and `run`, which the first group shares.
-            Some(ActionSpec { name: "help", .. })
-                if let Some(topic) = ACTIONS[1..3]
-                    .iter()
-                    .flat_map(|group| group.actions)
-                    .find(|spec| spec.name == argument.trim()) =>
-            {
-                Ok(Action::Explain(topic.name))
+            Some(ActionSpec { name: "help", .. }) if let Some(topic) = help_topic(argument) => {
+                Ok(Action::Explain(topic))
             }
             _ => Ok(Self::Send(line.into())),
         }

@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use itertools::Itertools;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -18,6 +19,7 @@ use crate::world::json;
 const VERSION: u32 = 1;
 const MAX_LINE_LEN: usize = 8192;
 const MAX_UNREAD_BYTES: usize = 16 << 20;
+const MAY_ERASE: &str = "A command that can erase the character must be typed without --headless.";
 
 /// Events and keys may be added, but none changes or goes.
 #[derive(Serialize)]
@@ -32,11 +34,13 @@ enum Output<'a> {
     Done { line: &'a str, ok: bool, reason: &'a str },
 }
 
+/// A remark, which may be empty, or why a line has failed.
+type Done = Result<String, String>;
+
 /// A line that is being carried out.
 struct Job {
     line: Text,
-    /// The first failure, or else a remark.
-    result: Result<String, String>,
+    result: Done,
 }
 
 #[derive(Default)]
@@ -82,27 +86,28 @@ impl Headless {
     }
 
     pub(super) fn handle_event(&mut self, event: Event, game: &mut Game, now: Instant) {
-        let (server, is_waiting) = (game.server_name(), !game.client().is_busy());
+        // With no request under way, nothing will take the login any further.
+        let (server, is_stuck) = (game.server_name(), !game.client().is_busy());
+        let is_ready = self.is_ready;
         let mut fail =
             |reason: &str| self.intents.push(Intent::Fail(format!("{server}: {reason}")));
         match event {
             Event::Client(client::Event::Failed(reason)) => fail(&reason),
             Event::Client(client::Event::Refused(failure)) => fail(&failure.reason),
-            Event::Client(client::Event::Entered(Phase::LoggedOut)) if is_waiting => {
+            Event::Client(client::Event::Entered(Phase::LoggedOut)) if is_stuck => {
                 fail("the server has accounts. Give a valid name with --account.")
             }
-            Event::NoCharacter(name) if is_waiting => {
+            Event::NoCharacter(name) if is_stuck => {
                 fail(&format!("the account has no character {name}. Create it without --headless."))
             }
             Event::Client(client::Event::Asked) => {
-                let prompt = game.client().query().into_iter().flat_map(|query| &query.prompt);
-                let text = prompt.map(Text::as_str).collect::<Vec<_>>().join("\n");
-                match self.is_ready {
-                    true => self.write(&Output::Question { text: &text }),
-                    false => {
-                        fail(&format!("the login stopped at `{text}`. Try it without --headless."))
-                    }
+                let text = game.client().query().iter().flat_map(|query| &query.prompt).join("\n");
+                if !is_ready {
+                    return fail(&format!(
+                        "the login stopped at `{text}`. Try it without --headless."
+                    ));
                 }
+                self.write(&Output::Question { text: &text })
             }
             Event::Client(client::Event::Entered(Phase::Playing)) => {
                 self.load_scripts(KeyTask::Load, game)
@@ -127,12 +132,7 @@ impl Headless {
     }
 
     /// Keymaps matter here only for the Lua scripts that they name.
-    pub(super) fn handle_key_outcome(
-        &mut self,
-        outcome: KeyOutcome,
-        game: &mut Game,
-        now: Instant,
-    ) {
+    pub(super) fn handle_keymap(&mut self, outcome: KeyOutcome, game: &mut Game, now: Instant) {
         self.is_loading_scripts = false;
         match outcome {
             KeyOutcome::Loaded { task, keymap: Ok(keymap), .. } => {
@@ -224,28 +224,17 @@ impl Headless {
                 game.begin_press();
                 for action in &actions {
                     let result = self.perform(Source::Player, action, game, now);
-                    self.note(result.map(|()| String::new()));
+                    self.note(result);
                 }
             }
         }
     }
 
-    fn perform(
-        &mut self,
-        source: Source,
-        action: &Action,
-        game: &mut Game,
-        now: Instant,
-    ) -> Result<(), String> {
+    fn perform(&mut self, source: Source, action: &Action, game: &mut Game, now: Instant) -> Done {
         match game.perform(source, action, now) {
             Response::Accepted | Response::Holding(..) => {}
             Response::Refused(reason) => return Err(reason),
-            Response::Confirm(_, Action::Send(_)) => {
-                return Err(
-                    "A command that can erase the character must be typed without --headless."
-                        .into(),
-                );
-            }
+            Response::Confirm(_, Action::Send(_)) => return Err(MAY_ERASE.into()),
             Response::Confirm(..) | Response::Unhandled(Action::Exit | Action::Disconnect) => {
                 self.is_leaving = true
             }
@@ -262,13 +251,13 @@ impl Headless {
             }
             Response::Unhandled(_) => return Err("That action needs the screen.".into()),
         }
-        Ok(())
+        Ok(String::new())
     }
 
-    fn note(&mut self, result: Result<String, String>) {
-        if let Some(job) =
-            self.job.as_mut().filter(|job| job.result.is_ok() && result != Ok(String::new()))
-        {
+    /// Keeps the job's first failure, or else its latest remark.
+    fn note(&mut self, result: Done) {
+        let job = self.job.as_mut().filter(|job| job.result.is_ok());
+        if let Some(job) = job.filter(|_| result != Ok(String::new())) {
             job.result = result;
         }
     }
@@ -294,7 +283,7 @@ impl Headless {
         }
     }
 
-    fn write_done(&mut self, line: &str, result: &Result<String, String>) {
+    fn write_done(&mut self, line: &str, result: &Done) {
         let (Ok(reason) | Err(reason)) = result;
         self.write(&Output::Done { line, ok: result.is_ok(), reason });
     }

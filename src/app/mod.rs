@@ -61,6 +61,10 @@ impl App {
         self.dispatch(now);
     }
 
+    fn with_client(&mut self, now: Instant, change: impl FnOnce(&mut client::Client)) {
+        self.with_game(now, |game| game.with_client(now, change));
+    }
+
     /// Passes on the game's events and the waiting input, until there is neither.
     fn dispatch(&mut self, now: Instant) {
         let Self { game, front_end, intents } = self;
@@ -95,7 +99,7 @@ impl App {
 
     pub fn handle_server_lists(&mut self, pages: Result<Vec<Vec<u8>>, String>, now: Instant) {
         if let Some(screen) = self.screen() {
-            screen.ui.handle_listings(pages.map(|pages| metaserver::parse(&pages)));
+            screen.ui.lobby.handle_listings(pages.map(|pages| metaserver::parse(&pages)));
             screen.display.want_frame(now);
         }
     }
@@ -106,21 +110,17 @@ impl App {
                 screen.ui.handle_key_outcome(outcome, &mut self.game, now);
                 screen.display.want_frame(now);
             }
-            FrontEnd::Headless(headless) => {
-                headless.handle_key_outcome(outcome, &mut self.game, now)
-            }
+            FrontEnd::Headless(headless) => headless.handle_keymap(outcome, &mut self.game, now),
         }
         self.dispatch(now);
     }
 
     pub fn handle_connected(&mut self, now: Instant) {
-        self.with_game(now, |game| game.with_client(now, |client| client.handle_connected(now)));
+        self.with_client(now, |client| client.handle_connected(now));
     }
 
     pub fn handle_disconnected(&mut self, reason: &str, now: Instant) {
-        self.with_game(now, |game| {
-            game.with_client(now, |client| client.handle_disconnected(reason))
-        });
+        self.with_client(now, |client| client.handle_disconnected(reason));
     }
 
     pub fn handle_trouble(&mut self, trouble: Option<&str>, now: Instant) {
@@ -164,7 +164,7 @@ impl App {
         if self.game.world().messages.latest() != latest
             || request.as_ref().is_some_and(Request::is_unacknowledged)
         {
-            self.with_game(now, |game| game.with_client(now, |_| {}));
+            self.with_client(now, |_| {});
         }
         request
     }

@@ -28,24 +28,21 @@ impl App {
             Notice::Delayed | Notice::OutOfTouch { .. } => client.handle_delay(now),
             Notice::InTouch | Notice::Trouble(_) => {}
         });
-        match notice {
+        let trouble = match notice {
             Notice::Delayed | Notice::RoundTrip(_) => return self.dispatch(now),
-            Notice::OutOfTouch { seconds, cause } => self.game.handle_trouble(Some(format!(
-                "Out of touch for {seconds} s. Reconnecting… {cause}"
-            ))),
-            Notice::InTouch => self.game.handle_trouble(None),
-            Notice::Trouble(trouble) => self.game.handle_trouble(trouble.map(|it| it.to_string())),
-            _ => {}
-        }
-        self.screen().into_iter().for_each(|screen| screen.display.want_frame(now));
-        self.dispatch(now);
+            Notice::OutOfTouch { seconds, cause } => {
+                Some(format!("Out of touch for {seconds} s. Reconnecting… {cause}"))
+            }
+            Notice::InTouch => None,
+            Notice::Trouble(trouble) => trouble.map(|it| it.to_string()),
+            _ => self.game.trouble().map(String::from),
+        };
+        self.handle_trouble(trouble.as_deref(), now);
     }
 
     pub fn has_loaded(&self) -> bool {
-        matches!(
-            self.game.client().phase(),
-            Phase::LoggedOut | Phase::ChoosingCharacter | Phase::Playing
-        )
+        let phase = self.game.client().phase();
+        matches!(phase, Phase::LoggedOut | Phase::ChoosingCharacter | Phase::Playing)
     }
 
     /// The character in play, and the profile that holds its slots and store.

@@ -65,7 +65,7 @@ impl Screen {
                 if report != Report::Releases {
                     return;
                 }
-                self.ui.expect_key_releases();
+                self.ui.keyboard.reports_releases = true;
             }
         }
         self.display.pacer.handle_key(now);
@@ -86,7 +86,7 @@ impl Screen {
     }
 
     pub(super) fn draw(&mut self, game: &Game, now: Instant, out: &mut Vec<u8>) {
-        let modes = WantedModes { typing: self.ui.is_typing(), mouse: self.ui.wants_mouse() };
+        let modes = WantedModes { typing: self.ui.is_typing(), mouse: self.ui.options.mouse };
         self.display.draw(now, modes, out, |frame| self.ui.draw(frame, game));
     }
 

@@ -4,18 +4,19 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use crate::action::split_line;
-use crate::client::{DEFAULT_WINDOW, LoginMethod, MAX_WINDOW};
+use crate::client::{LoginMethod, MAX_WINDOW};
 use crate::game::alerts::AlertSettings;
 use crate::protocol::request::MAX_COMMAND_LEN;
 use crate::protocol::{Address, Packing};
 use crate::relay::server::MAX_HOLD_SECONDS;
 use crate::relay::via::Via;
 use crate::storage::Setting;
-use crate::terminal::{ColourDepth, DEFAULT_ESCAPE_TIMEOUT};
-use crate::text::toml_file::{Diagnostic, Editable, TomlFile, Value, setting_name};
+use crate::terminal::ColourDepth;
+use crate::text::toml_file::{Diagnostic, Editable, TomlFile, Value, members, setting_name};
 use crate::ui::CameraMode;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// A setting that is `None` is not in the file.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Config {
     pub server: Option<Address>,
     pub account: Option<String>,
@@ -28,64 +29,30 @@ pub struct Config {
     pub theme: Option<String>,
     pub atlas: Option<String>,
     pub ascii: Option<bool>,
-    pub escape_timeout: Duration,
+    pub escape_timeout: Option<Duration>,
     pub bandwidth: Bandwidth,
     /// In bits a second; 0 is none.
     pub max_rate: u32,
     pub camera: CameraMode,
     pub mouse: bool,
-    pub command_window: u8,
+    pub command_window: Option<u8>,
     pub alerts: AlertSettings,
     pub chat_log: Option<String>,
-    pub server_lists: Vec<String>,
+    pub server_lists: Option<Vec<String>>,
     pub via: Option<Via>,
-    pub hold_seconds: u32,
+    pub hold_seconds: Option<u32>,
     pub on_drop: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Bandwidth {
+    #[default]
     Normal,
     Low,
 }
 
-const PUBLIC_SERVER_LISTS: [&str; 3] = [
-    "http://crossfire.real-time.com/metaserver2/meta_client.php",
-    "http://metaserver.eu.cross-fire.org/meta_client.php",
-    "http://metaserver.us.cross-fire.org/meta_client.php",
-];
-
-impl Default for Config {
-    fn default() -> Self {
-        Self {
-            server: None,
-            account: None,
-            character: None,
-            password_command: None,
-            login: LoginMethod::Account,
-            map_packing: Packing::Layer,
-            keymap: None,
-            colors: None,
-            theme: None,
-            atlas: None,
-            ascii: None,
-            escape_timeout: DEFAULT_ESCAPE_TIMEOUT,
-            bandwidth: Bandwidth::Normal,
-            max_rate: 0,
-            camera: CameraMode::DeadZone,
-            mouse: false,
-            command_window: DEFAULT_WINDOW,
-            alerts: AlertSettings::default(),
-            chat_log: None,
-            server_lists: PUBLIC_SERVER_LISTS.map(String::from).into(),
-            via: None,
-            hold_seconds: 120,
-            on_drop: Vec::new(),
-        }
-    }
-}
-
-type Setter = fn(&mut Config, TomlFile, &Value) -> Result<(), Diagnostic>;
+type Set = Result<(), Diagnostic>;
+type Setter = fn(&mut Config, TomlFile, &Value) -> Set;
 
 fn text(file: TomlFile, value: &Value) -> Result<Option<String>, Diagnostic> {
     Ok(Some(file.string(value)?.trim().to_owned()).filter(|text| !text.is_empty()))
@@ -93,8 +60,7 @@ fn text(file: TomlFile, value: &Value) -> Result<Option<String>, Diagnostic> {
 
 /// A list, or its only member.
 fn texts(file: TomlFile, value: &Value) -> Result<Vec<String>, Diagnostic> {
-    let members = value.get_ref().as_array().map_or(std::slice::from_ref(value), |members| members);
-    members.iter().filter_map(|member| text(file, member).transpose()).collect()
+    members(value).iter().filter_map(|member| text(file, member).transpose()).collect()
 }
 
 /// `what` it should be, such as "a server's address".
@@ -108,18 +74,13 @@ fn parsed<T: FromStr<Err = String>>(
         .map_err(|advice: String| file.error(value.span(), &format!("this is not {what}"), &advice))
 }
 
-fn only_way(
-    old: &Option<Via>,
-    new: Option<Via>,
-    file: TomlFile,
-    value: &Value,
-) -> Result<Option<Via>, Diagnostic> {
-    match (old, new) {
-        (Some(_), Some(_)) => {
-            Err(file.error(value.span(), "both `via` and `via-command` are set", "remove one"))
-        }
-        (old, new) => Ok(new.or(old.clone())),
+/// `via` and `via-command` fill the same field, so only one of them may be set.
+fn set_via(config: &mut Config, via: Option<Via>, file: TomlFile, value: &Value) -> Set {
+    if config.via.is_some() && via.is_some() {
+        return Err(file.error(value.span(), "both `via` and `via-command` are set", "remove one"));
     }
+    config.via = via.or(config.via.take());
+    Ok(())
 }
 
 /// Each is divided at `;`, as a binding is.
@@ -162,22 +123,22 @@ const SETTINGS: &[(&str, Setter)] = &[
     setting!("ascii", ascii, |file, value| Some(file.boolean(value)?)),
     setting!("theme", theme, |file, value| text(file, value)?),
     setting!("atlas", atlas, |file, value| text(file, value)?),
-    setting!("escape-timeout", escape_timeout, |file, value| Duration::from_millis(file.number(value, 5_000)?.into())),
+    setting!("escape-timeout", escape_timeout, |file, value| Some(Duration::from_millis(file.number(value, 5_000)?.into()))),
     setting!("bandwidth", bandwidth, |file, value| file.choice(value)?),
     setting!("max-rate", max_rate, |file, value| file.number(value, 1_000_000_000)?),
     setting!("camera", camera, |file, value| file.choice(value)?),
     setting!("mouse", mouse, |file, value| file.boolean(value)?),
-    setting!("command-window", command_window, |file, value| window(file, value)?),
+    setting!("command-window", command_window, |file, value| Some(window(file, value)?)),
     setting!("low-health", alerts.low_health, |file, value| file.number(value, 100)?),
     setting!("low-food", alerts.low_food, |file, value| file.number(value, 999)?),
     setting!("bell-on-warning", alerts.bell_on_warning, |file, value| file.boolean(value)?),
     setting!("bell-on-tell", alerts.bell_on_tell, |file, value| file.boolean(value)?),
     setting!("bell-on-hunger", alerts.bell_on_hunger, |file, value| Some(file.boolean(value)?)),
     setting!("chat-log", chat_log, |file, value| text(file, value)?),
-    setting!("server-lists", server_lists, |file, value| texts(file, value)?),
-    ("via", |config, file, value| only_way(&config.via, parsed(file, value, "a way to a relay")?, file, value).map(|via| config.via = via)),
-    ("via-command", |config, file, value| only_way(&config.via, text(file, value)?.map(Via::Command), file, value).map(|via| config.via = via)),
-    setting!("hold-time", hold_seconds, |file, value| file.number(value, MAX_HOLD_SECONDS)?),
+    setting!("server-lists", server_lists, |file, value| Some(texts(file, value)?)),
+    ("via", |config, file, value| set_via(config, parsed(file, value, "a way to a relay")?, file, value)),
+    ("via-command", |config, file, value| set_via(config, text(file, value)?.map(Via::Command), file, value)),
+    setting!("hold-time", hold_seconds, |file, value| Some(file.number(value, MAX_HOLD_SECONDS)?)),
     setting!("on-drop", on_drop, |file, value| server_commands(file, value)?),
 ];
 
@@ -198,11 +159,8 @@ impl Config {
                 return Err(file.unknown(key.span(), "setting", key.get_ref(), known));
             };
             if seen.contains(&name) {
-                return Err(file.error(
-                    key.span(),
-                    &format!("`{name}` is set twice"),
-                    "remove one",
-                ));
+                let title = format!("`{name}` is set twice");
+                return Err(file.error(key.span(), &title, "remove one"));
             }
             set(&mut config, file, value)?;
             seen.push(name);
@@ -221,19 +179,13 @@ pub fn with_settings(file: TomlFile, settings: &[(&str, Setting)]) -> Result<Str
             Setting::Switch(on) => on.into(),
             Setting::Number(number) => i64::from(number).into(),
         };
-        let mut entries = document.iter_mut();
-        match entries
-            .find(|(key, _)| setting_name(key) == name)
-            .and_then(|(_, old)| old.as_value_mut())
-        {
+        let entry = document.iter_mut().find(|(key, _)| setting_name(key) == name);
+        match entry.and_then(|(_, old)| old.as_value_mut()) {
             Some(old) => {
                 *value.decor_mut() = old.decor().clone();
                 *old = value;
             }
-            None => {
-                drop(entries);
-                document[name] = value.into();
-            }
+            None => document[name] = value.into(),
         }
     }
     Ok(editable.to_string())

@@ -3,6 +3,7 @@
 use anyhow::{Context, bail};
 
 use crate::text::Text;
+use crate::text::toml_file::without_bom;
 use crate::ui::glyphs::Glyphs;
 use crate::world::map::LAYERS;
 
@@ -13,10 +14,8 @@ pub fn explain<'q>(
     as_json: bool,
 ) -> anyhow::Result<String> {
     let mut lines = String::new();
-    for question in questions
-        .map(|line| Text::clean(line.trim_start_matches('\u{feff}').trim()))
-        .filter(|line| !line.is_empty())
-    {
+    let questions = questions.map(|line| Text::clean(without_bom(line).trim()));
+    for question in questions.filter(|line| !line.is_empty()) {
         let (face, layer) = match question.rsplit_once(':') {
             None => (question.as_str(), None),
             Some((face, layer)) if let Ok(layer @ 0..LAYERS) = layer.trim().parse() => {

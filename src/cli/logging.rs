@@ -37,9 +37,8 @@ pub fn start(folder: &Path) {
     if let Ok(file) = open(folder) {
         let filter = env_logger::Env::new().filter_or("GLYPHFIRE_LOG", "info");
         let log = Log { file, room: MAX_BYTES };
-        env_logger::Builder::from_env(filter)
-            .target(env_logger::Target::Pipe(Box::new(log)))
-            .init();
+        let target = env_logger::Target::Pipe(Box::new(log));
+        env_logger::Builder::from_env(filter).target(target).init();
     }
 }
 

@@ -72,11 +72,8 @@ fn describe_commands(parent: &Command, path: &str, page: &mut Roff) {
         }
         let mut command = command.clone().bin_name(path).disable_help_flag(true);
         let usage = command.render_usage().to_string();
-        define(
-            usage.trim_start_matches("Usage: "),
-            &command.get_about().unwrap_or_default().to_string(),
-            page,
-        );
+        let about = command.get_about().unwrap_or_default().to_string();
+        define(usage.trim_start_matches("Usage: "), &about, page);
         page.control("RS", []);
         for argument in command.get_arguments() {
             if let Some(help) = argument.get_help() {

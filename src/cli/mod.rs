@@ -49,10 +49,8 @@ pub fn run(cli: Cli) -> anyhow::Result<()> {
                 "--headless needs a server: glyphfire HOST[:PORT] --headless, or glyphfire solo --headless"
             );
             let credentials = settings.credentials()?;
-            match settings.play(
-                address.map(|address| Target { address, is_private: false }),
-                credentials.clone(),
-            )? {
+            let target = address.map(|address| Target { address, is_private: false });
+            match settings.play(target, credentials.clone())? {
                 Ending::Exit => Ok(()),
                 Ending::StartPrivateWorld => play_solo(&settings, credentials),
             }

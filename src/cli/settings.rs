@@ -10,7 +10,7 @@ use super::{logging, password};
 use crate::app::{App, Display, FrontEnd, Screen};
 use crate::cli::args::Flags;
 use crate::cli::config::{Bandwidth, Config, with_settings};
-use crate::client::{Client, PictureCache};
+use crate::client::{Client, DEFAULT_WINDOW, PictureCache};
 use crate::event_loop::{self, Ending, Resources};
 use crate::faces::Atlas;
 use crate::game::{self, Credentials, Game, Target};
@@ -20,12 +20,19 @@ use crate::relay::{self, config::RelayConfig, via::Via};
 use crate::script::{Programs, Scripts};
 use crate::storage::recording::Recorder;
 use crate::storage::{Files, KeyFiles, profile_file};
-use crate::terminal::{ColourDepth, Encoder, Input, Pacer, environment};
+use crate::terminal::{ColourDepth, DEFAULT_ESCAPE_TIMEOUT, Encoder, Input, Pacer, environment};
 use crate::text::Text;
 use crate::text::toml_file::TomlFile;
 use crate::ui::glyphs::Glyphs;
 use crate::ui::glyphs::theme::{self, Limits, Theme};
 use crate::ui::{self, Ui};
+
+const DEFAULT_HOLD_SECONDS: u32 = 120;
+const PUBLIC_SERVER_LISTS: [&str; 3] = [
+    "http://crossfire.real-time.com/metaserver2/meta_client.php",
+    "http://metaserver.eu.cross-fire.org/meta_client.php",
+    "http://metaserver.us.cross-fire.org/meta_client.php",
+];
 
 pub struct Settings {
     pub folders: Folders,
@@ -64,33 +71,24 @@ impl Settings {
         logging::start(&folders.state);
         let config = read_config(&folders)?;
         // A file that a flag names is relative to where the user is, and one in the config to that.
-        let named = |flag: &Option<String>, setting: &Option<String>, otherwise: &str| match (
-            flag, setting,
-        ) {
-            (Some(name), _) => (name.clone(), PathBuf::new()),
-            (None, Some(name)) if let Some(rest) = name.strip_prefix("~/") => {
-                (rest.into(), folders.resolve("~/"))
+        let named = |flag: &Option<String>, setting: &Option<String>, default: &str| {
+            let configured = setting.as_deref().unwrap_or(default);
+            match (flag, configured.strip_prefix("~/")) {
+                (Some(name), _) => (name.clone(), PathBuf::new()),
+                (None, Some(rest)) => (rest.into(), folders.resolve("~/")),
+                (None, None) => (configured.into(), folders.config.clone()),
             }
-            (None, name) => (name.as_deref().unwrap_or(otherwise).into(), folders.config.clone()),
         };
         let (name, folder) = named(&flags.keymap, &config.keymap, "default");
-        let key_files = KeyFiles {
-            name,
-            folder,
-            config: (!flags.kiosk).then(|| folders.config.clone()),
-            gtk_folders: vec![
-                folders.config.with_file_name("crossfire"),
-                folders.resolve("~/.crossfire"),
-            ],
-        };
+        let gtk_folders =
+            vec![folders.config.with_file_name("crossfire"), folders.resolve("~/.crossfire")];
+        let own_folder = (!flags.kiosk).then(|| folders.config.clone());
+        let key_files = KeyFiles { name, folder, config: own_folder, gtk_folders };
         let keymap = key_files.load(None)?;
 
         let bandwidth = flags.bandwidth.unwrap_or(config.bandwidth);
-        let depth = match flags
-            .colors
-            .or(config.colors)
-            .unwrap_or_else(|| environment::colour_depth(variable))
-        {
+        let wanted_depth = flags.colors.or(config.colors);
+        let depth = match wanted_depth.unwrap_or_else(|| environment::colour_depth(variable)) {
             ColourDepth::None => ColourDepth::None,
             _ if bandwidth == Bandwidth::Low => ColourDepth::Basic,
             depth => depth,
@@ -100,22 +98,18 @@ impl Settings {
             ignores_darkness: bandwidth == Bandwidth::Low,
             few_colours: matches!(depth, ColourDepth::Basic | ColourDepth::None),
         };
-        let (name, folder) = named(
-            &flags.theme,
-            &config.theme,
-            if environment::is_light(variable) { "light" } else { "dark" },
-        );
+        let default_theme = if environment::is_light(variable) { "light" } else { "dark" };
+        let (name, folder) = named(&flags.theme, &config.theme, default_theme);
         let theme = theme::load(&name, &folder, limits, &read)?;
 
-        let atlas =
-            match flags.atlas.clone().or(config.atlas.as_deref().map(|path| folders.resolve(path)))
-            {
-                Some(path) => read(&path)
-                    .map_err(Into::into)
-                    .and_then(Atlas::parse)
-                    .with_context(|| format!("cannot load the atlas {}", path.display()))?,
-                None => Atlas::builtin(),
-            };
+        let configured_atlas = config.atlas.as_deref().map(|path| folders.resolve(path));
+        let atlas = match flags.atlas.clone().or(configured_atlas) {
+            Some(path) => read(&path)
+                .map_err(Into::into)
+                .and_then(Atlas::parse)
+                .with_context(|| format!("cannot load the atlas {}", path.display()))?,
+            None => Atlas::builtin(),
+        };
         Ok(Self { folders, config, flags, bandwidth, depth, key_files, keymap, theme, atlas })
     }
 
@@ -162,15 +156,12 @@ impl Settings {
     fn relay(&self) -> Option<RelayConfig> {
         let (flags, config) = (&self.flags, &self.config);
         let configured = config.via.clone().filter(|_| !flags.direct && !flags.kiosk);
+        let command = flags.via_command.clone().map(Via::Command);
         let has_own_atlas = flags.atlas.is_some() || config.atlas.is_some();
         Some(RelayConfig {
-            via: flags
-                .via
-                .clone()
-                .or(flags.via_command.clone().map(Via::Command))
-                .or(configured)?,
+            via: flags.via.clone().or(command).or(configured)?,
             options: relay::client::Options {
-                hold_seconds: config.hold_seconds,
+                hold_seconds: config.hold_seconds.unwrap_or(DEFAULT_HOLD_SECONDS),
                 on_drop: config.on_drop.iter().map(|command| Text::clean(command)).collect(),
                 wants_atlas: !has_own_atlas && self.bandwidth == Bandwidth::Normal,
             },
@@ -188,37 +179,30 @@ impl Settings {
             files.picture_cache = Some(self.picture_cache());
         }
         // If the profile is damaged or cannot be read, the first save tells the player.
-        let (profile, _damaged) = files
-            .profile
-            .as_ref()
-            .and_then(|path| profile_file::read(path).ok())
-            .unwrap_or_default();
+        let stored = files.profile.as_ref().and_then(|path| profile_file::read(path).ok());
+        let (profile, _damaged) = stored.unwrap_or_default();
+        let is_private = target.as_ref().is_some_and(|target| target.is_private);
+        let public_lists = PUBLIC_SERVER_LISTS.map(String::from).into();
         let resources = Resources {
             files,
-            server_lists: self.config.server_lists.clone(),
+            server_lists: self.config.server_lists.clone().unwrap_or(public_lists),
             recorder: self.flags.record.as_deref().map(Recorder::create).transpose()?,
             recording: None,
-            relay: self
-                .relay()
-                .filter(|_| !target.as_ref().is_some_and(|target| target.is_private)),
+            relay: self.relay().filter(|_| !is_private),
         };
-        event_loop::run(
-            self.app(game::Options { target, credentials, profile, ..Default::default() }, false),
-            resources,
-        )
+        let options = game::Options { target, credentials, profile, ..Default::default() };
+        event_loop::run(self.app(options, false), resources)
     }
 
     pub fn app(&self, options: game::Options, replaying: bool) -> App {
         let config = &self.config;
-        let cached = (!self.flags.kiosk)
-            .then(|| std::fs::read(self.picture_cache()).ok())
-            .flatten()
-            .unwrap_or_default();
-        let pictures = PictureCache::parse(&String::from_utf8_lossy(&cached));
+        let cached =
+            (!self.flags.kiosk).then(|| std::fs::read(self.picture_cache()).ok()).flatten();
+        let pictures = PictureCache::parse(&String::from_utf8_lossy(&cached.unwrap_or_default()));
         let mut client =
             if replaying { Client::spectator } else { Client::new }(self.atlas.clone(), pictures);
         let (ascii, low_bandwidth) = (self.theme.limits.ascii, self.bandwidth == Bandwidth::Low);
-        client.queue.window = config.command_window;
+        client.queue.window = config.command_window.unwrap_or(DEFAULT_WINDOW);
         client.login_method = self.flags.login.unwrap_or(config.login);
         client.use_packing(self.packing());
         if low_bandwidth {
@@ -230,20 +214,13 @@ impl Settings {
         if self.flags.headless {
             return App::new(game, FrontEnd::Headless(Box::default()));
         }
-        let options = ui::Options {
-            camera: config.camera,
-            low_bandwidth,
-            ascii,
-            mouse: config.mouse,
-            replaying,
-        };
+        let Config { camera, mouse, .. } = *config;
+        let options = ui::Options { camera, low_bandwidth, ascii, mouse, replaying };
         let ui = Ui::new(options, self.keymap.clone(), self.glyphs());
-        let pacer = Pacer::new(
-            Some(self.flags.max_rate.unwrap_or(config.max_rate)).filter(|&rate| rate > 0),
-        );
-        let display =
-            Display::new(Encoder::new(self.depth, environment::abilities(variable)), pacer, ascii);
-        let screen = Screen::new(ui, Input::new(config.escape_timeout), display);
+        let max_rate = Some(self.flags.max_rate.unwrap_or(config.max_rate)).filter(|&it| it > 0);
+        let encoder = Encoder::new(self.depth, environment::abilities(variable));
+        let input = Input::new(config.escape_timeout.unwrap_or(DEFAULT_ESCAPE_TIMEOUT));
+        let screen = Screen::new(ui, input, Display::new(encoder, Pacer::new(max_rate), ascii));
         App::new(game, FrontEnd::Screen(screen.into()))
     }
 }

@@ -31,6 +31,7 @@ impl Default for AlertSettings {
     }
 }
 
+#[derive(Default)]
 pub struct Alerts {
     pub settings: AlertSettings,
     /// Whether health and food were low when last looked at.
@@ -42,13 +43,13 @@ pub struct Alerts {
 
 impl Alerts {
     pub fn new(settings: AlertSettings) -> Self {
-        Self { settings, were_low: [false; 2], last_blow: None, died_at: None }
+        Self { settings, ..Self::default() }
     }
 
     fn are_low(&self, world: &World) -> [bool; 2] {
         let stat = |stat: Stat| world.stats.get(stat);
-        let (health, food) =
-            (i64::from(self.settings.low_health), i64::from(self.settings.low_food));
+        let AlertSettings { low_health, low_food, .. } = self.settings;
+        let (health, food) = (i64::from(low_health), i64::from(low_food));
         // Until the first stats have come, everything is 0.
         let is_alive = stat(Stat::MAX_HP) > 0;
         [

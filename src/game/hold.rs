@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::perform::Refusal;
+use super::perform::Result;
 use super::{Game, Response, Source};
 use crate::client::{Batch, Cancel, Command, Latch};
 use crate::protocol::Direction;
@@ -53,21 +53,20 @@ impl Game {
         latch: Latch,
         direction: Direction,
         now: Instant,
-    ) -> Result<Response, Refusal> {
+    ) -> Result<Response> {
         self.begin_action(source);
         if source != Source::HeldKey {
             self.record(source, &format!("{} {}", latch.name(), direction.name()), 0);
         }
         self.enqueue(source, Command::Start(latch, direction))?;
-        match (source.script(), latch) {
-            (Some(_), Latch::Run) => return Ok(Response::Accepted),
-            (Some(_), Latch::Fire) => {
-                return self.enqueue(source, "fire_stop".into()).map(|()| Response::Accepted);
+        if source.script().is_some() {
+            if latch == Latch::Fire {
+                self.enqueue(source, "fire_stop".into())?;
             }
-            (None, Latch::Run) => self.hold_until(now + FIRST_REPEAT),
-            // Waiting for a repeat would spend several shots on one tap.
-            (None, Latch::Fire) => self.hold_until(now),
+            return Ok(Response::Accepted);
         }
+        // Waiting for a repeat would spend several shots on one tap.
+        self.hold_until(if latch == Latch::Run { now + FIRST_REPEAT } else { now });
         Ok(Response::Holding(latch, direction))
     }
 
@@ -79,12 +78,6 @@ impl Game {
     pub fn release(&mut self) {
         self.hold.release_at = None;
         self.client.queue.release();
-    }
-
-    pub(super) fn release_if_due(&mut self, now: Instant) {
-        if self.hold.release_at.is_some_and(|at| at <= now) {
-            self.release();
-        }
     }
 
     /// Ends running, firing and travel.

@@ -1,6 +1,6 @@
 //! What each verb does to an item, and what keeps gear from being lost.
 
-use super::perform::{Refusal, impossible};
+use super::perform::{Refusal, Result, impossible};
 use super::{Event, Game, Source};
 use crate::action::Verb;
 use crate::client::Command;
@@ -73,12 +73,7 @@ fn acts(verb: Verb, item: &Item, count: u32, locks: bool, world: &World) -> Vec<
 
 impl Game {
     /// The server's own search by name would take any sword for any other.
-    pub(super) fn use_named_item(
-        &mut self,
-        source: Source,
-        verb: Verb,
-        name: &str,
-    ) -> Result<(), Refusal> {
+    pub(super) fn use_named_item(&mut self, source: Source, verb: Verb, name: &str) -> Result<()> {
         let count = self.begin_action(source);
         let named = self.world().inventory().filter(|it| identity(it).eq_ignore_ascii_case(name));
         // Of two items that look alike, the player means the one that is locked.
@@ -95,7 +90,7 @@ impl Game {
         verb: Verb,
         tags: &[Tag],
         count: u32,
-    ) -> Result<(), Refusal> {
+    ) -> Result<()> {
         let mut items: Vec<Item> =
             tags.iter().filter_map(|&tag| self.world().items.get(tag)).cloned().collect();
         // "Tick all" also ticks the floor, and the entries that turn the page.
@@ -115,7 +110,7 @@ impl Game {
     }
 
     /// Writes a spell on the marked scroll.
-    pub(super) fn inscribe(&mut self, source: Source, spell: Tag) -> Result<(), Refusal> {
+    pub(super) fn inscribe(&mut self, source: Source, spell: Tag) -> Result<()> {
         let world = self.world();
         let has_skill = world.spells.get(&spell).is_some_and(|spell| {
             let skill = world.stats.skills.get(&spell.skill);
@@ -130,7 +125,7 @@ impl Game {
     }
 
     /// The server does not enforce locks on `move`, and starting gear vanishes when it is dropped.
-    pub(super) fn check_lock(&self, source: Source, tag: Tag, to: Tag) -> Result<(), Refusal> {
+    pub(super) fn check_lock(&self, source: Source, tag: Tag, to: Tag) -> Result<()> {
         let world = self.world();
         let pending = source.script().and_then(|script| self.pending_locks.get(&(script, tag)));
         let stays_carried = to == world.player.tag || is_carried(to, world);

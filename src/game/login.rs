@@ -127,10 +127,9 @@ impl Game {
     }
 
     pub(super) fn continue_login(&mut self, phase: Phase, now: Instant) {
-        if let (Phase::LoggedOut | Phase::Answering, Some(Target { address, is_private: false })) =
-            (phase, &self.target)
-        {
-            self.remember(Change::Visited(address.to_string()));
+        let remote = self.target.as_ref().filter(|target| !target.is_private);
+        if let (Phase::LoggedOut | Phase::Answering, Some(target)) = (phase, remote) {
+            self.remember(Change::Visited(target.address.to_string()));
         }
         match phase {
             Phase::LoggedOut if let Some((account, password)) = self.credentials.login() => {
@@ -139,11 +138,9 @@ impl Game {
             }
             Phase::ChoosingCharacter => {
                 self.auto_login = AutoLogin::Off;
-                self.credentials
-                    .character
-                    .take()
-                    .into_iter()
-                    .for_each(|name| self.play_named(name, now));
+                if let Some(name) = self.credentials.character.take() {
+                    self.play_named(name, now);
+                }
             }
             // The client has the answers by now, and uses them for one try.
             Phase::Answering => {
@@ -168,15 +165,10 @@ impl Game {
     }
 
     /// Gives the refusal to report, unless creating the account is tried first.
-    pub(super) fn handle_login_refusal(
-        &mut self,
-        failure: Failure,
-        now: Instant,
-    ) -> Option<Failure> {
-        match (std::mem::take(&mut self.auto_login), self.credentials.login()) {
-            (AutoLogin::LoggingIn, Some((account, password)))
-                if self.credentials.create_missing =>
-            {
+    pub(super) fn filter_refusal(&mut self, failure: Failure, now: Instant) -> Option<Failure> {
+        let new_account = self.credentials.login().filter(|_| self.credentials.create_missing);
+        match (std::mem::take(&mut self.auto_login), new_account) {
+            (AutoLogin::LoggingIn, Some((account, password))) => {
                 self.client.request(AccountRequest::CreateAccount(account, password), now);
                 self.auto_login = AutoLogin::Creating(failure);
                 None

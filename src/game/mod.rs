@@ -212,7 +212,9 @@ impl Game {
         while let Some(packet) = self.client.poll_own_packet(now) {
             self.handle_packet(&packet, now);
         }
-        self.release_if_due(now);
+        if self.hold.release_at.is_some_and(|at| at <= now) {
+            self.release();
+        }
         self.run_lua(now);
         self.update(now);
     }
@@ -252,13 +254,10 @@ impl Game {
     }
 
     fn handle_client_event(&mut self, event: client::Event, now: Instant) {
-        let event = match event {
-            client::Event::Refused(failure) => match self.handle_login_refusal(failure, now) {
-                Some(failure) => client::Event::Refused(failure),
-                None => return,
-            },
-            event => event,
-        };
+        if let client::Event::Refused(failure) = event {
+            let failure = self.filter_refusal(failure, now);
+            return self.events.extend(failure.map(client::Event::Refused).map(Event::Client));
+        }
         self.events.push_back(Event::Client(event.clone()));
         match event {
             client::Event::Connected => self.classifier.use_atlas(self.client.atlas().clone()),
@@ -321,9 +320,8 @@ impl Game {
             Progress::Explored(remark) => Ok(remark.into()),
             Progress::Stopped(reason) => Err(reason),
         };
-        if let Ok(text) | Err(text) = &ending
-            && !text.is_empty()
-        {
+        let (Ok(text) | Err(text)) = &ending;
+        if !text.is_empty() {
             self.inform(text);
         }
         self.travel = None;

@@ -2,6 +2,8 @@
 
 use std::time::Instant;
 
+use itertools::Itertools;
+
 use super::profile::Change;
 use super::travel::{Goal, Travel};
 use super::{Event, Game};
@@ -66,7 +68,9 @@ pub(super) enum Refusal {
     Impossible(String),
 }
 
-pub(super) fn impossible<T>(reason: impl Into<String>) -> Result<T, Refusal> {
+pub(super) type Result<T> = std::result::Result<T, Refusal>;
+
+pub(super) fn impossible<T>(reason: impl Into<String>) -> Result<T> {
     Err(Refusal::Impossible(reason.into()))
 }
 
@@ -85,7 +89,7 @@ impl Game {
     }
 
     /// Gives the action that a quick slot holds, and any other action as it is.
-    fn open_slot(&self, source: Source, action: &Action) -> Result<Action, Refusal> {
+    fn open_slot(&self, source: Source, action: &Action) -> Result<Action> {
         let mut action = action.clone();
         for _ in 0..MAX_SLOT_DEPTH {
             let Action::Slot(slot) = action else { return Ok(action) };
@@ -101,7 +105,7 @@ impl Game {
         impossible("These quick slots name each other.")
     }
 
-    fn permit(&self, source: Source, action: &Action) -> Result<(), Refusal> {
+    fn permit(&self, source: Source, action: &Action) -> Result<()> {
         let invalid = |reason: &str| Err(Refusal::Invalid(reason.into()));
         match (action, source) {
             (Action::Suspend, _) if self.kiosk => impossible("There is no shell here."),
@@ -142,12 +146,7 @@ impl Game {
         })
     }
 
-    fn carry_out(
-        &mut self,
-        source: Source,
-        action: Action,
-        now: Instant,
-    ) -> Result<Response, Refusal> {
+    fn carry_out(&mut self, source: Source, action: Action, now: Instant) -> Result<Response> {
         let is_player = source.script().is_none();
         match action {
             Action::Send(line) if is_player && self.scripts.lua.defines(&line) => {
@@ -170,21 +169,15 @@ impl Game {
                 return self.start_hold(source, latch, direction, now);
             }
             Action::Hold(latch, None) => self.armed = Some(latch),
-            Action::Count(digit) => {
-                match self.replies.word(digit).filter(|_| self.count.is_empty()) {
-                    Some(word) => {
-                        return self.carry_out(
-                            source,
-                            Action::Send(format!("say {word}").into()),
-                            now,
-                        );
-                    }
-                    None => {
-                        self.armed = None;
-                        self.count.push(digit);
-                    }
+            Action::Count(digit) => match self.replies.word(digit) {
+                Some(word) if self.count.is_empty() => {
+                    return self.carry_out(source, Action::Send(format!("say {word}").into()), now);
                 }
-            }
+                _ => {
+                    self.armed = None;
+                    self.count.push(digit);
+                }
+            },
             // A key that is still held must not walk on past whatever stopped it.
             Action::Explore if source == Source::HeldKey => {}
             Action::Explore => self.start_travel(Goal::Explore),
@@ -211,7 +204,7 @@ impl Game {
             Action::Lua(line) => self.call_lua(source, &line)?,
             Action::Program(action) => {
                 self.scripts.programs.perform(&action, &mut self.client).or_else(impossible)?;
-                let running = self.scripts.lua.running().collect::<Vec<_>>().join(", ");
+                let running = self.scripts.lua.running().join(", ");
                 if action == ProgramAction::List && !running.is_empty() {
                     self.inform(&format!("In Lua: {running}."));
                 }
@@ -229,10 +222,8 @@ impl Game {
             Action::Tune(Tuning::FoodBell) => {
                 let rings = !self.alerts.rings_for_hunger();
                 self.alerts.settings.bell_on_hunger = Some(rings);
-                self.inform(&format!(
-                    "The bell for low food is {}.",
-                    if rings { "on" } else { "off" }
-                ));
+                let state = if rings { "on" } else { "off" };
+                self.inform(&format!("The bell for low food is {state}."));
             }
             other => {
                 self.armed.take_if(|_| is_player);
@@ -243,7 +234,7 @@ impl Game {
     }
 
     /// Every command that a source causes passes here.
-    pub(super) fn enqueue(&mut self, source: Source, command: Command) -> Result<(), Refusal> {
+    pub(super) fn enqueue(&mut self, source: Source, command: Command) -> Result<()> {
         match (&command, source) {
             (&Command::Act(Act::Move { item, to, .. }), _) => self.check_lock(source, item, to)?,
             (&Command::Act(Act::Lock(item, locked)), Source::Program(script)) => {
@@ -264,7 +255,7 @@ impl Game {
         self.count.take()
     }
 
-    fn walk(&mut self, source: Source, direction: Direction) -> Result<(), Refusal> {
+    fn walk(&mut self, source: Source, direction: Direction) -> Result<()> {
         let steps = self.begin_action(source).clamp(1, MAX_COUNTED_STEPS);
         self.hold.is_cancelled_by_next_key |= steps > 1;
         (0..steps).try_for_each(|_| {

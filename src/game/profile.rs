@@ -85,29 +85,17 @@ impl Base {
 /// As [`Base::agreed`]; `None` is a deletion.
 pub type Pending = BTreeMap<String, Option<String>>;
 
+/// One change to a [`Profile`]. `KeymapLost` means that the character's keymap file is missing or blank.
+/// `Together` is saved in one write, so that a base is never on disk without the values that it describes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Change {
     Visited(String),
     Typed(String),
-    Slot {
-        owner: String,
-        slot: usize,
-        command: String,
-    },
-    Stored {
-        owner: String,
-        values: Vec<(String, Option<Value>)>,
-    },
+    Slot { owner: String, slot: usize, command: String },
+    Stored { owner: String, values: Vec<(String, Option<Value>)> },
     OfferedImport,
-    Merged {
-        owner: String,
-        base: Base,
-    },
-    /// The character's keymap file is missing or blank.
-    KeymapLost {
-        owner: String,
-    },
-    /// Saved in one write, so that a base is never on disk without the values that it speaks of.
+    Merged { owner: String, base: Base },
+    KeymapLost { owner: String },
     Together(Vec<Change>),
 }
 

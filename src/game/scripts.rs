@@ -3,14 +3,14 @@
 use std::io;
 use std::time::Instant;
 
-use super::perform::{Refusal, impossible};
+use super::perform::{Refusal, Result, impossible};
 use super::profile::Change;
 use super::{Event, Game, Response, Source};
 use crate::action::Action;
 use crate::client::ScriptId;
 use crate::script::lua::GameView;
 use crate::script::store::differences;
-use crate::script::{Programs, ScriptFile, Scripts};
+use crate::script::{Parsed, Programs, ScriptFile, Scripts};
 
 impl Game {
     pub fn scripts(&self) -> &Scripts {
@@ -41,7 +41,7 @@ impl Game {
         self.scripts.programs.handle_play(&server.unwrap_or_default(), &mut self.client);
     }
 
-    pub(super) fn call_lua(&mut self, source: Source, line: &str) -> Result<(), Refusal> {
+    pub(super) fn call_lua(&mut self, source: Source, line: &str) -> Result<()> {
         if !self.is_playing() {
             return impossible("Scripts run only while you play a character.");
         }
@@ -80,7 +80,7 @@ impl Game {
     }
 
     /// A script's steps and commands never go to a list that the player has open, but these do.
-    fn perform_for(&mut self, source: Source, action: Result<Action, String>, now: Instant) {
+    fn perform_for(&mut self, source: Source, action: Parsed, now: Instant) {
         let response = match action {
             Ok(action @ (Action::Cancel | Action::Count(_) | Action::Hold(_, None))) => {
                 Response::Unhandled(action)
@@ -94,26 +94,27 @@ impl Game {
     }
 
     pub(super) fn refuse(&mut self, source: Source, refusal: &Refusal, now: Instant) -> Response {
-        let (reason, Scripts { lua, programs }) = (refusal.to_string(), &mut self.scripts);
+        let Self { scripts: Scripts { lua, programs }, client, .. } = self;
+        let reason = refusal.to_string();
         match (source, refusal) {
-            (Source::Program(script), _) => {
-                let complaint = match refusal {
-                    Refusal::Locked(name) => {
-                        format!("may not drop your {name}, which is locked. Unlock it first.")
-                    }
-                    Refusal::DeleteCommand(it) => {
-                        format!("may not send `{}`, which can erase your character.", it.word())
-                    }
-                    _ => format!("was refused: {reason}"),
-                };
-                programs.refuse(script, &complaint, &mut self.client, now);
-            }
-            (
-                Source::Lua(task),
-                Refusal::DeleteCommand(_) | Refusal::TooLong(_) | Refusal::Invalid(_),
-            ) => lua.refuse(task, &reason, &mut self.client),
+            (Source::Program(id), _) => programs.refuse(id, &complaint(refusal), client, now),
+            (Source::Lua(_), Refusal::Locked(_) | Refusal::Impossible(_)) => self.warn(&reason),
+            (Source::Lua(task), _) => lua.refuse(task, &reason, client),
             _ => self.warn(&reason),
         }
         Response::Refused(reason)
+    }
+}
+
+/// Completes a sentence that begins with an external script's name.
+fn complaint(refusal: &Refusal) -> String {
+    match refusal {
+        Refusal::Locked(name) => {
+            format!("may not drop your {name}, which is locked. Unlock it first.")
+        }
+        Refusal::DeleteCommand(it) => {
+            format!("may not send `{}`, which can erase your character.", it.word())
+        }
+        _ => format!("was refused: {refusal}"),
     }
 }

@@ -15,6 +15,9 @@ pub struct ScriptFile {
     pub source: String,
 }
 
+/// The action that a script asks for, or why its line cannot be parsed.
+pub type Parsed = Result<crate::action::Action, String>;
+
 pub struct Scripts {
     pub lua: LuaScripts,
     pub programs: Programs,

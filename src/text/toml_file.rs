@@ -7,6 +7,7 @@ use std::{fmt, io};
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use anyhow::{Context, ensure};
+use itertools::Itertools;
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
@@ -92,9 +93,8 @@ impl Family {
         let text = match shipped {
             Some(text) => Cow::Borrowed(text),
             None => Cow::Owned(read(&path).with_context(|| {
-                let shipped: Vec<_> = self.shipped.iter().map(|(name, _)| *name).collect();
-                let (noun, path) = (self.noun, path.display());
-                format!("cannot read the {noun} {path} (built in: {})", shipped.join(", "))
+                let shipped = self.shipped.iter().map(|(name, _)| name).join(", ");
+                format!("cannot read the {} {} (built in: {shipped})", self.noun, path.display())
             })?),
         };
         Ok(Source { name: path.display().to_string(), path, is_shipped: shipped.is_some(), text })
@@ -196,11 +196,8 @@ impl<'a> TomlFile<'a> {
     }
 
     pub fn table<'t, 'v>(self, value: &'t Value<'v>) -> Result<Entries<'t, 'v>, Diagnostic> {
-        value
-            .get_ref()
-            .as_table()
-            .map(in_file_order)
-            .ok_or_else(|| self.mismatch(value, "a table of `key = value`"))
+        let table = value.get_ref().as_table().map(in_file_order);
+        table.ok_or_else(|| self.mismatch(value, "a table of `key = value`"))
     }
 
     pub fn boolean(self, value: &Value) -> Result<bool, Diagnostic> {
@@ -236,13 +233,12 @@ impl<'a> TomlFile<'a> {
 
     /// Checks the optional `version` key, which is 1 in every file so far.
     pub fn version(self, value: &Value) -> Result<(), Diagnostic> {
-        match self.number(value, u32::MAX)? {
-            1 => Ok(()),
-            _ => Err(self.error(
-                value.span(),
-                "unknown format version",
-                "this glyphfire reads version 1",
-            )),
+        let advice = "this glyphfire reads version 1";
+        let is_known = self.number(value, u32::MAX)? == 1;
+        if is_known {
+            Ok(())
+        } else {
+            Err(self.error(value.span(), "unknown format version", advice))
         }
     }
 

@@ -2,6 +2,8 @@
 
 use std::time::Instant;
 
+use itertools::Itertools;
+
 use super::dialog::{Capture, Dialog};
 use super::widgets::pager::Pager;
 use super::{Intent, Press, Ui};
@@ -15,6 +17,8 @@ use crate::text::Text;
 
 /// As many as fit in the dialog at 80x24.
 const MAX_LISTED: usize = 10;
+const IMPORT_QUESTION: &str =
+    "Import the GTK client's key bindings? `import-keys` does it later too.";
 
 fn describe(number: usize, UserEntry { scope, keys, text, .. }: &UserEntry) -> String {
     let scope = match scope {
@@ -85,7 +89,7 @@ impl Ui {
     pub(super) fn capture(&mut self, key: Key, game: &mut Game) -> bool {
         let Some(Dialog::Key(capture)) = &self.dialog else { return false };
         // Such as the Enter that ended `bind`, still held.
-        if self.press != Some(Press::Fresh) {
+        if self.keyboard.press != Some(Press::Fresh) {
             return true;
         }
         let does = |mode: Mode| action_of(key, mode, &self.keymap);
@@ -117,11 +121,9 @@ impl Ui {
             KeyOutcome::Loaded { task, report, keymap } => (task, report, keymap),
             KeyOutcome::Failed(reason) => return self.tell("Not saved", &reason, game),
             KeyOutcome::Importable(files) => {
-                let names: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
-                self.import_offer = (!files.is_empty()).then(|| {
-                    let names = Text::clean(&names.join(", "));
-                    format!("Import the GTK client's key bindings? `import-keys` does it later too. Found: {names}")
-                });
+                let names = Text::clean(&files.iter().map(|file| file.display()).join(", "));
+                let question = format!("{IMPORT_QUESTION} Found: {names}");
+                self.import_offer = (!files.is_empty()).then_some(question);
                 self.dialog = self.dialog.take().or(self.offer());
                 return;
             }
@@ -133,11 +135,10 @@ impl Ui {
         let is_sound = keymap.is_ok();
         match keymap {
             Ok(keymap) => self.keymap = keymap,
-            Err(fault) if self.in_game => self.tell(
-                "Faulty keymap",
-                &format!("{fault}\nThe previous keymap is still in use."),
-                game,
-            ),
+            Err(fault) if self.in_game => {
+                let text = format!("{fault}\nThe previous keymap is still in use.");
+                self.tell("Faulty keymap", &text, game)
+            }
             Err(_) => {}
         }
         self.sequence = Default::default();

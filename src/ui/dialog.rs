@@ -138,39 +138,24 @@ impl Dialog {
             (self.prompt(area.width), row(after(area, 1, 0), area.height.saturating_sub(1)));
         let hidden_rows = (prompt.len() + 2).saturating_sub(area.height.into());
         canvas.lines(after(area, 1, 1), prompt.into_iter().skip(hidden_rows));
-        match self {
-            Self::Pager(pager) => pager.draw(canvas, area),
-            Self::Scrollback(scrollback) => scrollback.draw(canvas, area),
-            Self::Picker(picker) => picker.draw(canvas, area, world, glyphs),
-            Self::Key(_) => {
-                canvas.rule(row(area, 0), "Which key?");
-                canvas.hints(last_row, &[Mode::Form], &[(Action::Cancel, "give up")]);
-            }
-            Self::Confirm(_, confirmed) => {
-                let is_offer = matches!(confirmed, Action::Keys(_));
-                canvas.rule(row(area, 0), if is_offer { "Your keys" } else { "Are you sure?" });
-                canvas.hints(
-                    last_row,
-                    &[Mode::Confirm],
-                    &[(Action::Accept, "yes"), (Action::Cancel, "no")],
-                );
-            }
-            Self::Lost(_) => {
-                canvas.rule(row(area, 0), "The connection is lost");
-                canvas.hints(
-                    last_row,
-                    &[Mode::Menu],
-                    &[(Action::Accept, "reconnect"), (Action::Cancel, "leave")],
-                );
-            }
+        let yes_or_no = [(Action::Accept, "yes"), (Action::Cancel, "no")];
+        let reconnect = [(Action::Accept, "reconnect"), (Action::Cancel, "leave")];
+        let modes = self.modes();
+        let (title, hints): (_, &[_]) = match self {
+            Self::Pager(pager) => return pager.draw(canvas, area),
+            Self::Scrollback(scrollback) => return scrollback.draw(canvas, area),
+            Self::Picker(picker) => return picker.draw(canvas, area, world, glyphs),
+            Self::Key(_) => ("Which key?", &[(Action::Cancel, "give up")]),
+            Self::Confirm(_, Action::Keys(_)) => ("Your keys", &yes_or_no),
+            Self::Confirm(..) => ("Are you sure?", &yes_or_no),
+            Self::Lost(_) => ("The connection is lost", &reconnect),
             Self::Question(query, answer) => {
-                canvas.rule(
-                    row(area, 0),
-                    if query.one_key { "The server asks for one key" } else { "The server asks" },
-                );
                 canvas.line(last_row, "›");
                 answer.draw(canvas, after(last_row, 2, 0), true);
+                (if query.one_key { "The server asks for one key" } else { "The server asks" }, &[])
             }
-        }
+        };
+        canvas.rule(row(area, 0), title);
+        canvas.hints(last_row, modes, hints);
     }
 }

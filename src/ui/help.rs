@@ -1,5 +1,6 @@
 //! Help, written from the keymap that is in force.
 
+use itertools::Itertools;
 use ratatui::text::{Line, Span};
 
 use super::style;
@@ -79,7 +80,7 @@ fn directions(keymap: &Keymap) -> Vec<Line<'static>> {
     let keys = |action: Action, most: usize| {
         let steps = [action];
         let bound = bindings.iter().filter(|(_, binding)| binding.actions == steps);
-        bound.map(|(key, _)| key.as_str()).take(most).collect::<Vec<_>>().join(" ")
+        bound.map(|(key, _)| key).take(most).join(" ")
     };
     let columns = |name: &str, step: &str, run: &str, fire: &str| {
         format!("{name:<11}{step:<17}{run:<23}{fire}")

@@ -45,6 +45,8 @@ struct Pressed {
 #[derive(Default)]
 pub struct Keyboard {
     pub reports_releases: bool,
+    /// How the key that is being handled was pressed.
+    pub press: Option<Press>,
     pressed: Option<Pressed>,
     /// Whether the key that is being handled keeps a run or a stream of shots going.
     is_holding: bool,
@@ -85,20 +87,13 @@ impl Keyboard {
     }
 
     /// The key has started a run or a stream of shots.
-    pub fn handle_holding(
-        &mut self,
-        latch: Latch,
-        direction: Direction,
-        press: Option<Press>,
-        game: &mut Game,
-        now: Instant,
-    ) {
+    pub fn handle_holding(&mut self, latch: Latch, way: Direction, game: &mut Game, now: Instant) {
         // A command that was typed has no key to hold, and its Enter reports no release.
         let held = self.pressed.as_mut().filter(|pressed| pressed.key.code != Code::Enter);
-        let timeout = match held.map(|key| key.started = Some(Action::Hold(latch, Some(direction))))
-        {
+        let has_key = held.map(|it| it.started = Some(Action::Hold(latch, Some(way))));
+        let timeout = match has_key {
             Some(()) if self.reports_releases => Some(LOST[0]),
-            _ => (press == Some(Press::Held)).then_some(SILENCE[1]),
+            _ => (self.press == Some(Press::Held)).then_some(SILENCE[1]),
         };
         timeout.inspect(|&timeout| game.hold_until(now + timeout));
         self.is_holding = timeout.is_some() || latch == Latch::Run;

@@ -44,12 +44,10 @@ impl LinkGauge {
         }
         let seconds = |link: Link| link.lag.as_secs_f64() + 0.1;
         let rate = |link: Link| link.rate.unwrap_or(f64::MAX);
-        self.shown = self
-            .shown
-            .filter(|&shown| {
-                !differs(seconds(shown), seconds(link)) && !differs(rate(shown), rate(link))
-            })
-            .or(Some(link));
+        let is_close = |shown: &Link| {
+            !differs(seconds(*shown), seconds(link)) && !differs(rate(*shown), rate(link))
+        };
+        self.shown = self.shown.filter(is_close).or(Some(link));
         is_narrow && self.late_frames == PATIENCE && !std::mem::replace(&mut self.has_advised, true)
     }
 

@@ -27,6 +27,7 @@ use std::time::{Duration, Instant};
 use dialog::Dialog;
 use glyphs::Glyphs;
 pub use intent::{Intent, Playback};
+use itertools::{Itertools, chain};
 use keyboard::{Keyboard, Press};
 use lobby::{Lobby, Recovery};
 use outcome::Input;
@@ -43,7 +44,6 @@ use crate::action::{Action, Motion, Panel};
 use crate::client::{self, Phase};
 use crate::game::{Event, Game, Source};
 use crate::keymap::{Keymap, Lookup, Mode};
-use crate::metaserver::Listing;
 use crate::storage::KeyTask;
 use crate::terminal::key::{Code, Key, Stroke};
 use crate::terminal::{FrameHints, Link};
@@ -65,10 +65,10 @@ pub struct Options {
 
 pub struct Ui {
     pub intents: Vec<Intent>,
-    options: Options,
+    pub options: Options,
+    pub keyboard: Keyboard,
+    pub lobby: Lobby,
     keymap: Keymap,
-    keyboard: Keyboard,
-    lobby: Lobby,
     play: Play,
     /// Stays true after a connection is lost, so that the last screen stays too.
     in_game: bool,
@@ -76,9 +76,8 @@ pub struct Ui {
     sequence: Sequence,
     /// The question whether to import keys, which outlasts the screens until it is answered.
     import_offer: Option<String>,
-    /// Who has caused the input that is being handled, and how its key was pressed.
+    /// Who has caused the input that is being handled.
     source: Source,
-    press: Option<Press>,
     nesting: u8,
     panes: Panes,
     size: Size,
@@ -99,7 +98,6 @@ impl Ui {
             sequence: Sequence::default(),
             import_offer: None,
             source: Source::Player,
-            press: None,
             nesting: 0,
             panes: Panes::default(),
             size: Size::ZERO,
@@ -143,14 +141,10 @@ impl Ui {
         self.play.have_marks_changed(&game.client().queue)
     }
 
-    pub fn wants_mouse(&self) -> bool {
-        self.options.mouse
-    }
-
     pub fn handle_key(&mut self, key: Key, stroke: Stroke, game: &mut Game, now: Instant) {
         let pressed = self.keyboard.handle_key(key, stroke, self.is_on_map(), game, now);
         let Some((press, restarted)) = pressed else { return };
-        (self.source, self.press) = (press.source(), Some(press));
+        (self.source, self.keyboard.press) = (press.source(), Some(press));
         if press != Press::Held {
             game.stop_travel("A key was pressed.");
             self.play.reading.forget_question();
@@ -159,7 +153,7 @@ impl Ui {
             self.perform(&action, game, now);
         } else if !self.capture(key, game) {
             match (self.sequence.press(key, &self.keymap, self.modes(), now), key.text()) {
-                (Lookup::Pending, _) => return (self.source, self.press) = (Source::Player, None),
+                (Lookup::Pending, _) => return self.leave_key(),
                 (Lookup::Bound(binding), _) => self.perform_all(&binding.actions, game, now),
                 // A slow link delivers Escape and the next key together, which reads as Alt.
                 _ if key.alt && !self.keyboard.reports_releases => {
@@ -172,8 +166,12 @@ impl Ui {
                 (_, None) => {}
             }
         }
-        (self.source, self.press) = (Source::Player, None);
+        self.leave_key();
         self.keyboard.finish_key(game);
+    }
+
+    fn leave_key(&mut self) {
+        (self.source, self.keyboard.press) = (Source::Player, None);
     }
 
     /// A paste is only ever text: in play it opens the command line.
@@ -183,9 +181,8 @@ impl Ui {
             self.perform(&Action::Command(String::new()), game, now);
         }
         if self.is_typing() {
-            let lines: Vec<&str> =
-                text.split(['\r', '\n']).filter(|line| !line.is_empty()).collect();
-            self.deliver(Input::Text(&Text::clean(&lines.join(" "))), game, now);
+            let line = text.split(['\r', '\n']).filter(|line| !line.is_empty()).join(" ");
+            self.deliver(Input::Text(&Text::clean(&line)), game, now);
         }
     }
 
@@ -201,14 +198,6 @@ impl Ui {
         if self.dialog.is_some() || !self.in_game {
             self.deliver(Input::Action(&Action::Select(motion)), game, now);
         }
-    }
-
-    pub fn expect_key_releases(&mut self) {
-        self.keyboard.reports_releases = true;
-    }
-
-    pub fn handle_listings(&mut self, listings: Result<Vec<Listing>, String>) {
-        self.lobby.handle_listings(listings);
     }
 
     pub fn handle_resize(&mut self, size: Size, now: Instant) {
@@ -237,10 +226,7 @@ impl Ui {
     }
 
     pub fn poll_timeout(&self) -> Option<Instant> {
-        [self.play.poll_timeout(), self.sequence.poll_timeout(), self.size_settles_at]
-            .into_iter()
-            .flatten()
-            .min()
+        chain!(self.play.poll_timeout(), self.sequence.poll_timeout(), self.size_settles_at).min()
     }
 
     fn open(&mut self, dialog: Dialog) {
@@ -323,9 +309,9 @@ impl Ui {
         let mut canvas = Canvas { buffer, frame_hints: FrameHints::default(), keymap, panes };
         let area = canvas.buffer.area;
         if area.width < MIN_SIZE.width || area.height < MIN_SIZE.height {
+            let size = area.as_size();
             let notice = format!(
-                "This window is {}. glyphfire needs {MIN_SIZE}; the game goes on meanwhile.",
-                area.as_size()
+                "This window is {size}. glyphfire needs {MIN_SIZE}; the game goes on meanwhile."
             );
             canvas.wipe();
             canvas.lines(area, prose::wrap([&Line::raw(notice)], area.width));

@@ -16,6 +16,11 @@ use crate::game::items::nearest_container;
 use crate::keymap::Keymap;
 use crate::protocol::ItemFlags;
 
+const NO_MAGIC_MAP: &str =
+    "There is no magic map yet. The spell and the scroll of magic mapping make one.";
+const NO_CONTAINER: &str =
+    "No container lies here. To open one that you carry, choose it in your inventory.";
+
 /// What to say in place of a panel that a classic server gives nothing to fill.
 fn classic_lack(panel: Panel, client: &Client) -> Option<&'static str> {
     let (dialect, world) = (client.dialect(), &client.world);
@@ -40,42 +45,32 @@ pub fn open(
     panel: Panel,
     play: &mut Play,
     keymap: &Keymap,
-    game: &Game,
+    game: &mut Game,
 ) -> Result<(Option<Dialog>, Option<Action>), &'static str> {
     play.return_to_map();
     classic_lack(panel, game.client()).map_or(Ok(()), Err)?;
     let (world, mut action) = (game.world(), None);
-    let pager = |pager: Pager| Ok((Some(Dialog::Pager(pager)), None));
+    let show = |dialog: Dialog| Ok((Some(dialog), None));
+    let pager = |pager: Pager| show(Dialog::Pager(pager));
     let picker = match panel {
         Panel::Help => return pager(help::keys(keymap)),
         Panel::News => return pager(help::news(&world.rules)),
-        Panel::Messages => {
-            return Ok((Some(Dialog::Scrollback(Scrollback::new(&world.messages))), None));
-        }
+        Panel::Messages => return show(Dialog::Scrollback(Scrollback::new(&world.messages))),
         Panel::Legend => {
-            let lines =
-                play.legend(world).into_iter().map(|(glyph, meaning)| item::named(glyph, &meaning));
+            let lines = play.legend(world).into_iter().map(|(it, name)| item::named(it, &name));
             return pager(Pager::new("Legend", lines.collect()));
         }
         Panel::Character => {
-            return pager(Pager::new(
-                &world.stats.title,
-                sheet::lines(world, &game.slots(), keymap),
-            ));
+            let lines = sheet::lines(world, &game.slots(), keymap);
+            return pager(Pager::new(&world.stats.title, lines));
         }
-        Panel::MagicMap if world.magic_map.is_none() => {
-            return Err(
-                "There is no magic map yet. The spell and the scroll of magic mapping make one.",
-            );
-        }
+        Panel::MagicMap if world.magic_map.is_none() => return Err(NO_MAGIC_MAP),
         Panel::Overview | Panel::MagicMap => {
             play.show_overview(panel == Panel::MagicMap);
             return Ok((None, None));
         }
         Panel::Container => {
-            let container = nearest_container(world).ok_or(
-                "No container lies here. To open one that you carry, choose it in your inventory.",
-            )?;
+            let container = nearest_container(world).ok_or(NO_CONTAINER)?;
             let is_closed = !container.flags.any_of(ItemFlags::OPEN);
             action = is_closed.then(|| Action::UseItems(Verb::Open, vec![container.tag], 0));
             Picker::new(Items::container(container.tag))
@@ -84,15 +79,12 @@ pub fn open(
         Panel::Ground => Picker::new(Items::new(Shelf::Ground)),
         Panel::Palette => Picker::new(Palette::new(keymap)),
         Panel::Pickup => Picker::new(Pickup),
-        Panel::Spells | Panel::Inscription => {
-            Picker::new(Spells { inscribing: panel == Panel::Inscription })
-        }
+        Panel::Spells => Picker::new(Spells { inscribing: false }),
+        Panel::Inscription => Picker::new(Spells { inscribing: true }),
         Panel::Skills => Picker::new(Skills),
         Panel::Quests => Picker::new(Quests),
         Panel::Knowledge => Picker::new(Knowledge),
-        Panel::InView => {
-            Picker::new(Sightings::new(&play.glyphs.classifier.sightings(&world.map, &world.faces)))
-        }
+        Panel::InView => Picker::new(Sightings::new(game.in_view())),
     };
     Ok((Some(Dialog::Picker(picker)), action))
 }

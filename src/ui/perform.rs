@@ -46,20 +46,14 @@ impl Ui {
         let is_confirmed = matches!(action, Action::Exit | Action::Disconnect)
             && matches!(&self.dialog, Some(Dialog::Confirm(_, asked)) if asked == action)
             && self.source.script().is_none();
-        self.perform_as(
-            if is_confirmed { Source::Confirmed } else { self.source },
-            action,
-            game,
-            now,
-        );
+        let source = if is_confirmed { Source::Confirmed } else { self.source };
+        self.perform_as(source, action, game, now);
     }
 
     fn perform_as(&mut self, source: Source, action: &Action, game: &mut Game, now: Instant) {
         match game.perform(source, action, now) {
             Response::Accepted | Response::Refused(_) => {}
-            Response::Holding(latch, way) => {
-                self.keyboard.handle_holding(latch, way, self.press, game, now)
-            }
+            Response::Holding(latch, way) => self.keyboard.handle_holding(latch, way, game, now),
             Response::Confirm(question, action) => self.open(Dialog::Confirm(question, action)),
             Response::Unhandled(action) => self.carry_out(&action, game, now),
         }
@@ -131,7 +125,7 @@ impl Ui {
                 self.dialog = None;
                 return self.deliver(input, game, now);
             }
-            Some(dialog) => dialog.handle(input, self.press, game.client()),
+            Some(dialog) => dialog.handle(input, self.keyboard.press, game.client()),
             None if self.in_game => self.play.handle(input, game),
             None => return self.intents.extend(self.lobby.handle(input, game, now)),
         };

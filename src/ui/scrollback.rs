@@ -22,6 +22,7 @@ const CHANNELS: [(Option<Channel>, &str); 5] = [
 ];
 
 /// It holds still while it is read: new messages come in when the channel or the search changes.
+#[derive(Default)]
 pub struct Scrollback {
     pager: Pager,
     channel: usize,
@@ -31,12 +32,7 @@ pub struct Scrollback {
 
 impl Scrollback {
     pub fn new(messages: &Messages) -> Self {
-        let mut scrollback = Self {
-            pager: Pager::new("", Vec::new()),
-            channel: 0,
-            search: Field::default(),
-            searching: false,
-        };
+        let mut scrollback = Self::default();
         scrollback.refill(messages);
         scrollback
     }
@@ -51,13 +47,9 @@ impl Scrollback {
         let title =
             if search.is_empty() { name.into() } else { format!("{name} with \"{search}\"") };
         let loss = messages.truncation_notice().map(|loss| Line::styled(loss, style::QUIET));
-        let lines = loss
-            .into_iter()
-            .chain(messages.iter().filter(is_wanted).flat_map(prose::message))
-            .collect();
-        self.pager = Pager::new(&title, lines)
-            .at_end()
-            .with_hints(&[(Action::Filter, "search"), (Action::NextTab, "channel")]);
+        let lines = messages.iter().filter(is_wanted).flat_map(prose::message);
+        self.pager = Pager::new(&title, loss.into_iter().chain(lines).collect()).at_end();
+        self.pager.hints = &[(Action::Filter, "search"), (Action::NextTab, "channel")];
     }
 
     pub fn modes(&self) -> &'static [Mode] {

@@ -1,5 +1,6 @@
 //! The character sheet.
 
+use itertools::Itertools;
 use ratatui::text::{Line, Span};
 
 use super::style;
@@ -22,51 +23,37 @@ fn section(title: &str, text: String) -> Line<'static> {
 pub fn lines(world: &World, slots: &Slots, keymap: &Keymap) -> Vec<Line<'static>> {
     let (stats, rules) = (&world.stats, &world.rules);
     let list = |entries: &[(&str, Stat)]| {
-        entries
-            .iter()
-            .map(|&(name, stat)| format!("{name} {}", stats.get(stat)))
-            .collect::<Vec<_>>()
-            .join("  ")
+        entries.iter().map(|&(name, stat)| format!("{name} {}", stats.get(stat))).join("  ")
     };
-    let fraction = |stat: Stat| stats.get(stat) as f64 / FIXED_POINT;
+    let [speed, weapon_speed] =
+        [Stat::SPEED, Stat::WEAPON_SPEED].map(|it| stats.get(it) as f64 / FIXED_POINT);
     let mut combat = vec![("Damage", Stat::DAMAGE), ("Wc", Stat::WC), ("Ac", Stat::AC)];
     // Servers from before resistances send it.
     combat.extend(stats.is_known(Stat::ARMOUR).then_some(("Armour", Stat::ARMOUR)));
     let combat = list(&combat);
     let [carried, limit] =
         [world.player.weight.into(), stats.get(Stat::WEIGHT_LIMIT)].map(item::kilograms);
-    let resistances: Vec<_> =
-        stats.resistances().map(|(name, value)| format!("{name} {value:+}%")).collect();
+    let mut resistances = stats.resistances().map(|(name, value)| format!("{name} {value:+}%"));
     let paths =
         [("attuned", Stat::ATTUNED), ("repelled", Stat::REPELLED), ("denied", Stat::DENIED)];
     let paths = paths.into_iter().filter(|&(_, stat)| stats.get(stat) != 0);
-    let paths: Vec<_> = paths
-        .map(|(word, stat)| format!("{word}: {}", rules.path_names(stats.get(stat) as u32)))
-        .collect();
+    let mut paths =
+        paths.map(|(word, it)| format!("{word}: {}", rules.path_names(stats.get(it) as u32)));
+    let [level, exp] = [Stat::LEVEL, Stat::EXP].map(|stat| stats.get(stat));
 
     let mut lines = vec![
-        section(
-            "Level",
-            format!("{}, with {} experience", stats.get(Stat::LEVEL), stats.get(Stat::EXP)),
-        ),
+        section("Level", format!("{level}, with {exp} experience")),
         section("Body", list(&Stat::ABILITIES[..3])),
         section("Mind", list(&Stat::ABILITIES[3..])),
         section("Combat", format!("{combat}  (low Wc and Ac are good)")),
-        section(
-            "Speed",
-            format!(
-                "{:.2}, and {:.2} with a weapon",
-                fraction(Stat::SPEED),
-                fraction(Stat::WEAPON_SPEED)
-            ),
-        ),
+        section("Speed", format!("{speed:.2}, and {weapon_speed:.2} with a weapon")),
         section("Carrying", format!("{carried} of {limit}")),
         section("Resistances", resistances.join(", ")),
         section("Spell paths", paths.join("; ")),
     ];
     // Only newer servers send these.
     if stats.is_known(Stat::CONDITIONS) {
-        lines.push(section("Conditions", stats.conditions().collect::<Vec<_>>().join(", ")));
+        lines.push(section("Conditions", stats.conditions().join(", ")));
     }
     if stats.is_known(Stat::CONDITIONS) || !stats.god.is_empty() {
         lines.push(section("God", stats.god.to_string()));
@@ -84,12 +71,7 @@ pub fn lines(world: &World, slots: &Slots, keymap: &Keymap) -> Vec<Line<'static>
     let key = |slot: usize| keymap.key_for(&[Mode::Play], &Action::Slot(slot)).unwrap_or_default();
     let filled = slots.iter().enumerate().filter(|(_, command)| !command.is_empty());
     lines.extend(filled.map(|(slot, command)| Line::raw(format!("  {:<6}{command}", key(slot)))));
-    lines.push(
-        Span::styled(
-            format!("  To fill one, press its key, such as {}, on a row of any list.", key(0)),
-            style::QUIET,
-        )
-        .into(),
-    );
+    let advice = format!("  To fill one, press its key, such as {}, on a row of any list.", key(0));
+    lines.push(Span::styled(advice, style::QUIET).into());
     lines
 }

@@ -5,7 +5,7 @@
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
-use ratatui::style::{Color, Style};
+use ratatui::style::{Color, Modifier, Style};
 
 use crate::protocol::markup::Emphasis;
 use crate::ui::glyphs::Glyph;
@@ -40,17 +40,12 @@ pub fn message(colour: u8) -> Style {
     }
 }
 
-pub fn emphasised(mut style: Style, emphasis: Emphasis) -> Style {
-    if emphasis.bold {
-        style = style.bold();
-    }
-    if emphasis.italic {
-        style = style.italic();
-    }
-    if emphasis.underline {
-        style = style.underlined();
-    }
-    emphasis.colour.map_or(style, |colour| style.fg(readable(colour)))
+pub fn emphasised(style: Style, emphasis: Emphasis) -> Style {
+    let mut modifier = Modifier::empty();
+    modifier.set(Modifier::BOLD, emphasis.bold);
+    modifier.set(Modifier::ITALIC, emphasis.italic);
+    modifier.set(Modifier::UNDERLINED, emphasis.underline);
+    emphasis.colour.map_or(style, |colour| style.fg(readable(colour))).add_modifier(modifier)
 }
 
 pub fn glyph(glyph: Glyph) -> Style {
@@ -64,9 +59,7 @@ pub fn glyph(glyph: Glyph) -> Style {
 
 fn is_readable(index: u8) -> bool {
     let colour = ink::rgb(Color::Indexed(index)).unwrap_or_default();
-    [[0; 3], [255; 3]]
-        .into_iter()
-        .all(|background| ink::contrast(colour, background) >= ink::MIN_CONTRAST)
+    [[0; 3], [255; 3]].iter().all(|&page| ink::contrast(colour, page) >= ink::MIN_CONTRAST)
 }
 
 /// The nearest readable colour. Black, white and grey become the terminal's own ink.

@@ -25,6 +25,11 @@ const SCROLL_PATIENCE: Duration = Duration::from_millis(400);
 /// Creatures can block each of two ways in turn for ever.
 const MAX_PASSES_OVER_A_TILE: u8 = 4;
 
+const NO_WAY: &str = "You know of no way there without a door, a gate or a shop mat.";
+const ALL_EXPLORED: &str =
+    "There is nothing left to explore, except behind doors, gates and exits.";
+const NEARBY_EXPLORED: &str = "There is nothing left to explore nearby.";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Goal {
     /// Travel ends beside a place that cannot be stood on.
@@ -146,18 +151,19 @@ impl Travel {
         if let Some(name) = self.newcomer(&mut survey) {
             return Progress::Stopped(format!("{} comes into view.", as_subject(&name)));
         }
-        let planned = match self.goal {
-            Goal::Place(goal) => self.plan_to(goal, &mut Terrain::new(survey, Some(goal))),
-            Goal::Explore => self.plan_exploring(&mut Terrain::new(survey, None)),
-        };
-        match planned {
-            Err(remark) if self.goal == Goal::Explore => return Progress::Explored(remark),
-            Err(reason) => return stopped(reason),
-            Ok(()) => {}
+        match self.goal {
+            Goal::Place(goal) => match self.plan_to(goal, &mut Terrain::new(survey, Some(goal))) {
+                Err(NoRoute::Unreachable) => return stopped(NO_WAY),
+                Err(NoRoute::TooFar) => return stopped("That is too far to find a way."),
+                Ok(()) => {}
+            },
+            Goal::Explore => match self.plan_exploring(&mut Terrain::new(survey, None)) {
+                Err(NoRoute::Unreachable) => return Progress::Explored(ALL_EXPLORED),
+                Err(NoRoute::TooFar) => return Progress::Explored(NEARBY_EXPLORED),
+                Ok(()) => {}
+            },
         }
-        let Some(to) = self.route.take_step() else {
-            return Progress::Arrived;
-        };
+        let Some(to) = self.route.take_step() else { return Progress::Arrived };
         let passes = self.passes.entry(from).or_default();
         *passes = passes.saturating_add(1);
         match Direction::ALL.into_iter().find(|direction| from + direction.offset() == to) {
@@ -175,20 +181,15 @@ impl Travel {
         creatures.find(|(name, count)| *count > at_start(name)).map(|(name, _)| name)
     }
 
-    fn plan_to(&mut self, goal: Point, terrain: &mut Terrain) -> Result<(), &'static str> {
+    fn plan_to(&mut self, goal: Point, terrain: &mut Terrain) -> Result<(), NoRoute> {
         if !self.route.holds(terrain) {
-            self.route = Route::to_place(terrain, goal).map_err(|failure| match failure {
-                NoRoute::Unreachable => {
-                    "You know of no way there without a door, a gate or a shop mat."
-                }
-                NoRoute::TooFar => "That is too far to find a way.",
-            })?;
+            self.route = Route::to_place(terrain, goal)?;
         }
         Ok(())
     }
 
     /// An edge is kept until it is settled, and none is unsettled again, so exploring ends.
-    fn plan_exploring(&mut self, terrain: &mut Terrain) -> Result<(), &'static str> {
+    fn plan_exploring(&mut self, terrain: &mut Terrain) -> Result<(), NoRoute> {
         self.voids.extend(terrain.plain_voids());
         let edge = self.route.destination();
         if !edge.is_some_and(|edge| route::is_edge(terrain, &self.voids, edge)) {
@@ -196,13 +197,7 @@ impl Travel {
         } else if self.route.holds(terrain) {
             return Ok(());
         }
-        let route = Route::to_nearest_edge(terrain, &self.voids);
-        self.route = route.map_err(|failure| match failure {
-            NoRoute::Unreachable => {
-                "There is nothing left to explore, except behind doors, gates and exits."
-            }
-            NoRoute::TooFar => "There is nothing left to explore nearby.",
-        })?;
+        self.route = Route::to_nearest_edge(terrain, &self.voids)?;
         Ok(())
     }
 }

@@ -61,9 +61,7 @@ pub fn packet(line: &str, client: &Client) -> Result<Action, String> {
         ("move", &[to, item, count]) => Act::Move { item: Tag(item), to: Tag(to), count },
         ("lock", _) => return Err("got this wrong: issue lock 0|1 TAG".into()),
         ("move", _) => return Err("got this wrong: issue move TO TAG COUNT".into()),
-        ("mark" | "take" | "drop", _) => {
-            return Err(format!("got this wrong: issue {name} TAG"));
-        }
+        ("mark" | "take" | "drop", _) => return Err(format!("got this wrong: issue {name} TAG")),
         // These would get past the checks, and the count of what is unanswered.
         ("" | "ncom" | "command", _) => {
             return Err("must send commands as: issue REPEAT MUST_SEND COMMAND".into());

@@ -16,7 +16,8 @@ use std::time::Instant;
 use program::Program;
 pub use streams::Streams;
 
-use crate::action::{Action, ProgramAction};
+use super::Parsed;
+use crate::action::ProgramAction;
 use crate::client::{Cancel, Client, Command, Phase, ScriptId};
 use crate::protocol::passwords::Passwords;
 use crate::protocol::{Message, Request};
@@ -197,11 +198,7 @@ impl Programs {
     }
 
     /// Reads the scripts' lines, as far as their limits allow, up to the next that asks for an action.
-    pub fn poll_action(
-        &mut self,
-        client: &mut Client,
-        now: Instant,
-    ) -> Option<(ScriptId, Result<Action, String>)> {
+    pub fn poll_action(&mut self, client: &mut Client, now: Instant) -> Option<(ScriptId, Parsed)> {
         let mut index = 0;
         while let Some(program) = self.running.get_mut(index) {
             match program.work(client, now) {

@@ -2,8 +2,9 @@
 //!
 //! No text of the server's gets to begin a line that could be taken for one of the protocol.
 
-use std::fmt::Write;
 use std::ops::RangeInclusive;
+
+use itertools::Itertools;
 
 use crate::protocol::{Act, Message, Reader, Request, Secrets, Stat, StatChange, split_command};
 use crate::text::Text;
@@ -84,10 +85,7 @@ pub fn watch_lines(prefix: &str, packet: &[u8]) -> Option<String> {
 
 /// Each with a space before it.
 pub fn spaced(fields: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
-    fields.into_iter().fold(String::new(), |mut line, field| {
-        let _cannot_fail = write!(line, " {field}");
-        line
-    })
+    fields.into_iter().format_with("", |field, write| write(&format_args!(" {field}"))).to_string()
 }
 
 /// Later lines of a text come bare, as old scripts expect, unless they look like the protocol.

@@ -1,6 +1,5 @@
 //! One running script: the verbs that it writes, and the limits on them.
 
-use std::fmt;
 use std::os::unix::process::ExitStatusExt;
 use std::time::{Duration, Instant};
 
@@ -10,6 +9,7 @@ use super::{Launch, answers, overheard, split_word};
 use crate::action::Action;
 use crate::client::{Client, ScriptId};
 use crate::protocol::{Message, Topic, markup};
+use crate::script::Parsed;
 use crate::text::Text;
 
 const LINE_COST: Duration = Duration::from_micros(100);
@@ -26,37 +26,26 @@ const MAX_WATCHES: usize = 100;
 const MAX_MESSAGES: usize = 1_000;
 const MESSAGE_PERIOD: Duration = Duration::from_secs(10);
 
+/// Why a script has ended. The text completes a sentence that begins with its name.
+#[derive(Debug, thiserror::Error)]
 pub enum Ending {
-    Exited { code: i32, left_errors: bool },
+    #[error("has finished")]
+    Finished,
+    #[error("ended with status {0}")]
+    Failed(i32),
+    #[error("ended with status {0}. Its errors are in glyphfire's log")]
+    FailedWithErrors(i32),
+    #[error("was killed by signal {0}")]
     Signalled(i32),
+    #[error("has been ended: it wrote a line of over {MAX_LINE_LEN} bytes")]
     EndlessLine,
+    #[error("has been ended: it caused over {MAX_MESSAGES} messages in {} seconds", MESSAGE_PERIOD.as_secs())]
     MessageFlood,
 }
 
 impl Ending {
     pub fn colour(&self) -> u8 {
-        if matches!(self, Self::Exited { code: 0, .. }) { Message::BLUE } else { Message::RED }
-    }
-}
-
-impl fmt::Display for Ending {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Exited { code: 0, .. } => write!(out, "has finished"),
-            Self::Exited { code, left_errors: false } => write!(out, "ended with status {code}"),
-            Self::Exited { code, .. } => {
-                write!(out, "ended with status {code}. Its errors are in glyphfire's log")
-            }
-            Self::Signalled(signal) => write!(out, "was killed by signal {signal}"),
-            Self::EndlessLine => {
-                write!(out, "has been ended: it wrote a line of over {MAX_LINE_LEN} bytes")
-            }
-            Self::MessageFlood => write!(
-                out,
-                "has been ended: it caused over {MAX_MESSAGES} messages in {} seconds",
-                MESSAGE_PERIOD.as_secs()
-            ),
-        }
+        if matches!(self, Self::Finished) { Message::BLUE } else { Message::RED }
     }
 }
 
@@ -174,11 +163,7 @@ impl Program {
     }
 
     /// Reads lines up to the next that asks for an action, or to one whose action cannot be read.
-    pub fn work(
-        &mut self,
-        client: &mut Client,
-        now: Instant,
-    ) -> Result<Option<Result<Action, String>>, Ending> {
+    pub fn work(&mut self, client: &mut Client, now: Instant) -> Result<Option<Parsed>, Ending> {
         self.rests_until = None;
         loop {
             let (line, is_whole) = self.streams.peek_line();
@@ -218,8 +203,12 @@ impl Program {
         let Some(code) = status.code() else {
             return Some(Ending::Signalled(status.signal().unwrap_or_default()));
         };
-        (self.streams.is_drained() && client.queue.pending(Some(self.id)) == 0)
-            .then(|| Ending::Exited { code, left_errors: !self.streams.errors.is_empty() })
+        let is_done = self.streams.is_drained() && client.queue.pending(Some(self.id)) == 0;
+        is_done.then(|| match code {
+            0 => Ending::Finished,
+            _ if self.streams.errors.is_empty() => Ending::Failed(code),
+            _ => Ending::FailedWithErrors(code),
+        })
     }
 
     fn must_wait(&mut self, verb: &str, rest: &str, client: &Client) -> bool {

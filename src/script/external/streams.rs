@@ -34,6 +34,7 @@ impl RateLimiter {
     }
 }
 
+#[derive(Default)]
 pub struct Streams {
     pub errors: ErrorLog,
     pub exit: Option<ExitStatus>,
@@ -44,13 +45,9 @@ pub struct Streams {
 
 impl Streams {
     pub(super) fn new(name: &Text) -> Self {
-        Self {
-            errors: ErrorLog { name: name.clone(), line: Vec::new(), logged: 0, wanted_at: None },
-            exit: None,
-            unsent: BytesMut::new(),
-            output: BytesMut::new(),
-            output_has_ended: false,
-        }
+        let mut streams = Self::default();
+        streams.errors.name = name.clone();
+        streams
     }
 
     /// While a line waits no more is read, so the pipe fills and holds the script back.
@@ -102,6 +99,7 @@ impl Streams {
 }
 
 /// Passes stderr on to the log.
+#[derive(Default)]
 pub struct ErrorLog {
     name: Text,
     line: Vec<u8>,

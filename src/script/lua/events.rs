@@ -14,23 +14,14 @@ use crate::world::stats::Stats;
 
 const MAX_EVENTS: usize = 1_000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "lowercase")]
 pub enum Kind {
     Message,
     Stats,
     Item,
     Map,
     Creature,
-}
-
-impl Kind {
-    pub const NAMED: [(Self, &str); 5] = [
-        (Self::Message, "message"),
-        (Self::Stats, "stats"),
-        (Self::Item, "item"),
-        (Self::Map, "map"),
-        (Self::Creature, "creature"),
-    ];
 }
 
 pub struct Event {

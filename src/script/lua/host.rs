@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use mlua::{FromLuaMulti, Function, Lua, LuaString, MultiValue, Value};
 use serde_json::{Value as Json, json};
+use strum::VariantNames;
 
 use super::events::{Cursor, Events, Kind};
 use super::values::to_lua;
@@ -56,11 +57,6 @@ pub struct Host<'a, 'o> {
 pub fn bounded(string: &LuaString) -> String {
     let bytes = string.as_bytes();
     String::from_utf8_lossy(bytes.get(..MAX_TEXT_LEN).unwrap_or(&bytes)).into()
-}
-
-/// Whether a line that begins so would never get as far as a script.
-fn is_taken(name: &str) -> bool {
-    !matches!(Action::parse(name), Ok(Action::Send(_)))
 }
 
 fn refuse<T>(reason: String) -> mlua::Result<T> {
@@ -122,26 +118,22 @@ impl Host<'_, '_> {
         }
         let (name, function, pattern) = <(LuaString, _, _)>::from_lua_multi(rest, lua)?;
         let name = bounded(&name).to_lowercase();
-        match Kind::NAMED.iter().find(|(_, known)| *known == name) {
-            Some(&(kind, _)) if what == "on" => {
+        let ends_word = |it: char| it.is_whitespace() || it.is_control() || it == ';';
+        match name.parse() {
+            Ok(kind) if what == "on" => {
                 let cursor = self.events.end();
                 handlers.push(Handler { kind, pattern, function, cursor, task: None });
             }
-            None if what == "on" => {
-                let advice = suggestion(&name, Kind::NAMED.map(|(_, known)| known));
+            Err(_) if what == "on" => {
+                let advice = suggestion(&name, Kind::VARIANTS.iter().copied());
                 return refuse(format!("there is no event `{name}`; {advice}"));
             }
-            _ if name.is_empty()
-                || name.contains(|letter: char| {
-                    letter.is_whitespace() || letter.is_control() || letter == ';'
-                }) =>
-            {
+            _ if name.is_empty() || name.contains(ends_word) => {
                 return refuse("a command's name is one word".into());
             }
-            _ if is_taken(&name) => {
-                return refuse(format!(
-                    "`{name}` is a direction or one of the client's actions; choose another name"
-                ));
+            _ if !matches!(Action::parse(&name), Ok(Action::Send(_))) => {
+                let advice = "is a direction or one of the client's actions; choose another name";
+                return refuse(format!("`{name}` {advice}"));
             }
             _ => drop(commands.insert(name, function)),
         }

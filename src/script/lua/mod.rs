@@ -17,12 +17,12 @@ use events::Events;
 pub use host::GameView;
 pub use sandbox::CpuClock;
 use script::{Script, Turn};
-use task::{Request, Task};
+use task::Task;
 
 use crate::client::{Client, ScriptId};
 use crate::protocol::{Message, Stat};
-use crate::script::ScriptFile;
 use crate::script::store::Store;
+use crate::script::{Parsed, ScriptFile};
 use crate::text::Text;
 
 /// After this much processor time the remaining tasks wait for the next turn, and keys are read.
@@ -114,9 +114,7 @@ impl LuaScripts {
     }
 
     pub fn commands(&self) -> impl Iterator<Item = &str> {
-        self.scripts
-            .iter()
-            .flat_map(|script| script.definitions.commands.keys().map(String::as_str))
+        self.scripts.iter().flat_map(|it| it.definitions.commands.keys()).map(String::as_str)
     }
 
     /// Whether the first word of `line` is a command of a script's.
@@ -164,7 +162,7 @@ impl LuaScripts {
         game: &mut GameView,
         store: &mut Store,
         now: Instant,
-    ) -> Vec<(ScriptId, Request)> {
+    ) -> Vec<(ScriptId, Parsed)> {
         (self.last_step, self.has_work) = (Some(now), false);
         // The stats come last at login, so a script that begins with them finds the items there too.
         if !game.client.world.stats.is_known(Stat::MAX_HP) && self.calls.is_empty() {
@@ -214,12 +212,9 @@ fn start(scripts: &mut [Script], Call { name, argument, is_players }: Call, turn
     for script in scripts.iter_mut().rev() {
         let command = script.definitions.commands.get(&name.to_lowercase()).cloned();
         if let Some(function) = command.or_else(|| script.global_function(&name)) {
-            let id = script.spawn(name, function, argument, turn);
-            script
-                .tasks
-                .iter_mut()
-                .filter(|task| Some(task.id) == id)
-                .for_each(|task| task.is_players = is_players);
+            if let Some(task) = script.spawn(name, function, argument, turn) {
+                task.is_players = is_players;
+            }
             return;
         }
     }

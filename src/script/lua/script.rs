@@ -7,12 +7,12 @@ use mlua::{Function, IntoLuaMulti, MultiValue, Value};
 use super::events::{Event, Events, Kind};
 use super::host::{Definitions, GameView, Handler, Host};
 use super::sandbox::{CpuClock, Fault, Sandbox};
-use super::task::{Progress, Request, Task, Wait};
+use super::task::{Progress, Task, Wait};
 use super::values::{to_lua, to_store};
 use crate::client::{Cancel, Client, ScriptId};
 use crate::protocol::Message;
-use crate::script::ScriptFile;
 use crate::script::store::{Store, differences, update};
+use crate::script::{Parsed, ScriptFile};
 
 const MAX_TASKS: usize = 200;
 
@@ -36,7 +36,7 @@ pub struct Turn<'a, 'o> {
     pub game: &'a mut GameView<'o>,
     pub events: &'a Events,
     pub seconds: f64,
-    pub requests: Vec<(ScriptId, Request)>,
+    pub requests: Vec<(ScriptId, Parsed)>,
     /// Whether a task has got anywhere, so that others may have more to do.
     pub has_work: bool,
 }
@@ -82,7 +82,7 @@ impl Script {
         function: Function,
         arguments: impl IntoLuaMulti,
         turn: &mut Turn,
-    ) -> Option<ScriptId> {
+    ) -> Option<&mut Task> {
         let lua = &self.sandbox.lua;
         let made = self.sandbox.run(|| match self.tasks.len() {
             MAX_TASKS.. => Err(mlua::Error::runtime(format!(
@@ -93,16 +93,9 @@ impl Script {
         let (thread, arguments) =
             made.map_err(|fault| self.report(&fault, false, turn.game.client)).ok()?;
         let (id, cursor) = (turn.game.client.queue.new_script(), turn.events.end());
-        self.tasks.push_back(Task {
-            id,
-            name,
-            is_players: false,
-            thread,
-            wait: Wait::Start(arguments),
-            line: 0,
-            cursor,
-        });
-        Some(id)
+        let wait = Wait::Start(arguments);
+        self.tasks.push_back(Task { id, name, is_players: false, thread, wait, line: 0, cursor });
+        self.tasks.back_mut()
     }
 
     /// Starts each idle handler on the next event that it wants.
@@ -116,17 +109,16 @@ impl Script {
                 match self.arguments(handler, event) {
                     Ok(None) => continue,
                     Ok(Some(arguments)) => {
-                        handler.task =
-                            self.spawn(self.title(), handler.function.clone(), arguments, turn)
+                        let task =
+                            self.spawn(self.title(), handler.function.clone(), arguments, turn);
+                        handler.task = task.map(|task| task.id);
                     }
                     Err(error) => {
                         let line = handler.function.info().line_defined.unwrap_or(0);
                         let cause = error.to_string();
                         let cause = cause.lines().next().unwrap_or_default();
-                        let text = format!(
-                            "{}:{line}: this handler is switched off: {cause}",
-                            self.sandbox.name
-                        );
+                        let name = &self.sandbox.name;
+                        let text = format!("{name}:{line}: this handler is switched off: {cause}");
                         self.report(&Fault { text, is_excess: false }, false, turn.game.client);
                         return false;
                     }
@@ -156,13 +148,9 @@ impl Script {
             return self.tasks.push_back(task);
         }
         let mut cursor = task.cursor;
-        let host = Host {
-            game: turn.game,
-            definitions: &mut self.definitions,
-            events: turn.events,
-            cursor: &mut cursor,
-            seconds: turn.seconds,
-        };
+        let (game, events, seconds) = (&mut *turn.game, turn.events, turn.seconds);
+        let definitions = &mut self.definitions;
+        let host = Host { game, definitions, events, cursor: &mut cursor, seconds };
         let progress = task.resume(&self.sandbox, host);
         task.cursor = cursor;
         turn.has_work |= !matches!(progress, Ok(Progress::None));

@@ -5,12 +5,10 @@ use mlua::{FromLuaMulti, Lua, LuaString, MultiValue, Thread, Value};
 use super::events::Cursor;
 use super::host::{Host, bounded};
 use super::sandbox::{Fault, Sandbox};
-use crate::action::{Action, Verb};
+use crate::action::Action;
 use crate::client::{Command, CommandQueue, ScriptId};
 use crate::protocol::Tag;
-
-/// What a task wants done, or why its line cannot be read.
-pub type Request = Result<Action, String>;
+use crate::script::Parsed;
 
 /// Times are in seconds, as `game.now` gives them.
 pub enum Wait {
@@ -25,7 +23,7 @@ pub enum Wait {
 pub enum Progress {
     /// Its condition is still false.
     None,
-    Waits(Option<Request>),
+    Waits(Option<Parsed>),
     Ended,
 }
 
@@ -78,9 +76,8 @@ impl Task {
                 return Ok(Progress::Ended);
             }
             if yielded.pop_front() != Some(sandbox.host.raw_get::<Value>("WAIT")?) {
-                return Err(mlua::Error::runtime(
-                    "to pause, use `game.wait`, not `coroutine.yield`",
-                ));
+                let advice = "to pause, use `game.wait`, not `coroutine.yield`";
+                return Err(mlua::Error::runtime(advice));
             }
             self.begin_wait(&sandbox.lua, yielded)
         });
@@ -96,19 +93,14 @@ impl Task {
                 Some(deadline) if kind == "time" => Wait::Time(deadline),
                 _ => Wait::Condition(deadline),
             };
-            return Ok(if kind == "same condition" {
-                Progress::None
-            } else {
-                Progress::Waits(None)
-            });
+            let is_unchanged = kind == "same condition";
+            return Ok(if is_unchanged { Progress::None } else { Progress::Waits(None) });
         }
         let (text, first, second) =
             <(LuaString, Option<u32>, Option<u32>)>::from_lua_multi(rest, lua)?;
         let (text, first) = (bounded(&text), first.unwrap_or(0));
-        Ok(Progress::Waits(Some(match (kind.as_str(), Verb::parse(&text)) {
-            ("act", Some(verb)) => {
-                Ok(Action::UseItems(verb, vec![Tag(first)], second.unwrap_or(0)))
-            }
+        Ok(Progress::Waits(Some(match (kind.as_str(), text.parse()) {
+            ("act", Ok(verb)) => Ok(Action::UseItems(verb, vec![Tag(first)], second.unwrap_or(0))),
             ("run", _) => Action::parse(&text).map_err(|usage| usage.to_string()),
             _ => Ok(Action::Queue(Command::parse(text.into(), first))),
         })))

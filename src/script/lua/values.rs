@@ -61,13 +61,10 @@ fn to_json(value: Value, room: &mut usize, depth: usize) -> Result<Json, String>
         Value::Table(table) => {
             let members = table.sequence_values().filter_map(Result::ok);
             let members: Vec<Value> = members.take(MAX_STORE_BYTES).collect();
-            match !members.is_empty() && pairs(&table).nth(members.len()).is_none() {
-                true => members
-                    .into_iter()
-                    .map(|member| to_json(member, room, depth + 1))
-                    .collect::<Result<_, _>>()?,
-                false => fields(&table, room, depth)?.into_iter().collect(),
+            if members.is_empty() || pairs(&table).nth(members.len()).is_some() {
+                return Ok(fields(&table, room, depth)?.into_iter().collect());
             }
+            members.into_iter().map(|it| to_json(it, room, depth + 1)).collect::<Result<_, _>>()?
         }
         other => return Err(format!("holds a {}", other.type_name())),
     })

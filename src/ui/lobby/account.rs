@@ -1,8 +1,8 @@
 //! Changing the account's password, and adding an old character to it.
 
 use super::form::{Form, password_field};
-use super::frame;
-use crate::action::{Action, Motion};
+use super::{BACK, NEXT_ROW, frame};
+use crate::action::Action;
 use crate::client::AccountRequest;
 use crate::keymap::Mode;
 use crate::protocol::Failure;
@@ -41,13 +41,12 @@ pub struct AccountForm {
 
 impl AccountForm {
     pub fn new(task: Task) -> Self {
+        let secret = |label| (label, password_field(""));
         let fields = match task {
-            Task::ChangePassword => ["Old password", "New password", "Once more"]
-                .map(|name| (name, password_field("")))
-                .into(),
-            Task::AddCharacter => {
-                vec![("Character", Field::default()), ("Its password", password_field(""))]
+            Task::ChangePassword => {
+                ["Old password", "New password", "Once more"].map(secret).into()
             }
+            Task::AddCharacter => vec![("Character", Field::default()), secret("Its password")],
         };
         Self { task, form: Form::new(fields, None), may_force: None }
     }
@@ -55,23 +54,16 @@ impl AccountForm {
     pub fn handle(&mut self, input: Input) -> Option<AccountRequest> {
         let form = &mut self.form;
         form.handle(input)?;
-        match self.task {
-            Task::ChangePassword => {
-                form.judge(form.check_password(0).and(form.check_new_password(1))).then(|| {
-                    AccountRequest::ChangePassword { old: form.secret(0), new: form.secret(1) }
-                })
-            }
-            Task::AddCharacter => {
-                form.judge(form.check_name(0).and(form.check_password(1))).then(|| {
-                    let force = self.may_force.take().as_deref() == Some(form.value(0));
-                    AccountRequest::AddCharacter {
-                        name: form.value(0).trim().into(),
-                        password: form.secret(1),
-                        force,
-                    }
-                })
-            }
+        if self.task == Task::ChangePassword {
+            let (old, new) = (form.secret(0), form.secret(1));
+            let is_valid = form.judge(form.check_password(0).and(form.check_new_password(1)));
+            return is_valid.then_some(AccountRequest::ChangePassword { old, new });
         }
+        form.judge(form.check_name(0).and(form.check_password(1))).then(|| {
+            let force = self.may_force.take().as_deref() == Some(form.value(0));
+            let (name, password) = (form.value(0).trim().into(), form.secret(1));
+            AccountRequest::AddCharacter { name, password, force }
+        })
     }
 
     pub fn handle_refusal(&mut self, failure: &Failure) {
@@ -83,11 +75,7 @@ impl AccountForm {
     }
 
     pub fn draw(&self, canvas: &mut Canvas) {
-        let hints = [
-            (Action::Accept, "go on"),
-            (Action::Select(Motion::Next), "next row"),
-            (Action::Cancel, "back"),
-        ];
+        let hints = [(Action::Accept, "go on"), NEXT_ROW, BACK];
         let body = frame(canvas, self.task.title(), &[Mode::Form], &hints);
         self.form.draw(canvas, body);
     }

@@ -3,8 +3,8 @@
 use ratatui::text::Span;
 
 use super::account::Task;
-use super::{draw_error, frame, label};
-use crate::action::{Action, Motion, Panel};
+use super::{BACK, NEWS, draw_error, frame, label};
+use crate::action::{Action, Motion};
 use crate::client::Client;
 use crate::keymap::Mode;
 use crate::protocol::{Character, Failure};
@@ -59,12 +59,7 @@ impl Characters {
     }
 
     pub fn draw(&mut self, canvas: &mut Canvas, client: &Client) {
-        let hints = [
-            (Action::Accept, "play"),
-            (Action::Select(Motion::Next), "next"),
-            (Action::Open(Panel::News), "news and rules"),
-            (Action::Cancel, "back"),
-        ];
+        let hints = [(Action::Accept, "play"), (Action::Select(Motion::Next), "next"), NEWS, BACK];
         let body = frame(canvas, "Choose a character", &[Mode::Menu], &hints);
         let characters = client.characters();
         let visible =

@@ -1,10 +1,9 @@
 //! Designing a new character.
 
 use ratatui::layout::Rect;
-use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use super::{draw_error, frame, label};
+use super::{BACK, NEXT_ROW, draw_error, frame, label};
 use crate::action::{Action, Motion};
 use crate::client::creation::Draft;
 use crate::client::{AccountRequest, Client, check_name};
@@ -31,6 +30,7 @@ enum Row {
     Stat(usize),
 }
 
+#[derive(Default)]
 pub struct Create {
     name: Field,
     draft: Draft,
@@ -44,14 +44,7 @@ pub struct Create {
 
 impl Create {
     pub fn new(name: &str, rules: &Rules) -> Self {
-        Self {
-            name: Field::new(name),
-            draft: Draft::new(rules),
-            selection: Selection::default(),
-            spread_by_hand: false,
-            scrolled: 0,
-            error: None,
-        }
+        Self { name: Field::new(name), draft: Draft::new(rules), ..Self::default() }
     }
 
     pub fn modes(&self) -> &'static [Mode] {
@@ -87,7 +80,7 @@ impl Create {
     }
 
     fn change(&mut self, row: Row, by: i16, rules: &Rules) {
-        let choices = self.draft.choices(rules);
+        let choices: Vec<_> = self.draft.choices(rules).collect();
         let turn = |index: &mut usize, length: usize| {
             *index =
                 (*index + length).wrapping_add_signed(by.into()).checked_rem(length).unwrap_or(0);
@@ -98,13 +91,8 @@ impl Create {
             Row::Class => turn(&mut self.draft.class, rules.classes.len()),
             Row::Start => turn(&mut self.draft.start_map, rules.start_maps.len()),
             Row::Choice(index) => {
-                let options =
-                    self.draft.choices(rules).nth(index).map_or(0, |choice| choice.options.len());
-                self.draft
-                    .answers
-                    .get_mut(index)
-                    .into_iter()
-                    .for_each(|answer| turn(answer, options));
+                let count = choices.get(index).map_or(0, |choice| choice.options.len());
+                self.draft.answers.get_mut(index).into_iter().for_each(|it| turn(it, count));
             }
             Row::Stat(index) => {
                 self.draft.adjust(index, by, rules);
@@ -127,9 +115,7 @@ impl Create {
             name => check_name(name).map_err(|error| (Row::Name, error)),
         }?;
         let mut stats = rules.points.stat_names.iter().zip(&self.draft.points);
-        match stats
-            .position(|(name, &points)| i32::from(points) + self.draft.bonus(name, rules) < 1)
-        {
+        match stats.position(|(name, &it)| i32::from(it) + self.draft.bonus(name, rules) < 1) {
             Some(index) => Err((Row::Stat(index), "Raise this to 1 or more.".into())),
             None => Ok(()),
         }
@@ -168,11 +154,10 @@ impl Create {
             Row::Start => origin("Start", rules.start_maps.get(self.draft.start_map)),
             Row::Choice(index) => {
                 let chosen = self.draft.choices(rules).zip(&self.draft.answers).nth(index);
-                let chosen = chosen.and_then(|(choice, &answer)| {
-                    Some((&choice.question, &choice.options.get(answer)?.1))
+                let texts = chosen.and_then(|(choice, &answer)| {
+                    Some((choice.question.as_str(), choice.options.get(answer)?.1.as_str()))
                 });
-                let (question, answer) =
-                    chosen.map_or(("", ""), |(question, answer)| (question, answer));
+                let (question, answer) = texts.unwrap_or_default();
                 ("Choice".into(), option(answer), about(&format!("{question}\n\n{answer}")))
             }
             Row::Stat(index) => {
@@ -188,13 +173,9 @@ impl Create {
     }
 
     pub fn draw(&mut self, canvas: &mut Canvas, client: &Client) {
-        let hints = [
-            (Action::Accept, "create"),
-            (Action::Select(Motion::Next), "next row"),
-            (Action::Increase, "change"),
-            (Action::Cancel, "back"),
-            (Action::Select(Motion::PageDown), "read on"),
-        ];
+        let change = (Action::Increase, "change");
+        let read_on = (Action::Select(Motion::PageDown), "read on");
+        let hints = [(Action::Accept, "create"), NEXT_ROW, change, BACK, read_on];
         let body = frame(canvas, "New character", &[Mode::Form], &hints);
         let (form, side) =
             (Rect { width: body.width.min(FORM_WIDTH), ..body }, after(body, FORM_WIDTH + 2, 0));
@@ -209,8 +190,7 @@ impl Create {
             canvas.line(row(form, y), label(&name, focused));
             canvas.line(value_area, value);
             if rows[index] == Row::Name {
-                canvas.buffer.set_style(value_area, Style::new().underlined());
-                self.name.draw(canvas, value_area, focused);
+                self.name.draw_underlined(canvas, value_area, focused);
             }
             match &self.error {
                 _ if !focused => {}

@@ -1,7 +1,6 @@
 //! A few text fields, each with room for a refusal beside it, and perhaps a button under them.
 
 use ratatui::layout::Rect;
-use ratatui::style::Style;
 
 use super::{draw_error, label};
 use crate::action::{Action, Motion};
@@ -33,10 +32,8 @@ pub struct Form {
 impl Form {
     /// The first field that is empty has the keys.
     pub fn new(fields: Vec<(&'static str, Field)>, button: Option<&'static str>) -> Self {
-        let focus = fields
-            .iter()
-            .position(|(_, field)| field.value().is_empty())
-            .unwrap_or(fields.len() - 1);
+        let empty = fields.iter().position(|(_, field)| field.value().is_empty());
+        let focus = empty.unwrap_or(fields.len() - 1);
         Self { fields, button, focus, error: None }
     }
 
@@ -53,19 +50,12 @@ impl Form {
             return None;
         }
         let rows = self.fields.len() + usize::from(self.button.is_some());
-        match input {
-            Input::Action(Action::Accept) if self.focus == self.fields.len() => {
-                return Some(Pressed::Button);
-            }
-            Input::Action(Action::Accept) if self.focus + 1 == self.fields.len() => {
-                return Some(Pressed::Submit);
-            }
-            Input::Action(Action::Accept | Action::Select(Motion::Next)) => {
-                self.focus = (self.focus + 1) % rows
-            }
-            Input::Action(Action::Select(Motion::Previous)) => {
-                self.focus = (self.focus + rows - 1) % rows
-            }
+        let Input::Action(action) = input else { return None };
+        match action {
+            Action::Accept if self.focus == self.fields.len() => return Some(Pressed::Button),
+            Action::Accept if self.focus + 1 == self.fields.len() => return Some(Pressed::Submit),
+            Action::Accept | Action::Select(Motion::Next) => self.focus = (self.focus + 1) % rows,
+            Action::Select(Motion::Previous) => self.focus = (self.focus + rows - 1) % rows,
             _ => {}
         }
         None
@@ -92,11 +82,8 @@ impl Form {
         // The rule's own message would quote a character of the password.
         let rule = "Use ASCII without : ; / ' [ and begin with a letter or a digit.";
         check_name(self.value(index)).map_err(|_| (index, rule.into()))?;
-        if self.value(index) == self.value(index + 1) {
-            Ok(())
-        } else {
-            Err((index + 1, "The two passwords differ.".into()))
-        }
+        let is_same = self.value(index) == self.value(index + 1);
+        if is_same { Ok(()) } else { Err((index + 1, "The two passwords differ.".into())) }
     }
 
     pub fn draw(&self, canvas: &mut Canvas, area: Rect) {
@@ -105,17 +92,14 @@ impl Form {
             canvas.line(area, label(name, focused));
             let value = after(row(area, 0), LABEL_WIDTH, 0);
             let value = Rect { width: value.width.min(FIELD_WIDTH), ..value };
-            canvas.buffer.set_style(value, Style::new().underlined());
-            field.draw(canvas, value, focused);
+            field.draw_underlined(canvas, value, focused);
             if let Some((_, error)) = self.error.as_ref().filter(|&&(faulty, _)| faulty == index) {
                 draw_error(canvas, after(area, LABEL_WIDTH + FIELD_WIDTH + 2, 0), error);
             }
         }
         if let Some(button) = self.button {
-            canvas.line(
-                row(area, 2 * self.fields.len() as u16),
-                label(button, self.focus == self.fields.len()),
-            );
+            let index = self.fields.len();
+            canvas.line(row(area, 2 * index as u16), label(button, self.focus == index));
         }
     }
 }

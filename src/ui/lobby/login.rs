@@ -3,8 +3,8 @@
 use ratatui::text::Span;
 
 use super::form::{Form, Pressed, password_field};
-use super::{draw_progress, frame};
-use crate::action::{Action, Motion, Panel};
+use super::{BACK, NEWS, NEXT_ROW, draw_progress, frame};
+use crate::action::Action;
 use crate::client::{AccountRequest, Client, Phase};
 use crate::game::Credentials;
 use crate::keymap::Mode;
@@ -28,10 +28,8 @@ pub struct Login {
 fn form(creating: bool, account: &str, password: &str) -> Form {
     let mut fields = vec![("Account", Field::new(account)), ("Password", password_field(password))];
     fields.extend(creating.then(|| ("Once more", password_field(""))));
-    Form::new(
-        fields,
-        Some(if creating { "I have an account already" } else { "Create a new account" }),
-    )
+    let button = if creating { "I have an account already" } else { "Create a new account" };
+    Form::new(fields, Some(button))
 }
 
 impl Login {
@@ -54,10 +52,8 @@ impl Login {
         let check_password =
             if self.creating { Form::check_new_password } else { Form::check_password };
         self.is_begun = true;
-        self.is_waiting = pressed == Some(Pressed::Submit)
-            && self
-                .form
-                .judge(self.form.check_name(ACCOUNT).and(check_password(&self.form, PASSWORD)));
+        let verdict = self.form.check_name(ACCOUNT).and(check_password(&self.form, PASSWORD));
+        self.is_waiting = pressed == Some(Pressed::Submit) && self.form.judge(verdict);
         self.poll_request(client)
     }
 
@@ -76,12 +72,7 @@ impl Login {
 
     pub fn draw(&self, canvas: &mut Canvas, server: &str, client: &Client) {
         let title = if self.creating { "New account on" } else { "Log in to" };
-        let hints = [
-            (Action::Accept, "go on"),
-            (Action::Select(Motion::Next), "next row"),
-            (Action::Open(Panel::News), "news and rules"),
-            (Action::Cancel, "back"),
-        ];
+        let hints = [(Action::Accept, "go on"), NEXT_ROW, NEWS, BACK];
         let body = frame(canvas, &format!("{title} {server}"), &[Mode::Form], &hints);
         self.form.draw(canvas, body);
         let is_loaded = client.phase() == Phase::LoggedOut;
@@ -91,9 +82,7 @@ impl Login {
         if !is_loaded && client.phase() != Phase::Closed {
             return draw_progress(canvas, after(body, 0, 8), server, client);
         }
-        canvas.lines(
-            after(body, 0, 8),
-            prose::wrap(&prose::page(&client.world.rules.motd), body.width),
-        );
+        let motd = prose::page(&client.world.rules.motd);
+        canvas.lines(after(body, 0, 8), prose::wrap(&motd, body.width));
     }
 }

@@ -15,12 +15,16 @@ pub use screen::{Lobby, Recovery};
 
 use super::style;
 use super::widgets::{Canvas, after, prose, row};
-use crate::action::Action;
+use crate::action::{Action, Motion, Panel};
 use crate::client::Client;
 use crate::keymap::Mode;
 
 /// In columns.
 const BAR: usize = 30;
+
+const NEXT_ROW: (Action, &str) = (Action::Select(Motion::Next), "next row");
+const NEWS: (Action, &str) = (Action::Open(Panel::News), "news and rules");
+const BACK: (Action, &str) = (Action::Cancel, "back");
 
 /// Draws a screen's title and hints, and gives the area between them.
 fn frame(canvas: &mut Canvas, title: &str, modes: &[Mode], hints: &[(Action, &str)]) -> Rect {
@@ -40,10 +44,8 @@ fn label(text: &str, focused: bool) -> Line<'static> {
 }
 
 fn draw_error(canvas: &mut Canvas, area: Rect, error: &str) {
-    canvas.lines(
-        area,
-        prose::wrap([&Span::styled(error.to_owned(), style::ERROR).into()], area.width),
-    );
+    let line = Span::styled(error.to_owned(), style::ERROR).into();
+    canvas.lines(area, prose::wrap([&line], area.width));
 }
 
 fn draw_loading(canvas: &mut Canvas, server: &str, client: &Client) {

@@ -1,11 +1,13 @@
 //! Where to play: the private world, a recent server, an address, or one from the public list.
 
+use std::mem::replace;
+
+use itertools::chain;
 use ratatui::layout::Rect;
-use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use super::{draw_error, frame, label};
-use crate::action::{Action, Motion};
+use super::{NEXT_ROW, draw_error, frame, label};
+use crate::action::Action;
 use crate::game::profile::Profile;
 use crate::keymap::Mode;
 use crate::metaserver::Listing;
@@ -17,6 +19,7 @@ use crate::ui::widgets::{Canvas, after, row};
 use crate::ui::{Input, Intent, style};
 
 const ADDRESS_LABEL: &str = "Another server:";
+const PRIVATE_NOTE: &str = "on this machine; the first start downloads 30 MB";
 
 enum Row {
     Recent(Address),
@@ -37,12 +40,9 @@ pub struct Start {
 
 impl Start {
     fn rows(&self, profile: &Profile) -> Vec<Row> {
-        let recent =
-            profile.servers.iter().rev().filter_map(|server| server.parse().ok()).map(Row::Recent);
-        recent
-            .chain([Row::Private, Row::Address, Row::Fetch])
-            .chain(self.listings.iter().cloned().map(Row::Public))
-            .collect()
+        let recent = profile.servers.iter().rev().filter_map(|server| server.parse().ok());
+        let public = self.listings.iter().cloned().map(Row::Public);
+        chain!(recent.map(Row::Recent), [Row::Private, Row::Address, Row::Fetch], public).collect()
     }
 
     pub fn handle(&mut self, input: Input, profile: &Profile) -> Option<Intent> {
@@ -56,50 +56,41 @@ impl Start {
                 self.selection.handle(*motion, rows.len())
             }
             (Input::Action(Action::Cancel), _) => return Some(Intent::Exit),
-            (Input::Action(Action::Accept), row) => {
-                self.error = None;
-                match row {
-                    Row::Recent(address) | Row::Public(Listing { address, .. }) => {
-                        return Some(Intent::Connect(address.clone()));
-                    }
-                    Row::Address => match self.address.value().parse() {
-                        Ok(address) => return Some(Intent::Connect(address)),
-                        Err(advice) => {
-                            self.error = Some(format!("That is not an address: {advice}."))
-                        }
-                    },
-                    Row::Private => return Some(Intent::StartPrivateWorld),
-                    Row::Fetch if !std::mem::replace(&mut self.fetching, true) => {
-                        return Some(Intent::FetchServerList);
-                    }
-                    Row::Fetch => {}
-                }
-            }
+            (Input::Action(Action::Accept), row) => return self.choose(row),
             _ => {}
         }
         None
     }
 
-    pub fn handle_listings(&mut self, listings: Result<Vec<Listing>, String>) {
-        self.fetching = false;
-        match listings {
-            Ok(listings) if listings.is_empty() => {
-                self.error = Some("The list names no servers.".into())
+    fn choose(&mut self, row: &Row) -> Option<Intent> {
+        self.error = None;
+        match row {
+            Row::Recent(address) | Row::Public(Listing { address, .. }) => {
+                Some(Intent::Connect(address.clone()))
             }
-            Ok(listings) => self.listings = listings,
-            Err(cause) => {
+            Row::Address => {
+                let address = self.address.value().parse();
                 self.error =
-                    Some(Text::clean(&format!("No list could be fetched: {cause}")).to_string())
+                    address.as_ref().err().map(|it| format!("That is not an address: {it}."));
+                address.ok().map(Intent::Connect)
             }
+            Row::Private => Some(Intent::StartPrivateWorld),
+            Row::Fetch => (!replace(&mut self.fetching, true)).then_some(Intent::FetchServerList),
         }
     }
 
+    pub fn handle_listings(&mut self, listings: Result<Vec<Listing>, String>) {
+        self.fetching = false;
+        let error = match listings {
+            Ok(listings) if listings.is_empty() => "The list names no servers.".into(),
+            Ok(listings) => return self.listings = listings,
+            Err(cause) => format!("No list could be fetched: {cause}"),
+        };
+        self.error = Some(Text::clean(&error).to_string());
+    }
+
     pub fn draw(&mut self, canvas: &mut Canvas, profile: &Profile) {
-        let hints = [
-            (Action::Accept, "choose"),
-            (Action::Select(Motion::Next), "next row"),
-            (Action::Cancel, "leave"),
-        ];
+        let hints = [(Action::Accept, "choose"), NEXT_ROW, (Action::Cancel, "leave")];
         let body = frame(canvas, "glyphfire: where to play Crossfire?", &[Mode::Form], &hints);
         let rows = self.rows(profile);
         let visible = self.selection.visible(rows.len(), body.height.saturating_sub(3));
@@ -108,30 +99,21 @@ impl Start {
             let noted = |text: &str, note: &str| -> Line {
                 label(text, focused) + Span::styled(format!("  {note}"), style::QUIET)
             };
-            canvas.line(
-                area,
-                match &rows[index] {
-                    Row::Recent(address) => noted(&address.to_string(), "played before"),
-                    Row::Private => noted(
-                        "Your private world",
-                        "on this machine; the first start downloads 30 MB",
-                    ),
-                    Row::Address => label(ADDRESS_LABEL, focused),
-                    Row::Fetch => noted(
-                        "Public servers",
-                        if self.fetching { "fetching…" } else { "fetch the list" },
-                    ),
-                    Row::Public(Listing { address, players, comment }) => noted(
-                        &format!("  {:<32}{players:>3} playing", address.to_string()),
-                        comment,
-                    ),
-                },
-            );
+            let line = match &rows[index] {
+                Row::Recent(address) => noted(&address.to_string(), "played before"),
+                Row::Private => noted("Your private world", PRIVATE_NOTE),
+                Row::Address => label(ADDRESS_LABEL, focused),
+                Row::Fetch if self.fetching => noted("Public servers", "fetching…"),
+                Row::Fetch => noted("Public servers", "fetch the list"),
+                Row::Public(Listing { address, players, comment }) => {
+                    noted(&format!("  {:<32}{players:>3} playing", address.to_string()), comment)
+                }
+            };
+            canvas.line(area, line);
             if matches!(rows[index], Row::Address) {
                 let field = after(row(area, 0), ADDRESS_LABEL.len() as u16 + 3, 0);
                 let field = Rect { width: field.width.min(40), ..field };
-                canvas.buffer.set_style(field, Style::new().underlined());
-                self.address.draw(canvas, field, focused);
+                self.address.draw_underlined(canvas, field, focused);
             }
         }
         if let Some(error) = &self.error {

@@ -1,8 +1,9 @@
 //! Spells and skills.
 
+use itertools::Itertools;
 use ratatui::text::Line;
 
-use super::{Row, Source, lettered, run_command};
+use super::{Row, Source, lettered};
 use crate::action::{Action, Verb};
 use crate::protocol::{Spell, SpellArgument, Stat, Tag};
 use crate::text::Text;
@@ -11,25 +12,26 @@ use crate::ui::widgets::gauge::Gauge;
 use crate::ui::widgets::prose;
 use crate::world::World;
 
+/// Spells that take an argument, which 1.75 never says of any.
+const TAKE_AN_ARGUMENT: [&str; 6] =
+    ["marking rune", "create food", "create missile", "magic rune", "glyph", "dimension door"];
+
 pub struct Spells {
     /// The choice is written on the marked scroll, not cast.
     pub inscribing: bool,
 }
 
 fn cost(spell: &Spell) -> String {
-    let costs =
-        [(spell.mana, "mana"), (spell.grace, "grace")].into_iter().filter(|&(cost, _)| cost > 0);
-    costs.map(|(cost, pool)| format!("{cost} {pool}")).collect::<Vec<_>>().join(", ")
+    let costs = [(spell.mana, "mana"), (spell.grace, "grace")].into_iter();
+    costs.filter(|&(cost, _)| cost > 0).map(|(cost, pool)| format!("{cost} {pool}")).join(", ")
 }
 
 /// How the character stands with the spell's paths.
 fn affinity(spell: &Spell, world: &World) -> &'static str {
     let affinities =
         [(Stat::DENIED, "denied"), (Stat::REPELLED, "repelled"), (Stat::ATTUNED, "attuned")];
-    let found = affinities
-        .into_iter()
-        .find(|&(paths, _)| world.stats.get(paths) & i64::from(spell.paths) != 0);
-    found.map_or("", |(_, word)| word)
+    let applies = |&(paths, _): &(Stat, _)| world.stats.get(paths) & i64::from(spell.paths) != 0;
+    affinities.into_iter().find(applies).map_or("", |(_, word)| word)
 }
 
 impl Source for Spells {
@@ -38,23 +40,16 @@ impl Source for Spells {
     }
 
     fn rows(&self, world: &World) -> Vec<Row> {
-        let mut spells: Vec<&Spell> = world.spells.values().collect();
-        spells.sort_by_key(|spell| (spell.skill, spell.level, &spell.name));
-        lettered(
-            spells.into_iter().map(|spell| Row {
-                id: spell.tag.0,
-                group: world
-                    .rules
-                    .skills
-                    .get(&spell.skill.into())
-                    .map(Text::to_string)
-                    .unwrap_or_default(),
-                text: spell.name.to_string(),
-                detail: format!("(level {}) {}", spell.level, affinity(spell, world)),
-                figure: cost(spell),
-                ..Row::default()
-            }),
-        )
+        let spells = world.spells.values().sorted_by_key(|it| (it.skill, it.level, &it.name));
+        let skill = |spell: &Spell| world.rules.skills.get(&spell.skill.into());
+        lettered(spells.map(|spell| Row {
+            id: spell.tag.0,
+            group: skill(spell).map(Text::to_string).unwrap_or_default(),
+            text: spell.name.to_string(),
+            detail: format!("(level {}) {}", spell.level, affinity(spell, world)),
+            figure: cost(spell),
+            ..Row::default()
+        }))
     }
 
     fn verbs(&self, _: &[u32], _: &World) -> Vec<(Verb, &'static str)> {
@@ -65,47 +60,33 @@ impl Source for Spells {
     }
 
     fn act(&mut self, verb: Verb, ids: &[u32], _: u32, world: &World) -> Outcome {
-        match (verb, ids) {
-            (Verb::Inscribe, &[id]) => Outcome::Perform(vec![Action::Inscribe(Tag(id))]),
-            _ => run_command(self, verb, ids, world),
-        }
+        let action = ids.first().and_then(|&id| match verb {
+            Verb::Inscribe => Some(Action::Inscribe(Tag(id))),
+            _ => self.command(verb, id, world).map(|line| Action::parse_or_edit(&line)),
+        });
+        action.map_or(Outcome::Stay, |action| Outcome::Perform(vec![action]))
     }
 
     fn command(&self, verb: Verb, id: u32, world: &World) -> Option<String> {
         let spell = world.spells.get(&Tag(id))?;
-        // 1.75 never says which spells take an argument.
-        let known_to = [
-            "marking rune",
-            "create food",
-            "create missile",
-            "magic rune",
-            "glyph",
-            "dimension door",
-        ];
-        let takes_argument =
-            spell.argument != SpellArgument::None || known_to.contains(&spell.name.as_str());
+        let takes_argument = spell.argument != SpellArgument::None
+            || TAKE_AN_ARGUMENT.contains(&spell.name.as_str());
         let command = if verb == Verb::Use { "invoke" } else { "cast" };
         Some(format!("{command} {}{}", spell.name, if takes_argument { " " } else { "" }))
     }
 
     fn describe(&self, id: u32, world: &World) -> Vec<Line<'static>> {
         let Some(spell) = world.spells.get(&Tag(id)) else { return Vec::new() };
+        let paths = format!("{} {}", world.rules.path_names(spell.paths), affinity(spell, world));
         let facts = [
-            format!("Level {}", spell.level),
-            cost(spell),
-            if spell.damage > 0 { format!("damage {}", spell.damage) } else { String::new() },
-            format!("{} {}", world.rules.path_names(spell.paths), affinity(spell, world))
-                .trim()
-                .into(),
-            if spell.requirements.is_empty() {
-                String::new()
-            } else {
-                format!("needs {}", spell.requirements)
-            },
+            Some(format!("Level {}", spell.level)),
+            Some(cost(spell)),
+            (spell.damage > 0).then(|| format!("damage {}", spell.damage)),
+            Some(paths.trim().into()),
+            (!spell.requirements.is_empty()).then(|| format!("needs {}", spell.requirements)),
         ];
-        let facts: Vec<String> = facts.into_iter().filter(|fact| !fact.is_empty()).collect();
-        [vec![facts.join(", ").into(), Line::default()], prose::paragraphs(&spell.description)]
-            .concat()
+        let facts = facts.into_iter().flatten().filter(|fact| !fact.is_empty()).join(", ");
+        [vec![facts.into(), Line::default()], prose::paragraphs(&spell.description)].concat()
     }
 }
 
@@ -128,10 +109,6 @@ impl Source for Skills {
 
     fn verbs(&self, _: &[u32], _: &World) -> Vec<(Verb, &'static str)> {
         vec![(Verb::Use, "Use it at once"), (Verb::Ready, "Ready it, to fire")]
-    }
-
-    fn act(&mut self, verb: Verb, ids: &[u32], _: u32, world: &World) -> Outcome {
-        run_command(self, verb, ids, world)
     }
 
     fn command(&self, verb: Verb, id: u32, world: &World) -> Option<String> {

@@ -1,6 +1,7 @@
 //! How a picker looks.
 
 use ratatui::layout::Rect;
+use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::{Picker, Row};
@@ -15,6 +16,11 @@ const WIDEST: u16 = 110;
 const WIDEST_GROUP: usize = 14;
 const VERB_COLUMNS: u16 = 33;
 
+/// The mark before a row, and the style of its text.
+fn highlight(is_current: bool) -> (char, Style) {
+    if is_current { ('›', style::CHOSEN) } else { (' ', Style::new()) }
+}
+
 impl Picker {
     pub fn draw(&mut self, canvas: &mut Canvas, area: Rect, world: &World, glyphs: &mut Glyphs) {
         let inside = after(area, 1, 1);
@@ -24,10 +30,9 @@ impl Picker {
         self.follow(&rows);
         let title = match self.menu.as_ref().map(|menu| menu.ids.as_slice()) {
             None => self.source.title(world),
-            Some(&[id]) => rows
-                .iter()
-                .find(|row| row.id == id)
-                .map_or("It is gone".into(), |row| row.text.clone()),
+            Some(&[id]) => {
+                rows.iter().find(|it| it.id == id).map_or("It is gone", |it| &it.text).into()
+            }
             Some(ids) => format!("{} chosen", ids.len()),
         };
         canvas.rule(row(area, 0), &title);
@@ -35,11 +40,8 @@ impl Picker {
             Some(_) => self.draw_menu(canvas, body, world),
             None => self.draw_rows(canvas, body, &rows, world, glyphs),
         }
-        self.draw_footer(
-            canvas,
-            row(inside, body.height),
-            (rows.len() > body.height.into()).then_some(rows.len()),
-        );
+        let overflowing_rows = (rows.len() > body.height.into()).then_some(rows.len());
+        self.draw_footer(canvas, row(inside, body.height), overflowing_rows);
     }
 
     fn draw_rows(
@@ -60,34 +62,19 @@ impl Picker {
             let Row { id, letter, group, text, detail, figure } = &rows[index];
             let begins_group = index == visible.start || rows[index - 1].group != *group;
             let group = format!("{:<widest$.widest$} ", if begins_group { group } else { "" });
-            let is_current = index == self.selection.index;
+            let (mark, ink) = highlight(index == self.selection.index);
             let tick = if self.ticked.contains(id) { '+' } else { ' ' };
-            let marks = format!(
-                "{}{tick}{} ",
-                if is_current { '›' } else { ' ' },
-                letter.filter(|_| !self.filtering).unwrap_or(' ')
-            );
+            let letter = letter.filter(|_| !self.filtering).unwrap_or(' ');
+            let marks = Span::styled(format!("{mark}{tick}{letter} "), style::KEY);
 
-            let mut line = Line::from_iter([
-                Span::styled(group, style::QUIET),
-                Span::styled(marks, style::KEY),
-            ]);
-            line.extend(
-                self.source
-                    .glyph(*id, world, glyphs)
-                    .into_iter()
-                    .flat_map(|glyph| item::named(glyph, "")),
-            );
+            let mut line = Span::styled(group, style::QUIET) + marks;
+            let glyph = self.source.glyph(*id, world, glyphs);
+            line.extend(glyph.into_iter().flat_map(|glyph| item::named(glyph, "")));
             // The detail may hold "cursed", so a long name is what gives way.
-            let taken = line.width()
-                + figure.len()
-                + 2
-                + if self.source.takes_several() { detail.len() } else { 0 };
+            let kept_detail = if self.source.takes_several() { detail.len() } else { 0 };
+            let taken = line.width() + figure.len() + 2 + kept_detail;
             let room = usize::from(area.width).saturating_sub(taken).max(12);
-            line.push_span(Span::styled(
-                format!("{text:.room$}"),
-                if is_current { style::CHOSEN } else { Default::default() },
-            ));
+            line.push_span(Span::styled(format!("{text:.room$}"), ink));
             line.push_span(Span::styled(format!(" {detail}"), style::DETAIL));
             canvas.ends(line_area, line, figure.as_str());
         }
@@ -101,15 +88,9 @@ impl Picker {
             let (verb, label) = verbs[index];
             let key =
                 canvas.keymap.key_for(&[Mode::Verbs], &Action::Verb(verb)).unwrap_or_default();
-            let (mark, ink) = if index == menu.selection.index {
-                ('›', style::CHOSEN)
-            } else {
-                (' ', Default::default())
-            };
-            canvas.line(
-                line_area,
-                Span::styled(format!("{mark} {key} "), style::KEY) + Span::styled(label, ink),
-            );
+            let (mark, ink) = highlight(index == menu.selection.index);
+            let key = Span::styled(format!("{mark} {key} "), style::KEY);
+            canvas.line(line_area, key + Span::styled(label, ink));
         }
         if let [id] = *menu.ids {
             let area = after(area, VERB_COLUMNS, 0);
@@ -122,16 +103,12 @@ impl Picker {
             return canvas.line(area, Span::styled(text, style::HEADING));
         }
         if self.menu.is_some() {
-            let hints = [
-                (Action::Cancel, "back"),
-                (Action::Accept, "do it"),
-                (Action::Slot(0), "keep in the first quick slot"),
-            ];
+            let keep = (Action::Slot(0), "keep in the first quick slot");
+            let hints = [(Action::Cancel, "back"), (Action::Accept, "do it"), keep];
             return canvas.hints(area, &[Mode::List], &hints);
         }
-        let place = overflowing_rows
-            .map(|rows| format!("{}/{rows}", self.selection.index + 1))
-            .unwrap_or_default();
+        let number = self.selection.index + 1;
+        let place = overflowing_rows.map(|rows| format!("{number}/{rows}")).unwrap_or_default();
         canvas.line(area, Line::styled(&place, style::QUIET).right_aligned());
         let mut area = Rect { width: area.width.saturating_sub(place.len() as u16), ..area };
         if self.filtering {

@@ -83,11 +83,8 @@ impl Source for Items {
             (Shelf::Container, Some(container)) => format!("In the {}", container.name.singular),
             (Shelf::Container, None) => "No container is open".into(),
         };
-        let filter = if self.filter == 0 {
-            String::new()
-        } else {
-            format!(": only {}", FILTERS[self.filter].0)
-        };
+        let only = format!(": only {}", FILTERS[self.filter].0);
+        let filter = if self.filter == 0 { "" } else { &only };
         let [carried, limit] =
             [world.player.weight.into(), world.stats.get(Stat::WEIGHT_LIMIT)].map(item::kilograms);
         format!("{place}{filter} ─ carrying {carried} of {limit}")
@@ -96,11 +93,8 @@ impl Source for Items {
     fn rows(&self, world: &World) -> Vec<Row> {
         let Some(location) = self.location(world) else { return Vec::new() };
         let (_, flags, wanted) = FILTERS[self.filter];
-        let shown = world
-            .items
-            .at(location)
-            .filter(|item| item.is_next_page() || item.flags.any_of(flags) == wanted);
-        let mut items: Vec<&Item> = shown.collect();
+        let is_shown = |item: &&Item| item.is_next_page() || item.flags.any_of(flags) == wanted;
+        let mut items: Vec<&Item> = world.items.at(location).filter(is_shown).collect();
         items.sort_by_key(|item| {
             (item.is_next_page(), item::group(item).0, item.weight.is_none(), item.kind)
         });
@@ -128,41 +122,24 @@ impl Source for Items {
         let all = |flag: ItemFlags| items.iter().all(|item| item.flags.any_of(flag));
         let movable = !all(ItemFlags::FIXED) && items.iter().any(|item| item.weight.is_some());
         let has_target = world.open_container().is_some() && !all(ItemFlags::OPEN);
+        let is_writable = only.is_some_and(|item| [SCROLL, BOOK].contains(&item.kind));
+        let label = |flag, if_set, if_clear| if all(flag) { if_set } else { if_clear };
+        let apply = label(ItemFlags::APPLIED, "Take off, or stop using", "Apply: wear, eat, read");
+        let opens = only.is_some_and(Item::is_container) && !inside;
         let offers = [
-            (
-                Verb::Open,
-                if all(ItemFlags::OPEN) { "Close" } else { "Open" },
-                only.is_some_and(Item::is_container) && !inside,
-            ),
+            (Verb::Open, label(ItemFlags::OPEN, "Close", "Open"), opens),
             (Verb::Take, if inside { "Take out" } else { "Pick up" }, movable && !carried),
-            (
-                Verb::Apply,
-                if all(ItemFlags::APPLIED) {
-                    "Take off, or stop using"
-                } else {
-                    "Apply: wear, eat, read"
-                },
-                true,
-            ),
+            (Verb::Apply, apply, true),
             (Verb::Examine, "Examine, or ask its price", true),
             (Verb::Drop, "Drop, or sell in a shop", carried || inside),
             (Verb::Put, "Put in the open container", movable && has_target && !inside),
-            (
-                Verb::Lock,
-                if all(ItemFlags::LOCKED) { "Unlock" } else { "Lock against dropping" },
-                carried,
-            ),
+            (Verb::Lock, label(ItemFlags::LOCKED, "Unlock", "Lock against dropping"), carried),
             (Verb::Mark, "Mark, for a skill to use", carried && only.is_some()),
-            (
-                Verb::Inscribe,
-                "Write on it",
-                carried && only.is_some_and(|item| [SCROLL, BOOK].contains(&item.kind)),
-            ),
+            (Verb::Inscribe, "Write on it", carried && is_writable),
         ];
         offers
             .into_iter()
-            .filter(|&(.., offered)| offered)
-            .map(|(verb, label, _)| (verb, label))
+            .filter_map(|(verb, label, is_on)| is_on.then_some((verb, label)))
             .collect()
     }
 

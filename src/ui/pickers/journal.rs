@@ -1,6 +1,6 @@
 //! Quests and knowledge.
 
-use super::{Row, Source, lettered, run_command};
+use super::{Row, Source, lettered};
 use crate::action::Verb;
 use crate::ui::outcome::Outcome;
 use crate::ui::widgets::pager::Pager;
@@ -58,10 +58,6 @@ impl Source for Knowledge {
 
     fn verbs(&self, _: &[u32], _: &World) -> Vec<(Verb, &'static str)> {
         vec![(Verb::Examine, "")]
-    }
-
-    fn act(&mut self, verb: Verb, ids: &[u32], _: u32, world: &World) -> Outcome {
-        run_command(self, verb, ids, world)
     }
 
     fn command(&self, _: Verb, id: u32, _: &World) -> Option<String> {

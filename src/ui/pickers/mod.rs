@@ -60,10 +60,16 @@ pub trait Source {
 
     fn rows(&self, world: &World) -> Vec<Row>;
 
-    /// With their labels. If there is only one, choosing a row does it.
-    fn verbs(&self, ids: &[u32], world: &World) -> Vec<(Verb, &'static str)>;
+    /// The verbs on offer, with their labels. If there is only one, choosing a row does it.
+    fn verbs(&self, _ids: &[u32], _world: &World) -> Vec<(Verb, &'static str)> {
+        vec![(Verb::Use, "")]
+    }
 
-    fn act(&mut self, verb: Verb, ids: &[u32], count: u32, world: &World) -> Outcome;
+    /// By default a verb performs its [`command`](Self::command).
+    fn act(&mut self, verb: Verb, ids: &[u32], _count: u32, world: &World) -> Outcome {
+        let command = ids.first().and_then(|&id| self.command(verb, id, world));
+        command.map_or(Outcome::Stay, |it| Outcome::Perform(vec![Action::parse_or_edit(&it)]))
+    }
 
     /// The command line that would do the same from a quick slot.
     fn command(&self, _verb: Verb, _id: u32, _world: &World) -> Option<String> {
@@ -100,12 +106,6 @@ pub trait Source {
     fn is_searched(&self) -> bool {
         false
     }
-}
-
-/// For a verb that is no more than its command line.
-fn run_command(source: &impl Source, verb: Verb, ids: &[u32], world: &World) -> Outcome {
-    let command = ids.first().and_then(|&id| source.command(verb, id, world));
-    command.map_or(Outcome::Stay, |command| Outcome::Perform(vec![Action::parse_or_edit(&command)]))
 }
 
 /// The second stage: what to do with the rows that were chosen.
@@ -162,12 +162,8 @@ impl Picker {
             return rows;
         }
         let kind = if self.source.is_searched() { AtomKind::Fuzzy } else { AtomKind::Substring };
-        let pattern = Pattern::new(
-            &self.filter.value().to_lowercase(),
-            CaseMatching::Ignore,
-            Normalization::Smart,
-            kind,
-        );
+        let filter = self.filter.value().to_lowercase();
+        let pattern = Pattern::new(&filter, CaseMatching::Ignore, Normalization::Smart, kind);
         let (mut matcher, mut scratch) = (Matcher::default(), Vec::new());
         let scored = rows.into_iter().filter_map(|row| {
             let words = [&row.text, " ", &row.detail, " ", &row.group].concat();
@@ -194,12 +190,9 @@ impl Picker {
     /// Only what can be seen is acted on, so a row that a filter hides does not count as ticked.
     fn chosen(&self, rows: &[Row]) -> Vec<u32> {
         let ids = || rows.iter().map(|row| row.id);
-        match ids().filter(|id| self.ticked.contains(id)).collect::<Vec<_>>() {
-            none if none.is_empty() => {
-                ids().filter(|&id| Some(id) == self.current).take(1).collect()
-            }
-            ticked => ticked,
-        }
+        let ticked: Vec<_> = ids().filter(|id| self.ticked.contains(id)).collect();
+        let current = ids().find(|&id| Some(id) == self.current);
+        if ticked.is_empty() { Vec::from_iter(current) } else { ticked }
     }
 
     pub fn handle(&mut self, input: Input, world: &World) -> Outcome {
@@ -242,6 +235,7 @@ impl Picker {
 
     fn handle_in_list(&mut self, action: &Action, rows: &[Row], world: &World) -> Outcome {
         let several = self.source.takes_several();
+        let has_filter = self.filtering || !self.filter.value().is_empty();
         match action {
             Action::Select(motion) => {
                 self.selection.handle(*motion, rows.len());
@@ -265,12 +259,7 @@ impl Picker {
             Action::TickAll => self.ticked.clear(),
             Action::Verb(verb) => return self.act(*verb, &self.chosen(rows), world),
             Action::Slot(slot) => return self.fill_slot(*slot, &self.chosen(rows), 0, world),
-            Action::Cancel
-                if self.source.is_searched()
-                    || !self.filtering && self.filter.value().is_empty() =>
-            {
-                return Outcome::Close;
-            }
+            Action::Cancel if self.source.is_searched() || !has_filter => return Outcome::Close,
             Action::Cancel => (self.filter, self.filtering) = (Field::default(), false),
             Action::NextTab | Action::Increase | Action::Decrease => {
                 (self.selection.index, self.current) = (0, None);
@@ -309,9 +298,8 @@ impl Picker {
     }
 
     fn act(&mut self, verb: Verb, ids: &[u32], world: &World) -> Outcome {
-        if ids.is_empty()
-            || !self.source.verbs(ids, world).iter().any(|&(offered, _)| offered == verb)
-        {
+        let is_offered = self.source.verbs(ids, world).iter().any(|&(it, _)| it == verb);
+        if ids.is_empty() || !is_offered {
             return Outcome::Stay;
         }
         (self.menu, self.filtering, self.filter) =

@@ -1,9 +1,8 @@
 //! Every action and common server command, found by any part of its name or purpose.
 
-use super::{Row, Source, run_command};
+use super::{Row, Source};
 use crate::action::{Action, SERVER_COMMANDS, Verb, play_actions};
 use crate::keymap::{Keymap, Mode};
-use crate::ui::outcome::Outcome;
 use crate::world::World;
 
 pub struct Palette {
@@ -20,17 +19,11 @@ impl Palette {
         let commands = SERVER_COMMANDS.iter().map(|&(command, help)| (command.to_owned(), help));
         let bindings = [keymap.bindings(Mode::Play), keymap.bindings(Mode::Global)].concat();
         let with_key = |(command, help): (String, &'static str)| {
-            let does_it = |text: &str| {
-                text == command
-                    || (command.ends_with(' ')
-                        && text.starts_with(&command)
-                        && Action::parse(&command).is_err())
-            };
-            let key = bindings
-                .iter()
-                .find(|(_, binding)| does_it(&binding.text))
-                .map(|(key, _)| key.clone());
-            (command, help, key.unwrap_or_default())
+            let needs_argument = command.ends_with(' ') && Action::parse(&command).is_err();
+            let does_it =
+                |text: &str| text == command || needs_argument && text.starts_with(&command);
+            let bound = bindings.iter().find(|(_, binding)| does_it(&binding.text));
+            (command, help, bound.map(|(key, _)| key.clone()).unwrap_or_default())
         };
         Self { entries: actions.chain(commands).map(with_key).collect() }
     }
@@ -50,14 +43,6 @@ impl Source for Palette {
             ..Row::default()
         });
         rows.collect()
-    }
-
-    fn verbs(&self, _: &[u32], _: &World) -> Vec<(Verb, &'static str)> {
-        vec![(Verb::Use, "")]
-    }
-
-    fn act(&mut self, verb: Verb, ids: &[u32], _: u32, world: &World) -> Outcome {
-        run_command(self, verb, ids, world)
     }
 
     fn command(&self, _: Verb, id: u32, _: &World) -> Option<String> {

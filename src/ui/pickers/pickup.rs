@@ -11,50 +11,34 @@ const BY_KIND: u32 = 1 << 31;
 const RATIO: u32 = 0xf;
 const RATIO_ROW: u32 = 0;
 
-const CHOICES: [(&str, &[(u32, &str)]); 5] = [
-    (
-        "Rules",
-        &[
-            (29, "pick up nothing for now"),
-            (30, "stop before picking up"),
-            (24, "leave what is known to be cursed"),
-        ],
-    ),
-    (
-        "Goods",
-        &[
-            (6, "money and gems"),
-            (25, "jewellery"),
-            (4, "food"),
-            (5, "drink"),
-            (26, "flesh"),
-            (15, "keys"),
-            (27, "containers"),
-        ],
-    ),
-    (
-        "Magic",
-        &[
-            (18, "anything known to be magical"),
-            (19, "potions"),
-            (23, "wands, rods and horns"),
-            (20, "spellbooks"),
-            (21, "skill scrolls"),
-            (22, "scrolls and books"),
-        ],
-    ),
-    ("Weapons", &[(17, "melee weapons"), (16, "thrown weapons"), (7, "bows"), (8, "arrows")]),
-    (
-        "Armour",
-        &[
-            (11, "body armour"),
-            (9, "helmets"),
-            (10, "shields"),
-            (12, "boots"),
-            (13, "gloves"),
-            (14, "cloaks"),
-        ],
-    ),
+/// A group, a bit's number, and its label.
+const CHOICES: [(&str, u32, &str); 26] = [
+    ("Rules", 29, "pick up nothing for now"),
+    ("Rules", 30, "stop before picking up"),
+    ("Rules", 24, "leave what is known to be cursed"),
+    ("Goods", 6, "money and gems"),
+    ("Goods", 25, "jewellery"),
+    ("Goods", 4, "food"),
+    ("Goods", 5, "drink"),
+    ("Goods", 26, "flesh"),
+    ("Goods", 15, "keys"),
+    ("Goods", 27, "containers"),
+    ("Magic", 18, "anything known to be magical"),
+    ("Magic", 19, "potions"),
+    ("Magic", 23, "wands, rods and horns"),
+    ("Magic", 20, "spellbooks"),
+    ("Magic", 21, "skill scrolls"),
+    ("Magic", 22, "scrolls and books"),
+    ("Weapons", 17, "melee weapons"),
+    ("Weapons", 16, "thrown weapons"),
+    ("Weapons", 7, "bows"),
+    ("Weapons", 8, "arrows"),
+    ("Armour", 11, "body armour"),
+    ("Armour", 9, "helmets"),
+    ("Armour", 10, "shields"),
+    ("Armour", 12, "boots"),
+    ("Armour", 13, "gloves"),
+    ("Armour", 14, "cloaks"),
 ];
 
 pub struct Pickup;
@@ -82,23 +66,10 @@ impl Source for Pickup {
             text: format!("[{}] {label}", if on { 'x' } else { ' ' }),
             ..Row::default()
         };
-        let ratio = bits(world) & RATIO;
-        let by_value = row(
-            RATIO_ROW,
-            "Rules",
-            ratio > 0,
-            &format!("anything worth {} silver a kilogram or more", ratio.max(1) * 5),
-        );
-        let choices = CHOICES.iter().flat_map(|(group, choices)| {
-            choices
-                .iter()
-                .map(move |&(bit, label)| row(bit, group, bits(world) >> bit & 1 == 1, label))
-        });
-        lettered([by_value].into_iter().chain(choices))
-    }
-
-    fn verbs(&self, _: &[u32], _: &World) -> Vec<(Verb, &'static str)> {
-        vec![(Verb::Use, "")]
+        let (bits, ratio) = (bits(world), bits(world) & RATIO);
+        let by_value = format!("anything worth {} silver a kilogram or more", ratio.max(1) * 5);
+        let choices = CHOICES.map(|(group, bit, text)| row(bit, group, bits >> bit & 1 == 1, text));
+        lettered([row(RATIO_ROW, "Rules", ratio > 0, &by_value)].into_iter().chain(choices))
     }
 
     fn act(&mut self, _: Verb, ids: &[u32], _: u32, world: &World) -> Outcome {

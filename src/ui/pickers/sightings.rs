@@ -20,10 +20,9 @@ fn group(class: Class) -> &'static str {
 }
 
 impl Sightings {
-    pub fn new(nearest_first: &[Sighting]) -> Self {
-        let mut sightings = nearest_first.to_vec();
-        sightings.sort_by_key(|sighting| group(sighting.class));
-        Self(sightings)
+    pub fn new(mut nearest_first: Vec<Sighting>) -> Self {
+        nearest_first.sort_by_key(|sighting| group(sighting.class));
+        Self(nearest_first)
     }
 }
 
@@ -48,9 +47,7 @@ impl Source for Sightings {
 
     fn act(&mut self, _: Verb, ids: &[u32], _: u32, _: &World) -> Outcome {
         let sighting = ids.first().and_then(|&id| self.0.get(id as usize));
-        sighting.map_or(Outcome::Stay, |sighting| {
-            Outcome::Perform(vec![Action::Travel(sighting.place)])
-        })
+        sighting.map_or(Outcome::Stay, |it| Outcome::Perform(vec![Action::Travel(it.place)]))
     }
 
     fn holds_places(&self) -> bool {

@@ -1,5 +1,6 @@
 //! The command line: editing, history and completion.
 
+use itertools::{Itertools, chain};
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
@@ -69,12 +70,8 @@ impl CommandLine {
         }
         *lines = completions(self.field.value().trim_start(), game);
         if let (Some(first), Some(last)) = (lines.first(), lines.last()) {
-            let shared: String = first
-                .chars()
-                .zip(last.chars())
-                .take_while(|(one, other)| one == other)
-                .map(|pair| pair.0)
-                .collect();
+            let pairs = first.chars().zip(last.chars());
+            let shared: String = pairs.map_while(|(a, b)| (a == b).then_some(a)).collect();
             if shared.len() >= self.field.value().trim_start().len() {
                 self.field = Field::new(&shared);
             }
@@ -92,10 +89,7 @@ impl CommandLine {
             });
             let above = Rect { y: area.y.saturating_sub(1), ..area };
             canvas.clear(above);
-            canvas.line(
-                above,
-                Span::styled(names.take(40).collect::<Vec<_>>().join(" · "), style::DETAIL),
-            );
+            canvas.line(above, Span::styled(names.take(40).join(" · "), style::DETAIL));
         }
     }
 }
@@ -103,36 +97,28 @@ impl CommandLine {
 /// The whole lines that `typed` may be meant to be, sorted.
 fn completions(typed: &str, game: &Game) -> Vec<String> {
     let typed = typed.to_lowercase();
-    let mut lines: Vec<String> = match typed.split_once(' ') {
+    let lines: Vec<String> = match typed.split_once(' ') {
         None => {
             // `inv` is only another name for `items`, and would stand in the way of `invoke`.
             let actions = play_actions().map(|spec| spec.name).filter(|&name| name != "inv");
             let commands =
                 SERVER_COMMANDS.iter().filter_map(|(command, _)| command.split(' ').next());
-            actions
-                .chain(commands)
-                .chain(game.scripts().lua.commands())
-                .filter(|name| name.starts_with(&typed))
-                .map(|name| format!("{name} "))
-                .collect()
+            let names = chain!(actions, commands, game.scripts().lua.commands());
+            names.filter(|name| name.starts_with(&typed)).map(|name| format!("{name} ")).collect()
         }
         Some((command, start)) => {
             let mut names = arguments(command, game.world());
             // Other players can name things, and what follows a `;` would be a command.
             names.retain(|name| !name.contains(';'));
             let start = start.trim_start();
-            let begin_so = |name: &&&str| name.to_lowercase().starts_with(start);
+            let begins_so = |name: &str| name.to_lowercase().starts_with(start);
             // "heal" should find "potion of healing", but only if no name begins that way.
-            let loosely = !names.iter().any(|name| begin_so(&name));
-            let matching = names
-                .iter()
-                .filter(|name| begin_so(name) || loosely && name.to_lowercase().contains(start));
-            matching.map(|name| format!("{command} {name}")).collect()
+            let loosely = !names.iter().any(|name| begins_so(name));
+            names.retain(|it| begins_so(it) || loosely && it.to_lowercase().contains(start));
+            names.iter().map(|name| format!("{command} {name}")).collect()
         }
     };
-    lines.sort();
-    lines.dedup();
-    lines
+    lines.into_iter().sorted().dedup().collect()
 }
 
 fn arguments<'w>(command: &str, world: &'w World) -> Vec<&'w str> {

@@ -41,11 +41,8 @@ pub struct Clickable {
 impl Clickable {
     pub fn place_at(&self, position: Position) -> Option<Point> {
         if self.map.contains(position) {
-            let tile = Point::new(
-                ((position.x - self.map.x) / 2).into(),
-                (position.y - self.map.y).into(),
-            );
-            return Some(self.origin + tile);
+            let (x, y) = (position.x - self.map.x, position.y - self.map.y);
+            return Some(self.origin + Point::new((x / 2).into(), y.into()));
         }
         self.in_view.iter().find(|(row, _)| row.contains(position)).map(|&(_, place)| place)
     }
@@ -64,12 +61,8 @@ impl Play {
     /// For the map as it was last drawn.
     pub fn legend(&mut self, world: &World) -> Vec<(Glyph, String)> {
         let Clickable { map, origin, .. } = self.clickable;
-        let scene = self.glyphs.paint(
-            &world.map,
-            &world.faces,
-            origin,
-            Extent::new(map.width / 2, map.height),
-        );
+        let tiles = Extent::new(map.width / 2, map.height);
+        let scene = self.glyphs.paint(&world.map, &world.faces, origin, tiles);
         self.glyphs.legend(&scene, &world.faces)
     }
 
@@ -82,13 +75,10 @@ impl Play {
         replaying: bool,
     ) -> Rect {
         let (area, world) = (canvas.buffer.area, game.world());
-        let unread_rows =
-            log::rows_for_unread(&world.messages, &self.reading, game.replies(), area.width - 2);
+        let unread_rows = log::rows_for_unread(game, &self.reading, area.width - 2);
         // A dialog leaves a rule and two rows of messages above it, if it can.
-        let wanted_rows = dialog_rows
-            .map_or(unread_rows.saturating_add(2).min(area.height / 2 + 1), |rows| {
-                rows.saturating_add(3)
-            });
+        let log_rows = unread_rows.saturating_add(2).min(area.height / 2 + 1);
+        let wanted_rows = dialog_rows.map_or(log_rows, |rows| rows.saturating_add(3));
         let layout = Layout::new(area, wanted_rows).with_status(self.signs.status.len());
         if canvas.arrange(&layout) {
             side::draw_borders(canvas, &layout);
@@ -111,24 +101,20 @@ impl Play {
         if unread_rows > bottom.height - 2
             && let Some(key) = canvas.keymap.key_for(&[Mode::Play], &Action::Open(Panel::Messages))
         {
-            canvas.rule(
-                Rect { width: layout.map.width, ..row(bottom, 0) },
-                &format!("more above: {key}"),
-            );
+            let rule = Rect { width: layout.map.width, ..row(bottom, 0) };
+            canvas.rule(rule, &format!("more above: {key}"));
         }
         self.signs.draw_running(canvas, row(bottom, 0));
         if let Focus::Look(look) = &self.focus {
             let mut line = Line::raw(" ");
             line.extend(look.describe(world, &mut self.glyphs).into_iter().chain([" ".into()]));
             let area = after(row(bottom, 0), 1, 0);
-            canvas.clear(Rect {
-                width: u16::try_from(line.width()).unwrap_or(u16::MAX).min(area.width),
-                ..area
-            });
+            let width = u16::try_from(line.width()).unwrap_or(u16::MAX).min(area.width);
+            canvas.clear(Rect { width, ..area });
             canvas.line(area, line);
         }
         let messages = Rect { width: bottom.width - 1, height: dialog.y - bottom.y, ..bottom };
-        log::draw(canvas, after(messages, 1, 1), &world.messages, &self.reading, game.replies());
+        log::draw(canvas, after(messages, 1, 1), game, &self.reading);
         let mut last_row = row(after(dialog, 1, 0), 0);
         if let Some(gauge) = self.gauge.text() {
             last_row.width = last_row.width.saturating_sub(GAUGE_COLUMNS);
@@ -157,15 +143,11 @@ impl Play {
         let (last, tiles) = (&self.clickable, layout.tiles());
         let mut origin = last.origin;
         let scene = self.glyphs.paint_with_origin(&world.map, &world.faces, tiles, |sightings| {
-            let creatures = sightings
-                .iter()
-                .filter(|seen| seen.class == Class::Creature && followed == world.map.player());
-            origin = self.camera.follow(
-                followed,
-                world.map.visit(),
-                tiles,
-                creatures.map(|seen| seen.place),
-            );
+            let follows_player = followed == world.map.player();
+            let creatures =
+                sightings.iter().filter(|it| follows_player && it.class == Class::Creature);
+            let places = creatures.map(|seen| seen.place);
+            origin = self.camera.follow(followed, world.map.visit(), tiles, places);
             origin
         });
         if origin != last.origin {
@@ -185,14 +167,8 @@ impl Play {
     fn draw_top(&mut self, canvas: &mut Canvas, layout: &Layout, game: &Game) {
         let world = game.world();
         let picture = self.compose(canvas, layout, world);
-        side::draw(
-            canvas,
-            layout,
-            game.client(),
-            &picture.listed,
-            &mut self.glyphs,
-            self.low_bandwidth,
-        );
+        let (client, listed) = (game.client(), &picture.listed);
+        side::draw(canvas, layout, client, listed, &mut self.glyphs, self.low_bandwidth);
         side::draw_status(canvas, layout, &self.signs.status);
 
         let player = self.clickable.tile_area(world.map.player());
@@ -276,9 +252,8 @@ impl Play {
                     (Action::ZoomOut, "wider"),
                     (Action::Move(Direction::East), "pan"),
                 ];
-                hints.extend(
-                    world.magic_map.is_some().then_some((Action::Select(Motion::Next), other)),
-                );
+                let switch = (Action::Select(Motion::Next), other);
+                hints.extend(world.magic_map.is_some().then_some(switch));
                 hints
             }
             Focus::Map if replaying => {

@@ -3,6 +3,8 @@
 //! A town street has dozens of doors in sight. Listed by distance, they would all change rows at
 //! every step, which is unreadable and costs more bytes than the map does.
 
+use itertools::Itertools;
+
 use crate::faces::{Class, Sighting};
 use crate::text::Text;
 
@@ -21,12 +23,7 @@ impl InView {
             nearest_first.iter().filter(|seen| classes.contains(&seen.class))
         };
         let exits = || of(&[Class::Exit, Class::Building, Class::Scenery]);
-        let mut nearest: Vec<&Text> = Vec::new();
-        for exit in exits() {
-            if nearest.len() < 2 * MAX_EXITS && !nearest.contains(&&exit.name) {
-                nearest.push(&exit.name);
-            }
-        }
+        let nearest: Vec<_> = exits().map(|exit| &exit.name).unique().take(2 * MAX_EXITS).collect();
         // An exit keeps its row while it is anywhere near, unless the very nearest needs one.
         let rank =
             |name: &Text| nearest.iter().position(|near| *near == name).unwrap_or(usize::MAX);
@@ -44,11 +41,8 @@ impl InView {
         self.exits.retain(|name| nearest.contains(&name));
 
         let exits = self.exits.iter().filter_map(|name| exits().find(|exit| exit.name == *name));
-        of(&[Class::Creature, Class::Generator])
-            .chain(exits)
-            .chain(of(&[Class::Item]))
-            .cloned()
-            .collect()
+        let creatures = of(&[Class::Creature, Class::Generator]);
+        creatures.chain(exits).chain(of(&[Class::Item])).cloned().collect()
     }
 }
 

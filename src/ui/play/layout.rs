@@ -65,14 +65,11 @@ impl Layout {
         if far_columns == 0 && rows >= 20 {
             inventory = cut(&mut in_view, rows / 3);
         }
-        let ground_rows = if rows < 2 {
+        if rows < 2 {
             in_view.height = 0;
-            0
-        } else if rows < 6 {
-            rows
-        } else {
-            (in_view.height * 2 / 5).max(if rows < 8 { 3 } else { 4 })
-        };
+        }
+        let least = if rows < 8 { 3 } else { 4 };
+        let ground_rows = if rows < 6 { rows } else { (in_view.height * 2 / 5).max(least) };
         let ground = cut(&mut in_view, ground_rows);
         let status = Rect { height: 0, ..in_view };
         Self { map, side, far_side, status, in_view, ground, inventory, resistances, bottom }
@@ -82,11 +79,8 @@ impl Layout {
     pub fn with_status(self, lines: usize) -> Self {
         let room = self.in_view.height.saturating_sub(3);
         let height = u16::try_from(lines).map_or(room, |lines| lines.min(room));
-        Self {
-            status: Rect { height, ..self.status },
-            in_view: after(self.in_view, 0, height),
-            ..self
-        }
+        let (status, in_view) = (Rect { height, ..self.status }, after(self.in_view, 0, height));
+        Self { status, in_view, ..self }
     }
 
     /// A tile is two columns wide.

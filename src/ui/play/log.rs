@@ -4,10 +4,10 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
 use super::reading::Reading;
-use crate::game::Replies;
+use crate::game::{Game, Replies};
 use crate::ui::style;
 use crate::ui::widgets::{Canvas, after, prose};
-use crate::world::messages::{Entry, Messages};
+use crate::world::messages::Entry;
 
 fn rows(entry: &Entry, replies: &Replies, width: u16) -> Vec<Line<'static>> {
     let lines = match replies.number(entry.serial) {
@@ -21,19 +21,10 @@ fn rows(entry: &Entry, replies: &Replies, width: u16) -> Vec<Line<'static>> {
 }
 
 /// The rows that it takes to show all of any sign, book or speech since the player last acted.
-pub fn rows_for_unread(
-    messages: &Messages,
-    reading: &Reading,
-    replies: &Replies,
-    width: u16,
-) -> u16 {
-    const LOOKED_AT: usize = 30;
-    let unread: Vec<_> = messages
-        .iter()
-        .rev()
-        .take(LOOKED_AT)
-        .take_while(|entry| entry.serial > reading.read)
-        .collect();
+pub fn rows_for_unread(game: &Game, reading: &Reading, width: u16) -> u16 {
+    const MAX_EXAMINED: usize = 30;
+    let (latest, replies) = (game.world().messages.iter().rev().take(MAX_EXAMINED), game.replies());
+    let unread: Vec<_> = latest.take_while(|entry| entry.serial > reading.read).collect();
     let is_to_be_read =
         |entry: &&Entry| entry.message.topic.is_prose() || replies.number(entry.serial).is_some();
     let Some(earliest) = unread.iter().rposition(is_to_be_read) else { return 0 };
@@ -42,13 +33,8 @@ pub fn rows_for_unread(
 }
 
 /// The newest message is at the bottom. A tell that would scroll away stays at the top.
-pub fn draw(
-    canvas: &mut Canvas,
-    area: Rect,
-    messages: &Messages,
-    reading: &Reading,
-    replies: &Replies,
-) {
+pub fn draw(canvas: &mut Canvas, area: Rect, game: &Game, reading: &Reading) {
+    let (messages, replies) = (&game.world().messages, game.replies());
     canvas.may_scroll(area);
     let newest_first = messages.iter().rev().flat_map(|entry| {
         rows(entry, replies, area.width).into_iter().rev().map(|row| (entry.serial, row))
@@ -60,10 +46,8 @@ pub fn draw(
     let safe_from = shown.get(usize::from(area.height) - half).map_or(0, |&(serial, _)| serial);
     let leaving: Vec<_> = reading.tells.iter().filter(|tell| tell.serial <= safe_from).collect();
     let each = (half / leaving.len().max(1)).max(1);
-    let pinned: Vec<_> = leaving
-        .iter()
-        .flat_map(|tell| rows(tell, replies, area.width).into_iter().take(each))
-        .collect();
+    let first_rows = |tell: &&Entry| rows(tell, replies, area.width).into_iter().take(each);
+    let pinned: Vec<_> = leaving.iter().flat_map(first_rows).collect();
 
     let unpinned =
         shown.into_iter().filter(|(serial, _)| !leaving.iter().any(|tell| tell.serial == *serial));

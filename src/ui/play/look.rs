@@ -1,5 +1,6 @@
 //! A cursor that names what is on a tile.
 
+use itertools::Itertools;
 use ratatui::text::{Line, Span};
 
 use crate::action::{Action, Motion, Verb};
@@ -53,32 +54,27 @@ impl Look {
     pub fn describe(&self, world: &World, glyphs: &mut Glyphs) -> Line<'static> {
         let offset = self.cursor - world.map.player();
         let labels = world.map.labels(self.cursor).iter().map(|label| label.text.to_string());
-        let mut names: Vec<String> = labels
-            .chain(
-                things_at(world, &mut glyphs.classifier, self.cursor)
-                    .iter()
-                    .map(|thing| thing.name.to_string()),
-            )
-            .collect();
-        names.dedup();
+        let things = things_at(world, &mut glyphs.classifier, self.cursor);
+        let names = labels.chain(things.iter().map(|it| it.name.to_string())).dedup().collect_vec();
         let remark = match world.map.cell(self.cursor) {
             _ if names.is_empty() => "You have not seen this tile.",
             Some(cell) if cell.in_sight => "",
             _ => " (remembered)",
         };
         let bearing = Span::styled(format!("{}: ", item::bearing(offset).trim()), style::QUIET);
-        Line::from_iter([
-            bearing,
-            Span::styled(names.join(", "), style::HEADING),
-            Span::styled(remark, style::QUIET),
-        ])
+        bearing
+            + Span::styled(names.join(", "), style::HEADING)
+            + Span::styled(remark, style::QUIET)
     }
 }
 
 /// Nearest first. A large thing counts once.
 fn places_of_interest(world: &World, glyphs: &mut Glyphs) -> Vec<Point> {
-    let map = &world.map;
-    let sightings = glyphs.classifier.sightings(map, &world.faces);
-    let mut listed = std::collections::HashSet::from([map.player()]);
-    sightings.iter().map(|seen| seen.place).filter(|&place| listed.insert(place)).collect()
+    let sightings = glyphs.classifier.sightings(&world.map, &world.faces);
+    sightings
+        .iter()
+        .map(|seen| seen.place)
+        .filter(|&it| it != world.map.player())
+        .unique()
+        .collect()
 }

@@ -41,6 +41,9 @@ use crate::keymap::Mode;
 use crate::terminal::Link;
 use crate::world::World;
 
+const SLOW_LINK_ADVICE: &str =
+    "This link cannot keep up. `--bandwidth low` needs about a third of the bytes.";
+
 /// What has the keys while no dialog is open.
 enum Focus {
     Map,
@@ -124,23 +127,17 @@ impl Play {
         match (&mut self.focus, input) {
             (Focus::Command(line), _) => outcome = line.handle(input, game),
             (_, Input::Text(_)) => {}
-            (_, Input::Action(Action::Command(text))) => {
-                self.focus = Focus::Command(CommandLine::new(text))
-            }
-            (Focus::Map, Input::Action(Action::ToggleGauge)) => {
-                self.gauge.asked_for = !self.gauge.asked_for
-            }
-            (Focus::Map, Input::Action(Action::Look)) => {
-                self.focus = Focus::Look(Look { cursor: world.map.player() })
-            }
-            (Focus::Map, _) => {}
-            (Focus::Look(look), Input::Action(action)) => {
-                outcome = look.handle(action, &mut self.glyphs, world)
-            }
-            (Focus::Overview(_), Input::Action(Action::Cancel | Action::Accept)) => {
-                outcome = Outcome::Close
-            }
-            (Focus::Overview(overview), Input::Action(action)) => overview.handle(action, world),
+            (focus, Input::Action(action)) => match (focus, action) {
+                (focus, Action::Command(text)) => *focus = Focus::Command(CommandLine::new(text)),
+                (Focus::Map, Action::ToggleGauge) => self.gauge.asked_for = !self.gauge.asked_for,
+                (Focus::Map, Action::Look) => {
+                    self.focus = Focus::Look(Look { cursor: world.map.player() })
+                }
+                (Focus::Look(look), _) => outcome = look.handle(action, &mut self.glyphs, world),
+                (Focus::Overview(_), Action::Cancel | Action::Accept) => outcome = Outcome::Close,
+                (Focus::Overview(overview), _) => overview.handle(action, world),
+                _ => {}
+            },
         }
         if outcome.closes() {
             self.focus = Focus::Map;
@@ -160,9 +157,7 @@ impl Play {
     pub fn advance(&mut self, link: Link, game: &mut Game, now: Instant) -> bool {
         let before = self.gauge.text();
         if self.gauge.update(link) && !self.low_bandwidth {
-            game.inform(
-                "This link cannot keep up. `--bandwidth low` needs about a third of the bytes.",
-            );
+            game.inform(SLOW_LINK_ADVICE);
         }
         self.reading.read = self.reading.read.max(game.last_read());
         let (signs, status) = (ScriptSigns::of(game), status(game));

@@ -51,10 +51,10 @@ impl Overview {
         let magic = world.magic_map.as_ref().filter(|_| self.is_magic);
         let cells = Extent::new(area.width, area.height);
         let (centre, scale) = *self.view.get_or_insert_with(|| match magic {
-            Some(map) => fit(
+            Some(MagicMap { size, player, .. }) => fit(
                 Point::default(),
-                Point::new(map.size.width.into(), map.size.height.into()),
-                map.player,
+                Point::new(size.width.into(), size.height.into()),
+                *player,
                 cells,
             ),
             None => {
@@ -76,9 +76,8 @@ impl Overview {
                 }
             });
             if let Some((_, character, ink)) = marks.max_by_key(|&(weight, ..)| weight) {
-                canvas.buffer[(area.x + cell.x as u16, area.y + cell.y as u16)]
-                    .set_char(character)
-                    .set_style(ink);
+                let place = (area.x + cell.x as u16, area.y + cell.y as u16);
+                canvas.buffer[place].set_char(character).set_style(ink);
             }
         }
     }

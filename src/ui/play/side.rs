@@ -119,16 +119,13 @@ fn vitals(canvas: &mut Canvas, area: Rect, client: &Client, low_bandwidth: bool)
 
     let food =
         Gauge { value: stat(Stat::FOOD), most: FULL_STOMACH, text: stat(Stat::FOOD).to_string() };
+    let exp = Gauge::experience(stat(Stat::EXP), stat(Stat::LEVEL), &world.rules);
     let gauges = [
         ("HP", style::HEALTH, Gauge::pool(stat(Stat::HP), stat(Stat::MAX_HP))),
         ("Mana", style::MANA, Gauge::pool(stat(Stat::MANA), stat(Stat::MAX_MANA))),
         ("Grace", style::GRACE, Gauge::pool(stat(Stat::GRACE), stat(Stat::MAX_GRACE))),
         ("Food", style::FOOD, food),
-        (
-            "Exp",
-            style::EXPERIENCE,
-            Gauge::experience(stat(Stat::EXP), stat(Stat::LEVEL), &world.rules),
-        ),
+        ("Exp", style::EXPERIENCE, exp),
     ];
     for (y, (label, ink, gauge)) in (1..).zip(gauges) {
         let mut line = Line::raw(format!("{label:<6}"));

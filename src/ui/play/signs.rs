@@ -1,5 +1,6 @@
 //! What the play screen shows of scripts and macros.
 
+use itertools::{Itertools, chain};
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
@@ -22,17 +23,13 @@ pub struct ScriptSigns {
 impl ScriptSigns {
     pub fn of(game: &Game) -> Self {
         let Scripts { lua, programs } = game.scripts();
-        let mut tasks: Vec<&str> = lua.running().collect();
-        // Tasks take turns at being first.
-        tasks.sort_unstable();
-        tasks.dedup();
+        // Tasks take turns at being first, so they are sorted.
+        let tasks = lua.running().sorted_unstable().dedup();
         let recording = game.is_recording_macro().then_some("recording a macro");
         Self {
             status: lua.status().cloned().collect(),
-            can_be_cancelled: !tasks.is_empty(),
-            running: (recording.into_iter().chain(tasks).chain(programs.running()))
-                .map(Text::clean)
-                .collect(),
+            can_be_cancelled: lua.running().next().is_some(),
+            running: chain!(recording, tasks, programs.running()).map(Text::clean).collect(),
         }
     }
 
@@ -41,8 +38,8 @@ impl ScriptSigns {
         if self.running.is_empty() {
             return;
         }
-        let names: Vec<&str> = self.running.iter().map(Text::as_str).collect();
-        let mut line = Line::from(Span::styled(format!(" {} ", names.join(", ")), style::HEADING));
+        let names = self.running.iter().join(", ");
+        let mut line = Line::from(Span::styled(format!(" {names} "), style::HEADING));
         let key = canvas.keymap.key_for(&[Mode::Play], &Action::Cancel);
         if let Some(key) = key.filter(|_| self.can_be_cancelled) {
             line.extend([Span::styled(key, style::KEY), Span::styled(" cancels ", style::QUIET)]);

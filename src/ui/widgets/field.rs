@@ -1,6 +1,8 @@
 //! One line of text being typed.
 
 use ratatui::layout::{Position, Rect};
+use ratatui::style::Style;
+use ratatui::widgets::{Paragraph, Widget};
 use tui_input::InputRequest;
 
 use super::Canvas;
@@ -45,6 +47,12 @@ impl Field {
         true
     }
 
+    /// Draws a form's field, which shows its extent even when it is empty.
+    pub fn draw_underlined(&self, canvas: &mut Canvas, area: Rect, focused: bool) {
+        canvas.buffer.set_style(area, Style::new().underlined());
+        self.draw(canvas, area, focused);
+    }
+
     pub fn draw(&self, canvas: &mut Canvas, area: Rect, focused: bool) {
         let masked;
         let input = if self.hidden {
@@ -56,9 +64,7 @@ impl Field {
         };
         let scroll = input.visual_scroll(area.width.saturating_sub(1).into());
         let columns = |count: usize| u16::try_from(count).unwrap_or(u16::MAX);
-        let paragraph =
-            ratatui::widgets::Paragraph::new(input.value()).scroll((0, columns(scroll)));
-        ratatui::widgets::Widget::render(paragraph, area, canvas.buffer);
+        Paragraph::new(input.value()).scroll((0, columns(scroll))).render(area, canvas.buffer);
         if focused {
             let x = area.x.saturating_add(columns(input.visual_cursor().saturating_sub(scroll)));
             canvas.frame_hints.cursor = Some(Position::new(x, area.y));

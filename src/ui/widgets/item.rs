@@ -12,10 +12,7 @@ pub fn glyph(item: &Item, faces: &Faces, glyphs: &mut Glyphs) -> Glyph {
 }
 
 pub fn named(glyph: Glyph, name: &str) -> Line<'static> {
-    Line::from_iter([
-        Span::styled(String::from_iter(glyph.chars), style::glyph(glyph)),
-        format!(" {name}").into(),
-    ])
+    Span::styled(String::from_iter(glyph.chars), style::glyph(glyph)) + format!(" {name}").into()
 }
 
 pub fn name(item: &Item) -> String {
@@ -34,9 +31,8 @@ pub fn state(item: &Item) -> String {
 }
 
 pub fn weight(item: &Item) -> String {
-    item.weight
-        .map(|each| kilograms(i64::from(each) * i64::from(item.count.min(1 << 31))))
-        .unwrap_or_default()
+    let count = i64::from(item.count.min(1 << 31));
+    item.weight.map(|each| kilograms(i64::from(each) * count)).unwrap_or_default()
 }
 
 pub fn kilograms(grams: i64) -> String {
@@ -73,13 +69,9 @@ pub fn bearing(offset: Point) -> String {
         ..0 => back,
         _ => forth,
     };
-    match offset.distance(Point::default()) {
-        0 => "here ".into(),
-        steps => format!(
-            "{steps:>2} {:<2}",
-            [letter(south, east, ["N", "S"]), letter(east, south, ["W", "E"])].concat()
-        ),
-    }
+    let way = [letter(south, east, ["N", "S"]), letter(east, south, ["W", "E"])].concat();
+    let steps = offset.distance(Point::default());
+    if steps == 0 { "here ".into() } else { format!("{steps:>2} {way:<2}") }
 }
 
 #[cfg(test)]

@@ -41,9 +41,8 @@ pub fn after(area: Rect, columns: u16, rows: u16) -> Rect {
 impl Canvas<'_> {
     /// Tells the encoder that the rows of `area` may have moved up or down.
     pub fn may_scroll(&mut self, area: Rect) {
-        self.frame_hints
-            .shifts
-            .push(Shift { area: Rect { x: 0, width: self.buffer.area.width, ..area }, by: None });
+        let area = Rect { x: 0, width: self.buffer.area.width, ..area };
+        self.frame_hints.shifts.push(Shift { area, by: None });
     }
 
     pub fn clear(&mut self, area: Rect) {
@@ -96,10 +95,8 @@ impl Canvas<'_> {
             if let Some(key) = self.keymap.key_for(modes, action)
                 && line.width() + key.len() + 1 + label.len() <= area.width.into()
             {
-                line.extend([
-                    Span::styled(key, style::KEY),
-                    Span::styled(format!(" {label}   "), style::QUIET),
-                ]);
+                line.push_span(Span::styled(key, style::KEY));
+                line.push_span(Span::styled(format!(" {label}   "), style::QUIET));
             }
         }
         self.line(area, line);

@@ -8,6 +8,7 @@ use crate::action::{Action, Motion};
 use crate::keymap::Mode;
 use crate::ui::style;
 
+#[derive(Default)]
 pub struct Pager {
     title: String,
     lines: Vec<Line<'static>>,
@@ -15,20 +16,16 @@ pub struct Pager {
     rows: (u16, Vec<Line<'static>>),
     top: usize,
     page: usize,
-    hints: &'static [(Action, &'static str)],
+    pub hints: &'static [(Action, &'static str)],
 }
 
 impl Pager {
     pub fn new(title: &str, lines: Vec<Line<'static>>) -> Self {
-        Self { title: title.into(), lines, rows: (0, Vec::new()), top: 0, page: 1, hints: &[] }
+        Self { title: title.into(), lines, page: 1, ..Self::default() }
     }
 
     pub fn at_end(self) -> Self {
         Self { top: usize::MAX, ..self }
-    }
-
-    pub fn with_hints(self, hints: &'static [(Action, &'static str)]) -> Self {
-        Self { hints, ..self }
     }
 
     pub fn scroll(&mut self, motion: Motion) {
@@ -64,11 +61,8 @@ impl Pager {
             (Action::Select(Motion::PageUp), "back"),
         ];
         let scrolls = rows.len() > self.page;
-        canvas.hints(
-            footer,
-            &[Mode::Menu],
-            &[&hints[..if scrolls { 3 } else { 1 }], self.hints].concat(),
-        );
+        let hints = [&hints[..if scrolls { 3 } else { 1 }], self.hints].concat();
+        canvas.hints(footer, &[Mode::Menu], &hints);
         if scrolls {
             let place = format!("{}/{} ", self.top + self.page, rows.len());
             canvas.line(footer, Line::styled(place, style::QUIET).right_aligned());

@@ -1,5 +1,6 @@
 //! The server's text as styled, wrapped lines.
 
+use itertools::Itertools;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
@@ -40,12 +41,8 @@ pub fn paragraphs(text: &[Text]) -> Vec<Line<'static>> {
     let paragraphs =
         text.chunk_by(|line, next| has_words(line) && has_words(next) && !is_labelled(next));
     let joined = paragraphs.map(|lines| {
-        let words: Vec<&str> = lines
-            .iter()
-            .filter(|line| has_words(line))
-            .flat_map(|line| line.split_whitespace())
-            .collect();
-        Text::clean(&words.join(" "))
+        let lines = lines.iter().filter(|line| has_words(line));
+        Text::clean(&lines.flat_map(|line| line.split_whitespace()).join(" "))
     });
     page(&joined.collect::<Vec<_>>())
 }
