@@ -89,8 +89,10 @@ impl Headless {
         // With no request under way, nothing will take the login any further.
         let (server, is_stuck) = (game.server_name(), !game.client().is_busy());
         let is_ready = self.is_ready;
-        let mut fail =
-            |reason: &str| self.intents.push(Intent::Fail(format!("{server}: {reason}")));
+        let mut fail = |reason: &str| {
+            self.note(Err(reason.into()));
+            self.intents.push(Intent::Fail(format!("{server}: {reason}")))
+        };
         match event {
             Event::Client(client::Event::Failed(reason)) => fail(&reason),
             Event::Client(client::Event::Refused(failure)) => fail(&failure.reason),

@@ -294,7 +294,7 @@ impl Game {
     /// Adds what the player has just done to the macro, if one is being recorded.
     pub(super) fn record(&mut self, source: Source, line: &str, count: u32) {
         if let Some(lines) = &mut self.macro_lines
-            && source.script().is_none()
+            && matches!(source, Source::Player | Source::HeldKey)
             && password_command(line).is_none()
         {
             let digits = if count == 0 { String::new() } else { count.to_string() };

@@ -189,6 +189,7 @@ impl Ui {
     pub fn handle_click(&mut self, position: Position, game: &mut Game, now: Instant) {
         if self.modes().contains(&Mode::Play) {
             game.let_go();
+            self.play.reading.forget_question();
             let travel = self.play.handle_click(position);
             self.perform_all(travel.as_slice(), game, now);
         }

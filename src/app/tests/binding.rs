@@ -40,6 +40,13 @@ impl TestApp {
 }
 
 #[test]
+fn command_that_can_erase_the_character_is_not_recorded_in_a_macro() {
+    let mut game = TestApp::playing();
+    assert_eq!(game.types("macro").types("delete").press("y").take_sent(), ["delete"]);
+    game.types("macro").shows("Nothing was recorded.");
+}
+
+#[test]
 fn bind_takes_the_next_key_and_is_in_force_at_once() {
     let mut game = TestApp::with_files(&[]);
     game.types("bind search; disarm").shows("Press the key for").press(F11);

@@ -89,6 +89,17 @@ fn line_that_calls_lua_is_done_when_its_function_has_ended() {
 }
 
 #[test]
+fn line_that_a_lost_connection_cuts_short_is_not_ok() {
+    let mut game = TestApp::headless();
+    game.events();
+    game.app.handle_input(b"search\n", game.now);
+    game.app.handle_disconnected("the server hung up", game.now);
+    let results = game.results("north\n");
+    assert!(results[0].starts_with("false") && results[0].contains("hung up"), "{results:?}");
+    assert!(game.app.take_intents().iter().any(|intent| matches!(intent, Intent::Fail(_))));
+}
+
+#[test]
 fn question_is_answered_only_by_a_line_that_means_to() {
     let mut game = TestApp::headless();
     game.events();

@@ -8,6 +8,14 @@ fn say(game: &mut TestApp, topic: &str, text: &str) {
 const LONG: &str = "one\ntwo\nthree\nfour\nfive\nsix";
 
 #[test]
+fn long_answer_does_not_cover_the_map_after_a_click() {
+    let mut game = TestApp::in_the_mill();
+    game.types("who").input("\x1b[<0;19;10M");
+    game.receive(format!("drawextinfo 0 10 1 {}", "Moth\n".repeat(30)).as_bytes()).wait(200);
+    assert!(!game.screen().contains("close"));
+}
+
+#[test]
 fn digits_answer_an_npc_until_the_player_moves() {
     let mut game = TestApp::playing();
     for then in ["", "l"] {
