@@ -3,7 +3,7 @@
 /// The server reads a count as a signed 32-bit number.
 const MAX_COUNT: u32 = 999_999_999;
 
-/// 0 until a digit is typed, which the server takes for "all".
+/// The count is 0 until a digit is typed. The server takes 0 for "all".
 #[derive(Clone, Copy, Default)]
 pub struct Count(u32);
 

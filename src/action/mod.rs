@@ -22,7 +22,7 @@ pub enum Action {
     Redraw,
 
     Move(Direction),
-    /// Without a direction, it takes that of the next step.
+    /// Runs or fires. Without a direction, the next step gives one.
     Hold(Latch, Option<Direction>),
     Count(u8),
     /// Opens the command line with this text in it.
@@ -32,7 +32,7 @@ pub enum Action {
     Explore,
     /// Uses a quick slot; in a list, fills it.
     Slot(usize),
-    /// Does the verb to the carried item that is described so.
+    /// Does the verb to the carried item of this name.
     Item(Verb, String),
     ToggleMouse,
     ToggleGauge,
@@ -55,11 +55,11 @@ pub enum Action {
     /// Answers the server's question.
     Answer(Secret),
     Travel(Point),
-    /// With a count, where 0 means all.
+    /// Does the verb to these items, with a count in which 0 means all.
     UseItems(Verb, Vec<Tag>, u32),
     /// Writes this spell on the marked scroll.
     Inscribe(Tag),
-    /// With the bits that the server's `pickup` command takes.
+    /// Sets automatic pickup to these bits of the server's `pickup` command.
     SetPickup(u32),
     FillSlot(usize, String),
 
@@ -85,7 +85,7 @@ pub enum Action {
 }
 
 impl Action {
-    /// Whether it starts a program or touches a file, which neither a guest nor Lua may do.
+    /// Whether the action starts a program or touches a file, which neither a guest nor Lua may do.
     pub fn reaches_outside(&self) -> bool {
         matches!(
             self,
@@ -106,7 +106,7 @@ pub enum Tuning {
     SaveWindowPlaces,
 }
 
-/// Arguments are in the GTK client's syntax.
+/// An action that changes key bindings. Arguments are in the GTK client's syntax.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum KeysAction {
     Bind(String),
@@ -116,7 +116,7 @@ pub enum KeysAction {
     Import,
 }
 
-/// For external scripts. Arguments are in the GTK client's syntax.
+/// An action that manages external scripts. Arguments are in the GTK client's syntax.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ProgramAction {
     Start(String),
@@ -193,7 +193,7 @@ pub struct ActionSpec {
 }
 
 impl ActionSpec {
-    /// Its name, and what its argument looks like.
+    /// The action's name and the form of its argument, such as `move DIRECTION`.
     pub fn usage(&self) -> String {
         match self.form {
             Form::Plain(_) => self.name.into(),
@@ -206,7 +206,7 @@ pub fn actions() -> impl Iterator<Item = &'static ActionSpec> {
     ACTIONS.iter().flat_map(|group| group.actions)
 }
 
-/// Those that do something on the map; the others serve lists, texts and replays.
+/// The actions that work on the map. The others serve lists, texts and replays.
 pub fn play_actions() -> impl Iterator<Item = &'static ActionSpec> {
     ACTIONS.iter().filter(|group| group.is_for_play).flat_map(|group| group.actions)
 }
@@ -364,7 +364,7 @@ impl Action {
             Some(&ActionSpec { name, form: Form::WithArgument(usage, read), .. }) => {
                 read(argument.trim()).ok_or(BadArgument { name, argument: usage })
             }
-            // The server has topics of its own, such as `spells` and `run`, which the first group shares.
+            // `help spells` and `help run` must reach the server, so the map's actions are no topics here.
             Some(ActionSpec { name: "help", .. }) if let Some(topic) = help_topic(argument) => {
                 Ok(Action::Explain(topic))
             }

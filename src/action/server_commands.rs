@@ -1,6 +1,6 @@
 //! The server's commands that a player may want, for help, completion and the palette.
 //!
-//! Any other is sent just the same. A trailing space marks one that needs an argument.
+//! Unlisted commands are sent just the same. A trailing space marks a command that needs an argument.
 
 pub static SERVER_COMMANDS: &[(&str, &str)] = &[
     ("apply", "Use what you stand on: stairs, door, lever, sign"),
@@ -61,7 +61,7 @@ pub static SERVER_COMMANDS: &[(&str, &str)] = &[
     ("wimpy ", "Flee below this share of your health"),
 ];
 
-/// The names of more commands, emotes among them, so that none is taken for a slip of the pen.
+/// More of the server's commands, emotes among them, so that none is reported as a typo.
 const OTHER_NAMES: &str = "account accountpasswd bleed blush bounce bow burp cackle chuckle clap \
     cointoss cough cringe cry dance delete dm fire_stop flip frown gasp giggle glare grin groan \
     growl hiccup hug inventory kiss knowledge language laugh lick nod nudge orcknuckle \

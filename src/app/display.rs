@@ -9,7 +9,7 @@ use crate::client::Redraw;
 use crate::terminal::{Encoder, FrameHints, Pacer, Report, modes};
 
 /// How long a half-finished update may hold a frame back. The rest normally comes at once.
-const SETTLE: Duration = Duration::from_millis(30);
+const MAX_DELAY: Duration = Duration::from_millis(30);
 
 /// What the interface wants of the terminal's modes.
 #[derive(Clone, Copy, Default)]
@@ -51,15 +51,15 @@ impl Display {
         self.due = Some(now);
     }
 
-    /// For a change that the next packets will probably draw anyway.
-    pub fn want_frame_unhurried(&mut self, now: Instant) {
-        self.due.get_or_insert(now + SETTLE);
+    /// Asks for a frame after a short delay, since the next packets will probably cause one anyway.
+    pub fn want_frame_later(&mut self, now: Instant) {
+        self.due.get_or_insert(now + MAX_DELAY);
     }
 
     pub fn handle_redraw(&mut self, redraw: Redraw, now: Instant) {
         self.due = match redraw {
             Redraw::No => self.due,
-            Redraw::Soon => Some(self.due.filter(|&due| due > now).unwrap_or(now + SETTLE)),
+            Redraw::Soon => Some(self.due.filter(|&due| due > now).unwrap_or(now + MAX_DELAY)),
             Redraw::Now => Some(now),
         };
     }
@@ -79,7 +79,7 @@ impl Display {
         }
     }
 
-    /// For a terminal that has just been given our modes.
+    /// Queries the terminal's capabilities. Call it once the terminal's modes have been set.
     pub fn handle_takeover(&mut self, now: Instant, out: &mut Vec<u8>) {
         self.reports_mouse = false;
         out.extend(modes::queries(self.ascii));

@@ -21,7 +21,7 @@ const MAX_LINE_LEN: usize = 8192;
 const MAX_UNREAD_BYTES: usize = 16 << 20;
 const MAY_ERASE: &str = "A command that can erase the character must be typed without --headless.";
 
-/// Events and keys may be added, but none changes or goes.
+/// A line of stdout. Later releases may add events and keys, but must not change or remove any.
 #[derive(Serialize)]
 #[serde(tag = "event", rename_all = "lowercase")]
 enum Output<'a> {
@@ -62,7 +62,7 @@ pub struct Headless {
 }
 
 impl Headless {
-    /// While a line waits no more is read, so the pipe fills and holds its writer back.
+    /// Whether to read stdin. Nothing is read while a line waits, so a full pipe holds the writer back.
     pub fn wants_input(&self) -> bool {
         !self.has_input_ended && !self.has_line()
     }
@@ -71,7 +71,7 @@ impl Headless {
         self.input.contains(&b'\n') || self.input.len() > MAX_LINE_LEN
     }
 
-    /// No bytes mean the end of the input.
+    /// Takes bytes from stdin. An empty slice means the end of the input.
     pub(super) fn handle_bytes(&mut self, mut bytes: &[u8]) {
         self.has_input_ended = bytes.is_empty();
         if self.is_skipping_line {
@@ -179,7 +179,7 @@ impl Headless {
         true
     }
 
-    /// The server acknowledges a command before it sends the effects, so one more must follow.
+    /// Whether the job's effects have all come. They follow its acknowledgement, so a `mapinfo` is sent as a fence.
     fn has_settled(&mut self, game: &mut Game, now: Instant) -> bool {
         let world = game.world();
         if !game.is_playing() || game.client().query().is_some() {
@@ -264,7 +264,7 @@ impl Headless {
         }
     }
 
-    /// The log folds repeats into one entry, so they are counted by its serials.
+    /// Writes the new messages. The log folds repeats into one entry, so the serials tell how many are new.
     fn write_messages(&mut self, game: &Game) {
         let entries = game.world().messages.iter().rev();
         let new: Vec<_> =

@@ -1,6 +1,6 @@
 //! The whole program but its descriptors and its clock: bytes and `now` in, values out.
 //!
-//! It joins the [`Game`] to a front end, and collects what either asks of the outside.
+//! [`App`] joins the [`Game`] to a front end, and collects the [`Intent`]s of both for the event loop.
 
 mod display;
 mod headless;
@@ -55,7 +55,7 @@ impl App {
         matches!(&self.front_end, FrontEnd::Headless(headless) if headless.wants_input())
     }
 
-    /// Runs `change`, and then lets the front end hear of all that has happened.
+    /// Runs `change`, and then passes the resulting events to the front end.
     pub fn with_game(&mut self, now: Instant, change: impl FnOnce(&mut Game)) {
         change(&mut self.game);
         self.dispatch(now);
@@ -148,7 +148,7 @@ impl App {
         self.with_game(now, |game| game.inform(text));
     }
 
-    /// A frame is a deadline only if the terminal `can_draw` it.
+    /// The earliest deadline. A pending frame counts only if the terminal `can_draw` it.
     pub fn poll_timeout(&self, can_draw: bool) -> Option<Instant> {
         let front_end = match &self.front_end {
             FrontEnd::Screen(screen) => screen.poll_timeout(can_draw),
@@ -160,7 +160,7 @@ impl App {
     pub fn poll_request(&mut self, now: Instant) -> Option<Request> {
         let latest = self.game.world().messages.latest();
         let request = self.game.poll_request(now);
-        // A request may have been refused. And no packet follows one that is never acknowledged.
+        // A refused request adds a message, and an unacknowledged one is followed by no packet that would update the game.
         if self.game.world().messages.latest() != latest
             || request.as_ref().is_some_and(Request::is_unacknowledged)
         {

@@ -1,4 +1,4 @@
-//! What the program does besides, when it plays through a relay.
+//! The parts of [`App`] that only play through a relay uses.
 
 use std::time::Instant;
 

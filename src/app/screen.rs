@@ -16,13 +16,13 @@ pub struct Screen {
     pub(super) input: Input,
     /// The serial of the newest message for which a frame was asked.
     latest_message: u64,
-    /// [`Ui::calm`] from before the key that was handled last, until it has been compared.
-    calm_before_key: Option<u64>,
+    /// [`Ui::idle_serial`] from before the latest key. If the key leaves it unchanged, no frame is needed.
+    idle_before_key: Option<u64>,
 }
 
 impl Screen {
     pub fn new(ui: Ui, input: Input, display: Display) -> Self {
-        Self { display, ui, input, latest_message: 0, calm_before_key: None }
+        Self { display, ui, input, latest_message: 0, idle_before_key: None }
     }
 
     pub(super) fn handle_event(&mut self, event: game::Event, game: &mut Game, now: Instant) {
@@ -37,12 +37,13 @@ impl Screen {
         let mut has_changed = self.ui.advance(self.display.pacer.link(), game, now);
         let latest = game.world().messages.latest();
         has_changed |= std::mem::replace(&mut self.latest_message, latest) != latest;
-        has_changed |= self.calm_before_key.take().is_some_and(|it| Some(it) != self.ui.calm(game));
+        has_changed |=
+            self.idle_before_key.take().is_some_and(|it| Some(it) != self.ui.idle_serial(game));
         if has_changed {
             self.display.want_frame(now);
         }
         if self.ui.have_marks_changed(game) {
-            self.display.want_frame_unhurried(now);
+            self.display.want_frame_later(now);
         }
         self.input.poll_event().map(|event| self.handle_input(event, game, now)).is_some()
     }
@@ -51,7 +52,7 @@ impl Screen {
         match event {
             Event::Key(key, stroke) => {
                 // A plain step shows nothing until the server answers, so it is not worth a frame.
-                self.calm_before_key = self.ui.calm(game);
+                self.idle_before_key = self.ui.idle_serial(game);
                 self.ui.handle_key(key, stroke, game, now);
             }
             Event::Paste(text) => self.ui.handle_paste(&text, game, now),
@@ -69,12 +70,12 @@ impl Screen {
             }
         }
         self.display.pacer.handle_key(now);
-        if self.calm_before_key.is_none() {
+        if self.idle_before_key.is_none() {
             self.display.want_frame(now);
         }
     }
 
-    /// Also call this when the terminal's contents are unknown.
+    /// Repaints the whole screen at `size`. Also call this when the terminal's contents are unknown.
     pub fn handle_resize(&mut self, size: Size, now: Instant) {
         self.ui.handle_resize(size, now);
         self.display.repaint(size, now);
@@ -90,7 +91,7 @@ impl Screen {
         self.display.draw(now, modes, out, |frame| self.ui.draw(frame, game));
     }
 
-    /// Reads the terminal's answers, and ignores its keys. Gives the time to allow for the rest.
+    /// Reads the terminal's answers at exit, and ignores keys. Returns how long to wait for the remaining answers.
     pub fn collect_answers(&mut self, bytes: &[u8], now: Instant) -> Option<Duration> {
         self.input.handle_bytes(bytes, now);
         while let Some(event) = self.input.poll_event() {

@@ -58,12 +58,12 @@ fn text(file: TomlFile, value: &Value) -> Result<Option<String>, Diagnostic> {
     Ok(Some(file.string(value)?.trim().to_owned()).filter(|text| !text.is_empty()))
 }
 
-/// A list, or its only member.
+/// A list of strings. A single string counts as a list of one.
 fn texts(file: TomlFile, value: &Value) -> Result<Vec<String>, Diagnostic> {
     members(value).iter().filter_map(|member| text(file, member).transpose()).collect()
 }
 
-/// `what` it should be, such as "a server's address".
+/// Parses a string. `what` names the expected value in errors, such as "a server's address".
 fn parsed<T: FromStr<Err = String>>(
     file: TomlFile,
     value: &Value,
@@ -83,7 +83,7 @@ fn set_via(config: &mut Config, via: Option<Via>, file: TomlFile, value: &Value)
     Ok(())
 }
 
-/// Each is divided at `;`, as a binding is.
+/// A list of commands, each divided at `;` as a binding is.
 fn server_commands(file: TomlFile, value: &Value) -> Result<Vec<String>, Diagnostic> {
     let commands: Vec<String> =
         texts(file, value)?.iter().flat_map(|line| split_line(line)).map(String::from).collect();

@@ -26,7 +26,7 @@ impl Folders {
         })
     }
 
-    /// A path in `config.toml`.
+    /// Resolves a path from `config.toml`: `~/` is the home folder, and a relative path starts at the config folder.
     pub fn resolve(&self, path: &str) -> PathBuf {
         path.strip_prefix("~/").map_or_else(|| self.config.join(path), |rest| self.home.join(rest))
     }

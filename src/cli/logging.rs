@@ -1,4 +1,4 @@
-//! The log file. It is bounded, and safe to `cat` whatever a server or a script has said.
+//! The log file, which is bounded, and safe to `cat` whatever a server or a script has said.
 
 use std::fs::File;
 use std::io::{self, Write};

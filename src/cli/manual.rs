@@ -30,7 +30,7 @@ const FILES: [(&str, &str); 4] = [
     ("~/.local/state/glyphfire/log", "Skipped packets, and what scripts write to stderr."),
 ];
 
-/// The generators would list the hidden commands too.
+/// The command line without its hidden subcommands, which the generators would list.
 fn public_command() -> Command {
     let whole = Cli::command();
     Command::new("glyphfire")
@@ -46,7 +46,7 @@ pub fn completions(shell: Shell) -> String {
     String::from_utf8_lossy(&script).into()
 }
 
-/// One page, so the commands are described here and not in pages of their own.
+/// The manual as one page, which describes the subcommands too.
 pub fn page() -> io::Result<String> {
     let (man, mut page, mut rest) = (Man::new(public_command()), Vec::new(), Roff::new());
     man.render_title(&mut page)?;

@@ -1,4 +1,4 @@
-//! What each command does: it reads the settings, builds the parts, and hands them to the loop.
+//! Runs each subcommand: reads the settings, builds the parts, and hands them to the event loop.
 
 mod args;
 pub mod config;
@@ -118,7 +118,7 @@ fn play_solo(settings: &Settings, credentials: Credentials) -> anyhow::Result<()
     world.stop().and(played.map(drop))
 }
 
-/// It may quote a file or a name, so it is cleaned. A reader that has seen enough, as `head` does, is no error.
+/// Writes to stdout, cleaned because `text` may quote a file. A closed pipe, as after `head`, is no error.
 fn print(text: &str) -> anyhow::Result<()> {
     match io::stdout().write_all(text::clean_except(text, &['\n', '\t']).as_bytes()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),

@@ -70,7 +70,7 @@ impl Settings {
         let folders = Folders::find()?;
         logging::start(&folders.state);
         let config = read_config(&folders)?;
-        // A file that a flag names is relative to where the user is, and one in the config to that.
+        // A flag's path is relative to the working folder, and a setting's to the config folder.
         let named = |flag: &Option<String>, setting: &Option<String>, default: &str| {
             let configured = setting.as_deref().unwrap_or(default);
             match (flag, configured.strip_prefix("~/")) {
@@ -144,7 +144,7 @@ impl Settings {
         Glyphs::new(self.atlas.clone(), self.theme.clone())
     }
 
-    /// Its format's version is in its name, so releases that differ each keep their own.
+    /// The cache's name holds its format's version, so releases that differ each keep their own.
     fn picture_cache(&self) -> PathBuf {
         self.folders.cache.join("pictures-1.jsonl")
     }

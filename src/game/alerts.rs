@@ -6,7 +6,7 @@ use crate::protocol::{Message, Stat, Topic};
 use crate::world::World;
 
 /// Messages this close together belong to one event.
-const MOMENT: Duration = Duration::from_secs(2);
+const EVENT_WINDOW: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct AlertSettings {
@@ -15,7 +15,7 @@ pub struct AlertSettings {
     pub low_food: u32,
     pub bell_on_warning: bool,
     pub bell_on_tell: bool,
-    /// If it is not set, hunger is a warning like any other.
+    /// `None` follows `bell_on_warning`.
     pub bell_on_hunger: Option<bool>,
 }
 
@@ -34,10 +34,10 @@ impl Default for AlertSettings {
 #[derive(Default)]
 pub struct Alerts {
     pub settings: AlertSettings,
-    /// Whether health and food were low when last looked at.
+    /// Whether health and food were low at the last check.
     were_low: [bool; 2],
     /// The latest message that could explain a death, and when it came.
-    last_blow: Option<(String, Instant)>,
+    last_hit: Option<(String, Instant)>,
     died_at: Option<Instant>,
 }
 
@@ -71,7 +71,7 @@ impl Alerts {
         self.settings.bell_on_hunger.unwrap_or(self.settings.bell_on_warning)
     }
 
-    /// Whether a warning with a bell has begun since this was last asked.
+    /// Whether a warning that rings the bell has begun since the last call.
     pub(super) fn should_ring(&mut self, world: &World) -> bool {
         let are_low @ [is_hurt, is_hungry] = self.are_low(world);
         let [was_hurt, was_hungry] = std::mem::replace(&mut self.were_low, are_low);
@@ -79,7 +79,7 @@ impl Alerts {
             || is_hungry && !was_hungry && self.rings_for_hunger()
     }
 
-    /// Gives the explanation if the message is of the character's death.
+    /// If `message` announces the character's death, returns its likely cause and what happens next.
     pub(super) fn explain_death(
         &mut self,
         message: &Message,
@@ -90,14 +90,14 @@ impl Alerts {
         let names_the_killer = message.topic == Topic::PLAYER_NEWS
             && text.contains(&format!(" killed {}", world.player.name));
         if message.topic == Topic::WAS_HIT || names_the_killer {
-            self.last_blow = Some((text, now));
+            self.last_hit = Some((text, now));
         }
         if message.topic != Topic::DIED
-            || self.died_at.replace(now).is_some_and(|earlier| now < earlier + MOMENT)
+            || self.died_at.replace(now).is_some_and(|earlier| now < earlier + EVENT_WINDOW)
         {
             return None;
         }
-        let cause = match self.last_blow.take().filter(|&(_, at)| now < at + MOMENT) {
+        let cause = match self.last_hit.take().filter(|&(_, at)| now < at + EVENT_WINDOW) {
             Some((blow, _)) => blow,
             None if world.stats.get(Stat::FOOD) <= 0 => "you had run out of food.".into(),
             None => "no blow, so perhaps poison, disease or the ground you stood on.".into(),

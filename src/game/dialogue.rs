@@ -1,4 +1,4 @@
-//! The replies that a townsperson offers, which the digits choose among.
+//! Dialogue: the replies that a non-player character offers, which the digit keys choose among.
 
 use crate::protocol::{Message, Topic};
 

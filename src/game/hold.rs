@@ -81,14 +81,14 @@ impl Game {
     }
 
     /// Ends running, firing and travel.
-    pub fn let_go(&mut self) {
+    pub fn interrupt(&mut self) {
         self.release();
         self.stop_travel("Travel was interrupted.");
     }
 
-    /// Stops everything, for when nobody is left to watch.
+    /// Stops the character and drops all commands, those of scripts too, before a suspend or an exit.
     pub fn stop_all(&mut self) {
-        self.let_go();
+        self.interrupt();
         self.scripts.lua.cancel(&mut self.client);
         self.client.queue.cancel_all();
         self.client.queue.cancel(Cancel::AllScripts);

@@ -72,7 +72,7 @@ fn acts(verb: Verb, item: &Item, count: u32, locks: bool, world: &World) -> Vec<
 }
 
 impl Game {
-    /// The server's own search by name would take any sword for any other.
+    /// Finds the item by its [`identity`]. The server's own search by name would take any sword for any other.
     pub(super) fn use_named_item(&mut self, source: Source, verb: Verb, name: &str) -> Result<()> {
         let count = self.begin_action(source);
         let named = self.world().inventory().filter(|it| identity(it).eq_ignore_ascii_case(name));
@@ -83,7 +83,7 @@ impl Game {
         }
     }
 
-    /// An item that is refused does not hold up the others.
+    /// Does `verb` to each item. A refusal for one item does not stop the others.
     pub(super) fn use_items(
         &mut self,
         source: Source,
@@ -124,7 +124,7 @@ impl Game {
         self.enqueue(source, "use_skill inscription".into())
     }
 
-    /// The server does not enforce locks on `move`, and starting gear vanishes when it is dropped.
+    /// Refuses to part with a locked item. The server ignores locks on `move`, and dropped starting gear vanishes.
     pub(super) fn check_lock(&self, source: Source, tag: Tag, to: Tag) -> Result<()> {
         let world = self.world();
         let pending = source.script().and_then(|script| self.pending_locks.get(&(script, tag)));

@@ -9,7 +9,7 @@ use crate::client::{AccountRequest, Phase, check_name};
 use crate::protocol::{Address, Failure};
 use crate::text::{Secret, Text};
 
-/// Where the game is played.
+/// The server to play on.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Target {
     pub address: Address,
@@ -49,7 +49,7 @@ impl Game {
         }
     }
 
-    /// The private world has another port each time, so it goes by a name.
+    /// The character in play. The private world has another port each time, so its server is called `solo`.
     pub fn owner(&self) -> Owner {
         let remote = self.target.as_ref().filter(|target| !target.is_private);
         Owner {
@@ -71,7 +71,7 @@ impl Game {
         self.events.push_back(Event::Save(change));
     }
 
-    /// Takes in a change that is on disk already.
+    /// Applies a change that is on disk already.
     pub fn handle_saved(&mut self, change: Change) {
         self.profile.apply(change);
     }
@@ -107,7 +107,7 @@ impl Game {
     }
 
     pub(super) fn end_connection(&mut self) {
-        self.let_go();
+        self.interrupt();
         self.scripts.programs.handle_disconnected(&mut self.client);
         self.scripts.lua.unload(&mut self.client);
         self.events.push_back(Event::Disconnect);
@@ -119,7 +119,7 @@ impl Game {
         self.macro_lines = None;
     }
 
-    /// Ignored while an earlier request is unanswered.
+    /// Sends an account request, unless an earlier one is unanswered.
     pub fn request(&mut self, request: AccountRequest, now: Instant) {
         if !self.client.is_busy() {
             self.client.request(request, now);
@@ -164,7 +164,7 @@ impl Game {
         self.events.push_back(Event::NoCharacter(name));
     }
 
-    /// Gives the refusal to report, unless creating the account is tried first.
+    /// Returns the refusal to report, or `None` if the account is to be created first.
     pub(super) fn filter_refusal(&mut self, failure: Failure, now: Instant) -> Option<Failure> {
         let new_account = self.credentials.login().filter(|_| self.credentials.create_missing);
         match (std::mem::take(&mut self.auto_login), new_account) {

@@ -50,7 +50,7 @@ pub enum Event {
     NewMap,
     /// The account lacks the character that was to be played.
     NoCharacter(Text),
-    /// The player has sent a command that may have a long answer. It is empty for an item's use.
+    /// The player has sent this command, which may have a long answer. The text is empty for an item verb.
     Sent(Text),
     /// Travel has arrived or has stopped short, perhaps with a sentence that says why.
     TravelEnded(Result<String, String>),
@@ -139,7 +139,7 @@ impl Game {
         &self.replies
     }
 
-    /// Nearest first.
+    /// The creatures, exits and items in view, nearest first.
     pub fn in_view(&mut self) -> Vec<Sighting> {
         self.classifier.sightings(&self.client.world.map, &self.client.world.faces)
     }
@@ -179,13 +179,13 @@ impl Game {
         self.client.print(Message::RED, text);
     }
 
-    /// For what the connection reports, apart from packets.
+    /// Changes the client directly, as for a connect or a disconnect, and then handles the effects.
     pub fn with_client(&mut self, now: Instant, change: impl FnOnce(&mut Client)) {
         change(&mut self.client);
         self.update(now);
     }
 
-    /// For a relay's link, which takes the commands that the queue forwards.
+    /// Lets the relay's link take the commands that the queue forwards.
     pub fn queue_mut(&mut self) -> &mut CommandQueue {
         &mut self.client.queue
     }
@@ -197,10 +197,10 @@ impl Game {
         redraw
     }
 
-    /// Moves that the player made blind are dropped, both when a trouble begins and when it ends.
+    /// Sets [`Self::trouble`]. When it begins or ends, queued moves are dropped: they were made on a stale map.
     pub fn handle_trouble(&mut self, trouble: Option<String>) {
         if std::mem::replace(&mut self.trouble, trouble).is_some() != self.trouble.is_some() {
-            self.let_go();
+            self.interrupt();
             self.client.queue.discard_moves();
             self.events.push_back(Event::Trouble);
         }
@@ -235,7 +235,7 @@ impl Game {
         self.events.pop_front()
     }
 
-    /// Steps all that goes on by itself.
+    /// Handles the client's events, and advances external scripts, alerts and travel.
     fn update(&mut self, now: Instant) {
         while let Some(event) = self.client.poll_event() {
             if !self.client.is_spectator() {

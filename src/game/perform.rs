@@ -15,7 +15,7 @@ use crate::text::Text;
 
 const MAX_COUNTED_STEPS: u32 = 100;
 
-/// A quick slot may name another, but not for ever.
+/// Limits a chain of quick slots that name each other.
 const MAX_SLOT_DEPTH: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +43,7 @@ pub enum Response {
     Refused(String),
     /// A run or a stream of shots has begun. It soon ends, unless [`Game::hold_until`] prolongs it.
     Holding(Latch, Direction),
-    /// The action needs the player's yes to this question.
+    /// The player must confirm the action by answering this question.
     Confirm(String, Action),
     /// The action is allowed, and is the front end's to carry out.
     Unhandled(Action),
@@ -88,7 +88,7 @@ impl Game {
         response
     }
 
-    /// Gives the action that a quick slot holds, and any other action as it is.
+    /// Replaces a quick slot by the action that it holds. Other actions are returned unchanged.
     fn open_slot(&self, source: Source, action: &Action) -> Result<Action> {
         let mut action = action.clone();
         for _ in 0..MAX_SLOT_DEPTH {
@@ -128,7 +128,7 @@ impl Game {
         }
     }
 
-    /// The player is asked before anything that could lose the character.
+    /// The question that the player must confirm first, if the action could lose the character.
     fn question_for(&self, action: &Action) -> Option<String> {
         let world = self.world();
         let is_unsaved = self.is_playing() && world.stats.get(Stat::EXP) == 0;
@@ -233,7 +233,7 @@ impl Game {
         Ok(Response::Accepted)
     }
 
-    /// Every command that a source causes passes here.
+    /// Queues a command. All commands pass here, so that item locks are checked for every source.
     pub(super) fn enqueue(&mut self, source: Source, command: Command) -> Result<()> {
         match (&command, source) {
             (&Command::Act(Act::Move { item, to, .. }), _) => self.check_lock(source, item, to)?,
@@ -274,7 +274,7 @@ impl Game {
         self.client.phase() == Phase::Playing && !self.client.is_spectator()
     }
 
-    /// What the next action will be taken as part of: a count, or a shot that lacks its direction.
+    /// A prompt for unfinished input: a count, or a run or shot that lacks its direction.
     pub fn prompt(&self) -> Option<String> {
         let armed = self.armed.map(|latch| format!("Which direction to {}?", latch.name()));
         armed.or(self.count.label())

@@ -1,6 +1,6 @@
 //! What is remembered from one game to the next.
 //!
-//! It is only ever altered by a [`Change`], so that the same change can be made to the copy on disk,
+//! A profile is altered only by a [`Change`], so that the same change can be made to the copy on disk,
 //! which another client may have altered meanwhile.
 
 use std::collections::BTreeMap;
@@ -23,15 +23,15 @@ pub type Slots = [String; SLOTS];
 #[serde(default)]
 pub struct Profile {
     version: u32,
-    /// The latest last, as in `history`.
+    /// Recently visited servers. Here and in `history`, the newest entry is last.
     pub servers: Vec<String>,
     pub history: Vec<String>,
-    /// By `server/character`.
+    /// Quick slots and Lua stores are keyed by [`Owner::profile_key`].
     pub slots: BTreeMap<String, Slots>,
     pub stores: BTreeMap<String, Store>,
     /// Whether importing the GTK client's keys has been offered.
     pub offered_import: bool,
-    /// By `server/character`, one for each relay's save space, the latest last.
+    /// Each character's sync bases, one for each relay's save space, newest last.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub bases: BTreeMap<String, Vec<Base>>,
 }
@@ -39,25 +39,25 @@ pub struct Profile {
 /// A character on a server, as the owner of quick slots, a Lua store and bindings.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Owner {
-    /// As the player named it, with any port; `solo` for the private world.
+    /// The address as the player typed it, with any port; `solo` for the private world.
     pub server: String,
     pub character: String,
 }
 
 impl Owner {
-    /// What the profile knows the character by.
+    /// The character's key in the profile's maps: `server/character`.
     pub fn profile_key(&self) -> String {
         format!("{}/{}", self.server, self.character)
     }
 }
 
-/// What this machine and one save space are both known to have had.
+/// The base of a three-way merge: the last state that this machine and one relay's save space shared.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Base {
     /// The id in the space's header.
     pub space: String,
-    /// The name under which this machine leaves its receipt there.
+    /// The name under which this machine's receipt is kept in the space.
     pub machine: String,
     /// A hash of each entry's value, by its name.
     pub agreed: BTreeMap<String, String>,
@@ -82,7 +82,7 @@ impl Base {
     }
 }
 
-/// As [`Base::agreed`]; `None` is a deletion.
+/// Hashes of changed entries by name, as in [`Base::agreed`]; `None` is a deletion.
 pub type Pending = BTreeMap<String, Option<String>>;
 
 /// One change to a [`Profile`]. `KeymapLost` means that the character's keymap file is missing or blank.
@@ -152,10 +152,10 @@ impl Profile {
     }
 }
 
-fn push_latest(list: &mut Vec<String>, entry: String, most: usize) {
+fn push_latest(list: &mut Vec<String>, entry: String, max: usize) {
     list.retain(|earlier| *earlier != entry);
     list.push(entry);
-    list.drain(..list.len().saturating_sub(most));
+    list.drain(..list.len().saturating_sub(max));
 }
 
 #[cfg(test)]

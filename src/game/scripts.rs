@@ -17,7 +17,7 @@ impl Game {
         &self.scripts
     }
 
-    /// For what the processes of external scripts do.
+    /// Lets the event loop connect external scripts to their processes.
     pub fn programs_mut(&mut self) -> &mut Programs {
         &mut self.scripts.programs
     }
@@ -27,8 +27,7 @@ impl Game {
         self.update(now);
     }
 
-    /// Puts these Lua files in force. With `restart`, unchanged ones start again too. Returns
-    /// whether all have compiled.
+    /// Loads these Lua files; with `restart`, unchanged ones start again too. Returns whether all have compiled.
     pub fn load_scripts(&mut self, files: &[ScriptFile], restart: bool, now: Instant) -> bool {
         let have_compiled =
             self.is_playing() && self.scripts.lua.load(files, restart, &mut self.client);
@@ -79,7 +78,7 @@ impl Game {
         self.update(now);
     }
 
-    /// A script's steps and commands never go to a list that the player has open, but these do.
+    /// Performs a script's action. One whose effect depends on what is open on the screen becomes an event.
     fn perform_for(&mut self, source: Source, action: Parsed, now: Instant) {
         let response = match action {
             Ok(action @ (Action::Cancel | Action::Count(_) | Action::Hold(_, None))) => {

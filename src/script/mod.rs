@@ -10,7 +10,7 @@ pub use lua::LuaScripts;
 /// A Lua file that a keymap names.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ScriptFile {
-    /// Its path, for messages.
+    /// The file's path, for messages.
     pub name: String,
     pub source: String,
 }

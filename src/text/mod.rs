@@ -45,7 +45,7 @@ impl Text {
     }
 }
 
-/// For text that has a layout of its own, made of the control characters in `kept`.
+/// Drops unsafe characters, except the control characters in `kept`.
 pub fn clean_except(raw: &str, kept: &[char]) -> String {
     raw.chars().filter(|it| kept.contains(it) || is_safe(*it)).collect()
 }
@@ -91,7 +91,7 @@ impl fmt::Display for Text {
 /// Where a password may be given in the environment.
 pub const PASSWORD_VARIABLE: &str = "GLYPHFIRE_PASSWORD";
 
-/// A password. It has no `Display`, and its `Debug` shows nothing, so it cannot reach a log.
+/// A password, with no `Display` and a `Debug` that shows nothing, so that it cannot reach a log.
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Secret(String);
 

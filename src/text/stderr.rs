@@ -1,11 +1,10 @@
-//! Words for the user outside the game's screen.
+//! Messages on stderr.
 
 use std::io::Write;
 
 use crate::text::Text;
 
-/// They may quote a file's name or contents, so they are cleaned. Unlike `eprintln!`, this does not
-/// panic once the terminal has gone.
+/// Writes `message`, cleaned because it may quote a file. Unlike `eprintln!`, never panics on a closed terminal.
 pub fn tell(message: &str) {
     for line in Text::lines(message.as_bytes()) {
         let _ = writeln!(std::io::stderr(), "{line}");

@@ -27,7 +27,7 @@ type Apply<'a> = &'a mut dyn FnMut(TomlFile, &DeTable) -> Result<(), Diagnostic>
 /// Files of one sort, each of which `extends` another: keymaps, or themes.
 pub struct Family {
     pub noun: &'static str,
-    /// Names and sources. Every other file lies on the first, so that it need not be complete.
+    /// The built-in files' names and sources. The first is the base of every other file.
     pub shipped: &'static [(&'static str, &'static str)],
 }
 
@@ -46,7 +46,7 @@ impl Source {
 }
 
 impl Family {
-    const DEEPEST: usize = 8;
+    const MAX_DEPTH: usize = 8;
 
     /// Applies each file, the lowest first. `name` is a shipped one's, or a path relative to `folder`.
     pub fn load(
@@ -68,7 +68,7 @@ impl Family {
         let mut next = Some((name.to_owned(), folder.to_owned()));
         while let Some((name, folder)) = next {
             ensure!(
-                chain.len() <= Self::DEEPEST,
+                chain.len() <= Self::MAX_DEPTH,
                 "the {} {name} extends itself, directly or through others; remove an `extends`",
                 self.noun
             );
@@ -101,7 +101,7 @@ impl Family {
     }
 }
 
-/// What the file says that it extends. Its version is checked first, as that decides how to read it.
+/// The file's `extends` value. The version is checked first, as that decides how to read the file.
 fn extends(file: TomlFile) -> Result<Option<String>, Diagnostic> {
     let document = file.parse()?;
     let setting = |wanted: &str| {
@@ -120,7 +120,7 @@ pub fn members<'t, 'a>(value: &'t Value<'a>) -> &'t [Value<'a>] {
 /// A file that can be changed and written back as its author wrote it.
 pub struct Editable {
     pub toml: toml_edit::DocumentMut,
-    // toml_edit drops both.
+    // toml_edit drops a byte-order mark and carriage returns, so they are put back on writing.
     has_bom: bool,
     has_crlf: bool,
 }
@@ -204,18 +204,18 @@ impl<'a> TomlFile<'a> {
         value.get_ref().as_bool().ok_or_else(|| self.mismatch(value, "true or false"))
     }
 
-    pub fn number(self, value: &Value, most: u32) -> Result<u32, Diagnostic> {
+    pub fn number(self, value: &Value, max: u32) -> Result<u32, Diagnostic> {
         let integer = value.get_ref().as_integer();
         let number =
             integer.and_then(|integer| u32::from_str_radix(integer.as_str(), integer.radix()).ok());
-        let wanted = format!("a whole number from 0 to {most}");
+        let wanted = format!("a whole number from 0 to {max}");
         let expected = || match integer {
             Some(_) => {
                 self.error(value.span(), "this number is out of range", &format!("write {wanted}"))
             }
             None => self.mismatch(value, &wanted),
         };
-        number.filter(|&number| number <= most).ok_or_else(expected)
+        number.filter(|&number| number <= max).ok_or_else(expected)
     }
 
     /// One of an enum's names, in any letter case. A name such as `256` needs no quotes.

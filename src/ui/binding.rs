@@ -15,7 +15,7 @@ use crate::storage::{KeyOutcome, KeyTask};
 use crate::terminal::key::Key;
 use crate::text::Text;
 
-/// As many as fit in the dialog at 80x24.
+/// The most bindings that the `unbind` dialog can list at 80x24.
 const MAX_LISTED: usize = 10;
 const IMPORT_QUESTION: &str =
     "Import the GTK client's key bindings? `import-keys` does it later too.";
@@ -47,7 +47,7 @@ impl Ui {
             KeysAction::Import => self.ask_for_keys(KeyTask::Import, game),
             _ if !game.is_playing() => {}
             KeysAction::Bind(argument) => match BindRequest::parse(argument) {
-                Ok(wish) => self.open(Dialog::Key(Capture::Bind(wish))),
+                Ok(request) => self.open(Dialog::Key(Capture::Bind(request))),
                 Err(advice) => game.warn(&advice),
             },
             KeysAction::Unbind(number) if number.is_empty() => {
@@ -85,10 +85,10 @@ impl Ui {
         }
     }
 
-    /// Takes the key if one is being asked for.
+    /// Gives the key to a `bind` or `unbind` dialog, if one is open. Returns whether it was consumed.
     pub(super) fn capture(&mut self, key: Key, game: &mut Game) -> bool {
         let Some(Dialog::Key(capture)) = &self.dialog else { return false };
-        // Such as the Enter that ended `bind`, still held.
+        // Ignore a key that is still held, such as the Enter that ended `bind`.
         if self.keyboard.press != Some(Press::Fresh) {
             return true;
         }
@@ -103,7 +103,7 @@ impl Ui {
                 return false;
             }
             Capture::Unbind(_) => Edit::unbind(key, &self.keymap),
-            Capture::Bind(wish) => wish.on(key, &self.keymap),
+            Capture::Bind(request) => request.on(key, &self.keymap),
         };
         match edit {
             Ok(edit) => {
@@ -132,7 +132,7 @@ impl Ui {
             KeyTask::Import => self.tell("Imported keys", &report.join("\n"), game),
             _ => report.iter().for_each(|line| game.inform(line)),
         }
-        let is_sound = keymap.is_ok();
+        let has_loaded = keymap.is_ok();
         match keymap {
             Ok(keymap) => self.keymap = keymap,
             Err(fault) if self.in_game => {
@@ -143,13 +143,13 @@ impl Ui {
         }
         self.sequence = Default::default();
         self.forget_frame();
-        let restart = task == KeyTask::Reload && is_sound;
+        let restart = task == KeyTask::Reload && has_loaded;
         if game.load_scripts(self.keymap.scripts(), restart, now) && restart {
             game.inform("The keymaps and their scripts are reloaded.");
         }
     }
 
-    /// For what may be too long for the message pane, or come when there is none.
+    /// Logs `text`, and also opens it in a pager if it is long or no message pane is shown.
     fn tell(&mut self, title: &str, text: &str, game: &mut Game) {
         game.inform(text);
         if self.dialog.is_none() && (text.lines().count() > 2 || !self.in_game) {

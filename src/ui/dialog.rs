@@ -1,4 +1,4 @@
-//! What takes the keys for a moment, at the bottom of any screen.
+//! Dialogs: lists, texts and questions that open at the bottom of any screen and take the focus.
 
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
@@ -27,7 +27,7 @@ pub enum Dialog {
     Confirm(String, Action),
     /// The server's question, and the answer so far.
     Question(Query, Field),
-    /// The next key goes to no screen.
+    /// Captures the next key, to bind or unbind it.
     Key(Capture),
     /// Why the connection ended.
     Lost(String),
@@ -36,15 +36,15 @@ pub enum Dialog {
 /// What the next key is wanted for.
 pub enum Capture {
     Bind(BindRequest),
-    /// With the lines that list the player's own bindings.
+    /// Holds the lines that list the player's own bindings.
     Unbind(Vec<String>),
 }
 
 impl Capture {
     fn prompt(&self) -> Vec<Line<'static>> {
         let (listed, question) = match self {
-            Self::Bind(wish) => {
-                (&[][..], format!("Press the key for `{}`.", Text::clean(&wish.text())))
+            Self::Bind(request) => {
+                (&[][..], format!("Press the key for `{}`.", Text::clean(&request.text())))
             }
             Self::Unbind(listed) => {
                 (&listed[..], "Press a key to unbind it, or type `unbind NUMBER`.".into())
@@ -117,7 +117,7 @@ impl Dialog {
         prose::wrap(&lines, width.saturating_sub(2))
     }
 
-    /// The rows that it would like to have.
+    /// The dialog's preferred height.
     pub fn height(&mut self, area: Rect) -> u16 {
         match self {
             Self::Pager(pager) => pager.height(area.width),

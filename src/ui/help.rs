@@ -65,7 +65,7 @@ fn table(keymap: &Keymap, modes: &[Mode]) -> Vec<Line<'static>> {
         }
     }
     let line = |(help, keys): (&str, String)| {
-        // Ten slots or digits would push their meaning off the row.
+        // A list of ten keys, as for slots or digits, would push the description off the row.
         let keys = match keys.split(", ").collect::<Vec<_>>().as_slice() {
             [first, _, _, _, _, _, _, _, _, tenth, ..] => format!("{first} to {tenth}"),
             _ => keys.replace(", ", " "),
@@ -77,10 +77,10 @@ fn table(keymap: &Keymap, modes: &[Mode]) -> Vec<Line<'static>> {
 
 fn directions(keymap: &Keymap) -> Vec<Line<'static>> {
     let bindings = keymap.bindings(Mode::Play);
-    let keys = |action: Action, most: usize| {
+    let keys = |action: Action, max: usize| {
         let steps = [action];
         let bound = bindings.iter().filter(|(_, binding)| binding.actions == steps);
-        bound.map(|(key, _)| key).take(most).join(" ")
+        bound.map(|(key, _)| key).take(max).join(" ")
     };
     let columns = |name: &str, step: &str, run: &str, fire: &str| {
         format!("{name:<11}{step:<17}{run:<23}{fire}")

@@ -1,4 +1,4 @@
-//! What a front end asks of the world outside it.
+//! What a front end asks the event loop to do.
 
 use crate::game::profile::{Change, Owner};
 use crate::protocol::Address;
@@ -14,7 +14,7 @@ pub enum Intent {
     StartPrivateWorld,
     FetchServerList,
     Remember(Change),
-    /// With no owner, there are no layers of a server or a character.
+    /// Loads or edits the keymap files. With no owner, the server's and character's files are left out.
     Keys(Option<Owner>, KeyTask),
     /// Keys of `config.toml`, and their values.
     SaveSettings(Vec<(&'static str, Setting)>),

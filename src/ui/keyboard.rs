@@ -15,11 +15,12 @@ use crate::terminal::key::{Code, Key, Stroke};
 const REPEAT_GAP: Duration = Duration::from_millis(110);
 
 /// A key is let go when three repeats fail to come, but within these bounds.
-const SILENCE: [Duration; 2] = [Duration::from_millis(100), Duration::from_millis(250)];
+const MIN_RELEASE_GAP: Duration = Duration::from_millis(100);
+const MAX_RELEASE_GAP: Duration = Duration::from_millis(250);
 
-/// With releases reported, a key that neither repeats nor is released was lost on the way. The
-/// first is the wait for a first repeat, and the second that for each later one.
-const LOST: [Duration; 2] = [Duration::from_secs(3), Duration::from_secs(1)];
+/// Where releases are reported, one was lost if the first repeat, or a later one, takes longer than this.
+const FIRST_REPEAT_TIMEOUT: Duration = Duration::from_secs(3);
+const REPEAT_TIMEOUT: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Press {
@@ -53,7 +54,7 @@ pub struct Keyboard {
 }
 
 impl Keyboard {
-    /// `None` if the key is to do nothing more. With an action, that is done instead of its binding.
+    /// Classifies a key, or returns `None` if it is used up. An action that is returned replaces its binding.
     pub fn handle_key(
         &mut self,
         key: Key,
@@ -79,21 +80,21 @@ impl Keyboard {
         };
         let gap = now.saturating_duration_since(std::mem::replace(&mut pressed.at, now));
         let is_held = stroke == Stroke::Repeat || gap < REPEAT_GAP;
-        let silence =
-            if self.reports_releases { LOST[1] } else { (gap * 3).clamp(SILENCE[0], SILENCE[1]) };
+        let guessed = (gap * 3).clamp(MIN_RELEASE_GAP, MAX_RELEASE_GAP);
+        let silence = if self.reports_releases { REPEAT_TIMEOUT } else { guessed };
         let press = if is_held { Press::Held } else { Press::Again };
         (!on_map || game.begin_repeat(is_held, now + silence, now))
             .then(|| (press, pressed.started.clone().filter(|_| on_map)))
     }
 
-    /// The key has started a run or a stream of shots.
+    /// Notes that the key has started a run or a stream of shots, and sets when that ends.
     pub fn handle_holding(&mut self, latch: Latch, way: Direction, game: &mut Game, now: Instant) {
         // A command that was typed has no key to hold, and its Enter reports no release.
         let held = self.pressed.as_mut().filter(|pressed| pressed.key.code != Code::Enter);
         let has_key = held.map(|it| it.started = Some(Action::Hold(latch, Some(way))));
         let timeout = match has_key {
-            Some(()) if self.reports_releases => Some(LOST[0]),
-            _ => (self.press == Some(Press::Held)).then_some(SILENCE[1]),
+            Some(()) if self.reports_releases => Some(FIRST_REPEAT_TIMEOUT),
+            _ => (self.press == Some(Press::Held)).then_some(MAX_RELEASE_GAP),
         };
         timeout.inspect(|&timeout| game.hold_until(now + timeout));
         self.is_holding = timeout.is_some() || latch == Latch::Run;

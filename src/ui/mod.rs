@@ -1,4 +1,4 @@
-//! The screens, and which of them has the keys.
+//! The screens, and which of them has the focus.
 //!
 //! A key becomes actions through the keymap, so no screen ever sees one. An action goes to whatever
 //! is open, or else to the [`Game`]. Anything else is asked for by an [`Intent`].
@@ -52,7 +52,7 @@ use crate::text::Text;
 const MIN_SIZE: Size = Size::new(60, 18);
 
 /// Each new view size makes the server send the whole map, so a window being dragged must rest first.
-const RESIZE_SETTLES: Duration = Duration::from_millis(400);
+const RESIZE_DELAY: Duration = Duration::from_millis(400);
 
 #[derive(Default)]
 pub struct Options {
@@ -127,9 +127,9 @@ impl Ui {
         self.modes().contains(&Mode::Line)
     }
 
-    /// The newest message, if the screen shows just the world and nothing that a key could change.
-    pub fn calm(&self, game: &Game) -> Option<u64> {
-        (self.is_on_map() && self.play.is_calm(game) && !self.sequence.is_hinted())
+    /// The newest message's serial, if the screen shows only the world: no dialog, prompt or unread text.
+    pub fn idle_serial(&self, game: &Game) -> Option<u64> {
+        (self.is_on_map() && self.play.is_idle(game) && !self.sequence.is_hinted())
             .then(|| game.world().messages.latest())
     }
 
@@ -147,7 +147,7 @@ impl Ui {
         (self.source, self.keyboard.press) = (press.source(), Some(press));
         if press != Press::Held {
             game.stop_travel("A key was pressed.");
-            self.play.reading.forget_question();
+            self.play.unread.cancel_answer();
         }
         if let Some(action) = restarted {
             self.perform(&action, game, now);
@@ -176,7 +176,7 @@ impl Ui {
 
     /// A paste is only ever text: in play it opens the command line.
     pub fn handle_paste(&mut self, text: &str, game: &mut Game, now: Instant) {
-        game.let_go();
+        game.interrupt();
         if self.modes().contains(&Mode::Play) {
             self.perform(&Action::Command(String::new()), game, now);
         }
@@ -188,8 +188,8 @@ impl Ui {
 
     pub fn handle_click(&mut self, position: Position, game: &mut Game, now: Instant) {
         if self.modes().contains(&Mode::Play) {
-            game.let_go();
-            self.play.reading.forget_question();
+            game.interrupt();
+            self.play.unread.cancel_answer();
             let travel = self.play.handle_click(position);
             self.perform_all(travel.as_slice(), game, now);
         }
@@ -205,7 +205,7 @@ impl Ui {
         self.forget_frame();
         match std::mem::replace(&mut self.size, size) {
             Size::ZERO => self.size_settles_at = Some(now),
-            earlier if earlier != size => self.size_settles_at = Some(now + RESIZE_SETTLES),
+            earlier if earlier != size => self.size_settles_at = Some(now + RESIZE_DELAY),
             _ => {}
         }
     }
@@ -239,7 +239,7 @@ impl Ui {
             Event::Client(event) => self.handle_client_event(event, game, now),
             Event::Connect(_) => self.lobby.handle_connecting(),
             Event::NoCharacter(name) => self.lobby.create_character(&name, game.world()),
-            Event::Sent(command) => self.play.reading.ask(&command, game.world(), now),
+            Event::Sent(command) => self.play.unread.ask(&command, game.world(), now),
             Event::Trouble => self.forget_frame(),
             Event::NewMap => {
                 self.dialog.take_if(|it| matches!(it, Dialog::Picker(list) if list.holds_places()));
@@ -247,7 +247,7 @@ impl Ui {
             }
             Event::Died => {
                 self.dialog.take_if(|dialog| !matches!(dialog, Dialog::Question(..)));
-                self.play.reading.forget_question();
+                self.play.unread.cancel_answer();
                 self.play.return_to_map();
             }
             Event::Requested(source, action) => {
@@ -279,7 +279,7 @@ impl Ui {
                 self.dialog = game.client().query().cloned().map(Dialog::question)
             }
             client::Event::Said(message) => {
-                self.play.reading.handle_message(&message, game.world().messages.latest(), now)
+                self.play.unread.handle_message(&message, game.world().messages.latest(), now)
             }
             client::Event::MagicMap => {
                 let key = self.keymap.key_for(&[Mode::Play], &Action::Open(Panel::MagicMap));
@@ -338,7 +338,7 @@ impl Ui {
             let (top, width) = (row(area, 0), area.width.into());
             canvas.clear(top);
             canvas.line(top, Line::styled(format!(" {trouble:width$}"), style::ALARM));
-            canvas.touch(top);
+            canvas.mark_changed(top);
         }
         if self.options.ascii {
             for &area in canvas.frame_hints.changed.as_deref().unwrap_or(&[area]) {

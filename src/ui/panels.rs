@@ -1,8 +1,8 @@
-//! What each of the actions that open something opens.
+//! Builds the list, text or map view for each [`Panel`].
 
 use super::dialog::Dialog;
 use super::pickers::{
-    Items, Knowledge, Palette, Picker, Pickup, Quests, Shelf, Sightings, Skills, Spells,
+    Items, Knowledge, Tab, Palette, Picker, Pickup, Quests, Sightings, Skills, Spells,
 };
 use super::play::Play;
 use super::scrollback::Scrollback;
@@ -21,8 +21,8 @@ const NO_MAGIC_MAP: &str =
 const NO_CONTAINER: &str =
     "No container lies here. To open one that you carry, choose it in your inventory.";
 
-/// What to say in place of a panel that a classic server gives nothing to fill.
-fn classic_lack(panel: Panel, client: &Client) -> Option<&'static str> {
+/// Why a panel cannot be shown, if the server is too old to send its contents.
+fn why_unsupported(panel: Panel, client: &Client) -> Option<&'static str> {
     let (dialect, world) = (client.dialect(), &client.world);
     Some(match panel {
         _ if !dialect.is_classic() => return None,
@@ -40,7 +40,7 @@ fn classic_lack(panel: Panel, client: &Client) -> Option<&'static str> {
     })
 }
 
-/// Gives the dialog, unless the map's pane shows the panel, and an action that must go with it.
+/// Returns the panel's dialog, unless it is shown in the map pane, and any action to perform with it.
 pub fn open(
     panel: Panel,
     play: &mut Play,
@@ -48,7 +48,7 @@ pub fn open(
     game: &mut Game,
 ) -> Result<(Option<Dialog>, Option<Action>), &'static str> {
     play.return_to_map();
-    classic_lack(panel, game.client()).map_or(Ok(()), Err)?;
+    why_unsupported(panel, game.client()).map_or(Ok(()), Err)?;
     let (world, mut action) = (game.world(), None);
     let show = |dialog: Dialog| Ok((Some(dialog), None));
     let pager = |pager: Pager| show(Dialog::Pager(pager));
@@ -75,8 +75,8 @@ pub fn open(
             action = is_closed.then(|| Action::UseItems(Verb::Open, vec![container.tag], 0));
             Picker::new(Items::container(container.tag))
         }
-        Panel::Inventory => Picker::new(Items::new(Shelf::Inventory)),
-        Panel::Ground => Picker::new(Items::new(Shelf::Ground)),
+        Panel::Inventory => Picker::new(Items::new(Tab::Inventory)),
+        Panel::Ground => Picker::new(Items::new(Tab::Ground)),
         Panel::Palette => Picker::new(Palette::new(keymap)),
         Panel::Pickup => Picker::new(Pickup),
         Panel::Spells => Picker::new(Spells { inscribing: false }),

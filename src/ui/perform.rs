@@ -13,7 +13,7 @@ use crate::keymap::Mode;
 use crate::protocol::request::may_hold_password;
 use crate::storage::{KeyTask, Setting};
 
-/// A line may open the command line and submit it, but not for ever.
+/// Limits recursion, since a line may open the command line and submit another.
 const MAX_NESTING: u8 = 8;
 
 impl Ui {
@@ -33,13 +33,13 @@ impl Ui {
             {
                 return self.deliver(Input::Action(action), game, now);
             }
-            // The map's keys lie under the look cursor's only to give it directions.
+            // Look mode falls back on the map's keys only for directions, so server commands are ignored.
             Action::Send(text)
                 if self.modes().contains(&Mode::Look) && !game.scripts().lua.defines(text) =>
             {
                 return;
             }
-            Cancel => self.play.reading.tells.clear(),
+            Cancel => self.play.unread.tells.clear(),
             _ => {}
         }
         // Asking to leave a second time is as good as a yes.
@@ -112,7 +112,7 @@ impl Ui {
         }
     }
 
-    /// Gives an input to the dialog or screen that has the keys.
+    /// Passes an input to the dialog or screen that has the focus.
     pub(super) fn deliver(&mut self, input: Input, game: &mut Game, now: Instant) {
         let is_cancel = input == Input::Action(&Action::Cancel);
         let outcome = match &mut self.dialog {
@@ -129,7 +129,7 @@ impl Ui {
             None if self.in_game => self.play.handle(input, game),
             None => return self.intents.extend(self.lobby.handle(input, game, now)),
         };
-        // A question stays open behind whatever covered it.
+        // Closing a dialog brings back the server's question, if one is unanswered.
         let question = || game.client().query().cloned().map(Dialog::question);
         let closed =
             outcome.closes().then(|| std::mem::replace(&mut self.dialog, question())).flatten();

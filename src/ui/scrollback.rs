@@ -21,7 +21,7 @@ const CHANNELS: [(Option<Channel>, &str); 5] = [
     (Some(Channel::Other), "Everything else"),
 ];
 
-/// It holds still while it is read: new messages come in when the channel or the search changes.
+/// The text does not move while it is read: new messages appear only when the channel or the search changes.
 #[derive(Default)]
 pub struct Scrollback {
     pager: Pager,

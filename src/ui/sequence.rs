@@ -11,10 +11,10 @@ use crate::keymap::{Binding, Keymap, Lookup, Mode, names};
 use crate::terminal::key::Key;
 use crate::text::Text;
 
-/// Fingers that know the sequence are faster, and then the popup costs no bytes.
-const HESITATION: Duration = Duration::from_millis(200);
+/// The popup's delay. A player who knows the sequence is faster, and then the popup costs no bytes.
+const HINT_DELAY: Duration = Duration::from_millis(200);
 
-const WIDEST_COLUMN: u16 = 38;
+const MAX_COLUMN_WIDTH: u16 = 38;
 
 #[derive(Default)]
 pub struct Sequence {
@@ -27,7 +27,7 @@ impl Sequence {
         self.keys.push(key);
         let lookup = keymap.lookup(modes, &self.keys);
         match lookup {
-            Lookup::Pending if self.keys.len() == 1 => self.hint_at = Some(now + HESITATION),
+            Lookup::Pending if self.keys.len() == 1 => self.hint_at = Some(now + HINT_DELAY),
             Lookup::Pending => {}
             _ => *self = Self::default(),
         }
@@ -38,7 +38,7 @@ impl Sequence {
         !self.keys.is_empty() && self.hint_at.is_none()
     }
 
-    /// Says whether the popup has come up.
+    /// Returns whether the popup has just come up.
     pub fn advance(&mut self, now: Instant) -> bool {
         self.hint_at.take_if(|at| *at <= now).is_some()
     }
@@ -58,7 +58,7 @@ impl Sequence {
             })
             .collect();
         let widest = entries.iter().map(|(key, does)| key.len() + does.len() + 4).max()?;
-        let column = u16::try_from(widest).unwrap_or(u16::MAX).min(WIDEST_COLUMN);
+        let column = u16::try_from(widest).unwrap_or(u16::MAX).min(MAX_COLUMN_WIDTH);
         let title = format!("{} …", names(&self.keys));
         Some(Hints { title, entries, column, columns: (width.saturating_sub(1) / column).max(1) })
     }
@@ -77,7 +77,7 @@ impl Hints {
         u16::try_from(self.entries.len().div_ceil(self.columns.into()) + 1).unwrap_or(u16::MAX)
     }
 
-    /// At the bottom of `area`.
+    /// Draws the popup at the bottom of `area`.
     pub fn draw(self, canvas: &mut Canvas, area: Rect) {
         let area = after(area, 0, area.height.saturating_sub(self.height()));
         canvas.clear(area);

@@ -28,7 +28,7 @@ pub fn lines(world: &World, slots: &Slots, keymap: &Keymap) -> Vec<Line<'static>
     let [speed, weapon_speed] =
         [Stat::SPEED, Stat::WEAPON_SPEED].map(|it| stats.get(it) as f64 / FIXED_POINT);
     let mut combat = vec![("Damage", Stat::DAMAGE), ("Wc", Stat::WC), ("Ac", Stat::AC)];
-    // Servers from before resistances send it.
+    // Only servers from before resistances send an armour value.
     combat.extend(stats.is_known(Stat::ARMOUR).then_some(("Armour", Stat::ARMOUR)));
     let combat = list(&combat);
     let [carried, limit] =

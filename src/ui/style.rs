@@ -29,7 +29,7 @@ pub const GRACE: Style = ink(136);
 pub const FOOD: Style = ink(28);
 pub const EXPERIENCE: Style = ink(133);
 
-/// Stand-ins for the server's colours 2 to 12, which were chosen for a white page.
+/// Replacements for the server's colours 2 to 12, which were chosen for a white page.
 const MESSAGE_INKS: [u8; 11] = [62, 196, 166, 32, 130, 28, 65, 244, 94, 136, 137];
 
 pub fn message(colour: u8) -> Style {

@@ -19,10 +19,10 @@ use crate::protocol::{Direction, Point, Stat};
 use crate::text::Text;
 use crate::world::World;
 
-/// The server answers a step before it sends the scroll, and a failed step has no other sign.
-const SCROLL_PATIENCE: Duration = Duration::from_millis(400);
+/// How long to wait for the map to scroll after a step is acknowledged. A blocked step has no other sign.
+const SCROLL_TIMEOUT: Duration = Duration::from_millis(400);
 
-/// Creatures can block each of two ways in turn for ever.
+/// Ends a journey that goes back and forth because creatures block two routes in turn.
 const MAX_PASSES_OVER_A_TILE: u8 = 4;
 
 const NO_WAY: &str = "You know of no way there without a door, a gate or a shop mat.";
@@ -47,15 +47,12 @@ pub enum Progress {
     Stopped(String),
 }
 
+/// While `Settling`, commands from before the journey may still move the player.
 #[derive(Clone, Copy, Debug)]
 enum Phase {
     Ready,
-    /// Commands from before the journey may still move the player.
     Settling,
-    Stepping {
-        from: Point,
-        to: Point,
-    },
+    Stepping { from: Point, to: Point },
 }
 
 #[derive(Clone, Debug)]
@@ -63,7 +60,7 @@ pub struct Travel {
     goal: Goal,
     visit: u32,
     health: i64,
-    /// By name, since creatures move and the server does not tell them apart.
+    /// Counted by name, since creatures move and the server does not tell them apart.
     creatures_at_start: BTreeMap<Text, usize>,
     phase: Phase,
     scroll_deadline: Option<Instant>,
@@ -101,7 +98,7 @@ impl Travel {
         is_answered: bool,
         now: Instant,
     ) -> Progress {
-        let deadline = self.scroll_deadline.take().unwrap_or(now + SCROLL_PATIENCE);
+        let deadline = self.scroll_deadline.take().unwrap_or(now + SCROLL_TIMEOUT);
         if world.map.is_incomplete() {
             return Progress::Wait;
         }
@@ -182,19 +179,19 @@ impl Travel {
     }
 
     fn plan_to(&mut self, goal: Point, terrain: &mut Terrain) -> Result<(), NoRoute> {
-        if !self.route.holds(terrain) {
+        if !self.route.is_clear(terrain) {
             self.route = Route::to_place(terrain, goal)?;
         }
         Ok(())
     }
 
-    /// An edge is kept until it is settled, and none is unsettled again, so exploring ends.
+    /// Heads for the same edge of the unseen until nothing is hidden there. Seen tiles stay seen, so exploring ends.
     fn plan_exploring(&mut self, terrain: &mut Terrain) -> Result<(), NoRoute> {
         self.voids.extend(terrain.plain_voids());
         let edge = self.route.destination();
         if !edge.is_some_and(|edge| route::is_edge(terrain, &self.voids, edge)) {
             self.passes.clear();
-        } else if self.route.holds(terrain) {
+        } else if self.route.is_clear(terrain) {
             return Ok(());
         }
         self.route = Route::to_nearest_edge(terrain, &self.voids)?;

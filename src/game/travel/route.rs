@@ -1,4 +1,4 @@
-//! Finds a way over the terrain, and notices when it no longer holds.
+//! Finds a route over the terrain, and notices when it has become blocked.
 
 use std::cell::RefCell;
 use std::collections::{HashSet, VecDeque};
@@ -12,11 +12,11 @@ use crate::protocol::Point;
 /// A search runs between two packets, so it gives up before the player would notice it.
 const MAX_TILES_SEARCHED: usize = 40_000;
 
-/// Only what is in view can change, and the rest is checked when it comes near.
+/// How much of a route is checked before each step. Only tiles in view can change.
 const STEPS_RECHECKED: usize = 16;
 
 const STEP_COST: u64 = 1_000;
-/// A diagonal takes no longer, but a needless one looks drunk.
+/// A diagonal step takes no longer, but needless ones make a zigzag.
 const DIAGONAL_COST: u64 = 200;
 const BESIDE_CREATURE_COST: u64 = 4 * STEP_COST;
 /// Small enough only to choose between routes that are otherwise equal.
@@ -34,7 +34,7 @@ struct Waypoint {
     was_beside_creature: bool,
 }
 
-/// The places still to be stepped on. It is empty at its destination.
+/// The places still to be stepped on. A route is empty at its destination.
 #[derive(Clone, Debug, Default)]
 pub struct Route(VecDeque<Waypoint>);
 
@@ -100,7 +100,7 @@ impl Route {
     }
 
     /// Whether there are steps left, and nothing has moved into or beside the next of them.
-    pub fn holds(&self, terrain: &mut Terrain) -> bool {
+    pub fn is_clear(&self, terrain: &mut Terrain) -> bool {
         !self.0.is_empty()
             && self.0.iter().take(STEPS_RECHECKED).all(|waypoint| {
                 terrain.is_walkable(waypoint.place)

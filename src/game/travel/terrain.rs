@@ -1,4 +1,4 @@
-//! Where it is safe to walk. Tiles are judged a patch at a time, and only when asked about.
+//! Where it is safe to walk. Tiles are classified on demand, a square patch at a time.
 
 use std::collections::{HashMap, HashSet};
 
@@ -10,9 +10,9 @@ use crate::world::map::{FULL_LIGHT, Map};
 const SIDE: i32 = 16;
 const PATCH: Extent = Extent::new(SIDE as u16, SIDE as u16);
 
-/// The worst thing on a tile decides, so the order matters.
+/// Ordered from best to worst. A tile takes the worst value of the things on it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-enum Footing {
+enum Passability {
     #[default]
     Open,
     /// Stepped on only on purpose.
@@ -20,7 +20,7 @@ enum Footing {
     Barred,
 }
 
-impl Footing {
+impl Passability {
     fn of(look: &Look) -> Self {
         match (look.class, look.kind) {
             _ if look.blocks => Self::Barred,
@@ -42,7 +42,7 @@ fn may_block_sight(look: &Look) -> bool {
 #[derive(Clone, Copy, Debug, Default)]
 struct Tile {
     is_seen: bool,
-    footing: Footing,
+    passability: Passability,
     may_block_sight: bool,
 }
 
@@ -66,7 +66,7 @@ impl<'a> Terrain<'a> {
                 beside_creatures.extend(thing.places(map).flat_map(neighbours));
             }
         });
-        // There is no other way to or from the middle of a large building.
+        // A large building's entrance tiles are the only way to or from its middle, so they may be walked on.
         let mut permitted_entrances = HashSet::from_iter(goal);
         for end in goal.into_iter().chain([map.player()]) {
             survey.visit(end, Extent::ONE, |thing| {
@@ -89,10 +89,10 @@ impl<'a> Terrain<'a> {
     pub fn is_walkable(&mut self, place: Point) -> bool {
         let tile = self.tile(place);
         tile.is_seen
-            && match tile.footing {
-                Footing::Open => true,
-                Footing::Entrance => self.permitted_entrances.contains(&place),
-                Footing::Barred => false,
+            && match tile.passability {
+                Passability::Open => true,
+                Passability::Entrance => self.permitted_entrances.contains(&place),
+                Passability::Barred => false,
             }
     }
 
@@ -129,12 +129,13 @@ impl<'a> Terrain<'a> {
     fn tile(&mut self, place: Point) -> Tile {
         let offset = Point::new(place.x.rem_euclid(SIDE), place.y.rem_euclid(SIDE));
         let origin = place - offset;
-        let patch = self.patches.entry(origin).or_insert_with(|| judge(&mut self.survey, origin));
+        let patch =
+            self.patches.entry(origin).or_insert_with(|| classify_patch(&mut self.survey, origin));
         PATCH.index(offset).and_then(|index| patch.get(index)).copied().unwrap_or_default()
     }
 }
 
-fn judge(survey: &mut Survey, origin: Point) -> Vec<Tile> {
+fn classify_patch(survey: &mut Survey, origin: Point) -> Vec<Tile> {
     let map = survey.map();
     let bare = |offset| {
         let is_seen = map.remembered(origin + offset).is_some_and(|cell| cell.seen);
@@ -144,7 +145,7 @@ fn judge(survey: &mut Survey, origin: Point) -> Vec<Tile> {
     survey.visit(origin, PATCH, |thing| {
         for place in thing.places(map) {
             if let Some(tile) = PATCH.index(place - origin).and_then(|index| tiles.get_mut(index)) {
-                tile.footing = tile.footing.max(Footing::of(thing.look));
+                tile.passability = tile.passability.max(Passability::of(thing.look));
                 tile.may_block_sight |= may_block_sight(thing.look);
             }
         }

@@ -1,7 +1,7 @@
 //! `request`: what the client knows, in the stock client's shapes.
 
 use super::map;
-use super::overheard::spaced;
+use super::traffic::spaced;
 use crate::client::{Client, Latch};
 use crate::protocol::stats::{FIRST_SKILL, LAST_SKILL};
 use crate::protocol::{Item, ItemFlags, Point, Spell, Stat, Tag};

@@ -62,14 +62,14 @@ pub fn packet(line: &str, client: &Client) -> Result<Action, String> {
         ("lock", _) => return Err("got this wrong: issue lock 0|1 TAG".into()),
         ("move", _) => return Err("got this wrong: issue move TO TAG COUNT".into()),
         ("mark" | "take" | "drop", _) => return Err(format!("got this wrong: issue {name} TAG")),
-        // These would get past the checks, and the count of what is unanswered.
+        // Raw command packets would bypass the checks, and the count of unanswered commands.
         ("" | "ncom" | "command", _) => {
             return Err("must send commands as: issue REPEAT MUST_SEND COMMAND".into());
         }
         ("reply", _) if client.query().is_none() => {
             return Err("replied, but the server has asked nothing.".into());
         }
-        // Such as whether to erase the character.
+        // A one-key question may be whether to erase the character.
         ("reply", _) if client.query().is_some_and(|query| query.one_key) => {
             return Err("may not answer a one-key question; that is for you.".into());
         }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::overheard::spaced;
+use super::traffic::spaced;
 use crate::protocol::Point;
 use crate::protocol::map::Sprite;
 use crate::world::World;

@@ -1,13 +1,13 @@
 //! External scripts, without their processes: lines in, lines and actions out.
 //!
-//! They speak the stock clients' line protocol, and run only while a character is in play.
+//! The scripts speak the stock clients' line protocol, and run only while a character is in play.
 
 mod answers;
 mod issue;
 mod map;
-mod overheard;
 mod program;
 mod streams;
+mod traffic;
 
 use std::collections::VecDeque;
 use std::io::{self, ErrorKind};
@@ -43,12 +43,12 @@ pub struct Launch {
 #[derive(Default)]
 pub struct Programs {
     at_start: Vec<String>,
-    /// Where a character is in play.
+    /// The server's address, while a character is in play.
     server: Option<String>,
     running: Vec<Program>,
     process_requests: VecDeque<ProcessRequest>,
     passwords: Passwords,
-    /// Something has happened, with no event to follow it, that a script may be waiting for.
+    /// Whether a request was sent that a script may be waiting for, and no other event will wake it.
     has_work: bool,
 }
 
@@ -129,7 +129,7 @@ impl Programs {
         list
     }
 
-    /// By its number in the list, or by the start of its path or of its file's name.
+    /// Finds a script by its number in the list, or by the start of its path or of its file's name.
     fn find(&self, name: &str) -> Result<usize, String> {
         let count = self.running.len();
         let found = match name.parse::<usize>() {
@@ -155,14 +155,14 @@ impl Programs {
         program
     }
 
-    fn end(&mut self, index: usize, colour: u8, news: &str, client: &mut Client) {
+    fn end(&mut self, index: usize, colour: u8, reason: &str, client: &mut Client) {
         let name = self.remove(index, client).name;
-        client.print(colour, &format!("The script {name} {news}."));
+        client.print(colour, &format!("The script {name} {reason}."));
     }
 
-    fn end_all(&mut self, news: &str, client: &mut Client) {
+    fn end_all(&mut self, reason: &str, client: &mut Client) {
         while !self.running.is_empty() {
-            self.end(0, Message::BLUE, news, client);
+            self.end(0, Message::BLUE, reason, client);
         }
     }
 
@@ -183,7 +183,7 @@ impl Programs {
         self.has_work = true;
         let must_send = self.running.iter_mut().any(|program| program.issuer.claim(request));
         let is_hidden = matches!(request, Request::Command { serial, .. } if client.queue.sent(*serial) == Some(&Command::MapInfo));
-        if let Some(line) = overheard::monitor_line(request, must_send).filter(|_| !is_hidden) {
+        if let Some(line) = traffic::monitor_line(request, must_send).filter(|_| !is_hidden) {
             self.running.iter_mut().for_each(|program| program.handle_monitor_line(&line));
         }
     }
@@ -218,7 +218,7 @@ impl Programs {
 
     /// When a script that has reached its rate limit may go on.
     pub fn poll_timeout(&self) -> Option<Instant> {
-        self.running.iter().filter_map(|program| program.rests_until).min()
+        self.running.iter().filter_map(|program| program.throttled_until).min()
     }
 
     /// Whether [`poll_action`](Self::poll_action) and [`poll_process_request`](Self::poll_process_request) are due at once.
@@ -256,7 +256,7 @@ impl Programs {
         self.running.iter_mut().find(|program| program.id == id).map(|program| &mut program.streams)
     }
 
-    /// Short names of those that are running, for the screen.
+    /// The file names of the running scripts, for the screen.
     pub fn running(&self) -> impl Iterator<Item = &str> {
         self.running.iter().map(|program| program.name.as_str())
     }

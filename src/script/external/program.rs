@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::issue::{self, Issuer};
 use super::streams::{MAX_LINE_LEN, RateLimiter, Streams};
-use super::{Launch, answers, overheard, split_word};
+use super::{Launch, answers, split_word, traffic};
 use crate::action::Action;
 use crate::client::{Client, ScriptId};
 use crate::protocol::{Message, Topic, markup};
@@ -15,14 +15,14 @@ use crate::text::Text;
 const LINE_COST: Duration = Duration::from_micros(100);
 const ANSWER_LINE_COST: Duration = Duration::from_micros(20);
 
-/// Nothing acknowledges a packet, so only this keeps a flood of them from getting ahead of a key.
+/// Raw packets are never acknowledged, so only this cost keeps a flood of them from delaying the player's keys.
 const PACKET_COST: Duration = Duration::from_millis(10);
 
 /// With this many commands unsent or unanswered, a script's next one waits in its pipe.
 const MAX_PENDING: usize = 100;
 const MAX_WATCHES: usize = 100;
 
-/// Half of what the message log holds.
+/// The most messages that a script may cause in one period: half of the message log.
 const MAX_MESSAGES: usize = 1_000;
 const MESSAGE_PERIOD: Duration = Duration::from_secs(10);
 
@@ -50,7 +50,7 @@ impl Ending {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Reading {
+enum StdinState {
     KeepsUp,
     Stalled,
     /// The player has been told.
@@ -64,14 +64,14 @@ pub struct Program {
     pub arguments: String,
     pub streams: Streams,
     pub issuer: Issuer,
-    pub rests_until: Option<Instant>,
+    pub throttled_until: Option<Instant>,
     watches: Vec<String>,
     monitors: bool,
     /// The number of pending commands that `sync` waits for.
     sync: Option<usize>,
-    reading: Reading,
+    stdin: StdinState,
     rate_limiter: RateLimiter,
-    /// When the period began, and the count since.
+    /// When the current message period began, and the count since.
     messages: Option<(Instant, usize)>,
 }
 
@@ -85,11 +85,11 @@ impl Program {
             streams: Streams::new(&name),
             name,
             issuer: Issuer::default(),
-            rests_until: None,
+            throttled_until: None,
             watches: Vec::new(),
             monitors: false,
             sync: None,
-            reading: Reading::KeepsUp,
+            stdin: StdinState::KeepsUp,
             rate_limiter: RateLimiter::default(),
             messages: None,
         }
@@ -105,7 +105,7 @@ impl Program {
 
     pub fn handle_packet(&mut self, packet: &[u8]) {
         for index in 0..self.watches.len() {
-            if let Some(lines) = overheard::watch_lines(&self.watches[index], packet) {
+            if let Some(lines) = traffic::watch_lines(&self.watches[index], packet) {
                 self.offer(&lines);
             }
         }
@@ -122,7 +122,7 @@ impl Program {
         is_told.then_some(()).ok_or_else(|| format!("Not told: {} is not reading.", self.name))
     }
 
-    /// For lines that the script is not waiting for. They are dropped whole if it does not read.
+    /// Sends lines that the script has not asked for. Drops them and returns false if its stdin is full.
     fn offer(&mut self, lines: &str) -> bool {
         let has_room = self.has_room();
         if has_room {
@@ -132,10 +132,10 @@ impl Program {
     }
 
     fn has_room(&mut self) -> bool {
-        if self.streams.is_clogged() && self.reading == Reading::KeepsUp {
-            self.reading = Reading::Stalled;
+        if self.streams.is_full() && self.stdin == StdinState::KeepsUp {
+            self.stdin = StdinState::Stalled;
         }
-        !self.streams.is_clogged()
+        !self.streams.is_full()
     }
 
     pub fn advance(&mut self, client: &mut Client) {
@@ -143,12 +143,12 @@ impl Program {
             self.issuer.must_send.clear();
         }
         self.answer_sync(client);
-        if self.reading == Reading::Stalled {
-            self.reading = Reading::KnownToStall;
-            let news = "is not reading, and misses lines until it does. `scriptkill` ends it.";
-            client.print(Message::RED, &format!("The script {} {news}", self.name));
+        if self.stdin == StdinState::Stalled {
+            self.stdin = StdinState::KnownToStall;
+            let reason = "is not reading, and misses lines until it does. `scriptkill` ends it.";
+            client.print(Message::RED, &format!("The script {} {reason}", self.name));
         } else if self.streams.unsent().is_empty() {
-            self.reading = Reading::KeepsUp;
+            self.stdin = StdinState::KeepsUp;
         }
     }
 
@@ -164,7 +164,7 @@ impl Program {
 
     /// Reads lines up to the next that asks for an action, or to one whose action cannot be read.
     pub fn work(&mut self, client: &mut Client, now: Instant) -> Result<Option<Parsed>, Ending> {
-        self.rests_until = None;
+        self.throttled_until = None;
         loop {
             let (line, is_whole) = self.streams.peek_line();
             if line.len() > MAX_LINE_LEN {
@@ -176,10 +176,10 @@ impl Program {
             if !is_whole {
                 break;
             }
-            self.rests_until = self.rate_limiter.refilled_at(now);
+            self.throttled_until = self.rate_limiter.refilled_at(now);
             let line = Text::from_bytes(line);
             let (verb, rest) = verb_of(&line);
-            if self.rests_until.is_some() || self.must_wait(verb, rest, client) {
+            if self.throttled_until.is_some() || self.must_wait(verb, rest, client) {
                 break;
             }
             self.streams.skip_line();
@@ -188,7 +188,7 @@ impl Program {
                 self.count_message(now);
                 return Ok(Some(Action::parse(rest).map_err(|usage| usage.to_string())));
             }
-            match self.obey(verb, rest, client, now) {
+            match self.run_line(verb, rest, client, now) {
                 Ok(None) => {}
                 Ok(Some(action)) => return Ok(Some(Ok(action))),
                 Err(complaint) => self.complain(&complaint, client, now),
@@ -197,7 +197,7 @@ impl Program {
         self.ending(client).map_or(Ok(None), Err)
     }
 
-    /// A script that exits has its last lines and commands carried out; one that is killed has not.
+    /// Why the script has ended, if it has. After an exit its last lines still run; after a kill they do not.
     fn ending(&self, client: &Client) -> Option<Ending> {
         let status = self.streams.exit?;
         let Some(code) = status.code() else {
@@ -233,7 +233,7 @@ impl Program {
         self.count_message(now);
     }
 
-    fn obey(
+    fn run_line(
         &mut self,
         verb: &str,
         rest: &str,

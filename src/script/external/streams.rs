@@ -12,7 +12,7 @@ const MAX_UNSENT: usize = 1 << 20;
 const MAX_LOGGED_LINES: usize = 1_000;
 const MAX_LOGGED_LINE_LEN: usize = 1_000;
 
-/// With this, stderr is read at a megabyte a second at most.
+/// Limits the reading of stderr to a megabyte a second.
 const ERROR_BYTE_COST: Duration = Duration::from_micros(1);
 
 /// Spreads work over time. Each piece has a cost, and the script rests once it is too far ahead.
@@ -28,7 +28,7 @@ impl RateLimiter {
         self.paid_until = Some(self.paid_until.map_or(now, |until| until.max(now)) + cost);
     }
 
-    /// If it is used up: when it will be whole again.
+    /// When work may go on, if the burst allowance is used up.
     pub fn refilled_at(&self, now: Instant) -> Option<Instant> {
         self.paid_until.filter(|&until| until >= now + Self::BURST)
     }
@@ -50,7 +50,7 @@ impl Streams {
         streams
     }
 
-    /// While a line waits no more is read, so the pipe fills and holds the script back.
+    /// Whether to read stdout. Nothing is read while a line waits, so a full pipe holds the script back.
     pub fn wants_output(&self) -> bool {
         !self.output_has_ended && !self.output.contains(&b'\n')
     }
@@ -88,7 +88,7 @@ impl Streams {
         self.unsent.advance(length.min(self.unsent.len()));
     }
 
-    pub(super) fn is_clogged(&self) -> bool {
+    pub(super) fn is_full(&self) -> bool {
         self.unsent.len() >= MAX_UNSENT
     }
 

@@ -1,4 +1,4 @@
-//! What has happened lately. Each handler and each task reads on from a place of its own, so one
+//! The queue of recent events for Lua. Each handler and task has its own cursor into it, so one
 //! that is busy misses nothing, and nothing is copied for it.
 
 use std::collections::{BTreeMap, VecDeque};
@@ -31,7 +31,7 @@ pub struct Event {
 }
 
 impl Event {
-    /// Empty unless it is a message.
+    /// The text of a message event; empty for other events.
     pub fn text(&self) -> &str {
         self.arguments.first().and_then(|message| message["text"].as_str()).unwrap_or_default()
     }
@@ -78,12 +78,12 @@ impl Events {
         }
     }
 
-    /// For a new script, whose handlers are told of the stats and the creatures as they are.
-    pub fn start_over(&mut self) {
+    /// Forgets the stats and creatures last seen, so that a new script's handlers are told of the current ones.
+    pub fn reset_snapshot(&mut self) {
         (self.stats, self.creatures) = Default::default();
     }
 
-    pub fn hear(&mut self, message: &Message) {
+    pub fn handle_message(&mut self, message: &Message) {
         self.push(Kind::Message, vec![view::message(message)]);
     }
 
@@ -136,7 +136,7 @@ impl Events {
         last.values().for_each(|item| tell(item, "removed"));
     }
 
-    /// The server does not say which is which, so one is new if there are more of its name than before.
+    /// Creatures have no ids, so one counts as new when more of its name are in view than before.
     fn observe_creatures(&mut self, world: &World, classifier: &mut Classifier) {
         let before = std::mem::take(&mut self.creatures.0);
         let sightings = classifier.sightings(&world.map, &world.faces);

@@ -1,4 +1,4 @@
-//! What a running script can ask, and is answered at once.
+//! The Lua API calls that return at once: queries of the world, and definitions of handlers and commands.
 
 use std::collections::BTreeMap;
 
@@ -28,11 +28,11 @@ pub struct GameView<'a> {
 
 pub struct Handler {
     pub kind: Kind,
-    /// Only for a trigger.
+    /// The Lua pattern that a message must match, if the handler is a trigger.
     pub pattern: Option<LuaString>,
     pub function: Function,
     pub cursor: Cursor,
-    /// It takes its next event only when this has ended.
+    /// The handler's running task. The next event waits until it has ended.
     pub task: Option<ScriptId>,
 }
 
@@ -53,7 +53,7 @@ pub struct Host<'a, 'o> {
     pub seconds: f64,
 }
 
-/// It is copied out of Lua's memory, whose limit would no longer count it.
+/// Copies a string out of Lua, cut to a limit, since Lua's memory limit does not cover the copy.
 pub fn bounded(string: &LuaString) -> String {
     let bytes = string.as_bytes();
     String::from_utf8_lossy(bytes.get(..MAX_TEXT_LEN).unwrap_or(&bytes)).into()

@@ -1,7 +1,7 @@
 //! Lua scripts, and when each gets to run.
 //!
-//! They are stepped once in a turn of the loop, after its packets and keys, so they never see half
-//! of a server's tick. Nothing here acts on the game: what a script wants done is given out as actions.
+//! Scripts are stepped once in a turn of the loop, after its packets and keys, so they never see half
+//! of a server's tick. Nothing here acts on the game: what a script wants done is returned as actions.
 
 mod events;
 mod host;
@@ -31,7 +31,7 @@ const MAX_TURN: Duration = Duration::from_millis(20);
 /// The least time for which the loop sleeps on a script's account, so that none can make it spin.
 const MIN_SLEEP: Duration = Duration::from_millis(10);
 
-/// Says where a file's syntax is wrong, without running it.
+/// Checks a file's syntax without running it.
 pub fn check(file: &ScriptFile) -> Result<(), String> {
     Script::compile(file, Duration::default).map(drop)
 }
@@ -40,7 +40,7 @@ pub fn check(file: &ScriptFile) -> Result<(), String> {
 struct Call {
     name: String,
     argument: String,
-    is_players: bool,
+    by_player: bool,
 }
 
 pub struct LuaScripts {
@@ -68,37 +68,37 @@ impl LuaScripts {
         }
     }
 
-    /// Puts these in force. An unchanged one goes on undisturbed, unless they are to start `restart`;
-    /// so does the earlier version of one that does not compile. Says whether all have compiled.
+    /// Replaces the loaded scripts by `files`. An unchanged script keeps running unless `restart` is set,
+    /// as does the old version of one that does not compile. Returns whether all have compiled.
     pub fn load(&mut self, files: &[ScriptFile], restart: bool, client: &mut Client) -> bool {
         let (mut earlier, mut all_compile) = (std::mem::take(&mut self.scripts), true);
         for file in files {
-            let namesake = earlier.iter().position(|script| script.file.name == file.name);
-            if restart || namesake.is_none_or(|index| earlier[index].file != *file) {
+            let previous = earlier.iter().position(|script| script.file.name == file.name);
+            if restart || previous.is_none_or(|index| earlier[index].file != *file) {
                 match Script::compile(file, self.clock) {
                     Ok(script) => {
                         self.scripts.push(script);
-                        self.events.start_over();
+                        self.events.reset_snapshot();
                         continue;
                     }
                     Err(fault) => client.print(Message::RED, &fault),
                 }
                 all_compile = false;
             }
-            self.scripts.extend(namesake.map(|index| earlier.swap_remove(index)));
+            self.scripts.extend(previous.map(|index| earlier.swap_remove(index)));
         }
         earlier.iter_mut().for_each(|script| script.cancel(&self.events, client));
         self.has_work = !self.scripts.is_empty();
         all_compile
     }
 
-    /// For when the character leaves the game.
+    /// Drops every script, when the character leaves the game.
     pub fn unload(&mut self, client: &mut Client) {
         self.cancel(client);
         *self = Self::new(self.clock);
     }
 
-    /// Ends every task. Says whether there was one.
+    /// Ends every task. Returns whether there was one.
     pub fn cancel(&mut self, client: &mut Client) -> bool {
         let was_running = self.running().next().is_some();
         self.calls.clear();
@@ -107,9 +107,9 @@ impl LuaScripts {
     }
 
     /// `line` is the name of a command or a global function, and then its argument.
-    pub fn call(&mut self, line: &str, is_players: bool) {
+    pub fn call(&mut self, line: &str, by_player: bool) {
         let (name, argument) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-        self.calls.push(Call { name: name.into(), argument: argument.trim().into(), is_players });
+        self.calls.push(Call { name: name.into(), argument: argument.trim().into(), by_player });
         self.has_work = true;
     }
 
@@ -125,7 +125,7 @@ impl LuaScripts {
 
     /// Whether a function that the player has called is yet to end.
     pub fn is_calling(&self) -> bool {
-        !self.calls.is_empty() || self.tasks().any(|task| task.is_players)
+        !self.calls.is_empty() || self.tasks().any(|task| task.by_player)
     }
 
     fn tasks(&self) -> impl Iterator<Item = &Task> {
@@ -143,7 +143,7 @@ impl LuaScripts {
 
     pub fn handle_message(&mut self, message: &Message) {
         if !self.scripts.is_empty() {
-            self.events.hear(message);
+            self.events.handle_message(message);
         }
     }
 
@@ -181,14 +181,14 @@ impl LuaScripts {
         let (clock, ends_at) = (self.clock, (self.clock)() + MAX_TURN);
         for script in &mut self.scripts {
             script.begin(&mut turn);
-            script.react(&mut turn);
+            script.start_handlers(&mut turn);
             if !script.tasks.is_empty() {
                 script.fill_store(store);
                 run_tasks(script, &mut turn, || clock() < ends_at);
                 script.save_store(store, turn.game.client);
             }
         }
-        for mut script in self.scripts.extract_if(.., |script| script.is_bloated) {
+        for mut script in self.scripts.extract_if(.., |script| script.is_low_on_memory) {
             script.cancel(&self.events, turn.game.client);
             let notice = format!("{} is off until `reload`, to free its memory.", script.file.name);
             turn.game.client.print(Message::RED, &notice);
@@ -207,13 +207,13 @@ impl LuaScripts {
     }
 }
 
-/// The highest layer's command or function wins.
-fn start(scripts: &mut [Script], Call { name, argument, is_players }: Call, turn: &mut Turn) {
+/// Starts the called command or function. The script of the highest keymap layer wins.
+fn start(scripts: &mut [Script], Call { name, argument, by_player }: Call, turn: &mut Turn) {
     for script in scripts.iter_mut().rev() {
         let command = script.definitions.commands.get(&name.to_lowercase()).cloned();
         if let Some(function) = command.or_else(|| script.global_function(&name)) {
             if let Some(task) = script.spawn(name, function, argument, turn) {
-                task.is_players = is_players;
+                task.by_player = by_player;
             }
             return;
         }
@@ -233,7 +233,7 @@ fn run_tasks(script: &mut Script, turn: &mut Turn, has_time: impl Fn() -> bool) 
             }
         }
         let waiting = script.tasks.len();
-        script.react(turn);
+        script.start_handlers(turn);
         due = script.tasks.len() - waiting;
         script.tasks.rotate_right(due);
     }

@@ -9,7 +9,7 @@ use mlua::{Function, HookTriggers, Lua, LuaOptions, StdLib, Table, VmState};
 
 use crate::text::Text;
 
-/// Processor time between two waits. Unlike the wall clock, it stands still on a busy machine.
+/// The most processor time between two waits. Unlike the wall clock, it stands still on a busy machine.
 const MAX_RUN: Duration = Duration::from_millis(200);
 const MAX_MEMORY: usize = 16 << 20;
 
@@ -20,7 +20,7 @@ const LINES_BETWEEN_CHECKS: u32 = 32;
 pub type CpuClock = fn() -> Duration;
 
 #[derive(Clone, Copy)]
-enum Excess {
+enum Limit {
     Time,
     Memory,
 }
@@ -30,30 +30,30 @@ struct Guard {
     line: Cell<usize>,
     lines_run: Cell<u32>,
     ends_at: Cell<Duration>,
-    /// While it is set every line fails, so that no `pcall` can keep a script going.
-    excess: Cell<Option<Excess>>,
+    /// The limit that was exceeded. While it is set every line fails, so that no `pcall` can keep a script going.
+    exceeded: Cell<Option<Limit>>,
 }
 
 impl Guard {
     fn check_line(&self, line: Option<usize>, clock: CpuClock) -> mlua::Result<VmState> {
-        if self.excess.get().is_some() {
+        if self.exceeded.get().is_some() {
             return Err(mlua::Error::runtime("stopped"));
         }
         self.line.update(|last| line.unwrap_or(last));
         self.lines_run.update(|count| count.wrapping_add(1));
         if self.lines_run.get().is_multiple_of(LINES_BETWEEN_CHECKS) && clock() > self.ends_at.get()
         {
-            self.excess.set(Some(Excess::Time));
+            self.exceeded.set(Some(Limit::Time));
         }
         Ok(VmState::Continue)
     }
 }
 
-pub struct Fault {
-    /// Begins with the file and the line.
+pub struct LuaError {
+    /// The message, which begins with the file and the line.
     pub text: String,
-    /// Whether it broke a limit, and would hold up play again if it ran again.
-    pub is_excess: bool,
+    /// Whether the script exceeded a limit, and would hold up play if it ran again.
+    pub hit_limit: bool,
 }
 
 pub struct Sandbox {
@@ -73,9 +73,9 @@ impl Sandbox {
         let lua = Lua::new_with(libraries, LuaOptions::new())?;
         let (host, guard) = (lua.create_table()?, Rc::new(Guard::default()));
 
-        let alarmed = Rc::clone(&guard);
+        let memory_guard = Rc::clone(&guard);
         let out_of_memory = move |_: &Lua, (): ()| {
-            alarmed.excess.update(|excess| excess.or(Some(Excess::Memory)));
+            memory_guard.exceeded.update(|exceeded| exceeded.or(Some(Limit::Memory)));
             Ok(())
         };
         host.set("out_of_memory", lua.create_function(out_of_memory)?)?;
@@ -84,16 +84,16 @@ impl Sandbox {
         let prelude = lua.load(include_str!("prelude.lua")).into_function()?.dump(true);
         lua.load(prelude).set_mode(ChunkMode::Binary).call::<()>(&host)?;
 
-        let watching = Rc::clone(&guard);
+        let hook_guard = Rc::clone(&guard);
         lua.set_global_hook(HookTriggers::EVERY_LINE, move |_, debug| {
-            watching.check_line(debug.current_line(), clock)
+            hook_guard.check_line(debug.current_line(), clock)
         })?;
         lua.set_memory_limit(MAX_MEMORY)?;
         let name = Text::clean(path.rsplit('/').next().unwrap_or(path)).to_string();
         Ok(Self { lua, name, host, guard, clock })
     }
 
-    pub fn compile(&self, source: &str) -> Result<Function, Fault> {
+    pub fn compile(&self, source: &str) -> Result<Function, LuaError> {
         self.run(|| {
             let chunk = self.lua.load(source).set_name(format!("={}", self.name));
             chunk.set_mode(ChunkMode::Text).into_function()
@@ -101,10 +101,10 @@ impl Sandbox {
     }
 
     /// Every entry into Lua goes through here.
-    pub fn run<T>(&self, enter: impl FnOnce() -> mlua::Result<T>) -> Result<T, Fault> {
+    pub fn run<T>(&self, enter: impl FnOnce() -> mlua::Result<T>) -> Result<T, LuaError> {
         self.guard.ends_at.set((self.clock)() + MAX_RUN);
-        match (enter(), self.guard.excess.take()) {
-            (_, Some(excess)) => Err(self.excessive(excess)),
+        match (enter(), self.guard.exceeded.take()) {
+            (_, Some(exceeded)) => Err(self.limit_error(exceeded)),
             (Ok(value), None) => Ok(value),
             (Err(error), None) => Err(self.explain(&error)),
         }
@@ -115,28 +115,28 @@ impl Sandbox {
         self.guard.line.get()
     }
 
-    /// Whether what it holds on to leaves too little room to go on.
-    pub fn is_bloated(&self) -> bool {
+    /// Whether the script's live data leaves too little memory to go on.
+    pub fn is_low_on_memory(&self) -> bool {
         self.lua.gc_collect().is_err() || self.lua.used_memory() > MAX_MEMORY / 4
     }
 
-    fn excessive(&self, excess: Excess) -> Fault {
-        let cause = match excess {
-            Excess::Time => format!(
+    fn limit_error(&self, exceeded: Limit) -> LuaError {
+        let cause = match exceeded {
+            Limit::Time => format!(
                 "stopped after {} ms without a wait. A long loop needs a `game.wait` or a `game.send`",
                 MAX_RUN.as_millis()
             ),
-            Excess::Memory => {
+            Limit::Memory => {
                 format!("stopped for needing over {} MB of memory", MAX_MEMORY >> 20)
             }
         };
-        Fault { text: format!("{}:{}: {cause}", self.name, self.line()), is_excess: true }
+        LuaError { text: format!("{}:{}: {cause}", self.name, self.line()), hit_limit: true }
     }
 
-    fn explain(&self, error: &mlua::Error) -> Fault {
+    fn explain(&self, error: &mlua::Error) -> LuaError {
         let whole = match error {
             mlua::Error::CallbackError { cause, .. } => return self.explain(cause),
-            mlua::Error::MemoryError(_) => return self.excessive(Excess::Memory),
+            mlua::Error::MemoryError(_) => return self.limit_error(Limit::Memory),
             mlua::Error::RuntimeError(message) | mlua::Error::SyntaxError { message, .. } => {
                 message.clone()
             }
@@ -149,6 +149,6 @@ impl Sandbox {
             true => message.into(),
             false => format!("{}:{}: {message}", self.name, self.line()),
         };
-        Fault { text, is_excess: false }
+        LuaError { text, hit_limit: false }
     }
 }

@@ -6,7 +6,7 @@ use mlua::{Function, IntoLuaMulti, MultiValue, Value};
 
 use super::events::{Event, Events, Kind};
 use super::host::{Definitions, GameView, Handler, Host};
-use super::sandbox::{CpuClock, Fault, Sandbox};
+use super::sandbox::{CpuClock, LuaError, Sandbox};
 use super::task::{Progress, Task, Wait};
 use super::values::{to_lua, to_store};
 use crate::client::{Cancel, Client, ScriptId};
@@ -20,14 +20,14 @@ pub struct Script {
     pub file: ScriptFile,
     pub definitions: Definitions,
     pub tasks: VecDeque<Task>,
-    /// What its `store` held when that was last saved or filled.
+    /// The script's `store` table as it was last saved or filled.
     stored: Store,
     /// Why `store` cannot be saved, once the player has been told.
     store_fault: Option<String>,
     /// The file's own code, until it is run.
     main: Option<Function>,
-    /// It must be unloaded, to get its memory back.
-    pub is_bloated: bool,
+    /// Whether the script holds so much memory that it must be unloaded.
+    pub is_low_on_memory: bool,
     sandbox: Sandbox,
 }
 
@@ -37,7 +37,7 @@ pub struct Turn<'a, 'o> {
     pub events: &'a Events,
     pub seconds: f64,
     pub requests: Vec<(ScriptId, Parsed)>,
-    /// Whether a task has got anywhere, so that others may have more to do.
+    /// Whether a task has made progress, so that others may have more to do.
     pub has_work: bool,
 }
 
@@ -51,12 +51,12 @@ impl Script {
             stored: Store::new(),
             store_fault: None,
             main: Some(sandbox.compile(&file.source).map_err(|fault| fault.text)?),
-            is_bloated: false,
+            is_low_on_memory: false,
             sandbox,
         })
     }
 
-    /// Its file's name without the ending.
+    /// The file's name without `.lua`.
     fn title(&self) -> String {
         self.sandbox.name.trim_end_matches(".lua").into()
     }
@@ -94,12 +94,12 @@ impl Script {
             made.map_err(|fault| self.report(&fault, false, turn.game.client)).ok()?;
         let (id, cursor) = (turn.game.client.queue.new_script(), turn.events.end());
         let wait = Wait::Start(arguments);
-        self.tasks.push_back(Task { id, name, is_players: false, thread, wait, line: 0, cursor });
+        self.tasks.push_back(Task { id, name, by_player: false, thread, wait, line: 0, cursor });
         self.tasks.back_mut()
     }
 
     /// Starts each idle handler on the next event that it wants.
-    pub fn react(&mut self, turn: &mut Turn) {
+    pub fn start_handlers(&mut self, turn: &mut Turn) {
         let mut handlers = std::mem::take(&mut self.definitions.handlers);
         handlers.retain_mut(|handler| {
             if handler.task.is_some_and(|id| self.tasks.iter().any(|task| task.id == id)) {
@@ -119,7 +119,7 @@ impl Script {
                         let cause = cause.lines().next().unwrap_or_default();
                         let name = &self.sandbox.name;
                         let text = format!("{name}:{line}: this handler is switched off: {cause}");
-                        self.report(&Fault { text, is_excess: false }, false, turn.game.client);
+                        self.report(&LuaError { text, hit_limit: false }, false, turn.game.client);
                         return false;
                     }
                 }
@@ -130,7 +130,7 @@ impl Script {
         self.definitions.handlers = handlers;
     }
 
-    /// `None` if the handler is a trigger that does not match.
+    /// The handler's arguments for `event`; `None` if it is a trigger that does not match.
     fn arguments(&self, handler: &Handler, event: &Event) -> mlua::Result<Option<MultiValue>> {
         let Some(pattern) = &handler.pattern else {
             let values = event.arguments.iter().map(|json| to_lua(&self.sandbox.lua, json));
@@ -164,25 +164,25 @@ impl Script {
             }
             Ok(Progress::Ended) => turn.game.client.queue.cancel(Cancel::Script(task.id)),
             Err(mut fault) => {
-                let (id, is_players) = (task.id, task.is_players);
+                let (id, by_player) = (task.id, task.by_player);
                 drop(task);
                 turn.game.client.queue.cancel(Cancel::Script(id));
                 let is_culprit =
-                    |handler: &mut Handler| fault.is_excess && handler.task == Some(id);
+                    |handler: &mut Handler| fault.hit_limit && handler.task == Some(id);
                 if self.definitions.handlers.extract_if(.., is_culprit).count() > 0 {
                     fault.text.push_str(". Its handler is off until `reload`");
                 }
-                self.report(&fault, is_players, turn.game.client);
+                self.report(&fault, by_player, turn.game.client);
             }
         }
     }
 
-    fn report(&mut self, fault: &Fault, is_players: bool, client: &mut Client) {
-        match is_players {
+    fn report(&mut self, fault: &LuaError, by_player: bool, client: &mut Client) {
+        match by_player {
             true => client.fail_action(fault.text.clone()),
             false => client.print(Message::RED, &fault.text),
         }
-        self.is_bloated |= fault.is_excess && self.sandbox.is_bloated();
+        self.is_low_on_memory |= fault.hit_limit && self.sandbox.is_low_on_memory();
     }
 
     /// Ends a task whose request was refused.
@@ -191,11 +191,11 @@ impl Script {
         if let Some(task) = place.and_then(|place| self.tasks.remove(place)) {
             client.queue.cancel(Cancel::Script(id));
             let text = format!("{}:{}: {reason}", self.sandbox.name, task.line);
-            self.report(&Fault { text, is_excess: false }, task.is_players, client);
+            self.report(&LuaError { text, hit_limit: false }, task.by_player, client);
         }
     }
 
-    /// Handlers stay, but skip what has happened so far.
+    /// Ends every task. Handlers stay, but skip the events so far.
     pub fn cancel(&mut self, events: &Events, client: &mut Client) {
         self.tasks.drain(..).for_each(|task| client.queue.cancel(Cancel::Script(task.id)));
         self.definitions.handlers.iter_mut().for_each(|handler| handler.cursor = events.end());
@@ -205,7 +205,7 @@ impl Script {
         self.definitions.handlers.iter().any(|handler| handler.kind == kind)
     }
 
-    /// Brings in the values that differ from what it last saw, and leaves its other tables alone.
+    /// Copies changed values into the script's `store` table. Unchanged tables keep their identity.
     pub fn fill_store(&mut self, store: &Store) {
         let lua = &self.sandbox.lua;
         if let Ok(table) = lua.globals().raw_get::<mlua::Table>("store") {

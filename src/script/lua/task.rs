@@ -4,24 +4,24 @@ use mlua::{FromLuaMulti, Lua, LuaString, MultiValue, Thread, Value};
 
 use super::events::Cursor;
 use super::host::{Host, bounded};
-use super::sandbox::{Fault, Sandbox};
+use super::sandbox::{LuaError, Sandbox};
 use crate::action::Action;
 use crate::client::{Command, CommandQueue, ScriptId};
 use crate::protocol::Tag;
 use crate::script::Parsed;
 
-/// Times are in seconds, as `game.now` gives them.
+/// What a task waits for. Times are in seconds, as `game.now` gives them.
 pub enum Wait {
     Start(MultiValue),
-    /// For all of its commands to be acknowledged.
+    /// The acknowledgement of all of the task's commands.
     Server,
     Time(f64),
-    /// It tests the condition itself, after every event.
+    /// A condition, with any deadline. The task tests it after every event.
     Condition(Option<f64>),
 }
 
 pub enum Progress {
-    /// Its condition is still false.
+    /// The task's condition is still false.
     None,
     Waits(Option<Parsed>),
     Ended,
@@ -29,13 +29,13 @@ pub enum Progress {
 
 pub struct Task {
     pub id: ScriptId,
-    /// What the player sees while it runs.
+    /// Shown to the player while the task runs.
     pub name: String,
-    /// Whether the player has called it.
-    pub is_players: bool,
+    /// Whether the player started the task.
+    pub by_player: bool,
     pub thread: Thread,
     pub wait: Wait,
-    /// The line at which it waits.
+    /// The source line at which the task waits.
     pub line: usize,
     pub cursor: Cursor,
 }
@@ -59,7 +59,7 @@ impl Task {
     }
 
     /// `host` holds a copy of the task's cursor, which the caller writes back.
-    pub fn resume(&mut self, sandbox: &Sandbox, mut host: Host) -> Result<Progress, Fault> {
+    pub fn resume(&mut self, sandbox: &Sandbox, mut host: Host) -> Result<Progress, LuaError> {
         let arguments = match std::mem::replace(&mut self.wait, Wait::Server) {
             Wait::Start(arguments) => arguments,
             _ => MultiValue::new(),

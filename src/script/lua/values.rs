@@ -9,16 +9,16 @@ use serde_json::Value as Json;
 
 use crate::script::store::Store;
 
-/// In bytes, roughly as JSON.
+/// Measured roughly as the store's size in JSON.
 const MAX_STORE_BYTES: usize = 64 << 10;
-const DEEPEST: usize = 32;
+const MAX_DEPTH: usize = 32;
 
 pub fn to_lua(lua: &Lua, json: &Json) -> mlua::Result<Value> {
     let options = SerializeOptions::new().set_array_metatable(false).serialize_unit_to_null(false);
     lua.to_value_with(json, options)
 }
 
-/// The error completes a sentence that begins with "it".
+/// Converts the `store` table. An error completes a sentence that begins with "it".
 pub fn to_store(store: Value) -> Result<Store, String> {
     match store {
         Value::Table(table) => fields(&table, &mut { MAX_STORE_BYTES }, 0),
@@ -57,7 +57,7 @@ fn to_json(value: Value, room: &mut usize, depth: usize) -> Result<Json, String>
         Value::Number(number) if number.is_finite() => number.into(),
         Value::Number(_) => return Err("holds a number that is not finite".into()),
         Value::String(string) => text(&string, room)?.into(),
-        Value::Table(_) if depth > DEEPEST => return Err("holds a table inside itself".into()),
+        Value::Table(_) if depth > MAX_DEPTH => return Err("holds a table inside itself".into()),
         Value::Table(table) => {
             let members = table.sequence_values().filter_map(Result::ok);
             let members: Vec<Value> = members.take(MAX_STORE_BYTES).collect();

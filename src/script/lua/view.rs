@@ -1,4 +1,4 @@
-//! The world as scripts read it. Keys may be added, but none changes or goes.
+//! The world as scripts read it. Later releases may add keys, but must not change or remove any.
 
 use serde_json::{Value, json};
 

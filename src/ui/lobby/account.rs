@@ -56,10 +56,10 @@ impl AccountForm {
         form.handle(input)?;
         if self.task == Task::ChangePassword {
             let (old, new) = (form.secret(0), form.secret(1));
-            let is_valid = form.judge(form.check_password(0).and(form.check_new_password(1)));
+            let is_valid = form.validate(form.check_password(0).and(form.check_new_password(1)));
             return is_valid.then_some(AccountRequest::ChangePassword { old, new });
         }
-        form.judge(form.check_name(0).and(form.check_password(1))).then(|| {
+        form.validate(form.check_name(0).and(form.check_password(1))).then(|| {
             let force = self.may_force.take().as_deref() == Some(form.value(0));
             let (name, password) = (form.value(0).trim().into(), form.secret(1));
             AccountRequest::AddCharacter { name, password, force }
@@ -71,7 +71,7 @@ impl AccountForm {
         let advice = if failure.can_force { " Confirm once more to move it here." } else { "" };
         let at_password =
             self.task == Task::AddCharacter && (failure.can_force || failure.is_about_password());
-        self.form.judge(Err((at_password.into(), format!("{}{advice}", failure.reason))));
+        self.form.validate(Err((at_password.into(), format!("{}{advice}", failure.reason))));
     }
 
     pub fn draw(&self, canvas: &mut Canvas) {

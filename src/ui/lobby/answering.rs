@@ -1,4 +1,4 @@
-//! What stands behind the questions of a login without accounts: the server's words, and the
+//! The screen behind the questions of a login without accounts: the server's messages, and the
 //! character that is being rolled.
 
 use ratatui::layout::Rect;
@@ -11,7 +11,7 @@ use crate::ui::style;
 use crate::ui::widgets::{Canvas, prose};
 use crate::world::World;
 
-/// Left for the question, so that the text does not jump from one to the next.
+/// Rows kept free for the question, so that the text does not jump from one question to the next.
 const QUESTION_ROWS: u16 = 4;
 
 fn character(world: &World) -> Vec<Line<'static>> {

@@ -130,7 +130,7 @@ impl Create {
         Some(AccountRequest::CreateCharacter(self.name.value().trim().into(), self.draft.clone()))
     }
 
-    /// All else was checked here, so what the server refuses is the name.
+    /// Shows a refusal beside the name, since every other field was checked before sending.
     pub fn handle_refusal(&mut self, failure: &Failure) {
         self.selection.index = 0;
         self.error = Some((Row::Name, failure.reason.to_string()));
@@ -210,7 +210,7 @@ impl Create {
     }
 }
 
-/// One of several values. The description beside it gives a long one in full.
+/// Formats a value as `‹ text ›`. A long one is cut; the description beside it gives it in full.
 fn option(text: &str) -> String {
     let room = usize::from(FORM_WIDTH - LABEL_WIDTH) - 4;
     match text.chars().count() > room {

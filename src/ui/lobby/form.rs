@@ -30,7 +30,7 @@ pub struct Form {
 }
 
 impl Form {
-    /// The first field that is empty has the keys.
+    /// The first empty field gets the focus.
     pub fn new(fields: Vec<(&'static str, Field)>, button: Option<&'static str>) -> Self {
         let empty = fields.iter().position(|(_, field)| field.value().is_empty());
         let focus = empty.unwrap_or(fields.len() - 1);
@@ -61,8 +61,8 @@ impl Form {
         None
     }
 
-    /// Shows a refusal, or takes the last one away. Says whether all is well.
-    pub fn judge(&mut self, verdict: Result<(), Refusal>) -> bool {
+    /// Shows the error of `verdict`, or clears the last one. Returns whether the form is valid.
+    pub fn validate(&mut self, verdict: Result<(), Refusal>) -> bool {
         self.error = verdict.err();
         self.focus = self.error.as_ref().map_or(self.focus, |&(index, _)| index);
         self.error.is_none()
@@ -76,7 +76,7 @@ impl Form {
         if self.value(index).is_empty() { Err((index, "Type a password.".into())) } else { Ok(()) }
     }
 
-    /// For a password that is typed again in the next field.
+    /// Checks a new password, and its repetition in the next field.
     pub fn check_new_password(&self, index: usize) -> Result<(), Refusal> {
         self.check_password(index)?;
         // The rule's own message would quote a character of the password.

@@ -18,10 +18,10 @@ const PASSWORD: usize = 1;
 
 pub struct Login {
     pub creating: bool,
-    /// Whether any key has reached it.
-    pub is_begun: bool,
+    /// Whether the player has typed anything on this screen.
+    pub has_input: bool,
     form: Form,
-    /// It was sent off before the server's data had loaded.
+    /// Whether the form was submitted before the server's data had loaded.
     is_waiting: bool,
 }
 
@@ -38,9 +38,9 @@ impl Login {
         let mut form =
             form(false, &account.unwrap_or_default(), password.unwrap_or_default().expose());
         if given.password.is_some() && !form.value(ACCOUNT).is_empty() {
-            form.judge(form.check_name(ACCOUNT));
+            form.validate(form.check_name(ACCOUNT));
         }
-        Self { creating: false, is_begun: false, is_waiting: false, form }
+        Self { creating: false, has_input: false, is_waiting: false, form }
     }
 
     pub fn handle(&mut self, input: Input, client: &Client) -> Option<AccountRequest> {
@@ -51,9 +51,9 @@ impl Login {
         }
         let check_password =
             if self.creating { Form::check_new_password } else { Form::check_password };
-        self.is_begun = true;
+        self.has_input = true;
         let verdict = self.form.check_name(ACCOUNT).and(check_password(&self.form, PASSWORD));
-        self.is_waiting = pressed == Some(Pressed::Submit) && self.form.judge(verdict);
+        self.is_waiting = pressed == Some(Pressed::Submit) && self.form.validate(verdict);
         self.poll_request(client)
     }
 
@@ -67,7 +67,7 @@ impl Login {
 
     pub fn handle_refusal(&mut self, failure: &Failure) {
         let field = if failure.is_about_password() { PASSWORD } else { ACCOUNT };
-        self.form.judge(Err((field, failure.reason.to_string())));
+        self.form.validate(Err((field, failure.reason.to_string())));
     }
 
     pub fn draw(&self, canvas: &mut Canvas, server: &str, client: &Client) {

@@ -19,8 +19,7 @@ use crate::action::{Action, Motion, Panel};
 use crate::client::Client;
 use crate::keymap::Mode;
 
-/// In columns.
-const BAR: usize = 30;
+const BAR_WIDTH: usize = 30;
 
 const NEXT_ROW: (Action, &str) = (Action::Select(Motion::Next), "next row");
 const NEWS: (Action, &str) = (Action::Open(Panel::News), "news and rules");
@@ -35,7 +34,7 @@ fn frame(canvas: &mut Canvas, title: &str, modes: &[Mode], hints: &[(Action, &st
     Rect { width: body.width.saturating_sub(1), height: body.height.saturating_sub(1), ..body }
 }
 
-/// A row's label, marked when the row has the keys.
+/// A row's label, marked when the row has the focus.
 fn label(text: &str, focused: bool) -> Line<'static> {
     match focused {
         true => Line::styled(format!("› {text}"), style::HEADING),
@@ -59,8 +58,8 @@ fn draw_progress(canvas: &mut Canvas, body: Rect, server: &str, client: &Client)
         Some(next) => format!("Loading {next} from {server}…"),
         None => format!("Connecting to {server}…"),
     };
-    let filled = BAR * progress.done / progress.total.max(1);
-    let (done, left) = ("█".repeat(filled), "░".repeat(BAR.saturating_sub(filled)));
+    let filled = BAR_WIDTH * progress.done / progress.total.max(1);
+    let (done, left) = ("█".repeat(filled), "░".repeat(BAR_WIDTH.saturating_sub(filled)));
     let bar = Line::from_iter([Span::styled(done, style::MANA), Span::styled(left, style::QUIET)]);
     canvas.lines(body, [doing.into(), Line::default(), bar]);
 }

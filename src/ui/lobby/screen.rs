@@ -41,7 +41,7 @@ pub enum Recovery {
 #[derive(Default)]
 pub struct Lobby {
     screen: Screen,
-    /// The choice of servers, if none was named. It keeps its state while other screens are shown.
+    /// The server chooser, if no server was named. Its state is kept while other screens are shown.
     start: Option<Start>,
     /// Whether the server has answered before, so that a failure is worth another try.
     is_known_good: bool,
@@ -65,7 +65,7 @@ impl Lobby {
         match &mut self.start {
             _ if self.is_known_good => Recovery::Reconnect,
             // Were the program to end now, the rest of a password might be typed into the shell.
-            None if matches!(&self.screen, Screen::Login(login) if login.is_begun) => {
+            None if matches!(&self.screen, Screen::Login(login) if login.has_input) => {
                 Recovery::Reconnect
             }
             None => Recovery::Exit,

@@ -12,7 +12,7 @@ use crate::ui::widgets::gauge::Gauge;
 use crate::ui::widgets::prose;
 use crate::world::World;
 
-/// Spells that take an argument, which 1.75 never says of any.
+/// Spells that take an argument. Server 1.75 does not mark them.
 const TAKE_AN_ARGUMENT: [&str; 6] =
     ["marking rune", "create food", "create missile", "magic rune", "glyph", "dimension door"];
 
@@ -26,7 +26,7 @@ fn cost(spell: &Spell) -> String {
     costs.filter(|&(cost, _)| cost > 0).map(|(cost, pool)| format!("{cost} {pool}")).join(", ")
 }
 
-/// How the character stands with the spell's paths.
+/// Whether the character is denied, repelled by or attuned to the spell's paths.
 fn affinity(spell: &Spell, world: &World) -> &'static str {
     let affinities =
         [(Stat::DENIED, "denied"), (Stat::REPELLED, "repelled"), (Stat::ATTUNED, "attuned")];

@@ -12,8 +12,8 @@ use crate::ui::style;
 use crate::ui::widgets::{Canvas, after, item, prose, row};
 use crate::world::World;
 
-const WIDEST: u16 = 110;
-const WIDEST_GROUP: usize = 14;
+const MAX_WIDTH: u16 = 110;
+const MAX_GROUP_WIDTH: usize = 14;
 const VERB_COLUMNS: u16 = 33;
 
 /// The mark before a row, and the style of its text.
@@ -24,7 +24,7 @@ fn highlight(is_current: bool) -> (char, Style) {
 impl Picker {
     pub fn draw(&mut self, canvas: &mut Canvas, area: Rect, world: &World, glyphs: &mut Glyphs) {
         let inside = after(area, 1, 1);
-        let inside = Rect { width: inside.width.saturating_sub(1).min(WIDEST), ..inside };
+        let inside = Rect { width: inside.width.saturating_sub(1).min(MAX_WIDTH), ..inside };
         let body = Rect { height: inside.height.saturating_sub(1), ..inside };
         let rows = self.rows(world);
         self.follow(&rows);
@@ -57,7 +57,7 @@ impl Picker {
         if rows.is_empty() {
             canvas.line(area, Span::styled("  Nothing.", style::QUIET));
         }
-        let widest = rows.iter().map(|row| row.group.len()).max().unwrap_or(0).min(WIDEST_GROUP);
+        let widest = rows.iter().map(|row| row.group.len()).max().unwrap_or(0).min(MAX_GROUP_WIDTH);
         for (line_area, index) in area.rows().zip(visible.clone()) {
             let Row { id, letter, group, text, detail, figure } = &rows[index];
             let begins_group = index == visible.start || rows[index - 1].group != *group;

@@ -15,7 +15,7 @@ const SCROLL: u16 = 661;
 const BOOK: u16 = 1041;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Shelf {
+pub enum Tab {
     Inventory,
     Ground,
     Container,
@@ -36,15 +36,15 @@ const FILTERS: [(&str, ItemFlags, bool); 10] = [
 ];
 
 pub struct Items {
-    shelf: Shelf,
+    tab: Tab,
     filter: usize,
     /// The container that was asked to open. A treasure chest spills and vanishes instead.
     opening: Option<Tag>,
 }
 
 impl Items {
-    pub fn new(shelf: Shelf) -> Self {
-        Self { shelf, filter: 0, opening: None }
+    pub fn new(tab: Tab) -> Self {
+        Self { tab, filter: 0, opening: None }
     }
 
     /// The inventory, as the GTK client's `show` has it.
@@ -52,36 +52,36 @@ impl Items {
         let names = FILTERS.map(|(name, ..)| name);
         let name = if matches!(name, "" | "icons") { "all" } else { name };
         match names.iter().position(|known| known.starts_with(name)) {
-            Some(filter) => Ok(Self { filter, ..Self::new(Shelf::Inventory) }),
+            Some(filter) => Ok(Self { filter, ..Self::new(Tab::Inventory) }),
             None => Err(format!("`show` takes one of {}.", names.join(", "))),
         }
     }
 
     pub fn container(tag: Tag) -> Self {
-        Self { opening: Some(tag), ..Self::new(Shelf::Container) }
+        Self { opening: Some(tag), ..Self::new(Tab::Container) }
     }
 
-    fn shelf(&self, world: &World) -> Shelf {
+    fn tab(&self, world: &World) -> Tab {
         let has_spilled = self.opening.is_some_and(|tag| world.items.get(tag).is_none());
-        if has_spilled { Shelf::Ground } else { self.shelf }
+        if has_spilled { Tab::Ground } else { self.tab }
     }
 
     fn location(&self, world: &World) -> Option<Tag> {
-        match self.shelf(world) {
-            Shelf::Inventory => Some(world.player.tag),
-            Shelf::Ground => Some(Tag::GROUND),
-            Shelf::Container => world.open_container().map(|container| container.tag),
+        match self.tab(world) {
+            Tab::Inventory => Some(world.player.tag),
+            Tab::Ground => Some(Tag::GROUND),
+            Tab::Container => world.open_container().map(|container| container.tag),
         }
     }
 }
 
 impl Source for Items {
     fn title(&self, world: &World) -> String {
-        let place = match (self.shelf(world), world.open_container()) {
-            (Shelf::Inventory, _) => "Inventory".into(),
-            (Shelf::Ground, _) => "On the ground".into(),
-            (Shelf::Container, Some(container)) => format!("In the {}", container.name.singular),
-            (Shelf::Container, None) => "No container is open".into(),
+        let place = match (self.tab(world), world.open_container()) {
+            (Tab::Inventory, _) => "Inventory".into(),
+            (Tab::Ground, _) => "On the ground".into(),
+            (Tab::Container, Some(container)) => format!("In the {}", container.name.singular),
+            (Tab::Container, None) => "No container is open".into(),
         };
         let only = format!(": only {}", FILTERS[self.filter].0);
         let filter = if self.filter == 0 { "" } else { &only };
@@ -118,7 +118,7 @@ impl Source for Items {
             _ => None,
         };
         let (carried, inside) =
-            (self.shelf(world) == Shelf::Inventory, self.shelf(world) == Shelf::Container);
+            (self.tab(world) == Tab::Inventory, self.tab(world) == Tab::Container);
         let all = |flag: ItemFlags| items.iter().all(|item| item.flags.any_of(flag));
         let movable = !all(ItemFlags::FIXED) && items.iter().any(|item| item.weight.is_some());
         let has_target = world.open_container().is_some() && !all(ItemFlags::OPEN);
@@ -184,15 +184,15 @@ impl Source for Items {
 
     fn handle(&mut self, action: &Action, world: &World) -> Outcome {
         let has_container = world.open_container().is_some();
-        (self.shelf, self.opening) = (self.shelf(world), None);
-        match (action, self.shelf) {
+        (self.tab, self.opening) = (self.tab(world), None);
+        match (action, self.tab) {
             (Action::Increase, _) => self.filter = (self.filter + 1) % FILTERS.len(),
             (Action::Decrease, _) => {
                 self.filter = (self.filter + FILTERS.len() - 1) % FILTERS.len()
             }
-            (_, Shelf::Inventory) => self.shelf = Shelf::Ground,
-            (_, Shelf::Ground) if has_container => self.shelf = Shelf::Container,
-            _ => self.shelf = Shelf::Inventory,
+            (_, Tab::Inventory) => self.tab = Tab::Ground,
+            (_, Tab::Ground) if has_container => self.tab = Tab::Container,
+            _ => self.tab = Tab::Inventory,
         }
         Outcome::Stay
     }

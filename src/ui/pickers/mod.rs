@@ -14,7 +14,7 @@ mod sightings;
 use std::collections::BTreeSet;
 
 pub use abilities::{Skills, Spells};
-pub use items::{Items, Shelf};
+pub use items::{Items, Tab};
 pub use journal::{Knowledge, Quests};
 use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Matcher, Utf32Str};
@@ -36,20 +36,20 @@ use crate::world::World;
 pub struct Row {
     pub id: u32,
     pub letter: Option<char>,
-    /// Shown on the first row of each run of equal ones.
+    /// A heading, shown on the first of each run of rows that share it.
     pub group: String,
     pub text: String,
     /// Shown after the text, and searched with it.
     pub detail: String,
-    /// At the right edge.
+    /// A weight, cost or key, shown at the right edge.
     pub figure: String,
 }
 
-fn letter(seat: usize) -> Option<char> {
-    ('a'..='z').chain('A'..='Z').nth(seat)
+fn letter(index: usize) -> Option<char> {
+    ('a'..='z').chain('A'..='Z').nth(index)
 }
 
-/// Letters by place, for lists that seldom change.
+/// Gives each row a letter by its position, which suits lists that seldom change.
 fn lettered(rows: impl IntoIterator<Item = Row>) -> Vec<Row> {
     rows.into_iter().enumerate().map(|(index, row)| Row { letter: letter(index), ..row }).collect()
 }
@@ -84,7 +84,7 @@ pub trait Source {
         Vec::new()
     }
 
-    /// For an action of its own, such as changing tabs.
+    /// Handles an action that is special to this list, such as changing tabs.
     fn handle(&mut self, _action: &Action, _world: &World) -> Outcome {
         Outcome::Stay
     }
@@ -102,7 +102,7 @@ pub trait Source {
         false
     }
 
-    /// Whether typing narrows it at once, loosely and best match first.
+    /// Whether typing filters the list at once, by fuzzy search with the best match first.
     fn is_searched(&self) -> bool {
         false
     }
@@ -305,7 +305,7 @@ impl Picker {
         (self.menu, self.filtering, self.filter) =
             (None, self.source.is_searched(), Field::default());
         self.ticked.clear();
-        // It turns into another list, or another page.
+        // These verbs replace the rows by another list or page, so the selection starts again.
         if verb == Verb::Open || (verb == Verb::Apply && self.source.takes_several()) {
             (self.selection.index, self.current) = (0, None);
         }

@@ -5,9 +5,9 @@ use crate::action::{Action, Verb};
 use crate::ui::outcome::Outcome;
 use crate::world::World;
 
-/// Without it, the value is one of eight old modes.
+/// Selects pickup by kind. Without this bit, the value is one of eight old modes.
 const BY_KIND: u32 = 1 << 31;
-/// The low bits are a least value for the weight, in fives; 0 is off.
+/// These bits hold the least value per kilogram to pick up, in units of five silver; 0 is off.
 const RATIO: u32 = 0xf;
 const RATIO_ROW: u32 = 0;
 

@@ -1,4 +1,4 @@
-//! All that was in view when the list was opened, to travel to.
+//! The list of travel destinations: whatever was in view when it was opened.
 
 use super::{Row, Source, lettered};
 use crate::action::{Action, Verb};

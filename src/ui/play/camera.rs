@@ -35,7 +35,7 @@ pub fn dead_zone(side: u16) -> u16 {
     half.saturating_sub((half / 2).clamp(MIN_CLEARANCE, CLEARANCE))
 }
 
-/// Where along one side the centre belongs, counted from the player.
+/// The camera's offset from the player along one axis.
 fn lead(offset: i32, side: u16, heading: &mut i32) -> i32 {
     let zone = i32::from(dead_zone(side));
     if offset.unsigned_abs() <= zone.unsigned_abs() {
@@ -55,7 +55,7 @@ impl Camera {
         self.visit = None;
     }
 
-    /// The place of the pane's top left tile.
+    /// Moves the camera if need be, and returns the map position of the pane's top left tile.
     pub fn follow(
         &mut self,
         player: Point,

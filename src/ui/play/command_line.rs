@@ -60,7 +60,7 @@ impl CommandLine {
         self.field = Field::new(lines[*age]);
     }
 
-    /// First as far as all the candidates agree, and then each of them in turn.
+    /// Completes the prefix that all candidates share; further presses cycle through them.
     fn complete(&mut self, game: &Game) {
         let (lines, chosen) = &mut self.completions;
         if lines.len() > 1 {

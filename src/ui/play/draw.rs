@@ -23,8 +23,8 @@ use crate::world::World;
 const GAUGE_COLUMNS: u16 = 23;
 
 /// The map pane's tiles, and what is listed as in view.
-pub struct Picture {
-    /// What it was made from.
+pub struct MapView {
+    /// The revisions of the map and the faces, and the followed place. While they stay, the view is reused.
     sources: (u64, usize, u64, Point),
     scene: Scene,
     listed: Vec<Sighting>,
@@ -58,7 +58,7 @@ impl Clickable {
 }
 
 impl Play {
-    /// For the map as it was last drawn.
+    /// The legend of the map as it was last drawn.
     pub fn legend(&mut self, world: &World) -> Vec<(Glyph, String)> {
         let Clickable { map, origin, .. } = self.clickable;
         let tiles = Extent::new(map.width / 2, map.height);
@@ -66,7 +66,7 @@ impl Play {
         self.glyphs.legend(&scene, &world.faces)
     }
 
-    /// With `dialog_rows`, the bottom is left for a dialog, and its area is given.
+    /// Draws the screen. Returns the area at the bottom that is left for a dialog of `dialog_rows`.
     pub fn draw(
         &mut self,
         canvas: &mut Canvas,
@@ -75,14 +75,14 @@ impl Play {
         replaying: bool,
     ) -> Rect {
         let (area, world) = (canvas.buffer.area, game.world());
-        let unread_rows = log::rows_for_unread(game, &self.reading, area.width - 2);
+        let unread_rows = log::rows_for_unread(game, &self.unread, area.width - 2);
         // A dialog leaves a rule and two rows of messages above it, if it can.
         let log_rows = unread_rows.saturating_add(2).min(area.height / 2 + 1);
         let wanted_rows = dialog_rows.map_or(log_rows, |rows| rows.saturating_add(3));
-        let layout = Layout::new(area, wanted_rows).with_status(self.signs.status.len());
+        let layout = Layout::new(area, wanted_rows).with_status(self.scripts.status.len());
         if canvas.arrange(&layout) {
             side::draw_borders(canvas, &layout);
-            self.picture = None;
+            self.map_view = None;
             self.tiles.forget();
         }
         self.draw_top(canvas, &layout, game);
@@ -90,8 +90,10 @@ impl Play {
         let bottom = layout.bottom;
         let dialog = after(bottom, 0, bottom.height.saturating_sub(dialog_rows.unwrap_or(1)));
         if dialog_rows.is_some() || !matches!(self.focus, Focus::Map) {
-            canvas.renew_anyway(bottom);
-        } else if !canvas.renew(bottom, (self.bottom_contents(game), &self.signs, unread_rows)) {
+            canvas.reset_pane(bottom);
+        } else if !canvas
+            .needs_redraw(bottom, (self.bottom_contents(game), &self.scripts, unread_rows))
+        {
             return dialog;
         }
         canvas.rule(row(bottom, 0), "");
@@ -104,7 +106,7 @@ impl Play {
             let rule = Rect { width: layout.map.width, ..row(bottom, 0) };
             canvas.rule(rule, &format!("more above: {key}"));
         }
-        self.signs.draw_running(canvas, row(bottom, 0));
+        self.scripts.draw_running(canvas, row(bottom, 0));
         if let Focus::Look(look) = &self.focus {
             let mut line = Line::raw(" ");
             line.extend(look.describe(world, &mut self.glyphs).into_iter().chain([" ".into()]));
@@ -114,7 +116,7 @@ impl Play {
             canvas.line(area, line);
         }
         let messages = Rect { width: bottom.width - 1, height: dialog.y - bottom.y, ..bottom };
-        log::draw(canvas, after(messages, 1, 1), game, &self.reading);
+        log::draw(canvas, after(messages, 1, 1), game, &self.unread);
         let mut last_row = row(after(dialog, 1, 0), 0);
         if let Some(gauge) = self.gauge.text() {
             last_row.width = last_row.width.saturating_sub(GAUGE_COLUMNS);
@@ -124,21 +126,21 @@ impl Play {
         dialog
     }
 
-    /// All that the messages and the last row are drawn from, while the map has the keys.
+    /// Everything that the messages and the last row depend on while the map has the focus.
     fn bottom_contents(&self, game: &Game) -> impl Hash + use<> {
-        let reading = (game.replies().count(), self.reading.tells.len());
-        (game.world().messages.latest(), reading, self.status.clone(), self.gauge.text())
+        let unread = (game.replies().count(), self.unread.tells.len());
+        (game.world().messages.latest(), unread, self.status.clone(), self.gauge.text())
     }
 
     /// Paints the map anew, unless nothing that it depends on has changed.
-    fn compose(&mut self, canvas: &mut Canvas, layout: &Layout, world: &World) -> Picture {
+    fn compose(&mut self, canvas: &mut Canvas, layout: &Layout, world: &World) -> MapView {
         let followed = match &self.focus {
             Focus::Look(look) => look.cursor,
             _ => world.map.player(),
         };
         let sources = (world.map.revision(), world.faces.len(), world.faces.revision(), followed);
-        if let Some(picture) = self.picture.take_if(|picture| picture.sources == sources) {
-            return picture;
+        if let Some(map_view) = self.map_view.take_if(|map_view| map_view.sources == sources) {
+            return map_view;
         }
         let (last, tiles) = (&self.clickable, layout.tiles());
         let mut origin = last.origin;
@@ -161,15 +163,15 @@ impl Play {
         });
         let rows = layout.in_view.rows().skip(1).zip(listed.iter().map(|seen| seen.place));
         self.clickable = Clickable { map: layout.map, origin, in_view: rows.collect() };
-        Picture { sources, scene, listed }
+        MapView { sources, scene, listed }
     }
 
     fn draw_top(&mut self, canvas: &mut Canvas, layout: &Layout, game: &Game) {
         let world = game.world();
-        let picture = self.compose(canvas, layout, world);
-        let (client, listed) = (game.client(), &picture.listed);
+        let map_view = self.compose(canvas, layout, world);
+        let (client, listed) = (game.client(), &map_view.listed);
         side::draw(canvas, layout, client, listed, &mut self.glyphs, self.low_bandwidth);
-        side::draw_status(canvas, layout, &self.signs.status);
+        side::draw_status(canvas, layout, &self.scripts.status);
 
         let player = self.clickable.tile_area(world.map.player());
         canvas.frame_hints.urgent.extend([player, Rect { height: VITALS_ROWS, ..layout.side }]);
@@ -181,10 +183,10 @@ impl Play {
 
         if let Focus::Overview(overview) = &mut self.focus {
             self.tiles.forget();
-            canvas.renew_anyway(layout.map);
+            canvas.reset_pane(layout.map);
             overview.draw(canvas, layout.map, world, &mut self.glyphs);
         } else {
-            self.tiles.draw(canvas, layout.map, &picture.scene);
+            self.tiles.draw(canvas, layout.map, &map_view.scene);
             self.draw_marks(canvas, game);
         }
         if let Some(banner) = game.alerts().banner(world) {
@@ -192,27 +194,27 @@ impl Play {
             self.tiles.cover(canvas, row(layout.map, 0));
             canvas.line(layout.map, Line::from(banner).centered());
         }
-        self.picture = Some(picture);
+        self.map_view = Some(map_view);
     }
 
-    pub fn is_calm(&self, game: &Game) -> bool {
+    pub fn is_idle(&self, game: &Game) -> bool {
         let is_all_read =
-            self.reading.read == game.world().messages.latest() && self.reading.tells.is_empty();
+            self.unread.read == game.world().messages.latest() && self.unread.tells.is_empty();
         is_all_read && self.status.is_none() && !self.marks_steps(&game.client().queue)
     }
 
-    /// An acknowledgement changes them, and is all that a step into a wall brings.
+    /// Whether the marks of queued steps have changed. A step into a wall changes nothing else.
     pub fn have_marks_changed(&mut self, queue: &CommandQueue) -> bool {
         let marked = if self.marks_steps(queue) { queue.steps().count() } else { 0 };
         std::mem::replace(&mut self.marked_steps, marked) != marked
     }
 
-    /// On a good link they are taken before the eye could see a mark, which would only cost bytes.
+    /// Whether to mark queued steps. On a fast link a mark would vanish unseen, and only cost bytes.
     fn marks_steps(&self, queue: &CommandQueue) -> bool {
         self.gauge.text().is_some() || queue.pace.is_slow() || queue.steps().nth(1).is_some()
     }
 
-    /// Steps in flight, a player in danger, and the look cursor.
+    /// Highlights queued steps, a player in danger, and the look cursor.
     fn draw_marks(&mut self, canvas: &mut Canvas, game: &Game) {
         let marks_steps = self.marks_steps(&game.client().queue);
         let mut mark = |place: Point, columns: u16, style: Style| {
@@ -279,7 +281,7 @@ impl Play {
                 (Action::Open(Panel::Legend), "legend"),
             ],
         };
-        if matches!(self.focus, Focus::Map) && !self.reading.tells.is_empty() {
+        if matches!(self.focus, Focus::Map) && !self.unread.tells.is_empty() {
             hints.splice(..0, [(edit("reply "), "reply"), (Action::Cancel, "dismiss")]);
         }
         canvas.hints(area, self.modes(), &hints);

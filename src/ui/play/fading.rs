@@ -8,22 +8,22 @@ use std::time::{Duration, Instant};
 use crate::protocol::Point;
 
 /// After standing still for this long, the player sees everything as it is.
-const REST: Duration = Duration::from_secs(1);
-const STEPS_A_BATCH: u32 = 6;
+const IDLE_DELAY: Duration = Duration::from_secs(1);
+const STEPS_PER_BATCH: u32 = 6;
 
 #[derive(Default)]
 pub struct Fading {
     place: Point,
     rests_at: Option<Instant>,
-    steps_put_off: u32,
+    deferred_steps: u32,
 }
 
 impl Fading {
-    /// Says whether the player has just come to rest, which calls for a frame.
+    /// Returns whether the player has just come to rest, which calls for a frame.
     pub fn advance(&mut self, player: Point, now: Instant) -> bool {
         if std::mem::replace(&mut self.place, player) != player {
-            self.rests_at = Some(now + REST);
-            self.steps_put_off = self.steps_put_off.saturating_add(1);
+            self.rests_at = Some(now + IDLE_DELAY);
+            self.deferred_steps = self.deferred_steps.saturating_add(1);
         }
         self.rests_at.take_if(|at| *at <= now).is_some()
     }
@@ -32,11 +32,12 @@ impl Fading {
         self.rests_at
     }
 
-    /// Asked once a frame. When `frugal`, it waits for a rest however long that takes.
-    pub fn can_wait(&mut self, frugal: bool) -> bool {
-        let waits = self.rests_at.is_some() && (frugal || self.steps_put_off < STEPS_A_BATCH);
+    /// Whether this frame may put off greying tiles. With `low_bandwidth`, it may until the player rests.
+    pub fn can_wait(&mut self, low_bandwidth: bool) -> bool {
+        let waits =
+            self.rests_at.is_some() && (low_bandwidth || self.deferred_steps < STEPS_PER_BATCH);
         if !waits {
-            self.steps_put_off = 0;
+            self.deferred_steps = 0;
         }
         waits
     }
@@ -54,7 +55,7 @@ mod tests {
             .collect();
         assert_eq!(fades_at, [6, 12]);
 
-        assert!(fading.advance(Point::new(14, 0), now + REST) && !fading.can_wait(true));
+        assert!(fading.advance(Point::new(14, 0), now + IDLE_DELAY) && !fading.can_wait(true));
         assert_eq!(fading.poll_timeout(), None);
     }
 }

@@ -6,7 +6,7 @@ use super::camera::dead_zone;
 use crate::protocol::Extent;
 use crate::ui::widgets::after;
 
-/// The vitals, and with them the player's surroundings, are never covered.
+/// The height of the vitals pane. No dialog covers these rows.
 pub const VITALS_ROWS: u16 = 7;
 
 /// A pane that does not fit is empty.
@@ -75,7 +75,7 @@ impl Layout {
         Self { map, side, far_side, status, in_view, ground, inventory, resistances, bottom }
     }
 
-    /// The rows are taken from what is in view, which keeps its title and two rows.
+    /// Makes room for scripts' status lines. The "In view" pane gives way, but keeps its title and two rows.
     pub fn with_status(self, lines: usize) -> Self {
         let room = self.in_view.height.saturating_sub(3);
         let height = u16::try_from(lines).map_or(room, |lines| lines.min(room));

@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use super::reading::Reading;
+use super::unread::Unread;
 use crate::game::{Game, Replies};
 use crate::ui::style;
 use crate::ui::widgets::{Canvas, after, prose};
@@ -21,19 +21,19 @@ fn rows(entry: &Entry, replies: &Replies, width: u16) -> Vec<Line<'static>> {
 }
 
 /// The rows that it takes to show all of any sign, book or speech since the player last acted.
-pub fn rows_for_unread(game: &Game, reading: &Reading, width: u16) -> u16 {
+pub fn rows_for_unread(game: &Game, unread: &Unread, width: u16) -> u16 {
     const MAX_EXAMINED: usize = 30;
     let (latest, replies) = (game.world().messages.iter().rev().take(MAX_EXAMINED), game.replies());
-    let unread: Vec<_> = latest.take_while(|entry| entry.serial > reading.read).collect();
+let new: Vec<_> = latest.take_while(|entry| entry.serial > unread.read).collect();
     let is_to_be_read =
         |entry: &&Entry| entry.message.topic.is_prose() || replies.number(entry.serial).is_some();
-    let Some(earliest) = unread.iter().rposition(is_to_be_read) else { return 0 };
-    let heights = unread[..=earliest].iter().map(|entry| rows(entry, replies, width).len());
-    u16::try_from(heights.sum::<usize>() + reading.tells.len()).unwrap_or(u16::MAX)
+let Some(earliest) = new.iter().rposition(is_to_be_read) else { return 0 };
+let heights = new[..=earliest].iter().map(|entry| rows(entry, replies, width).len());
+    u16::try_from(heights.sum::<usize>() + unread.tells.len()).unwrap_or(u16::MAX)
 }
 
 /// The newest message is at the bottom. A tell that would scroll away stays at the top.
-pub fn draw(canvas: &mut Canvas, area: Rect, game: &Game, reading: &Reading) {
+pub fn draw(canvas: &mut Canvas, area: Rect, game: &Game, unread: &Unread) {
     let (messages, replies) = (&game.world().messages, game.replies());
     canvas.may_scroll(area);
     let newest_first = messages.iter().rev().flat_map(|entry| {
@@ -41,10 +41,10 @@ pub fn draw(canvas: &mut Canvas, area: Rect, game: &Game, reading: &Reading) {
     });
     let shown: Vec<_> = newest_first.take(area.height.into()).collect();
 
-    // Those in the upper half count as gone, because that half may be taken for others.
+    // A tell in the upper half is pinned already, because other pinned tells may cover that half.
     let half = usize::from(area.height / 2);
     let safe_from = shown.get(usize::from(area.height) - half).map_or(0, |&(serial, _)| serial);
-    let leaving: Vec<_> = reading.tells.iter().filter(|tell| tell.serial <= safe_from).collect();
+    let leaving: Vec<_> = unread.tells.iter().filter(|tell| tell.serial <= safe_from).collect();
     let each = (half / leaving.len().max(1)).max(1);
     let first_rows = |tell: &&Entry| rows(tell, replies, area.width).into_iter().take(each);
     let pinned: Vec<_> = leaving.iter().flat_map(first_rows).collect();

@@ -13,8 +13,8 @@ use crate::ui::style;
 use crate::ui::widgets::item;
 use crate::world::World;
 
-/// What a running key moves the cursor by.
-const LEAP: i32 = 5;
+/// How many tiles a run key moves the cursor.
+const RUN_DISTANCE: i32 = 5;
 
 pub struct Look {
     pub cursor: Point,
@@ -25,7 +25,7 @@ impl Look {
         match action {
             Action::Move(direction) => self.cursor = self.cursor + direction.offset(),
             Action::Hold(_, Some(direction)) => {
-                (0..LEAP).for_each(|_| self.cursor = self.cursor + direction.offset())
+                (0..RUN_DISTANCE).for_each(|_| self.cursor = self.cursor + direction.offset())
             }
             Action::Select(motion) => {
                 let mut places = places_of_interest(world, glyphs);
@@ -68,7 +68,7 @@ impl Look {
     }
 }
 
-/// Nearest first. A large thing counts once.
+/// The places of the things in view, nearest first and each only once.
 fn places_of_interest(world: &World, glyphs: &mut Glyphs) -> Vec<Point> {
     let sightings = glyphs.classifier.sightings(&world.map, &world.faces);
     sightings

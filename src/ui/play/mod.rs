@@ -9,26 +9,26 @@ mod layout;
 mod log;
 mod look;
 mod overview;
-mod reading;
+mod script_status;
 mod side;
-mod signs;
 mod tiles;
+mod unread;
 
 use std::time::Instant;
 
 use camera::Camera;
 pub use camera::CameraMode;
 use command_line::CommandLine;
-use draw::{Clickable, Picture};
+use draw::{Clickable, MapView};
 use fading::Fading;
 use in_view::InView;
 pub use layout::wanted_view;
 use look::Look;
 use overview::Overview;
 use ratatui::layout::{Position, Size};
-use reading::Reading;
-use signs::ScriptSigns;
+use script_status::ScriptStatus;
 use tiles::Tiles;
+use unread::Unread;
 
 use super::glyphs::Glyphs;
 use super::link_gauge::LinkGauge;
@@ -44,7 +44,7 @@ use crate::world::World;
 const SLOW_LINK_ADVICE: &str =
     "This link cannot keep up. `--bandwidth low` needs about a third of the bytes.";
 
-/// What has the keys while no dialog is open.
+/// What receives input while no dialog is open.
 enum Focus {
     Map,
     Command(CommandLine),
@@ -54,20 +54,20 @@ enum Focus {
 
 pub struct Play {
     pub glyphs: Glyphs,
-    pub reading: Reading,
+    pub unread: Unread,
     low_bandwidth: bool,
     gauge: LinkGauge,
     fading: Fading,
-    signs: ScriptSigns,
+    scripts: ScriptStatus,
     focus: Focus,
     camera: Camera,
     in_view: InView,
     clickable: Clickable,
-    picture: Option<Picture>,
+    map_view: Option<MapView>,
     tiles: Tiles,
     /// The last row's text, if it says what the next key will mean.
     status: Option<String>,
-    /// How many steps in flight were to be marked, when that was last looked at.
+    /// How many unacknowledged steps were marked on the map at the last check.
     marked_steps: usize,
 }
 
@@ -75,16 +75,16 @@ impl Play {
     pub fn new(glyphs: Glyphs, camera: CameraMode, low_bandwidth: bool) -> Self {
         Self {
             glyphs,
-            reading: Reading::default(),
+            unread: Unread::default(),
             low_bandwidth,
             gauge: LinkGauge::default(),
             fading: Fading::default(),
-            signs: ScriptSigns::default(),
+            scripts: ScriptStatus::default(),
             focus: Focus::Map,
             camera: Camera::new(camera),
             in_view: InView::default(),
             clickable: Clickable::default(),
-            picture: None,
+            map_view: None,
             tiles: Tiles::default(),
             status: None,
             marked_steps: 0,
@@ -93,7 +93,7 @@ impl Play {
 
     /// Call when a character enters the game.
     pub fn begin(&mut self) {
-        (self.focus, self.picture) = (Focus::Map, None);
+        (self.focus, self.map_view) = (Focus::Map, None);
         self.camera.forget();
         self.glyphs.forget_faces();
     }
@@ -159,26 +159,26 @@ impl Play {
         if self.gauge.update(link) && !self.low_bandwidth {
             game.inform(SLOW_LINK_ADVICE);
         }
-        self.reading.read = self.reading.read.max(game.last_read());
-        let (signs, status) = (ScriptSigns::of(game), status(game));
+        self.unread.read = self.unread.read.max(game.last_read());
+        let (scripts, status) = (ScriptStatus::of(game), status(game));
         let has_changed =
-            self.signs != signs || self.status != status || self.gauge.text() != before;
-        (self.signs, self.status) = (signs, status);
+            self.scripts != scripts || self.status != status || self.gauge.text() != before;
+        (self.scripts, self.status) = (scripts, status);
         self.fading.advance(game.world().map.player(), now) || has_changed
     }
 
     /// The answer to the player's last command, if it is too long for the message pane.
     pub fn poll_long_answer(&mut self, screen: Size, world: &World, now: Instant) -> Option<Pager> {
-        let lines = self.reading.poll_answer(world, now)?;
+        let lines = self.unread.poll_answer(world, now)?;
         let pane_rows = layout::Layout::usual_bottom_rows(screen.height) - 2;
         (prose::wrap(&lines, screen.width.saturating_sub(2)).len() > pane_rows.into()).then(|| {
-            self.reading.read = world.messages.latest();
+            self.unread.read = world.messages.latest();
             Pager::new("", lines)
         })
     }
 
     pub fn poll_timeout(&self) -> Option<Instant> {
-        self.reading.poll_timeout().into_iter().chain(self.fading.poll_timeout()).min()
+        self.unread.poll_timeout().into_iter().chain(self.fading.poll_timeout()).min()
     }
 }
 

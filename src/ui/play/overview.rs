@@ -1,4 +1,4 @@
-//! A whole map at a column a tile or less: what is remembered, or the magic map.
+//! A zoomed-out view of the whole remembered map, or of the magic map.
 
 use ratatui::layout::Rect;
 use ratatui::style::Style;
@@ -11,11 +11,11 @@ use crate::ui::style;
 use crate::ui::widgets::Canvas;
 use crate::world::World;
 
-const WIDEST_SCALE: i32 = 8;
+const MAX_SCALE: i32 = 8;
 
 pub struct Overview {
     pub is_magic: bool,
-    /// The place at the centre, and the tiles to a cell's side. Until it is drawn, whatever fits.
+    /// The centre, and the scale in tiles per cell. `None` until the first frame fits the map in.
     view: Option<(Point, i32)>,
     was_panned: bool,
 }
@@ -42,7 +42,7 @@ impl Overview {
                 }
                 *scale = (*scale - 1).max(1);
             }
-            (Action::ZoomOut, Some((_, scale))) => *scale = (*scale + 1).min(WIDEST_SCALE),
+            (Action::ZoomOut, Some((_, scale))) => *scale = (*scale + 1).min(MAX_SCALE),
             _ => {}
         }
     }
@@ -89,7 +89,7 @@ fn fit(corner: Point, size: Point, player: Point, cells: Extent) -> (Point, i32)
         size.x <= i32::from(cells.width) * scale && size.y <= i32::from(cells.height) * scale
     };
     let middle = corner + Point::new(size.x / 2, size.y / 2);
-    (1..=WIDEST_SCALE).find(fits).map_or((player, WIDEST_SCALE), |scale| (middle, scale))
+    (1..=MAX_SCALE).find(fits).map_or((player, MAX_SCALE), |scale| (middle, scale))
 }
 
 /// Of the tiles that share a cell, the one with the greatest weight is shown.

@@ -15,7 +15,7 @@ use crate::ui::style;
 use crate::ui::widgets::gauge::Gauge;
 use crate::ui::widgets::{Canvas, after, item, row};
 
-const FULL_STOMACH: i64 = 999;
+const MAX_FOOD: i64 = 999;
 
 /// The left and right ends of a row.
 type Entry = (Line<'static>, String);
@@ -41,7 +41,9 @@ pub fn draw(
     let world = &client.world;
     let area = inside(Rect { height: VITALS_ROWS, ..layout.side });
     let character = client.character();
-    if canvas.renew(area, (&world.stats, &world.player.name, &character.race, &character.class)) {
+    if canvas
+        .needs_redraw(area, (&world.stats, &world.player.name, &character.race, &character.class))
+    {
         vitals(canvas, area, client, low_bandwidth);
     }
 
@@ -74,7 +76,7 @@ pub fn draw(
 
 pub fn draw_status(canvas: &mut Canvas, layout: &Layout, lines: &[Text]) {
     for (row, line) in inside(layout.status).rows().zip(lines) {
-        if canvas.renew(row, line) {
+        if canvas.needs_redraw(row, line) {
             canvas.line(row, line.as_str());
         }
     }
@@ -85,7 +87,7 @@ fn inside(area: Rect) -> Rect {
     Rect { width: inside.width.saturating_sub(1), ..inside }
 }
 
-/// Each row is a pane. `also` is whatever else an entry depends on.
+/// Draws a titled list, redrawing only changed rows. `also` is whatever else an entry depends on.
 fn list<T: Hash>(
     canvas: &mut Canvas,
     area: Rect,
@@ -96,12 +98,12 @@ fn list<T: Hash>(
 ) {
     let (head, body) = (after(row(area, 0), 1, 0), after(inside(area), 0, 1));
     let hidden = things.len().saturating_sub(body.height.into());
-    if canvas.renew(head, (title, hidden)) {
+    if canvas.needs_redraw(head, (title, hidden)) {
         canvas.rule(head, &if hidden == 0 { title.into() } else { format!("{title} +{hidden}") });
     }
     for (index, row) in body.rows().enumerate() {
         let thing = things.get(index);
-        if canvas.renew(row, thing.map(|thing| (thing, &also)))
+        if canvas.needs_redraw(row, thing.map(|thing| (thing, &also)))
             && let Some((left, right)) = thing.map(&mut entry)
         {
             canvas.ends(row, left, right);
@@ -117,8 +119,7 @@ fn vitals(canvas: &mut Canvas, area: Rect, client: &Client, low_bandwidth: bool)
     let calling = if calling.is_empty() { calling } else { format!(", {calling}") };
     canvas.ends(row(area, 0), name + Span::raw(calling), format!("Lv {}", stat(Stat::LEVEL)));
 
-    let food =
-        Gauge { value: stat(Stat::FOOD), most: FULL_STOMACH, text: stat(Stat::FOOD).to_string() };
+    let food = Gauge { value: stat(Stat::FOOD), max: MAX_FOOD, text: stat(Stat::FOOD).to_string() };
     let exp = Gauge::experience(stat(Stat::EXP), stat(Stat::LEVEL), &world.rules);
     let gauges = [
         ("HP", style::HEALTH, Gauge::pool(stat(Stat::HP), stat(Stat::MAX_HP))),

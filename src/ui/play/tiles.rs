@@ -10,7 +10,7 @@ use crate::ui::widgets::Canvas;
 #[derive(Default)]
 pub struct Tiles {
     area: Rect,
-    /// Row by row. `None` where something else has been drawn.
+    /// The glyphs on the screen, row by row; `None` where something else has been drawn.
     shown: Vec<Option<Glyph>>,
 }
 
@@ -40,13 +40,13 @@ impl Tiles {
                 }
                 changed = Some(changed.map_or(tile, |earlier| earlier.union(tile)));
             }
-            changed.into_iter().for_each(|changed| canvas.touch(changed));
+            changed.into_iter().for_each(|changed| canvas.mark_changed(changed));
         }
     }
 
-    /// For whole tiles of one row that are about to be drawn over.
+    /// Marks the tiles in `covered` as drawn over, so that the next frame restores them.
     pub fn cover(&mut self, canvas: &mut Canvas, covered: Rect) {
-        canvas.touch(covered);
+        canvas.mark_changed(covered);
         let width = usize::from(self.area.width / 2);
         for place in covered.intersection(self.area).positions() {
             let (x, y) = (usize::from(place.x - self.area.x), usize::from(place.y - self.area.y));

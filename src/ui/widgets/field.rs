@@ -10,8 +10,8 @@ use crate::action::Action;
 use crate::text::Text;
 use crate::ui::Input;
 
-/// Several times what the server takes, so that a long paste can be edited down.
-const LONGEST: usize = 4_000;
+/// Several times the server's limit, so that a long paste can be edited down.
+const MAX_LEN: usize = 4_000;
 
 #[derive(Default)]
 pub struct Field {
@@ -32,12 +32,12 @@ impl Field {
         self.input.value()
     }
 
-    /// Whether the input was text or an edit.
+    /// Applies typed text or an edit. Returns false for any other input.
     pub fn handle(&mut self, input: Input) -> bool {
         match input {
             Input::Action(Action::Edit(request)) => drop(self.input.handle(*request)),
             Input::Text(text) => {
-                let room = LONGEST.saturating_sub(self.value().chars().count());
+                let room = MAX_LEN.saturating_sub(self.value().chars().count());
                 for character in text.chars().take(room) {
                     self.input.handle(InputRequest::InsertChar(character));
                 }

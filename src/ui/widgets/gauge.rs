@@ -8,40 +8,38 @@ use crate::world::rules::Rules;
 
 pub struct Gauge {
     pub value: i64,
-    pub most: i64,
+    pub max: i64,
     pub text: String,
 }
 
 impl Gauge {
-    pub fn pool(value: i64, most: i64) -> Self {
-        Self { value, most, text: format!("{value}/{most}") }
+    pub fn pool(value: i64, max: i64) -> Self {
+        Self { value, max, text: format!("{value}/{max}") }
     }
 
-    /// The way from `level` to the next.
+    /// The progress from `level` to the next.
     pub fn experience(exp: i64, level: i64, rules: &Rules) -> Self {
         match rules.level_span(level) {
             Some((from, to)) => Self {
                 value: exp.saturating_sub(from),
-                most: to - from,
+                max: to - from,
                 text: format!("{}/{}", short(exp), short(to)),
             },
-            // A classic server sends no table, which is not to have reached its end.
-            None => {
-                Self { value: (!rules.experience.is_empty()).into(), most: 1, text: short(exp) }
-            }
+            // Past the table's last level the bar is full. A classic server sends no table, and its bar is empty.
+            None => Self { value: (!rules.experience.is_empty()).into(), max: 1, text: short(exp) },
         }
     }
 
-    /// Anything above nothing shows as at least one block.
+    /// Any value above 0 fills at least one block.
     pub fn bar(&self, width: u16, ink: Style) -> [Span<'static>; 2] {
-        let share = (self.value as f64 / self.most.max(1) as f64).clamp(0.0, 1.0);
+        let share = (self.value as f64 / self.max.max(1) as f64).clamp(0.0, 1.0);
         let filled = ((share * f64::from(width)).round() as usize).max(usize::from(self.value > 0));
         let empty = usize::from(width).saturating_sub(filled);
         [Span::styled("█".repeat(filled), ink), Span::styled("░".repeat(empty), style::QUIET)]
     }
 }
 
-/// At most four characters. It rounds down, so that a level never looks reached before it is.
+/// Abbreviates to at most four characters. Rounds down, so that a level never looks reached before it is.
 fn short(number: i64) -> String {
     let units = [(1_000_000_000_000, 'T'), (1_000_000_000, 'G'), (1_000_000, 'M'), (1_000, 'k')];
     match units.into_iter().find(|&(size, _)| number >= size) {

@@ -24,7 +24,7 @@ pub fn name(item: &Item) -> String {
     }
 }
 
-/// Its state in words, so that none depends on colour.
+/// The item's flags in words, so that none depends on colour.
 pub fn state(item: &Item) -> String {
     let words: Vec<_> = item.flags.words().collect();
     if words.is_empty() { String::new() } else { format!("({})", words.join(", ")) }
@@ -39,13 +39,13 @@ pub fn kilograms(grams: i64) -> String {
     format!("{:.1} kg", grams as f64 / 1000.0)
 }
 
-/// For a narrow pane: the one thing that matters most about it, or else its weight.
+/// The item's most important flag, or else its weight, for a narrow pane.
 pub fn remark(item: &Item) -> String {
     let minor = ItemFlags::LOCKED.0 | ItemFlags::UNIDENTIFIED.0 | ItemFlags::READ.0;
     ItemFlags(item.flags.0 & !minor).words().next().map_or_else(|| weight(item), String::from)
 }
 
-/// Its group's place in a list, and name.
+/// The sort order and the name of the item's group.
 pub fn group(item: &Item) -> (u8, &'static str) {
     match item.kind {
         100..200 => (0, "Weapons"),
@@ -61,7 +61,7 @@ pub fn group(item: &Item) -> (u8, &'static str) {
     }
 }
 
-/// Such as ` 4 NW`: the steps to get there, and the nearest of eight directions.
+/// The steps to `offset` and the nearest of eight directions, such as ` 4 NW`.
 pub fn bearing(offset: Point) -> String {
     let (east, south) = (i64::from(offset.x), i64::from(offset.y));
     let letter = |along: i64, across: i64, [back, forth]: [&'static str; 2]| match along {

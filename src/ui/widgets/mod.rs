@@ -19,7 +19,7 @@ use crate::action::Action;
 use crate::keymap::{Keymap, Mode};
 use crate::terminal::{FrameHints, Shift};
 
-/// What a frame is drawn on. It still holds the last one. Drawing outside it is ignored.
+/// What a frame is drawn on. The buffer still holds the last frame. Drawing outside it is ignored.
 pub struct Canvas<'a> {
     pub buffer: &'a mut Buffer,
     pub frame_hints: FrameHints,
@@ -62,7 +62,7 @@ impl Canvas<'_> {
         }
     }
 
-    /// `right` is never cut; `left` gets the rest of the row.
+    /// Draws text at both ends of a row. `right` is never cut; `left` gets the rest.
     pub fn ends<'l>(&mut self, area: Rect, left: impl Into<Line<'l>>, right: impl Into<Line<'l>>) {
         let right = right.into();
         let taken = match right.width() {
@@ -73,7 +73,7 @@ impl Canvas<'_> {
         self.line(area, right.right_aligned());
     }
 
-    /// For borders.
+    /// Fills `area` with a border character.
     pub fn fill(&mut self, area: Rect, character: char) {
         for place in area.intersection(self.buffer.area).positions() {
             self.buffer[place].set_char(character).set_style(style::QUIET);

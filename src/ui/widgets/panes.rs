@@ -27,7 +27,7 @@ impl Canvas<'_> {
         self.frame_hints.changed = None;
     }
 
-    /// Begins a frame of panes. Says whether they lie otherwise than before, so that all is blank.
+    /// Begins a frame of panes. Returns whether their layout has changed, which clears the screen.
     pub fn arrange(&mut self, arrangement: impl Hash) -> bool {
         let arrangement = Some(fingerprint(arrangement));
         let is_new = self.panes.arrangement != arrangement;
@@ -40,26 +40,26 @@ impl Canvas<'_> {
         is_new
     }
 
-    /// Says whether the pane must be drawn, and clears it if so.
-    pub fn renew(&mut self, area: Rect, contents: impl Hash) -> bool {
+    /// Returns whether the pane's contents have changed, and clears it for drawing if so.
+    pub fn needs_redraw(&mut self, area: Rect, contents: impl Hash) -> bool {
         let pane = (area, fingerprint(contents));
         let is_stale = !area.is_empty() && !self.panes.contents.contains(&pane);
         if is_stale {
-            self.renew_anyway(area);
+            self.reset_pane(area);
             self.panes.contents.push(pane);
         }
         is_stale
     }
 
-    /// For a pane that is drawn from too much to keep track of.
-    pub fn renew_anyway(&mut self, area: Rect) {
+    /// Clears a pane for drawing, without tracking its contents.
+    pub fn reset_pane(&mut self, area: Rect) {
         self.panes.contents.retain(|&(other, _)| other != area);
         self.clear(area);
-        self.touch(area);
+        self.mark_changed(area);
     }
 
     /// Tells the encoder of cells that are changed outside a renewed pane.
-    pub fn touch(&mut self, area: Rect) {
+    pub fn mark_changed(&mut self, area: Rect) {
         self.frame_hints.changed.iter_mut().for_each(|changed| changed.push(area));
     }
 }

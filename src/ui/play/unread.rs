@@ -1,4 +1,4 @@
-//! What the player should not miss among the messages: tells and long answers.
+//! Tracks the messages that the player must not miss: tells, and long answers to commands.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -18,23 +18,23 @@ const MAX_ANSWER_LEN: usize = 5_000;
 
 const MAX_TELLS: usize = 2;
 
-/// A question that the player has put, and the answer so far.
-struct Asked {
+/// The answer so far to the player's last command.
+struct PendingAnswer {
     until: Instant,
     about_quests: bool,
-    /// Entering a map prints its signs, which nobody asked for.
+    /// The map that the command was sent on. Entering another prints signs, which are no answer.
     visit: u32,
     lines: Vec<Line<'static>>,
-    whole_at: Option<Instant>,
+    complete_at: Option<Instant>,
 }
 
 #[derive(Default)]
-pub struct Reading {
+pub struct Unread {
     /// The serial of the newest message that the player has acted after, or seen in a pager.
     pub read: u64,
-    /// Kept in sight until they are answered or dismissed.
+    /// Tells stay in the message pane until they are answered or dismissed.
     pub tells: VecDeque<Entry>,
-    asked: Option<Asked>,
+    asked: Option<PendingAnswer>,
 }
 
 fn can_be_an_answer(topic: Topic, about_quests: bool) -> bool {
@@ -49,23 +49,23 @@ fn can_be_an_answer(topic: Topic, about_quests: bool) -> bool {
     }
 }
 
-impl Reading {
-    /// `command` is empty for what has no command line, such as examining an item.
+impl Unread {
+    /// Begins to collect the answer to `command`, which is empty for an item verb such as examining.
     pub fn ask(&mut self, command: &str, world: &World, now: Instant) {
         if command.starts_with("reply ") || command.starts_with("tell ") {
             self.tells.clear();
         }
-        self.asked = Some(Asked {
+        self.asked = Some(PendingAnswer {
             until: now + ANSWER_WINDOW,
             about_quests: command.starts_with("quest"),
             visit: world.map.visit(),
             lines: Vec::new(),
-            whole_at: None,
+            complete_at: None,
         });
     }
 
-    /// The player has gone on to something else, which a pager must not interrupt.
-    pub fn forget_question(&mut self) {
+    /// Stops collecting the answer, so that no pager interrupts the player's next action.
+    pub fn cancel_answer(&mut self) {
         self.asked = None;
     }
 
@@ -77,7 +77,7 @@ impl Reading {
             && can_be_an_answer(message.topic, asked.about_quests)
         {
             asked.lines.extend(prose::message(&entry));
-            asked.whole_at = Some(now + ANSWER_GAP);
+            asked.complete_at = Some(now + ANSWER_GAP);
         }
         if message.is_tell() {
             self.tells.push_back(entry);
@@ -86,11 +86,11 @@ impl Reading {
     }
 
     pub fn poll_timeout(&self) -> Option<Instant> {
-        self.asked.as_ref()?.whole_at
+        self.asked.as_ref()?.complete_at
     }
 
     pub fn poll_answer(&mut self, world: &World, now: Instant) -> Option<Vec<Line<'static>>> {
-        let asked = self.asked.take_if(|asked| asked.whole_at.is_some_and(|at| at <= now))?;
+        let asked = self.asked.take_if(|asked| asked.complete_at.is_some_and(|at| at <= now))?;
         (asked.visit == world.map.visit()).then_some(asked.lines)
     }
 }

@@ -1,6 +1,6 @@
 //! What `watch` and `monitor` show of the traffic, in the stock client's shapes.
 //!
-//! No text of the server's gets to begin a line that could be taken for one of the protocol.
+//! Server text is escaped where it could be taken for a line of the script protocol.
 
 use std::ops::RangeInclusive;
 
@@ -9,14 +9,14 @@ use itertools::Itertools;
 use crate::protocol::{Act, Message, Reader, Request, Secrets, Stat, StatChange, split_command};
 use crate::text::Text;
 
-/// Of the words or bytes of a binary packet.
+/// The most words or bytes of a binary packet that are shown.
 const MAX_SHOWN: usize = 100;
 
-/// The last three are a script's own, for one that repeats what it hears.
+/// The words that begin protocol lines. The last three are sent by scripts, which may echo what they read.
 const PROTOCOL_WORDS: [&str; 8] =
     ["watch", "request", "scripttell", "sync", "monitor", "issue", "localcmd", "draw"];
 
-/// The stock client does not ask the server for these.
+/// Stats that the stock client does not request, so scripts do not expect them.
 const STATS_FOR_US_ONLY: RangeInclusive<u8> = 32..=58;
 
 const STAT_NAMES: [(Stat, &str); 24] = [
@@ -52,7 +52,7 @@ pub fn watch_lines(prefix: &str, packet: &[u8]) -> Option<String> {
     if name == b"drawextinfo" && !name.starts_with(prefix.as_bytes()) {
         // Scripts from before that packet existed wait for its forerunner, which had no markup.
         let message = "drawinfo".starts_with(prefix).then(|| Message::decode(&mut body))?.ok()?;
-        let text = defuse(message.plain_text().as_bytes());
+        let text = escape_lines(message.plain_text().as_bytes());
         return Some(format!("watch drawinfo {} {text}", message.colour));
     }
     let name = str::from_utf8(name).ok().filter(|name| {
@@ -73,7 +73,7 @@ pub fn watch_lines(prefix: &str, packet: &[u8]) -> Option<String> {
         }
         "drawinfo" | "drawextinfo" | "delinv" | "map_scroll" | "music" | "version" | "setup"
         | "failure" | "accountplayers" | "query" | "replyinfo" => {
-            format!(" {}", defuse(body.until(b"\0")))
+            format!(" {}", escape_lines(body.until(b"\0")))
         }
         _ => {
             let bytes = data.iter().take(MAX_SHOWN).map(|byte| format!("{byte:02x}"));
@@ -83,13 +83,13 @@ pub fn watch_lines(prefix: &str, packet: &[u8]) -> Option<String> {
     Some(format!("watch {name}{fields}"))
 }
 
-/// Each with a space before it.
+/// Joins `fields`, each with a space before it.
 pub fn spaced(fields: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
     fields.into_iter().format_with("", |field, write| write(&format_args!(" {field}"))).to_string()
 }
 
-/// Later lines of a text come bare, as old scripts expect, unless they look like the protocol.
-fn defuse(text: &[u8]) -> String {
+/// Quotes a continuation line with `> ` if it looks like the protocol. Others stay bare, as old scripts expect.
+fn escape_lines(text: &[u8]) -> String {
     let mut lines = text.split(|&byte| byte == b'\n').map(Text::from_bytes);
     let mut defused = lines.next().unwrap_or_default().to_string();
     for line in lines {
@@ -102,7 +102,7 @@ fn defuse(text: &[u8]) -> String {
     defused
 }
 
-/// The stock client gives up at the first stat that it has no name for; this goes on if it can.
+/// The `watch stats` lines. Unlike the stock client, this goes on past an unnamed stat if it can decode it.
 fn stat_lines(body: &mut Reader) -> String {
     let (mut lines, mut met_unknown) = (Vec::new(), false);
     while let Ok(id) = body.u8() {
@@ -138,7 +138,7 @@ fn stat_fields(change: &StatChange) -> Option<String> {
     })
 }
 
-/// Only what is listed here is shown, so no kind of login packet can be.
+/// The `monitor` line for a request. Only the kinds listed here are shown, so no login packet is.
 pub fn monitor_line(request: &Request, must_send: bool) -> Option<String> {
     match request {
         Request::Command { text, count: 0, .. } | Request::PlainCommand { text, count: 0 }

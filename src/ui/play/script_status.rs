@@ -13,17 +13,17 @@ use crate::ui::style;
 use crate::ui::widgets::Canvas;
 
 #[derive(Default, PartialEq, Eq, Hash)]
-pub struct ScriptSigns {
-    /// Lines for under the vitals.
+pub struct ScriptStatus {
+    /// Lua's status lines, shown under the vitals.
     pub status: Vec<Text>,
     running: Vec<Text>,
     can_be_cancelled: bool,
 }
 
-impl ScriptSigns {
+impl ScriptStatus {
     pub fn of(game: &Game) -> Self {
         let Scripts { lua, programs } = game.scripts();
-        // Tasks take turns at being first, so they are sorted.
+        // The scheduler rotates tasks, so their names are sorted to keep the line still.
         let tasks = lua.running().sorted_unstable().dedup();
         let recording = game.is_recording_macro().then_some("recording a macro");
         Self {
@@ -33,7 +33,7 @@ impl ScriptSigns {
         }
     }
 
-    /// At the right end of a rule.
+    /// Draws the names of the running scripts at the right end of `rule`.
     pub fn draw_running(&self, canvas: &mut Canvas, rule: Rect) {
         if self.running.is_empty() {
             return;
