@@ -160,7 +160,7 @@ impl App {
     pub fn poll_request(&mut self, now: Instant) -> Option<Request> {
         let latest = self.game.world().messages.latest();
         let request = self.game.poll_request(now);
-        // A refused request adds a message, and an unacknowledged one is followed by no packet that would update the game.
+        // Update now: a refusal has added a message, or no acknowledgement will follow this request.
         if self.game.world().messages.latest() != latest
             || request.as_ref().is_some_and(Request::is_unacknowledged)
         {

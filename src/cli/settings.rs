@@ -1,7 +1,8 @@
 //! `config.toml`, the flags and the environment, and the parts that are built from them.
 
+use std::fs::read_to_string;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 
@@ -50,13 +51,9 @@ fn variable(name: &str) -> String {
     std::env::var(name).unwrap_or_default()
 }
 
-fn read(path: &Path) -> io::Result<String> {
-    std::fs::read_to_string(path)
-}
-
 pub fn read_config(folders: &Folders) -> anyhow::Result<Config> {
     let path = folders.config.join("config.toml");
-    match read(&path) {
+    match read_to_string(&path) {
         Ok(source) => {
             Ok(Config::parse(TomlFile { name: &path.to_string_lossy(), source: &source })?)
         }
@@ -100,11 +97,11 @@ impl Settings {
         };
         let default_theme = if environment::is_light(variable) { "light" } else { "dark" };
         let (name, folder) = named(&flags.theme, &config.theme, default_theme);
-        let theme = theme::load(&name, &folder, limits, &read)?;
+        let theme = theme::load(&name, &folder, limits, &|path| read_to_string(path))?;
 
         let configured_atlas = config.atlas.as_deref().map(|path| folders.resolve(path));
         let atlas = match flags.atlas.clone().or(configured_atlas) {
-            Some(path) => read(&path)
+            Some(path) => read_to_string(&path)
                 .map_err(Into::into)
                 .and_then(Atlas::parse)
                 .with_context(|| format!("cannot load the atlas {}", path.display()))?,

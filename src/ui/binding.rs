@@ -64,12 +64,11 @@ impl Ui {
             }
             KeysAction::Unbind(number) => {
                 let index = number.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
-                match index.and_then(|index| self.keymap.own().get(index)) {
-                    Some(own) => self.ask_for_keys(KeyTask::Edit(Edit::forget(own)), game),
-                    None => {
-                        game.warn(&format!("There is no binding {number}. `unbind` lists them."))
-                    }
-                }
+                let Some(own) = index.and_then(|index| self.keymap.own().get(index)) else {
+                    return game
+                        .warn(&format!("There is no binding {number}. `unbind` lists them."));
+                };
+                self.ask_for_keys(KeyTask::Edit(Edit::forget(own)), game)
             }
             KeysAction::Macro => match game.toggle_macro() {
                 None => {

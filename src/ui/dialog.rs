@@ -42,13 +42,9 @@ pub enum Capture {
 
 impl Capture {
     fn prompt(&self) -> Vec<Line<'static>> {
-        let (listed, question) = match self {
-            Self::Bind(request) => {
-                (&[][..], format!("Press the key for `{}`.", Text::clean(&request.text())))
-            }
-            Self::Unbind(listed) => {
-                (&listed[..], "Press a key to unbind it, or type `unbind NUMBER`.".into())
-            }
+        let (listed, question): (&[_], _) = match self {
+            Self::Bind(it) => (&[], format!("Press the key for `{}`.", Text::clean(&it.text()))),
+            Self::Unbind(own) => (own, "Press a key to unbind it, or type `unbind NUMBER`.".into()),
         };
         let listed = listed.iter().map(|line| Text::clean(line).to_string().into());
         listed.chain([Span::styled(question, style::HEADING).into()]).collect()
@@ -76,9 +72,7 @@ impl Dialog {
         let reply = |answer: &str| Outcome::PerformAndStay(Action::Answer(Secret::new(answer)));
         match (self, input) {
             (Self::Picker(picker), _) => return picker.handle(input, &client.world),
-            (Self::Scrollback(scrollback), _) => {
-                return scrollback.handle(input, &client.world.messages);
-            }
+            (Self::Scrollback(log), _) => return log.handle(input, &client.world.messages),
             (Self::Question(query, answer), _) => {
                 // Before play, one key is tapped over and over, and nothing can be lost by it.
                 let is_login = client.phase() == Phase::Answering;
@@ -106,9 +100,7 @@ impl Dialog {
 
     fn prompt(&self, width: u16) -> Vec<Line<'static>> {
         let lines = match self {
-            Self::Confirm(question, _) => {
-                vec![Span::styled(question.clone(), style::HEADING).into()]
-            }
+            Self::Confirm(text, _) => vec![Span::styled(text.clone(), style::HEADING).into()],
             Self::Key(capture) => capture.prompt(),
             Self::Question(query, _) => prose::page(&query.prompt),
             Self::Lost(reason) => vec![Span::styled(reason.clone(), style::ERROR).into()],

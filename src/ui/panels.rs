@@ -2,7 +2,7 @@
 
 use super::dialog::Dialog;
 use super::pickers::{
-    Items, Knowledge, Tab, Palette, Picker, Pickup, Quests, Sightings, Skills, Spells,
+    Items, Knowledge, Palette, Picker, Pickup, Quests, Sightings, Skills, Spells, Tab,
 };
 use super::play::Play;
 use super::scrollback::Scrollback;

@@ -9,6 +9,9 @@ use crate::text::{Secret, Text};
 /// The stock client's window. Beyond it, a repeated command that need not be sent is dropped.
 const STOCK_WINDOW: usize = 10;
 
+/// The action that a script's line asks for, if any, or a complaint about the line.
+pub type LineResult = Result<Option<Action>, String>;
+
 #[derive(Default)]
 pub struct Issuer {
     last_command: Text,
@@ -27,12 +30,7 @@ impl Issuer {
     }
 
     /// `pending` counts the script's commands that are unsent or unanswered.
-    pub fn command(
-        &mut self,
-        repeat: i64,
-        rest: &str,
-        pending: usize,
-    ) -> Result<Option<Action>, String> {
+    pub fn command(&mut self, repeat: i64, rest: &str, pending: usize) -> LineResult {
         let (must_send, text) = split_word(rest);
         let Ok(must_send) = must_send.parse().map(|number: i64| number != 0) else {
             return Err("left out a number: issue REPEAT MUST_SEND COMMAND".into());

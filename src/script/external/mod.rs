@@ -62,8 +62,7 @@ impl Programs {
     pub fn handle_play(&mut self, server: &str, client: &mut Client) {
         if self.server.replace(server.into()).is_none() {
             for line in self.at_start.clone() {
-                self.start(&line, client)
-                    .unwrap_or_else(|reason| client.print(Message::RED, &reason));
+                self.start(&line, client).unwrap_or_else(|why| client.print(Message::RED, &why));
             }
         }
     }

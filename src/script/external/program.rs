@@ -3,7 +3,7 @@
 use std::os::unix::process::ExitStatusExt;
 use std::time::{Duration, Instant};
 
-use super::issue::{self, Issuer};
+use super::issue::{self, Issuer, LineResult};
 use super::streams::{MAX_LINE_LEN, RateLimiter, Streams};
 use super::{Launch, answers, split_word, traffic};
 use crate::action::Action;
@@ -239,7 +239,7 @@ impl Program {
         rest: &str,
         client: &mut Client,
         now: Instant,
-    ) -> Result<Option<Action>, String> {
+    ) -> LineResult {
         match verb {
             "" => {}
             "watch" if self.watches.len() >= MAX_WATCHES => {

@@ -144,11 +144,9 @@ impl Sandbox {
         };
         let message = whole.split("\nstack traceback:").next().unwrap_or_default();
         let message = message.trim_start_matches("?:-1: ").trim_start_matches("?:?: ");
-        let text = match message.strip_prefix(&self.name).is_some_and(|rest| rest.starts_with(':'))
-        {
-            true => message.into(),
-            false => format!("{}:{}: {message}", self.name, self.line()),
-        };
-        LuaError { text, hit_limit: false }
+        let has_place = message.strip_prefix(&self.name).is_some_and(|rest| rest.starts_with(':'));
+        let place =
+            if has_place { String::new() } else { format!("{}:{}: ", self.name, self.line()) };
+        LuaError { text: place + message, hit_limit: false }
     }
 }

@@ -5,6 +5,7 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
 use super::frame;
+use crate::client::Client;
 use crate::keymap::Mode;
 use crate::protocol::Stat;
 use crate::ui::style;
@@ -25,12 +26,13 @@ fn character(world: &World) -> Vec<Line<'static>> {
     vec![Line::default(), Line::from_iter([title, pools.into()]), rolled.collect()]
 }
 
-pub fn draw(canvas: &mut Canvas, server: &str, world: &World, shows_character: bool) {
+pub fn draw(canvas: &mut Canvas, server: &str, client: &Client) {
+    let world = &client.world;
     let body = frame(canvas, &format!("Log in to {server}"), &[Mode::Menu], &[]);
     let body = Rect { height: body.height.saturating_sub(QUESTION_ROWS), ..body };
     let recent = world.messages.iter().rev().take(body.height.into()).collect::<Vec<_>>();
     let mut lines: Vec<_> = recent.into_iter().rev().flat_map(prose::message).collect();
-    if shows_character {
+    if client.is_making_character() {
         lines.extend(character(world));
     }
     let rows = prose::wrap(&lines, body.width);

@@ -40,15 +40,14 @@ impl Characters {
 
     pub fn handle(&mut self, input: Input, client: &Client) -> Option<Choice> {
         let characters = client.characters();
-        match input {
-            Input::Action(Action::Accept) if !client.is_busy() => {
+        let Input::Action(action) = input else { return None };
+        match action {
+            Action::Accept if !client.is_busy() => {
                 self.error = None;
                 let choices = characters.iter().cloned().map(Choice::Play);
                 return choices.chain(CHOICES).nth(self.selection.index);
             }
-            Input::Action(Action::Select(motion)) => {
-                self.selection.handle(*motion, characters.len() + CHOICES.len())
-            }
+            Action::Select(to) => self.selection.handle(*to, characters.len() + CHOICES.len()),
             _ => {}
         }
         None

@@ -110,10 +110,10 @@ impl Create {
     }
 
     fn check(&self, rules: &Rules) -> Result<(), (Row, String)> {
-        match self.name.value().trim() {
-            "" => Err((Row::Name, "Type a name first.".into())),
-            name => check_name(name).map_err(|error| (Row::Name, error)),
-        }?;
+        let name = self.name.value().trim();
+        let verdict =
+            if name.is_empty() { Err("Type a name first.".into()) } else { check_name(name) };
+        verdict.map_err(|error| (Row::Name, error))?;
         let mut stats = rules.points.stat_names.iter().zip(&self.draft.points);
         match stats.position(|(name, &it)| i32::from(it) + self.draft.bonus(name, rules) < 1) {
             Some(index) => Err((Row::Stat(index), "Raise this to 1 or more.".into())),

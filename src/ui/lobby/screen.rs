@@ -144,20 +144,19 @@ impl Lobby {
 
     pub fn enter(&mut self, phase: Phase, game: &mut Game, now: Instant) {
         let client = game.client();
+        let list = |notice| Screen::Characters(Characters::new(notice, client));
         match (phase, &mut self.screen) {
             (Phase::LoggedOut, Screen::Login(login)) => {
                 login.poll_request(client).into_iter().for_each(|it| game.request(it, now))
             }
             (Phase::LoggedOut, _) => self.screen = Screen::Login(Login::new(game.credentials())),
             (Phase::ChoosingCharacter, Screen::Account(form)) => {
-                self.screen = Screen::Characters(Characters::new(form.task.success(), client))
+                self.screen = list(form.task.success())
             }
             (Phase::ChoosingCharacter, _) if client.characters().is_empty() => {
                 self.create_character("", &client.world)
             }
-            (Phase::ChoosingCharacter, _) => {
-                self.screen = Screen::Characters(Characters::new("", client))
-            }
+            (Phase::ChoosingCharacter, _) => self.screen = list(""),
             (Phase::Answering, _) => self.screen = Screen::Answering,
             _ => return,
         }
@@ -167,13 +166,9 @@ impl Lobby {
     pub fn draw(&mut self, canvas: &mut Canvas, game: &Game) {
         let (server, client) = (game.server_name(), game.client());
         match &mut self.screen {
-            Screen::Start => {
-                self.start.iter_mut().for_each(|start| start.draw(canvas, game.profile()))
-            }
+            Screen::Start => self.start.iter_mut().for_each(|it| it.draw(canvas, game.profile())),
             Screen::Loading => draw_loading(canvas, &server, client),
-            Screen::Answering => {
-                answering::draw(canvas, &server, &client.world, client.is_making_character())
-            }
+            Screen::Answering => answering::draw(canvas, &server, client),
             Screen::Login(login) => login.draw(canvas, &server, client),
             Screen::Characters(characters) => characters.draw(canvas, client),
             Screen::Account(form) => form.draw(canvas),

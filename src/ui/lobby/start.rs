@@ -52,9 +52,7 @@ impl Start {
             _ if self.address.handle(input) => {
                 self.selection.index = rows.iter().position(|row| matches!(row, Row::Address))?
             }
-            (Input::Action(Action::Select(motion)), _) => {
-                self.selection.handle(*motion, rows.len())
-            }
+            (Input::Action(Action::Select(to)), _) => self.selection.handle(*to, rows.len()),
             (Input::Action(Action::Cancel), _) => return Some(Intent::Exit),
             (Input::Action(Action::Accept), row) => return self.choose(row),
             _ => {}

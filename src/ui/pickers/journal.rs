@@ -31,10 +31,10 @@ impl Source for Quests {
     }
 
     fn act(&mut self, _: Verb, ids: &[u32], _: u32, world: &World) -> Outcome {
-        let quest = ids.first().and_then(|id| world.quests.get(id));
-        quest.map_or(Outcome::Stay, |quest| {
-            Outcome::Read(Pager::new(&quest.title, prose::paragraphs(&quest.state.step)))
-        })
+        let Some(quest) = ids.first().and_then(|id| world.quests.get(id)) else {
+            return Outcome::Stay;
+        };
+        Outcome::Read(Pager::new(&quest.title, prose::paragraphs(&quest.state.step)))
     }
 }
 

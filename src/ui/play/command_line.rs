@@ -30,15 +30,14 @@ impl CommandLine {
         if input != Input::Action(&Action::Complete) {
             self.completions = (Vec::new(), None);
         }
+        let history = &game.profile().history;
         match input {
             _ if self.field.handle(input) => self.recall = None,
             Input::Action(Action::Cancel) => return Outcome::Close,
             Input::Action(Action::Accept) => return self.submit(),
             Input::Action(Action::Complete) => self.complete(game),
-            Input::Action(Action::Select(Motion::Previous)) => {
-                self.recall(1, &game.profile().history)
-            }
-            Input::Action(Action::Select(Motion::Next)) => self.recall(-1, &game.profile().history),
+            Input::Action(Action::Select(Motion::Previous)) => self.recall(1, history),
+            Input::Action(Action::Select(Motion::Next)) => self.recall(-1, history),
             _ => {}
         }
         Outcome::Stay

@@ -24,11 +24,11 @@ fn rows(entry: &Entry, replies: &Replies, width: u16) -> Vec<Line<'static>> {
 pub fn rows_for_unread(game: &Game, unread: &Unread, width: u16) -> u16 {
     const MAX_EXAMINED: usize = 30;
     let (latest, replies) = (game.world().messages.iter().rev().take(MAX_EXAMINED), game.replies());
-let new: Vec<_> = latest.take_while(|entry| entry.serial > unread.read).collect();
+    let new: Vec<_> = latest.take_while(|entry| entry.serial > unread.read).collect();
     let is_to_be_read =
         |entry: &&Entry| entry.message.topic.is_prose() || replies.number(entry.serial).is_some();
-let Some(earliest) = new.iter().rposition(is_to_be_read) else { return 0 };
-let heights = new[..=earliest].iter().map(|entry| rows(entry, replies, width).len());
+    let Some(earliest) = new.iter().rposition(is_to_be_read) else { return 0 };
+    let heights = new[..=earliest].iter().map(|entry| rows(entry, replies, width).len());
     u16::try_from(heights.sum::<usize>() + unread.tells.len()).unwrap_or(u16::MAX)
 }
 

@@ -19,15 +19,12 @@ impl Gauge {
 
     /// The progress from `level` to the next.
     pub fn experience(exp: i64, level: i64, rules: &Rules) -> Self {
-        match rules.level_span(level) {
-            Some((from, to)) => Self {
-                value: exp.saturating_sub(from),
-                max: to - from,
-                text: format!("{}/{}", short(exp), short(to)),
-            },
+        let Some((from, to)) = rules.level_span(level) else {
             // Past the table's last level the bar is full. A classic server sends no table, and its bar is empty.
-            None => Self { value: (!rules.experience.is_empty()).into(), max: 1, text: short(exp) },
-        }
+            return Self { value: (!rules.experience.is_empty()).into(), max: 1, text: short(exp) };
+        };
+        let text = format!("{}/{}", short(exp), short(to));
+        Self { value: exp.saturating_sub(from), max: to - from, text }
     }
 
     /// Any value above 0 fills at least one block.
