@@ -58,7 +58,7 @@ pub fn run(cli: Cli) -> anyhow::Result<()> {
             }
         }
         Some(Command::Solo { install: true }) => {
-            print(&format!("{}\n", solo::ensure_server(&Folders::find()?.data)?.root().display()))
+            print(&format!("{}\n", solo::ensure_server(&Folders::find()?.data)?.root.display()))
         }
         Some(Command::Solo { install: false }) => {
             let settings = Settings::load(cli.flags)?;

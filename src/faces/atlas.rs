@@ -26,7 +26,7 @@ pub const HEADER: &str = "\
 
 pub const SIGNATURE: &str = "# glyphfire atlas, format ";
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Atlas {
     table: &'static str,
     /// Built for the first unknown face, so a stock server never needs the memory.
@@ -161,10 +161,8 @@ fn check_row(line: &str) -> Result<()> {
         ensure!(!column.is_empty(), "a column is empty");
         ensure!(Text::clean(column).as_str() == column, "it holds a control character");
     }
-    match split_row(line.split_once('\t').map_or("", |(_, row)| row)) {
-        Ok(_) => Ok(()),
-        Err(column) => bail!("its `{column}` column is not valid"),
-    }
+    let row = split_row(line.split_once('\t').map_or("", |(_, row)| row));
+    row.map(drop).map_err(|column| anyhow::anyhow!("its `{column}` column is not valid"))
 }
 
 fn parse_row(row: &'static str) -> Result<(u32, Facts<'static>), &'static str> {

@@ -66,8 +66,9 @@ impl<T> SpriteCache<T> {
         match self.entries.entry((sprite, placement)) {
             Entry::Occupied(entry) if entry.get().1 => &entry.into_mut().0,
             entry => {
-                let (facts, name) = resolve(atlas, faces, sprite, placement);
-                let value = (make(facts, name), faces.of_sprite(sprite).is_some());
+                let name = faces.of_sprite(sprite).map(|face| face.name.as_str());
+                let facts = resolve(atlas, faces, sprite, placement);
+                let value = (make(facts, name.unwrap_or_default()), name.is_some());
                 &entry.insert_entry(value).into_mut().0
             }
         }
@@ -75,12 +76,7 @@ impl<T> SpriteCache<T> {
 }
 
 #[cold]
-fn resolve<'a>(
-    atlas: &Atlas,
-    faces: &'a Faces,
-    sprite: Sprite,
-    placement: Placement,
-) -> (Facts<'a>, &'a str) {
+fn resolve<'a>(atlas: &Atlas, faces: &'a Faces, sprite: Sprite, placement: Placement) -> Facts<'a> {
     let face = faces.of_sprite(sprite);
     let name = face.map_or("", |face| face.name.as_str());
     let picture = faces.outline(sprite).zip(face.and_then(|face| face.colour));
@@ -97,5 +93,5 @@ fn resolve<'a>(
         facts.size = Extent::new(side(face.size.width), side(face.size.height));
         facts.colour = face.colour.unwrap_or(facts.colour);
     }
-    (facts, name)
+    facts
 }

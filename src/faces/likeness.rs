@@ -10,11 +10,13 @@ use super::facts::{self, Band, Category, Class, Facts, PLAIN, UNDRAWN, words};
 /// A shorter word turns up inside others by chance.
 const MIN_SUFFIX_LEN: usize = 4;
 
+type Tallies = HashMap<Box<str>, Vec<Votes>>;
+
 /// Each family votes once, so that a wall of sixteen pieces does not outvote a door.
 #[derive(Default)]
 pub struct Index {
-    families: HashMap<Box<str>, Vec<Votes>>,
-    words: HashMap<Box<str>, Vec<Votes>>,
+    families: Tallies,
+    words: Tallies,
 }
 
 #[derive(Clone, Copy)]
@@ -93,12 +95,7 @@ fn on_band(votes: &[Votes], band: Option<Band>) -> impl Iterator<Item = Votes> {
 }
 
 /// Returns the new count.
-fn vote(
-    tallies: &mut HashMap<Box<str>, Vec<Votes>>,
-    key: &str,
-    band: Band,
-    category: Category,
-) -> u16 {
+fn vote(tallies: &mut Tallies, key: &str, band: Band, category: Category) -> u16 {
     let tally = tallies.entry(key.into()).or_default();
     if let Some(votes) = tally.iter_mut().find(|old| (old.band, old.category) == (band, category)) {
         votes.count = votes.count.saturating_add(1);

@@ -23,20 +23,9 @@ const MAX_DECODER_BYTES: usize = 1 << 20;
 const MAX_XPM_PIXELS_PER_SIDE: u32 = 2 * TILE_PIXELS;
 
 /// A bitmap uses one of the message colours. Black, the default, is shown as grey.
-const BITMAP_COLOURS: [[u8; 3]; 13] = [
-    [160, 160, 160],
-    [255, 255, 255],
-    [0, 0, 128],
-    [255, 0, 0],
-    [255, 165, 0],
-    [30, 144, 255],
-    [238, 154, 0],
-    [46, 139, 87],
-    [143, 188, 143],
-    [128, 128, 128],
-    [160, 82, 45],
-    [255, 215, 0],
-    [240, 230, 140],
+const BITMAP_COLOURS: [u32; 13] = [
+    0xa0a0a0, 0xffffff, 0x000080, 0xff0000, 0xffa500, 0x1e90ff, 0xee9a00, 0x2e8b57, 0x8fbc8f,
+    0x808080, 0xa0522d, 0xffd700, 0xf0e68c,
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -134,9 +123,10 @@ fn read_xpm(xpm: &[u8]) -> Result<Pixels, PictureError> {
 }
 
 fn read_bitmap(colour: u8, rows: &[u8]) -> Pixels {
-    let colour = BITMAP_COLOURS.get(usize::from(colour)).unwrap_or(&BITMAP_COLOURS[0]);
+    let rgb = BITMAP_COLOURS.get(usize::from(colour)).unwrap_or(&BITMAP_COLOURS[0]);
+    let [_, colour @ ..] = rgb.to_be_bytes();
     let bits = rows.iter().flat_map(|byte| (0..8).map(move |bit| byte >> bit & 1 == 1));
-    let colours = bits.map(|is_set| is_set.then_some(*colour)).collect();
+    let colours = bits.map(|is_set| is_set.then_some(colour)).collect();
     Pixels { size: Extent::ONE, width: BITMAP_SIDE, colours }
 }
 

@@ -46,18 +46,14 @@ pub fn find<C>(
             match class {
                 _ if !drawn => continue,
                 Class::Creature if head == map.player() => continue,
-                Class::Creature
-                | Class::Generator
-                | Class::Item
-                | Class::Exit
-                | Class::Building => {}
+                Class::Creature | Class::Generator | Class::Item => {}
+                Class::Exit | Class::Building => {}
                 Class::Scenery if USEFUL.contains(&kind) => {}
                 // A wall hides exits and buttons under it.
                 Class::Wall if sightings.len() > first_here => {
-                    let covered = sightings.split_off(first_here).into_iter();
-                    sightings.extend(
-                        covered.filter(|seen| !matches!(seen.class, Class::Exit | Class::Scenery)),
-                    );
+                    let mut covered = sightings.split_off(first_here);
+                    covered.retain(|seen| !matches!(seen.class, Class::Exit | Class::Scenery));
+                    sightings.extend(covered);
                     continue;
                 }
                 _ => continue,
@@ -97,14 +93,12 @@ fn annotate(faces: &Faces, cell: &Cell, labels: &[Label], here: &mut [Sighting])
         }
     }
     if let Some(creature) = here.iter_mut().rfind(|thing| thing.class == Class::Creature) {
-        for stem in occupied(&cell.layers)
-            .filter_map(|(_, sprite)| Some(facts::stem(&faces.of_sprite(sprite)?.name)))
-        {
-            let bar = stem
-                .strip_prefix("hpbar_")
-                .and_then(|rest| rest.rsplit('_').next()?.parse::<u16>().ok());
-            creature.health =
-                bar.map(|bar| bar.min(FULL_HEALTH_BAR) * 100 / FULL_HEALTH_BAR).or(creature.health);
+        for face in occupied(&cell.layers).filter_map(|(_, sprite)| faces.of_sprite(sprite)) {
+            let stem = facts::stem(&face.name);
+            let bar =
+                stem.strip_prefix("hpbar_").and_then(|it| it.rsplit('_').next()?.parse().ok());
+            let percent = |bar: u16| bar.min(FULL_HEALTH_BAR) * 100 / FULL_HEALTH_BAR;
+            creature.health = bar.map(percent).or(creature.health);
             creature.talks |= stem == "speech";
         }
     }

@@ -6,7 +6,7 @@ use crate::faces::{Class, Classifier, Look};
 use crate::protocol::{Extent, Point};
 use crate::text::Text;
 use crate::world::World;
-use crate::world::map::{HEAD_MARGIN, Map};
+use crate::world::map::{Map, with_margin};
 
 /// What is or is remembered at `place`, topmost first, without overlays or the player.
 pub fn things_at(world: &World, classifier: &mut Classifier, place: Point) -> Vec<Look> {
@@ -62,8 +62,7 @@ impl<'a> Survey<'a> {
     /// Visits, once each, the things near enough to reach into a window.
     pub fn visit(&mut self, origin: Point, size: Extent, mut visitor: impl FnMut(Thing)) {
         let map = self.map();
-        let heads = Extent::new(size.width + HEAD_MARGIN, size.height + HEAD_MARGIN);
-        for head in heads.points().map(|offset| origin + offset) {
+        for head in with_margin(size).points().map(|offset| origin + offset) {
             let live = map.cell(head).map(|cell| cell.layers).unwrap_or_default();
             let remembered = map.remembered(head).filter(|_| !is_in_sight(map, head));
             let remembered = remembered.map(|cell| cell.layers).unwrap_or_default();

@@ -132,11 +132,8 @@ impl Linter<'_> {
                 self.warn(&entry.key_span, &title, "write the character that Shift gives");
             } else if let Some(fault) = key.why_unsendable() {
                 let advice = format!("{fault}, unless it has the kitty keyboard protocol");
-                self.warn(
-                    &entry.key_span,
-                    &format!("a plain terminal cannot send `{key}`"),
-                    &advice,
-                );
+                let title = format!("a plain terminal cannot send `{key}`");
+                self.warn(&entry.key_span, &title, &advice);
             }
         }
     }

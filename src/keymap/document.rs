@@ -72,22 +72,28 @@ impl Document {
 
     /// Binds `key`, or sets it to `false` if `meaning` is `None`.
     pub fn set(&mut self, mode: Mode, key: Key, meaning: Option<&Meaning>) {
-        let mut value = meaning.map_or(false.into(), Meaning::value);
+        let value = meaning.map_or(false.into(), Meaning::value);
         // Later entries win, so one can be changed where it stands only if it is the last for its key.
-        if let Some((table, name)) = self.find(mode, |keys| keys.starts_with(&[key])).pop()
-            && sequence(&name).is_ok_and(|keys| keys == [key])
-            && let Some(old) = self.0.toml[&table][&name].as_value_mut()
+        let last = self.find(mode, |keys| keys.starts_with(&[key])).pop();
+        let last = last.filter(|(_, name)| sequence(name).is_ok_and(|keys| keys == [key]));
+        self.put(mode, &[key], value, last);
+        let mut spellings = self.find(mode, |keys| keys == [key]);
+        spellings.pop();
+        spellings.iter().for_each(|(table, name)| self.remove_entry(table, name));
+    }
+
+    /// Overwrites the entry at `place` if it is a plain value, and otherwise adds one at the end.
+    fn put(&mut self, mode: Mode, keys: &[Key], mut value: Value, place: Option<(String, String)>) {
+        if let Some(old) = place.and_then(|(table, name)| self.0.toml[&table][&name].as_value_mut())
         {
             *value.decor_mut() = old.decor().clone();
             *old = value;
-            let mut spellings = self.find(mode, |keys| keys == [key]);
-            spellings.pop();
-            return spellings.iter().for_each(|(table, name)| self.remove_entry(table, name));
+            return;
         }
-        self.remove(mode, &[key]);
+        self.remove(mode, keys);
         let table = self.tables(mode).pop().unwrap_or_else(|| self.add_table(mode));
         if let Some(table) = self.0.toml[&table].as_table_like_mut() {
-            table.insert(&names(&[key]), Item::Value(value));
+            table.insert(&names(keys), Item::Value(value));
         }
     }
 
@@ -108,13 +114,9 @@ impl Document {
     fn find(&self, mode: Mode, wanted: impl Fn(&[Key]) -> bool) -> Vec<(String, String)> {
         let mut found = Vec::new();
         for table in self.tables(mode) {
-            for (name, _) in
-                self.0.toml[&table].as_table_like().into_iter().flat_map(|it| it.iter())
-            {
-                if sequence(name).is_ok_and(|keys| wanted(&keys)) {
-                    found.push((table.clone(), name.to_owned()));
-                }
-            }
+            let entries = self.0.toml[&table].as_table_like().into_iter().flat_map(|it| it.iter());
+            let matching = entries.filter(|(name, _)| sequence(name).is_ok_and(|it| wanted(&it)));
+            found.extend(matching.map(|(name, _)| (table.clone(), name.to_owned())));
         }
         found
     }

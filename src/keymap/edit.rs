@@ -13,6 +13,14 @@ const USAGE: &str = "Write `bind [-egis] COMMAND`: -e to edit it first, -g for a
 pub const NO_COMMAND_KEY_LEFT: &str = "That would leave no key to open the command line. \
                                First give it another, with `bind commandkey`.";
 
+impl Keymap {
+    /// Refuses a change that would take away the last key for the command line.
+    pub fn check_command_line_stays(&self, after: &Self) -> Result<(), &'static str> {
+        let stays = after.can_open_command_line() || !self.can_open_command_line();
+        stays.then_some(()).ok_or(NO_COMMAND_KEY_LEFT)
+    }
+}
+
 /// What `bind` or `macro` asks for, before the key is known.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BindRequest {
@@ -27,34 +35,31 @@ pub struct BindRequest {
 impl BindRequest {
     /// Reads the argument of `bind`. The error tells the player what to write.
     pub fn parse(argument: &str) -> Result<Self, String> {
-        let mut wish = Self { is_recorded: false, ..Self::of_commands(Vec::new()) };
+        let mut request = Self { is_recorded: false, ..Self::of_commands(Vec::new()) };
         let (mut line, mut is_edited) = (argument.trim(), false);
         while let Some(flagged) = line.strip_prefix('-') {
             let (flags, rest) = flagged.split_once(char::is_whitespace).unwrap_or((flagged, ""));
             for flag in flags.chars() {
-                match (flag, wish.scope) {
+                match (flag, request.scope) {
                     ('e', _) => is_edited = true,
-                    ('i', _) => wish.any_modifiers = true,
+                    ('i', _) => request.any_modifiers = true,
                     ('g', Scope::Server) | ('s', Scope::Global) => {
                         return Err("Give -g or -s, not both.".into());
                     }
-                    ('g', _) => wish.scope = Scope::Global,
-                    ('s', _) => wish.scope = Scope::Server,
+                    ('g', _) => request.scope = Scope::Global,
+                    ('s', _) => request.scope = Scope::Server,
                     _ => return Err(format!("There is no -{flag}. {USAGE}")),
                 }
             }
             line = rest.trim_start();
         }
-        (wish.mode, wish.meaning) = match Role::named(line) {
+        (request.mode, request.meaning) = match Role::named(line) {
             _ if line.trim_matches([';', ' ']).is_empty() => return Err(USAGE.into()),
             _ if is_edited => (Mode::Play, Meaning::Edit(format!("{line} "))),
             Some(role) => role.binding().ok_or("A terminal has its own Alt and Meta keys.")?,
-            None => (
-                Mode::Play,
-                Meaning::of_line(line).map_err(|bad| format!("Not understood: {bad}."))?,
-            ),
+            None => (Mode::Play, Meaning::of_line(line).map_err(not_understood)?),
         };
-        Ok(wish)
+        Ok(request)
     }
 
     /// A recorded macro, for the current character.
@@ -86,35 +91,36 @@ impl BindRequest {
                 true => self.meaning.clone(),
                 false => gtk::under(&self.meaning, key.is_shifted(), runs),
             };
-            let steps = meaning.steps().map_err(|bad| format!("Not understood: {bad}."))?;
+            let steps = meaning.steps().map_err(not_understood)?;
             after.bind(self.mode, vec![key], (steps, String::new()), None);
             changes.push(Change::Set(self.mode, key, Some(meaning)));
         }
-        if keymap.can_open_command_line() && !after.can_open_command_line() {
-            return Err(NO_COMMAND_KEY_LEFT.into());
-        }
+        keymap.check_command_line_stays(&after)?;
         let summary = match changes.as_slice() {
             [Change::Set(_, key, Some(meaning))] => format!("`{key}` is now `{}`", meaning.label()),
             _ => format!("`{}` with any modifiers is now `{}`", keys[0], self.text()),
         };
-        let remark = self.remark(key, keymap).unwrap_or_default();
-        Ok(Edit { scope: self.scope, file: None, changes, summary, remark })
+        let note = self.note(key, keymap);
+        Ok(Edit { scope: self.scope, file: None, changes, summary, note })
     }
 
     /// A note on side effects, such as the binding that is replaced.
-    fn remark(&self, key: Key, keymap: &Keymap) -> Option<String> {
+    fn note(&self, key: Key, keymap: &Keymap) -> String {
         let covers = |own: &UserEntry| own.scope > self.scope && own.keys.starts_with(&[key]);
-        if self.mode == Mode::Play && keymap.own().iter().any(covers) {
-            return Some(
-                " Here another binding of yours lies over it; `unbind` removes that.".into(),
-            );
-        }
+        let is_covered = self.mode == Mode::Play && keymap.own().iter().any(covers);
         match keymap.lookup(&[self.mode], &[key]) {
-            Lookup::Bound(binding) => Some(format!(" It was `{}`.", binding.label())),
-            Lookup::Pending => Some(" It began key sequences, which are hidden now.".into()),
-            Lookup::Unbound => None,
+            _ if is_covered => {
+                " Here another binding of yours lies over it; `unbind` removes that.".into()
+            }
+            Lookup::Bound(binding) => format!(" It was `{}`.", binding.label()),
+            Lookup::Pending => " It began key sequences, which are hidden now.".into(),
+            Lookup::Unbound => String::new(),
         }
     }
+}
+
+fn not_understood(bad: impl std::fmt::Display) -> String {
+    format!("Not understood: {bad}.")
 }
 
 /// The keys that `bind -i` takes: never one that works on every screen, such as Ctrl-c.
@@ -140,7 +146,7 @@ pub struct Edit {
     file: Option<PathBuf>,
     changes: Vec<Change>,
     summary: String,
-    remark: String,
+    note: String,
 }
 
 impl Edit {
@@ -152,7 +158,7 @@ impl Edit {
             file: Some(own.file.clone()),
             changes: vec![Change::Remove(own.keys.clone())],
             summary: format!("`{name}` is no longer `{text}`"),
-            remark: String::new(),
+            note: String::new(),
         }
     }
 
@@ -169,9 +175,8 @@ impl Edit {
             });
         };
         let last = keymap.own().iter().rev().find(|own| own.keys.starts_with(&[key]));
-        if let Some(own) =
-            last.filter(|own| own.keys == [key] && binding.file.as_deref() == Some(&own.file))
-        {
+        let is_in_force = |own: &&UserEntry| binding.file.as_deref() == Some(&own.file);
+        if let Some(own) = last.filter(|own| own.keys == [key]).filter(is_in_force) {
             return Ok(Self::forget_with_variants(own, key, keymap));
         }
         if let Some(reason) = reserved(Mode::Play, key) {
@@ -179,25 +184,21 @@ impl Edit {
         }
         let mut after = keymap.clone();
         after.unbind(Mode::Play, &[key]);
-        if keymap.can_open_command_line() && !after.can_open_command_line() {
-            return Err(NO_COMMAND_KEY_LEFT.into());
-        }
+        keymap.check_command_line_stays(&after)?;
         Ok(Self {
             scope: Scope::Character,
             file: None,
             changes: vec![Change::Set(Mode::Play, key, None)],
             summary: format!("`{key}` is now unbound"),
-            remark: String::new(),
+            note: String::new(),
         })
     }
 
     /// Like [`Self::forget`], but also removes the variants that one `bind -i` made.
     fn forget_with_variants(own: &UserEntry, key: Key, keymap: &Keymap) -> Self {
         let (mut edit, keys) = (Self::forget(own), modifier_variants(key, keymap));
-        if keys
-            .iter()
-            .all(|&key| keymap.own().contains(&UserEntry { keys: vec![key], ..own.clone() }))
-        {
+        let variant = |key| UserEntry { keys: vec![key], ..own.clone() };
+        if keys.iter().all(|&key| keymap.own().contains(&variant(key))) {
             edit.changes = keys.into_iter().map(|key| Change::Remove(vec![key])).collect();
         }
         edit
@@ -230,6 +231,6 @@ impl Edit {
             Scope::Server => "this server",
             Scope::Character => "this character",
         };
-        format!("{} for {whom}.{} Saved in {}.", self.summary, self.remark, file.display())
+        format!("{} for {whom}.{} Saved in {}.", self.summary, self.note, file.display())
     }
 }

@@ -15,6 +15,8 @@ use crate::text::toml_file::{
     suggestion, without_bom,
 };
 
+type Result<T, E = Diagnostic> = std::result::Result<T, E>;
+
 const SETTINGS: [&str; 3] = ["extends", "script", "version"];
 
 pub struct Entry {
@@ -33,7 +35,7 @@ pub struct Contents {
     pub scripts: Vec<ScriptFile>,
 }
 
-pub fn parse(source: &Source, read: ReadFile) -> Result<Contents, Diagnostic> {
+pub fn parse(source: &Source, read: ReadFile) -> Result<Contents> {
     let (file, mut contents) = (source.file(), Contents::default());
     for (key, value) in in_file_order(&file.parse()?) {
         let name = setting_name(key.get_ref());
@@ -63,12 +65,7 @@ pub fn parse(source: &Source, read: ReadFile) -> Result<Contents, Diagnostic> {
     Ok(contents)
 }
 
-fn script(
-    file: TomlFile,
-    value: &Value,
-    folder: &Path,
-    read: ReadFile,
-) -> Result<ScriptFile, Diagnostic> {
+fn script(file: TomlFile, value: &Value, folder: &Path, read: ReadFile) -> Result<ScriptFile> {
     let name = file.string(value)?.trim();
     if let Some((name, source)) = EXAMPLES.iter().find(|(it, _)| it.eq_ignore_ascii_case(name)) {
         return Ok(ScriptFile { name: format!("{name}.lua"), source: (*source).into() });
@@ -85,12 +82,7 @@ fn script(
     Ok(ScriptFile { name: path.display().to_string(), source: without_bom(&source).into() })
 }
 
-fn entry(
-    file: TomlFile,
-    mode: Mode,
-    name: &Spanned<DeString>,
-    value: &Value,
-) -> Result<Entry, Diagnostic> {
+fn entry(file: TomlFile, mode: Mode, name: &Spanned<DeString>, value: &Value) -> Result<Entry> {
     let keys = keys(file, name)?;
     let mut entry = Entry { mode, keys, binding: None, key_span: name.span(), step_spans: vec![] };
     if value.get_ref().as_bool() != Some(false) {
@@ -107,7 +99,7 @@ pub fn sequence(name: &str) -> Result<Vec<Key>, UnknownKey> {
     name.split_whitespace().map(str::parse).collect()
 }
 
-fn keys(file: TomlFile, name: &Spanned<DeString>) -> Result<Vec<Key>, Diagnostic> {
+fn keys(file: TomlFile, name: &Spanned<DeString>) -> Result<Vec<Key>> {
     match sequence(name.get_ref()) {
         Ok(keys) if keys.is_empty() => {
             Err(file.error(name.span(), "no key is named", "the space bar is `space`"))
@@ -150,7 +142,7 @@ fn suggest_key(word: &str) -> String {
 }
 
 /// Parses one step of a binding into its action and its text.
-fn step(file: TomlFile, mode: Mode, value: &Value) -> Result<(Action, String), Diagnostic> {
+fn step(file: TomlFile, mode: Mode, value: &Value) -> Result<(Action, String)> {
     let form = match value.get_ref() {
         DeValue::String(line) => return Ok((command(file, mode, value)?, line.trim().into())),
         DeValue::Table(form) if form.len() == 1 => form.iter().next(),
@@ -171,7 +163,7 @@ fn step(file: TomlFile, mode: Mode, value: &Value) -> Result<(Action, String), D
     }
 }
 
-fn command(file: TomlFile, mode: Mode, value: &Value) -> Result<Action, Diagnostic> {
+fn command(file: TomlFile, mode: Mode, value: &Value) -> Result<Action> {
     let line = file.string(value)?;
     let unknown =
         |advice: &str| file.error(value.span(), &format!("unknown action `{line}`"), advice);

@@ -3,7 +3,7 @@
 mod check;
 pub mod document;
 pub mod edit;
-mod examples;
+
 mod file;
 pub mod gtk;
 mod layers;
@@ -15,12 +15,21 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use check::check;
-pub use examples::EXAMPLES;
+
 pub use layers::{is_shipped, load, load_layers};
 
 use crate::action::Action;
 use crate::script::ScriptFile;
 use crate::terminal::key::{Code, Key};
+
+/// The built-in Lua scripts, by name. A keymap names one without `.lua`.
+pub const EXAMPLES: &[(&str, &str)] = &[
+    ("disarm", include_str!("../../keymaps/scripts/disarm.lua")),
+    ("eat", include_str!("../../keymaps/scripts/eat.lua")),
+    ("gear", include_str!("../../keymaps/scripts/gear.lua")),
+    ("heal", include_str!("../../keymaps/scripts/heal.lua")),
+    ("pray", include_str!("../../keymaps/scripts/pray.lua")),
+];
 
 /// A table in a keymap file. The focused screen chooses which modes apply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -102,15 +111,12 @@ pub struct Keymap {
 /// Why this key must be left as it is, if it must.
 fn reserved(mode: Mode, key: Key) -> Option<String> {
     let is = |code| key == Key::plain(code);
+    let is_for_typing = key.text().is_some() || is(Code::Enter) || is(Code::Backspace);
     if is(Code::Escape) {
-        Some("Escape always stops what is going on".into())
-    } else if mode == Mode::Command
-        && (key.text().is_some() || is(Code::Enter) || is(Code::Backspace))
-    {
-        Some(format!("The command line needs `{key}` for typing"))
-    } else {
-        None
+        return Some("Escape always stops what is going on".into());
     }
+    (mode == Mode::Command && is_for_typing)
+        .then(|| format!("The command line needs `{key}` for typing"))
 }
 
 /// The layers that a player can change, lowest first.
@@ -181,7 +187,7 @@ impl Keymap {
     /// A mode's bindings and the names of their keys, in the order of the files.
     pub fn bindings(&self, mode: Mode) -> Vec<(String, &Binding)> {
         let mut bindings: Vec<_> =
-            self.in_mode(mode).map(|(keys, binding)| (names(keys), binding)).collect();
+            self.beginning_with(mode, &[]).map(|(keys, binding)| (names(keys), binding)).collect();
         bindings.sort_by_key(|(_, binding)| binding.order);
         bindings
     }
@@ -191,23 +197,15 @@ impl Keymap {
         modes.iter().chain([&Mode::Global]).find_map(|&mode| {
             let does_it =
                 |binding: &Binding| matches!(binding.actions.as_slice(), [only] if only == action);
-            let found = self.in_mode(mode).filter(|(_, binding)| does_it(binding));
+            let found = self.beginning_with(mode, &[]).filter(|(_, binding)| does_it(binding));
             found.min_by_key(|(_, binding)| binding.order).map(|(keys, _)| names(keys))
         })
     }
 
-    fn in_mode(&self, mode: Mode) -> impl Iterator<Item = (&[Key], &Binding)> {
-        self.beginning_with(mode, &[])
-    }
-
-    fn beginning_with<'k>(
-        &'k self,
-        mode: Mode,
-        start: &[Key],
-    ) -> impl Iterator<Item = (&'k [Key], &'k Binding)> {
-        let from_first = self.bindings.range((mode, start.to_vec())..);
-        from_first.map_while(move |((its_mode, keys), binding)| {
-            (*its_mode == mode && keys.starts_with(start)).then_some((&keys[..], &**binding))
+    fn beginning_with(&self, mode: Mode, keys: &[Key]) -> impl Iterator<Item = (&[Key], &Binding)> {
+        let from_first = self.bindings.range((mode, keys.to_vec())..);
+        from_first.map_while(move |((its_mode, its_keys), binding)| {
+            (*its_mode == mode && its_keys.starts_with(keys)).then_some((&its_keys[..], &**binding))
         })
     }
 
@@ -231,12 +229,9 @@ impl Keymap {
 
     /// Removes `keys`, and every sequence that begins with them.
     fn unbind(&mut self, mode: Mode, keys: &[Key]) {
-        while let Some((found, _)) = self.bindings.range((mode, keys.to_vec())..).next()
-            && found.0 == mode
-            && found.1.starts_with(keys)
-        {
-            self.bindings.remove(&found.clone());
-        }
+        let sequences: Vec<_> =
+            self.beginning_with(mode, keys).map(|(it, _)| it.to_vec()).collect();
+        sequences.into_iter().for_each(|keys| drop(self.bindings.remove(&(mode, keys))));
     }
 }
 

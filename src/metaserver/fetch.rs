@@ -14,10 +14,8 @@ pub fn fetch(urls: &[String]) -> Pages {
     let agent: ureq::Agent =
         ureq::Agent::config_builder().timeout_global(Some(TIMEOUT)).build().into();
     let get = |url: &String| {
-        let page = agent
-            .get(url)
-            .call()
-            .and_then(|mut reply| reply.body_mut().with_config().limit(MAX_PAGE_LEN).read_to_vec());
+        let read = |body: ureq::Body| body.into_with_config().limit(MAX_PAGE_LEN).read_to_vec();
+        let page = agent.get(url).call().and_then(|reply| read(reply.into_body()));
         page.map_err(|error| format!("{url}: {error}"))
     };
     // Mirrors are fetched in parallel, so that dead ones cost only one timeout in all.

@@ -32,11 +32,9 @@ fn listing(block: &[Text]) -> Option<Listing> {
     };
     let host = field("hostname")?;
     let host = if host.contains(':') { format!("[{host}]") } else { host.into() };
+    let address = field("port").map_or(host.clone(), |port| format!("{host}:{port}"));
     Some(Listing {
-        address: field("port")
-            .map_or(host.clone(), |port| format!("{host}:{port}"))
-            .parse()
-            .ok()?,
+        address: address.parse().ok()?,
         players: field("num_players").and_then(|players| players.parse().ok()).unwrap_or(0),
         comment: field("text_comment").unwrap_or_default().into(),
     })

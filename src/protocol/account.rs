@@ -19,10 +19,7 @@ pub fn decode_characters(body: &mut Reader) -> Result<Vec<Character>, DecodeErro
     body.u8()?;
     body.until_end(|body| {
         let mut character = Character::default();
-        loop {
-            let Some((key, value)) = body.bytes8()?.split_first() else {
-                return Ok(character);
-            };
+        while let Some((key, value)) = body.bytes8()?.split_first() {
             match key {
                 1 => character.name = Text::from_bytes(value),
                 2 => character.class = Text::from_bytes(value),
@@ -32,6 +29,7 @@ pub fn decode_characters(body: &mut Reader) -> Result<Vec<Character>, DecodeErro
                 _ => {}
             }
         }
+        Ok(character)
     })
 }
 

@@ -47,10 +47,7 @@ impl fmt::Display for Address {
             true => write!(formatter, "[{}]", self.host)?,
             false => write!(formatter, "{}", self.host)?,
         }
-        if self.port != DEFAULT_PORT {
-            write!(formatter, ":{}", self.port)?;
-        }
-        Ok(())
+        if self.port == DEFAULT_PORT { Ok(()) } else { write!(formatter, ":{}", self.port) }
     }
 }
 

@@ -92,32 +92,18 @@ pub enum Direction {
 }
 
 impl Direction {
-    pub const ALL: [Self; 8] = [
-        Self::North,
-        Self::Northeast,
-        Self::East,
-        Self::Southeast,
-        Self::South,
-        Self::Southwest,
-        Self::West,
-        Self::Northwest,
-    ];
+    pub const ALL: [Self; 8] = {
+        use Direction::*;
+        [North, Northeast, East, Southeast, South, Southwest, West, Northwest]
+    };
 
     pub fn number(self) -> u8 {
         self as u8
     }
 
     pub fn offset(self) -> Point {
-        let (x, y) = match self {
-            Self::North => (0, -1),
-            Self::Northeast => (1, -1),
-            Self::East => (1, 0),
-            Self::Southeast => (1, 1),
-            Self::South => (0, 1),
-            Self::Southwest => (-1, 1),
-            Self::West => (-1, 0),
-            Self::Northwest => (-1, -1),
-        };
+        let clockwise = [(0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1)];
+        let (x, y) = clockwise[self as usize - 1];
         Point::new(x, y)
     }
 

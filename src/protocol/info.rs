@@ -61,10 +61,13 @@ pub struct Choice {
 }
 
 impl Origin {
+    fn named(archetype: Text) -> Self {
+        Self { name: archetype.clone(), archetype, ..Self::default() }
+    }
+
     /// `race_info` and `class_info`. An unknown keyword has no known length, so it ends the record.
     pub fn decode(archetype: &Text, body: &mut Reader) -> Result<Self, DecodeError> {
-        let mut origin =
-            Self { archetype: archetype.clone(), name: archetype.clone(), ..Self::default() };
+        let mut origin = Self::named(archetype.clone());
         loop {
             match body.word().as_str() {
                 "name" => origin.name = body.text8()?,
@@ -96,11 +99,7 @@ pub fn decode_start_maps(body: &mut Reader) -> Result<Vec<Origin>, DecodeError> 
     let mut maps: Vec<Origin> = Vec::new();
     while !body.is_empty() {
         match (body.u8()?, body.bytes16()?, maps.last_mut()) {
-            (1, archetype, _) => maps.push(Origin {
-                archetype: Text::from_bytes(archetype),
-                name: Text::from_bytes(archetype),
-                ..Origin::default()
-            }),
+            (1, archetype, _) => maps.push(Origin::named(Text::from_bytes(archetype))),
             (2, name, Some(map)) => map.name = Text::from_bytes(name),
             (3, description, Some(map)) => map.description = Text::lines(description),
             _ => {}

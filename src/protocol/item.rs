@@ -58,9 +58,8 @@ impl ItemFlags {
             (Self::READ, "read"),
             (Self::LOCKED, "locked"),
         ];
-        applied.into_iter().chain(
-            others.into_iter().filter(move |&(flag, _)| self.any_of(flag)).map(|(_, word)| word),
-        )
+        let set = others.into_iter().filter(move |&(flag, _)| self.any_of(flag));
+        applied.into_iter().chain(set.map(|(_, word)| word))
     }
 }
 
@@ -188,11 +187,7 @@ pub struct Player {
 
 impl Player {
     pub fn decode(body: &mut Reader) -> Result<Self, DecodeError> {
-        Ok(Self {
-            tag: Tag::decode(body)?,
-            weight: body.u32()?,
-            face: FaceId::decode_wide(body)?,
-            name: body.text8()?,
-        })
+        let (tag, weight, face) = (Tag::decode(body)?, body.u32()?, FaceId::decode_wide(body)?);
+        Ok(Self { tag, weight, face, name: body.text8()? })
     }
 }

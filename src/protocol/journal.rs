@@ -22,10 +22,8 @@ impl Quest {
     pub fn decode(body: &mut Reader) -> Result<Self, DecodeError> {
         let (code, title) = (body.u32()?, body.text16()?);
         let (_face, _repeatable, _parent) = (body.u32()?, body.u8()?, body.u32()?);
-        Ok(Self {
-            title,
-            state: QuestState { code, finished: body.u8()? != 0, step: body.lines16()? },
-        })
+        let state = QuestState { code, finished: body.u8()? != 0, step: body.lines16()? };
+        Ok(Self { title, state })
     }
 }
 

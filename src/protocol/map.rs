@@ -47,13 +47,9 @@ pub enum LabelKind {
 impl LabelKind {
     /// 0 stands for no label.
     pub fn from_number(number: u8) -> Option<Self> {
-        match number {
-            0 => None,
-            1 => Some(Self::Player),
-            2 => Some(Self::PartyMember),
-            3 => Some(Self::DungeonMaster),
-            _ => Some(Self::Other),
-        }
+        let known = [Self::Player, Self::PartyMember, Self::DungeonMaster];
+        (number != 0)
+            .then(|| known.into_iter().find(|it| it.number() == number).unwrap_or(Self::Other))
     }
 
     pub fn number(self) -> u8 {
@@ -120,11 +116,9 @@ pub fn decode_map2(body: &mut Reader) -> Result<Vec<MapChange>, DecodeError> {
 
 fn decode_cell(body: &mut Reader, mut emit: impl FnMut(CellChange)) -> Result<(), DecodeError> {
     let mut labels: Option<Vec<Label>> = None;
-    loop {
-        let header = body.u8()?;
-        if header == END_OF_CELL {
-            break;
-        }
+    while let header = body.u8()?
+        && header != END_OF_CELL
+    {
         let mut data = Reader::new(match header >> 5 {
             LENGTH_FOLLOWS => body.bytes8()?,
             length => body.take(length.into())?,
@@ -146,11 +140,8 @@ fn decode_cell(body: &mut Reader, mut emit: impl FnMut(CellChange)) -> Result<()
 }
 
 fn label(data: &mut Reader) -> Result<Option<Label>, DecodeError> {
-    let Some(kind) = LabelKind::from_number(data.u8()?) else {
-        return Ok(None);
-    };
-    let text = data.text8()?;
-    Ok(Some(Label { kind, text }))
+    let Some(kind) = LabelKind::from_number(data.u8()?) else { return Ok(None) };
+    Ok(Some(Label { kind, text: data.text8()? }))
 }
 
 /// Splits a scroll into steps that each fit a scroll word and add up to `rest`.
@@ -214,14 +205,9 @@ fn encode_entry(change: &CellChange, out: &mut Vec<u8>) {
         }
         CellChange::Labels(labels) => {
             for label in labels {
-                let text = label.wire_text();
+                let (kind, text) = (label.kind.number(), label.wire_text());
                 let length = text.len() as u8;
-                out.extend([
-                    header(LENGTH_FOLLOWS, LABEL),
-                    length + 2,
-                    label.kind.number(),
-                    length,
-                ]);
+                out.extend([header(LENGTH_FOLLOWS, LABEL), length + 2, kind, length]);
                 out.extend(text.as_bytes());
             }
         }

@@ -37,8 +37,7 @@ fn parse_line(line: &str, emphasis: &mut Emphasis) -> Vec<Span> {
     let mut spans = Vec::new();
     let mut push = |text: &str, emphasis: Emphasis| {
         if !text.is_empty() {
-            let text = text.into();
-            spans.push(Span { text, emphasis });
+            spans.push(Span { text: text.into(), emphasis });
         }
     };
     let mut text_start = 0;

@@ -12,7 +12,8 @@ pub struct Topic {
     pub subtype: u8,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Channel {
     Chat,
     Story,
@@ -22,12 +23,7 @@ pub enum Channel {
 
 impl Channel {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Chat => "chat",
-            Self::Story => "story",
-            Self::Combat => "combat",
-            Self::Other => "other",
-        }
+        self.into()
     }
 }
 
@@ -81,39 +77,30 @@ impl Message {
     pub fn decode(body: &mut Reader) -> Result<Self, DecodeError> {
         // Bits above the low byte are delivery flags that some servers leave in.
         let [colour, ..] = body.decimal::<u32>()?.to_le_bytes();
-        Ok(Self {
-            colour,
-            topic: Topic { kind: body.decimal()?, subtype: body.decimal()? },
-            lines: markup::parse(&Text::lines(body.rest())),
-        })
+        let topic = Topic { kind: body.decimal()?, subtype: body.decimal()? };
+        Ok(Self { colour, topic, lines: markup::parse(&Text::lines(body.rest())) })
     }
 
     /// `drawinfo`, which has no markup.
     pub fn decode_plain(body: &mut Reader, encoding: Encoding) -> Result<Self, DecodeError> {
         let [colour, ..] = body.decimal::<u32>()?.to_le_bytes();
         let lines = Text::lines(encoding.decode(body.rest()).as_bytes());
-        Ok(Self {
-            colour,
-            topic: Topic::of_wording(lines.first().map_or("", Text::as_str)),
-            lines: lines.iter().map(|line| vec![Span::plain(line)]).collect(),
-        })
+        let topic = Topic::of_wording(lines.first().map_or("", Text::as_str));
+        Ok(Self { colour, topic, lines: lines.iter().map(|it| vec![Span::plain(it)]).collect() })
     }
 
     /// A message of the client's own. Brackets in it are not markup.
     pub fn local(colour: u8, text: &str) -> Self {
-        Self {
-            colour,
-            topic: Topic::CLIENT,
-            lines: text.lines().map(|line| vec![Span::plain(line)]).collect(),
-        }
+        let lines = text.lines().map(|line| vec![Span::plain(line)]).collect();
+        Self { colour, topic: Topic::CLIENT, lines }
     }
 
-    /// The words without their styles, with a newline between lines.
-    /// The server echoes the player's own tells under the same topic.
+    /// Whether another player has sent this. The server echoes our own tells under the same topic.
     pub fn is_tell(&self) -> bool {
         self.topic == Topic::TELL && !self.plain_text().starts_with("You ")
     }
 
+    /// The words without their styles, with a newline between lines.
     pub fn plain_text(&self) -> String {
         let line = |spans: &Vec<Span>| spans.iter().map(|span| span.text.as_str()).collect();
         self.lines.iter().map(line).collect::<Vec<String>>().join("\n")

@@ -91,7 +91,7 @@ impl<'a> Reader<'a> {
         self.bytes8().map(Text::from_bytes)
     }
 
-    /// Long text is truncated, since thousands of descriptions may be kept.
+    /// Long text is refused, since thousands of descriptions may be kept.
     fn prose16(&mut self) -> Result<&'a [u8]> {
         let bytes = self.bytes16()?;
         if bytes.len() > MAX_PROSE_LEN {
@@ -138,14 +138,11 @@ impl<'a> Reader<'a> {
         present.then(|| field(self)).transpose()
     }
 
-    /// Reads records to the end of the packet. `record` must consume at least a byte.
-    pub fn until_end<T>(
-        &mut self,
-        mut record: impl FnMut(&mut Self) -> Result<T>,
-    ) -> Result<Vec<T>> {
+    /// Reads records to the end of the packet. `read` must consume at least a byte.
+    pub fn until_end<T>(&mut self, mut read: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         let mut records = Vec::new();
         while !self.is_empty() {
-            records.push(record(self)?);
+            records.push(read(self)?);
         }
         Ok(records)
     }

@@ -143,7 +143,8 @@ pub fn may_hold_password(line: &str) -> bool {
 }
 
 /// The commands that can erase a character.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum DeleteCommand {
     /// Erases the character only on some servers.
     Quit,
@@ -152,15 +153,11 @@ pub enum DeleteCommand {
 
 impl DeleteCommand {
     pub fn of(command: &str) -> Option<Self> {
-        let word = command.split_whitespace().next()?;
-        [Self::Quit, Self::Delete].into_iter().find(|it| word.eq_ignore_ascii_case(it.word()))
+        command.split_whitespace().next()?.parse().ok()
     }
 
     pub fn word(self) -> &'static str {
-        match self {
-            Self::Quit => "quit",
-            Self::Delete => "delete",
-        }
+        self.into()
     }
 }
 
@@ -194,10 +191,7 @@ fn split_secret(packet: &[u8]) -> Option<(Vec<u8>, Option<Secret>)> {
 impl Request {
     /// Whether the request goes through the command queue.
     pub fn is_queued(&self) -> bool {
-        matches!(
-            self,
-            Self::Command { .. } | Self::PlainCommand { .. } | Self::Act(_) | Self::Raw(_)
-        )
+        self.is_unacknowledged() || matches!(self, Self::Command { .. } | Self::PlainCommand { .. })
     }
 
     pub fn is_unacknowledged(&self) -> bool {
@@ -232,11 +226,8 @@ impl Request {
     }
 
     pub fn encode(&self, secrets: Secrets) -> Vec<u8> {
-        let credentials = |command: &str, name: &str, password: &Secret| {
-            let mut packet = format!("{command} ").into_bytes();
-            push_counted(&mut packet, name);
-            push_counted(&mut packet, secrets.show(password));
-            packet
+        let credentials = |start: &str, name: &str, password: &Secret| {
+            [start.as_bytes(), &counted(name), &counted(secrets.show(password))].concat()
         };
         match self {
             Self::Version(Dialect { client_to_server, server_to_client }) => {
@@ -251,22 +242,18 @@ impl Request {
             Self::Ticks(wanted) => format!("setup tick {}", u8::from(*wanted)).into(),
             Self::Info(subject) => format!("requestinfo {subject}").into(),
             Self::Picture(face) => format!("askface {}", face.0).into(),
-            Self::LogIn(name, password) => credentials("accountlogin", name, password),
-            Self::CreateAccount(name, password) => credentials("accountnew", name, password),
+            Self::LogIn(name, password) => credentials("accountlogin ", name, password),
+            Self::CreateAccount(name, password) => credentials("accountnew ", name, password),
             Self::Play(name) => format!("accountplay {name}").into(),
             Self::CreateCharacter(character, password) => {
-                let mut packet = credentials("createplayer", &character.name, password);
-                for field in &character.fields {
-                    push_counted(&mut packet, &format!("{field}\0"));
-                }
+                let mut packet = credentials("createplayer ", &character.name, password);
+                packet.extend(character.fields.iter().flat_map(|it| counted(&format!("{it}\0"))));
                 packet
             }
-            Self::ChangePassword { old, new } => credentials("accountpw", secrets.show(old), new),
+            Self::ChangePassword { old, new } => credentials("accountpw ", secrets.show(old), new),
             Self::AddCharacter { name, password, force } => {
-                let mut packet = [b"accountaddplayer ", &[u8::from(*force)][..]].concat();
-                push_counted(&mut packet, name);
-                push_counted(&mut packet, secrets.show(password));
-                packet
+                let start = if *force { "accountaddplayer \x01" } else { "accountaddplayer \0" };
+                credentials(start, name, password)
             }
             Self::Act(act) => act.encode(),
             Self::Raw(packet) => match split_secret(packet).filter(|_| secrets == Secrets::Mask) {
@@ -287,10 +274,10 @@ impl Request {
     }
 }
 
-fn push_counted(packet: &mut Vec<u8>, text: &str) {
+/// `text` after its one-byte length.
+fn counted(text: &str) -> Vec<u8> {
     let length = u8::try_from(text.len()).unwrap_or(u8::MAX);
-    packet.push(length);
-    packet.extend(text.bytes().take(length.into()));
+    [length].into_iter().chain(text.bytes().take(length.into())).collect()
 }
 
 #[cfg(test)]

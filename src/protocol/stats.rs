@@ -150,8 +150,7 @@ impl StatChange {
             TITLE => Self::Title(body.text8()?),
             GOD => Self::God(body.text8()?),
             FIRST_SKILL..=LAST_SKILL => {
-                let (level, exp) = (body.u8()?, body.i64()?);
-                Self::Skill(id, SkillProgress { level, exp })
+                Self::Skill(id, SkillProgress { level: body.u8()?, exp: body.i64()? })
             }
             _ => match Stat(id).width() {
                 Some(width) => Self::Number(Stat(id), number(body, width)?),

@@ -127,12 +127,8 @@ fn files_in(folder: &Path, extensions: &[&str]) -> Vec<PathBuf> {
 /// Reads a simulated installation. An upgrade has its old version in brackets after the name,
 /// and is left out: a private C library would not match the system's loader.
 fn new_packages(simulation: &str) -> Vec<String> {
-    simulation
-        .lines()
-        .filter_map(|line| line.strip_prefix("Inst ")?.split_once(' '))
-        .filter(|(_, versions)| versions.starts_with('('))
-        .map(|(name, _)| name.to_owned())
-        .collect()
+    let installs = simulation.lines().filter_map(|it| it.strip_prefix("Inst ")?.split_once(' '));
+    installs.filter(|(_, versions)| versions.starts_with('(')).map(|it| it.0.into()).collect()
 }
 
 #[cfg(test)]

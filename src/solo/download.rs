@@ -66,11 +66,8 @@ fn build(staging: &Path, lock: File, destination: &Path) -> Result<()> {
     fs::create_dir(staging)?;
     let staging = staging.canonicalize()?;
     let tree = staging.join("tree");
-    let scratch = if staging.as_os_str().len() <= MAX_PATH_FOR_APT {
-        tempfile::tempdir_in(&staging)?
-    } else {
-        tempfile::tempdir()?
-    };
+    let is_short = staging.as_os_str().len() <= MAX_PATH_FOR_APT;
+    let scratch = tempfile::tempdir_in(if is_short { staging.clone() } else { env::temp_dir() })?;
     let mut apt = Apt::new(scratch.path(), lock)?;
     stderr::tell("Reading the package lists...");
     apt.update()?;
@@ -99,10 +96,8 @@ fn unpack(apt: &Apt, packages: &[impl AsRef<str>], tree: &Path) -> Result<()> {
     }
     stderr::tell(&format!("Downloading {}...", packages.join(", ")));
     for archive in apt.download(&packages)? {
-        stderr::tell(&format!(
-            "Unpacking {}...",
-            archive.file_name().unwrap_or_default().display()
-        ));
+        let name = archive.file_name().unwrap_or_default().display();
+        stderr::tell(&format!("Unpacking {name}..."));
         apt.extract(&archive, tree)?;
         fs::remove_file(archive)?;
     }

@@ -49,7 +49,7 @@ pub(super) struct Owner {
 /// A world that no other supervisor can use while this value, or a copy of its lock, lives.
 #[derive(Debug)]
 pub(super) struct WorldFolder {
-    path: PathBuf,
+    pub path: PathBuf,
     lock: File,
 }
 
@@ -81,10 +81,6 @@ impl WorldFolder {
         Ok(folder)
     }
 
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
     pub fn share_lock(&self) -> io::Result<File> {
         self.lock.try_clone()
     }
@@ -101,12 +97,11 @@ impl WorldFolder {
         let format = write_if_missing(&file, || Ok(format!("{FORMAT}\n").into()))
             .and_then(|()| fs::read_to_string(&file))
             .with_context(|| format!("cannot use {}", file.display()))?;
+        let (folder, format) = (self.path.display(), format.trim());
         ensure!(
-            format.trim() == FORMAT,
-            "the world in {} has format {:?}, and this glyphfire knows only {FORMAT}. \
-             Upgrade glyphfire, or move the folder away to begin a new world",
-            self.path.display(),
-            format.trim()
+            format == FORMAT,
+            "the world in {folder} has format {format:?}, and this glyphfire knows only {FORMAT}. \
+             Upgrade glyphfire, or move the folder away to begin a new world"
         );
         Ok(())
     }

@@ -17,15 +17,11 @@ const LOADER_FAILED: i32 = 127;
 /// A tree that holds the server, its settings, its data and its maps.
 #[derive(Debug)]
 pub struct Installation {
-    root: PathBuf,
+    /// The top of the tree: `/` for an installed server.
+    pub root: PathBuf,
 }
 
 impl Installation {
-    /// The top of the tree: `/` for an installed server.
-    pub fn root(&self) -> &Path {
-        &self.root
-    }
-
     /// Checks that each of the three packages is there.
     pub(super) fn at(root: &Path) -> Result<Self> {
         let root = std::path::absolute(root)?;
@@ -33,12 +29,8 @@ impl Installation {
         let parts =
             [PROGRAM.into(), conf.join("settings"), data.join("archetypes"), data.join("maps")];
         for part in parts {
-            ensure!(
-                root.join(&part).exists(),
-                "{} holds no complete Crossfire server: {} is missing",
-                root.display(),
-                part.display()
-            );
+            let (exists, root, part) = (root.join(&part).exists(), root.display(), part.display());
+            ensure!(exists, "{root} holds no complete Crossfire server: {part} is missing");
         }
         Ok(Self { root })
     }
@@ -46,16 +38,10 @@ impl Installation {
     /// The server at `root`, if it is complete and has all its libraries.
     pub(super) fn working(root: &Path) -> Option<Self> {
         let installation = Self::at(root).ok()?;
-        let status = Command::new(installation.root.join(PROGRAM))
-            .arg("-v")
-            .current_dir(&installation.root)
-            .env_clear()
-            .env("LD_LIBRARY_PATH", installation.library_path(Path::new(".")))
-            .stdin(Stdio::null())
-            .output()
-            .ok()?
-            .status;
-        (status.code() != Some(LOADER_FAILED)).then_some(installation)
+        let mut version = Command::new(installation.root.join(PROGRAM));
+        version.arg("-v").current_dir(&installation.root).stdin(Stdio::null());
+        version.env_clear().env("LD_LIBRARY_PATH", installation.library_path(Path::new(".")));
+        (version.output().ok()?.status.code() != Some(LOADER_FAILED)).then_some(installation)
     }
 
     pub(super) fn stock_conf(&self) -> PathBuf {
@@ -74,12 +60,9 @@ impl Installation {
         let mut folders = Vec::new();
         for parent in ["usr/lib", "lib"] {
             let entries = fs::read_dir(self.root.join(parent)).into_iter().flatten().flatten();
-            folders.extend(
-                entries
-                    .map(|entry| entry.file_name())
-                    .filter(|name| name.to_string_lossy().contains("-linux-"))
-                    .map(|architecture| alias.join(parent).join(architecture)),
-            );
+            let names = entries.map(|entry| entry.file_name());
+            let architectures = names.filter(|name| name.to_string_lossy().contains("-linux-"));
+            folders.extend(architectures.map(|name| alias.join(parent).join(name)));
         }
         env::join_paths(folders).unwrap_or_default()
     }

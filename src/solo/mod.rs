@@ -39,18 +39,14 @@ impl PrivateWorld {
         let program = env::current_exe().context("cannot find glyphfire's own program file")?;
         let mut command = Command::new(program);
         command.arg("solo-keeper").arg("--world").arg(data_dir.join("world"));
-        command.arg("--server-root").arg(installation.root());
+        command.arg("--server-root").arg(&installation.root);
         Self::start_supervisor(&mut command)
     }
 
     fn start_supervisor(command: &mut Command) -> Result<Self> {
-        let mut process = command
-            .env_remove(PASSWORD_VARIABLE)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .context("cannot start the private world's supervisor")?;
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let process = command.env_remove(PASSWORD_VARIABLE).spawn();
+        let mut process = process.context("cannot start the private world's supervisor")?;
         let stdout = process.stdout.take().context("the supervisor has no output")?;
         let mut supervisor = Supervisor(Some(process));
 
@@ -103,14 +99,14 @@ impl Drop for Supervisor {
     }
 }
 
-/// Polls `answer` until it gives a value or times out. Blocks, so it is only for starting and stopping.
+/// Calls `poll` until it gives a value or times out. Blocks, so it is only for starting and stopping.
 fn wait_for<T>(
     timeout: Duration,
-    mut answer: impl FnMut() -> Result<Option<T>>,
+    mut poll: impl FnMut() -> Result<Option<T>>,
 ) -> Result<Option<T>> {
     let deadline = Instant::now() + timeout;
     loop {
-        let found = answer()?;
+        let found = poll()?;
         if found.is_some() || Instant::now() >= deadline {
             return Ok(found);
         }

@@ -15,7 +15,7 @@ use anyhow::Result;
 use super::wait_for;
 
 pub(super) struct Proxy {
-    address: SocketAddr,
+    pub address: SocketAddr,
     registry: Arc<Registry>,
 }
 
@@ -40,10 +40,6 @@ impl Proxy {
             }
         })?;
         Ok(proxy)
-    }
-
-    pub fn address(&self) -> SocketAddr {
-        self.address
     }
 
     /// Disconnects everyone. Returns whether the server let go of them all within `timeout`.
@@ -103,7 +99,7 @@ mod tests {
     fn connected() -> (Proxy, TcpStream, TcpStream) {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
         let proxy = Proxy::open(listener.local_addr().unwrap()).unwrap();
-        let mut player = TcpStream::connect(proxy.address()).unwrap();
+        let mut player = TcpStream::connect(proxy.address).unwrap();
         let (mut server, _) = listener.accept().unwrap();
         server.write_all(b"hello").unwrap();
         let mut greeting = [0; 5];

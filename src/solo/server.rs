@@ -36,7 +36,7 @@ const TIMEOUT: Duration = Duration::from_secs(60);
 
 pub(super) struct Server {
     process: Child,
-    address: SocketAddr,
+    pub address: SocketAddr,
     log: PathBuf,
 }
 
@@ -50,7 +50,7 @@ impl Server {
     /// Returns once the server accepts players. Changes this process's working folder.
     pub fn start(world: &WorldFolder, installation: &Installation) -> Result<Self> {
         // `Command` would change folder only after giving up root, when it may be out of reach.
-        std::env::set_current_dir(world.path())?;
+        std::env::set_current_dir(&world.path)?;
         for _ in 0..PORT_ATTEMPTS {
             let port = TcpListener::bind((Ipv4Addr::UNSPECIFIED, 0))?.local_addr()?.port();
             let mut server = Self::spawn(world, installation, port)
@@ -78,11 +78,11 @@ impl Server {
                 world.chown_for_server().context("cannot give the world to an ordinary user")?;
             command.uid(owner.user).gid(owner.group);
             // That user cannot traverse root's home, but can use a descriptor opened for it.
-            let inherited = rustix::io::dup(File::open(installation.root())?)?;
+            let inherited = rustix::io::dup(File::open(&installation.root)?)?;
             symlink(format!("/proc/self/fd/{}", inherited.as_raw_fd()), tree)?;
             Some(inherited)
         } else {
-            symlink(installation.root(), tree)?;
+            symlink(&installation.root, tree)?;
             None
         };
 
@@ -90,11 +90,8 @@ impl Server {
         let log = File::create_new(LOG)?;
         // The server never reads stdin, so stdin carries the lock, which then survives our death.
         command.stdin(world.share_lock()?).stdout(log.try_clone()?).stderr(log);
-        Ok(Self {
-            process: command.spawn()?,
-            address: (Ipv4Addr::LOCALHOST, port).into(),
-            log: world.path().join(LOG),
-        })
+        let address = (Ipv4Addr::LOCALHOST, port).into();
+        Ok(Self { process: command.spawn()?, address, log: world.path.join(LOG) })
     }
 
     fn await_startup(&mut self) -> Result<Startup> {
@@ -107,10 +104,6 @@ impl Server {
             }
         })?;
         startup.ok_or_else(|| self.failure("did not get ready in time"))
-    }
-
-    pub fn address(&self) -> SocketAddr {
-        self.address
     }
 
     pub fn check_running(&mut self) -> Result<()> {

@@ -42,8 +42,8 @@ pub fn supervise(args: SupervisorArgs) -> Result<()> {
 
     let mut signals = Signals::new([SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGCHLD])?;
     let mut server = Server::start(&world, &installation)?;
-    let proxy = Proxy::open(server.address()).context("cannot open a port on 127.0.0.1")?;
-    world.publish_address(proxy.address())?;
+    let proxy = Proxy::open(server.address).context("cannot open a port on 127.0.0.1")?;
+    world.publish_address(proxy.address)?;
     let served = serve(&mut server, &proxy, &mut signals);
     world.remove_address();
     served?;
@@ -56,7 +56,7 @@ pub fn supervise(args: SupervisorArgs) -> Result<()> {
 
 /// Returns when it is time to stop, or with an error if the server dies first.
 fn serve(server: &mut Server, proxy: &Proxy, signals: &mut Signals) -> Result<()> {
-    writeln!(io::stdout(), "{}", proxy.address()).context("cannot announce the address")?;
+    writeln!(io::stdout(), "{}", proxy.address).context("cannot announce the address")?;
     let watch = signals.handle();
     thread::Builder::new().spawn(move || {
         let _ = io::copy(&mut io::stdin(), &mut io::sink());

@@ -79,6 +79,23 @@ impl From<Color> for Colour {
 }
 
 impl Colour {
+    /// Uses 25 bits.
+    fn pack(self) -> u32 {
+        u32::from_be_bytes(match self {
+            Self::Default => [0; 4],
+            Self::Palette(index) => [0, 0, 1, index],
+            Self::Rgb(RgbColor(red, green, blue)) => [1, red, green, blue],
+        })
+    }
+
+    fn unpack(bits: u32) -> Self {
+        match bits.to_be_bytes() {
+            [1, red, green, blue] => Self::Rgb(RgbColor(red, green, blue)),
+            [.., 1, index] => Self::Palette(index),
+            _ => Self::Default,
+        }
+    }
+
     fn push_parameters(self, parameters: &mut Parameters) {
         match self {
             Self::Default => parameters.push(39),
@@ -111,25 +128,6 @@ pub struct Pen(u32);
 
 /// Up to `Modifier::REVERSED`, the highest that is used.
 const ATTRIBUTE_BITS: u32 = 7;
-
-impl Colour {
-    /// Uses 25 bits.
-    fn pack(self) -> u32 {
-        u32::from_be_bytes(match self {
-            Self::Default => [0; 4],
-            Self::Palette(index) => [0, 0, 1, index],
-            Self::Rgb(RgbColor(red, green, blue)) => [1, red, green, blue],
-        })
-    }
-
-    fn unpack(bits: u32) -> Self {
-        match bits.to_be_bytes() {
-            [1, red, green, blue] => Self::Rgb(RgbColor(red, green, blue)),
-            [.., 1, index] => Self::Palette(index),
-            _ => Self::Default,
-        }
-    }
-}
 
 impl Pen {
     pub const PLAIN: Self = Self(0);
@@ -173,9 +171,8 @@ impl Pen {
         out.extend(b"\x1b[");
         // An empty first parameter is a reset.
         let resets = length(&from_plain) + 1 < length(&by_differences);
-        for (index, parameter) in
-            if resets { from_plain } else { by_differences }.into_iter().enumerate()
-        {
+        let parameters = if resets { from_plain } else { by_differences };
+        for (index, parameter) in parameters.into_iter().enumerate() {
             out.extend((index > 0 || resets).then_some(b';'));
             out.extend(itoa::Buffer::new().format(parameter).bytes());
         }
@@ -184,15 +181,10 @@ impl Pen {
 
     fn parameters_to(self, next: Self) -> Parameters {
         let unwanted = self.attributes() - next.attributes();
-        let mut parameters: Parameters = ATTRIBUTES
-            .iter()
-            .filter(|entry| unwanted.contains(entry.0))
-            .map(|entry| entry.2)
-            .collect();
         let wanted = next.attributes() - self.attributes();
-        parameters.extend(
-            ATTRIBUTES.iter().filter(|entry| wanted.contains(entry.0)).map(|entry| entry.1),
-        );
+        let cleared = ATTRIBUTES.iter().filter(|it| unwanted.contains(it.0)).map(|it| it.2);
+        let set = ATTRIBUTES.iter().filter(|it| wanted.contains(it.0)).map(|it| it.1);
+        let mut parameters: Parameters = cleared.chain(set).collect();
         if self.colour() != next.colour() {
             next.colour().push_parameters(&mut parameters);
         }

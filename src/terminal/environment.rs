@@ -7,10 +7,8 @@ use super::{Capabilities, ColourDepth};
 pub fn colour_depth(variable: impl Fn(&str) -> String) -> ColourDepth {
     let term = variable("TERM");
     let modern = ["256", "kitty", "alacritty", "foot", "ghostty", "wezterm", "direct"];
-    if !variable("NO_COLOR").is_empty()
-        || term == "dumb"
-        || term.starts_with("vt") && !term.starts_with("vte")
-    {
+    let is_monochrome = term == "dumb" || term.starts_with("vt") && !term.starts_with("vte");
+    if is_monochrome || !variable("NO_COLOR").is_empty() {
         ColourDepth::None
     } else if matches!(variable("COLORTERM").as_str(), "truecolor" | "24bit") {
         ColourDepth::Truecolor

@@ -20,7 +20,7 @@ const PASTE_END: &[u8] = b"\x1b[201~";
 /// The rest of a longer paste is read and dropped.
 const MAX_PASTE_LEN: usize = 64 * 1024;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Input {
     unfinished: Vec<u8>,
     paste: Option<Vec<u8>>,
@@ -31,13 +31,7 @@ pub struct Input {
 
 impl Input {
     pub fn new(escape_timeout: Duration) -> Self {
-        Self {
-            unfinished: Vec::new(),
-            paste: None,
-            events: VecDeque::new(),
-            deadline: None,
-            escape_timeout,
-        }
+        Self { escape_timeout, ..Self::default() }
     }
 
     pub fn handle_bytes(&mut self, bytes: &[u8], now: Instant) {

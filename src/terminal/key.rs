@@ -201,13 +201,9 @@ fn code(name: &str) -> Option<Code> {
 impl fmt::Display for Key {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let capital = matches!(self.code, Code::Char('A'..='Z')) && self.ctrl;
-        for (held, prefix) in
-            [(self.ctrl, "ctrl-"), (self.alt, "alt-"), (self.shift || capital, "shift-")]
-        {
-            if held {
-                formatter.write_str(prefix)?;
-            }
-        }
+        let prefixes =
+            [(self.ctrl, "ctrl-"), (self.alt, "alt-"), (self.shift || capital, "shift-")];
+        prefixes.iter().filter(|it| it.0).try_for_each(|it| formatter.write_str(it.1))?;
         match self.code {
             Code::Char(character) if character != ' ' => write!(formatter, "{character}"),
             Code::Keypad(digit) => write!(formatter, "kp{digit}"),

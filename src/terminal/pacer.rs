@@ -66,10 +66,8 @@ pub struct Pacer {
 
 impl Pacer {
     pub fn new(max_bits_per_second: Option<u32>) -> Self {
-        Self {
-            cap: max_bits_per_second.map(|bits| f64::from(bits.max(300)) / 8.0),
-            ..Self::default()
-        }
+        let cap = max_bits_per_second.map(|bits| f64::from(bits.max(300)) / 8.0);
+        Self { cap, ..Self::default() }
     }
 
     pub fn link(&self) -> Link {
@@ -85,18 +83,12 @@ impl Pacer {
     pub fn next_frame_at(&self) -> Option<Instant> {
         let is_behind = self.answers && self.unanswered.len() >= MAX_UNANSWERED;
         let since = self.last_frame.max(self.last_answer).filter(|_| is_behind);
-        let stalled_until = since.map(|since| {
-            since
-                + if self.last_key > self.last_frame {
-                    STALLED_FRAME_GAPS[0]
-                } else {
-                    STALLED_FRAME_GAPS[1]
-                }
-        });
-        stalled_until.max(self.capped_until)
+        let [typing, idle] = STALLED_FRAME_GAPS;
+        let gap = if self.last_key > self.last_frame { typing } else { idle };
+        since.map(|since| since + gap).max(self.capped_until)
     }
 
-    /// Says whether a ping should follow these bytes.
+    /// Returns whether a ping should follow these bytes.
     pub fn handle_frame(&mut self, bytes: usize, now: Instant) -> bool {
         self.unpinged_bytes += bytes;
         self.last_frame = Some(now);
@@ -123,11 +115,9 @@ impl Pacer {
         let previous = self.last_answer.replace(now);
         // Without this, one lost answer would leave every later one matched to the wrong ping.
         let usual = self.round_trip.unwrap_or(Duration::MAX);
-        let allowed = |ping: &Ping| {
-            self.lag
-                + OVERDUE
-                + Duration::from_secs_f64(ping.bytes as f64 / self.rate.unwrap_or(FAST_RATE))
-        };
+        let rate = self.rate.unwrap_or(FAST_RATE);
+        let allowed =
+            |ping: &Ping| self.lag + OVERDUE + Duration::from_secs_f64(ping.bytes as f64 / rate);
         if let (Some(oldest), Some(next)) = (self.unanswered.front(), self.unanswered.get(1))
             && next.sent > oldest.sent + allowed(oldest)
             && now.saturating_duration_since(next.sent) >= usual / 2
@@ -163,10 +153,9 @@ impl Pacer {
             Some(_) if self.answers => Some(Duration::from_secs(5).max(2 * self.lag)),
             Some(first) if now < first.sent + STALLED_FRAME_GAPS[1] => Some(Duration::from_secs(1)),
             Some(_) => None,
-            None => self
-                .ping_lost_at
-                .filter(|&at| now < at + STALLED_FRAME_GAPS[1])
-                .map(|_| self.lag + OVERDUE / 2),
+            None => {
+                (now < self.ping_lost_at? + STALLED_FRAME_GAPS[1]).then(|| self.lag + OVERDUE / 2)
+            }
         }
     }
 }

@@ -53,14 +53,8 @@ pub fn meaning(archetype: &Archetype, face: &str, folder: &str, frames: &[&str])
         }
         name => name,
     };
-    Meaning {
-        band: band(archetype),
-        class,
-        kind: kind.to_owned(),
-        name,
-        blocks,
-        joins: joins_in(stem(face)).filter(|_| class == Class::Wall && kind == PLAIN),
-    }
+    let joins = joins_in(stem(face)).filter(|_| class == Class::Wall && kind == PLAIN);
+    Meaning { band: band(archetype), class, kind: kind.to_owned(), name, blocks, joins }
 }
 
 /// The meaning of a face that no archetype uses, going by its folder.
@@ -79,14 +73,9 @@ pub fn unused(face: &str, folder: &str) -> Meaning {
             None => (Band::Fixed, Class::Scenery, PLAIN),
         },
     };
-    Meaning {
-        band,
-        class,
-        kind: kind.to_owned(),
-        name: tidy_name(stem(face)),
-        blocks: matches!(class, Class::Wall | Class::Door | Class::Creature),
-        joins: joins_in(stem(face)).filter(|_| class == Class::Wall),
-    }
+    let blocks = matches!(class, Class::Wall | Class::Door | Class::Creature);
+    let joins = joins_in(stem(face)).filter(|_| class == Class::Wall);
+    Meaning { band, class, kind: kind.to_owned(), name: tidy_name(stem(face)), blocks, joins }
 }
 
 fn class_and_kind<'a>(

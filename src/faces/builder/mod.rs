@@ -56,13 +56,8 @@ fn derive(
     let mut placed = weigh::placed_uses(counts, archetypes, animations, images);
     let mut table = HEADER.to_owned();
     for (&face, image) in images {
-        let picture = match picture::inspect(image.png) {
-            Ok(picture) => picture,
-            Err(error) => {
-                log::warn!("{face} is left out of the atlas: {error}");
-                continue;
-            }
-        };
+        let left_out = |error: &_| log::warn!("{face} is left out of the atlas: {error}");
+        let Ok(picture) = picture::inspect(image.png).inspect_err(left_out) else { continue };
         // A frame that no archetype names is most likely another pose of one that is named.
         let prefix = format!("{}.", stem(face));
         let sibling = uses.range(prefix.as_str()..).next();
@@ -75,7 +70,8 @@ fn derive(
             rules.correct(&path, meaning);
         }
         for meaning in weigh::choose_meanings(&intended, &placed) {
-            write_row(&mut table, face, picture::checksum(image.png), picture, &meaning)?;
+            let checksum = picture::checksum(image.png);
+            writeln!(table, "{face}\t{checksum:08x}\t{}", columns(picture, &meaning))?;
         }
     }
     Ok(table)
@@ -117,24 +113,12 @@ fn uses_by_face<'a>(
     uses
 }
 
-fn write_row(
-    table: &mut String,
-    face: &str,
-    checksum: u32,
-    Picture { size, colour }: Picture,
-    meaning: &Meaning,
-) -> std::fmt::Result {
-    writeln!(
-        table,
-        "{face}\t{checksum:08x}\t{}x{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}",
-        size.width,
-        size.height,
-        <&str>::from(meaning.band),
-        meaning.class.name(),
-        Text::clean(&meaning.kind),
-        if meaning.blocks { 'y' } else { 'n' },
-        meaning.joins.map_or("-".to_owned(), |joins| format!("{joins:X}")),
-        hex::encode(colour),
-        Text::clean(&meaning.name),
-    )
+/// The columns of an atlas row that follow the face's name and checksum.
+fn columns(Picture { size, colour }: Picture, meaning: &Meaning) -> String {
+    let (size, colour) = (format!("{}x{}", size.width, size.height), hex::encode(colour));
+    let (kind, name) = (Text::clean(&meaning.kind), Text::clean(&meaning.name));
+    let blocks = if meaning.blocks { "y" } else { "n" };
+    let joins = meaning.joins.map_or("-".to_owned(), |joins| format!("{joins:X}"));
+    [&*size, meaning.band.into(), meaning.class.name(), &kind, blocks, &joins, &colour, &name]
+        .join("\t")
 }

@@ -35,9 +35,8 @@ pub fn placed_uses<'a>(
         faces.dedup();
         for (&face, image) in faces.into_iter().filter_map(|face| images.get_key_value(face)) {
             let mut meaning = classify::meaning(&object, face, image.folder, frames);
-            if classify::is_wall(&object, home.unwrap_or(image.folder))
-                && meaning.class == Class::Scenery
-            {
+            let folder = home.unwrap_or(image.folder);
+            if meaning.class == Class::Scenery && classify::is_wall(&object, folder) {
                 meaning.class = Class::Wall;
             }
             let uses = uses.entry(face).or_default();
@@ -78,11 +77,8 @@ pub fn choose_meanings(intended: &[Meaning], placed: &[(Meaning, u64)]) -> Vec<M
             continue;
         }
         done_bands.push(meaning.band);
-        let is_implied = index >= intended.len()
-            && rows
-                .first()
-                .is_some_and(|first| class_on(meaning.band, first.class) == meaning.class);
-        if !is_implied {
+        let implied = rows.first().map(|first| class_on(meaning.band, first.class));
+        if index < intended.len() || implied != Some(meaning.class) {
             rows.push(meaning);
         }
     }
@@ -95,10 +91,7 @@ fn disguised(meaning: &Meaning, depicted: &Meaning) -> Meaning {
     let mut disguised = Meaning { name: depicted.name.clone(), ..meaning.clone() };
     if depicted.class == Class::Wall && matches!(meaning.class, Class::Door | Class::Wall) {
         (disguised.kind, disguised.joins) = (depicted.kind.clone(), depicted.joins);
-    } else if meaning.class == Class::Item
-        && depicted.class == Class::Item
-        && depicted.kind != PLAIN
-    {
+    } else if [meaning.class, depicted.class] == [Class::Item; 2] && depicted.kind != PLAIN {
         disguised.kind = depicted.kind.clone();
     }
     disguised

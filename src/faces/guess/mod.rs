@@ -42,9 +42,7 @@ pub fn meaning<'a>(atlas: &Atlas, face_name: &'a str, band: Option<Band>) -> (Fa
 fn known(atlas: &Atlas, face_name: &str, band: Option<Band>) -> Option<Facts<'static>> {
     let mut uses = atlas.uses(face_name);
     let commonest = uses.next()?;
-    let Some(band) = band.filter(|&band| band != commonest.band) else {
-        return Some(commonest);
-    };
+    let Some(band) = band.filter(|&band| band != commonest.band) else { return Some(commonest) };
     uses.find(|facts| facts.band == band).or_else(|| Some(moved_to(band, commonest)))
 }
 

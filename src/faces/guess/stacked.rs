@@ -27,11 +27,10 @@ pub fn meaning<'a>(
     picture: Option<(Outline, [u8; 3])>,
     is_bottom: bool,
 ) -> Facts<'a> {
+    let band = if is_bottom { Band::Floor } else { Band::Living };
     by_name(atlas, face_name, is_bottom).unwrap_or_else(|| match picture {
         Some((outline, colour)) => by_picture(face_name, outline, colour, is_bottom),
-        None => {
-            unknown(atlas, face_name, Some(if is_bottom { Band::Floor } else { Band::Living })).0
-        }
+        None => unknown(atlas, face_name, Some(band)).0,
     })
 }
 

@@ -105,7 +105,7 @@ impl Document {
     /// Sets the entry `name`, or removes it if `binding` is `None`.
     pub fn copy_in(&mut self, name: &str, binding: Option<&Portable>) {
         let Ok(keys) = sequence(name) else { return };
-        let mut value = match binding.map(Option::as_deref) {
+        let value = match binding.map(Option::as_deref) {
             None => {
                 self.remove(Mode::Play, &keys);
                 return;
@@ -115,17 +115,7 @@ impl Document {
             Some(Some(parts)) => Value::Array(Array::from_iter(parts.iter().map(Part::value))),
         };
         // The last spelling is the one in force.
-        if let Some((table, name)) = self.find(Mode::Play, |its| its == keys).pop()
-            && let Some(old) = self.0.toml[&table][&name].as_value_mut()
-        {
-            *value.decor_mut() = old.decor().clone();
-            *old = value;
-            return;
-        }
-        self.remove(Mode::Play, &keys);
-        let table = self.tables(Mode::Play).pop().unwrap_or_else(|| self.add_table(Mode::Play));
-        if let Some(table) = self.0.toml[&table].as_table_like_mut() {
-            table.insert(name, Item::Value(value));
-        }
+        let last = self.find(Mode::Play, |its| its == keys).pop();
+        self.put(Mode::Play, &keys, value, last);
     }
 }

@@ -58,9 +58,7 @@ pub fn parse(line: &str) -> Result<Option<Line>, String> {
         text if text.trim_matches([';', ' ']).is_empty() => {
             return Err("no command is given".into());
         }
-        text => {
-            Meaning::of_line(text).map_err(|bad| format!("`{text}` is not understood: {bad}"))?
-        }
+        text => Meaning::of_line(text).map_err(|it| format!("`{text}` is not understood: {it}"))?,
     };
     Ok(Some(Line { keysym: keysym.into(), key, flags: Some(flags), mode: Mode::Play, meaning }))
 }

@@ -14,7 +14,8 @@ use crate::protocol::Direction;
 use crate::terminal::key::{Code, Key};
 
 /// A job that the GTK client gives to a key outside its bindings.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
 pub enum Role {
     Command,
     Fire,
@@ -22,7 +23,7 @@ pub enum Role {
     Alt,
     Meta,
     Complete,
-    Previous,
+    Prev,
     Next,
 }
 
@@ -30,17 +31,7 @@ impl Role {
     /// A modifier has two keys, which files number from 0 and `bind` from 1.
     pub fn named(name: &str) -> Option<Self> {
         let name = name.to_ascii_lowercase();
-        Some(match name.strip_suffix(['0', '1', '2']).unwrap_or(&name) {
-            "commandkey" => Self::Command,
-            "firekey" => Self::Fire,
-            "runkey" => Self::Run,
-            "altkey" => Self::Alt,
-            "metakey" => Self::Meta,
-            "completekey" => Self::Complete,
-            "prevkey" => Self::Previous,
-            "nextkey" => Self::Next,
-            _ => return None,
-        })
+        name.strip_suffix(['0', '1', '2']).unwrap_or(&name).strip_suffix("key")?.parse().ok()
     }
 
     /// Few terminals report a held key, so the fire and run keys become prefixes.
@@ -50,7 +41,7 @@ impl Role {
             Self::Fire => (Mode::Play, "fire"),
             Self::Run => (Mode::Play, "run"),
             Self::Complete => (Mode::Command, "complete"),
-            Self::Previous => (Mode::Command, "previous"),
+            Self::Prev => (Mode::Command, "previous"),
             Self::Next => (Mode::Command, "next"),
             Self::Alt | Self::Meta => return None,
         };

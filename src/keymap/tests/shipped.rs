@@ -8,7 +8,8 @@ fn shipped(name: &str) -> Keymap {
 
 /// The text of each binding that these modes reach by keys that are `usable`.
 fn reach(keymap: &Keymap, modes: &[Mode], usable: fn(&Key) -> bool) -> Vec<String> {
-    let all = modes.iter().chain([&Mode::Global]).flat_map(|&mode| keymap.in_mode(mode));
+    let all =
+        modes.iter().chain([&Mode::Global]).flat_map(|&mode| keymap.beginning_with(mode, &[]));
     let found =
         all.filter(|(keys, _)| keys.iter().all(usable)).map(|(keys, _)| keymap.lookup(modes, keys));
     found
@@ -33,7 +34,9 @@ fn each_reaches_all_that_the_default_reaches() {
 fn look_cursor_goes_all_eight_ways_in_each() {
     for (name, _) in KEYMAPS.shipped {
         let keymap = shipped(name);
-        for (keys, step) in keymap.in_mode(Mode::Play).filter(|it| it.1.text.starts_with("move ")) {
+        for (keys, step) in
+            keymap.beginning_with(Mode::Play, &[]).filter(|it| it.1.text.starts_with("move "))
+        {
             let looking = keymap.lookup(&[Mode::Look, Mode::Play], keys);
             assert!(matches!(looking, Lookup::Bound(it) if *it == *step), "{name}: {keys:?}");
         }

@@ -36,11 +36,10 @@ impl Edit {
 
     /// Bold or reversed cells show creatures, questions and selections, which must not be stale.
     pub fn touches_highlight(&self, shown: &Grid) -> bool {
+        const HIGHLIGHT: Modifier = Modifier::BOLD.union(Modifier::REVERSED);
         let replaced = &shown.row(self.y)[usize::from(self.x)..][..self.width.into()];
-        replaced
-            .iter()
-            .chain([&self.cell])
-            .any(|cell| cell.pen.attributes().intersects(Modifier::BOLD | Modifier::REVERSED))
+        let is_highlight = |cell: &GridCell| cell.pen.attributes().intersects(HIGHLIGHT);
+        is_highlight(&self.cell) || replaced.iter().any(is_highlight)
     }
 
     /// Where the edit leaves the cursor.
@@ -107,28 +106,19 @@ pub fn between(
             let equal = wanted[x..].iter().take_while(|&&next| next == cell).count();
             let run = (0..equal).rfind(|along| differs(x + along)).unwrap_or(0) + 1;
             let changed = (0..run).filter(|along| differs(x + along)).count();
-            let (method, width) = match csi_length(run as u16) {
-                _ if cell.is_blank() && x + equal == wanted.len() && run > 3 => {
-                    (Method::EraseToEnd, equal)
-                }
+            let length = csi_length(run as u16);
+            let repeat_pays = run > 2 && (changed - 1) * cell.symbol.len_utf8() > length;
+            // Erasing leaves the cursor behind, so a move must be paid for too.
+            let erase_pays = cell.is_blank() && run > length + 3 && changed > 2;
+            let (method, width) = if cell.is_blank() && x + equal == wanted.len() && run > 3 {
+                (Method::EraseToEnd, equal)
+            } else if abilities.repeats && repeat_pays {
                 // WezTerm wraps after a repeat into the last column, even with wrapping off.
-                length
-                    if abilities.repeats
-                        && run > 2
-                        && (changed - 1) * cell.symbol.len_utf8() > length =>
-                {
-                    (Method::Repeat, run.min(wanted.len() - 1 - x))
-                }
-                // Erasing leaves the cursor behind, so a move must be paid for too.
-                length
-                    if cell.is_blank()
-                        && abilities.edits_lines
-                        && run > length + 3
-                        && changed > 2 =>
-                {
-                    (Method::Erase, run)
-                }
-                _ => (Method::Write, 1 + usize::from(cell.is_wide())),
+                (Method::Repeat, run.min(wanted.len() - 1 - x))
+            } else if abilities.edits_lines && erase_pays {
+                (Method::Erase, run)
+            } else {
+                (Method::Write, 1 + usize::from(cell.is_wide()))
             };
             edits.push(Edit { x: x as u16, y, width: width as u16, cell, method });
             x += width;
@@ -163,12 +153,10 @@ pub fn by_pen(edits: &[Edit], screen: &Screen) -> Vec<Edit> {
                     .map(|(index, run)| (move_length(cursor, (run[0].x, run[0].y)), index))
                     .min_by_key(|&(length, _)| length)
             };
-            let run = match (nearest(&left), nearest(&blanks)) {
-                (Some((length, _)), Some((shorter, index))) if shorter < length => {
-                    blanks.remove(index)
-                }
-                (Some((_, index)), _) => left.remove(index),
-                (None, _) => break,
+            let Some((length, index)) = nearest(&left) else { break };
+            let run = match nearest(&blanks) {
+                Some((shorter, blank)) if shorter < length => blanks.remove(blank),
+                _ => left.remove(index),
             };
             cursor = run.last().map_or(cursor, Edit::end);
             ordered.extend_from_slice(run);

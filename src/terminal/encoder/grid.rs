@@ -36,11 +36,7 @@ impl GridCell {
     fn of(cell: &Cell, depth: ColourDepth) -> Self {
         let symbol = match cell.symbol().as_bytes() {
             &[ascii @ b' '..=b'~'] => Some(ascii.into()),
-            _ => cell
-                .symbol()
-                .chars()
-                .next()
-                .filter(|symbol| symbol.width() > Some(0) && !symbol.is_control()),
+            _ => cell.symbol().chars().next().filter(|it| it.width() > Some(0) && !it.is_control()),
         };
         match symbol.unwrap_or(' ') {
             ' ' if cell.modifier.is_empty() => Self::BLANK,
@@ -76,10 +72,8 @@ pub struct Grid {
 
 impl Grid {
     pub fn blank(size: Size) -> Self {
-        Self {
-            size,
-            cells: vec![GridCell::BLANK; usize::from(size.width) * usize::from(size.height)],
-        }
+        let area = usize::from(size.width) * usize::from(size.height);
+        Self { size, cells: vec![GridCell::BLANK; area] }
     }
 
     pub fn read(&mut self, frame: &Buffer, changed: Option<&[Rect]>, depth: ColourDepth) {

@@ -80,7 +80,7 @@ impl Encoder {
         self.screen = None;
     }
 
-    /// Stops soon after `budget` bytes, if there is one. Says whether the frame is whole.
+    /// Stops soon after `budget` bytes, if there is one. Returns whether the frame is whole.
     pub fn encode(
         &mut self,
         frame: &Buffer,
@@ -100,9 +100,7 @@ impl Encoder {
                 Screen { grid: Grid::blank(size), column: Some(0), out, ..Screen::default() }
             });
         let mut edits = self.edits(&screen, hints);
-        for Shift { area, by } in
-            hints.shifts.iter().copied().filter(|_| self.abilities.edits_lines)
-        {
+        for &Shift { area, by } in hints.shifts.iter().filter(|_| self.abilities.edits_lines) {
             if let Some(shifted) = self.shifted(&screen, area.intersection(frame.area), by) {
                 let left = self.edits(&shifted, hints);
                 if shifted.out.len() + BYTES_PER_EDIT * left.len()
@@ -119,7 +117,7 @@ impl Encoder {
             .map_or(usize::MAX, |budget| (edits.len() * budget / bytes.max(1)).max(MIN_EDITS));
         let is_whole = fitting >= edits.len();
         if !is_whole {
-            let urgent = most_urgent(edits, fitting, &hints.urgent, &screen.grid);
+            let urgent = keep_urgent(edits, fitting, &hints.urgent, &screen.grid);
             (edits, _) = cheapest_order(&mut screen, urgent);
         }
         edits.iter().for_each(|edit| edit.apply(&mut screen));
@@ -158,9 +156,8 @@ impl Encoder {
         if area.is_empty() {
             return None;
         }
-        let by = by
-            .or_else(|| shift::find(&screen.grid, &self.wanted, area))
-            .filter(|&by| by != Offset::ZERO)?;
+        let find = || shift::find(&screen.grid, &self.wanted, area);
+        let by = by.or_else(find).filter(|&by| by != Offset::ZERO)?;
         let mut shifted = screen.clone();
         shift::apply(&mut shifted, &self.wanted, area, by, self.abilities);
         Some(shifted)
@@ -181,7 +178,7 @@ fn cheapest_order(screen: &mut Screen, edits: Vec<Edit>) -> (Vec<Edit>, usize) {
 }
 
 /// The `count` most urgent edits, in reading order.
-fn most_urgent(mut edits: Vec<Edit>, count: usize, urgent: &[Rect], shown: &Grid) -> Vec<Edit> {
+fn keep_urgent(mut edits: Vec<Edit>, count: usize, urgent: &[Rect], shown: &Grid) -> Vec<Edit> {
     let distance = |Position { x, y }: Position, area: &Rect| {
         let outside = |place: u16, start: u16, end: u16| {
             start.saturating_sub(place).max((place + 1).saturating_sub(end))
@@ -190,11 +187,8 @@ fn most_urgent(mut edits: Vec<Edit>, count: usize, urgent: &[Rect], shown: &Grid
         (outside(x, area.left(), area.right()) / 2).max(outside(y, area.top(), area.bottom()))
     };
     edits.sort_by_cached_key(|edit| {
-        urgent
-            .iter()
-            .map(|area| distance(edit.position(), area))
-            .min()
-            .map(|distance| if edit.touches_highlight(shown) { distance.min(1) } else { distance })
+        let nearest = urgent.iter().map(|area| distance(edit.position(), area)).min()?;
+        Some(if edit.touches_highlight(shown) { nearest.min(1) } else { nearest })
     });
     edits.truncate(count);
     edits.sort_by_key(|edit| (edit.position().y, edit.position().x));

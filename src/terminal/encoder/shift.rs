@@ -28,17 +28,14 @@ pub fn find(shown: &Grid, wanted: &Grid, area: Rect) -> Option<Offset> {
     let filled =
         |y: u16| wanted.row(y)[columns(area)].iter().filter(|cell| !cell.is_blank()).count();
     let rows = area.top()..area.bottom();
-    if rows.clone().all(|y| shown.row(y)[columns(area)] == wanted.row(y)[columns(area)]) {
+    let is_same = |from, to| shown.row(from)[columns(area)] == wanted.row(to)[columns(area)];
+    if rows.clone().all(|y| is_same(y, y)) {
         return None;
     }
     let kept = |&down: &i32| -> usize {
-        let sources = rows.clone().filter_map(|y| {
-            Some((y, u16::try_from(i32::from(y) - down).ok().filter(|from| rows.contains(from))?))
-        });
-        sources
-            .filter(|&(y, from)| shown.row(from)[columns(area)] == wanted.row(y)[columns(area)])
-            .map(|(y, _)| filled(y))
-            .sum()
+        let source =
+            |y: u16| u16::try_from(i32::from(y) - down).ok().filter(|it| rows.contains(it));
+        rows.clone().filter(|&y| source(y).is_some_and(|from| is_same(from, y))).map(filled).sum()
     };
     let height = i32::from(area.height);
     let best = (1 - height..height).chain([0]).max_by_key(kept)?;
@@ -47,15 +44,11 @@ pub fn find(shown: &Grid, wanted: &Grid, area: Rect) -> Option<Offset> {
 
 /// Moves as much of `area` as saves bytes. Other cells may change too; `screen` records which.
 pub fn apply(screen: &mut Screen, wanted: &Grid, area: Rect, by: Offset, abilities: Capabilities) {
-    let (Ok(across), Ok(down)) =
-        (u16::try_from(by.x.unsigned_abs()), u16::try_from(by.y.unsigned_abs()))
-    else {
-        return;
-    };
+    let distance = |cells: i32| u16::try_from(cells.unsigned_abs()).unwrap_or(u16::MAX);
+    let (across, down) = (distance(by.x), distance(by.y));
     // Terminals differ on what becomes of a wide character that is cut in two.
-    let has_wide = area
-        .rows()
-        .any(|row| screen.grid.row(row.y).iter().any(|cell| cell.symbol == GridCell::COVERED));
+    let is_covered = |cell: &GridCell| cell.symbol == GridCell::COVERED;
+    let has_wide = area.rows().any(|row| screen.grid.row(row.y).iter().any(is_covered));
     if across >= area.width || down >= area.height || has_wide {
         return;
     }
@@ -76,7 +69,7 @@ pub fn apply(screen: &mut Screen, wanted: &Grid, area: Rect, by: Offset, abiliti
     if across > 0 {
         for y in area.top()..area.bottom() {
             let row = Rect { y, height: 1, ..area };
-            slide(screen, wanted.row(y), row, by.x < 0, across, has_margins);
+            slide(screen, wanted.row(y), row, by.x, has_margins);
         }
     }
     if has_margins {
@@ -117,34 +110,26 @@ fn scroll(screen: &mut Screen, area: Rect, down: i32, lines: u16) {
 }
 
 /// Deletes characters at one end of a row's part, and inserts as many at the other.
-fn slide(
-    screen: &mut Screen,
-    wanted: &[GridCell],
-    area: Rect,
-    leftward: bool,
-    count: u16,
-    has_margins: bool,
-) {
+fn slide(screen: &mut Screen, wanted: &[GridCell], area: Rect, by: i32, has_margins: bool) {
+    let (leftward, count) = (by < 0, by.unsigned_abs() as u16);
     let (old, wanted) = (&screen.grid.row(area.y)[columns(area)], &wanted[columns(area)]);
     let (blanks, kept) = (vec![GridCell::BLANK; count.into()], old.len() - usize::from(count));
-    let new = if leftward {
-        [&old[count.into()..], &blanks].concat()
-    } else {
-        [&blanks, &old[..kept]].concat()
-    };
+    let parts =
+        if leftward { [&old[count.into()..], &blanks] } else { [&blanks[..], &old[..kept]] };
+    let new = parts.concat();
     let wrong = |cells: &[GridCell]| {
         cells.iter().zip(wanted).filter(|(cell, wanted)| cell != wanted).count()
     };
     if wrong(&new) + ROW_SHIFT_COST >= wrong(old) {
         return;
     }
-    let (near, far) = (area.left(), area.right() - count);
+    let (start, end) = (area.left(), area.right() - count);
     if has_margins {
-        jump(screen, near, area.y);
+        jump(screen, start, area.y);
         screen.csi_count(count, if leftward { 'P' } else { '@' });
     } else {
         // Deleting comes first, so that nothing is pushed off the screen's edge.
-        let (delete_at, insert_at) = if leftward { (near, far) } else { (far, near) };
+        let (delete_at, insert_at) = if leftward { (start, end) } else { (end, start) };
         screen.move_to(delete_at, area.y);
         screen.csi_count(count, 'P');
         let (row, width) = (screen.grid.row_mut(area.y), usize::from(count));
