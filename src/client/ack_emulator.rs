@@ -1,6 +1,6 @@
 //! Acknowledges commands in place of a server that does not, at the pace of the character.
 //!
-//! So the queue, held keys, travel and scripts work as they do anywhere else.
+//! The queue, held keys, travel and scripts then work as on any other server.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -10,19 +10,14 @@ use crate::protocol::{Acknowledgement, Dialect, Request, Stat, StatChange};
 const TICK: Duration = Duration::from_millis(120);
 const MAX_ACTION: Duration = Duration::from_secs(2);
 
-/// The stat's value for one action a tick.
+/// The speed stat of a character that acts once a tick.
 const FULL_SPEED: u32 = 100_000;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct AckEmulator {
+    /// Zero until the server has sent the character's speed.
     action_time: Duration,
     due: VecDeque<(Instant, u16)>,
-}
-
-impl Default for AckEmulator {
-    fn default() -> Self {
-        Self { action_time: TICK, due: VecDeque::new() }
-    }
 }
 
 impl AckEmulator {
@@ -31,7 +26,7 @@ impl AckEmulator {
             if let StatChange::Number(Stat::SPEED, speed) = *change
                 && let Ok(speed @ 1..) = u32::try_from(speed)
             {
-                self.action_time = (TICK * FULL_SPEED / speed).clamp(TICK, MAX_ACTION);
+                self.action_time = (TICK * FULL_SPEED / speed).min(MAX_ACTION);
             }
         }
     }
@@ -41,14 +36,14 @@ impl AckEmulator {
         match request {
             Request::Command { serial, count, text } if !dialect.has_acknowledgements() => {
                 let start = self.due.back().map_or(now, |&(last, _)| last.max(now));
-                self.due.push_back((start + self.action_time, serial));
+                self.due.push_back((start + self.action_time.max(TICK), serial));
                 Request::PlainCommand { count, text }
             }
             other => other,
         }
     }
 
-    /// For when a relay's stand-in answers.
+    /// Drops the pending acknowledgements. Through a relay, the relay's emulator sends them.
     pub fn forget(&mut self) {
         self.due.clear();
     }
@@ -60,6 +55,6 @@ impl AckEmulator {
     /// A `comc`, to be handled as if the server had sent it.
     pub fn poll_packet(&mut self, now: Instant) -> Option<Vec<u8>> {
         let (_, serial) = self.due.pop_front_if(|(at, _)| *at <= now)?;
-        Some(Acknowledgement { serial, action_time: self.action_time }.encode())
+        Some(Acknowledgement { serial, action_time: self.action_time.max(TICK) }.encode())
     }
 }

@@ -111,15 +111,15 @@ impl Draft {
             ("class", rules.classes.get(self.class)),
             ("starting_map", rules.start_maps.get(self.start_map)),
         ];
-        let origins = origins
-            .into_iter()
-            .filter_map(|(key, origin)| Some(format!("{key} {}", origin?.archetype)));
+        let field =
+            |(key, origin): (_, Option<&Origin>)| Some(format!("{key} {}", origin?.archetype));
         let points = rules.points.stat_names.iter().zip(&self.points);
         let points = points.map(|(stat, points)| format!("{stat} {points}"));
         let answers = self.choices(rules).zip(&self.answers).filter_map(|(choice, &answer)| {
             Some(format!("choice {} {}", choice.key, choice.options.get(answer)?.0))
         });
-        NewCharacter { name: name.clone(), fields: origins.chain(points).chain(answers).collect() }
+        let fields = origins.into_iter().filter_map(field).chain(points).chain(answers);
+        NewCharacter { name: name.clone(), fields: fields.collect() }
     }
 
     pub(super) fn describe(&self, name: &Text, rules: &Rules) -> Character {
@@ -135,9 +135,8 @@ impl Draft {
 
 fn bonus(origin: &Origin, stat_name: &str) -> i32 {
     let named = Stat::NAMED.iter().find(|(_, name)| name.eq_ignore_ascii_case(stat_name));
-    let bonuses =
-        origin.bonuses.iter().filter(|(stat, _)| Some(stat) == named.map(|(stat, _)| stat));
-    bonuses.map(|&(_, bonus)| i32::from(bonus)).next().unwrap_or(0)
+    let bonus = named.and_then(|(named, _)| origin.bonuses.iter().find(|(stat, _)| stat == named));
+    bonus.map_or(0, |&(_, bonus)| bonus.into())
 }
 
 #[cfg(test)]

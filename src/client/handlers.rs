@@ -4,7 +4,7 @@
 
 use std::time::Instant;
 
-use super::{Client, Event, Phase, Role};
+use super::{Client, Event, Handled, Phase, Role};
 use crate::protocol::account::decode_characters;
 use crate::protocol::classic_map::decode_scroll;
 use crate::protocol::face::{
@@ -18,9 +18,10 @@ use crate::protocol::journal::{Knowledge, Quest, QuestState};
 use crate::protocol::magic_map::MagicMap;
 use crate::protocol::stats::decode_stats;
 use crate::protocol::{
-    Acknowledgement, DecodeError, Dialect, Failure, ItemCommand, ItemUpdate, Message, Player,
-    Query, Reader, Spell, SpellUpdate, Tag,
+    Acknowledgement, Dialect, Failure, ItemCommand, ItemUpdate, Message, Player, Query, Reader,
+    Spell, SpellUpdate, Tag,
 };
+use crate::world::extend_list;
 
 /// Whether a packet calls for a new frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,7 +45,6 @@ pub enum Relaying {
     View,
 }
 
-type Handled = Result<(), DecodeError>;
 type Run = fn(&mut Client, &mut Reader, Instant) -> Handled;
 
 pub struct Handler {
@@ -88,17 +88,17 @@ pub fn find(command: &[u8]) -> Option<Handler> {
         b"face" => (|client, body, _| face(client, body, Face), No, Pass),
         b"face1" => (|client, body, _| face(client, body, Face1), No, Pass),
         b"face2" => (|client, body, _| face(client, body, Face2), No, Pass),
-        b"bitmap" => (bitmap, Now, Pass),
-        b"pixmap" => (pixmap, Now, Pass),
-        b"image" => (image, Now, Pass),
-        b"image2" => (image2, Now, Pass),
+        b"bitmap" => (|client, body, now| picture(client, decode_bitmap(body)?, now), Now, Pass),
+        b"pixmap" => (|client, body, now| picture(client, decode_pixmap(body)?, now), Now, Pass),
+        b"image" => (|client, body, now| picture(client, decode_image(body)?, now), Now, Pass),
+        b"image2" => (|client, body, now| picture(client, decode_image2(body)?, now), Now, Pass),
         b"anim" => (animation, No, Pass),
         b"newmap" => (new_map, Soon, Follow),
         b"map_scroll" => (scroll, Soon, Replace),
         b"map" => (|client, body, _| map(client, body, Map), Now, View),
         b"map1" | b"map1a" => (|client, body, _| map(client, body, Map1), Now, View),
         b"map2" => (|client, body, _| map(client, body, Map2), Now, View),
-        b"addme_failed" => (turned_away, Now, Pass),
+        b"addme_failed" => (addme_failed, Now, Pass),
         b"addme_success" | b"goodbye" | b"tick" | b"smooth" | b"sound" | b"sound2" | b"music" => {
             (ignore, No, Pass)
         }
@@ -124,7 +124,7 @@ fn setup(client: &mut Client, body: &mut Reader, now: Instant) -> Handled {
     Ok(())
 }
 
-fn turned_away(client: &mut Client, _: &mut Reader, _: Instant) -> Handled {
+fn addme_failed(client: &mut Client, _: &mut Reader, _: Instant) -> Handled {
     if client.has_joined {
         client.fail("the server would not let you in. It may be full.".into());
     }
@@ -230,7 +230,7 @@ fn empty_location(client: &mut Client, body: &mut Reader, _: Instant) -> Handled
 }
 
 fn spells(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
-    client.world.add_spells(body.until_end(Spell::decode)?);
+    extend_list(&mut client.world.spells, body.until_end(Spell::decode)?, |it| it.tag);
     Ok(())
 }
 
@@ -245,7 +245,7 @@ fn delete_spell(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
 }
 
 fn quests(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
-    client.world.add_quests(body.until_end(Quest::decode)?);
+    extend_list(&mut client.world.quests, body.until_end(Quest::decode)?, |it| it.state.code);
     Ok(())
 }
 
@@ -255,7 +255,7 @@ fn update_quest(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
 }
 
 fn knowledge(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
-    client.world.add_knowledge(body.until_end(Knowledge::decode)?);
+    extend_list(&mut client.world.knowledge, body.until_end(Knowledge::decode)?, |it| it.code);
     Ok(())
 }
 
@@ -290,25 +290,10 @@ fn face(client: &mut Client, body: &mut Reader, command: FaceCommand) -> Handled
     Ok(())
 }
 
-fn bitmap(client: &mut Client, body: &mut Reader, now: Instant) -> Handled {
-    decode_bitmap(body).map(|decoded| picture(client, decoded, now))
-}
-
-fn pixmap(client: &mut Client, body: &mut Reader, now: Instant) -> Handled {
-    decode_pixmap(body).map(|decoded| picture(client, decoded, now))
-}
-
-fn image(client: &mut Client, body: &mut Reader, now: Instant) -> Handled {
-    decode_image(body).map(|decoded| picture(client, decoded, now))
-}
-
-fn image2(client: &mut Client, body: &mut Reader, now: Instant) -> Handled {
-    decode_image2(body).map(|decoded| picture(client, decoded, now))
-}
-
-fn picture(client: &mut Client, (face, image): (FaceId, Image), now: Instant) {
+fn picture(client: &mut Client, (face, image): (FaceId, Image), now: Instant) -> Handled {
     let learnt = client.loader.handle_picture(face, image, &mut client.world, now);
     client.events.extend(learnt.map(Event::Pictured));
+    Ok(())
 }
 
 fn animation(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
@@ -328,11 +313,5 @@ fn scroll(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
 }
 
 fn map(client: &mut Client, body: &mut Reader, command: MapCommand) -> Handled {
-    let world = &mut client.world;
-    client.negotiated.handle_map(command, body, &mut world.map, &world.faces)?;
-    // What comes counts for more than what was agreed.
-    if command != MapCommand::Map2 {
-        world.faces.use_map_command(command);
-    }
-    Ok(())
+    client.negotiated.handle_map(command, body, &mut client.world)
 }

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::{Client, Phase, Role};
 use crate::protocol::handshake::{MAX_VIEW_SIDE, MapCommand, Setup};
-use crate::protocol::{Dialect, Extent, Message, Request};
+use crate::protocol::{Dialect, Extent, Message, Request, Secrets};
 
 /// Each option is one that servers with accounts know, at a level that we can parse.
 /// A view of 0x0 changes nothing, and is answered with the largest size allowed.
@@ -72,7 +72,7 @@ impl Client {
         }
     }
 
-    /// One request at a time, since each depends on the answer to the last.
+    /// Sends one request at a time, since each depends on the answer to the last.
     fn negotiate_classic(&mut self, setup: &Setup, largest_view: Option<Extent>, now: Instant) {
         if setup.refuses("facecache") {
             self.ask_for_face_names();
@@ -95,7 +95,7 @@ impl Client {
 
     fn ask_for_face_names(&mut self) {
         let request = Request::FaceNames { png: self.dialect().has_png() };
-        if self.can_send(&request) {
+        if self.dialect().knows(&request.encode(Secrets::Mask)) {
             self.requests.push_back(request);
         }
     }

@@ -6,7 +6,7 @@ use crate::world::MAX_LIST_LEN;
 use crate::world::items::MAX_ITEMS;
 
 impl Client {
-    /// Due after each packet.
+    /// Call after each packet.
     pub(super) fn check_limits(&mut self) {
         let world = &self.world;
         if world.items.len() > MAX_ITEMS {
@@ -41,7 +41,7 @@ impl Client {
         }
     }
 
-    /// For each connection.
+    /// Prints a limit's warning, once in each connection.
     fn tell_once(&mut self, limit: &'static str, text: impl FnOnce() -> String) {
         if !self.told_limits.contains(&limit) {
             self.told_limits.push(limit);

@@ -62,10 +62,8 @@ impl Client {
                 self.world.leave_character();
                 self.character = draft.describe(&name, &self.world.rules);
                 // The server wants a password for the character too, though it never asks for it.
-                Request::CreateCharacter(
-                    draft.request(&name, &self.world.rules),
-                    self.password.clone(),
-                )
+                let password = self.password.clone();
+                Request::CreateCharacter(draft.request(&name, &self.world.rules), password)
             }
         };
         self.ask(request, now);

@@ -1,7 +1,7 @@
 //! One conversation with a server: handshake, loading, login and play.
 //!
-//! It takes packets and the time, and gives requests and events. It has no socket, clock or screen,
-//! so live play, replay and tests share it.
+//! [`Client`] takes packets and the time, and gives requests and events. It has no socket, clock or
+//! screen, so live play, replay and tests share it.
 
 mod ack_emulator;
 #[cfg(test)]
@@ -38,17 +38,20 @@ pub use queue::{
 
 use crate::faces::Atlas;
 use crate::protocol::{
-    Character, Dialect, Extent, Failure, Message, Packing, Query, Request, Secrets, Tag,
-    split_command,
+    Character, DecodeError, Dialect, Extent, Failure, Message, Packing, Query, Request, Secrets,
+    Tag, split_command,
 };
 use crate::text::{Secret, Text};
 use crate::world::World;
 
+type Handled = Result<(), DecodeError>;
+
 /// How long the server may take over its greeting, or over a request before play.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(15);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Phase {
+    #[default]
     Greeting,
     Negotiating,
     Loading,
@@ -78,8 +81,9 @@ pub enum Event {
     Failed(String),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Role {
+    #[default]
     Player,
     /// Follows a recording. Nobody hears its requests, so it never gives up on an answer.
     Spectator,
@@ -87,6 +91,7 @@ enum Role {
     Relay,
 }
 
+#[derive(Default)]
 pub struct Client {
     pub world: World,
     pub queue: CommandQueue,
@@ -104,7 +109,7 @@ pub struct Client {
     deadline: Option<Instant>,
     query: Option<Query>,
     characters: Vec<Character>,
-    /// The one that is being played, as far as the list or its creation described it.
+    /// The character in play, as the account's list or the creation screen described it.
     character: Character,
     account: Text,
     password: Secret,
@@ -125,34 +130,7 @@ impl Client {
     }
 
     fn with_loader(loader: Loader) -> Self {
-        Self {
-            world: World::default(),
-            queue: CommandQueue::new(DEFAULT_WINDOW),
-            login_method: LoginMethod::default(),
-            phase: Phase::Greeting,
-            negotiated: Negotiated::default(),
-            ack_emulator: AckEmulator::default(),
-            query_login: QueryLogin::default(),
-            has_joined: false,
-            loader,
-            atlas_progress: None,
-            requests: VecDeque::new(),
-            events: VecDeque::new(),
-            deadline: None,
-            query: None,
-            characters: Vec::new(),
-            character: Character::default(),
-            account: Text::default(),
-            password: Secret::default(),
-            new_password: None,
-            largest_view: None,
-            wanted_view: None,
-            asked_view: None,
-            gets_ticks: false,
-            told_limits: Vec::new(),
-            is_reading_map_info: false,
-            role: Role::Player,
-        }
+        Self { loader, queue: CommandQueue::new(DEFAULT_WINDOW), ..Self::default() }
     }
 
     pub fn spectator(atlas: Atlas, pictures: PictureCache) -> Self {
@@ -181,7 +159,7 @@ impl Client {
         self.negotiated.dialect
     }
 
-    /// An unknown face then keeps its guess, and counts as one tile.
+    /// Fetches no pictures. An unknown face is then guessed by its name, and counts as one tile.
     pub fn do_without_pictures(&mut self) {
         self.loader.fetches_pictures = false;
     }
@@ -197,28 +175,28 @@ impl Client {
     }
 
     pub fn atlas(&self) -> &Atlas {
-        self.loader.atlas()
+        &self.loader.resources.atlas
     }
 
     pub fn handle_atlas_progress(&mut self, done: usize, total: usize) {
         self.atlas_progress = Some(Progress { done, total, next: Some("the atlas") });
     }
 
-    /// One that a relay has for this server. It is optional, like a face.
+    /// Uses the relay's atlas for this server. A faulty one is reported and ignored.
     pub fn handle_atlas(&mut self, file: &[u8]) {
         self.atlas_progress = None;
         match Atlas::parse(String::from_utf8_lossy(file).into()) {
-            Ok(atlas) => self.loader.override_atlas(atlas),
-            Err(error) => {
-                self.print(Message::RED, &format!("The relay's atlas is not used: {error:#}."))
+            Ok(atlas) => self.loader.resources.atlas = atlas,
+            Err(why) => {
+                self.print(Message::RED, &format!("The relay's atlas is not used: {why:#}."))
             }
         }
     }
 
-    /// The server's time to answer begins anew, for the way to it has been blocked.
+    /// Restarts the timeouts, because the link to the relay has held the server's answers back.
     pub fn handle_delay(&mut self, now: Instant) {
         self.deadline = self.deadline.map(|_| now + ANSWER_TIMEOUT);
-        self.loader.handle_delay(now);
+        self.loader.fetcher.handle_delay(now);
     }
 
     pub fn handle_connected(&mut self, now: Instant) {
@@ -259,7 +237,7 @@ impl Client {
         }
     }
 
-    /// On a relay: runs the packet's handler, if the relay needs what that keeps.
+    /// On a relay: runs the packet's handler, if the relay needs the state that it updates.
     pub fn follow_packet(&mut self, packet: &[u8], now: Instant) -> Relaying {
         let (command, mut body) = split_command(packet);
         let handler = handlers::find(command).filter(|it| it.relaying != Relaying::Pass);
@@ -284,7 +262,7 @@ impl Client {
         self.world.player.tag != Tag::GROUND
     }
 
-    /// A packet that the client of a recording sent.
+    /// In a replay: takes note of a packet that the recorded client sent.
     pub fn handle_recorded_request(&mut self, packet: &[u8]) {
         self.negotiated.handle_sent(packet);
     }
@@ -310,17 +288,17 @@ impl Client {
 
     pub fn poll_timeout(&self) -> Option<Instant> {
         let waiting = self.phase != Phase::Closed && !self.is_spectator();
-        let (loader, ack_emulator) = (self.loader.poll_timeout(), self.ack_emulator.poll_timeout());
-        let deadlines = [self.deadline, self.query_login.ends_at, loader, ack_emulator];
+        let (fetch, ack) = (self.loader.fetcher.deadline, self.ack_emulator.poll_timeout());
+        let deadlines = [self.deadline, self.query_login.ends_at, fetch, ack];
         deadlines.into_iter().flatten().min().filter(|_| waiting)
     }
 
-    /// An acknowledgement that is due from a server which sends none.
+    /// The next emulated acknowledgement that is due, for a server which sends none.
     pub fn poll_own_packet(&mut self, now: Instant) -> Option<Vec<u8>> {
         self.ack_emulator.poll_packet(now)
     }
 
-    /// Everything for the server passes here, so nothing that it does not know can reach it.
+    /// The next request to send. One that the server's dialect lacks is dropped.
     pub fn poll_request(&mut self, now: Instant) -> Option<Request> {
         loop {
             let request = self.next_request(now)?;
@@ -334,14 +312,11 @@ impl Client {
             } else if self.dialect().knows(&packet) {
                 self.negotiated.handle_sent(&packet);
                 return Some(request);
+            } else if self.role == Role::Player {
+                let name = Text::from_bytes(split_command(&packet).0);
+                self.fail_action(format!("Not sent: this server does not know `{name}`."));
             }
-            let name = Text::from_bytes(split_command(&packet).0);
-            self.fail_action(format!("Not sent: this server does not know `{name}`."));
         }
-    }
-
-    fn can_send(&self, request: &Request) -> bool {
-        self.dialect().knows(&request.encode(Secrets::Mask))
     }
 
     fn next_request(&mut self, now: Instant) -> Option<Request> {
@@ -356,8 +331,9 @@ impl Client {
         if takes_commands && let Some(command) = self.queue.poll_request(now) {
             return Some(command);
         }
-        // It also reads strictly in order, so a picture must never get ahead of a move.
-        (self.queue.is_idle() && self.role != Role::Relay).then(|| self.loader.poll_request(now))?
+        // The server reads in order, so a picture request must never get ahead of a move.
+        let may_fetch = self.queue.is_idle() && self.role != Role::Relay;
+        may_fetch.then(|| self.loader.fetcher.poll_request(now))?
     }
 
     pub fn poll_event(&mut self) -> Option<Event> {
@@ -397,7 +373,7 @@ impl Client {
     }
 
     fn check_loading(&mut self) {
-        if let Some(reason) = self.loader.poll_failure() {
+        if let Some(reason) = self.loader.failure.take() {
             self.fail(reason);
         }
         if self.phase == Phase::Loading && self.loader.is_ready() {

@@ -1,14 +1,15 @@
-//! What the two ends have agreed on, and how that has the map read.
+//! The options that client and server have agreed on, which decide how map packets are decoded.
 //!
-//! It follows the packets of both, so a client, a relay and a replay all come to the same.
+//! They are inferred from the packets of both sides, so a client, a relay and a replay agree.
 
 use std::collections::VecDeque;
 
+use super::Handled;
 use crate::protocol::classic_map::{decode_map, decode_map1};
 use crate::protocol::handshake::{MapCommand, Setup};
 use crate::protocol::map::decode_map2;
-use crate::protocol::{DecodeError, Dialect, Extent, Packing, Reader, split_command};
-use crate::world::faces::Faces;
+use crate::protocol::{Dialect, Extent, Packing, Reader, split_command};
+use crate::world::World;
 use crate::world::map::{DEFAULT_VIEW, Map};
 
 /// Unanswered requests for a view size. A client has one or two.
@@ -36,7 +37,7 @@ impl Negotiated {
         self.granted_map.unwrap_or(usual)
     }
 
-    /// A packet of the client's.
+    /// Notes the view size that a `setup` of the client's asks for.
     pub fn handle_sent(&mut self, packet: &[u8]) {
         let (command, mut body) = split_command(packet);
         let names_size = || packet.split(|&byte| byte == b' ').any(|word| word == b"mapsize");
@@ -73,22 +74,19 @@ impl Negotiated {
     }
 
     /// A relay sends `map2` whatever the server does, so the command says nothing of the dialect.
-    pub fn handle_map(
-        &self,
-        command: MapCommand,
-        body: &mut Reader,
-        map: &mut Map,
-        faces: &Faces,
-    ) -> Result<(), DecodeError> {
+    pub fn handle_map(&self, command: MapCommand, body: &mut Reader, world: &mut World) -> Handled {
         let changes = match command {
-            MapCommand::Map => decode_map(body, map.view(), self.packing),
+            MapCommand::Map => decode_map(body, world.map.view(), self.packing),
             MapCommand::Map1 => decode_map1(body),
             MapCommand::Map2 => decode_map2(body),
         }?;
-        if self.dialect.is_classic() && !self.is_new_map_granted {
-            map.apply_unannounced(changes, faces);
-        } else {
-            map.apply(changes, faces);
+        match self.dialect.is_classic() && !self.is_new_map_granted {
+            true => world.map.apply_unannounced(changes, &world.faces),
+            false => world.map.apply(changes, &world.faces),
+        }
+        // The command that the server really uses overrides the negotiated one.
+        if command != MapCommand::Map2 {
+            world.faces.use_map_command(command);
         }
         Ok(())
     }

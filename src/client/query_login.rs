@@ -9,7 +9,7 @@ use crate::protocol::{Player, Query};
 use crate::text::{Secret, Text};
 
 /// A server that has named the player, and then asks nothing for this long, has no more to ask.
-const LAST_QUESTION: Duration = Duration::from_secs(2);
+const LAST_QUESTION_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// The latest question.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -40,7 +40,7 @@ fn asks_for_name(query: &Query, is_playing: bool) -> bool {
 }
 
 impl Client {
-    /// For a server that turns out to ask for them.
+    /// Keeps a name and password ready, in case the server asks for them.
     pub fn prepare_answers(&mut self, name: Option<Text>, password: Option<Secret>) {
         (self.query_login.name, self.query_login.password) = (name, password);
     }
@@ -99,7 +99,7 @@ impl Client {
 
     pub(super) fn handle_answer_sent(&mut self, now: Instant) {
         if self.phase == Phase::Answering && self.world.player != Player::default() {
-            self.query_login.ends_at = Some(now + LAST_QUESTION);
+            self.query_login.ends_at = Some(now + LAST_QUESTION_TIMEOUT);
         }
     }
 
@@ -107,7 +107,7 @@ impl Client {
     pub(super) fn handle_player_named(&mut self, now: Instant) {
         let is_new = self.phase == Phase::Answering && self.query_login.step == Step::PasswordAgain;
         if is_new && self.role != Role::Relay {
-            self.query_login.ends_at = Some(now + LAST_QUESTION);
+            self.query_login.ends_at = Some(now + LAST_QUESTION_TIMEOUT);
         } else {
             self.begin_play();
         }

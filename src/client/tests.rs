@@ -225,3 +225,12 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn relay_keeps_no_report_of_a_packet_that_the_server_does_not_know() {
+    let (mut relay, now) = (Client::relay(), Instant::now());
+    relay.follow_packet(b"version 1020", now);
+    while relay.poll_event().is_some() {}
+    relay.forward(b"accountplay Vera".into());
+    assert_eq!((relay.poll_request(now), relay.poll_event()), (None, None));
+}

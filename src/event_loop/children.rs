@@ -23,34 +23,30 @@ const GUARD: &str = "trap '' HUP INT QUIT TERM USR1 USR2 TSTP TTIN TTOU; read -r
                      kill -s HUP 0; kill -s CONT 0; sleep 1; kill -s KILL 0";
 
 /// How long the client's exit waits for scripts to act on their SIGHUP.
-const LAST_GRACE: Duration = Duration::from_millis(500);
+const EXIT_GRACE_PERIOD: Duration = Duration::from_millis(500);
 
-/// Enough to empty a pipe.
+/// How many reads empty the stderr pipe of a script that has exited.
 const LAST_READS: usize = 4;
 
 pub struct Children {
-    /// All pipes share it: there are few, and trying one costs little.
+    /// All pipes share this token: there are few, and trying one costs little.
     token: Token,
     running: Vec<Process>,
-    /// Their guards are ending them.
+    /// Scripts that their guards are ending.
     dismissed: Vec<Process>,
     may_have_exits: bool,
 }
 
 struct Process {
     id: ScriptId,
-    group: Group,
+    script: Child,
+    guard: Guard,
     input: Pipe<Sender>,
     output: Pipe<Receiver>,
     errors: Pipe<Receiver>,
 }
 
-struct Group {
-    script: Child,
-    guard: Guard,
-}
-
-/// It holds the group's id for as long as it is not reaped, so no signal can reach a stranger.
+/// The guard shell. Until it is reaped its group id cannot be reused, so no signal goes astray.
 struct Guard(Child);
 
 struct Pipe<End> {
@@ -69,7 +65,7 @@ impl Children {
         self.running.is_empty() && self.dismissed.is_empty()
     }
 
-    /// For an event on any of the pipes, and for SIGCHLD.
+    /// Call for an event on any of the pipes, and for SIGCHLD.
     pub fn handle_readiness(&mut self) {
         self.may_have_exits = true;
         for Process { input, output, errors, .. } in &mut self.running {
@@ -80,10 +76,7 @@ impl Children {
     }
 
     pub fn poll_timeout(&self, programs: &Programs) -> Option<Instant> {
-        let pipes = self
-            .running
-            .iter()
-            .filter_map(|process| process.poll_timeout(programs.streams(process.id)?));
+        let pipes = self.running.iter().filter_map(|it| it.poll_timeout(programs.streams(it.id)?));
         pipes.chain(programs.has_work().then(Instant::now)).chain(programs.poll_timeout()).min()
     }
 
@@ -100,8 +93,8 @@ impl Children {
             }
         }
         game.run_programs(now);
-        while let Some(order) = game.programs_mut().poll_process_request() {
-            match order {
+        while let Some(request) = game.programs_mut().poll_process_request() {
+            match request {
                 ProcessRequest::Start(launch) => {
                     match Process::start(&launch, registry, self.token) {
                         Ok(process) => self.running.push(process),
@@ -110,7 +103,7 @@ impl Children {
                 }
                 ProcessRequest::End(id) => {
                     for mut process in self.running.extract_if(.., |process| process.id == id) {
-                        process.group.guard.dismiss();
+                        process.guard.dismiss();
                         self.dismissed.push(process);
                     }
                 }
@@ -120,20 +113,20 @@ impl Children {
             let streams = game.programs_mut().streams_mut(process.id);
             streams.into_iter().for_each(|streams| process.write(streams));
         }
-        self.dismissed.retain_mut(|process| !process.group.has_ended());
+        self.dismissed.retain_mut(|process| !process.has_ended());
     }
 }
 
 impl Drop for Children {
     fn drop(&mut self) {
-        let deadline = Instant::now() + LAST_GRACE;
-        self.running.iter_mut().for_each(|process| process.group.guard.dismiss());
+        let deadline = Instant::now() + EXIT_GRACE_PERIOD;
+        self.running.iter_mut().for_each(|process| process.guard.dismiss());
         for process in self.running.iter_mut().chain(&mut self.dismissed) {
-            while is_running(&mut process.group.script) && Instant::now() < deadline {
+            while is_running(&mut process.script) && Instant::now() < deadline {
                 std::thread::sleep(Duration::from_millis(2));
             }
-            // It may have left the group.
-            let _already_gone = process.group.script.kill();
+            // The script may have left the group.
+            let _already_gone = process.script.kill();
         }
     }
 }
@@ -154,8 +147,8 @@ impl Process {
         command.args(&launch.arguments).envs(launch.variables.clone());
         command.env_remove(PASSWORD_VARIABLE).process_group(guard.group().as_raw_pid());
         let script = command.stdin(stdin).stdout(stdout).stderr(stderr).spawn()?;
-        let group = Group { script, guard };
-        Ok(Self { id: launch.id, group, input, output, errors })
+
+        Ok(Self { id: launch.id, script, guard, input, output, errors })
     }
 
     fn poll_timeout(&self, streams: &Streams) -> Option<Instant> {
@@ -167,13 +160,22 @@ impl Process {
         self.errors.is_ready.then(|| streams.errors.wanted_at().unwrap_or_else(Instant::now))
     }
 
-    /// Asks about this one process only: the private world's keeper is a child too.
+    fn has_ended(&mut self) -> bool {
+        if is_running(&mut self.guard.0) {
+            return false;
+        }
+        // The script may have left the group.
+        let _already_gone = self.script.kill();
+        !is_running(&mut self.script)
+    }
+
+    /// Asks about this one process only: the private world's supervisor is a child too.
     fn check_exit(&mut self, streams: &mut Streams, buffer: &mut [u8], now: Instant) {
         if streams.exit.is_none()
-            && let Ok(Some(status)) = self.group.script.try_wait()
+            && let Ok(Some(status)) = self.script.try_wait()
         {
             streams.exit = Some(status);
-            self.group.guard.dismiss();
+            self.guard.dismiss();
             for _ in 0..LAST_READS {
                 streams.errors.handle_bytes(self.errors.read(buffer), now);
             }
@@ -183,7 +185,7 @@ impl Process {
     fn read(&mut self, streams: &mut Streams, buffer: &mut [u8], now: Instant) {
         if streams.wants_output() {
             streams.handle_output(self.output.read(buffer));
-            // What it has left behind may hold the pipe open for ever.
+            // A process that the script has left behind may hold the pipe open for ever.
             if !self.output.is_ready && (self.output.end.is_none() || streams.exit.is_some()) {
                 self.output.end = None;
                 streams.handle_end_of_output();
@@ -226,17 +228,6 @@ impl Pipe<Receiver> {
     fn read<'b>(&mut self, buffer: &'b mut [u8]) -> &'b [u8] {
         let length = self.transfer(|end| end.read(buffer));
         &buffer[..length]
-    }
-}
-
-impl Group {
-    fn has_ended(&mut self) -> bool {
-        if is_running(&mut self.guard.0) {
-            return false;
-        }
-        // It may have left the group.
-        let _already_gone = self.script.kill();
-        !is_running(&mut self.script)
     }
 }
 

@@ -24,11 +24,14 @@ const MAX_UNSENT_BYTES: usize = 1 << 20;
 const FLOOD_AFTER: Duration = Duration::from_secs(2);
 const STALL_AFTER: Duration = Duration::from_secs(5);
 
+const NO_SUCH_HOST: &str = "no such host was found; check its spelling and your network";
+const NO_ANSWER: &str = "timed out: nothing answers at that address";
+
 type Addresses = std::vec::IntoIter<SocketAddr>;
 
 enum State {
     Resolving(Worker<io::Result<Addresses>>),
-    /// With the addresses that are still untried.
+    /// Holds the addresses that are still untried.
     Connecting(Addresses),
     Open,
 }
@@ -87,13 +90,8 @@ impl From<io::Error> for Disconnected {
 }
 
 impl Connection {
-    pub fn begin(
-        address: &Address,
-        token: Token,
-        waker: &Arc<Waker>,
-        now: Instant,
-    ) -> io::Result<Self> {
-        let target = (address.host.clone(), address.port);
+    pub fn begin(to: &Address, token: Token, waker: &Arc<Waker>, now: Instant) -> io::Result<Self> {
+        let target = (to.host.clone(), to.port);
         let mut lookup = Worker::new(waker);
         lookup.run(move || target.to_socket_addrs())?;
         Ok(Self {
@@ -128,43 +126,32 @@ impl Connection {
     /// Takes the next step of connecting. Returns true once, when the connection has just opened.
     pub fn advance(&mut self, registry: &Registry, now: Instant) -> Result<bool, Disconnected> {
         let expired = self.deadline.is_some_and(|deadline| deadline <= now);
-        let (mut untried, mut cause): (Addresses, Disconnected) =
-            match (&mut self.state, &self.stream) {
-                (State::Resolving(lookup), _) => match lookup.poll() {
-                    Some(Ok(addresses)) => (addresses, "the name has no address".into()),
-                    Some(Err(_)) => {
-                        return Err(
-                            "no such host was found; check its spelling and your network".into()
-                        );
-                    }
-                    None if expired => return Err("timed out while looking up the name".into()),
-                    None => return Ok(false),
-                },
-                (State::Connecting(untried), Some(stream)) => match stream.take_error()? {
-                    Some(error) => (std::mem::take(untried), error.into()),
-                    None if stream.peer_addr().is_ok() => {
-                        stream.set_nodelay(true)?;
-                        (self.state, self.deadline) = (State::Open, None);
-                        return Ok(true);
-                    }
-                    None if expired => (
-                        std::mem::take(untried),
-                        "timed out: nothing answers at that address".into(),
-                    ),
-                    None => return Ok(false),
-                },
-                _ => return Ok(false),
-            };
+        let (mut untried, mut cause): (_, Disconnected) = match (&mut self.state, &self.stream) {
+            (State::Resolving(lookup), _) => match lookup.poll() {
+                Some(Ok(addresses)) => (addresses, "the name has no address".into()),
+                Some(Err(_)) => return Err(NO_SUCH_HOST.into()),
+                None if expired => return Err("timed out while looking up the name".into()),
+                None => return Ok(false),
+            },
+            (State::Connecting(untried), Some(stream)) => match stream.take_error()? {
+                Some(error) => (std::mem::take(untried), error.into()),
+                None if stream.peer_addr().is_ok() => {
+                    stream.set_nodelay(true)?;
+                    (self.state, self.deadline) = (State::Open, None);
+                    return Ok(true);
+                }
+                None if expired => (std::mem::take(untried), NO_ANSWER.into()),
+                None => return Ok(false),
+            },
+            _ => return Ok(false),
+        };
         while let Some(address) = untried.next() {
             match TcpStream::connect(address) {
                 Ok(stream) => {
-                    registry.register(
-                        self.stream.insert(stream),
-                        self.token,
-                        Interest::READABLE | Interest::WRITABLE,
-                    )?;
-                    (self.state, self.deadline) =
-                        (State::Connecting(untried), Some(now + CONNECT_TIMEOUT));
+                    let interest = Interest::READABLE | Interest::WRITABLE;
+                    registry.register(self.stream.insert(stream), self.token, interest)?;
+                    self.state = State::Connecting(untried);
+                    self.deadline = Some(now + CONNECT_TIMEOUT);
                     return Ok(false);
                 }
                 Err(error) => cause = error.into(),

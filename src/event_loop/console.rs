@@ -4,7 +4,9 @@ use std::io;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
+use rustix::event::PollFlags;
 
+use super::nonblocking::wait;
 use super::stdio::Stdio;
 use super::tty::{self, Tty};
 use super::{CONSOLE, Ending, Loop, MAX_READS_PER_TURN};
@@ -33,13 +35,11 @@ impl Loop {
 
     pub(super) fn read_console(&mut self, now: Instant) -> anyhow::Result<()> {
         match &mut self.console {
-            _ if !std::mem::take(&mut self.ready.console) => {}
+            _ if !std::mem::take(&mut self.console_ready) => {}
             Console::Headless(stdio) => {
                 if self.app.wants_line() && stdio.is_readable() {
-                    self.app.handle_input(
-                        stdio.read(&mut self.buffer).context("cannot read stdin")?,
-                        now,
-                    );
+                    let bytes = stdio.read(&mut self.buffer).context("cannot read stdin")?;
+                    self.app.handle_input(bytes, now);
                 }
             }
             Console::Terminal(tty) => {
@@ -53,7 +53,7 @@ impl Loop {
                         (Some(bytes), _) => self.app.handle_input(bytes, now),
                     }
                 }
-                self.ready.console = true;
+                self.console_ready = true;
             }
         }
         Ok(())
@@ -75,9 +75,9 @@ impl Loop {
                 self.ending = (!has_reader).then_some(Ending::Exit);
                 if stdio.output.is_empty() {
                     self.app.poll_output(Instant::now(), &mut stdio.output);
-                    self.ready.console = !stdio.output.is_empty();
+                    self.console_ready = !stdio.output.is_empty();
                 }
-                self.ready.console |= !has_reader || self.app.wants_line() && stdio.is_readable();
+                self.console_ready |= !has_reader || self.app.wants_line() && stdio.is_readable();
             }
         }
         Ok(())
@@ -109,8 +109,8 @@ impl Loop {
     }
 
     fn give_console_back(&mut self) {
-        let (start, timeout) =
-            (Instant::now(), if self.was_signalled { tty::HASTE } else { RESTORE_TIMEOUT });
+        let start = Instant::now();
+        let timeout = if self.was_signalled { tty::SHORT_WRITE_TIMEOUT } else { RESTORE_TIMEOUT };
         if let Console::Headless(stdio) = &mut self.console {
             self.app.poll_output(start, &mut stdio.output);
             return drop(stdio.flush(timeout));
@@ -123,7 +123,7 @@ impl Loop {
             let mut timeout = screen.collect_answers(&[], start);
             while let Some(time) = timeout
                 && start.elapsed() < RESTORE_TIMEOUT
-                && tty.wait_for_input(time)
+                && wait(&tty.file, PollFlags::IN, time)
                 && let Some(bytes @ [_, ..]) = tty.read(&mut buffer)
             {
                 timeout = screen.collect_answers(bytes, Instant::now());
@@ -160,9 +160,9 @@ impl Loop {
             self.is_prompting = true;
             self.take_terminal()?;
         }
-        self.terminal()
-            .into_iter()
-            .for_each(|(tty, _)| tty.output.extend([notice, text].concat().bytes()));
+        if let Some((tty, _)) = self.terminal() {
+            tty.output.extend([notice, text].concat().bytes());
+        }
         Ok(())
     }
 
@@ -173,7 +173,7 @@ impl Loop {
             if !self.server.relayed().is_some_and(|relayed| relayed.may_prompt()) {
                 self.terminal().into_iter().for_each(|(tty, _)| tty.flush());
                 // Forces another turn, to carry out the intents that a failed connection has caused.
-                (self.is_prompting, self.ready.socket) = (false, true);
+                (self.is_prompting, self.socket_ready) = (false, true);
                 self.take_terminal()?;
             }
         }

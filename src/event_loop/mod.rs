@@ -1,5 +1,5 @@
-//! The client's event loop. It owns every descriptor, deadline and signal, and knows nothing of what
-//! the bytes mean. It has no tick: it sleeps for as long as the server and the keys are quiet.
+//! The client's event loop, which owns every descriptor, deadline and signal, and knows nothing of
+//! what the bytes mean. It has no tick: it sleeps for as long as the server and the keys are quiet.
 
 mod children;
 mod connection;
@@ -91,18 +91,13 @@ struct Loop {
     /// Set while input is left unread, so that keys typed ahead meet the keymap that is being loaded.
     keymap_deadline: Option<Instant>,
     server_lists: Vec<String>,
-    fetch: Option<Worker<metaserver::Pages>>,
+    fetch: Worker<metaserver::Pages>,
     buffer: Vec<u8>,
-    /// mio reports only changes, so a source stays listed here until it has been drained.
-    ready: Ready,
+    /// mio reports only changes, so these stay set until their source has been drained.
+    console_ready: bool,
+    socket_ready: bool,
     ending: Option<Ending>,
     was_signalled: bool,
-}
-
-#[derive(Default)]
-struct Ready {
-    console: bool,
-    socket: bool,
 }
 
 pub fn run(mut app: App, resources: Resources) -> anyhow::Result<Ending> {
@@ -110,9 +105,7 @@ pub fn run(mut app: App, resources: Resources) -> anyhow::Result<Ending> {
     let mut signals = Signals::new([SIGHUP, SIGINT, SIGTERM, SIGQUIT, SIGCHLD])?;
     poll.registry().register(&mut signals, SIGNALS, Interest::READABLE)?;
     let console = if app.screen().is_some() {
-        [SIGWINCH, SIGTSTP, SIGCONT]
-            .into_iter()
-            .try_for_each(|signal| signals.add_signal(signal))?;
+        [SIGWINCH, SIGTSTP, SIGCONT].into_iter().try_for_each(|it| signals.add_signal(it))?;
         Console::Terminal(Tty::open(poll.registry(), CONSOLE)?)
     } else {
         Console::Headless(Stdio::open(poll.registry(), CONSOLE))
@@ -129,18 +122,17 @@ pub fn run(mut app: App, resources: Resources) -> anyhow::Result<Ending> {
         is_prompting: false,
         children: Children::new(CHILDREN),
         recorder: resources.recorder,
-        player: resources
-            .recording
-            .map(|recording| Player::new(recording, Instant::now()))
-            .transpose()?,
+        player: resources.recording.map(|it| Player::new(it, Instant::now())).transpose()?,
         storage: Queue::new(resources.files),
         storage_worker: Worker::new(&waker),
+        fetch: Worker::new(&waker),
         keymap_deadline: None,
         waker,
         server_lists: resources.server_lists,
-        fetch: None,
+
         buffer: vec![0; 16 * 1024],
-        ready: Ready::default(),
+        console_ready: false,
+        socket_ready: false,
         ending: None,
         was_signalled: false,
     };
@@ -148,7 +140,7 @@ pub fn run(mut app: App, resources: Resources) -> anyhow::Result<Ending> {
     let outcome = event_loop.run();
     event_loop.release_console();
     event_loop.shut_down_storage();
-    event_loop.hang_up();
+    event_loop.close_connection();
     event_loop.closing_transports.drain(..).for_each(|thread| drop(thread.join()));
     outcome
 }
@@ -168,8 +160,8 @@ impl Loop {
             }
             for event in &events {
                 match event.token() {
-                    CONSOLE => self.ready.console = true,
-                    SOCKET => self.ready.socket = true,
+                    CONSOLE => self.console_ready = true,
+                    SOCKET => self.socket_ready = true,
                     CHILDREN => self.children.handle_readiness(),
                     SIGNALS => self.handle_signals()?,
                     _ => {}
@@ -179,26 +171,24 @@ impl Loop {
     }
 
     fn timeout(&self) -> Option<Duration> {
-        if self.ready.console && self.keymap_deadline.is_none() || self.ready.socket {
+        if self.console_ready && self.keymap_deadline.is_none() || self.socket_ready {
             return Some(Duration::ZERO);
         }
-        let deadlines = [
+        nonblocking::time_until([
             self.app.poll_timeout(self.can_draw()),
             self.server.poll_timeout(),
             self.storage.poll_timeout(),
             self.keymap_deadline,
             self.player.as_ref().and_then(Player::poll_timeout),
             self.children.poll_timeout(&self.app.game().scripts().programs),
-        ];
-        Some(deadlines.into_iter().flatten().min()?.saturating_duration_since(Instant::now()))
+        ])
     }
 
     fn turn(&mut self, now: Instant) -> anyhow::Result<()> {
         // The server is read first, so that its acknowledgements free the command queue for a held key.
         self.read_server(now)?;
         self.read_recording(now)?;
-        if let Some(pages) = self.fetch.as_ref().and_then(Worker::poll) {
-            self.fetch = None;
+        if let Some(pages) = self.fetch.poll() {
             self.app.handle_server_lists(pages, now);
         }
         self.keymap_deadline.take_if(|deadline| *deadline <= now || !self.storage.is_running());
@@ -210,7 +200,9 @@ impl Loop {
         // Carrying out an intent can lead to requests, and to further intents.
         loop {
             self.write_server(now);
-            let intents = self.app.take_intents();
+            let mut intents = self.app.take_intents();
+            // A failure ends the loop, so the changes that came with it are queued for saving first.
+            intents.sort_by_key(|intent| matches!(intent, Intent::Fail(_)));
             if intents.is_empty() && !self.serve_storage(now)? {
                 return self.check_prompt();
             }
@@ -223,12 +215,10 @@ impl Loop {
             (Intent::Exit, _) => self.ending = Some(Ending::Exit),
             (Intent::StartPrivateWorld, _) => self.ending = Some(Ending::StartPrivateWorld),
             (Intent::Connect(address), _) => self.connect(&address, now)?,
-            (Intent::Disconnect, _) => self.hang_up(),
+            (Intent::Disconnect, _) => self.close_connection(),
             (Intent::FetchServerList, _) => {
                 let urls = self.server_lists.clone();
-                self.fetch
-                    .insert(Worker::new(&self.waker))
-                    .run(move || metaserver::fetch(&urls))?;
+                self.fetch.run(move || metaserver::fetch(&urls))?;
             }
             (Intent::Remember(change), _) => self.storage.push(Request::Profile(change)),
             (Intent::Keys(owner, task), _) => {
@@ -261,7 +251,7 @@ impl Loop {
                 SIGWINCH => self.repaint(),
                 SIGCHLD => {
                     self.children.handle_readiness();
-                    self.ready.socket = true;
+                    self.socket_ready = true;
                 }
                 SIGTSTP => self.suspend()?,
                 // A hang-up also sends SIGCONT, and then there is no terminal to take.

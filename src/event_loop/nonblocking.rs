@@ -2,7 +2,7 @@
 
 use std::io::{self, ErrorKind, Write};
 use std::os::fd::AsFd;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec};
 
@@ -16,6 +16,11 @@ pub fn write_pending(to: &mut impl Write, pending: &mut Vec<u8>) -> io::Result<(
         }
     }
     Ok(())
+}
+
+/// The time until the earliest of the deadlines, as a timeout for `Poll`.
+pub fn time_until(deadlines: impl IntoIterator<Item = Option<Instant>>) -> Option<Duration> {
+    Some(deadlines.into_iter().flatten().min()?.saturating_duration_since(Instant::now()))
 }
 
 /// Returns whether `file` becomes ready within the time.

@@ -37,11 +37,8 @@ impl Relayed {
     }
 
     pub fn poll_timeout(&self) -> Option<Instant> {
-        self.link
-            .poll_timeout()
-            .into_iter()
-            .chain(self.transport.as_ref().and_then(Transport::poll_timeout))
-            .min()
+        let exit = self.transport.as_ref().and_then(Transport::poll_timeout);
+        self.link.poll_timeout().into_iter().chain(exit).min()
     }
 
     pub fn start_transport(&mut self, registry: &Registry, token: Token, now: Instant) {
@@ -49,7 +46,7 @@ impl Relayed {
         match Transport::start(program, &arguments, registry, token) {
             Ok(transport) => self.transport = Some(transport),
             Err(error) => {
-                self.link.handle_line_lost(&format!("cannot run `{program}`: {error}"), now)
+                self.link.handle_connection_lost(&format!("cannot run `{program}`: {error}"), now)
             }
         }
     }
@@ -65,12 +62,12 @@ impl Relayed {
         let (stderr, prompt) = (transport.read_stderr(buffer), transport.read_prompt(buffer));
         let has_more = has_more || !stderr.is_empty() || !prompt.is_empty();
         if !stderr.is_empty() {
-            self.link.handle_remark(&transport.last_stderr_line());
+            self.link.last_failure = transport.last_stderr_line();
         }
         if !has_more && let Some(code) = transport.poll_exit(now) {
             let cause = self.via.explain(code, &transport.last_stderr_line());
             self.transport = None;
-            self.link.handle_line_lost(&cause, now);
+            self.link.handle_connection_lost(&cause, now);
         }
         if !prompt.is_empty() && !self.link.is_greeted() {
             self.link.handle_prompt(&prompt, now);
@@ -88,7 +85,7 @@ impl Relayed {
     }
 
     pub fn has_prompted(&self) -> bool {
-        self.transport.as_ref().is_some_and(Transport::has_prompted)
+        self.transport.as_ref().is_some_and(|transport| transport.has_prompted)
     }
 
     /// Passes the player's keys to the transport's prompt. Ctrl-C gives up connecting.
@@ -130,6 +127,6 @@ impl Relayed {
     }
 
     pub fn shut_down(self) -> Option<JoinHandle<()>> {
-        self.transport?.shut_down(&self.link.farewell()?).ok()
+        self.transport?.shut_down(&self.link.into_last_bytes()?).ok()
     }
 }

@@ -64,9 +64,7 @@ impl Loop {
     }
 
     fn wait_for_batch(&mut self, deadline: Instant) {
-        if self.storage.is_running()
-            && let Some(job) = self.storage_worker.wait(deadline)
-        {
+        if let Some(job) = self.storage_worker.wait(deadline) {
             self.finish_batch(job, Instant::now());
         }
     }

@@ -40,7 +40,7 @@ impl Server {
 
 impl Loop {
     pub(super) fn connect(&mut self, address: &Address, now: Instant) -> io::Result<()> {
-        self.hang_up();
+        self.close_connection();
         self.server = match &self.relay {
             None => Server::Direct(Connection::begin(address, SOCKET, &self.waker, now)?),
             Some(relay) => Server::Relayed(Box::new(Relayed::begin(relay, address, now))),
@@ -48,7 +48,7 @@ impl Loop {
         Ok(())
     }
 
-    pub(super) fn hang_up(&mut self) {
+    pub(super) fn close_connection(&mut self) {
         self.app.handle_trouble(None, Instant::now());
         if let Server::Relayed(relayed) = std::mem::take(&mut self.server) {
             self.closing_transports.retain(|thread| !thread.is_finished());
@@ -57,18 +57,16 @@ impl Loop {
     }
 
     pub(super) fn disconnect(&mut self, reason: &str, now: Instant) {
-        self.hang_up();
+        self.close_connection();
         self.app.handle_disconnected(reason, now);
     }
 
     pub(super) fn read_server(&mut self, now: Instant) -> io::Result<()> {
-        let readable = std::mem::take(&mut self.ready.socket);
+        let readable = std::mem::take(&mut self.socket_ready);
         if let Err(Disconnected(reason)) = self.read_connection(readable, now) {
             self.disconnect(&reason, now);
         }
-        if let Some(warning) =
-            self.server.direct().and_then(|connection| connection.poll_warning(now))
-        {
+        if let Some(warning) = self.server.direct().and_then(|it| it.poll_warning(now)) {
             self.app.handle_trouble(warning.map(Warning::describe), now);
         }
         self.read_relay(readable, now)
@@ -90,7 +88,7 @@ impl Loop {
                 self.deliver(&packet, now);
             }
         }
-        self.ready.socket = true;
+        self.socket_ready = true;
         Ok(())
     }
 
@@ -111,7 +109,7 @@ impl Loop {
                 break;
             }
         }
-        self.ready.socket |= readable;
+        self.socket_ready |= readable;
         self.server.relayed().into_iter().for_each(|relayed| relayed.link.handle_timeout(now));
         self.serve_link(now);
         Ok(())
@@ -119,30 +117,24 @@ impl Loop {
 
     pub(super) fn serve_link(&mut self, now: Instant) {
         while let Server::Relayed(relayed) = &mut self.server {
-            match relayed.link.poll_event() {
-                None => {
-                    if self.app.has_loaded()
-                        && let Some(blocks) = relayed.link.blocks.finish()
-                    {
-                        self.storage
-                            .push(Request::ReplaceCache(relayed.block_file.clone(), blocks));
-                    }
-                    return;
+            let Some(event) = relayed.link.poll_event() else {
+                let blocks = self.app.has_loaded().then(|| relayed.link.blocks.finish()).flatten();
+                let save = |blocks| Request::ReplaceCache(relayed.block_file.clone(), blocks);
+                return blocks.into_iter().for_each(|blocks| self.storage.push(save(blocks)));
+            };
+            match event {
+                Event::Connect => relayed.start_transport(self.poll.registry(), SOCKET, now),
+                Event::Disconnect => relayed.transport = None,
+                Event::Packet(packet) => self.deliver(&packet, now),
+                Event::Screen(screen) => {
+                    self.app.packets_for(&screen).iter().for_each(|it| self.deliver(it, now))
                 }
-                Some(Event::Dial) => relayed.start_transport(self.poll.registry(), SOCKET, now),
-                Some(Event::HangUp) => relayed.transport = None,
-                Some(Event::Packet(packet)) => self.deliver(&packet, now),
-                Some(Event::Screen(screen)) => self
-                    .app
-                    .packets_for(&screen)
-                    .iter()
-                    .for_each(|packet| self.deliver(packet, now)),
-                Some(Event::Space(answer)) => {
+                Event::Space(answer) => {
                     relayed.sync.handle_answer(answer);
                     self.storage.push(Request::Sync);
                 }
-                Some(Event::Closed(reason)) => self.disconnect(&reason, now),
-                Some(Event::Notice(notice)) => self.app.handle_notice(notice, now),
+                Event::Closed(reason) => self.disconnect(&reason, now),
+                Event::Notice(notice) => self.app.handle_notice(notice, now),
             }
         }
     }
@@ -153,12 +145,11 @@ impl Loop {
     }
 
     pub(super) fn write_server(&mut self, now: Instant) {
+        let dialect = self.app.game().client().dialect();
         while let Some(request) = self.app.poll_request(now) {
             match &mut self.server {
                 Server::None => continue,
-                Server::Direct(connection) => {
-                    connection.send(&request.encode_for(self.app.game().client().dialect()))
-                }
+                Server::Direct(connection) => connection.send(&request.encode_for(dialect)),
                 Server::Relayed(relayed) => relayed.send(&request, &mut self.app, now),
             }
             self.record(|recorder| recorder.write_request(&request, now));

@@ -33,7 +33,7 @@ pub struct Transport {
     output: Receiver,
     output_ended: Option<Instant>,
     terminal: Terminal,
-    has_prompted: bool,
+    pub has_prompted: bool,
     /// Stderr must be a terminal too, or ssh would not ask for a security key to be touched.
     errors: Terminal,
     stderr_tail: Vec<u8>,
@@ -50,11 +50,8 @@ impl Terminal {
         let (master, slave) = pty_process::blocking::open().map_err(io::Error::other)?;
         rustix::io::ioctl_fionbio(&master, true)?;
         registry.register(&mut SourceFd(&master.as_raw_fd()), token, Interest::READABLE)?;
-        let terminal = Self {
-            master: OwnedFd::from(master).into(),
-            _slave: slave.as_fd().try_clone_to_owned()?,
-        };
-        Ok((terminal, slave))
+        let _slave = slave.as_fd().try_clone_to_owned()?;
+        Ok((Self { master: OwnedFd::from(master).into(), _slave }, slave))
     }
 
     fn read<'b>(&mut self, buffer: &'b mut [u8]) -> &'b [u8] {
@@ -71,7 +68,7 @@ fn sanitize(bytes: &[u8]) -> String {
 impl Transport {
     pub fn start(
         program: &str,
-        arguments: &[String],
+        args: &[String],
         registry: &Registry,
         token: Token,
     ) -> io::Result<Self> {
@@ -79,14 +76,10 @@ impl Transport {
         let (output, stdout) = pipes::from_child(registry, token)?;
         let ((terminal, controlling), (errors, stderr)) =
             (Terminal::open(registry, token)?, Terminal::open(registry, token)?);
-        let child = Command::new(program)
-            .args(arguments)
-            .env_remove(PASSWORD_VARIABLE)
-            .stdin(stdin)
-            .stdout(stdout)
-            .stderr(stderr.as_fd().try_clone_to_owned()?)
-            .spawn(controlling)
-            .map_err(io::Error::other)?;
+        let command = Command::new(program).args(args).env_remove(PASSWORD_VARIABLE);
+        let command =
+            command.stdin(stdin).stdout(stdout).stderr(stderr.as_fd().try_clone_to_owned()?);
+        let child = command.spawn(controlling).map_err(io::Error::other)?;
         Ok(Self {
             child,
             input: Some(input),
@@ -121,10 +114,6 @@ impl Transport {
         self.stderr_tail.extend(bytes);
         self.stderr_tail.drain(..self.stderr_tail.len().saturating_sub(MAX_STDERR_BYTES));
         sanitize(bytes)
-    }
-
-    pub fn has_prompted(&self) -> bool {
-        self.has_prompted
     }
 
     pub fn last_stderr_line(&self) -> Text {

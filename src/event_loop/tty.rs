@@ -20,15 +20,15 @@ use crate::terminal::modes;
 /// Set while the terminal is in our modes, so that a panic can give it back before it prints.
 static TAKEN: Mutex<Option<File>> = Mutex::new(None);
 
-/// For a terminal that reports no size, as on a serial line.
+/// The size of a terminal that reports none, as on a serial port.
 const DEFAULT_SIZE: Size = Size::new(80, 24);
 const MAX_SIDE: u16 = 1_000;
 
 /// How long a write is waited for when the program has to end now.
-pub const HASTE: Duration = Duration::from_secs(2);
+pub const SHORT_WRITE_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub struct Tty {
-    file: File,
+    pub file: File,
     interest: Interest,
     /// Bytes that the terminal has not taken yet.
     pub output: Vec<u8>,
@@ -64,11 +64,8 @@ impl Tty {
 
     /// Room for output is of interest only while some is waiting, or each write would wake the loop.
     pub fn watch_for_room(&mut self, registry: &Registry, token: Token) -> io::Result<()> {
-        let interest = if self.output.is_empty() {
-            Interest::READABLE
-        } else {
-            Interest::READABLE | Interest::WRITABLE
-        };
+        let (read, write) = (Interest::READABLE, Interest::WRITABLE);
+        let interest = if self.output.is_empty() { read } else { read | write };
         if std::mem::replace(&mut self.interest, interest) != interest {
             registry.reregister(&mut SourceFd(&self.file.as_raw_fd()), token, interest)?;
         }
@@ -83,12 +80,10 @@ impl Tty {
     }
 
     pub fn size(&self) -> Size {
-        let reported = rustix::termios::tcgetwinsize(&self.file)
-            .ok()
-            .filter(|size| size.ws_col > 0 && size.ws_row > 0);
-        reported.map_or(DEFAULT_SIZE, |size| {
-            Size::new(size.ws_col.min(MAX_SIDE), size.ws_row.min(MAX_SIDE))
-        })
+        match rustix::termios::tcgetwinsize(&self.file).map(|size| (size.ws_col, size.ws_row)) {
+            Ok((width @ 1.., height @ 1..)) => Size::new(width.min(MAX_SIDE), height.min(MAX_SIDE)),
+            _ => DEFAULT_SIZE,
+        }
     }
 
     /// Reads keys as they are typed, and leaves the screen alone.
@@ -103,7 +98,7 @@ impl Tty {
         if let Ok(mut taken) = TAKEN.lock() {
             *taken = Some(self.file.try_clone()?);
         }
-        // What is unsent may hold a ping that is counted on.
+        // Unsent output is kept, because the pacer may be waiting for a ping in it.
         self.output.splice(..0, modes::ENTER.iter().copied());
         Ok(())
     }
@@ -123,16 +118,11 @@ impl Tty {
         }
     }
 
-    /// Blocks until there is something to read, or for `patience`.
-    pub fn wait_for_input(&self, patience: Duration) -> bool {
-        wait(&self.file, PollFlags::IN, patience)
-    }
-
     /// Leaves our screen and key modes, and then sends `trailer`. Input stays raw, so that the
     /// answer to it can be read.
-    pub fn leave_screen(&mut self, trailer: &[u8], patience: Duration) {
-        // What is unsent may hold a ping that is counted on.
-        leave_screen(&std::mem::take(&mut self.output), trailer, patience);
+    pub fn leave_screen(&mut self, trailer: &[u8], timeout: Duration) {
+        // Unsent output is written too, because the pacer may be waiting for a ping in it.
+        leave_screen(&std::mem::take(&mut self.output), trailer, timeout);
     }
 }
 
@@ -146,17 +136,17 @@ pub fn is_taken() -> bool {
     TAKEN.lock().is_ok_and(|taken| taken.is_some())
 }
 
-/// There is nobody to tell if this fails: the terminal is gone.
+/// Restores the terminal's modes. Errors are ignored, since they mean that the terminal is gone.
 pub fn give_back() {
-    leave_screen(&[], &[], HASTE);
+    leave_screen(&[], &[], SHORT_WRITE_TIMEOUT);
     let _ = crossterm::terminal::disable_raw_mode();
 }
 
-fn leave_screen(unsent: &[u8], trailer: &[u8], patience: Duration) {
+fn leave_screen(unsent: &[u8], trailer: &[u8], timeout: Duration) {
     let Some(mut file) = TAKEN.lock().ok().and_then(|mut taken| taken.take()) else { return };
     let mut bytes = [unsent, modes::LEAVE, trailer].concat();
     while !bytes.is_empty()
-        && wait(&file, PollFlags::OUT, patience)
+        && wait(&file, PollFlags::OUT, timeout)
         && let Ok(written @ 1..) = file.write(&bytes)
     {
         bytes.drain(..written);

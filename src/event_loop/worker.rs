@@ -17,7 +17,7 @@ impl<T: Send + 'static> Worker<T> {
         Self { waker: Arc::clone(waker), result: None }
     }
 
-    /// The previous job's result must have been taken.
+    /// The result of a job that is still running is discarded.
     pub fn run(&mut self, job: impl FnOnce() -> T + Send + 'static) -> io::Result<()> {
         let ((sender, receiver), waker) = (mpsc::channel(), Arc::clone(&self.waker));
         self.result = Some(receiver);
@@ -25,12 +25,18 @@ impl<T: Send + 'static> Worker<T> {
         std::thread::Builder::new().spawn(finish).map(drop)
     }
 
-    pub fn poll(&self) -> Option<T> {
-        self.result.as_ref()?.try_recv().ok()
+    /// Whether a job's result is still to be taken.
+    pub fn is_busy(&self) -> bool {
+        self.result.is_some()
     }
 
-    /// Blocks until the job's result or the deadline. It is for shutdown only.
-    pub fn wait(&self, deadline: Instant) -> Option<T> {
-        self.result.as_ref()?.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok()
+    pub fn poll(&mut self) -> Option<T> {
+        self.result.as_ref()?.try_recv().ok().inspect(|_| self.result = None)
+    }
+
+    /// Blocks until the job's result or the deadline. Use it only at shutdown.
+    pub fn wait(&mut self, deadline: Instant) -> Option<T> {
+        let result = self.result.as_ref()?.recv_timeout(deadline - Instant::now());
+        result.ok().inspect(|_| self.result = None)
     }
 }

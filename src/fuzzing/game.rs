@@ -46,7 +46,7 @@ thread_local! {
 pub struct Game {
     pub app: App,
     pub now: Instant,
-    /// For the server, until a target takes them.
+    /// Requests for the server, until a target takes them.
     pub requests: Vec<Request>,
 }
 

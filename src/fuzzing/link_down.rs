@@ -17,12 +17,12 @@ use crate::relay::wire::{Block, ClientRequest, ServerEvent, ServerMessage};
 use crate::world::faces::Faces;
 use crate::world::map::Map;
 
-/// The steps bring the relay's greeting themselves. It takes the bit of an option that a link lacks.
+/// With this flag, the steps must bring the relay's greeting. It reuses a bit that links ignore.
 const UNGREETED: u8 = REPLAYING;
 
-struct Link {
+struct Fuzzed {
     game: Game,
-    near: RelayClient,
+    link: RelayClient,
     zipper: Zipper,
     greets: bool,
 }
@@ -32,58 +32,61 @@ pub fn run(input: &[u8]) {
     let game = Game::with_head_start(flags & !UNGREETED);
     let options = Options { hold_seconds: 60, on_drop: Vec::new(), wants_atlas: true };
     let blocks = Blocks::parse(&postcard::to_stdvec(&mill::LOADING[2..]).unwrap());
-    let near =
+    let link =
         RelayClient::new(GameId(1), &"marches.test".parse().unwrap(), options, blocks, game.now);
-    let mut link = Link { game, near, zipper: Zipper::default(), greets: flags & UNGREETED == 0 };
-    link.serve();
+    let mut fuzzed =
+        Fuzzed { game, link, zipper: Zipper::default(), greets: flags & UNGREETED == 0 };
+    fuzzed.serve();
     for step in steps {
-        link.take(step);
-        link.serve();
+        fuzzed.take(step);
+        fuzzed.serve();
     }
-    link.game.finish();
+    fuzzed.game.finish();
 }
 
-impl Link {
+impl Fuzzed {
     fn take(&mut self, step: Step) {
         let now = self.game.now;
         match step {
             (kind::KEYS | kind::WAIT, _) => self.game.take(step),
-            (kind::CUT, cause) => self.near.handle_line_lost(&String::from_utf8_lossy(cause), now),
-            (kind::RAW, bytes) => self.near.handle_bytes(bytes, now),
-            (_, plain) => self.near.handle_bytes(&self.zipper.frame(plain), now),
+            (kind::CUT, cause) => {
+                self.link.handle_connection_lost(&String::from_utf8_lossy(cause), now)
+            }
+            (kind::RAW, bytes) => self.link.handle_bytes(bytes, now),
+            (_, plain) => self.link.handle_bytes(&self.zipper.frame(plain), now),
         }
     }
 
-    /// A line that has fallen silent is given up in one turn, and dialled again in the next.
+    /// A silent connection is dropped in one turn, and made again in the next.
     fn serve(&mut self) {
         let comes_to_rest = (0..2).any(|_| {
             self.take_turn();
-            self.near.poll_timeout().is_none_or(|due| due > self.game.now)
+            self.link.poll_timeout().is_none_or(|due| due > self.game.now)
         });
         assert!(comes_to_rest, "the loop would spin");
     }
 
     fn take_turn(&mut self) {
         let now = self.game.now;
-        self.near.handle_timeout(now);
-        while let Some(event) = self.near.poll_event() {
+        self.link.handle_timeout(now);
+        while let Some(event) = self.link.poll_event() {
             self.handle_event(event);
         }
         for request in self.game.requests.drain(..).filter(|request| !request.is_queued()) {
-            self.near.send(ClientRequest::Packet(request.encode(Secrets::Send)), now);
+            self.link.send(ClientRequest::Packet(request.encode(Secrets::Send)), now);
         }
-        self.near.forward(self.game.app.queue_mut(), now);
-        while self.near.poll_bytes(now).is_some() {}
+        self.link.forward(self.game.app.queue_mut(), now);
+        while self.link.poll_bytes(now).is_some() {}
     }
 
     fn handle_event(&mut self, event: Event) {
-        let Self { game, near, .. } = self;
+        let Self { game, link, .. } = self;
         match event {
-            Event::Dial if self.greets => {
+            Event::Connect if self.greets => {
                 self.zipper = Zipper::default();
-                near.handle_bytes(greeting::of_relay().as_bytes(), game.now);
+                link.handle_bytes(greeting::of_relay().as_bytes(), game.now);
             }
-            Event::Dial | Event::HangUp | Event::Space(_) => {}
+            Event::Connect | Event::Disconnect | Event::Space(_) => {}
             Event::Packet(packet) => game.receive(&packet),
             Event::Screen(screen) => {
                 for packet in game.app.packets_for(&screen) {
@@ -112,13 +115,13 @@ fn plain(fill: impl FnOnce(&mut Encoder)) -> Vec<u8> {
     unzipper.poll_frame().unwrap().unwrap()
 }
 
-fn news(all: impl IntoIterator<Item = ServerEvent>) -> Vec<u8> {
-    plain(|encoder| all.into_iter().for_each(|news| encoder.push(&ServerMessage::Event(news))))
+fn events(all: impl IntoIterator<Item = ServerEvent>) -> Vec<u8> {
+    plain(|encoder| all.into_iter().for_each(|event| encoder.push(&ServerMessage::Event(event))))
 }
 
 pub fn seeds() -> Vec<Vec<u8>> {
     let packets =
-        |all: &[&[u8]]| news(all.iter().map(|packet| ServerEvent::Packet(packet.to_vec())));
+        |all: &[&[u8]]| events(all.iter().map(|packet| ServerEvent::Packet(packet.to_vec())));
     let screens = plain(|encoder| {
         let mut map = Map::default();
         let maps = [mill::SCENE, mill::HAPPENINGS, mill::SCENE].concat();
@@ -130,7 +133,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let alike = packets(&[mill::SCENE[9], &[mill::SCENE[9], b"!"].concat(), mill::SCENE[9]]);
     let space =
         Answer { character: "Vera".into(), reply: Reply::Opened(Space::default().contents()) };
-    let others = news([
+    let others = events([
         ServerEvent::Atlas(Block::Whole(b"# glyphfire atlas, ".into()), 1),
         ServerEvent::Atlas(Block::Whole(b"format 2\x1b".into()), 0),
         ServerEvent::Connected,

@@ -15,25 +15,25 @@ use crate::relay::server::{Host, RelayServer};
 use crate::relay::space::{Answer, Operation, Reply, Request};
 use crate::relay::wire::{ClientMessage, ClientRequest, Hello, ServerMessage, hash};
 
-/// It has no save space, which is a target of its own.
-struct Shelf;
+/// A relay's host with this atlas and no save space.
+pub struct FakeHost(pub Option<Vec<u8>>);
 
-impl Host for Shelf {
-    fn choose(&mut self, server: &Address) -> Option<Vec<u8>> {
-        (server.port == 1).then(|| b"an atlas".into())
+impl Host for FakeHost {
+    fn choose(&mut self, _: &Address) -> Option<Vec<u8>> {
+        self.0.take()
     }
 
     fn open_space(&mut self, character: &str) -> Answer {
-        Answer { character: character.into(), reply: Reply::Unavailable("invented".into()) }
+        Answer::new(character, Reply::Unavailable("invented".into()))
     }
 }
 
 struct Relay {
-    far: RelayServer<Shelf>,
+    server: RelayServer<FakeHost>,
     now: Instant,
     zipper: Zipper,
     decoder: Decoder,
-    /// A second refusal on one line begins a stream of its own, but no client reads past the first.
+    /// A second refusal on one connection begins a stream of its own, but no client reads past the first.
     is_refused: bool,
 }
 
@@ -42,14 +42,14 @@ pub fn run(input: &[u8]) {
         assert_eq!(greeting::read_clients(&greeting::of_client(game)), Ok(game));
     }
     let now = Instant::now();
-    let (far, zipper, decoder) =
-        (RelayServer::new(Shelf, now), Zipper::default(), Decoder::default());
-    let mut relay = Relay { far, now, zipper, decoder, is_refused: false };
-    relay.far.handle_line(now);
+    let server = RelayServer::new(FakeHost(Some(b"an atlas".into())), now);
+    let (zipper, decoder) = Default::default();
+    let mut relay = Relay { server, now, zipper, decoder, is_refused: false };
+    relay.server.handle_client_connected(now);
     for step in steps::split(input).1 {
         relay.take(step);
         relay.serve();
-        if relay.far.is_over(relay.now) {
+        if relay.server.is_over(relay.now) {
             break;
         }
     }
@@ -58,29 +58,30 @@ pub fn run(input: &[u8]) {
 impl Relay {
     fn take(&mut self, step: Step) {
         match step {
-            (kind::PACKET, packet) => self.far.handle_packet(packet, self.now),
+            (kind::PACKET, packet) => self.server.handle_packet(packet, self.now),
             (kind::WAIT, data) => self.now += steps::pause(data),
-            (kind::CUT, []) => self.far.handle_line_lost(self.now),
+            (kind::CUT, []) => self.server.handle_client_lost(self.now),
             (kind::CUT, _) => {
                 (self.zipper, self.decoder, self.is_refused) = Default::default();
-                self.far.handle_line(self.now);
+                self.server.handle_client_connected(self.now);
             }
-            (kind::RAW, bytes) => self.far.handle_bytes(bytes, self.now),
-            (_, plain) => self.far.handle_bytes(&self.zipper.frame(plain), self.now),
+            (kind::RAW, bytes) => self.server.handle_bytes(bytes, self.now),
+            (_, plain) => self.server.handle_bytes(&self.zipper.frame(plain), self.now),
         }
     }
 
     fn serve(&mut self) {
-        let Self { far, now, .. } = self;
-        far.handle_timeout(*now);
-        if far.poll_server().is_some() {
-            far.handle_connected();
+        let Self { server, now, .. } = self;
+        server.handle_timeout(*now);
+        if server.poll_server().is_some() {
+            server.handle_connected();
         }
-        while far.poll_request(*now).is_some() {}
-        while let Some(bytes) = far.poll_bytes(*now) {
+        while server.poll_request(*now).is_some() {}
+        while let Some(bytes) = server.poll_bytes(*now) {
             self.decoder.handle_bytes(&bytes);
         }
-        let would_spin = far.poll_timeout().is_some_and(|due| due <= *now) && !far.is_over(*now);
+        let would_spin =
+            server.poll_timeout().is_some_and(|due| due <= *now) && !server.is_over(*now);
         assert!(!would_spin, "the loop would spin");
         while !self.is_refused
             && let Some(pieces) = self.decoder.poll_frame().expect("a client can read the relay")
@@ -91,7 +92,7 @@ impl Relay {
 }
 
 fn plain(all: impl IntoIterator<Item = ClientMessage>) -> Vec<u8> {
-    all.into_iter().flat_map(|up| postcard::to_stdvec(&up).unwrap()).collect()
+    all.into_iter().flat_map(|it| postcard::to_stdvec(&it).unwrap()).collect()
 }
 
 /// What a client's queue makes of some commands, a run, and a change of mind.
@@ -109,22 +110,21 @@ fn queue_updates() -> Vec<u8> {
 }
 
 pub fn seeds() -> Vec<Vec<u8>> {
-    let begin = |server: &str| {
+    let begin = |wants_atlas| {
         plain([ClientMessage::Begin(Hello {
-            server: server.into(),
+            server: "a.test".into(),
             hold_seconds: 60,
             on_drop: vec!["hide".into()],
             cached: vec![hash(mill::LOADING[2])],
             builtin_atlas: builtin_atlas_hash(),
-            wants_atlas: true,
+            wants_atlas,
         })])
     };
-    let (hello, hello_for_atlas, queue_updates) =
-        (begin("a.test"), begin("a.test:1"), queue_updates());
+    let (hello, hello_for_atlas, queue_updates) = (begin(false), begin(true), queue_updates());
     let operations = vec![Operation::Move { from: 0, to: 1, count: 2 }];
     let request = Request { character: "Vera".into(), revision: [0; 8], operations };
     let choice = ClientRequest::Packet(b"accountplay Vera".into());
-    let orders = plain([
+    let requests = plain([
         ClientMessage::Ack(1),
         ClientMessage::Ping,
         ClientMessage::Request(choice),
@@ -136,7 +136,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
         plain([ClientMessage::Ack(2)]),
     );
     let tick = [(kind::WAIT, &b"\x0b"[..]), (kind::WAIT, b"\x04"), (kind::MAIN, &ack)];
-    let start = [(kind::MAIN, &hello[..]), (kind::MAIN, &orders), (kind::PACKET, mill::SCENE[0])];
+    let start = [(kind::MAIN, &hello[..]), (kind::MAIN, &requests), (kind::PACKET, mill::SCENE[0])];
     let game = |rest: &[Step]| steps::join(0, [&start[..], &tick, rest, &tick].concat());
     let said = |all| packets::packets(all).collect::<Vec<_>>();
     let [greeting, question, scene] = classic_mill::SERVERS[2];

@@ -8,7 +8,7 @@ mod game;
 mod key_decoding;
 mod keys_file;
 mod link_down;
-mod link_up;
+pub(crate) mod link_up;
 mod markup;
 mod mill;
 mod packets;

@@ -21,7 +21,7 @@ pub fn run(input: &[u8]) {
     game.finish();
 }
 
-/// They open each list and dialog.
+/// Keys that open each list and dialog.
 const KEYS_IN_PLAY: [&str; 22] = [
     "i",
     "ib",

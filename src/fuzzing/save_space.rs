@@ -50,7 +50,7 @@ fn holding(space: &Space, mut entries: Entries) -> Option<Space> {
     entries.insert("rfuzzy".into(), vec![0; 4]);
     let (operations, expected) = Remote::read(space.clone())?.changed_to(entries.clone())?;
     let (changed, _) = space.after(&operations).unwrap();
-    assert_eq!(&changed, expected.space());
+    assert_eq!(changed, expected.space);
     assert_eq!(Remote::read(changed.clone()).unwrap().entries, entries);
     Some(changed)
 }

@@ -42,7 +42,7 @@ pub fn join<'a>(options: u8, steps: impl IntoIterator<Item = Step<'a>>) -> Vec<u
     [options].into_iter().chain(steps).collect()
 }
 
-/// Up to 65 seconds, which outlasts every patience but a relay's hold.
+/// Up to 65 seconds, which outlasts every timeout but a relay's hold.
 pub fn pause(data: &[u8]) -> Duration {
     Duration::from_millis(data.first().map_or(50, |&byte| u64::from(byte).pow(2)))
 }

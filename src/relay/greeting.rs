@@ -1,13 +1,16 @@
-//! The line that each end begins with. Its start is the same in every version of the link.
+//! The line of text that each end sends first. Its start is the same in every version of the link.
 
 const VERSION: u32 = 1;
 const FROM_CLIENT: &str = "glyphfire link ";
 const FROM_RELAY: &str = "glyphfire relay ";
 
+const CHANGES_BYTES: &str =
+    "the transport changes bytes, as a terminal does; it must not ask for one";
+
 pub const MAX_LINE_LEN: usize = 200;
 
 /// Tells one game from the others of the same user. It is no secret.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct GameId(pub u64);
 
 impl std::fmt::Display for GameId {
@@ -42,14 +45,14 @@ fn mismatch(client: u32, relay: u32) -> String {
     )
 }
 
-/// Looks for the relay's line in a transport's output, where a shell's start-up files may have had their say.
+/// Finds the relay's greeting in a transport's output, after anything that a login shell prints.
 #[derive(Default)]
 pub struct Search {
     line: Vec<u8>,
 }
 
 impl Search {
-    /// Gives what follows the line, once that has come.
+    /// Gives the bytes that follow the greeting, once it has come.
     pub fn handle_bytes<'b>(&mut self, mut bytes: &'b [u8]) -> Result<Option<&'b [u8]>, String> {
         while let Some(part) = bytes.split_inclusive(|&byte| byte == b'\n').next() {
             bytes = &bytes[part.len()..];
@@ -60,12 +63,7 @@ impl Search {
             }
             let line = String::from_utf8_lossy(&std::mem::take(&mut self.line)).into_owned();
             match line.rsplit_once(FROM_RELAY).map(|(_, version)| version.trim_end().parse()) {
-                Some(Ok(_)) if line.ends_with("\r\n") => {
-                    return Err(
-                        "the transport changes bytes, as a terminal does; it must not ask for one"
-                            .into(),
-                    );
-                }
+                Some(Ok(_)) if line.ends_with("\r\n") => return Err(CHANGES_BYTES.into()),
                 Some(Ok(VERSION)) => return Ok(Some(bytes)),
                 Some(Ok(theirs)) => return Err(mismatch(VERSION, theirs)),
                 _ => {}

@@ -102,6 +102,8 @@ pub enum SpaceError {
     TooMany,
 }
 
+type Result<T> = std::result::Result<T, SpaceError>;
+
 /// A space has at least one row, and at most [`MAX_ROWS`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Space {
@@ -116,7 +118,7 @@ impl Default for Space {
 }
 
 impl Space {
-    pub fn from_contents(contents: Contents) -> Result<Self, SpaceError> {
+    pub fn from_contents(contents: Contents) -> Result<Self> {
         let Contents { header, runs, last: (last, last_row) } = contents;
         if last >= MAX_ROWS || header.len() > MAX_HEADER_LEN {
             return Err(SpaceError::OutOfRange);
@@ -157,17 +159,12 @@ impl Space {
 
     /// A hash of the contents. A counter would repeat itself after the space was wiped.
     pub fn revision(&self) -> Hash {
-        hash(
-            &[&[self.header.len() as u8], self.header.as_bytes(), self.rows.as_flattened()]
-                .concat(),
-        )
+        let length = [self.header.len() as u8];
+        hash(&[&length, self.header.as_bytes(), self.rows.as_flattened()].concat())
     }
 
     /// Gives a copy with the operations applied, and their results.
-    pub fn after(
-        &self,
-        operations: &[Operation],
-    ) -> Result<(Self, Vec<OperationResult>), SpaceError> {
+    pub fn after(&self, operations: &[Operation]) -> Result<(Self, Vec<OperationResult>)> {
         let sets = operations.iter().filter(|it| matches!(it, Operation::Set(..))).count();
         if sets > MAX_ROWS.into() || operations.len() - sets > MAX_BULK_OPERATIONS {
             return Err(SpaceError::TooMany);
@@ -179,7 +176,7 @@ impl Space {
         Ok((space, results))
     }
 
-    fn apply(&mut self, operation: &Operation) -> Result<Option<OperationResult>, SpaceError> {
+    fn apply(&mut self, operation: &Operation) -> Result<Option<OperationResult>> {
         match *operation {
             Operation::Shape { ref header, size } => {
                 if let Some(header) = header {
@@ -207,7 +204,7 @@ impl Space {
         }
     }
 
-    fn range(&self, first: u16, count: usize) -> Result<Range<usize>, SpaceError> {
+    fn range(&self, first: u16, count: usize) -> Result<Range<usize>> {
         let range = usize::from(first)..usize::from(first) + count;
         (range.end <= self.rows.len()).then_some(range).ok_or(SpaceError::OutOfRange)
     }

@@ -1,7 +1,7 @@
-//! Output in small portions.
+//! Splits output into small writes, with pauses between them.
 //!
 //! ssh delivers a packet only when all of it has arrived, and makes one of all that it finds
-//! waiting. On a thin link, one large write would so look like a long silence.
+//! waiting. On a thin link, one large write would thus look like a long silence.
 
 use std::time::{Duration, Instant};
 
@@ -11,7 +11,7 @@ const PAUSE: Duration = Duration::from_millis(10);
 #[derive(Default)]
 pub struct Throttle {
     unsent: Vec<u8>,
-    /// Set while a full portion is the last that was given.
+    /// The earliest time for the next write, if the last was a full portion.
     next: Option<Instant>,
 }
 

@@ -1,4 +1,4 @@
-//! The way to a relay, as people write it, and the command that it stands for.
+//! The values of `--via` and `--via-command`, and the transport command that each stands for.
 
 use std::fmt;
 use std::str::FromStr;
@@ -15,7 +15,7 @@ pub enum Via {
         host: String,
         port: Option<u16>,
     },
-    /// For a shell.
+    /// A command line for `sh -c`.
     Command(String),
 }
 
@@ -23,25 +23,20 @@ impl FromStr for Via {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        const ADVICE: &str =
+        const USAGE: &str =
             "write ssh://[USER@]HOST[:PORT]; any other transport goes in via-command";
         let rest = match text.trim().split_once("://") {
-            Some((scheme, rest)) if scheme.eq_ignore_ascii_case("ssh") => {
-                rest.trim_end_matches('/')
-            }
-            Some(_) => return Err(ADVICE.into()),
+            Some((scheme, _)) if !scheme.eq_ignore_ascii_case("ssh") => return Err(USAGE.into()),
+            Some((_, rest)) => rest.trim_end_matches('/'),
             None => text.trim(),
         };
         let (user, place) =
             rest.rsplit_once('@').map_or((None, rest), |(user, place)| (Some(user), place));
-        let address: Address = place.parse().or(Err(ADVICE))?;
-        let is_name = |name: &str| {
-            !name.is_empty()
-                && !name.starts_with('-')
-                && !name.contains(|it: char| it.is_whitespace() || it.is_control())
-        };
+        let address: Address = place.parse().or(Err(USAGE))?;
+        let is_blank = |it: char| it.is_whitespace() || it.is_control();
+        let is_name = |it: &str| !it.is_empty() && !it.starts_with('-') && !it.contains(is_blank);
         if !is_name(&address.host) || !user.is_none_or(is_name) {
-            return Err(ADVICE.into());
+            return Err(USAGE.into());
         }
         // The names in ssh's configuration keep their letter case.
         let (host, after) = place.trim().trim_start_matches('[').split_at(address.host.len());
@@ -75,21 +70,20 @@ impl Via {
         ("ssh", arguments)
     }
 
-    /// Why the transport has ended, from its exit code and the last that it said.
-    pub fn explain(&self, code: Option<i32>, remark: &str) -> String {
-        let remark = remark.trim().trim_end_matches('.');
+    /// Why the transport has ended, from its exit code and its last line on stderr.
+    pub fn explain(&self, code: Option<i32>, stderr: &str) -> String {
+        let stderr = stderr.trim().trim_end_matches('.');
         match code {
-            Some(126 | 127) if remark.contains("glyphfire") => {
-                format!(
-                    "glyphfire cannot be run on {self} ({remark}). Install it there, in ~/.cargo/bin, ~/.local/bin or the PATH"
-                )
-            }
+            Some(126 | 127) if stderr.contains("glyphfire") => format!(
+                "glyphfire cannot be run on {self} ({stderr}). Install it there, in ~/.cargo/bin, \
+                 ~/.local/bin or the PATH"
+            ),
             // A release without the command takes its name for a server's.
-            Some(1) if remark.contains("needs a terminal") => {
+            Some(1) if stderr.contains("needs a terminal") => {
                 format!("the glyphfire on {self} is too old to be a relay; update it")
             }
-            _ if remark.is_empty() => "the link to the relay was closed".into(),
-            _ => remark.trim_start_matches("error: ").into(),
+            _ if stderr.is_empty() => "the link to the relay was closed".into(),
+            _ => stderr.trim_start_matches("error: ").into(),
         }
     }
 }

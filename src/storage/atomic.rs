@@ -8,7 +8,7 @@ use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::private;
 
@@ -64,8 +64,8 @@ pub fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
 /// `change` gets the text, or `None` if there is no file. It returns `None` to write nothing.
 pub fn edit(
     path: &Path,
-    change: impl FnOnce(Option<&str>) -> anyhow::Result<Option<String>>,
-) -> anyhow::Result<()> {
+    change: impl FnOnce(Option<&str>) -> Result<Option<String>>,
+) -> Result<()> {
     let target = follow_links(path).with_context(|| format!("cannot find {}", path.display()))?;
     let _lock = lock_folder(&target).context(WriteError(path.into()))?;
     let old = match fs::read_to_string(&target) {

@@ -19,11 +19,11 @@ pub enum Outcome {
     Notice(String),
 }
 
-/// After [`Batch::run`], it holds only the work that failed and is to be retried.
+/// After [`Batch::run`], a batch holds only the work that failed and is to be retried.
 #[derive(Default)]
 pub struct Batch {
     pub files: Arc<Files>,
-    pub(super) profile: Vec<Change>,
+    pub profile: Vec<Change>,
     pub(super) settings: Vec<(&'static str, Setting)>,
     pub(super) key_tasks: Vec<(Option<Owner>, KeyTask)>,
     pub(super) chat: Vec<u8>,
@@ -58,10 +58,6 @@ impl Batch {
         }
     }
 
-    pub fn is_profile_saved(&self) -> bool {
-        self.profile.is_empty()
-    }
-
     /// Returns whether the changes are on disk.
     pub fn save_profile(&mut self, changes: &[Change]) -> bool {
         let path = self.files.profile.as_ref().filter(|_| !changes.is_empty());
@@ -70,7 +66,7 @@ impl Batch {
         saved.map_err(|error| self.errors.push(error)).is_ok()
     }
 
-    /// An edit makes a lost keymap file anew, and sync must not take what that lacks as deleted.
+    /// An edit recreates a lost keymap file, and sync must not treat its missing bindings as deleted.
     fn note_lost_keymap(&mut self) {
         for task in &self.key_tasks {
             if let (Some(owner), KeyTask::Edit(_) | KeyTask::Import) = task

@@ -153,7 +153,7 @@ impl Queue {
         outcomes
     }
 
-    /// For when the program ends: a line for each file whose changes are lost, with the cause.
+    /// What to report at exit: a line for each file whose changes are lost, with the cause.
     pub fn losses(&self) -> BTreeSet<String> {
         let write_errors = self.errors.iter().filter(|_| !self.is_running()).cloned();
         let stalled = self.running.iter().flat_map(|files| {

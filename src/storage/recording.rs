@@ -1,6 +1,7 @@
 //! Recordings: one packet a line, as JSON, and gzipped if the file's name ends in `.gz`.
 
 use std::fs::{File, OpenOptions};
+use std::io::ErrorKind::UnexpectedEof;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
@@ -57,12 +58,9 @@ pub struct Recorder {
 impl Recorder {
     pub fn create(path: &Path) -> anyhow::Result<Self> {
         let file = OpenOptions::new().append(true).create(true).mode(0o600).open(path);
-        let file = file.with_context(|| format!("cannot record to {}", path.display()))?;
-        ensure!(
-            file.metadata()?.len() == 0,
-            "{} exists already; record to another name",
-            path.display()
-        );
+        let name = path.display();
+        let file = file.with_context(|| format!("cannot record to {name}"))?;
+        ensure!(file.metadata()?.len() == 0, "{name} exists already; record to another name");
         Ok(Self {
             file: Some((file, is_gzipped(path))),
             out: BufWriter::new(Box::new(io::sink())),
@@ -83,19 +81,16 @@ impl Recorder {
 
     fn write(&mut self, sender: Sender, packet: &[u8], now: Instant) -> io::Result<()> {
         if let Some((file, gzipped)) = self.file.take() {
-            *self.out.get_mut() = if gzipped {
-                Box::new(GzEncoder::new(file, Compression::default()))
-            } else {
-                Box::new(file)
+            *self.out.get_mut() = match gzipped {
+                true => Box::new(GzEncoder::new(file, Compression::default())),
+                false => Box::new(file),
             };
         }
         let version = self.start.is_none().then_some(VERSION);
         let elapsed = now.saturating_duration_since(*self.start.get_or_insert(now));
         let seconds = elapsed.as_millis() as f64 / 1000.0;
-        serde_json::to_writer(
-            &mut self.out,
-            &Entry { seconds, sender, packet: packet.to_vec(), version },
-        )?;
+        let entry = Entry { seconds, sender, packet: packet.to_vec(), version };
+        serde_json::to_writer(&mut self.out, &entry)?;
         self.unflushed = true;
         self.out.write_all(b"\n")
     }
@@ -134,11 +129,7 @@ impl Recording {
             let entry = match self.source.by_ref().take(MAX_LINE_LEN).read_line(&mut line) {
                 Ok(0) => break,
                 // A client that was killed leaves a gzip stream without its end.
-                Err(error)
-                    if error.kind() == io::ErrorKind::UnexpectedEof && self.lines_read > 1 =>
-                {
-                    break;
-                }
+                Err(error) if error.kind() == UnexpectedEof && self.lines_read > 1 => break,
                 Err(error) => Err(error.into()),
                 Ok(_) => match line.trim_start_matches('\u{feff}').trim() {
                     "" => continue,
@@ -190,10 +181,9 @@ impl Player {
     }
 
     pub fn describe_pace(&self) -> String {
-        if self.paused {
-            "Paused.".into()
-        } else {
-            format!("Playing at {} times the speed.", self.speed)
+        match self.paused {
+            true => "Paused.".into(),
+            false => format!("Playing at {} times the speed.", self.speed),
         }
     }
 
@@ -207,9 +197,7 @@ impl Player {
     }
 
     pub fn poll_entry(&mut self, now: Instant) -> anyhow::Result<Option<Entry>> {
-        let Some(due) = self.poll_timeout().filter(|&due| due <= now) else {
-            return Ok(None);
-        };
+        let Some(due) = self.poll_timeout().filter(|&due| due <= now) else { return Ok(None) };
         let entry = std::mem::replace(&mut self.next, self.recording.next_entry(None)?);
         Ok(entry.inspect(|entry| self.previous = (due, entry.seconds)))
     }

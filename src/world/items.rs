@@ -7,8 +7,8 @@ use crate::protocol::{Item, ItemFlags, ItemUpdate, Tag};
 /// Far above the few hundred that a hoarder carries.
 pub const MAX_ITEMS: usize = 50_000;
 
-/// One for each letter, small and capital.
-const SEATS: usize = 52;
+/// The number of inventory letters, small and capital.
+const LETTERS: usize = 52;
 
 /// A location, and the order of arrival there.
 type Slot = (Tag, u64);
@@ -19,7 +19,7 @@ pub struct Items {
     slots: HashMap<Tag, Slot>,
     arrivals: u64,
     /// For each location, the item that has each letter. An item keeps its letter until it leaves.
-    seats: HashMap<Tag, [Option<Tag>; SEATS]>,
+    letters: HashMap<Tag, [Option<Tag>; LETTERS]>,
 }
 
 impl Items {
@@ -41,8 +41,8 @@ impl Items {
     }
 
     /// The index of the item's letter in its location. `None` if all were taken when it arrived.
-    pub fn seat(&self, location: Tag, tag: Tag) -> Option<usize> {
-        self.seats.get(&location)?.iter().position(|&seat| seat == Some(tag))
+    pub fn letter_index(&self, location: Tag, tag: Tag) -> Option<usize> {
+        self.letters.get(&location)?.iter().position(|&owner| owner == Some(tag))
     }
 
     /// An item whose tag is known moves, and takes its contents along.
@@ -56,19 +56,19 @@ impl Items {
             if earlier.0 == location {
                 return;
             }
-            self.vacate(earlier.0, tag);
+            self.free_letter(earlier.0, tag);
         }
-        let seats = self.seats.entry(location).or_insert([None; SEATS]);
-        if let Some(seat) = seats.iter_mut().find(|seat| seat.is_none()) {
-            *seat = Some(tag);
+        let letters = self.letters.entry(location).or_insert([None; LETTERS]);
+        if let Some(owner) = letters.iter_mut().find(|owner| owner.is_none()) {
+            *owner = Some(tag);
         }
     }
 
-    fn vacate(&mut self, location: Tag, tag: Tag) {
-        if let Some(seats) = self.seats.get_mut(&location) {
-            seats.iter_mut().filter(|seat| **seat == Some(tag)).for_each(|seat| *seat = None);
-            if *seats == [None; SEATS] {
-                self.seats.remove(&location);
+    fn free_letter(&mut self, location: Tag, tag: Tag) {
+        if let Some(letters) = self.letters.get_mut(&location) {
+            letters.iter_mut().filter(|owner| **owner == Some(tag)).for_each(|owner| *owner = None);
+            if *letters == [None; LETTERS] {
+                self.letters.remove(&location);
             }
         }
     }
@@ -98,7 +98,7 @@ impl Items {
         while let Some(tag) = to_remove.pop() {
             if let Some(slot) = self.slots.remove(&tag) {
                 self.items.remove(&slot);
-                self.vacate(slot.0, tag);
+                self.free_letter(slot.0, tag);
                 to_remove.extend(self.at(tag).map(|item| item.tag));
             }
         }
@@ -107,7 +107,7 @@ impl Items {
     /// Empties a location, but not the containers that were there: the ground is redrawn whole
     /// while a chest on it stays open, and the chest's contents are not sent again.
     pub fn clear(&mut self, location: Tag) {
-        self.seats.remove(&location);
+        self.letters.remove(&location);
         let cleared = self.items.extract_if((location, 0)..=(location, u64::MAX), |_, _| true);
         for (_, item) in cleared {
             self.slots.remove(&item.tag);

@@ -21,25 +21,21 @@ pub fn describe(world: &World) -> Value {
     let spells = world.spells.values().map(|spell| {
         json!({ "tag": spell.tag, "name": spell.name, "level": spell.level, "mana": spell.mana, "grace": spell.grace })
     });
-    let transport = Some(world.player.tag).filter(|&tag| tag != Tag::GROUND);
+    let player = Some(world.player.tag).filter(|&tag| tag != Tag::GROUND);
     json!({
         "version": 1,
         "player": { "name": world.player.name, "tag": world.player.tag, "weight": world.player.weight },
-        "view": view(world),
+        "view": grid(world, |offset| json!(faces_at(world, offset))),
         "light": light(world),
         "outside": outside(world),
         "large": large(world),
         "labels": labels(world),
         "stats": stats(world),
-        "inventory": transport.map_or(json!([]), |tag| items(world, tag)),
+        "inventory": player.map_or(json!([]), |tag| items(world, tag)),
         "ground": items(world, Tag::GROUND),
         "spells": spells.collect::<Value>(),
         "messages": messages.collect::<Value>(),
     })
-}
-
-fn view(world: &World) -> Value {
-    grid(world, |offset| json!(faces_at(world, offset)))
 }
 
 fn faces_at(world: &World, offset: Point) -> Vec<FaceId> {
@@ -91,12 +87,9 @@ fn labels(world: &World) -> Value {
 pub fn stats(world: &World) -> Value {
     let stats = &world.stats;
     let number = |(stat, name): (Stat, &str)| (name.to_owned(), stats.get(stat).into());
-    let skills = stats.skills.iter().map(|(&id, progress)| {
-        (
-            world.rules.skills.get(&id.into()).map_or(id.to_string(), ToString::to_string),
-            json!(progress),
-        )
-    });
+    let name =
+        |id: u8| world.rules.skills.get(&id.into()).map_or(id.to_string(), |it| it.to_string());
+    let skills = stats.skills.iter().map(|(&id, progress)| (name(id), json!(progress)));
     let mut object: Map<String, Value> = Stat::NAMED.iter().copied().map(number).collect();
     object.extend([
         ("range".into(), json!(stats.range)),
@@ -125,9 +118,6 @@ pub fn item<const N: usize>(item: &Item, others: [(&str, Value); N]) -> Value {
 }
 
 fn items(world: &World, location: Tag) -> Value {
-    let described = world
-        .items
-        .at(location)
-        .map(|it| item(it, [("face", json!(it.face)), ("flags", json!(it.flags))]));
-    described.collect()
+    let describe = |it: &Item| item(it, [("face", json!(it.face)), ("flags", json!(it.flags))]);
+    world.items.at(location).map(describe).collect()
 }

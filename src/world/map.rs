@@ -21,7 +21,7 @@ pub const FULL_LIGHT: u8 = 255;
 
 pub const MAX_LABELS_PER_CELL: usize = 8;
 
-/// Fewer tiles of ground may change by themselves.
+/// This many changed floor tiles suggest a new map. Fewer can change in play.
 const MIN_SIGNS_OF_A_NEW_MAP: usize = 6;
 
 pub const DEFAULT_VIEW: Extent = Extent::new(11, 11);
@@ -43,7 +43,7 @@ pub struct Map {
     view: Extent,
     /// The view and its margin, row by row.
     cells: Vec<Cell>,
-    /// They outlast a clear, because the server does not repeat an unchanged label.
+    /// Labels outlast a clear, because the server does not repeat an unchanged label.
     labels: HashMap<Point, Vec<Label>>,
     player: Point,
     memory: Memory,
@@ -149,8 +149,8 @@ impl Map {
         }
     }
 
-    /// For a server that sends no `newmap` with a new size. It counts on each cell staying as far
-    /// from the top left corner as it was.
+    /// Resizes the view, for a server that sends no `newmap` with a new size. Such a server expects
+    /// each cell to keep its offset from the top left corner.
     pub fn resize(&mut self, view: Extent) {
         let (old_view, old_origin) = (self.view, self.view_origin());
         let kept = |offset| self.cell(old_origin + offset).filter(|_| old_view.contains(offset));
@@ -176,14 +176,13 @@ impl Map {
         self.may_have_jumped = true;
     }
 
-    /// For a server that does not say when another map is entered. If most of the ground in sight
-    /// is not as it is remembered, the memory goes. The view stays, for it is not sent again.
+    /// Applies changes from a server that does not announce new maps. If most of the floor in sight
+    /// differs from memory, the memory is cleared. The view stays, since it is not sent again.
     pub fn apply_unannounced(&mut self, changes: Vec<MapChange>, faces: &Faces) {
         let touched = self.change(changes);
         let (mut compared, mut changed) = (0, 0);
         let origin = self.view_origin();
-        let places = self.view.points().map(|offset| origin + offset);
-        for place in places {
+        for place in self.view.points().map(|offset| origin + offset) {
             let now = self.cell(place).and_then(|cell| cell.layers[0]);
             let before = self.remembered(place).and_then(|cell| cell.layers[0]);
             if let (Some(now), Some(before)) = (now, before) {
@@ -232,10 +231,9 @@ impl Map {
         let width = usize::from(stored.width);
         let places = step.y.saturating_mul(stored.width.into()).saturating_add(step.x);
         let count = (places.unsigned_abs() as usize).min(self.cells.len());
-        if places > 0 {
-            self.cells.rotate_left(count)
-        } else {
-            self.cells.rotate_right(count)
+        match places > 0 {
+            true => self.cells.rotate_left(count),
+            false => self.cells.rotate_right(count),
         }
         for (y, row) in (0..).zip(self.cells.chunks_mut(width)) {
             for (offset, cell) in (0..).map(|x| Point::new(x, y)).zip(row) {
@@ -251,9 +249,7 @@ impl Map {
 
     fn change_cell(&mut self, offset: Point, change: CellChange) {
         let place = self.view_origin() + offset;
-        let Some(index) = with_margin(self.view).index(offset) else {
-            return;
-        };
+        let Some(index) = with_margin(self.view).index(offset) else { return };
         let cell = &mut self.cells[index];
         match change {
             CellChange::Clear => *cell = Cell::EMPTY,
@@ -272,9 +268,7 @@ impl Map {
 
     fn memorise(&mut self, place: Point, faces: &Faces) {
         let offset = place - self.view_origin();
-        let Some(index) = with_margin(self.view).index(offset) else {
-            return;
-        };
+        let Some(index) = with_margin(self.view).index(offset) else { return };
         let cell = &mut self.cells[index];
         cell.in_sight = self.view.contains(offset)
             && cell.layers.iter().flatten().any(|&sprite| !faces.is_large(sprite));

@@ -44,17 +44,12 @@ impl Memory {
     pub fn bounds(&self) -> Option<(Point, Point)> {
         let places = self.chunks.iter().flat_map(|(chunk, cells)| {
             let corner = Point::new(chunk.x * SIDE, chunk.y * SIDE);
-            CHUNK
-                .points()
-                .zip(cells)
-                .filter(|(_, cell)| cell.seen)
-                .map(move |(offset, _)| corner + offset)
+            let seen = CHUNK.points().zip(cells).filter(|(_, cell)| cell.seen);
+            seen.map(move |(offset, _)| corner + offset)
         });
         places.map(|place| (place, place)).reduce(|(low, high), (place, _)| {
-            (
-                Point::new(low.x.min(place.x), low.y.min(place.y)),
-                Point::new(high.x.max(place.x), high.y.max(place.y)),
-            )
+            let low = Point::new(low.x.min(place.x), low.y.min(place.y));
+            (low, Point::new(high.x.max(place.x), high.y.max(place.y)))
         })
     }
 
@@ -62,7 +57,9 @@ impl Memory {
         let (chunk, index) = locate(place);
         if self.is_full() && !self.chunks.contains_key(&chunk) {
             let chunks = self.chunks.keys().copied();
-            if let Some(farthest) = chunks.max_by_key(|far| (far.distance(chunk), far.x, far.y)) {
+            if let Some(farthest) =
+                chunks.max_by_key(|other| (other.distance(chunk), other.x, other.y))
+            {
                 self.chunks.remove(&farthest);
             }
         }

@@ -80,9 +80,8 @@ impl World {
     }
 
     pub fn open_container(&self) -> Option<&Item> {
-        self.inventory()
-            .chain(self.items.at(Tag::GROUND))
-            .find(|item| item.flags.any_of(ItemFlags::OPEN))
+        let mut in_reach = self.inventory().chain(self.items.at(Tag::GROUND));
+        in_reach.find(|item| item.flags.any_of(ItemFlags::OPEN))
     }
 
     /// Sorted by name. The server reports an unlearnt skill as level 0.
@@ -95,22 +94,10 @@ impl World {
         skills
     }
 
-    pub fn add_spells(&mut self, spells: Vec<Spell>) {
-        extend(&mut self.spells, spells, |spell| spell.tag);
-    }
-
-    pub fn add_quests(&mut self, quests: Vec<Quest>) {
-        extend(&mut self.quests, quests, |quest| quest.state.code);
-    }
-
     pub fn update_quest(&mut self, state: QuestState) {
         if let Some(quest) = self.quests.get_mut(&state.code) {
             quest.state = state;
         }
-    }
-
-    pub fn add_knowledge(&mut self, knowledge: Vec<Knowledge>) {
-        extend(&mut self.knowledge, knowledge, |entry| entry.code);
     }
 
     pub fn update_spell(&mut self, update: &SpellUpdate) {
@@ -122,7 +109,8 @@ impl World {
     }
 }
 
-fn extend<K: Ord, V>(list: &mut BTreeMap<K, V>, entries: Vec<V>, key: fn(&V) -> K) {
+/// Adds to the spells, quests or knowledge, up to [`MAX_LIST_LEN`] entries.
+pub fn extend_list<K: Ord, V>(list: &mut BTreeMap<K, V>, entries: Vec<V>, key: fn(&V) -> K) {
     for entry in entries {
         if list.len() < MAX_LIST_LEN || list.contains_key(&key(&entry)) {
             list.insert(key(&entry), entry);

@@ -32,9 +32,8 @@ impl Stats {
 
     /// The resistances that are not 0, in percent.
     pub fn resistances(&self) -> impl Iterator<Item = (&'static str, i64)> {
-        Stat::resistances()
-            .map(|(stat, name)| (name, self.get(stat)))
-            .filter(|&(_, value)| value != 0)
+        let all = Stat::resistances().map(|(stat, name)| (name, self.get(stat)));
+        all.filter(|&(_, value)| value != 0)
     }
 
     /// The character's conditions, the worst first. Only newer servers send them.

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use PreloadError::{Invalid, Missing};
+
 use super::PictureCache;
 use super::fetcher::File;
 use crate::faces::Atlas;
@@ -27,6 +29,7 @@ pub enum PreloadError {
 }
 
 /// The inputs of a preload.
+#[derive(Default)]
 pub struct Resources {
     pub atlas: Atlas,
     pub pictures: PictureCache,
@@ -85,7 +88,7 @@ impl BlockKind {
 type Slot<T> = fn(&mut Rules) -> &mut T;
 
 fn ensure(holds: bool, otherwise: &str) -> Result<(), PreloadError> {
-    holds.then_some(()).ok_or_else(|| PreloadError::Invalid(otherwise.into()))
+    holds.then_some(()).ok_or_else(|| Invalid(otherwise.into()))
 }
 
 /// A block that refers to no other file: its value, its validator, and where the value goes.
@@ -148,16 +151,15 @@ impl Datablock for Origins {
         let (mut origins, mut missing) = (Vec::new(), Vec::new());
         for archetype in &self.archetypes {
             let file = File::Info(Text::clean(&format!("{} {archetype}", self.topic)));
-            match resources.files.get(&file) {
-                Some(data) => origins.push(
-                    Origin::decode(archetype, &mut Reader::new(data))
-                        .map_err(|error| PreloadError::Invalid(format!("in {file}, {error}")))?,
-                ),
+            let decode = |data: &Vec<u8>| Origin::decode(archetype, &mut Reader::new(data));
+            match resources.files.get(&file).map(decode) {
+                Some(Ok(origin)) => origins.push(origin),
+                Some(Err(error)) => return Err(Invalid(format!("in {file}, {error}"))),
                 None => missing.push(file),
             }
         }
         if !missing.is_empty() {
-            return Err(PreloadError::Missing(missing));
+            return Err(Missing(missing));
         }
         origins.sort_by_key(|origin| origin.name.to_lowercase());
         *(self.slot)(&mut world.rules) = origins;
@@ -194,10 +196,9 @@ impl Datablock for FaceBlock {
         if known_size.is_none() {
             let picture = match (resources.pictures.get(&face.name, checksum), &self.picture) {
                 (Some(cached), _) => cached,
-                (None, Some(picture)) => picture
-                    .clone()
-                    .map_err(|error| PreloadError::Invalid(format!("{}: {error}", face.name)))?,
-                (None, None) => return Err(PreloadError::Missing(vec![File::Picture(id)])),
+                (None, Some(Ok(picture))) => *picture,
+                (None, Some(Err(error))) => return Err(Invalid(format!("{}: {error}", face.name))),
+                (None, None) => return Err(Missing(vec![File::Picture(id)])),
             };
             (face.size, face.colour) = (picture.size, Some(picture.colour));
             world.faces.insert(id, face);

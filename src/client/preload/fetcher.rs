@@ -12,10 +12,10 @@ use crate::protocol::Request;
 use crate::protocol::face::FaceId;
 use crate::text::Text;
 
-/// Small, because the player's next move queues behind these.
+/// Few pictures are requested at once, because the next move queues behind them.
 const MAX_PICTURES_IN_FLIGHT: usize = 4;
 
-/// One for each face that a server can number.
+/// Room for a picture of each face that a server can number.
 const MAX_WANTED: usize = 1 << 16;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -38,7 +38,8 @@ impl fmt::Display for File {
 pub struct Fetcher {
     wanted: VecDeque<File>,
     asked: VecDeque<File>,
-    deadline: Option<Instant>,
+    /// When the unanswered requests time out.
+    pub deadline: Option<Instant>,
 }
 
 impl Fetcher {
@@ -77,9 +78,5 @@ impl Fetcher {
             Some(_) => self.asked.drain(..).collect(),
             None => Vec::new(),
         }
-    }
-
-    pub fn poll_timeout(&self) -> Option<Instant> {
-        self.deadline
     }
 }

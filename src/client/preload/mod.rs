@@ -18,7 +18,7 @@ pub use pictures::PictureCache;
 use crate::faces::Atlas;
 use crate::faces::picture::{self, PictureError, Pixels};
 use crate::protocol::face::{FaceId, FaceName, Image};
-use crate::protocol::{Dialect, Extent, Reader, Request};
+use crate::protocol::{Dialect, Extent, Reader};
 use crate::text::Text;
 use crate::world::World;
 use crate::world::faces::Face;
@@ -38,33 +38,34 @@ struct Pending {
     last_error: Option<PreloadError>,
 }
 
+#[derive(Default)]
 pub struct Loader {
     pub fetches_pictures: bool,
     pub saw_oversized_picture: bool,
     can_fetch_pictures: bool,
     /// The client's own atlas, which a relay's may replace for one connection.
     own_atlas: Atlas,
-    resources: Resources,
-    fetcher: Fetcher,
+    pub resources: Resources,
+    pub fetcher: Fetcher,
     /// The kinds that play is waiting for.
     unfinished: Vec<&'static BlockKind>,
     /// Waiting blocks, by the last file that each lacks, since answers come in order.
     pending: HashMap<File, Pending>,
-    failure: Option<String>,
+    /// Why a required block could not be loaded.
+    pub failure: Option<String>,
 }
 
 impl Loader {
     pub fn new(atlas: Atlas, pictures: PictureCache) -> Self {
         Self {
             fetches_pictures: true,
-            saw_oversized_picture: false,
+
             can_fetch_pictures: true,
             own_atlas: atlas.clone(),
             resources: Resources { atlas, pictures, files: HashMap::new() },
-            fetcher: Fetcher::default(),
+
             unfinished: KINDS.iter().collect(),
-            pending: HashMap::new(),
-            failure: None,
+            ..Self::default()
         }
     }
 
@@ -74,19 +75,6 @@ impl Loader {
             fetches_pictures: self.fetches_pictures,
             ..Self::new(self.own_atlas.clone(), self.resources.pictures.clone())
         }
-    }
-
-    pub fn atlas(&self) -> &Atlas {
-        &self.resources.atlas
-    }
-
-    /// Replaces the atlas for this connection only.
-    pub fn override_atlas(&mut self, atlas: Atlas) {
-        self.resources.atlas = atlas;
-    }
-
-    pub fn handle_delay(&mut self, now: Instant) {
-        self.fetcher.handle_delay(now);
     }
 
     /// A classic server garbles its answer to a subject that it does not know.
@@ -104,7 +92,6 @@ impl Loader {
         }
     }
 
-    /// Makes every block optional.
     pub fn make_all_optional(&mut self) {
         self.unfinished.clear();
     }
@@ -149,7 +136,7 @@ impl Loader {
         self.saw_oversized_picture |= matches!(pixels, Err(PictureError::TooLarge(..)));
         if world.faces.get(id).is_none_or(|face| face.name.is_empty()) {
             let pixels = pixels.inspect_err(|error| log::info!("face {}: {error}", id.0));
-            self.handle_unannounced(id, image, pixels.ok(), world);
+            self.add_unannounced(id, image, pixels.ok(), world);
             return None;
         }
         for absent in self.fetcher.handle_answer(&File::Picture(id), now).unwrap_or_default() {
@@ -165,18 +152,11 @@ impl Loader {
 
     /// A classic server may send pictures in place of names. An XPM's source or a PNG's checksum
     /// can reveal the name.
-    fn handle_unannounced(
-        &self,
-        id: FaceId,
-        image: Image,
-        pixels: Option<Pixels>,
-        world: &mut World,
-    ) {
+    fn add_unannounced(&self, id: FaceId, image: Image, pixels: Option<Pixels>, world: &mut World) {
+        let atlas = &self.resources.atlas;
         let name = match image {
             Image::Xpm(xpm) => picture::name_in_xpm(xpm),
-            Image::Png(png) => {
-                self.atlas().face_with_checksum(picture::checksum(png)).map(Text::from)
-            }
+            Image::Png(png) => atlas.face_with_checksum(picture::checksum(png)).map(Text::from),
             Image::Bitmap { .. } => None,
         };
         let picture = pixels.as_ref().map(Pixels::picture);
@@ -203,18 +183,6 @@ impl Loader {
         }
     }
 
-    pub fn poll_timeout(&self) -> Option<Instant> {
-        self.fetcher.poll_timeout()
-    }
-
-    pub fn poll_request(&mut self, now: Instant) -> Option<Request> {
-        self.fetcher.poll_request(now)
-    }
-
-    pub fn poll_failure(&mut self) -> Option<String> {
-        self.failure.take()
-    }
-
     /// Resumes the block that waits for `file`. `data` is `None` if the file will never come.
     fn resume(&mut self, file: &File, data: Option<&[u8]>, world: &mut World) {
         if let Some(pending) = self.pending.remove(file) {
@@ -222,15 +190,12 @@ impl Loader {
         }
         let is_for_file =
             |kind: &&BlockKind| matches!(file, File::Info(subject) if **subject == *kind.subject);
-        let Some(kind) = KINDS.iter().find(is_for_file) else {
-            return;
-        };
-        match data.map(|data| (kind.unpack)(&mut Reader::new(data))) {
-            Some(Ok(block)) => {
-                self.preload(Pending { block, kind: Some(kind), last_error: None }, world)
-            }
-            Some(Err(error)) => self.give_up(Some(kind), &error.to_string()),
-            None => self.give_up(Some(kind), "the server did not send them"),
+        let Some(kind) = KINDS.iter().find(is_for_file) else { return };
+        let (unpacked, kind) = (data.map(|data| (kind.unpack)(&mut Reader::new(data))), Some(kind));
+        match unpacked {
+            Some(Ok(block)) => self.preload(Pending { block, kind, last_error: None }, world),
+            Some(Err(error)) => self.give_up(kind, &error.to_string()),
+            None => self.give_up(kind, "the server did not send them"),
         }
     }
 
@@ -253,9 +218,7 @@ impl Loader {
     }
 
     fn finish(&mut self, kind: Option<&BlockKind>) {
-        if let Some(kind) = kind {
-            self.unfinished.retain(|other| other.subject != kind.subject);
-        }
+        self.unfinished.retain(|other| kind.is_none_or(|kind| other.subject != kind.subject));
     }
 
     fn give_up(&mut self, kind: Option<&BlockKind>, cause: &str) {

@@ -51,19 +51,22 @@ pub struct Entry {
     pub script: Option<ScriptId>,
     /// Whether a held key caused the command.
     pub is_repeat: bool,
-    /// Set to get a [`Receipt`] for the command.
-    pub ticket: Option<u16>,
+    /// On a relay: the serial that the relay's client gave the command, for its [`Receipt`].
+    pub client_serial: Option<u16>,
 }
 
 impl Entry {
     /// A command of the player's.
     pub fn new(command: Command, batch: Batch) -> Self {
-        Self { command, batch, script: None, is_repeat: false, ticket: None }
+        Self { command, batch, script: None, is_repeat: false, client_serial: None }
+    }
+
+    fn receipt(&self, action_time: Option<Duration>) -> Option<Receipt> {
+        Some((self.client_serial?, action_time))
     }
 }
 
-/// An entry's ticket, with the action time if the server has acknowledged it. `None` says that no
-/// acknowledgement will come.
+/// A command's `client_serial`, and its action time, or `None` if it will never be acknowledged.
 pub type Receipt = (u16, Option<Duration>);
 
 /// Which unsent commands to drop.
@@ -88,7 +91,7 @@ impl Cancel {
 /// What a relay must be told.
 #[derive(Debug)]
 pub enum Forward {
-    /// With its serial.
+    /// A command to send, and its serial.
     Command(u16, Entry),
     Cancel(Cancel),
 }
@@ -125,7 +128,7 @@ impl CommandQueue {
         Self { window, ..Self::default() }
     }
 
-    /// For a new connection. No script's id is given out again.
+    /// An empty queue for a new connection. No script's id is given out again.
     pub(super) fn fresh(&self) -> Self {
         Self { last_script: self.last_script, ..Self::new(self.window) }
     }
@@ -182,10 +185,9 @@ impl CommandQueue {
     /// Stops the character, and sends `commands` ahead of whatever else waits.
     pub fn halt(&mut self, commands: impl DoubleEndedIterator<Item = Command>) {
         self.discard_moves();
-        self.waiting.retain(|entry| !entry.command.is_stop() || entry.ticket.is_some());
-        for command in
-            [Latch::Run, Latch::Fire].map(Command::Stop).into_iter().chain(commands).rev()
-        {
+        self.waiting.retain(|entry| !entry.command.is_stop() || entry.client_serial.is_some());
+        let stops = [Latch::Run, Latch::Fire].map(Command::Stop);
+        for command in stops.into_iter().chain(commands).rev() {
             // Only cancelling everything reaches this batch.
             self.waiting.push_front(Entry::new(command, Batch::default()));
         }
@@ -231,7 +233,7 @@ impl CommandQueue {
         for lane in [&mut self.waiting, &mut self.scripted] {
             lane.retain(|entry| {
                 let stays = entry.command.is_stop() || !is_unwanted(entry);
-                self.receipts.extend(entry.ticket.filter(|_| !stays).map(|ticket| (ticket, None)));
+                self.receipts.extend(entry.receipt(None).filter(|_| !stays));
                 stays
             });
         }
@@ -297,7 +299,7 @@ impl CommandQueue {
         if let Some(forwards) = &mut self.forwards {
             forwards.push(Forward::Command(serial, entry.clone()));
         } else if !matches!(request, Request::Command { .. }) {
-            self.receipts.extend(entry.ticket.map(|ticket| (ticket, None)));
+            self.receipts.extend(entry.receipt(None));
             return Some(request);
         }
         self.serial = serial;
@@ -313,7 +315,7 @@ impl CommandQueue {
         for Sent { entry, serial, at } in self.unanswered.drain(first..=index) {
             let action_time = (serial == done.serial).then_some(done.action_time);
             action_time.inspect(|&time| self.pace.handle_answer(now - at, time));
-            self.receipts.extend(entry.ticket.map(|ticket| (ticket, action_time)));
+            self.receipts.extend(entry.receipt(action_time));
         }
     }
 

@@ -16,7 +16,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook_mio::v1_0::Signals;
 
 use super::connection::{Connection, Disconnected, Warning};
-use super::nonblocking::write_pending;
+use super::nonblocking::{time_until, write_pending};
 use super::saving::SHUTDOWN_TIMEOUT;
 use super::worker::Worker;
 use crate::relay::host::HostFiles;
@@ -30,7 +30,7 @@ struct Daemon {
     relay: RelayServer<HostFiles>,
     /// Writes the save spaces, one request at a time.
     worker: Worker<Answer>,
-    is_saving: bool,
+
     poll: Poll,
     waker: Arc<Waker>,
     listener: UnixListener,
@@ -61,7 +61,7 @@ impl Daemon {
         Ok(Self {
             relay: RelayServer::new(HostFiles::new(data), Instant::now()),
             worker: Worker::new(&waker),
-            is_saving: false,
+
             waker,
             poll,
             listener,
@@ -82,16 +82,8 @@ impl Daemon {
             if self.relay.is_over(now) || signals.pending().any(|signal| signal != SIGHUP) {
                 return self.finish_saving();
             }
-            let deadlines = [
-                self.relay.poll_timeout(),
-                self.server.as_ref().and_then(Connection::poll_timeout),
-                has_more.then_some(now),
-            ];
-            let timeout = deadlines
-                .into_iter()
-                .flatten()
-                .min()
-                .map(|at| at.saturating_duration_since(Instant::now()));
+            let server = self.server.as_ref().and_then(Connection::poll_timeout);
+            let timeout = time_until([self.relay.poll_timeout(), server, has_more.then_some(now)]);
             match self.poll.poll(&mut events, timeout) {
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
                 result => result?,
@@ -105,13 +97,14 @@ impl Daemon {
             let interest = Interest::READABLE | Interest::WRITABLE;
             self.poll.registry().register(self.client.insert(client), ANY, interest)?;
             self.unsent.clear();
-            self.relay.handle_line(now);
+            self.relay.handle_client_connected(now);
         }
         let mut has_more = self.read_client(now);
         if !has_more {
             self.relay.handle_timeout(now);
         }
-        self.save_spaces(self.worker.poll())?;
+        self.worker.poll().into_iter().for_each(|answer| self.relay.handle_space_answer(answer));
+        self.start_saving()?;
         if let Some(address) = self.relay.poll_server() {
             self.server = Some(Connection::begin(&address, ANY, &self.waker, now)?);
         }
@@ -119,32 +112,27 @@ impl Daemon {
             Ok(more) => has_more |= more,
             Err(Disconnected(reason)) => self.relay.handle_disconnected(&reason),
         }
-        self.server.take_if(|_| self.relay.is_closed());
-        self.client.take_if(|_| !self.relay.has_line());
+        self.server.take_if(|_| self.relay.is_closed);
+        self.client.take_if(|_| !self.relay.has_client());
         self.write_client(now);
         Ok(has_more)
     }
 
-    /// Passes on the answer to the last change, if it has come, and then starts the next change.
-    fn save_spaces(&mut self, answer: Option<Answer>) -> io::Result<()> {
-        self.is_saving &= answer.is_none();
-        answer.into_iter().for_each(|answer| self.relay.handle_space_answer(answer));
-        if !self.is_saving
-            && let Some(request) = self.relay.poll_space_request()
+    /// Starts writing the next change to a save space, unless one is being written.
+    fn start_saving(&mut self) -> io::Result<()> {
+        if !self.worker.is_busy()
+            && let Some(request) = self.relay.space_requests.pop_front()
         {
             let spaces = self.relay.host.spaces.clone();
             self.worker.run(move || spaces.change(request))?;
-            self.is_saving = true;
         }
         Ok(())
     }
 
     fn finish_saving(&mut self) -> io::Result<()> {
         let deadline = Instant::now() + SHUTDOWN_TIMEOUT;
-        while self.is_saving
-            && let Some(answer) = self.worker.wait(deadline)
-        {
-            self.save_spaces(Some(answer))?;
+        while self.worker.wait(deadline).is_some() {
+            self.start_saving()?;
         }
         Ok(())
     }
@@ -154,7 +142,7 @@ impl Daemon {
             None => return false,
             Some(Err(error)) if error.kind() == ErrorKind::WouldBlock => return false,
             Some(Ok(length @ 1..)) => self.relay.handle_bytes(&self.buffer[..length], now),
-            Some(_) => self.relay.handle_line_lost(now),
+            Some(_) => self.relay.handle_client_lost(now),
         }
         true
     }

@@ -69,12 +69,9 @@ fn find_daemon(folder: &Path, game: GameId) -> io::Result<UnixStream> {
     match UnixListener::bind(&name) {
         Err(error) if error.kind() == ErrorKind::AddrInUse => {}
         listener => {
-            Command::new(std::env::current_exe()?)
-                .args(["relay-daemon", &name])
-                .stdin(OwnedFd::from(listener?))
-                .stdout(Stdio::null())
-                .stderr(Stdio::null())
-                .spawn()?;
+            let mut daemon = Command::new(std::env::current_exe()?);
+            daemon.args(["relay-daemon", &name]).stdin(OwnedFd::from(listener?));
+            daemon.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
         }
     }
     UnixStream::connect(name)
@@ -83,15 +80,9 @@ fn find_daemon(folder: &Path, game: GameId) -> io::Result<UnixStream> {
 /// Removes the sockets of daemons that were killed. The probe is a datagram socket, which a live
 /// daemon's stream socket rejects with a different error and without seeing a connection.
 fn remove_stale_sockets() -> io::Result<()> {
-    for path in fs::read_dir(".")?
-        .flatten()
-        .map(|entry| entry.path())
-        .filter(|path| !path.ends_with("lock"))
-    {
-        if UnixDatagram::unbound()?
-            .connect(&path)
-            .is_err_and(|error| error.kind() == ErrorKind::ConnectionRefused)
-        {
+    for path in fs::read_dir(".")?.flatten().map(|entry| entry.path()) {
+        let probe = UnixDatagram::unbound()?.connect(&path).map_err(|error| error.kind());
+        if probe == Err(ErrorKind::ConnectionRefused) && !path.ends_with("lock") {
             let _already_gone = fs::remove_file(path);
         }
     }

@@ -1,4 +1,4 @@
-//! One connection to the relay: what goes up it, and when.
+//! One connection to the relay: what the client sends on it, and when.
 
 use std::time::{Duration, Instant};
 
@@ -7,29 +7,29 @@ use crate::relay::greeting::{self, GameId, Search};
 use crate::relay::throttle::Throttle;
 use crate::relay::wire::{ClientMessage, ClientRequest};
 
-/// Each write costs a transport more bytes than a command has, so those that follow closely share one.
-const MAX_GATHERING: Duration = Duration::from_millis(250);
+/// Requests wait this long at most to share a write, whose overhead is larger than a command.
+const MAX_COALESCING_DELAY: Duration = Duration::from_millis(250);
 
 /// While a long frame arrives there is nothing to acknowledge, but the relay must hear from us.
-const SIGN_OF_LIFE: Duration = Duration::from_secs(1);
+const KEEPALIVE_INTERVAL: Duration = Duration::from_secs(1);
 
-const BETWEEN_PINGS: Duration = Duration::from_secs(10);
+const PING_INTERVAL: Duration = Duration::from_secs(10);
 
+#[derive(Default)]
 pub struct Connection {
-    pub dialled: Instant,
-    /// Until the relay's greeting has come.
+    /// `Some` until the relay's greeting has come.
     pub search: Option<Search>,
     pub decoder: Decoder,
-    /// Whether the hello is answered, so that orders may follow.
-    pub is_answered: bool,
+    /// Whether the relay has accepted the hello, so that requests may follow.
+    pub is_accepted: bool,
     zipper: Zipper,
     output: Throttle,
     plain: Vec<u8>,
     unacknowledged: u32,
     send_at: Option<Instant>,
-    last_sent: Instant,
+    last_sent: Option<Instant>,
     last_ping: Option<Instant>,
-    /// The shorter of the last two, for one pong may have waited behind a long frame.
+    /// The shorter of the last two measurements, since one pong may have waited behind a long frame.
     round_trip: Option<Duration>,
     latest_round_trip: Option<Duration>,
     awaits_pong: bool,
@@ -37,32 +37,18 @@ pub struct Connection {
 
 impl Connection {
     pub fn new(game: GameId, hello: &ClientMessage, now: Instant) -> Self {
-        let mut line = Self {
-            dialled: now,
-            search: Some(Search::default()),
-            decoder: Decoder::default(),
-            is_answered: false,
-            zipper: Zipper::default(),
-            output: Throttle::default(),
-            plain: Vec::new(),
-            unacknowledged: 0,
-            send_at: Some(now),
-            last_sent: now,
-            last_ping: None,
-            round_trip: None,
-            latest_round_trip: None,
-            awaits_pong: false,
-        };
-        line.output.push(greeting::of_client(game).as_bytes());
-        line.push(hello);
-        line
+        let search = Some(Search::default());
+        let mut connection = Self { search, send_at: Some(now), ..Self::default() };
+        connection.output.push(greeting::of_client(game).as_bytes());
+        connection.push(hello);
+        connection
     }
 
-    fn push(&mut self, up: &ClientMessage) {
+    fn push(&mut self, message: &ClientMessage) {
         if self.plain.len() >= FULL_FRAME {
             self.cut_frame();
         }
-        self.plain.extend(postcard::to_stdvec(up).expect("every message has a postcard form"));
+        self.plain.extend(postcard::to_stdvec(message).expect("every message has a postcard form"));
     }
 
     fn cut_frame(&mut self) {
@@ -73,10 +59,11 @@ impl Connection {
         self.send_at = Some(self.send_at.map_or(time, |earlier| earlier.min(time)));
     }
 
-    pub fn send(&mut self, order: &ClientRequest, now: Instant) {
-        self.push(&ClientMessage::Request(order.clone()));
-        let gathering = (self.round_trip.unwrap_or_default() / 2).min(MAX_GATHERING);
-        self.send_by(if order.can_wait() { self.last_sent + gathering } else { now });
+    pub fn send(&mut self, request: &ClientRequest, now: Instant) {
+        self.push(&ClientMessage::Request(request.clone()));
+        let delay = (self.round_trip.unwrap_or_default() / 2).min(MAX_COALESCING_DELAY);
+        let previous = self.last_sent.filter(|_| request.can_wait());
+        self.send_by(previous.map_or(now, |sent| sent + delay));
     }
 
     pub fn handle_frame(&mut self, now: Instant) {
@@ -85,7 +72,7 @@ impl Connection {
     }
 
     pub fn handle_part_of_frame(&mut self, now: Instant) {
-        if self.last_sent + SIGN_OF_LIFE <= now {
+        if self.last_sent.is_some_and(|sent| sent + KEEPALIVE_INTERVAL <= now) {
             self.send_by(now);
         }
     }
@@ -103,24 +90,24 @@ impl Connection {
 
     pub fn poll_bytes(&mut self, now: Instant) -> Option<Vec<u8>> {
         if self.send_at.take_if(|at| *at <= now).is_some() {
-            // Only beside orders, so that an idle link stays idle.
-            let is_due = |last| !self.plain.is_empty() && last + BETWEEN_PINGS <= now;
-            if self.is_answered && !self.awaits_pong && self.last_ping.is_none_or(is_due) {
+            // A ping is sent only along with requests, so that an idle link stays idle.
+            let is_due = |last| !self.plain.is_empty() && last + PING_INTERVAL <= now;
+            if self.is_accepted && !self.awaits_pong && self.last_ping.is_none_or(is_due) {
                 self.push(&ClientMessage::Ping);
                 (self.last_ping, self.awaits_pong) = (Some(now), true);
             }
-            // After the orders: the relay takes those before its first for stale.
+            // The `Ack` goes last, since the relay treats moves before the first `Ack` as stale.
             if let frames @ 1.. = std::mem::take(&mut self.unacknowledged) {
                 self.push(&ClientMessage::Ack(frames));
             }
             self.cut_frame();
-            self.last_sent = now;
+            self.last_sent = Some(now);
         }
         self.output.poll(now)
     }
 
-    /// All that is unsent, and a `Bye`.
-    pub fn farewell(mut self) -> Vec<u8> {
+    /// Gives all unsent bytes, followed by a `Bye`.
+    pub fn into_last_bytes(mut self) -> Vec<u8> {
         self.push(&ClientMessage::Bye);
         self.cut_frame();
         self.output.into_rest()
@@ -134,13 +121,13 @@ mod tests {
     #[test]
     fn round_trip_follows_a_link_that_slows_down_but_not_one_late_pong() {
         let mut now = Instant::now();
-        let mut line = Connection::new(GameId(1), &ClientMessage::Resume(0), now);
-        line.is_answered = true;
+        let mut connection = Connection::new(GameId(1), &ClientMessage::Resume(0), now);
+        connection.is_accepted = true;
         let estimates = [20, 900, 20, 600, 650].map(|millis| {
-            now += BETWEEN_PINGS;
-            line.send(&ClientRequest::Packet(b"examine 1".into()), now);
-            assert!(line.poll_bytes(now).is_some());
-            line.handle_pong(now + Duration::from_millis(millis)).unwrap().as_millis()
+            now += PING_INTERVAL;
+            connection.send(&ClientRequest::Packet(b"examine 1".into()), now);
+            assert!(connection.poll_bytes(now).is_some());
+            connection.handle_pong(now + Duration::from_millis(millis)).unwrap().as_millis()
         });
         assert_eq!(estimates, [20, 20, 20, 20, 600]);
     }

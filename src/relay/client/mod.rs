@@ -1,4 +1,4 @@
-//! The client's end of the link, for one game. It dials again for as long as the game may be held.
+//! The client's end of the link, for one game. It reconnects while the relay may hold the game.
 
 pub mod commands;
 mod connection;
@@ -12,29 +12,30 @@ use super::blocks::Blocks;
 use super::codec::{LinkError, Piece, Screen, builtin_atlas_hash};
 use super::greeting::GameId;
 use super::space::Answer;
-use super::wire::QueueUpdate;
+
 use super::wire::{
-    ClientMessage, ClientRequest, Hello, MAX_ATLAS_BYTES, MAX_SILENCE, ServerEvent, ServerMessage,
+    ClientMessage, ClientRequest, Hello, MAX_ATLAS_BYTES, MAX_SILENCE, QueueUpdate, ServerEvent,
+    ServerMessage,
 };
 use crate::client::{CommandQueue, DEFAULT_WINDOW};
 use crate::protocol::Address;
 use crate::text::Text;
 
-/// A heartbeat and then some.
-const NOTICEABLE_SILENCE: Duration = Duration::from_secs(7);
+/// Silence is reported after this long, which is a little over the relay's heartbeat interval.
+const NOTICEABLE_SECONDS: u64 = 7;
 
-const MAX_PAUSE_SECONDS: u32 = 5;
+const MAX_BACKOFF_SECONDS: u32 = 5;
 
-/// For dialling again, on top of twice what the first time took.
-const DIALLING_PATIENCE: Duration = Duration::from_secs(10);
+/// The time allowed for reconnecting, on top of twice what the first connection took.
+const RECONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// Of events that wait to be taken. One read can bring many frames, and a few bytes can name a large block.
+/// Limits the size of unhandled events, since a few bytes on the link can name a large block.
 const MAX_WAITING_BYTES: usize = 32 << 20;
 
-/// A second factor may have to be confirmed on another device.
-const PATIENCE_AFTER_ANSWER: Duration = Duration::from_secs(60);
+/// The time allowed after a prompt is answered. A second factor may need another device.
+const TIMEOUT_AFTER_PROMPT: Duration = Duration::from_secs(60);
 
-/// What the player has set.
+/// The player's settings for the relay.
 #[derive(Clone, Debug)]
 pub struct Options {
     pub hold_seconds: u32,
@@ -45,8 +46,8 @@ pub struct Options {
 #[derive(Debug, PartialEq, Eq)]
 pub enum Event {
     /// Start the transport, in place of any that runs.
-    Dial,
-    HangUp,
+    Connect,
+    Disconnect,
     Packet(Vec<u8>),
     Screen(Screen),
     Space(Answer),
@@ -76,25 +77,28 @@ pub enum Notice {
     Trouble(Option<Text>),
 }
 
+#[derive(Default)]
 pub struct RelayClient {
     game: GameId,
     hold: Duration,
     pub blocks: Blocks,
-    line: Option<Connection>,
-    /// With a line, when to give up dialling; without one, when to dial.
+    connection: Option<Connection>,
+    /// When the connection times out, or if there is none, when to reconnect.
     deadline: Option<Instant>,
     /// How long the first connection took. Until there has been one, a failure is final.
-    first_dialling: Option<Duration>,
+    first_connect_time: Option<Duration>,
     failures: u32,
-    last_failure: Text,
-    last_heard: Instant,
-    /// The seconds that the player was last told of.
-    absence: Option<u64>,
-    /// The server's, which an absence hides for a while.
+    /// Why the last connection ended, or what the transport last wrote to stderr.
+    pub last_failure: Text,
+    /// When the relay was last heard from, or at first, when the game began.
+    last_heard: Option<Instant>,
+    /// The seconds of silence that the player was last told of.
+    reported_silence: Option<u64>,
+    /// The warning about the game server, to show again after a silence.
     trouble: Option<Text>,
-    news: u64,
-    /// Those that the relay is not known to have, and how many came before them.
-    orders: VecDeque<ClientRequest>,
+    events_received: u64,
+    /// The requests that the relay has not confirmed, and the number that it has.
+    unconfirmed: VecDeque<ClientRequest>,
     confirmed: u64,
     /// The command window that the relay knows of.
     window: u8,
@@ -108,16 +112,10 @@ pub struct RelayClient {
 }
 
 impl RelayClient {
-    pub fn new(
-        game: GameId,
-        server: &Address,
-        options: Options,
-        blocks: Blocks,
-        now: Instant,
-    ) -> Self {
+    pub fn new(game: GameId, to: &Address, options: Options, blocks: Blocks, now: Instant) -> Self {
         let Options { hold_seconds, on_drop, wants_atlas } = options;
         let hello = Hello {
-            server: server.to_string(),
+            server: to.to_string(),
             hold_seconds,
             on_drop,
             cached: blocks.hashes(),
@@ -128,41 +126,31 @@ impl RelayClient {
             game,
             hold: Duration::from_secs(hold_seconds.into()),
             blocks,
-            line: Some(Connection::new(game, &ClientMessage::Begin(hello), now)),
-            deadline: None,
-            first_dialling: None,
-            failures: 0,
-            last_failure: Text::default(),
-            last_heard: now,
-            absence: None,
-            trouble: None,
-            news: 0,
-            orders: VecDeque::new(),
-            confirmed: 0,
+            connection: Some(Connection::new(game, &ClientMessage::Begin(hello), now)),
+            last_heard: Some(now),
             window: DEFAULT_WINDOW,
             awaits_atlas: wants_atlas,
-            atlas: Vec::new(),
-            atlas_parts: 0,
-            events: [Event::Dial].into(),
-            waiting_bytes: 0,
-            is_over: false,
+            events: [Event::Connect].into(),
+            ..Self::default()
         }
     }
 
     pub fn has_connected(&self) -> bool {
-        self.first_dialling.is_some()
+        self.first_connect_time.is_some()
     }
 
     /// Whether the transport has reached a relay.
     pub fn is_greeted(&self) -> bool {
-        self.line.as_ref().is_some_and(|line| line.search.is_none())
+        self.connection.as_ref().is_some_and(|connection| connection.search.is_none())
     }
 
-    pub fn send(&mut self, order: ClientRequest, now: Instant) {
-        if let Some(line) = self.line.as_mut().filter(|line| line.is_answered) {
-            line.send(&order, now);
+    pub fn send(&mut self, request: ClientRequest, now: Instant) {
+        if let Some(connection) =
+            self.connection.as_mut().filter(|connection| connection.is_accepted)
+        {
+            connection.send(&request, now);
         }
-        self.orders.push_back(order);
+        self.unconfirmed.push_back(request);
     }
 
     /// Sends what the queue has forwarded. From the first call on, the queue forwards its commands.
@@ -175,37 +163,31 @@ impl RelayClient {
         updates.into_iter().for_each(|update| self.send(ClientRequest::Queue(update), now));
     }
 
-    /// The transport has written to its terminal. An unfinished line is a question, and the player
-    /// may take any time over it.
+    /// The transport has written to its terminal. Text with no final newline is a question, and the
+    /// player may take any time over it.
     pub fn handle_prompt(&mut self, text: &str, now: Instant) {
-        if self.line.is_some() && self.has_connected() {
-            self.deadline = text.ends_with('\n').then(|| now + PATIENCE_AFTER_ANSWER);
+        if self.connection.is_some() && self.has_connected() {
+            self.deadline = text.ends_with('\n').then(|| now + TIMEOUT_AFTER_PROMPT);
         }
     }
 
-    /// A line that the transport has written about itself.
-    pub fn handle_remark(&mut self, remark: &Text) {
-        self.last_failure = remark.clone();
-    }
-
     /// The transport has ended, or is no more use.
-    pub fn handle_line_lost(&mut self, cause: &str, now: Instant) {
-        if self.line.take().is_none() {
+    pub fn handle_connection_lost(&mut self, cause: &str, now: Instant) {
+        if self.connection.take().is_none() {
             return;
         }
         if !self.has_connected() {
             return self.close(cause);
         }
-        if self.last_heard + MAX_SILENCE + self.hold <= now {
-            return self.close(&format!(
-                "out of touch for longer than the relay holds the game ({cause})"
-            ));
+        if self.silence(now) >= MAX_SILENCE + self.hold {
+            let reason = "out of touch for longer than the relay holds the game";
+            return self.close(&format!("{reason} ({cause})"));
         }
-        self.events.push_back(Event::HangUp);
+        self.events.push_back(Event::Disconnect);
         self.deadline =
-            Some(now + Duration::from_secs(self.failures.min(MAX_PAUSE_SECONDS).into()));
+            Some(now + Duration::from_secs(self.failures.min(MAX_BACKOFF_SECONDS).into()));
         (self.failures, self.last_failure) = (self.failures + 1, cause.into());
-        self.report_absence(now);
+        self.report_silence(now);
     }
 
     pub fn close(&mut self, reason: &str) {
@@ -216,21 +198,21 @@ impl RelayClient {
     }
 
     pub fn handle_bytes(&mut self, mut bytes: &[u8], now: Instant) {
-        let Some(line) = self.line.as_mut().filter(|_| !self.is_over) else { return };
-        if let Some(search) = &mut line.search {
+        let Some(connection) = self.connection.as_mut().filter(|_| !self.is_over) else { return };
+        if let Some(search) = &mut connection.search {
             match search.handle_bytes(bytes) {
-                Ok(Some(rest)) => (bytes, line.search) = (rest, None),
+                Ok(Some(rest)) => (bytes, connection.search) = (rest, None),
                 Ok(None) => return,
                 Err(reason) => return self.close(&reason),
             }
         }
-        line.decoder.handle_bytes(bytes);
+        connection.decoder.handle_bytes(bytes);
         self.deadline = Some(now + MAX_SILENCE);
         match self.read_frames(now) {
-            // Another connection would bring the same again.
+            // Reconnecting would only bring the same bad data again.
             Err(error) => self.close(&error.to_string()),
-            Ok(()) if self.line.as_ref().is_some_and(|line| line.is_answered) => {
-                self.last_heard = now
+            Ok(()) if self.connection.as_ref().is_some_and(|connection| connection.is_accepted) => {
+                self.last_heard = Some(now)
             }
             Ok(()) => {}
         }
@@ -238,17 +220,17 @@ impl RelayClient {
 
     fn read_frames(&mut self, now: Instant) -> Result<(), LinkError> {
         let mut frames = 0;
-        while let Some(line) = self.line.as_mut().filter(|_| !self.is_over) {
-            let Some(pieces) = line.decoder.poll_frame()? else {
+        while let Some(connection) = self.connection.as_mut().filter(|_| !self.is_over) {
+            let Some(pieces) = connection.decoder.poll_frame()? else {
                 if frames == 0 {
-                    line.handle_part_of_frame(now);
+                    connection.handle_part_of_frame(now);
                     self.notify(Notice::Delayed);
                 }
                 break;
             };
-            line.handle_frame(now);
+            connection.handle_frame(now);
             frames += 1;
-            if self.absence.take().is_some() {
+            if self.reported_silence.take().is_some() {
                 self.notify(Notice::InTouch);
                 if self.trouble.is_some() {
                     self.notify(Notice::Trouble(self.trouble.clone()));
@@ -260,51 +242,54 @@ impl RelayClient {
     }
 
     fn handle_piece(&mut self, piece: Piece, now: Instant) -> Result<(), LinkError> {
-        self.make_room(piece.weight())?;
+        self.count_waiting(piece.weight())?;
         match piece {
             Piece::Screen(screen) => self.events.push_back(Event::Screen(screen)),
-            Piece::Message(ServerMessage::Event(news)) => {
-                self.handle_news(news)?;
-                self.news += 1;
+            Piece::Message(ServerMessage::Event(event)) => {
+                self.handle_event(event)?;
+                self.events_received += 1;
             }
             Piece::Message(ServerMessage::Received(count)) => self.handle_receipt(count, now)?,
             Piece::Message(ServerMessage::Refused(reason)) => {
-                self.line = None;
+                self.connection = None;
                 self.close(&reason);
             }
             Piece::Message(ServerMessage::Pong) => {
-                let round_trip = self.line.as_mut().and_then(|line| line.handle_pong(now));
+                let round_trip =
+                    self.connection.as_mut().and_then(|connection| connection.handle_pong(now));
                 round_trip.into_iter().for_each(|time| self.notify(Notice::RoundTrip(time)));
             }
         }
         Ok(())
     }
 
-    fn make_room(&mut self, bytes: usize) -> Result<(), LinkError> {
+    fn count_waiting(&mut self, bytes: usize) -> Result<(), LinkError> {
         self.waiting_bytes += bytes;
         if self.waiting_bytes > MAX_WAITING_BYTES { Err(LinkError::TooLarge) } else { Ok(()) }
     }
 
     fn handle_receipt(&mut self, count: u64, now: Instant) -> Result<(), LinkError> {
         let more =
-            count.checked_sub(self.confirmed).filter(|&more| more <= self.orders.len() as u64);
-        self.orders.drain(..more.ok_or(LinkError::Garbled)? as usize);
+            count.checked_sub(self.confirmed).filter(|&more| more <= self.unconfirmed.len() as u64);
+        self.unconfirmed.drain(..more.ok_or(LinkError::Garbled)? as usize);
         self.confirmed = count;
-        if let Some(line) = self.line.as_mut().filter(|line| !line.is_answered) {
-            line.is_answered = true;
-            self.orders.iter().for_each(|order| line.send(order, now));
-            self.first_dialling.get_or_insert(now.saturating_duration_since(line.dialled));
+        if let Some(connection) =
+            self.connection.as_mut().filter(|connection| !connection.is_accepted)
+        {
+            connection.is_accepted = true;
+            self.unconfirmed.iter().for_each(|request| connection.send(request, now));
+            self.first_connect_time = self.first_connect_time.or(Some(self.silence(now)));
             (self.failures, self.last_failure) = (0, Text::default());
         }
         Ok(())
     }
 
-    fn handle_news(&mut self, news: ServerEvent) -> Result<(), LinkError> {
-        match news {
+    fn handle_event(&mut self, event: ServerEvent) -> Result<(), LinkError> {
+        match event {
             ServerEvent::Packet(packet) => self.events.push_back(Event::Packet(packet)),
             ServerEvent::Info(block) => {
                 let packet = self.blocks.resolve(block).ok_or(LinkError::Garbled)?;
-                self.make_room(packet.len())?;
+                self.count_waiting(packet.len())?;
                 self.events.push_back(Event::Packet(packet));
             }
             ServerEvent::Atlas(block, left) => {
@@ -345,41 +330,45 @@ impl RelayClient {
         self.events.push_back(Event::Notice(notice));
     }
 
-    fn report_absence(&mut self, now: Instant) {
-        let seconds = now.saturating_duration_since(self.last_heard).as_secs();
-        self.absence = Some(seconds);
+    fn silence(&self, now: Instant) -> Duration {
+        self.last_heard.map_or(Duration::ZERO, |heard| now - heard)
+    }
+
+    fn report_silence(&mut self, now: Instant) {
+        let seconds = self.silence(now).as_secs();
+        self.reported_silence = Some(seconds);
         self.notify(Notice::OutOfTouch { seconds, cause: self.last_failure.clone() });
     }
 
     fn next_report(&self) -> Option<Instant> {
-        let silence =
-            self.absence.map_or(NOTICEABLE_SILENCE, |seconds| Duration::from_secs(seconds + 1));
-        (self.has_connected() && !self.is_over).then(|| self.last_heard + silence)
+        let seconds = self.reported_silence.map_or(NOTICEABLE_SECONDS, |seconds| seconds + 1);
+        Some(
+            self.last_heard.filter(|_| self.has_connected() && !self.is_over)?
+                + Duration::from_secs(seconds),
+        )
     }
 
     pub fn handle_timeout(&mut self, now: Instant) {
         if self.deadline.take_if(|deadline| *deadline <= now).is_some() {
-            if self.line.is_some() {
-                self.handle_line_lost("the link fell silent", now);
+            if self.connection.is_some() {
+                self.handle_connection_lost("the link fell silent", now);
             } else {
-                self.line =
-                    Some(Connection::new(self.game, &ClientMessage::Resume(self.news), now));
-                // The first may have been spent at a prompt.
-                let usual = self.first_dialling.unwrap_or_default().min(MAX_SILENCE);
-                self.deadline = Some(now + DIALLING_PATIENCE + 2 * usual);
-                self.events.push_back(Event::Dial);
+                let resume = ClientMessage::Resume(self.events_received);
+                self.connection = Some(Connection::new(self.game, &resume, now));
+                // Most of the first connection's time may have been spent at a prompt.
+                let usual = self.first_connect_time.unwrap_or_default().min(MAX_SILENCE);
+                self.deadline = Some(now + RECONNECT_TIMEOUT + 2 * usual);
+                self.events.push_back(Event::Connect);
             }
         }
         if self.next_report().is_some_and(|at| at <= now) {
-            self.report_absence(now);
+            self.report_silence(now);
         }
     }
 
     pub fn poll_timeout(&self) -> Option<Instant> {
-        [self.deadline, self.next_report(), self.line.as_ref().and_then(Connection::poll_timeout)]
-            .into_iter()
-            .flatten()
-            .min()
+        let write = self.connection.as_ref().and_then(Connection::poll_timeout);
+        [self.deadline, self.next_report(), write].into_iter().flatten().min()
     }
 
     pub fn poll_event(&mut self) -> Option<Event> {
@@ -389,13 +378,13 @@ impl RelayClient {
         self.events.pop_front()
     }
 
-    /// For the transport.
+    /// The next bytes to write to the transport.
     pub fn poll_bytes(&mut self, now: Instant) -> Option<Vec<u8>> {
-        self.line.as_mut()?.poll_bytes(now)
+        self.connection.as_mut()?.poll_bytes(now)
     }
 
-    /// What tells the relay that the game is over, if it can be told.
-    pub fn farewell(self) -> Option<Vec<u8>> {
-        self.line.filter(|line| line.search.is_none()).map(Connection::farewell)
+    /// The last bytes to write, which end the game on the relay. `None` if no relay is reached.
+    pub fn into_last_bytes(self) -> Option<Vec<u8>> {
+        self.connection.filter(|it| it.search.is_none()).map(Connection::into_last_bytes)
     }
 }

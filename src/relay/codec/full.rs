@@ -65,7 +65,7 @@ pub fn read(frame: &mut Reader) -> Result<Screen> {
     }
     let mut body = Vec::new();
     let gzip = GzDecoder::new(frame.take(zipped_length as usize)?);
-    // One byte more than was promised shows a lie, and stops a bomb.
+    // One byte more than was promised reveals a wrong length, and stops a zip bomb.
     match gzip.take(u64::from(length) + 1).read_to_end(&mut body) {
         Ok(read) if read == length as usize => read_body(view, &body),
         _ => Err(LinkError::Garbled),

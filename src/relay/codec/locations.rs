@@ -3,41 +3,41 @@
 use super::{LinkError, Result};
 use crate::protocol::Reader;
 
-/// What happens at one location.
+/// How the tile at one location changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fate {
+pub enum Update {
     Kept,
-    /// It goes out of sight, or comes back as it was.
+    /// The tile goes out of sight, or comes back as it was.
     Flipped,
-    /// It gets the tile in this slot of the palette.
+    /// The tile is the one in this slot of the palette.
     Known(u8),
-    /// Its terrain record and its objects follow.
-    Spelled,
+    /// The tile's terrain record and objects follow.
+    Literal,
 }
 
-pub fn write(fates: &[Fate], out: &mut Vec<u8>) {
-    for run in fates.chunk_by(|a, b| a == b).flat_map(|run| run.chunks(64)) {
+pub fn write(updates: &[Update], out: &mut Vec<u8>) {
+    for run in updates.chunk_by(|a, b| a == b).flat_map(|run| run.chunks(64)) {
         let count = run.len() as u8 - 1;
         match run[0] {
-            Fate::Kept => out.push(count),
-            Fate::Flipped => out.push(0x40 | count),
-            Fate::Known(slot) => out.extend([0x80 | count, slot]),
-            Fate::Spelled => out.push(0xc0 | count),
+            Update::Kept => out.push(count),
+            Update::Flipped => out.push(0x40 | count),
+            Update::Known(slot) => out.extend([0x80 | count, slot]),
+            Update::Literal => out.push(0xc0 | count),
         }
     }
 }
 
-pub fn read(body: &mut Reader, count: usize) -> Result<Vec<Fate>> {
-    let mut fates = Vec::new();
-    while fates.len() < count {
+pub fn read(body: &mut Reader, count: usize) -> Result<Vec<Update>> {
+    let mut updates = Vec::new();
+    while updates.len() < count {
         let code = body.u8()?;
-        let fate = match code >> 6 {
-            0 => Fate::Kept,
-            1 => Fate::Flipped,
-            2 => Fate::Known(body.u8()?),
-            _ => Fate::Spelled,
+        let update = match code >> 6 {
+            0 => Update::Kept,
+            1 => Update::Flipped,
+            2 => Update::Known(body.u8()?),
+            _ => Update::Literal,
         };
-        fates.extend(std::iter::repeat_n(fate, usize::from(code & 0x3f) + 1));
+        updates.extend(std::iter::repeat_n(update, usize::from(code & 0x3f) + 1));
     }
-    if fates.len() == count { Ok(fates) } else { Err(LinkError::Garbled) }
+    if updates.len() == count { Ok(updates) } else { Err(LinkError::Garbled) }
 }

@@ -38,7 +38,7 @@ const PACKET: u8 = 1;
 const FACE: u8 = 2;
 const FULL_SCREEN: u8 = 3;
 const PARTIAL_SCREEN: u8 = 4;
-/// This and all above it name the slot of a recent packet.
+/// This tag and all above it name the slot of a recent packet.
 const FIRST_PATCH: u8 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -64,7 +64,7 @@ pub enum Piece {
 }
 
 impl Piece {
-    /// Roughly the memory that it takes. Other messages are no larger than they were in the frame.
+    /// Roughly the memory that the piece takes. Only packets and screens grow in decoding.
     pub fn weight(&self) -> usize {
         size_of::<Self>()
             + match self {
@@ -76,6 +76,7 @@ impl Piece {
 }
 
 /// The relay's end of one session.
+#[derive(Default)]
 pub struct Encoder {
     zipper: Zipper,
     plain: Vec<u8>,
@@ -89,23 +90,16 @@ pub struct Encoder {
 impl Encoder {
     /// `shares_atlas` says that the client has the same [`builtin_atlas_hash`].
     pub fn new(shares_atlas: bool) -> Self {
-        Self {
-            zipper: Zipper::default(),
-            plain: Vec::new(),
-            shares_atlas,
-            recent: Recent::default(),
-            history: None,
-            is_wiped: false,
-        }
+        Self { shares_atlas, ..Self::default() }
     }
 
-    pub fn push(&mut self, down: &ServerMessage) {
-        if let ServerMessage::Event(ServerEvent::Packet(packet)) = down {
+    pub fn push(&mut self, message: &ServerMessage) {
+        if let ServerMessage::Event(ServerEvent::Packet(packet)) = message {
             return self.push_packet(packet);
         }
         self.plain.push(MESSAGE);
-        let message = postcard::to_stdvec(down).expect("every message has a postcard form");
-        put_sized(&mut self.plain, &message);
+        let bytes = postcard::to_stdvec(message).expect("every message has a postcard form");
+        put_sized(&mut self.plain, &bytes);
     }
 
     fn push_packet(&mut self, packet: &[u8]) {
@@ -131,8 +125,8 @@ impl Encoder {
         let screen = Screen::of(map);
         let is_wiped = std::mem::take(&mut self.is_wiped);
         match &mut self.history {
-            Some(history) if !whole && history.screen().view == screen.view => {
-                if is_wiped || *history.screen() != screen {
+            Some(history) if !whole && history.screen.view == screen.view => {
+                if is_wiped || history.screen != screen {
                     self.plain.push(PARTIAL_SCREEN);
                     history.write(screen, &mut self.plain);
                 }
@@ -155,7 +149,7 @@ impl Encoder {
         self.plain.is_empty()
     }
 
-    /// All that was pushed, or a heartbeat if nothing was.
+    /// A frame of all that was pushed, or a heartbeat if nothing was.
     pub fn frame(&mut self) -> Vec<u8> {
         self.zipper.frame(&std::mem::take(&mut self.plain))
     }
@@ -193,9 +187,9 @@ impl Decoder {
     fn piece(&mut self, body: &mut Reader) -> Result<Piece> {
         let packet = |packet| Piece::Message(ServerMessage::Event(ServerEvent::Packet(packet)));
         Ok(match body.u8()? {
-            MESSAGE => {
-                Piece::Message(postcard::from_bytes(sized(body)?).or(Err(LinkError::Garbled))?)
-            }
+            MESSAGE => postcard::from_bytes(sized(body)?)
+                .map(Piece::Message)
+                .or(Err(LinkError::Garbled))?,
             PACKET => {
                 let bytes = sized(body)?;
                 self.recent.insert(bytes);
@@ -204,12 +198,12 @@ impl Decoder {
             FACE => packet(face_rows::expand(body)?),
             FULL_SCREEN => {
                 let history = self.history.insert(History::new(full::read(body)?));
-                Piece::Screen(history.screen().clone())
+                Piece::Screen(history.screen.clone())
             }
             PARTIAL_SCREEN => {
                 let history = self.history.as_mut().ok_or(LinkError::Garbled)?;
                 history.read(body)?;
-                Piece::Screen(history.screen().clone())
+                Piece::Screen(history.screen.clone())
             }
             tag @ FIRST_PATCH.. => packet(self.recent.expand(tag - FIRST_PATCH, body)?),
             _ => return Err(LinkError::Garbled),

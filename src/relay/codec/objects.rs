@@ -10,10 +10,10 @@ use super::{LinkError, Result};
 use crate::protocol::Reader;
 use crate::world::map::LAYERS;
 
-/// In the first word it means "by layer"; on a spot, "the last one".
+/// Marks the first word of a packing by layer, and the last spot of a list.
 const HIGH_BIT: u16 = 0x8000;
 
-/// On the last spot of a layer's last face. A face has no bit to spare: its highest means animated.
+/// Marks the last spot of a layer's last face. A face's own word has no bit to spare.
 const END_OF_LAYER: u16 = 0x4000;
 
 /// Writes what turns the objects of `old` into those of `new`. Both are indexed by spot.

@@ -1,11 +1,11 @@
 //! A screen as its difference from the last one.
 //!
 //! Most of a step's changes are cells that go out of sight or come back, and most new cells look
-//! like old ones. So both ends keep the ground and a palette of tiles, and only the rest is spelled.
+//! like old ones. So both ends keep the ground and a palette of tiles, and send only the rest.
 
 use rustc_hash::FxHashMap;
 
-use super::locations::{self, Fate};
+use super::locations::{self, Update};
 use super::screen::{Screen, Tile, wrapped};
 use super::varint::{long, put_signed, signed};
 use super::{LinkError, Result, objects};
@@ -13,19 +13,19 @@ use crate::protocol::{Point, Reader};
 
 const PALETTE_SLOTS: usize = 256;
 
-/// With more places than this, those beyond [`NEAR`] are forgotten.
+/// With more places than this, those beyond [`KEPT_RADIUS`] are forgotten.
 const MAX_GROUND: usize = 14_000;
-const NEAR: u32 = 48;
+const KEPT_RADIUS: u32 = 48;
 
-// The first byte holds the step, as one of nine or as `FAR_STEP`, and these flags.
+// The first byte holds the step, as one of nine or as `LONG_STEP`, and these flags.
 const STEP_MASK: u8 = 0x0f;
-const FAR_STEP: u8 = 9;
+const LONG_STEP: u8 = 9;
 const HAS_OBJECTS: u8 = 0x10;
 const HAS_LABELS: u8 = 0x20;
 
 /// What both ends know of the screens since the last full one.
 pub struct History {
-    screen: Screen,
+    pub screen: Screen,
     /// The last tile with a floor at each place.
     ground: FxHashMap<Point, Tile>,
     palette: Vec<Tile>,
@@ -40,32 +40,28 @@ impl History {
         history
     }
 
-    pub fn screen(&self) -> &Screen {
-        &self.screen
-    }
-
     /// `new` must have the same view as the last screen.
     pub fn write(&mut self, new: Screen, out: &mut Vec<u8>) {
         let step = wrapped(new.player - self.screen.player);
         self.scroll(step);
         let order = self.scan_order(step);
-        let fates: Vec<Fate> = order.iter().map(|&spot| self.fate(spot, new.tiles[spot])).collect();
-        let spelled = self.settle(&order, &fates).expect("the slots come from the palette");
-        let has_objects = spelled
-            .iter()
-            .any(|&spot| self.screen.tiles[spot].layers[1..] != new.tiles[spot].layers[1..]);
+        let updates: Vec<Update> =
+            order.iter().map(|&spot| self.update(spot, new.tiles[spot])).collect();
+        let literals = self.settle(&order, &updates).expect("the slots come from the palette");
+        let differs = |&at: &usize| self.screen.tiles[at].layers[1..] != new.tiles[at].layers[1..];
+        let has_objects = literals.iter().any(differs);
         let has_labels = new.labels != self.screen.labels;
 
         let flags = u8::from(has_objects) * HAS_OBJECTS + u8::from(has_labels) * HAS_LABELS;
         if step.distance(Point::default()) <= 1 {
             out.push(flags | (step.x + 1 + 3 * (step.y + 1)) as u8);
         } else {
-            out.push(flags | FAR_STEP);
+            out.push(flags | LONG_STEP);
             put_signed(out, step.x);
             put_signed(out, step.y);
         }
-        locations::write(&fates, out);
-        out.extend(spelled.iter().flat_map(|&spot| new.tiles[spot].terrain().to_le_bytes()));
+        locations::write(&updates, out);
+        out.extend(literals.iter().flat_map(|&spot| new.tiles[spot].terrain().to_le_bytes()));
         if has_objects {
             objects::write(&self.screen.tiles, &new.tiles, out);
         }
@@ -73,20 +69,20 @@ impl History {
             new.write_labels(out);
         }
         self.screen = new;
-        self.learn(spelled);
+        self.learn(literals);
     }
 
     pub fn read(&mut self, body: &mut Reader) -> Result<()> {
         let first = body.u8()?;
         let step = match first & STEP_MASK {
-            near @ ..FAR_STEP => Point::new(i32::from(near % 3) - 1, i32::from(near / 3) - 1),
-            FAR_STEP => Point::new(signed(body)?, signed(body)?),
+            step @ ..LONG_STEP => Point::new(i32::from(step % 3) - 1, i32::from(step / 3) - 1),
+            LONG_STEP => Point::new(signed(body)?, signed(body)?),
             _ => return Err(LinkError::Garbled),
         };
         self.scroll(step);
         let order = self.scan_order(step);
-        let spelled = self.settle(&order, &locations::read(body, order.len())?)?;
-        for &spot in &spelled {
+        let literals = self.settle(&order, &locations::read(body, order.len())?)?;
+        for &spot in &literals {
             self.screen.tiles[spot].set_terrain(long(body)?);
         }
         if first & HAS_OBJECTS != 0 {
@@ -95,7 +91,7 @@ impl History {
         if first & HAS_LABELS != 0 {
             self.screen.read_labels(body)?;
         }
-        self.learn(spelled);
+        self.learn(literals);
         Ok(())
     }
 
@@ -121,14 +117,14 @@ impl History {
         order
     }
 
-    fn fate(&self, spot: usize, new: Tile) -> Fate {
+    fn update(&self, spot: usize, new: Tile) -> Update {
         if new == self.screen.tiles[spot] {
-            Fate::Kept
+            Update::Kept
         } else if new == self.flipped(spot) {
-            Fate::Flipped
+            Update::Flipped
         } else {
             let slot = self.palette.iter().position(|&known| known == new);
-            slot.map_or(Fate::Spelled, |slot| Fate::Known(slot as u8))
+            slot.map_or(Update::Literal, |slot| Update::Known(slot as u8))
         }
     }
 
@@ -138,26 +134,26 @@ impl History {
         ground.copied().unwrap_or_default()
     }
 
-    /// Changes the tiles that need no more than their fate, and returns the spots of the others.
-    fn settle(&mut self, order: &[usize], fates: &[Fate]) -> Result<Vec<usize>> {
-        let mut spelled = Vec::new();
-        for (&spot, &fate) in order.iter().zip(fates) {
-            match fate {
-                Fate::Kept => {}
-                Fate::Flipped => self.screen.tiles[spot] = self.flipped(spot),
-                Fate::Known(slot) => {
+    /// Changes the tiles that need no literal, and returns the spots of the others.
+    fn settle(&mut self, order: &[usize], updates: &[Update]) -> Result<Vec<usize>> {
+        let mut literals = Vec::new();
+        for (&spot, &update) in order.iter().zip(updates) {
+            match update {
+                Update::Kept => {}
+                Update::Flipped => self.screen.tiles[spot] = self.flipped(spot),
+                Update::Known(slot) => {
                     let known = self.palette.get(usize::from(slot));
                     self.screen.tiles[spot] = *known.ok_or(LinkError::Garbled)?;
                 }
-                Fate::Spelled => spelled.push(spot),
+                Update::Literal => literals.push(spot),
             }
         }
-        Ok(spelled)
+        Ok(literals)
     }
 
-    fn learn(&mut self, spelled: impl IntoIterator<Item = usize>) {
+    fn learn(&mut self, literals: impl IntoIterator<Item = usize>) {
         let screen = &self.screen;
-        for tile in spelled.into_iter().map(|spot| screen.tiles[spot]) {
+        for tile in literals.into_iter().map(|spot| screen.tiles[spot]) {
             if !self.palette.contains(&tile) {
                 match self.palette.get_mut(self.next_slot) {
                     Some(oldest) => *oldest = tile,
@@ -172,7 +168,7 @@ impl History {
             }
         }
         if self.ground.len() > MAX_GROUND {
-            self.ground.retain(|place, _| place.distance(screen.player) <= NEAR);
+            self.ground.retain(|place, _| place.distance(screen.player) <= KEPT_RADIUS);
         }
     }
 }

@@ -48,10 +48,8 @@ impl Tile {
             return vec![CellChange::Clear];
         }
         let light = (self.darkness != old.darkness).then(|| FULL_LIGHT - self.darkness);
-        let layers = (0..).zip(self.layers.into_iter().zip(old.layers));
-        let layers = layers
-            .filter(|(_, (new, old))| new != old)
-            .map(|(layer, (new, _))| CellChange::Layer(layer, Sprite::from_word(new)));
+        let layers = (0..).zip(self.layers).filter(|&(at, word)| word != old.layers[at as usize]);
+        let layers = layers.map(|(layer, word)| CellChange::Layer(layer, Sprite::from_word(word)));
         light.map(CellChange::Light).into_iter().chain(layers).collect()
     }
 }

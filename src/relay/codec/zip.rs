@@ -26,28 +26,19 @@ impl Default for Zipper {
 impl Zipper {
     /// An empty `plain` gives a heartbeat, of one byte. The other end refuses a frame of more than
     /// [`MAX_FRAME_BYTES`].
-    pub fn frame(&mut self, plain: &[u8]) -> Vec<u8> {
-        let mut zipped = Vec::new();
-        if !plain.is_empty() {
-            self.deflate(plain, FlushCompress::Sync, &mut zipped);
+    pub fn frame(&mut self, mut plain: &[u8]) -> Vec<u8> {
+        let (mut zipped, mut is_flushed) = (Vec::new(), plain.is_empty());
+        while !is_flushed {
+            zipped.reserve(plain.len() + plain.len() / 8 + 512);
+            let before = self.0.total_in();
+            let status = self.0.compress_vec(plain, &mut zipped, FlushCompress::Sync);
+            status.expect("an unfinished stream takes any bytes");
+            plain = &plain[(self.0.total_in() - before) as usize..];
+            is_flushed = plain.is_empty() && zipped.len() < zipped.capacity();
         }
         let mut frame = Vec::new();
         put_sized(&mut frame, zipped.strip_suffix(&FLUSH_TAIL).unwrap_or(&zipped));
         frame
-    }
-
-    fn deflate(&mut self, mut plain: &[u8], flush: FlushCompress, zipped: &mut Vec<u8>) {
-        loop {
-            zipped.reserve(plain.len() + plain.len() / 8 + 512);
-            let before = self.0.total_in();
-            self.0
-                .compress_vec(plain, zipped, flush)
-                .expect("an unfinished stream takes any bytes");
-            plain = &plain[(self.0.total_in() - before) as usize..];
-            if plain.is_empty() && zipped.len() < zipped.capacity() {
-                return;
-            }
-        }
     }
 }
 
@@ -81,9 +72,7 @@ impl Unzipper {
             _ => return Err(LinkError::TooLarge),
         };
         let start = prefix_room - prefix.len();
-        let Some(zipped) = waiting.get(start..start + length) else {
-            return Ok(None);
-        };
+        let Some(zipped) = waiting.get(start..start + length) else { return Ok(None) };
         self.taken += start + length;
         if zipped.is_empty() {
             return Ok(Some(Vec::new()));

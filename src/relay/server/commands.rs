@@ -34,8 +34,8 @@ fn push(queue: &mut CommandQueue, batch: wire::Batch, may_be_stale: bool) {
     let is_stale = may_be_stale && commands.iter().any(|(_, command)| command.is_move());
     for (serial, command) in commands {
         let is_unwanted = (is_surplus || is_stale) && !command.is_stop();
-        let (script, ticket) = (script.map(ScriptId), Some(serial));
-        let entry = Entry { script, ticket, ..Entry::new(command, Batch(id)) };
+        let (script, client_serial) = (script.map(ScriptId), Some(serial));
+        let entry = Entry { script, client_serial, ..Entry::new(command, Batch(id)) };
         if is_unwanted || queue.push_entry(entry).is_err() {
             queue.receipts.push((serial, None));
         }

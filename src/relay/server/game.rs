@@ -10,26 +10,22 @@ use crate::protocol::split_command;
 use crate::text::Text;
 use crate::world::map::Map;
 
-/// Unanswered choices of a character. A client has one at a time.
+/// Limits the unanswered requests to play a character. A client sends one at a time.
 const MAX_CHOICES: usize = 16;
 
 pub struct Game {
     pub client: Client,
     /// Whether the server has said what is in view, since it last wiped the map.
     has_view: bool,
-    /// The names in choices of a character that the server has yet to answer.
+    /// The characters that the client has asked to play, until the server answers.
     choices: VecDeque<Text>,
-    character: Option<Text>,
+    /// The character whose login the server has accepted.
+    pub character: Option<Text>,
 }
 
 impl Game {
     pub fn new() -> Self {
         Self { client: Client::relay(), has_view: false, choices: VecDeque::new(), character: None }
-    }
-
-    /// The character whose login the server has accepted.
-    pub fn character(&self) -> Option<&Text> {
-        self.character.as_ref()
     }
 
     pub fn map(&self) -> Option<&Map> {

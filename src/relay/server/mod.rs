@@ -23,11 +23,11 @@ use crate::text::Text;
 
 pub const MAX_HOLD_SECONDS: u32 = 24 * 60 * 60;
 
-/// Time for the commands of a drop to get out.
+/// Leaves time to send the `on_drop` commands.
 const MIN_HOLD_SECONDS: u32 = 1;
 
-const WAIT_FOR_FIRST_HELLO: Duration = Duration::from_secs(30);
-const ATLAS_PART: usize = 32 << 10;
+const FIRST_HELLO_TIMEOUT: Duration = Duration::from_secs(30);
+const ATLAS_PART_BYTES: usize = 32 << 10;
 const MAX_SPACE_REQUESTS: usize = 8;
 
 /// The files of the relay's machine.
@@ -43,25 +43,26 @@ struct Connection {
     unzipper: Unzipper,
     output: Throttle,
     last_heard: Instant,
-    /// Once its hello is accepted.
+    /// `Some` once the client's hello is accepted.
     session: Option<Session>,
 }
 
 pub struct RelayServer<H> {
     pub host: H,
-    /// Changes to a save space that the daemon has yet to write.
-    space_requests: VecDeque<Request>,
+    /// Save space changes for the daemon to write and then answer by [`Self::handle_space_answer`].
+    pub space_requests: VecDeque<Request>,
     hello: Option<Hello>,
-    /// Until the connection to it is asked for.
+    /// The game server's address, until [`Self::poll_server`] gives it out.
     server: Option<Address>,
     game: Game,
     outbox: Outbox,
-    /// How many have arrived since the game began.
-    orders: u64,
-    line: Option<Connection>,
-    /// Set while the game is held for a client to come.
+
+    requests_received: u64,
+    connection: Option<Connection>,
+    /// When the game ends unless a client connects. `None` while one is connected.
     ends_at: Option<Instant>,
-    is_closed: bool,
+    /// Whether the connection to the game server is no longer wanted.
+    pub is_closed: bool,
 }
 
 impl<H: Host> RelayServer<H> {
@@ -73,9 +74,9 @@ impl<H: Host> RelayServer<H> {
             server: None,
             game: Game::new(),
             outbox: Outbox::default(),
-            orders: 0,
-            line: None,
-            ends_at: Some(now + WAIT_FOR_FIRST_HELLO),
+            requests_received: 0,
+            connection: None,
+            ends_at: Some(now + FIRST_HELLO_TIMEOUT),
             is_closed: false,
         }
     }
@@ -85,30 +86,21 @@ impl<H: Host> RelayServer<H> {
     }
 
     /// Whether the connection to the client is still wanted.
-    pub fn has_line(&self) -> bool {
-        self.line.is_some()
-    }
-
-    /// Whether the connection to the server is no longer wanted.
-    pub fn is_closed(&self) -> bool {
-        self.is_closed
+    pub fn has_client(&self) -> bool {
+        self.connection.is_some()
     }
 
     /// A client has connected. It takes the place of an earlier one.
-    pub fn handle_line(&mut self, now: Instant) {
-        let line = Connection {
-            unzipper: Unzipper::default(),
-            output: Throttle::default(),
-            last_heard: now,
-            session: None,
-        };
-        if self.line.replace(line).is_some() {
+    pub fn handle_client_connected(&mut self, now: Instant) {
+        let (unzipper, output) = Default::default();
+        let connection = Connection { unzipper, output, last_heard: now, session: None };
+        if self.connection.replace(connection).is_some() {
             self.game.halt(&[]);
         }
     }
 
-    pub fn handle_line_lost(&mut self, now: Instant) {
-        self.line = None;
+    pub fn handle_client_lost(&mut self, now: Instant) {
+        self.connection = None;
         match &self.hello {
             None => self.ends_at = Some(now),
             Some(hello) if self.ends_at.is_none() => {
@@ -121,51 +113,46 @@ impl<H: Host> RelayServer<H> {
     }
 
     pub fn handle_bytes(&mut self, bytes: &[u8], now: Instant) {
-        let Some(line) = &mut self.line else { return };
-        line.last_heard = now;
-        line.session.iter_mut().for_each(Session::handle_sign_of_life);
-        line.unzipper.handle_bytes(bytes);
+        let Some(connection) = &mut self.connection else { return };
+        connection.last_heard = now;
+        connection.session.iter_mut().for_each(Session::handle_activity);
+        connection.unzipper.handle_bytes(bytes);
         if let Err(error) = self.read_frames(now) {
             log::warn!("relay: {error}");
-            self.handle_line_lost(now);
+            self.handle_client_lost(now);
         }
     }
 
     fn read_frames(&mut self, now: Instant) -> Result<(), LinkError> {
-        while let Some(line) = &mut self.line
-            && let Some(frame) = line.unzipper.poll_frame()?
+        while let Some(connection) = &mut self.connection
+            && let Some(frame) = connection.unzipper.poll_frame()?
         {
             let mut rest = &frame[..];
             while !rest.is_empty() {
-                let up;
-                (up, rest) = postcard::take_from_bytes(rest).or(Err(LinkError::Garbled))?;
-                self.handle_up(up, now)?;
+                let message;
+                (message, rest) = postcard::take_from_bytes(rest).or(Err(LinkError::Garbled))?;
+                self.handle_message(message, now)?;
             }
         }
         Ok(())
     }
 
-    fn handle_up(&mut self, up: ClientMessage, now: Instant) -> Result<(), LinkError> {
-        let Some(line) = &mut self.line else { return Ok(()) };
-        match (up, &mut line.session) {
-            (ClientMessage::Begin(hello), None) if self.hello.is_none() => self.begin(hello, now),
-            (ClientMessage::Resume(number), None)
-                if self.hello.is_some() && self.outbox.confirm(number) =>
-            {
+    fn handle_message(&mut self, message: ClientMessage, now: Instant) -> Result<(), LinkError> {
+        use ClientMessage::{Ack, Begin, Bye, Ping, Request, Resume};
+        let Some(connection) = &mut self.connection else { return Ok(()) };
+        match (message, &mut connection.session) {
+            (Begin(hello), None) if self.hello.is_none() => self.begin(hello, now),
+            (Resume(number), None) if self.hello.is_some() && self.outbox.confirm(number) => {
                 self.accept(number, now);
                 self.open_space();
             }
-            (ClientMessage::Begin(_) | ClientMessage::Resume(_), None) => {
-                self.refuse("the relay no longer holds the game")
-            }
-            (ClientMessage::Ack(frames), Some(session)) => {
-                session.handle_ack(frames, &mut self.outbox)
-            }
-            (ClientMessage::Ping, Some(session)) => session.handle_ping(),
-            (ClientMessage::Bye, Some(_)) => self.ends_at = Some(now),
-            (ClientMessage::Request(order), Some(session)) => {
+            (Begin(_) | Resume(_), None) => self.refuse("the relay no longer holds the game"),
+            (Ack(frames), Some(session)) => session.handle_ack(frames, &mut self.outbox),
+            (Ping, Some(session)) => session.owes_pong = true,
+            (Bye, Some(_)) => self.ends_at = Some(now),
+            (Request(request), Some(session)) => {
                 let may_be_stale = !session.is_trusted();
-                self.obey(order, may_be_stale);
+                self.handle_request(request, may_be_stale);
             }
             _ => return Err(LinkError::Garbled),
         }
@@ -178,18 +165,19 @@ impl<H: Host> RelayServer<H> {
         };
         let atlas = self.host.choose(&server).filter(|_| hello.wants_atlas).unwrap_or_default();
         (self.hello, self.server) = (Some(hello), Some(server));
-        let parts = atlas.chunks(ATLAS_PART);
+        let parts = atlas.chunks(ATLAS_PART_BYTES);
         for (left, part) in (0..parts.len() as u16).rev().zip(parts) {
             self.outbox.push(ServerEvent::Atlas(self.block(part), left));
         }
         self.accept(0, now);
     }
 
-    fn accept(&mut self, next_news: u64, now: Instant) {
+    fn accept(&mut self, next_event: u64, now: Instant) {
         let shares_atlas =
             self.hello.as_ref().is_some_and(|hello| hello.builtin_atlas == builtin_atlas_hash());
-        if let Some(line) = &mut self.line {
-            line.session = Some(Session::new(shares_atlas, next_news, self.orders, now));
+        if let Some(connection) = &mut self.connection {
+            connection.session =
+                Some(Session::new(shares_atlas, next_event, self.requests_received, now));
             self.ends_at = None;
         }
     }
@@ -197,12 +185,12 @@ impl<H: Host> RelayServer<H> {
     fn refuse(&mut self, reason: &str) {
         let mut encoder = Encoder::new(false);
         encoder.push(&ServerMessage::Refused(reason.into()));
-        self.line.iter_mut().for_each(|line| line.output.push(&encoder.frame()));
+        self.connection.iter_mut().for_each(|connection| connection.output.push(&encoder.frame()));
     }
 
-    fn obey(&mut self, order: ClientRequest, may_be_stale: bool) {
-        self.orders += 1;
-        match order {
+    fn handle_request(&mut self, request: ClientRequest, may_be_stale: bool) {
+        self.requests_received += 1;
+        match request {
             _ if self.is_closed => {}
             ClientRequest::Packet(packet) => self.game.send(packet),
             ClientRequest::Queue(update) => {
@@ -219,19 +207,14 @@ impl<H: Host> RelayServer<H> {
     }
 
     fn open_space(&mut self) {
-        if let Some(character) = self.game.character() {
+        if let Some(character) = &self.game.character {
             let answer = self.host.open_space(character);
-            self.tell(ServerEvent::Space(answer));
+            self.send_event(ServerEvent::Space(answer));
         }
     }
 
-    /// The next change to write. Its answer is to be passed to [`Self::handle_space_answer`].
-    pub fn poll_space_request(&mut self) -> Option<Request> {
-        self.space_requests.pop_front()
-    }
-
     pub fn handle_space_answer(&mut self, answer: Answer) {
-        self.tell(ServerEvent::Space(answer));
+        self.send_event(ServerEvent::Space(answer));
     }
 
     fn block(&self, content: &[u8]) -> Block {
@@ -241,9 +224,9 @@ impl<H: Host> RelayServer<H> {
         place.map_or_else(|| Block::Whole(content.into()), Block::Cached)
     }
 
-    fn tell(&mut self, news: ServerEvent) {
+    fn send_event(&mut self, event: ServerEvent) {
         if !self.is_closed {
-            self.outbox.push(news);
+            self.outbox.push(event);
         }
         if self.outbox.is_full() {
             self.handle_disconnected(
@@ -252,18 +235,19 @@ impl<H: Host> RelayServer<H> {
         }
     }
 
-    /// The server to connect to, once. It would not wait for a long download, so that comes first.
+    /// Gives the game server to connect to, once. The atlas is sent first, since a server would
+    /// time out during a long download.
     pub fn poll_server(&mut self) -> Option<Address> {
         self.server.take_if(|_| self.outbox.is_empty())
     }
 
     pub fn handle_connected(&mut self) {
-        self.tell(ServerEvent::Connected);
+        self.send_event(ServerEvent::Connected);
     }
 
-    /// What is wrong with the server, until it is `None` again.
+    /// Passes on a warning about the game server. `None` withdraws it.
     pub fn handle_trouble(&mut self, trouble: Option<&str>) {
-        self.tell(ServerEvent::Trouble(trouble.map(Text::clean)));
+        self.send_event(ServerEvent::Trouble(trouble.map(Text::clean)));
     }
 
     pub fn handle_disconnected(&mut self, reason: &str) {
@@ -273,13 +257,13 @@ impl<H: Host> RelayServer<H> {
     }
 
     pub fn handle_packet(&mut self, packet: &[u8], now: Instant) {
-        let was_playing = self.game.character().is_some();
+        let was_playing = self.game.character.is_some();
         let packets = self.game.handle_packet(packet, now);
         if !was_playing {
             self.open_space();
         }
         for packet in packets {
-            self.tell(match packet.starts_with(b"replyinfo ") {
+            self.send_event(match packet.starts_with(b"replyinfo ") {
                 true => ServerEvent::Info(self.block(packet)),
                 false => ServerEvent::Packet(packet.into()),
             });
@@ -289,7 +273,7 @@ impl<H: Host> RelayServer<H> {
 
     fn answer_commands(&mut self) {
         for (serial, action_time) in std::mem::take(&mut self.game.client.queue.receipts) {
-            self.tell(action_time.map_or(ServerEvent::Dropped(serial), |action_time| {
+            self.send_event(action_time.map_or(ServerEvent::Dropped(serial), |action_time| {
                 ServerEvent::Packet(Acknowledgement { serial, action_time }.encode())
             }));
         }
@@ -299,35 +283,38 @@ impl<H: Host> RelayServer<H> {
         while let Some(packet) = self.game.client.poll_own_packet(now) {
             self.handle_packet(&packet, now);
         }
-        let Some(line) = &mut self.line else { return };
-        if line.last_heard + MAX_SILENCE <= now {
-            self.handle_line_lost(now);
-        } else if line.session.as_mut().is_some_and(|it| it.handle_timeout(line.last_heard, now)) {
+        let Some(connection) = &mut self.connection else { return };
+        if connection.last_heard + MAX_SILENCE <= now {
+            self.handle_client_lost(now);
+        } else if let Some(session) = &mut connection.session
+            && session.handle_timeout(connection.last_heard, now)
+        {
             self.game.halt(&[]);
         }
     }
 
     /// Valid once [`Self::poll_bytes`] has given all that it has.
     pub fn poll_timeout(&self) -> Option<Instant> {
-        let of_line = self.line.iter().flat_map(|line| {
-            let frame = line.session.as_ref().and_then(|it| it.poll_timeout(line.last_heard));
-            [Some(line.last_heard + MAX_SILENCE), line.output.poll_timeout(), frame]
+        let of_connection = self.connection.iter().flat_map(|connection| {
+            let frame =
+                connection.session.as_ref().and_then(|it| it.poll_timeout(connection.last_heard));
+            [Some(connection.last_heard + MAX_SILENCE), connection.output.poll_timeout(), frame]
         });
-        of_line.chain([self.ends_at, self.game.client.poll_timeout()]).flatten().min()
+        of_connection.chain([self.ends_at, self.game.client.poll_timeout()]).flatten().min()
     }
 
-    /// A packet for the server.
+    /// The next packet to send to the game server.
     pub fn poll_request(&mut self, now: Instant) -> Option<Vec<u8>> {
         Some(self.game.client.poll_request(now)?.encode_for(self.game.client.dialect()))
     }
 
-    /// For the client.
+    /// The next bytes to send to the client.
     pub fn poll_bytes(&mut self, now: Instant) -> Option<Vec<u8>> {
         self.answer_commands();
-        let Connection { session, output, .. } = self.line.as_mut()?;
-        while let Some(frame) = session
-            .as_mut()
-            .and_then(|it| it.poll_frame(&self.outbox, self.game.map(), self.orders, now))
+        let Connection { session, output, .. } = self.connection.as_mut()?;
+        let (map, received) = (self.game.map(), self.requests_received);
+        while let Some(session) = session
+            && let Some(frame) = session.poll_frame(&self.outbox, map, received, now)
         {
             output.push(&frame);
         }

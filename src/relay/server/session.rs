@@ -8,61 +8,61 @@ use crate::relay::codec::{Encoder, FULL_FRAME};
 use crate::relay::wire::ServerMessage;
 use crate::world::map::Map;
 
-/// Frames on their way. With one, the line would stand idle for each round trip.
+/// How many frames may be unacknowledged. With one, the link would stand idle for each round trip.
 const WINDOW: usize = 2;
 
 /// The packets of one tick of the server come within this time, and should share a frame.
-const GATHERING: Duration = Duration::from_millis(10);
+const COALESCING_DELAY: Duration = Duration::from_millis(10);
 
-const HEARTBEAT: Duration = Duration::from_secs(5);
+const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(5);
 
 /// Heartbeats and probes pass a full window, up to this many frames.
 const MAX_IN_FLIGHT: usize = 64;
 
 /// A client whose acknowledgement is this late may no longer see what its character does.
-const OVERDUE: Duration = Duration::from_secs(3);
+const ACK_TIMEOUT: Duration = Duration::from_secs(3);
 
-/// The client keeps its orders until it hears that they have come.
-const ORDERS_BETWEEN_RECEIPTS: u64 = 32;
+/// The client keeps its requests until the relay confirms them.
+const REQUESTS_PER_RECEIPT: u64 = 32;
 
 /// Whether the client's moves can be taken as meant for the game as it is now.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Trust {
     Full,
-    /// It has fallen silent.
+    /// The client has fallen silent.
     Lost,
-    /// It has spoken, but that may be old. A frame is due, whose acknowledgement will not be.
+    /// Bytes have come, but may be old. A probe frame is due, to get a fresh acknowledgement.
     ToProbe,
-    /// After this many more acknowledgements.
+    /// The client is trusted again after this many more acknowledgements.
     Probing(usize),
 }
 
 pub struct Session {
     encoder: Encoder,
-    /// The number of the next news to send.
+    /// The number of the next event to send.
     next: u64,
-    /// When each was sent, and the value of `next` after it.
+    /// When each unacknowledged frame was sent, and the value of `next` after it.
     in_flight: VecDeque<(Instant, u64)>,
     last_frame: Instant,
-    gathering_since: Option<Instant>,
+    coalescing_since: Option<Instant>,
     shown_revision: Option<u64>,
-    told_orders: u64,
-    owes_pong: bool,
+    confirmed: u64,
+    pub owes_pong: bool,
     trust: Trust,
 }
 
 impl Session {
-    pub fn new(shares_atlas: bool, next: u64, orders: u64, now: Instant) -> Self {
+    pub fn new(shares_atlas: bool, next: u64, received: u64, now: Instant) -> Self {
         let mut encoder = Encoder::new(shares_atlas);
-        encoder.push(&ServerMessage::Received(orders));
+        encoder.push(&ServerMessage::Received(received));
         Self {
             encoder,
             next,
             in_flight: VecDeque::new(),
             last_frame: now,
-            gathering_since: None,
+            coalescing_since: None,
             shown_revision: None,
-            told_orders: orders,
+            confirmed: received,
             owes_pong: false,
             trust: Trust::ToProbe,
         }
@@ -72,14 +72,10 @@ impl Session {
         self.trust == Trust::Full
     }
 
-    pub fn handle_sign_of_life(&mut self) {
+    pub fn handle_activity(&mut self) {
         if self.trust == Trust::Lost {
             self.trust = Trust::ToProbe;
         }
-    }
-
-    pub fn handle_ping(&mut self) {
-        self.owes_pong = true;
     }
 
     pub fn handle_ack(&mut self, frames: u32, outbox: &mut Outbox) {
@@ -92,7 +88,7 @@ impl Session {
         }
     }
 
-    /// Says whether the client has just been found to be overdue.
+    /// Returns whether the client has just been found to be overdue.
     pub fn handle_timeout(&mut self, last_heard: Instant, now: Instant) -> bool {
         let is_overdue = self.overdue_at(last_heard).is_some_and(|at| at <= now);
         if is_overdue {
@@ -103,14 +99,16 @@ impl Session {
 
     fn overdue_at(&self, last_heard: Instant) -> Option<Instant> {
         let (sent, _) = self.in_flight.front().filter(|_| self.is_trusted())?;
-        Some(last_heard.max(*sent) + OVERDUE)
+        Some(last_heard.max(*sent) + ACK_TIMEOUT)
     }
 
     fn frame_due_at(&self) -> Option<Instant> {
-        let news = self.gathering_since.filter(|_| self.in_flight.len() < WINDOW);
+        let data = self.coalescing_since.filter(|_| self.in_flight.len() < WINDOW);
         let due = match self.trust {
             Trust::ToProbe => self.last_frame,
-            _ => news.map_or(self.last_frame + HEARTBEAT, |since| since + GATHERING),
+            _ => {
+                data.map_or(self.last_frame + HEARTBEAT_INTERVAL, |since| since + COALESCING_DELAY)
+            }
         };
         (self.in_flight.len() < MAX_IN_FLIGHT).then_some(due)
     }
@@ -123,23 +121,24 @@ impl Session {
         &mut self,
         outbox: &Outbox,
         map: Option<&Map>,
-        orders: u64,
+        received: u64,
         now: Instant,
     ) -> Option<Vec<u8>> {
         let map = map.filter(|map| self.shown_revision != Some(map.revision()));
-        let owes_receipt = orders >= self.told_orders + ORDERS_BETWEEN_RECEIPTS;
+        let owes_receipt = received >= self.confirmed + REQUESTS_PER_RECEIPT;
         if self.next < outbox.end() || map.is_some() || self.owes_pong || owes_receipt {
-            self.gathering_since.get_or_insert(now);
+            self.coalescing_since.get_or_insert(now);
         }
         self.frame_due_at().filter(|&due| due <= now)?;
         if self.in_flight.len() < WINDOW {
             if owes_receipt {
-                self.encoder.push(&ServerMessage::Received(orders));
-                self.told_orders = orders;
+                self.encoder.push(&ServerMessage::Received(received));
+                self.confirmed = received;
             }
             self.fill(outbox, map);
         }
-        let is_heartbeat = self.trust == Trust::ToProbe || self.last_frame + HEARTBEAT <= now;
+        let is_heartbeat =
+            self.trust == Trust::ToProbe || self.last_frame + HEARTBEAT_INTERVAL <= now;
         if self.encoder.is_empty() && !is_heartbeat {
             return None;
         }
@@ -151,22 +150,22 @@ impl Session {
         Some(self.encoder.frame())
     }
 
-    /// A screen shows the newest state, so it follows all the news that led there.
+    /// A screen shows the newest state, so it follows all the events that led there.
     fn fill(&mut self, outbox: &Outbox, map: Option<&Map>) {
         if std::mem::take(&mut self.owes_pong) {
             self.encoder.push(&ServerMessage::Pong);
         }
-        while let Some(news) = outbox.get(self.next) {
+        while let Some(event) = outbox.get(self.next) {
             if self.encoder.len() >= FULL_FRAME {
                 return;
             }
-            self.encoder.push(&ServerMessage::Event(news.clone()));
+            self.encoder.push(&ServerMessage::Event(event.clone()));
             self.next += 1;
         }
         if let Some(map) = map {
             self.encoder.push_screen(map, self.shown_revision.is_none());
             self.shown_revision = Some(map.revision());
         }
-        self.gathering_since = None;
+        self.coalescing_since = None;
     }
 }

@@ -46,10 +46,8 @@ impl Local {
         }
         for (keys, binding) in bindings.into_iter().flatten() {
             let synced = binding.as_ref().filter(|binding| may_sync(binding));
-            local.add(
-                format!("{BINDING}{keys}"),
-                synced.and_then(|it| postcard::to_stdvec(it).ok()),
-            );
+            let value = synced.and_then(|it| postcard::to_stdvec(it).ok());
+            local.add(format!("{BINDING}{keys}"), value);
         }
         local
     }
@@ -79,10 +77,8 @@ impl Import {
             }
             (STORED, key) => {
                 let value = value.map(serde_json::from_slice).transpose().ok()?;
-                value
-                    .iter()
-                    .all(|it| depth(it) <= MAX_DEPTH)
-                    .then(|| Self::Stored(key.into(), value))
+                let is_shallow = value.iter().all(|it| depth(it) <= MAX_DEPTH);
+                is_shallow.then(|| Self::Stored(key.into(), value))
             }
             (BINDING, keys) if is_canonical(keys) => {
                 let binding = value.map(postcard::from_bytes).transpose().ok()?;

@@ -54,7 +54,7 @@ impl SyncJob {
     pub fn run(&mut self, batch: &mut Batch) {
         batch.new_changes.iter().for_each(|change| self.profile.apply(change.clone()));
         // A base must never be on disk without the values that it describes.
-        while batch.is_profile_saved() {
+        while batch.profile.is_empty() {
             let step = self.syncer.sync(&self.owner, &self.profile, &batch.files.keys);
             if step == SyncStep::default() {
                 return;

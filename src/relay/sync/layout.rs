@@ -15,7 +15,7 @@ pub struct Remote {
     /// Random, and made when the space is first written.
     pub id: String,
     pub entries: Entries,
-    space: Space,
+    pub space: Space,
 }
 
 impl Remote {
@@ -35,10 +35,6 @@ impl Remote {
             }
         }
         Some(Self { id, entries, space })
-    }
-
-    pub fn space(&self) -> &Space {
-        &self.space
     }
 
     /// The operations that make the space hold `entries`, and the result. `None` if they do not fit.
@@ -94,8 +90,9 @@ fn moves(old: &Places, new: &Places) -> Vec<Operation> {
     }
     // One operation is reserved for `Shape`. Rows that get no move are sent with `Set`.
     runs.truncate(MAX_BULK_OPERATIONS - 1);
-    let (up, down): (Vec<_>, Vec<_>) = runs.into_iter().partition(|(from, to, _)| to < from);
-    let ordered = up.into_iter().chain(down.into_iter().rev());
+    let (backward, forward): (Vec<_>, Vec<_>) =
+        runs.into_iter().partition(|(from, to, _)| to < from);
+    let ordered = backward.into_iter().chain(forward.into_iter().rev());
     ordered.map(|(from, to, count)| Operation::Move { from, to, count }).collect()
 }
 

@@ -75,14 +75,9 @@ impl Base {
     }
 
     /// Records the exports as pending under a new receipt, and gives the relay's new entries.
-    pub fn begin_export(
-        &mut self,
-        exports: &[String],
-        local: &Entries,
-        remote: &Entries,
-    ) -> Entries {
+    pub fn export(&mut self, names: &[String], local: &Entries, remote: &Entries) -> Entries {
         let mut entries = remote.clone();
-        for name in exports {
+        for name in names {
             entries.remove(name);
             entries.extend(local.get(name).map(|value| (name.clone(), value.clone())));
         }
@@ -93,9 +88,9 @@ impl Base {
         let receipt = fastrand::u32(..);
         entries.insert(self.receipt_name(), receipt.to_le_bytes().into());
         // An earlier request may still be on its way, so its exports stay pending.
-        self.pending_exports.push((receipt, pending(exports, local)));
-        self.pending_exports
-            .drain(..self.pending_exports.len().saturating_sub(MAX_PENDING_EXPORTS));
+        let exports = &mut self.pending_exports;
+        exports.push((receipt, pending(names, local)));
+        exports.drain(..exports.len().saturating_sub(MAX_PENDING_EXPORTS));
         entries
     }
 
@@ -104,9 +99,8 @@ impl Base {
         let stored = remote.get(&self.receipt_name());
         let is_applied =
             |receipt: u32| stored.is_some_and(|stored| *stored == receipt.to_le_bytes());
-        if let Some((_, exports)) =
-            self.pending_exports.iter().find(|exports| is_applied(exports.0)).cloned()
-        {
+        let applied = self.pending_exports.iter().find(|exports| is_applied(exports.0));
+        if let Some((_, exports)) = applied.cloned() {
             // The other requests were made for an older revision, so they can no longer apply.
             self.pending_exports.clear();
             exports.into_iter().for_each(|(name, value)| self.agree(name, value));

@@ -19,6 +19,9 @@ use crate::text::Text;
 const MAX_RETRIES: u8 = 3;
 const MAX_NAMES_IN_NOTICE: usize = 5;
 
+/// The character, and what this machine has saved for it.
+type Machine<'a> = (&'a Owner, &'a Profile, &'a KeyFiles);
+
 /// Syncs the character whose space was opened last. Each game needs a new `Syncer`, because the
 /// relay's answers do not name the server.
 #[derive(Default)]
@@ -64,7 +67,7 @@ impl Syncer {
             }
             Reply::Done(revision, _) => {
                 // Another revision answers an old request, sent before the space was reopened.
-                if let Some(new) = self.expected.take_if(|new| new.space().revision() == revision) {
+                if let Some(new) = self.expected.take_if(|new| new.space.revision() == revision) {
                     (self.remote, self.merged, self.retries) = (Some(new), None, 0);
                 }
             }
@@ -89,7 +92,7 @@ impl Syncer {
         if let Some(remote) = self.remote.take_if(|_| self.expected.is_none()) {
             let local = self.read_local(owner, profile, key_files);
             if self.merged.as_ref() != Some(&local) {
-                step = self.merge(local, &remote, owner, profile, key_files);
+                step = self.merge(local, &remote, (owner, profile, key_files));
             }
             self.remote = Some(remote);
         }
@@ -127,7 +130,7 @@ impl Syncer {
         let file = key_files.character_file(owner);
         // Mending another layer can make the same file readable.
         if file != self.file || self.bindings.is_none() {
-            self.bindings = key_files.character_bindings(owner, &file).unwrap_or_else(|error| {
+            self.bindings = key_files.own_bindings(owner, &file).unwrap_or_else(|error| {
                 self.notify(format!("Bindings do not sync for now: {error}."));
                 None
             });
@@ -141,14 +144,8 @@ impl Syncer {
         )
     }
 
-    fn merge(
-        &mut self,
-        local: Local,
-        remote: &Remote,
-        owner: &Owner,
-        profile: &Profile,
-        key_files: &KeyFiles,
-    ) -> SyncStep {
+    fn merge(&mut self, local: Local, remote: &Remote, machine: Machine) -> SyncStep {
+        let (owner, profile, key_files) = machine;
         let (mut step, key) = (SyncStep::default(), owner.profile_key());
         let saved = profile.bases.get(&key).into_iter().flatten().find(|it| it.space == remote.id);
         let saved = saved.cloned().unwrap_or_else(|| Base::new(&remote.id));
@@ -201,7 +198,17 @@ impl Syncer {
                 }
             }
             if !exports.is_empty() {
-                step.request = self.request(&mut base, &exports, &local, remote);
+                let mut new_base = base.clone();
+                let entries = new_base.export(&exports, &local.entries, &remote.entries);
+                match remote.changed_to(entries) {
+                    Some((operations, expected)) => {
+                        (base, self.expected) = (new_base, Some(expected));
+                        let (character, revision) =
+                            (self.character.clone(), remote.space.revision());
+                        step.request = Some(Request { character, revision, operations });
+                    }
+                    None => self.fail("they do not fit in the save space"),
+                }
             }
             if step.request.is_some() && !conflicts.is_empty() {
                 let names = list(&conflicts);
@@ -215,24 +222,6 @@ impl Syncer {
             step.changes.push(Change::Together(changes));
         }
         step
-    }
-
-    fn request(
-        &mut self,
-        base: &mut Base,
-        exports: &[String],
-        local: &Local,
-        remote: &Remote,
-    ) -> Option<Request> {
-        let mut new_base = base.clone();
-        let entries = new_base.begin_export(exports, &local.entries, &remote.entries);
-        let Some((operations, expected)) = remote.changed_to(entries) else {
-            self.fail("they do not fit in the save space");
-            return None;
-        };
-        (*base, self.expected) = (new_base, Some(expected));
-        let revision = remote.space().revision();
-        Some(Request { character: self.character.clone(), revision, operations })
     }
 }
 

@@ -57,8 +57,8 @@ struct Machine {
     files: KeyFiles,
     profile: Profile,
     syncer: Syncer,
-    up: VecDeque<Request>,
-    down: VecDeque<Answer>,
+    requests: VecDeque<Request>,
+    answers: VecDeque<Answer>,
     /// What `sync` gave, until it is saved.
     unsaved: Option<SyncStep>,
     unsent: Option<Request>,
@@ -74,8 +74,8 @@ impl Machine {
             files,
             profile: Profile::default(),
             syncer: Syncer::default(),
-            up: VecDeque::new(),
-            down: VecDeque::new(),
+            requests: VecDeque::new(),
+            answers: VecDeque::new(),
             unsaved: None,
             unsent: None,
             notices: String::new(),
@@ -139,16 +139,16 @@ impl Machine {
             synced.changes.into_iter().for_each(|change| self.profile.apply(change));
             self.unsent = synced.request;
         } else if let Some(request) = self.unsent.take() {
-            self.up.push_back(request);
+            self.requests.push_back(request);
         } else {
             let synced = self.syncer.sync(&vera(), &self.profile, &self.files);
             self.notices += &synced.notices.concat();
             if synced != SyncStep::default() {
                 self.unsaved = Some(synced);
-            } else if let Some(answer) = self.down.pop_front() {
+            } else if let Some(answer) = self.answers.pop_front() {
                 self.syncer.handle_answer(answer);
-            } else if let Some(request) = self.up.pop_front() {
-                self.down.push_back(relay.spaces.change(request));
+            } else if let Some(request) = self.requests.pop_front() {
+                self.answers.push_back(relay.spaces.change(request));
             } else {
                 return false;
             }
@@ -159,12 +159,12 @@ impl Machine {
     /// What was sent may still arrive.
     fn kill(&mut self) {
         (self.syncer, self.unsaved, self.unsent) = (Syncer::default(), None, None);
-        self.down.clear();
+        self.answers.clear();
         self.profile = Profile::parse(&serde_json::to_string(&self.profile).unwrap()).unwrap();
     }
 
     fn log_in(&mut self, relay: &mut Relay) {
-        self.down.push_back(relay.spaces.open("Vera"));
+        self.answers.push_back(relay.spaces.open("Vera"));
     }
 
     fn settle(&mut self, relay: &mut Relay) {
@@ -177,7 +177,7 @@ impl Machine {
         self.kill();
     }
 
-    /// Says whether the kill came before all was done.
+    /// Returns whether the kill came before all was done.
     fn play_until_killed(&mut self, steps: usize, relay: &mut Relay) -> bool {
         self.log_in(relay);
         let was_busy = (0..steps).all(|_| self.step(relay));
@@ -515,7 +515,7 @@ fn kill_between_any_two_steps_of_an_upload_loses_nothing() {
         let (mut relay, mut desk, mut laptop) = in_step("old");
         desk.set_each("desk");
         let was_busy = desk.play_until_killed(steps, &mut relay);
-        desk.up.drain(..).filter(|_| arrives).for_each(|it| drop(relay.spaces.change(it)));
+        desk.requests.drain(..).filter(|_| arrives).for_each(|it| drop(relay.spaces.change(it)));
         laptop.play(&mut relay);
         // What the laptop has seen and replaced must not come back.
         let latest = if laptop.get("0") == "desk" { "laptop" } else { "desk" };
@@ -552,7 +552,7 @@ fn request_that_arrives_after_the_next_login_undoes_nothing() {
     let (mut relay, mut desk, mut laptop) = in_step("old");
     desk.set_each("mistake");
     desk.log_in(&mut relay);
-    while desk.up.is_empty() {
+    while desk.requests.is_empty() {
         desk.step(&mut relay);
     }
     desk.kill();
@@ -589,7 +589,7 @@ fn machines_converge_and_lose_nothing_under_random_edits_and_kills() {
                 }
                 3 => {
                     machine.kill();
-                    machine.up.retain(|_| random.bool());
+                    machine.requests.retain(|_| random.bool());
                 }
                 4 | 5 => machine.log_in(&mut relay),
                 _ => _ = (0..random.u8(1..6)).all(|_| machine.step(&mut relay)),

@@ -3,13 +3,13 @@
 mod commands;
 mod faults;
 mod golden;
-mod rig;
+mod simulation;
 
 use std::time::Duration;
 
 use proptest::collection::vec;
 use proptest::prelude::*;
-use rig::Rig;
+use simulation::Simulation;
 
 use super::blocks::Blocks;
 use super::client::{Event, Notice};
@@ -19,7 +19,7 @@ use crate::protocol::map::{CellChange, MapChange, Sprite, encode_map2};
 use crate::testing::seeded;
 use crate::world::json;
 
-const FAR_AWAY: Duration = Duration::from_millis(600);
+const SLOW_ROUND_TRIP: Duration = Duration::from_millis(600);
 
 #[derive(Clone, Debug)]
 enum Happening {
@@ -68,31 +68,31 @@ proptest! {
     fn clients_world_equals_the_servers_under_any_splitting_skipping_and_cutting(
         happenings in vec(any_happening(), 0..80),
     ) {
-        let (mut rig, mut typed) = (Rig::playing(Duration::from_millis(40)), Vec::new());
+        let (mut sim, mut typed) = (Simulation::playing(Duration::from_millis(40)), Vec::new());
         for (number, happening) in happenings.into_iter().enumerate() {
             match happening {
-                Happening::Map(changes) => encode_map2(&changes).iter().fold(&mut rig, |rig, packet| rig.server_says(packet)),
-                Happening::NewMap => rig.server_says(b"newmap"),
-                Happening::Resize(width, height) => rig.server_says(b"newmap").server_says(format!("setup mapsize {width}x{height}").as_bytes()),
-                Happening::RefuseResize => rig.server_says(b"setup mapsize 25x25"),
-                Happening::Message => rig.server_says(format!("drawextinfo 0 1 1 Chime {number}.").as_bytes()),
-                Happening::Health(points) => rig.server_says(&[b"stats \x01\0", &[points][..]].concat()),
-                Happening::Command => rig.types(&[typed.push_mut(format!("say {number}"))]),
-                Happening::Wait(time) => rig.wait(time),
+                Happening::Map(changes) => encode_map2(&changes).iter().fold(&mut sim, |sim, packet| sim.server_says(packet)),
+                Happening::NewMap => sim.server_says(b"newmap"),
+                Happening::Resize(width, height) => sim.server_says(b"newmap").server_says(format!("setup mapsize {width}x{height}").as_bytes()),
+                Happening::RefuseResize => sim.server_says(b"setup mapsize 25x25"),
+                Happening::Message => sim.server_says(format!("drawextinfo 0 1 1 Chime {number}.").as_bytes()),
+                Happening::Health(points) => sim.server_says(&[b"stats \x01\0", &[points][..]].concat()),
+                Happening::Command => sim.types(&[typed.push_mut(format!("say {number}"))]),
+                Happening::Wait(time) => sim.wait(time),
                 Happening::Throttle(rates) => {
-                    rig.bytes_a_step = rates;
-                    &mut rig
+                    sim.bytes_a_step = rates;
+                    &mut sim
                 }
-                Happening::Cut { is_noticed } => rig.cut(is_noticed),
+                Happening::Cut { is_noticed } => sim.cut(is_noticed),
             };
         }
         // A server never leaves a wiped map blank.
-rig.server_says(b"map2 ").wait(30_000);
-        prop_assert_eq!(json::describe(&rig.client.world), json::describe(&rig.direct.world));
-        prop_assert_eq!(rig.client.world.map.player(), rig.direct.world.map.player());
-        rig.done.retain(|command| command.starts_with("say"));
-        prop_assert_eq!(&rig.done, &typed);
-        prop_assert!(rig.client.queue.is_idle());
+sim.server_says(b"map2 ").wait(30_000);
+        prop_assert_eq!(json::describe(&sim.client.world), json::describe(&sim.direct.world));
+        prop_assert_eq!(sim.client.world.map.player(), sim.direct.world.map.player());
+        sim.done.retain(|command| command.starts_with("say"));
+        prop_assert_eq!(&sim.done, &typed);
+        prop_assert!(sim.client.queue.is_idle());
     }
 }
 
@@ -100,45 +100,49 @@ rig.server_says(b"map2 ").wait(30_000);
 fn warm_client_downloads_no_block_and_no_atlas() {
     let mut random = fastrand::Rng::with_seed(1);
     let atlas: Vec<u8> = std::iter::repeat_with(|| random.u8(..)).take(100_000).collect();
-    let mut cold = Rig::new(Blocks::parse(b"damaged"), Some(atlas.clone()));
+    let mut cold = Simulation::new(Blocks::parse(b"damaged"), Some(atlas.clone()));
     cold.load();
-    let file = cold.near.blocks.finish().unwrap();
+    let file = cold.link.blocks.finish().unwrap();
 
-    let mut warm = Rig::new(Blocks::parse(&file), Some(atlas.clone()));
+    let mut warm = Simulation::new(Blocks::parse(&file), Some(atlas.clone()));
     warm.load();
-    assert!(cold.down.total > atlas.len() && warm.down.total < 250, "{}", warm.down.total);
+    assert!(
+        cold.to_client.total > atlas.len() && warm.to_client.total < 250,
+        "{}",
+        warm.to_client.total
+    );
     assert_eq!(warm.client.world.rules, cold.client.world.rules);
     assert!(warm.events.contains(&Event::Notice(Notice::Atlas(atlas))));
-    assert_eq!(warm.near.blocks.finish(), None);
+    assert_eq!(warm.link.blocks.finish(), None);
 }
 
 #[test]
 fn long_download_on_a_thin_link_is_not_taken_for_silence() {
     let mut random = fastrand::Rng::with_seed(1);
-    let mut rig = Rig::new(
+    let mut sim = Simulation::new(
         Blocks::default(),
         Some(std::iter::repeat_with(|| random.u8(..)).take(20_000).collect()),
     );
-    rig.bytes_a_step = [3, 3];
-    rig.load();
-    assert!(matches!(rig.events[..], [Event::Notice(Notice::Atlas(_))]), "{:?}", rig.events.last());
+    sim.bytes_a_step = [3, 3];
+    sim.load();
+    assert!(matches!(sim.events[..], [Event::Notice(Notice::Atlas(_))]), "{:?}", sim.events.last());
 }
 
 #[test]
 fn save_space_opens_only_for_the_character_that_the_server_accepted() {
-    let mut rig = Rig::new(Blocks::default(), None);
-    rig.load();
-    rig.choose("Stranger").server_says(b"failure accountplay Not yours.").wait(100);
-    rig.choose("Odo");
-    assert_eq!(rig.events, []);
-    rig.server_says(PLAYER).wait(100);
-    assert!(matches!(&rig.events[..], [Event::Space(answer)] if answer.character == "Odo"));
+    let mut sim = Simulation::new(Blocks::default(), None);
+    sim.load();
+    sim.choose("Stranger").server_says(b"failure accountplay Not yours.").wait(100);
+    sim.choose("Odo");
+    assert_eq!(sim.events, []);
+    sim.server_says(PLAYER).wait(100);
+    assert!(matches!(&sim.events[..], [Event::Space(answer)] if answer.character == "Odo"));
 }
 
 #[test]
-fn idle_link_carries_one_byte_down_every_five_seconds() {
-    let mut rig = Rig::playing(FAR_AWAY);
-    let before = rig.down.total;
-    assert_eq!(rig.wait(60_000).down.total - before, 12);
-    assert!(rig.far.poll_timeout() > Some(rig.now) && rig.near.poll_timeout() > Some(rig.now));
+fn idle_link_carries_one_byte_to_the_client_every_five_seconds() {
+    let mut sim = Simulation::playing(SLOW_ROUND_TRIP);
+    let before = sim.to_client.total;
+    assert_eq!(sim.wait(60_000).to_client.total - before, 12);
+    assert!(sim.relay.poll_timeout() > Some(sim.now) && sim.link.poll_timeout() > Some(sim.now));
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::KeyFiles;
 use crate::game::profile::Owner;
@@ -32,7 +32,7 @@ impl KeyFiles {
     }
 
     /// Merges the GTK client's files into the layers. Gives the lines of a report.
-    pub fn import(&self) -> anyhow::Result<Vec<String>> {
+    pub fn import(&self) -> Result<Vec<String>> {
         ensure!(self.config.is_some(), "Guests cannot import keys here.");
         let (files, default) = (self.gtk_files(), keymap::load_default()?);
         let folders: Vec<_> = self.gtk_folders.iter().map(|it| it.display().to_string()).collect();
@@ -54,8 +54,7 @@ impl KeyFiles {
             match merged {
                 Ok((outcome, notes)) => {
                     report.push(format!("{}: {outcome}", path.display()));
-                    report
-                        .extend(notes.iter().map(|(line, note)| format!("  line {line}: {note}")));
+                    report.extend(notes.iter().map(|(at, note)| format!("  line {at}: {note}")));
                 }
                 Err(error) => {
                     let failure = format!("{} was not imported: {error:#}", path.display());
@@ -72,7 +71,7 @@ impl KeyFiles {
         translation: Translation,
         owner: Option<&Owner>,
         global: &[Translated],
-    ) -> anyhow::Result<(String, Vec<(usize, String)>)> {
+    ) -> Result<(String, Vec<(usize, String)>)> {
         let Translation { mut bindings, usual, mut notes } = translation;
         // A default binding is imported too where it overrides the global file.
         let is_changed =
@@ -117,21 +116,19 @@ impl KeyFiles {
         let mut found: Vec<(PathBuf, FileOwner)> = Vec::new();
         for folder in self.gtk_folders.iter().filter(|_| self.config.is_some()) {
             let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path());
-            let mut files: Vec<_> = paths
-                .filter_map(|path| Some((file_owner(path.file_name()?.to_str()?)?, path)))
-                .filter(|(file_owner, path)| {
-                    path.is_file() && found.iter().all(|it| it.1 != *file_owner)
-                })
-                .collect();
-            files.sort_by(|one, other| one.1.cmp(&other.1));
-            found.extend(files.into_iter().map(|(file_owner, path)| (path, file_owner)));
+            let owned =
+                |path: PathBuf| Some((path.clone(), file_owner(path.file_name()?.to_str()?)?));
+            let mut files: Vec<_> = paths.filter(|path| path.is_file()).filter_map(owned).collect();
+            files.retain(|(_, owner)| found.iter().all(|(_, known)| known != owner));
+            files.sort_by(|one, other| one.0.cmp(&other.0));
+            found.extend(files);
         }
         found.sort_by_key(|(_, file_owner)| *file_owner != FileOwner::Everyone);
         found
     }
 }
 
-fn read(path: &Path, default: &Keymap) -> anyhow::Result<Translation> {
+fn read(path: &Path, default: &Keymap) -> Result<Translation> {
     Ok(translate(&fs::read(path)?, default))
 }
 
@@ -155,11 +152,8 @@ fn file_owner(file_name: &str) -> Option<FileOwner> {
         || last.contains(':')
         || last.len() == 2
         || ["com", "net", "org", "localhost"].contains(&last);
-    let (server, character) = match !is_capitalised(last) && (is_capitalised(first) || ends_a_host)
-    {
-        true => (after, first),
-        false => (before, last),
-    };
+    let is_reversed = !is_capitalised(last) && (is_capitalised(first) || ends_a_host);
+    let (server, character) = if is_reversed { (after, first) } else { (before, last) };
     Some(server.parse::<Address>().map_or(FileOwner::Unknown, |server| {
         FileOwner::Character(Owner { server: server.to_string(), character: character.into() })
     }))

@@ -9,12 +9,12 @@ mod tests;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::atomic;
 use crate::game::profile::Owner;
 use crate::keymap::document::{BLANK, Document};
-use crate::keymap::edit::{Edit, NO_COMMAND_KEY_LEFT};
+use crate::keymap::edit::Edit;
 use crate::keymap::{self, Keymap, Scope};
 use crate::text::toml_file::{ReadFile, TomlFile};
 
@@ -32,16 +32,11 @@ pub struct KeyFiles {
 const SCOPES: [Scope; 3] = [Scope::Global, Scope::Server, Scope::Character];
 
 impl KeyFiles {
-    pub fn load(&self, owner: Option<&Owner>) -> anyhow::Result<Keymap> {
+    pub fn load(&self, owner: Option<&Owner>) -> Result<Keymap> {
         self.load_up_to(Scope::Character, owner, &|path| fs::read_to_string(path))
     }
 
-    fn load_up_to(
-        &self,
-        highest: Scope,
-        owner: Option<&Owner>,
-        read: ReadFile,
-    ) -> anyhow::Result<Keymap> {
+    fn load_up_to(&self, highest: Scope, owner: Option<&Owner>, read: ReadFile) -> Result<Keymap> {
         let scopes = SCOPES.into_iter().filter(|&scope| scope <= highest);
         let mut layers: Vec<_> =
             scopes.filter_map(|scope| Some((scope, self.layer(scope, owner)?))).collect();
@@ -79,11 +74,10 @@ impl KeyFiles {
     }
 
     /// Saves the edit, and gives a sentence that says what was done and in which file.
-    pub fn edit(&self, owner: &Owner, edit: &Edit) -> anyhow::Result<String> {
+    pub fn edit(&self, owner: &Owner, edit: &Edit) -> Result<String> {
         ensure!(self.config.is_some(), "Guests cannot change the keys here.");
-        let path = self
-            .path_for(owner, edit)
-            .context("No character is in play. Log in, or bind for all characters with -g.")?;
+        let advice = "No character is in play. Log in, or bind for all characters with -g.";
+        let path = self.path_for(owner, edit).context(advice)?;
         self.change(&path, edit.scope, Some(owner), |document| {
             edit.apply(document).map_err(anyhow::Error::msg)
         })?;
@@ -97,8 +91,8 @@ impl KeyFiles {
         path: &Path,
         scope: Scope,
         owner: Option<&Owner>,
-        change: impl FnOnce(&mut Document) -> anyhow::Result<()>,
-    ) -> anyhow::Result<()> {
+        change: impl FnOnce(&mut Document) -> Result<()>,
+    ) -> Result<()> {
         atomic::edit(path, |old| {
             const FAULTY: &str = "nothing was saved, because a keymap needs mending first";
             let load = |highest: Scope, text: &str| {
@@ -119,10 +113,7 @@ impl KeyFiles {
             for highest in SCOPES.into_iter().filter(|&highest| highest >= scope) {
                 let before = load(highest, old).context(FAULTY)?;
                 let after = load(highest, &new).context("that cannot be saved in a keymap")?;
-                ensure!(
-                    after.can_open_command_line() || !before.can_open_command_line(),
-                    NO_COMMAND_KEY_LEFT
-                );
+                before.check_command_line_stays(&after).map_err(anyhow::Error::msg)?;
             }
             Ok((new != unchanged).then_some(new))
         })

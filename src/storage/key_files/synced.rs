@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::fs;
 use std::io::ErrorKind;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::{KeyFiles, is_blank};
 use crate::game::profile::Owner;
@@ -14,7 +14,7 @@ use crate::keymap::document::{BLANK, Document};
 use crate::text::toml_file::TomlFile;
 
 /// Importing takes quadratic time, so a space full of bindings would hold up all saving.
-const MAX_IMPORTED_BINDINGS: usize = 1000;
+const MAX_IMPORTS: usize = 1000;
 
 /// The state of a character's keymap file.
 #[derive(Default, PartialEq, Eq)]
@@ -44,11 +44,7 @@ impl KeyFiles {
     }
 
     /// Fails if the keymap does not load. Otherwise a misspelt `[play]` would read as no bindings.
-    pub fn character_bindings(
-        &self,
-        owner: &Owner,
-        file: &CharacterFile,
-    ) -> anyhow::Result<Option<Bindings>> {
+    pub fn own_bindings(&self, owner: &Owner, file: &CharacterFile) -> Result<Option<Bindings>> {
         const FAULTY: &str = "a keymap needs mending";
         let source = match file {
             CharacterFile::Unavailable => return Ok(None),
@@ -66,11 +62,8 @@ impl KeyFiles {
         owner: &Owner,
         merged: &Bindings,
         mut changes: Vec<(String, Option<Portable>)>,
-    ) -> anyhow::Result<()> {
-        ensure!(
-            changes.len() <= MAX_IMPORTED_BINDINGS,
-            "there are more than {MAX_IMPORTED_BINDINGS}"
-        );
+    ) -> Result<()> {
+        ensure!(changes.len() <= MAX_IMPORTS, "there are more than {MAX_IMPORTS}");
         // Later entries win, so unbindings are written first, and longer sequences before shorter.
         changes.sort_by_key(|(keys, new)| (matches!(new, Some(Some(_))), Reverse(keys.len())));
         let path = self.layer(Scope::Character, Some(owner)).context("there is no keymap file")?;

@@ -18,6 +18,9 @@ pub enum KeyTask {
     Survey,
 }
 
+/// The lines that tell the player what a task has done.
+type Report = anyhow::Result<Vec<String>>;
+
 /// The result of a [`KeyTask`].
 pub enum KeyOutcome {
     Loaded { task: KeyTask, report: Vec<String>, keymap: Result<Keymap, String> },
@@ -37,12 +40,7 @@ impl KeyFiles {
     }
 
     /// Loads the keymap after a task that has succeeded.
-    pub fn outcome(
-        &self,
-        owner: Option<&Owner>,
-        task: KeyTask,
-        report: anyhow::Result<Vec<String>>,
-    ) -> KeyOutcome {
+    pub fn outcome(&self, owner: Option<&Owner>, task: KeyTask, report: Report) -> KeyOutcome {
         match report {
             Ok(report) => {
                 let keymap = self.load(owner).map_err(|error| format!("{error:#}"));

@@ -2,6 +2,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 
 use super::*;
 use crate::keymap::edit::BindRequest;
+use crate::keymap::edit::NO_COMMAND_KEY_LEFT;
 use crate::keymap::tests::bound;
 use crate::keymap::{Lookup, Mode};
 

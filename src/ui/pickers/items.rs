@@ -106,7 +106,7 @@ impl Source for Items {
         });
         let row = |item: &Item| Row {
             id: item.tag.0,
-            letter: world.items.seat(location, item.tag).and_then(letter),
+            letter: world.items.letter_index(location, item.tag).and_then(letter),
             group: item::group(item).1.into(),
             text: item::name(item),
             detail: item::state(item),

@@ -147,7 +147,7 @@ fn any_event() -> impl Strategy<Value = Event> {
     ]
 }
 
-/// A floor and a wall that depend on the place alone, and that no two near places share.
+/// A floor and a wall that depend on the place alone, and that no two nearby places share.
 fn look(map: &Map, is_hidden: impl Fn(Point) -> bool) -> Vec<MapChange> {
     let cells = map.view().points().flat_map(|offset| {
         let place = map.view_origin() + offset;
@@ -248,7 +248,7 @@ fn remembered_ground_costs_next_to_nothing() {
 }
 
 #[test]
-fn ends_agree_after_forgetting_far_ground() {
+fn ends_agree_after_forgetting_distant_ground() {
     let mut link = Link::new(Extent::new(41, 41));
     for x in [[41; 10], [-41; 10]].concat() {
         link.change(vec![MapChange::Scroll(Point::new(x, 0))]);

@@ -42,9 +42,9 @@ fn receive(decoder: &mut Decoder, bytes: &[u8]) -> Result<Vec<Piece>> {
     Ok(pieces)
 }
 
-fn assert_round_trip(encoder: &mut Encoder, decoder: &mut Decoder, down: ServerMessage) {
-    encoder.push(&down);
-    assert_eq!(receive(decoder, &encoder.frame()), Ok(vec![Piece::Message(down)]));
+fn assert_round_trip(encoder: &mut Encoder, decoder: &mut Decoder, message: ServerMessage) {
+    encoder.push(&message);
+    assert_eq!(receive(decoder, &encoder.frame()), Ok(vec![Piece::Message(message)]));
 }
 
 /// The first face of the built-in atlas.
@@ -52,7 +52,7 @@ fn known_face() -> Vec<u8> {
     face_rows::expand(&mut Reader::new(&[9, 0, 17])).unwrap()
 }
 
-fn any_down() -> impl Strategy<Value = ServerMessage> {
+fn any_message() -> impl Strategy<Value = ServerMessage> {
     let altered_face = (0..known_face().len(), 0..3u8).prop_map(|(index, bits)| {
         let mut face = known_face();
         face[index] ^= bits;
@@ -73,14 +73,14 @@ proptest! {
 
     #[test]
     fn messages_arrive_exactly_and_in_order_however_the_bytes_are_split(
-        frames in vec(vec(any_down(), 0..30), 0..40),
+        frames in vec(vec(any_message(), 0..30), 0..40),
         shares_atlas: bool,
         read_size in 1..300usize,
     ) {
         let (mut encoder, mut decoder) = (Encoder::new(shares_atlas), Decoder::default());
         let mut bytes = Vec::new();
         for frame in &frames {
-            frame.iter().for_each(|down| encoder.push(down));
+            frame.iter().for_each(|message| encoder.push(message));
             bytes.extend(encoder.frame());
         }
         let reads = bytes.chunks(read_size).flat_map(|read| receive(&mut decoder, read).unwrap());
@@ -123,6 +123,6 @@ fn packet_that_only_counts_up_costs_a_few_bytes() {
 #[test]
 fn large_frame_that_does_not_shrink_arrives_whole() {
     let noise = (0..100_000u32).flat_map(|n| crate::relay::wire::hash(&n.to_le_bytes()));
-    let down = ServerMessage::Event(ServerEvent::Info(Block::Whole(noise.collect())));
-    assert_round_trip(&mut Encoder::new(true), &mut Decoder::default(), down);
+    let message = ServerMessage::Event(ServerEvent::Info(Block::Whole(noise.collect())));
+    assert_round_trip(&mut Encoder::new(true), &mut Decoder::default(), message);
 }

@@ -33,10 +33,10 @@ fn sample() -> Vec<u8> {
         change(&mut map, [scroll, put(2, 2, 0, 1), put(4, 4, layer, 3), label.clone()]);
         encoder.push_screen(&map, false);
     }
-    for down in
+    for message in
         [packet(b"comc 1"), packet(b"comc 2"), packet(&known_face()), ServerMessage::Received(9)]
     {
-        encoder.push(&down);
+        encoder.push(&message);
     }
     encoder.plain
 }

@@ -6,30 +6,18 @@ use std::time::{Duration, Instant};
 use crate::client::tests::{GREETING, PLAYER, SETUP, info};
 use crate::client::{AccountRequest, Client, Phase, PictureCache};
 use crate::faces::Atlas;
-use crate::protocol::{Acknowledgement, Address, Character, Secrets, split_command};
+use crate::fuzzing::link_up::FakeHost;
+use crate::protocol::{Acknowledgement, Character, Secrets, split_command};
 use crate::relay::blocks::Blocks;
 use crate::relay::client::{Event, Notice, Options, RelayClient};
 use crate::relay::greeting::{self, GameId};
-use crate::relay::server::{Host, RelayServer};
-use crate::relay::space::{Answer, Reply};
+use crate::relay::server::RelayServer;
 use crate::relay::wire::ClientRequest;
 
 pub const TICK: Duration = Duration::from_millis(120);
 const STEP: Duration = Duration::from_millis(10);
 
-pub struct Shelf(Option<Vec<u8>>);
-
-impl Host for Shelf {
-    fn choose(&mut self, _: &Address) -> Option<Vec<u8>> {
-        self.0.take()
-    }
-
-    fn open_space(&mut self, character: &str) -> Answer {
-        Answer { character: character.into(), reply: Reply::Unavailable("invented".into()) }
-    }
-}
-
-/// One way of a connection. Each byte has the time when it may arrive.
+/// One direction of a connection. Each byte has the time when it may arrive.
 #[derive(Default)]
 pub struct Wire {
     pub bytes: VecDeque<(Instant, u8)>,
@@ -42,22 +30,22 @@ impl Wire {
         self.bytes.extend(bytes.iter().map(|&byte| (arrival, byte)));
     }
 
-    fn take(&mut self, most: usize, now: Instant) -> Option<Vec<u8>> {
-        let arrived = self.bytes.iter().take(most).take_while(|(at, _)| *at <= now).count();
+    fn take(&mut self, limit: usize, now: Instant) -> Option<Vec<u8>> {
+        let arrived = self.bytes.iter().take(limit).take_while(|(at, _)| *at <= now).count();
         (arrived > 0).then(|| self.bytes.drain(..arrived).map(|(_, byte)| byte).collect())
     }
 }
 
-pub struct Rig {
+pub struct Simulation {
     pub now: Instant,
     pub client: Client,
-    /// It hears the server without a relay.
+    /// A second client, which hears the server without a relay.
     pub direct: Client,
-    pub near: RelayClient,
-    pub far: RelayServer<Shelf>,
-    pub up: Wire,
-    pub down: Wire,
-    /// In each step of 10 ms, up and down.
+    pub link: RelayClient,
+    pub relay: RelayServer<FakeHost>,
+    pub to_relay: Wire,
+    pub to_client: Wire,
+    /// In each step of 10 ms, to the relay and to the client.
     pub bytes_a_step: [usize; 2],
     pub round_trip: Duration,
     /// What is left of the client's greeting, which the daemon never sees.
@@ -70,7 +58,7 @@ pub struct Rig {
     pub events: Vec<Event>,
 }
 
-impl Rig {
+impl Simulation {
     pub fn new(blocks: Blocks, atlas: Option<Vec<u8>>) -> Self {
         let (now, server) = (Instant::now(), "marches.test".parse().unwrap());
         let options =
@@ -80,10 +68,10 @@ impl Rig {
             now,
             client,
             direct: Client::spectator(Atlas::builtin(), PictureCache::default()),
-            near: RelayClient::new(GameId(1), &server, options, blocks, now),
-            far: RelayServer::new(Shelf(atlas), now),
-            up: Wire::default(),
-            down: Wire::default(),
+            link: RelayClient::new(GameId(1), &server, options, blocks, now),
+            relay: RelayServer::new(FakeHost(atlas), now),
+            to_relay: Wire::default(),
+            to_client: Wire::default(),
             bytes_a_step: [usize::MAX; 2],
             round_trip: Duration::ZERO,
             greeting_left: 0,
@@ -95,15 +83,15 @@ impl Rig {
     }
 
     pub fn playing(round_trip: Duration) -> Self {
-        let mut rig = Self { round_trip, ..Self::new(Blocks::default(), None) };
-        rig.load();
-        rig.choose("Vera")
+        let mut sim = Self { round_trip, ..Self::new(Blocks::default(), None) };
+        sim.load();
+        sim.choose("Vera")
             .server_says(PLAYER)
             .server_says(b"newmap")
             .server_says(b"map2 ")
             .wait(2_000);
-        assert_eq!(rig.client.phase(), Phase::Playing);
-        rig
+        assert_eq!(sim.client.phase(), Phase::Playing);
+        sim
     }
 
     pub fn load(&mut self) {
@@ -131,17 +119,17 @@ impl Rig {
 
     pub fn server_says(&mut self, packet: &[u8]) -> &mut Self {
         self.direct.handle_packet(packet, self.now);
-        self.far.handle_packet(packet, self.now);
+        self.relay.handle_packet(packet, self.now);
         self
     }
 
     /// What is on the wire is lost. The relay may not notice.
     pub fn cut(&mut self, is_noticed_by_relay: bool) -> &mut Self {
-        self.up.bytes.clear();
-        self.down.bytes.clear();
-        self.near.handle_line_lost("cut", self.now);
+        self.to_relay.bytes.clear();
+        self.to_client.bytes.clear();
+        self.link.handle_connection_lost("cut", self.now);
         if is_noticed_by_relay {
-            self.far.handle_line_lost(self.now);
+            self.relay.handle_client_lost(self.now);
         }
         self
     }
@@ -150,43 +138,43 @@ impl Rig {
         let end = self.now + Duration::from_millis(milliseconds);
         while self.now < end {
             self.now += STEP;
-            self.run_near();
-            self.run_far();
+            self.run_client();
+            self.run_relay();
         }
         self
     }
 
-    fn run_near(&mut self) {
+    fn run_client(&mut self) {
         let now = self.now;
-        if let Some(bytes) = self.down.take(self.bytes_a_step[1], now) {
-            self.near.handle_bytes(&bytes, now);
+        if let Some(bytes) = self.to_client.take(self.bytes_a_step[1], now) {
+            self.link.handle_bytes(&bytes, now);
         }
-        self.near.handle_timeout(now);
-        while let Some(event) = self.near.poll_event() {
+        self.link.handle_timeout(now);
+        while let Some(event) = self.link.poll_event() {
             self.handle_event(event);
         }
         self.client.handle_timeout(now);
         while let Some(request) = self.client.poll_request(now) {
             if !request.is_queued() {
-                self.near.send(ClientRequest::Packet(request.encode(Secrets::Send)), now);
+                self.link.send(ClientRequest::Packet(request.encode(Secrets::Send)), now);
             }
         }
-        self.near.forward(&mut self.client.queue, now);
-        if let Some(bytes) = self.near.poll_bytes(now) {
-            self.up.put(&bytes, now + self.round_trip / 2);
+        self.link.forward(&mut self.client.queue, now);
+        if let Some(bytes) = self.link.poll_bytes(now) {
+            self.to_relay.put(&bytes, now + self.round_trip / 2);
         }
     }
 
     fn handle_event(&mut self, event: Event) {
         let now = self.now;
         match event {
-            Event::Dial => {
-                self.up.bytes.clear();
-                self.down.bytes.clear();
+            Event::Connect => {
+                self.to_relay.bytes.clear();
+                self.to_client.bytes.clear();
                 self.greeting_left = greeting::of_client(GameId(1)).len();
-                self.down.put(greeting::of_relay().as_bytes(), now);
+                self.to_client.put(greeting::of_relay().as_bytes(), now);
             }
-            Event::HangUp => {}
+            Event::Disconnect => {}
             Event::Packet(packet) => drop(self.client.handle_packet(&packet, now)),
             Event::Screen(screen) => {
                 for packet in screen.packets(&self.client.world.map) {
@@ -203,31 +191,31 @@ impl Rig {
         }
     }
 
-    fn run_far(&mut self) {
+    fn run_relay(&mut self) {
         let now = self.now;
-        if let Some(bytes) = self.up.take(self.bytes_a_step[0], now) {
+        if let Some(bytes) = self.to_relay.take(self.bytes_a_step[0], now) {
             let (greeting, link) = bytes.split_at(self.greeting_left.min(bytes.len()));
             self.greeting_left -= greeting.len();
             if greeting.ends_with(b"\n") {
-                self.far.handle_line(now);
+                self.relay.handle_client_connected(now);
             }
             if !link.is_empty() {
-                self.far.handle_bytes(link, now);
+                self.relay.handle_bytes(link, now);
             }
         }
-        self.far.handle_timeout(now);
-        if self.far.poll_server().is_some() {
-            self.far.handle_connected();
+        self.relay.handle_timeout(now);
+        if self.relay.poll_server().is_some() {
+            self.relay.handle_connected();
             self.server_says(GREETING);
         }
         self.run_server();
-        if let Some(bytes) = self.far.poll_bytes(now).filter(|_| self.greeting_left == 0) {
-            self.down.put(&bytes, now + self.round_trip / 2);
+        if let Some(bytes) = self.relay.poll_bytes(now).filter(|_| self.greeting_left == 0) {
+            self.to_client.put(&bytes, now + self.round_trip / 2);
         }
     }
 
     fn run_server(&mut self) {
-        while let Some(request) = self.far.poll_request(self.now) {
+        while let Some(request) = self.relay.poll_request(self.now) {
             let (command, mut body) = split_command(&request);
             let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
             match command {
