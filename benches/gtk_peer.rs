@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use gtk::Desktop;
 use support::sshd::save_vera;
 use support::tap::Tap;
-use support::{Home, PASSWORD, PATIENCE, Player, Server, cpu_time, scorn_walk};
+use support::{Home, PASSWORD, Player, Server, TIMEOUT, cpu_time, scorn_walk};
 
 const STARTS: usize = 5;
 
@@ -42,7 +42,7 @@ fn median_start(time_one: impl FnMut() -> Duration) -> Duration {
 fn walk(process: u32, tap: &Tap, mut press: impl FnMut(&str)) -> Duration {
     let before = cpu_time(process);
     for (done, key) in scorn_walk().iter().enumerate() {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + TIMEOUT;
         press(key);
         while let traffic = tap.traffic()
             && traffic.steps.len() == done

@@ -67,7 +67,7 @@ fn time_keys(login: &[Vec<u8>], is_heavy: bool, keys: [&str; 2]) -> [Vec<Duratio
         .player
         .sees(if is_heavy { "All loaded" } else { "@" })
         .watches_for(Duration::from_secs(1));
-    // Its requests for the login, which the recording has answered.
+    // The client's requests for the login, which the recording has answered.
     assert!(client.socket.read(&mut vec![0; 1 << 16]).unwrap() > 0);
 
     let mut times = [Vec::new(), Vec::new()];

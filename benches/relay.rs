@@ -1,5 +1,5 @@
 //! The relay beside a direct connection: the bytes of a login and of the Scorn walk, and walking
-//! through a real sshd and a slow line.
+//! through a real sshd and a slow link.
 
 #[path = "../tests/support/mod.rs"]
 mod support;

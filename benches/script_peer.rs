@@ -17,7 +17,7 @@ use std::time::{Duration, Instant};
 use gtk::Desktop;
 use support::sshd::save_vera;
 use support::tap::Tap;
-use support::{Home, PASSWORD, PATIENCE, Player, Server};
+use support::{Home, PASSWORD, Player, Server, TIMEOUT};
 
 const PROBES: &str = include_str!("parts/probes.txt");
 
@@ -59,7 +59,7 @@ impl<'a> Bridge<'a> {
     fn wait_for(&mut self, start: &str) -> Duration {
         let began = Instant::now();
         while !self.unread().lines().any(|line| line.starts_with(start)) {
-            assert!(began.elapsed() < PATIENCE, "no `{start}` in:\n{}", self.unread());
+            assert!(began.elapsed() < TIMEOUT, "no `{start}` in:\n{}", self.unread());
             (self.keyboard)("");
         }
         began.elapsed()
@@ -125,7 +125,7 @@ fn probes() -> impl Iterator<Item = &'static str> {
 
 struct Findings {
     heard: Vec<Vec<String>>,
-    /// Of 20 commands that cost game time, and of 20 that are free.
+    /// The times of 20 commands that cost game time, and of 20 that are free.
     times: [Duration; 2],
 }
 

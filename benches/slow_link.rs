@@ -1,8 +1,8 @@
-//! How far the picture is behind the game, through a real sshd and a slow line.
+//! How far the picture is behind the game, through a real sshd and a slow link.
 //!
 //! Step N is behind from when its scroll packet is handed to the client until the terminal at the
-//! far end shows the player at step N or later. What the terminal shows is judged from its screen
-//! alone, against pictures of the same walk taken without a line: once by the 7x7 tiles around
+//! terminal shows the player at step N or later. What the terminal shows is judged from its screen
+//! alone, against pictures of the same walk taken without a link: once by the 7x7 tiles around
 //! the player, and once by the whole map.
 
 #[path = "parts/picture.rs"]
@@ -21,15 +21,15 @@ use pty_process::blocking::{Command, Pty};
 use rustix::event::{PollFd, PollFlags, Timespec};
 use support::sshd::{Sshd, save_vera};
 use support::tap::Tap;
-use support::{GLYPHFIRE, Home, PASSWORD, PATIENCE, Player, Server, scorn_walk};
+use support::{GLYPHFIRE, Home, PASSWORD, Player, Server, TIMEOUT, scorn_walk};
 use throttle::Line;
 
 const LINE: Line = Line { bits_per_second: 9_600, round_trip: Duration::from_millis(300) };
 const SIZE: (u16, u16) = (80, 24);
 const FLAGS: [&str; 6] = ["--bandwidth", "low", "--account", "ada", "--character", "Vera"];
 
-/// The terminal at the player's end of the line. It keeps every screen that it has shown.
-struct FarEnd {
+/// The terminal at the player's end of the link. It keeps every screen that it has shown.
+struct RemoteTerminal {
     ssh: Child,
     pty: Pty,
     answers_da1: bool,
@@ -40,7 +40,7 @@ struct FarEnd {
     screens: Vec<(Instant, String)>,
 }
 
-impl FarEnd {
+impl RemoteTerminal {
     fn spawn(ssh: Command, answers_da1: bool) -> Self {
         let (pty, pts) = pty_process::blocking::open().unwrap();
         pty.resize(pty_process::Size::new(SIZE.1, SIZE.0)).unwrap();
@@ -60,8 +60,8 @@ impl FarEnd {
     }
 
     fn show_arrivals(&mut self) {
-        let patience = Timespec::try_from(Duration::from_millis(2)).unwrap();
-        if rustix::event::poll(&mut [PollFd::new(&self.pty, PollFlags::IN)], Some(&patience))
+        let timeout = Timespec::try_from(Duration::from_millis(2)).unwrap();
+        if rustix::event::poll(&mut [PollFd::new(&self.pty, PollFlags::IN)], Some(&timeout))
             != Ok(1)
         {
             return;
@@ -80,7 +80,7 @@ impl FarEnd {
     }
 
     fn waits_for(&mut self, what: &str, mut holds: impl FnMut(&Self) -> bool) {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + TIMEOUT;
         while !holds(self) {
             assert!(Instant::now() < deadline, "waited in vain for {what}:\n{}", self.latest().1);
             self.show_arrivals();
@@ -93,7 +93,7 @@ impl FarEnd {
         let mut goal = 0;
         for leg in scorn_walk().chunk_by(String::eq) {
             goal += leg.len();
-            let deadline = Instant::now() + PATIENCE;
+            let deadline = Instant::now() + TIMEOUT;
             // More than once only if somebody stands in the way.
             while let before = tap.traffic()
                 && before.steps.len() < goal
@@ -111,14 +111,14 @@ impl FarEnd {
     }
 }
 
-impl Drop for FarEnd {
+impl Drop for RemoteTerminal {
     fn drop(&mut self) {
         let _already_gone = self.ssh.kill();
         self.ssh.wait().unwrap();
     }
 }
 
-fn walk_without_a_line() -> Album {
+fn walk_without_a_link() -> Album {
     let (server, home) = (Server::start(), Home::new());
     save_vera(&server);
     let command =
@@ -132,28 +132,28 @@ fn walk_without_a_line() -> Album {
 }
 
 /// Gives a row of the table.
-fn walk_over_the_line(album: &Album, answers_da1: bool) -> String {
+fn walk_over_the_link(album: &Album, answers_da1: bool) -> String {
     let (server, sshd) = (Server::start(), Sshd::start("AcceptEnv LANG"));
     save_vera(&server);
     let tap = Tap::before(&server.address);
     let play = format!("GLYPHFIRE_PASSWORD={PASSWORD} exec '{GLYPHFIRE}' {}", tap.address);
     let ssh = sshd.ssh(LINE.lead_to(sshd.port)).args(["-t", &play]).args(FLAGS);
-    let mut far_end = FarEnd::spawn(ssh, answers_da1);
-    let shows = |step: usize, far_end: &FarEnd| {
-        let (since, screen) = far_end.latest();
-        // A still screen means an empty line, and spares the CPU while frames are timed.
+    let mut terminal = RemoteTerminal::spawn(ssh, answers_da1);
+    let shows = |step: usize, terminal: &RemoteTerminal| {
+        let (since, screen) = terminal.latest();
+        // A still screen means an empty link, and spares the CPU while frames are timed.
         since.elapsed() > LINE.round_trip
             && album.step_on(screen, Reach::WholeMap, step..=step).is_some()
     };
-    far_end.waits_for("Scorn's square", |far_end| shows(0, far_end));
-    let bytes_before = far_end.bytes_shown;
-    far_end.walks(&tap);
+    terminal.waits_for("Scorn's square", |terminal| shows(0, terminal));
+    let bytes_before = terminal.bytes_shown;
+    terminal.walks(&tap);
     let steps = tap.traffic().steps;
     assert_eq!(steps.len(), scorn_walk().len());
-    far_end.waits_for("the last step", |far_end| shows(steps.len(), far_end));
+    terminal.waits_for("the last step", |terminal| shows(steps.len(), terminal));
 
     let [surroundings, whole_map] = [Reach::Surroundings, Reach::WholeMap].map(|reach| {
-        let mut delays = delays(album, reach, &steps, &far_end.screens);
+        let mut delays = delays(album, reach, &steps, &terminal.screens);
         delays.sort();
         assert_eq!(delays.len(), steps.len(), "the last step was never shown");
         assert!(delays[0] >= LINE.round_trip / 2, "a step was recognised before it could arrive");
@@ -162,7 +162,7 @@ fn walk_over_the_line(album: &Album, answers_da1: bool) -> String {
     });
     format!(
         "{surroundings} | {whole_map} | {} | {:.1}",
-        (far_end.bytes_shown - bytes_before) / steps.len(),
+        (terminal.bytes_shown - bytes_before) / steps.len(),
         (steps.len() - 1) as f64 / (steps[steps.len() - 1] - steps[0]).as_secs_f64(),
     )
 }
@@ -185,12 +185,12 @@ fn delays(
 }
 
 fn main() {
-    let album = walk_without_a_line();
+    let album = walk_without_a_link();
     println!(
         "| Terminal | Surroundings, median | Worst | Whole map, median | Worst | Bytes a step | Steps a second |"
     );
     println!("{}|\n| Target | 0.70 s | 1.50 s | 0.70 s | 1.50 s | | |", "|---".repeat(7));
     for (terminal, answers_da1) in [("Answers DA1", true), ("Never answers DA1", false)] {
-        println!("| {terminal} | {} |", walk_over_the_line(&album, answers_da1));
+        println!("| {terminal} | {} |", walk_over_the_link(&album, answers_da1));
     }
 }

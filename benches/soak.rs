@@ -23,7 +23,7 @@ const SAMPLES: usize = 10;
 /// Between the middle of the run and its end. The remembered map and the scrollback still fill.
 const MAX_GROWTH_KB: u64 = 1_024;
 
-const ERRANDS: [&str; 6] = [
+const TASKS: [&str; 6] = [
     "'drop torch\r",
     "'create 3 apple\r",
     "'create kobold\r",
@@ -45,7 +45,7 @@ fn act(vera: &mut Player, random: &mut Rng) {
         55..70 => (pick("a,,esd", random), 200),
         70..75 => ("o".into(), 2_000),
         75..90 => (pick("igzZxvM@QWPm/?:", random) + &pick("jk ", random), 150),
-        90..98 => (random.choice(ERRANDS).unwrap().into(), 200),
+        90..98 => (random.choice(TASKS).unwrap().into(), 200),
         _ => {
             vera.resizes(random.u16(70..160), random.u16(20..50));
             (String::new(), 600)
@@ -58,11 +58,11 @@ fn act(vera: &mut Player, random: &mut Rng) {
     vera.types(key).watches_for(Duration::from_millis(100)).reads.clear();
 }
 
-fn holder_of(home: &Home) -> u32 {
+fn daemon_of(home: &Home) -> u32 {
     let is_it = |process: &Path| {
-        let is_holder = std::fs::read_to_string(process.join("cmdline"))
+        let is_daemon = std::fs::read_to_string(process.join("cmdline"))
             .is_ok_and(|line| line.contains("relay-daemon"));
-        is_holder
+        is_daemon
             && process.join("cwd").read_link().is_ok_and(|folder| folder.starts_with(home.path("")))
     };
     let found = Path::new("/proc").read_dir().unwrap().flatten().find(|entry| is_it(&entry.path()));
@@ -145,7 +145,7 @@ fn soak(is_relayed: bool, time: Duration, seed: u64) -> (String, bool) {
             actions += 1;
         }
         client.push(vera.process_figure("VmRSS"));
-        relay.extend(is_relayed.then(|| process_figure(holder_of(&home), "VmRSS")));
+        relay.extend(is_relayed.then(|| process_figure(daemon_of(&home), "VmRSS")));
     }
     let (steps, maps) = (vera.steps_taken(), vera.received("newmap").len());
     vera.commands("nodm");

@@ -16,7 +16,7 @@ const SIZE: (u16, u16) = (120, 40);
 /// Reads that are closer than this belong to one tick of the server.
 const BURST: Duration = Duration::from_millis(10);
 
-/// For the pictures that are fetched once the map is known.
+/// Time for the pictures that are fetched once the map is known.
 const REST: Duration = Duration::from_secs(1);
 
 /// Upstream and downstream.
@@ -69,13 +69,13 @@ fn direct() -> Rows {
 fn relayed() -> Rows {
     let (server, host, home) = (Server::start(), RelayHost::start(), Home::new());
     save_vera(&server);
-    host.wrap_ssh("tee up |", "| tee down");
+    host.wrap_ssh("tee sent |", "| tee received");
     measure(|| {
         let (host, home, before) = (&host, &home, host.proxy.bytes());
         let vera = Player::recorded(as_vera(host.client(home), &server.address), SIZE, home);
         (vera, move || {
             let link =
-                ["up", "down"].map(|name| home.path(name).metadata().unwrap().len() as usize);
+                ["sent", "received"].map(|name| home.path(name).metadata().unwrap().len() as usize);
             [link, [0, 1].map(|way| host.proxy.bytes()[way] - before[way])]
         })
     })
@@ -97,8 +97,8 @@ pub fn report() {
         let steps = scorn_walk().len();
         let cells =
             [cold, warm, walk.map(|bytes| (bytes + steps / 2) / steps)].map(|it| match it {
-                [0, down] => down.to_string(),
-                [up, down] => format!("{down} ({up})"),
+                [0, received] => received.to_string(),
+                [sent, received] => format!("{received} ({sent})"),
             });
         println!("| {name} | {} |", cells.join(" | "));
     }

@@ -1,4 +1,4 @@
-//! Walking speed, the picture's delay and the overshoot, directly and through a slow line.
+//! Walking speed, the picture's delay and the overshoot, directly and through a slow link.
 //!
 //! A tap beside the server times the steps. The player is a dungeon master, whom nothing blocks, and
 //! goes due south from Scorn's square. A Lua status, drawn with the map, says which step is shown.
@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use crate::support::relay_host::{RelayHost, as_vera};
 use crate::support::sshd::save_vera;
 use crate::support::tap::Tap;
-use crate::support::{Home, PATIENCE, Player, Server};
+use crate::support::{Home, Player, Server, TIMEOUT};
 use crate::throttle::Line;
 
 const LINE: Line = Line { bits_per_second: 2_400, round_trip: Duration::from_millis(600) };
@@ -47,7 +47,7 @@ fn step_shown(player: &Player) -> Option<usize> {
     player.screen().split_once("Step ")?.1.split_once('.')?.0.parse().ok()
 }
 
-/// Gives the cells of a row. `bytes` counts what has passed the client's end, up and down.
+/// Gives the cells of a row. `bytes` counts what has passed the client's end, sent and received.
 fn walk(vera: &mut Player, tap: &Tap, gait: &Gait, bytes: impl Fn() -> [usize; 2]) -> String {
     vera.sees("? help").sees("@").commands("dm secret").types("'odometer\r").sees("Step 0.");
     vera.watches_for(STANDSTILL);
@@ -70,7 +70,7 @@ fn walk(vera: &mut Player, tap: &Tap, gait: &Gait, bytes: impl Fn() -> [usize; 2
     vera.types(gait.last);
     let released = Instant::now();
     let steps = loop {
-        assert!(released.elapsed() < PATIENCE, "the walk did not end:\n{}", vera.screen());
+        assert!(released.elapsed() < TIMEOUT, "the walk did not end:\n{}", vera.screen());
         let shown = watch_until(vera, Instant::now() + Duration::from_millis(100));
         let steps = tap.traffic().steps;
         if shown == steps.len() && steps.last().is_some_and(|last| last.elapsed() > STANDSTILL) {
@@ -81,9 +81,9 @@ fn walk(vera: &mut Player, tap: &Tap, gait: &Gait, bytes: impl Fn() -> [usize; 2
     let mut delays =
         Vec::from_iter(steps.iter().zip(shown_at).map(|(&taken, shown)| shown - taken));
     delays.sort();
-    let [up, down] = [0, 1].map(|way| (bytes()[way] - bytes_before[way]) / steps.len());
+    let [sent, received] = [0, 1].map(|way| (bytes()[way] - bytes_before[way]) / steps.len());
     format!(
-        "{:.1} | {:.2} s, {:.2} s | {} | {down} ({up})",
+        "{:.1} | {:.2} s, {:.2} s | {} | {received} ({sent})",
         (steps.len() - 1) as f64 / (steps[steps.len() - 1] - steps[0]).as_secs_f64(),
         delays[delays.len() / 2].as_secs_f64(),
         delays[delays.len() - 1].as_secs_f64(),
@@ -124,13 +124,13 @@ pub fn report() {
     );
     println!("|---|---|--:|--:|--:|--:|");
     std::thread::scope(|scope| {
-        // They spend nearly all their time waiting for the line.
+        // The runs spend nearly all their time waiting for the link.
         let slow = GAITS.each_ref().map(|gait| scope.spawn(move || relayed(gait)));
         let slow = slow.map(|walk| walk.join().unwrap());
         let fast = GAITS.each_ref().map(|gait| scope.spawn(move || direct(gait)));
         for ((gait, fast), slow) in GAITS.iter().zip(fast).zip(slow) {
             println!("| {} | Direct | {} |", gait.name, fast.join().unwrap());
-            println!("| {} | Slow line | {slow} |", gait.name);
+            println!("| {} | Slow link | {slow} |", gait.name);
         }
     });
 }

@@ -1,4 +1,4 @@
-//! A slow line as a TCP proxy. Its queue has no end, so a sender is never pushed back.
+//! A slow link as a TCP proxy. Its queue has no end, so a sender is never pushed back.
 
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
@@ -11,21 +11,21 @@ const PIECE: usize = 16;
 
 #[derive(Clone, Copy)]
 pub struct Line {
-    /// Each way, of TCP payload at eight bits a byte.
+    /// The rate in each direction, counting TCP payload at eight bits a byte.
     pub bits_per_second: u32,
     pub round_trip: Duration,
 }
 
 impl Line {
-    /// Gives a port at which one connection reaches `port` through this line.
+    /// Gives a port at which one connection reaches `port` through this link.
     pub fn lead_to(self, port: u16) -> u16 {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let entrance = listener.local_addr().unwrap().port();
         thread::spawn(move || {
-            let near = listener.accept().unwrap().0;
-            let far = TcpStream::connect(("127.0.0.1", port)).unwrap();
-            self.carry(near.try_clone().unwrap(), far.try_clone().unwrap());
-            self.carry(far, near);
+            let client = listener.accept().unwrap().0;
+            let server = TcpStream::connect(("127.0.0.1", port)).unwrap();
+            self.carry(client.try_clone().unwrap(), server.try_clone().unwrap());
+            self.carry(server, client);
         });
         entrance
     }

@@ -34,7 +34,7 @@ fn plays_a_whole_game(era: Era, way: &[&str]) {
     player.types("i").sees("3 pegs").closes();
 
     player.types("l").sees("│ . . . @ .").types("o").sees("nothing left to explore");
-    assert!(mock.heard().iter().filter(|order| order.contains("east")).count() > 5);
+    assert!(mock.heard().iter().filter(|it| it.contains("east")).count() > 5);
 
     player.types("z").sees("no list of spells").types("'cmd beat\r").sees("not know `beat`");
     player.types("'sleep\r").sees("Another round").types("a").sees("Your name, stranger?");
@@ -121,7 +121,7 @@ fn lost_connection_is_followed_by_the_same_login_with_no_typing() {
 fn held_key_stops_soon_after_it_is_let_go_where_nothing_is_acknowledged() {
     let (mock, home) = (Mock::start(Era::Of1996), Home::new());
     let mut player = as_vera(&mock, &home, PASSWORD, &packing(Era::Of1996));
-    let steps = || mock.heard().iter().filter(|order| *order == "east").count();
+    let steps = || mock.heard().iter().filter(|it| *it == "east").count();
     player.sees("17/17").types(&"l".repeat(40)).waits_for("a step", |_| steps() > 0);
     player.types("'where\r").sees("You are at");
     assert!(steps() <= 4, "{} steps", steps());

@@ -126,13 +126,13 @@ impl Session {
             self.stream.read_exact(&mut packet)?;
             let text = String::from_utf8_lossy(&packet).into_owned();
             let (command, rest) = text.split_once(' ').unwrap_or((&text, ""));
-            let order = match command {
+            let typed = match command {
                 "ncom" => Some(String::from_utf8_lossy(&packet[11..]).into_owned()),
-                "command" => rest.split_once(' ').map(|(_count, order)| order.into()),
+                "command" => rest.split_once(' ').map(|(_count, typed)| typed.into()),
                 _ => None,
             };
-            heard.lock().unwrap().push(order.clone().unwrap_or(text.clone()));
-            match (command, order) {
+            heard.lock().unwrap().push(typed.clone().unwrap_or(text.clone()));
+            match (command, typed) {
                 _ if !self.knows(command) => return Ok(()),
                 ("setup", _) => self.set_up(rest),
                 ("requestinfo", _) => self.say("repl"),
@@ -140,12 +140,12 @@ impl Session {
                 ("reply", _) => self.hear(rest),
                 ("askface", _) => self.send_picture(rest.parse().unwrap()),
                 ("examine" | "lookat", _) => self.say("drawinfo 0 It has seen better days."),
-                (_, Some(order)) if order == "crash" => return Ok(()),
-                (_, Some(order)) if self.stage == Stage::Play => {
+                (_, Some(typed)) if typed == "crash" => return Ok(()),
+                (_, Some(typed)) if self.stage == Stage::Play => {
                     if command == "ncom" {
                         self.send(&[b"comc ", &packet[5..7], &120_000u32.to_be_bytes()]);
                     }
-                    self.obey(&order);
+                    self.play(&typed);
                 }
                 _ => {}
             }
@@ -195,7 +195,7 @@ impl Session {
         self.send(&[b"bitmap ", &face.to_be_bytes(), &[10, 12], &[0x55; 72]]);
     }
 
-    /// Only Vera has played before.
+    /// Only Vera has typed before.
     fn hear(&mut self, answer: &str) {
         match (self.stage, answer) {
             (Stage::Name, _) => {
@@ -247,14 +247,14 @@ impl Session {
         self.send_map();
     }
 
-    fn obey(&mut self, order: &str) {
-        let (east, south) = match order {
+    fn play(&mut self, typed: &str) {
+        let (east, south) = match typed {
             "sleep" => return self.ask(Stage::PlayAgain, "2 Another round (a/q)?"),
             "where" => return self.say(&format!("drawinfo 0 You are at {:?}.", self.place)),
-            _ if !order.starts_with(['n', 's', 'e', 'w']) => return,
+            _ if !typed.starts_with(['n', 's', 'e', 'w']) => return,
             _ => [("east", "west"), ("south", "north")]
                 .map(|(forth, back)| {
-                    i32::from(order.contains(forth)) - i32::from(order.contains(back))
+                    i32::from(typed.contains(forth)) - i32::from(typed.contains(back))
                 })
                 .into(),
         };

@@ -33,8 +33,8 @@ fn step_at_low_bandwidth_costs_the_terminal_little_more_than_its_target() {
 #[test]
 #[ignore = "needs the real server"]
 fn step_costs_the_link_little_more_than_its_target() {
-    const CARRIER: &str = concat!("'", env!("CARGO_BIN_EXE_glyphfire"), "' relay | tee link");
-    let relayed = Setup { name: "the link", arguments: &["--via-command", CARRIER], ..DEFAULTS };
+    const TRANSPORT: &str = concat!("'", env!("CARGO_BIN_EXE_glyphfire"), "' relay | tee link");
+    let relayed = Setup { name: "the link", arguments: &["--via-command", TRANSPORT], ..DEFAULTS };
     assert_step_costs_about(70, &relayed, |game| {
         game.home.path("link").metadata().unwrap().len() as usize
     });

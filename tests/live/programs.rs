@@ -56,12 +56,12 @@ fn scripts_of_the_manual_do_what_it_says() {
 fn scripts_that_flood_or_stall_leave_the_game_playable() {
     let (server, home) = (Server::start(), Home::new());
     let mut vera = Player::new_in_scorn(&server, &home, (120, 40));
-    for (script, news) in [
+    for (script, report) in [
         ("yes draw 3 again", "over 1000 messages"),
         ("cat /dev/zero", "a line of over 8192 bytes"),
         ("yes request map all", "yes is not reading"),
     ] {
-        vera.types(&format!("'script {script}\r")).sees(news);
+        vera.types(&format!("'script {script}\r")).sees(report);
     }
     install(&home, "grumble", "#!/bin/sh\nexec yes \"$(printf 'gr\\033[2Jr')\" >&2");
     vera.types("'script ./grumble\r'script yes unmonitor\r'script yes issue 0 1 stay\r");

@@ -11,7 +11,7 @@ fn solo(home: &Home) -> Player {
     player
 }
 
-/// The keeper and the server both work in the world's folder.
+/// The supervisor and the server both work in the world's folder.
 fn processes_in(home: &Home) -> usize {
     let folders = std::fs::read_dir("/proc")
         .unwrap()

@@ -4,7 +4,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use crate::support::sshd::save_vera;
-use crate::support::{GLYPHFIRE, Home, PASSWORD, PATIENCE, Player, Server, wait_until};
+use crate::support::{GLYPHFIRE, Home, PASSWORD, Player, Server, TIMEOUT, wait_until};
 
 /// Where the side pane starts at 80x24, and how many of its rows hold vitals.
 const SIDE_COLUMN: usize = 50;
@@ -62,7 +62,7 @@ impl Tmux {
         });
         // With the pane wiped first, all that it then shows has come from the repaint.
         self.run(&["send-keys", "-R", ";", "send-keys", "C-l"]);
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + TIMEOUT;
         while let after = self.pane()
             && let Some(unlike) = before
                 .cells

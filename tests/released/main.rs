@@ -271,7 +271,7 @@ fn binding_deleted_since_the_released_sync_is_deleted_from_the_save_space() {
 const WORLD_FILES: [&str; 5] =
     ["format", "conf/ban_file", "conf/dm_file", "conf/metaserver2", "local/clockdata"];
 
-/// Runs the keeper on the folder `world`, with a server that only prints its arguments.
+/// Runs the supervisor on the folder `world`, with a server that only prints its arguments.
 fn start_world(machine: &Machine) -> String {
     for folder in [
         "usr/sbin",

@@ -64,7 +64,7 @@ fn info(subject: &str) -> Vec<u8> {
     }
 }
 
-/// It has something for each key of `replay --json`.
+/// A scene with something for each key of `replay --json`.
 fn room() -> Vec<Vec<u8>> {
     let cell = |x: u16, y: u16, entries: &[u8]| {
         [&((x + 15) << 10 | (y + 15) << 4).to_be_bytes(), entries, &[0xff]].concat()

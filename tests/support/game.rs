@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::relay_host::as_vera;
 use super::sshd::save_vera;
-use super::{Home, PATIENCE, Player, Server, is_step};
+use super::{Home, Player, Server, TIMEOUT, is_step};
 
 /// Text that only the play screen shows.
 pub const PLAY_SCREEN: &str = "? help";
@@ -92,7 +92,7 @@ impl Game {
 
     /// Types keys that send a command, and waits until the server has done it.
     pub fn does(&mut self, keys: &str) {
-        let (before, deadline) = (self.tally().acknowledgements, Instant::now() + PATIENCE);
+        let (before, deadline) = (self.tally().acknowledgements, Instant::now() + TIMEOUT);
         self.player.types(keys);
         while self.tally().acknowledgements == before {
             assert!(Instant::now() < deadline, "{keys:?} was not done:\n{}", self.player.screen());
@@ -107,7 +107,7 @@ impl Game {
 
     /// Tries again while somebody stands in the way.
     pub fn steps(&mut self, key: &str) {
-        let (before, deadline) = (self.tally().steps, Instant::now() + PATIENCE);
+        let (before, deadline) = (self.tally().steps, Instant::now() + TIMEOUT);
         while self.tally().steps == before {
             assert!(Instant::now() < deadline, "step {before} failed:\n{}", self.player.screen());
             self.does(key);

@@ -24,7 +24,7 @@ pub const GLYPHFIRE: &str = env!("CARGO_BIN_EXE_glyphfire");
 pub const PASSWORD: &str = "opensesame";
 
 /// Reached only by a test that is failing.
-pub const PATIENCE: Duration = Duration::from_secs(40);
+pub const TIMEOUT: Duration = Duration::from_secs(40);
 
 /// 100 steps from Scorn's square, as vi keys.
 pub fn scorn_walk() -> Vec<String> {
@@ -34,7 +34,7 @@ pub fn scorn_walk() -> Vec<String> {
 
 #[track_caller]
 pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + TIMEOUT;
     while !holds() {
         assert!(Instant::now() < deadline, "waited in vain for {what}");
         std::thread::sleep(Duration::from_millis(10));

@@ -8,7 +8,7 @@ use pty_process::blocking::{Command, Pty};
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::process::{Pid, Signal};
 
-use super::{GLYPHFIRE, PASSWORD, PATIENCE, Server, packets};
+use super::{GLYPHFIRE, PASSWORD, Server, TIMEOUT, packets};
 
 /// Longer than the gap at which the client takes a key for a held one.
 const BETWEEN_TAPS: Duration = Duration::from_millis(130);
@@ -134,11 +134,11 @@ impl Player {
         })
     }
 
-    /// Shows what comes within `patience`. Says whether the program still holds the terminal.
-    fn pump(&mut self, patience: Duration) -> bool {
+    /// Shows what comes within `timeout`. Returns whether the program still holds the terminal.
+    fn pump(&mut self, timeout: Duration) -> bool {
         let Some(pty) = &mut self.pty else { return false };
-        let patience = Timespec::try_from(patience).unwrap();
-        if rustix::event::poll(&mut [PollFd::new(pty, PollFlags::IN)], Some(&patience)) != Ok(1) {
+        let timeout = Timespec::try_from(timeout).unwrap();
+        if rustix::event::poll(&mut [PollFd::new(pty, PollFlags::IN)], Some(&timeout)) != Ok(1) {
             return true;
         }
         let mut buffer = vec![0; 1 << 16];
@@ -159,7 +159,7 @@ impl Player {
 
     #[track_caller]
     pub fn waits_for(&mut self, what: &str, mut holds: impl FnMut(&mut Self) -> bool) -> &mut Self {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + TIMEOUT;
         while !holds(self) {
             assert!(Instant::now() < deadline, "waited in vain for {what}:\n{}", self.screen());
             if !self.pump(Duration::from_millis(20)) {
@@ -188,9 +188,9 @@ impl Player {
         self.watches_for(Duration::from_millis(10));
         let start = Instant::now();
         let pty = self.types(key).pty.as_ref().unwrap();
-        let patience = Timespec::try_from(PATIENCE).unwrap();
+        let timeout = Timespec::try_from(TIMEOUT).unwrap();
         assert_eq!(
-            rustix::event::poll(&mut [PollFd::new(pty, PollFlags::IN)], Some(&patience)),
+            rustix::event::poll(&mut [PollFd::new(pty, PollFlags::IN)], Some(&timeout)),
             Ok(1)
         );
         start.elapsed()
@@ -253,7 +253,8 @@ impl Player {
     pub fn steps(&mut self, key: &str) -> &mut Self {
         let before = self.steps_taken();
         self.waits_for(&format!("a step by {key}"), |player| {
-            player.steps_taken() > before || player.does(key).steps_taken() > before
+            // A step's map can come after its acknowledgement, but not after the next command's.
+            player.does(key).steps_taken() > before || player.settles().steps_taken() > before
         })
     }
 

@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread;
 use std::time::Duration;
 
-pub const UP: usize = 0;
-pub const DOWN: usize = 1;
+pub const TO_SERVER: usize = 0;
+pub const TO_CLIENT: usize = 1;
 
 /// The client and the server.
 pub type Ends = [Arc<TcpStream>; 2];
@@ -25,7 +25,7 @@ pub enum Condition {
 struct State {
     connections: Vec<Condition>,
     is_barred: bool,
-    /// From the end that dialled, and to it.
+    /// From the end that connected, and to it.
     bytes: [usize; 2],
 }
 
@@ -65,7 +65,7 @@ impl Proxy {
         self.state.lock().unwrap()
     }
 
-    /// Of the connections so far. Later ones are open.
+    /// Applies to the existing connections. Later ones are open.
     pub fn set(&self, condition: Condition) {
         self.state().connections.fill(condition);
     }
@@ -87,8 +87,8 @@ impl Proxy {
 
 /// Gives a port that leads to `server`. `accept` gives each client a hook, or turns it away.
 ///
-/// Each way, [`UP`] or [`DOWN`], has a copy of the hook, which must pass on what was read from
-/// `ends[way]`. An empty read is the last, and an error ends the connection.
+/// Each way, [`TO_SERVER`] or [`TO_CLIENT`], has a copy of the hook, which must pass on what
+/// was read from `ends[way]`. An empty read is the last, and an error ends the connection.
 pub fn forward<H>(
     server: &str,
     accept: impl Fn(&Arc<TcpStream>) -> Option<H> + Send + 'static,
@@ -103,7 +103,7 @@ where
             let Some(hook) = accept(&client) else { continue };
             let Ok(server) = TcpStream::connect(&server) else { continue };
             let ends = [client, Arc::new(server)];
-            for way in [UP, DOWN] {
+            for way in [TO_SERVER, TO_CLIENT] {
                 let (ends, mut hook) = (ends.clone(), hook.clone());
                 thread::spawn(move || {
                     let (mut buffer, _) = (vec![0; 1 << 16], ends[1 - way].set_nodelay(true));

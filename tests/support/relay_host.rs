@@ -49,7 +49,7 @@ pub fn processes(home: &Home, argument: &str) -> Vec<Pid> {
     all.filter(|it| has(it, "cmdline", argument) && has(it, "environ", &variable)).collect()
 }
 
-/// Says whether there was one.
+/// Returns whether such a process was running.
 pub fn kill(home: &Home, argument: &str) -> bool {
     let processes = processes(home, argument).into_iter();
     processes.filter(|&process| kill_process(process, Signal::KILL).is_ok()).count() > 0

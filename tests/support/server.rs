@@ -19,7 +19,7 @@ pub fn server_root() -> &'static str {
 /// The real server on a fresh world, where `dm secret` makes anyone a dungeon master.
 pub struct Server {
     pub address: String,
-    keeper: Child,
+    supervisor: Child,
     _world: tempfile::TempDir,
 }
 
@@ -29,13 +29,14 @@ impl Server {
         let world = folder.path().join("world");
         std::fs::create_dir_all(world.join("conf")).unwrap();
         std::fs::write(world.join("conf/dm_file"), "*:secret:*\n").unwrap();
-        let mut keeper = Command::new(GLYPHFIRE);
-        keeper.args(["solo-keeper", "--server-root", server_root(), "--world"]).arg(world);
-        let mut keeper = keeper.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let address = BufReader::new(keeper.stdout.take().unwrap()).lines().next();
+        let mut supervisor = Command::new(GLYPHFIRE);
+        supervisor.args(["solo-keeper", "--server-root", server_root(), "--world"]).arg(world);
+        let mut supervisor =
+            supervisor.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let address = BufReader::new(supervisor.stdout.take().unwrap()).lines().next();
         Self {
             address: address.expect("the server did not start").unwrap(),
-            keeper,
+            supervisor,
             _world: folder,
         }
     }
@@ -43,7 +44,7 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        // Waiting closes the keeper's stdin, which is its cue to stop.
-        self.keeper.wait().unwrap();
+        // Waiting closes the supervisor's stdin, which is its cue to stop.
+        self.supervisor.wait().unwrap();
     }
 }

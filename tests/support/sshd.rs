@@ -13,7 +13,7 @@ const PORT_ATTEMPTS: usize = 5;
 
 pub struct Sshd {
     pub port: u16,
-    /// What programs on the far side get as `HOME`.
+    /// What programs on the remote side get as `HOME`.
     pub home: Home,
     /// The keys and settings of both sides, kept apart so that `home` starts empty.
     files: Home,
@@ -86,7 +86,7 @@ impl Sshd {
         self.files.path("ssh_config")
     }
 
-    /// What programs on the far side get as `XDG_RUNTIME_DIR`.
+    /// What programs on the remote side get as `XDG_RUNTIME_DIR`.
     pub fn runtime_folder(&self) -> PathBuf {
         self.files.path("run")
     }

@@ -6,7 +6,7 @@ use std::net::TcpStream;
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use std::time::{Duration, Instant};
 
-use super::proxy::{DOWN, Ends, forward, reset};
+use super::proxy::{Ends, TO_CLIENT, forward, reset};
 
 /// Several of the server's ticks: a walk that is silent for this long has been stopped.
 const STANDSTILL: Duration = Duration::from_millis(400);
@@ -42,7 +42,7 @@ impl Traffic {
     fn note_read(&mut self, way: usize, read: &[u8], unsent: &[u8]) -> usize {
         match way {
             _ if read.is_empty() => self.is_closed = true,
-            DOWN => self.reads.push((Instant::now(), read.into())),
+            TO_CLIENT => self.reads.push((Instant::now(), read.into())),
             _ => self.bytes_to_server += read.len(),
         }
         let mut whole = 0;
@@ -96,7 +96,7 @@ impl Tap {
             Some(move |way: usize, bytes: &[u8], ends: &Ends| {
                 unsent.extend(bytes);
                 let whole = tap.traffic.lock().unwrap()[number].note_read(way, bytes, &unsent);
-                let _between_packets = (way == DOWN).then(|| tap.client());
+                let _between_packets = (way == TO_CLIENT).then(|| tap.client());
                 // In one write, so that the client wakes no more often than without the tap.
                 (&*ends[1 - way]).write_all(unsent.drain(..whole).as_slice())
             })

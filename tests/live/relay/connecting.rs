@@ -50,7 +50,7 @@ fn giving_up_at_the_first_prompt_is_told_on_a_line_of_its_own() {
 fn passphrase_is_asked_for_at_first_and_on_reconnecting() {
     let stage = Stage::set();
     stage.host.sshd.lock_key(PASSPHRASE);
-    let mut vera = stage.dial(&stage.server.address);
+    let mut vera = stage.connect(&stage.server.address);
     answers_the_prompt(&mut vera);
     let mut vera = in_play(vera);
 
@@ -71,7 +71,7 @@ fn is_told(host: &RelayHost, ssh_port: u16, server_port: u16, words: &str) {
     });
 }
 
-/// No relay is reached, so the server's port is never dialled.
+/// No relay is reached, so the server's port is never connected to.
 fn fails_with(host: &RelayHost, words: &str) {
     is_told(host, host.proxy.port, host.sshd.port, words);
 }
@@ -102,10 +102,10 @@ fn refused_connection_is_explained_on_either_leg() {
     is_told(&host, host.proxy.port, closed, "refused");
 }
 
-/// The dialling end of a connection keeps its port from other programs, and does not listen on it.
+/// The connecting end of a connection keeps its port from other programs, and does not listen on it.
 fn closed_port() -> (impl Sized, u16) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let dialler = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
-    let port = dialler.local_addr().unwrap().port();
-    ((listener, dialler), port)
+    let stream = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+    let port = stream.local_addr().unwrap().port();
+    ((listener, stream), port)
 }

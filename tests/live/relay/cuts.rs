@@ -51,16 +51,16 @@ fn hundred_cuts_lose_no_message_or_saved_value_and_repeat_no_command() {
     };
     vera.types("'recite\r");
     for cut in 0..CUTS {
-        let dialled = stage.host.proxy.connections();
+        let before = stage.host.proxy.connections();
         says_the_next(&mut vera);
         vera.watches_for(Duration::from_millis(random.u64(..130)));
-        let has_redialled = || stage.host.proxy.connections() > dialled;
+        let has_reconnected = || stage.host.proxy.connections() > before;
         match random.u8(..3) {
             0 => _ = vera.waits_for("ssh", |_| stage.kill_ssh()),
             // The first that is found may be left over from the cut before.
             1 => {
                 vera.waits_for("the relay to be missed", |_| {
-                    has_redialled() || {
+                    has_reconnected() || {
                         kill(&stage.host.sshd.home, "relay");
                         false
                     }
@@ -69,7 +69,7 @@ fn hundred_cuts_lose_no_message_or_saved_value_and_repeat_no_command() {
             _ => stage.host.proxy.set(Condition::Reset),
         }
         let echo = hex::encode(format!("You say: typed {}", says_the_next(&mut vera)));
-        vera.waits_for("another call", |_| has_redialled());
+        vera.waits_for("another connection", |_| has_reconnected());
         // Some cuts fall on the reconnecting itself. Each of those costs a pause.
         if cut % 10 != 4 {
             // The screen may have scrolled on, and parsing the whole recording is slow.

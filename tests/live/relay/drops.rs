@@ -52,7 +52,7 @@ fn link_that_stalls_is_shown_as_out_of_touch_and_goes_on() {
 
 #[test]
 #[ignore = "needs the real server"]
-fn link_that_stays_silent_counts_as_dropped_and_is_dialled_again() {
+fn link_that_stays_silent_counts_as_dropped_and_reconnects() {
     let stage = Stage::set();
     stage.home.configure("on-drop = ['say link lost']");
     let (mut vera, tap) = stage.tapped_vera();
@@ -97,7 +97,7 @@ fn closing_the_terminal_ends_the_relay_at_once() {
 
 #[test]
 #[ignore = "needs the real server"]
-fn killed_holder_is_reported_and_its_socket_is_swept() {
+fn killed_daemon_is_reported_and_its_socket_is_swept() {
     let stage = Stage::set();
     let mut vera = stage.vera();
     assert!(kill(&stage.host.sshd.home, "relay-daemon"));

@@ -27,18 +27,18 @@ impl Stage {
         Self { home: Home::new(), host: RelayHost::start(), server }
     }
 
-    fn dial(&self, server: &str) -> Player {
+    fn connect(&self, server: &str) -> Player {
         Player::recorded(as_vera(self.host.client(&self.home), server), (120, 40), &self.home)
     }
 
     fn vera(&self) -> Player {
-        in_play(self.dial(&self.server.address))
+        in_play(self.connect(&self.server.address))
     }
 
     /// The tap is between the relay and the server.
     fn tapped_vera(&self) -> (Player, Tap) {
         let tap = Tap::before(&self.server.address);
-        (in_play(self.dial(&tap.address)), tap)
+        (in_play(self.connect(&tap.address)), tap)
     }
 
     fn install_lua(&self, source: &str) {

@@ -24,8 +24,8 @@ fn recording_of_a_relayed_walk_replays_to_what_a_direct_client_sees() {
     let direct = super::in_play(Player::recorded(login, (120, 40), &stage.home));
     let floors = |player: &Player| {
         let view = &replay_json(&player.recording, &[])["view"];
-        let near = (10..15).flat_map(|x| (10..15).map(move |y| (x, y)));
-        near.map(|(x, y)| view[x][y][0].clone()).collect::<Vec<_>>()
+        let middle = (10..15).flat_map(|x| (10..15).map(move |y| (x, y)));
+        middle.map(|(x, y)| view[x][y][0].clone()).collect::<Vec<_>>()
     };
     assert!(floors(&direct).iter().filter(|floor| !floor.is_null()).count() > 9);
     assert_eq!(floors(&vera), floors(&direct));
