@@ -39,12 +39,12 @@ pub fn run() -> ExitCode {
     match cli::Cli::try_parse().map(cli::run) {
         Ok(Ok(())) => ExitCode::SUCCESS,
         Ok(Err(error)) => {
-            stderr::tell(&format!("error: {error:#}"));
+            stderr::print(&format!("error: {error:#}"));
             ExitCode::FAILURE
         }
         // clap would quote an argument as it is, and a shell's `*` makes arguments of file names.
         Err(misuse) if misuse.use_stderr() => {
-            stderr::tell(&misuse.to_string());
+            stderr::print(&misuse.to_string());
             ExitCode::from(USAGE_ERROR)
         }
         Err(help) => help.exit(),

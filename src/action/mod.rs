@@ -44,7 +44,7 @@ pub enum Action {
     Raw(String),
     /// Tells how the action of this name is used.
     Explain(&'static str),
-    Tune(Tuning),
+    Setting(ClientSetting),
     Keys(KeysAction),
     /// Calls a function of a Lua script, named by the first word.
     Lua(String),
@@ -92,14 +92,14 @@ impl Action {
             Self::Keys(_)
                 | Self::Program(ProgramAction::Start(_))
                 | Self::Suspend
-                | Self::Tune(Tuning::Save)
+                | Self::Setting(ClientSetting::Save)
         )
     }
 }
 
 /// The settings that the GTK client changes by commands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tuning {
+pub enum ClientSetting {
     Window(Option<u8>),
     FoodBell,
     Save,
@@ -247,7 +247,11 @@ fn help_topic(argument: &str) -> Option<&'static str> {
 
 fn window(argument: &str) -> Option<Action> {
     let size = || argument.parse().ok().filter(|size| (1..=MAX_WINDOW).contains(size));
-    Some(Action::Tune(Tuning::Window(if argument.is_empty() { None } else { Some(size()?) })))
+    Some(Action::Setting(ClientSetting::Window(if argument.is_empty() {
+        None
+    } else {
+        Some(size()?)
+    })))
 }
 
 #[rustfmt::skip]
@@ -300,9 +304,9 @@ pub static ACTIONS: &[Group] = &[Group { title: "On the map", is_for_play: true,
     with("show", "[FILTER]", "Your inventory, with a filter such as `cursed` or `unpaid`", |word| Some(Action::Show(word.to_lowercase()))),
     plain("inv", "Your inventory", Action::Open(Panel::Inventory)),
     with("cwindow", "[1..127]", "Tell or set how many commands may be unacknowledged", window),
-    plain("foodbeep", "Turn the bell for low food on or off", Action::Tune(Tuning::FoodBell)),
-    plain("savedefaults", "Save `cwindow`, `foodbeep` and the mouse to config.toml", Action::Tune(Tuning::Save)),
-    plain("savewinpos", "Nothing: the panes follow the terminal's size", Action::Tune(Tuning::SaveWindowPlaces)),
+    plain("foodbeep", "Turn the bell for low food on or off", Action::Setting(ClientSetting::FoodBell)),
+    plain("savedefaults", "Save `cwindow`, `foodbeep` and the mouse to config.toml", Action::Setting(ClientSetting::Save)),
+    plain("savewinpos", "Nothing: the panes follow the terminal's size", Action::Setting(ClientSetting::SaveWindowPlaces)),
     plain("clearinfo", "Forget the messages so far", Action::ClearMessages),
     plain("disconnect", "Leave the server, but not glyphfire", Action::Disconnect),
     with("cmd", "PACKET", "Send a raw packet", |text| given(text).map(Action::Raw)),

@@ -51,7 +51,7 @@ impl App {
     }
 
     /// Whether headless play can take more of stdin.
-    pub fn wants_line(&self) -> bool {
+    pub fn wants_stdin(&self) -> bool {
         matches!(&self.front_end, FrontEnd::Headless(headless) if headless.wants_input())
     }
 

@@ -92,7 +92,7 @@ impl Screen {
     }
 
     /// Reads the terminal's answers at exit, and ignores keys. Returns how long to wait for the remaining answers.
-    pub fn collect_answers(&mut self, bytes: &[u8], now: Instant) -> Option<Duration> {
+    pub fn drain_reports(&mut self, bytes: &[u8], now: Instant) -> Option<Duration> {
         self.input.handle_bytes(bytes, now);
         while let Some(event) = self.input.poll_event() {
             if let Event::Report(report) = event {

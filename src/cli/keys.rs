@@ -45,7 +45,7 @@ pub fn check(file: &str) -> anyhow::Result<String> {
     let checked = keymap::check(file, Path::new(""), &|path| fs::read_to_string(path))?;
     checked.keymap.scripts().iter().try_for_each(lua::check).map_err(anyhow::Error::msg)?;
     for warning in &checked.warnings {
-        stderr::tell(&format!("warning: {warning}"));
+        stderr::print(&format!("warning: {warning}"));
     }
     let bindings = Mode::NAMED.iter().map(|&(mode, _)| checked.keymap.bindings(mode).len());
     let verdict = match checked.warnings.len() {
@@ -61,7 +61,7 @@ pub fn import(path: &Path) -> anyhow::Result<String> {
     let bytes = fs::read(path).with_context(|| format!("cannot read {name}"))?;
     let Translation { bindings, usual, notes } = translate(&bytes, &keymap::load_default()?);
     for (line, note) in &notes {
-        stderr::tell(&format!("{name}: line {line}: {note}"));
+        stderr::print(&format!("{name}: line {line}: {note}"));
     }
     ensure!(
         notes.is_empty() || bindings.len() + usual.len() > 0,

@@ -37,7 +37,7 @@ impl Loop {
         match &mut self.console {
             _ if !std::mem::take(&mut self.console_ready) => {}
             Console::Headless(stdio) => {
-                if self.app.wants_line() && stdio.is_readable() {
+                if self.app.wants_stdin() && stdio.is_readable() {
                     let bytes = stdio.read(&mut self.buffer).context("cannot read stdin")?;
                     self.app.handle_input(bytes, now);
                 }
@@ -77,7 +77,7 @@ impl Loop {
                     self.app.poll_output(Instant::now(), &mut stdio.output);
                     self.console_ready = !stdio.output.is_empty();
                 }
-                self.console_ready |= !has_reader || self.app.wants_line() && stdio.is_readable();
+                self.console_ready |= !has_reader || self.app.wants_stdin() && stdio.is_readable();
             }
         }
         Ok(())
@@ -120,13 +120,13 @@ impl Loop {
             let (mut ping, mut buffer) = (Vec::new(), [0; 1024]);
             screen.display.ping(start, &mut ping);
             tty.leave_screen(&ping, timeout);
-            let mut timeout = screen.collect_answers(&[], start);
+            let mut timeout = screen.drain_reports(&[], start);
             while let Some(time) = timeout
                 && start.elapsed() < RESTORE_TIMEOUT
                 && wait(&tty.file, PollFlags::IN, time)
                 && let Some(bytes @ [_, ..]) = tty.read(&mut buffer)
             {
-                timeout = screen.collect_answers(bytes, Instant::now());
+                timeout = screen.drain_reports(bytes, Instant::now());
             }
         }
         tty::give_back();
@@ -145,7 +145,7 @@ impl Loop {
     pub(super) fn show_prompt(&mut self, text: &str) -> io::Result<()> {
         let Some(relayed) = self.server.relayed() else { return Ok(()) };
         if matches!(self.console, Console::Headless(_)) {
-            stderr::tell(text);
+            stderr::print(text);
             if relayed.has_prompted() && !text.ends_with('\n') {
                 relayed.link.close("--headless cannot answer that question. Use an SSH key, and connect once by hand");
             }

@@ -60,7 +60,7 @@ impl Loop {
         if self.start_batch(Instant::now()).is_ok() {
             self.wait_for_batch(deadline);
         }
-        self.storage.losses().iter().for_each(|loss| stderr::tell(loss));
+        self.storage.losses().iter().for_each(|loss| stderr::print(loss));
     }
 
     fn wait_for_batch(&mut self, deadline: Instant) {

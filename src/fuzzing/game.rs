@@ -26,7 +26,7 @@ use crate::ui::{Intent, Options, Ui};
 pub const LOGGED_OUT: u8 = 1;
 pub const CHOOSING: u8 = 2;
 pub const PLAYING: u8 = 3;
-pub const FRUGAL: u8 = 4;
+pub const LOW_BANDWIDTH: u8 = 4;
 pub const ABLE_TERMINAL: u8 = 8;
 pub const REPLAYING: u8 = 16;
 pub const STACK_PACKING: u8 = 32;
@@ -54,13 +54,12 @@ impl Game {
     /// Connected, with nothing said yet.
     pub fn new(options: u8) -> Self {
         let (keymap, atlas, glyphs) = STOCK.with(Clone::clone);
-        let [frugal, is_able, replaying, stacks] =
-            [FRUGAL, ABLE_TERMINAL, REPLAYING, STACK_PACKING].map(|bit| options & bit != 0);
+        let [low_bandwidth, is_able, replaying, stacks] =
+            [LOW_BANDWIDTH, ABLE_TERMINAL, REPLAYING, STACK_PACKING].map(|bit| options & bit != 0);
         let mut client =
             if replaying { Client::spectator } else { Client::new }(atlas, PictureCache::default());
         client.use_packing(if stacks { Packing::Stack } else { Packing::Layer });
-        let options =
-            Options { low_bandwidth: frugal, mouse: true, replaying, ..Options::default() };
+        let options = Options { low_bandwidth, mouse: true, replaying, ..Options::default() };
         let abilities = Capabilities {
             edits_lines: true,
             repeats: is_able,
@@ -144,7 +143,7 @@ impl Game {
         self.app.poll_output(self.now, &mut frame);
         assert_own_frame(&frame);
         if frame.ends_with(modes::PING) {
-            self.app.screen().unwrap().collect_answers(PONG, self.now);
+            self.app.screen().unwrap().drain_reports(PONG, self.now);
         }
     }
 

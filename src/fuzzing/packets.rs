@@ -1,7 +1,8 @@
 //! A server's packets, between keys, pauses and resizes, all the way to the terminal's bytes.
 
 use super::game::{
-    ABLE_TERMINAL, CHOOSING, CLASSIC, FRUGAL, Game, LOGGED_OUT, PLAYING, REPLAYING, STACK_PACKING,
+    ABLE_TERMINAL, CHOOSING, CLASSIC, Game, LOGGED_OUT, LOW_BANDWIDTH, PLAYING, REPLAYING,
+    STACK_PACKING,
 };
 use super::steps::{self, Step, kind};
 use super::{classic_mill, mill};
@@ -57,7 +58,10 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let mut seeds = vec![
         steps::join(0, packets(mill::LOADING).chain([keys("\x1bOQ"), keys("q")]).chain(creation)),
         steps::join(LOGGED_OUT, [keys("ada\tpw\r"), (kind::PACKET, mill::CHARACTERS), keys("G\r")]),
-        steps::join(CHOOSING | FRUGAL, packets(mill::SCENE).chain([(kind::RESIZE, &b"x("[..])])),
+        steps::join(
+            CHOOSING | LOW_BANDWIDTH,
+            packets(mill::SCENE).chain([(kind::RESIZE, &b"x("[..])]),
+        ),
         steps::join(PLAYING, packets(mill::HAPPENINGS).chain([(kind::CUT, &b"gone"[..])])),
     ];
     let happenings = mill::HAPPENINGS.iter().chain(mill::SCENE).cycle();

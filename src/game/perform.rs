@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::profile::Change;
 use super::travel::{Goal, Travel};
 use super::{Event, Game};
-use crate::action::{Action, ProgramAction, Tuning, actions};
+use crate::action::{Action, ClientSetting, ProgramAction, actions};
 use crate::client::{Command, Latch, Phase, ScriptId, TooLong};
 use crate::protocol::request::password_command;
 use crate::protocol::{Act, DeleteCommand, Direction, Stat};
@@ -215,11 +215,11 @@ impl Game {
                     self.inform(&format!("{}: {}.", action.usage(), action.help));
                 }
             }
-            Action::Tune(Tuning::Window(size)) => {
+            Action::Setting(ClientSetting::Window(size)) => {
                 self.client.queue.window = size.unwrap_or(self.client.queue.window);
                 self.inform(&format!("The command window is {}.", self.client.queue.window));
             }
-            Action::Tune(Tuning::FoodBell) => {
+            Action::Setting(ClientSetting::FoodBell) => {
                 let rings = !self.alerts.rings_for_hunger();
                 self.alerts.settings.bell_on_hunger = Some(rings);
                 let state = if rings { "on" } else { "off" };

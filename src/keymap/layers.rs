@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use super::file::{self, Entry};
 use super::{Binding, Keymap, Mode, Scope, UserEntry};
-use crate::text::toml_file::{Diagnostic, Family, ReadFile, Source};
+use crate::text::toml_file::{Diagnostic, LayeredFiles, ReadFile, Source};
 
-pub(super) const KEYMAPS: Family = Family {
+pub(super) const KEYMAPS: LayeredFiles = LayeredFiles {
     noun: "keymap",
     shipped: &[
         ("default", include_str!("../../keymaps/default.toml")),

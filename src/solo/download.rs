@@ -53,12 +53,12 @@ fn install(destination: &Path) -> Result<Installation> {
 
     let staging = destination.with_extension("partial");
     remove_tree(&staging)?;
-    stderr::tell(&format!("Getting the Crossfire server into {}", destination.display()));
-    stderr::tell("This happens once: about 30 MB to download, 280 MB on disk.");
+    stderr::print(&format!("Getting the Crossfire server into {}", destination.display()));
+    stderr::print("This happens once: about 30 MB to download, 280 MB on disk.");
     let outcome = build(&staging, lock.try_clone()?, &destination);
     let cleared = remove_tree(&staging);
     outcome.and(cleared)?;
-    stderr::tell("The server is ready.");
+    stderr::print("The server is ready.");
     Installation::at(&destination)
 }
 
@@ -69,13 +69,13 @@ fn build(staging: &Path, lock: File, destination: &Path) -> Result<()> {
     let is_short = staging.as_os_str().len() <= MAX_PATH_FOR_APT;
     let scratch = tempfile::tempdir_in(if is_short { staging.clone() } else { env::temp_dir() })?;
     let mut apt = Apt::new(scratch.path(), lock)?;
-    stderr::tell("Reading the package lists...");
+    stderr::print("Reading the package lists...");
     apt.update()?;
     unpack(&apt, &PACKAGES, &tree)?;
     Installation::at(&tree)?;
 
     if Installation::working(&tree).is_none() {
-        stderr::tell("The server needs libraries that this system lacks.");
+        stderr::print("The server needs libraries that this system lacks.");
         let missing = apt.missing(&server_libraries(&apt.dependencies(SERVER_PACKAGE)?))?;
         unpack(&apt, &missing, &tree)?;
         Installation::working(&tree).context(
@@ -94,10 +94,10 @@ fn unpack(apt: &Apt, packages: &[impl AsRef<str>], tree: &Path) -> Result<()> {
     if packages.is_empty() {
         return Ok(());
     }
-    stderr::tell(&format!("Downloading {}...", packages.join(", ")));
+    stderr::print(&format!("Downloading {}...", packages.join(", ")));
     for archive in apt.download(&packages)? {
         let name = archive.file_name().unwrap_or_default().display();
-        stderr::tell(&format!("Unpacking {name}..."));
+        stderr::print(&format!("Unpacking {name}..."));
         apt.extract(&archive, tree)?;
         fs::remove_file(archive)?;
     }
@@ -116,7 +116,7 @@ fn lock(path: &Path) -> io::Result<File> {
     let file = File::options().read(true).append(true).create(true).open(path)?;
     match file.try_lock() {
         Err(TryLockError::WouldBlock) => {
-            stderr::tell("Waiting for another glyphfire to finish getting the server...");
+            stderr::print("Waiting for another glyphfire to finish getting the server...");
             file.lock()?;
         }
         other => other?,

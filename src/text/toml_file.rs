@@ -25,13 +25,13 @@ pub type ReadFile<'a> = &'a dyn Fn(&Path) -> io::Result<String>;
 type Apply<'a> = &'a mut dyn FnMut(TomlFile, &DeTable) -> Result<(), Diagnostic>;
 
 /// Files of one sort, each of which `extends` another: keymaps, or themes.
-pub struct Family {
+pub struct LayeredFiles {
     pub noun: &'static str,
     /// The built-in files' names and sources. The first is the base of every other file.
     pub shipped: &'static [(&'static str, &'static str)],
 }
 
-/// One file of a [`Family`].
+/// One file of a [`LayeredFiles`].
 pub struct Source {
     pub path: PathBuf,
     pub is_shipped: bool,
@@ -45,7 +45,7 @@ impl Source {
     }
 }
 
-impl Family {
+impl LayeredFiles {
     const MAX_DEPTH: usize = 8;
 
     /// Applies each file, the lowest first. `name` is a shipped one's, or a path relative to `folder`.

@@ -6,7 +6,7 @@ use super::dialog::Dialog;
 use super::outcome::{Input, Outcome};
 use super::pickers::{Items, Picker};
 use super::{Intent, Playback, Ui, panels};
-use crate::action::{Action, KeysAction, Tuning};
+use crate::action::{Action, ClientSetting, KeysAction};
 use crate::game::profile::Change;
 use crate::game::{Game, Response, Source};
 use crate::keymap::Mode;
@@ -83,12 +83,12 @@ impl Ui {
                     false => "The mouse is off.",
                 });
             }
-            Action::Tune(Tuning::Save) => self.intents.push(Intent::SaveSettings(vec![
+            Action::Setting(ClientSetting::Save) => self.intents.push(Intent::SaveSettings(vec![
                 ("command-window", Setting::Number(game.client().queue.window)),
                 ("bell-on-hunger", Setting::Switch(game.alerts().rings_for_hunger())),
                 ("mouse", Setting::Switch(self.options.mouse)),
             ])),
-            Action::Tune(Tuning::SaveWindowPlaces) => {
+            Action::Setting(ClientSetting::SaveWindowPlaces) => {
                 game.inform("There is nothing to save: the panes follow the terminal's size.")
             }
             // A dialog that waits for an answer is not covered by one that does not.

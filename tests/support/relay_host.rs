@@ -11,6 +11,9 @@ use super::proxy::Proxy;
 use super::sshd::Sshd;
 use super::{GLYPHFIRE, Home, PASSWORD};
 
+/// Release 0.1.0 uses the second.
+const DAEMON_NAMES: [&str; 2] = ["relay-daemon", "relay-holder"];
+
 pub struct RelayHost {
     pub sshd: Sshd,
     pub proxy: Proxy,
@@ -102,13 +105,18 @@ impl RelayHost {
     }
 
     pub fn daemons(&self) -> Vec<Pid> {
-        processes(&self.sshd.home, "relay-daemon")
+        DAEMON_NAMES.iter().flat_map(|name| processes(&self.sshd.home, name)).collect()
+    }
+
+    /// Returns whether there was one.
+    pub fn kill_daemons(&self) -> bool {
+        DAEMON_NAMES.iter().any(|name| kill(&self.sshd.home, name))
     }
 }
 
 impl Drop for RelayHost {
     fn drop(&mut self) {
         // A client that a test has killed leaves its game held.
-        kill(&self.sshd.home, "relay-daemon");
+        self.kill_daemons();
     }
 }

@@ -330,14 +330,14 @@ fn text_from_the_server_cannot_pass_for_a_line_of_the_protocol() {
 
 #[test]
 fn script_that_exits_has_its_last_commands_sent_and_one_that_is_killed_has_not() {
-    for (status, sent, news) in
+    for (status, sent, notice) in
         [(0, 3, "has finished"), (3 << 8, 3, "status 3"), (9, 1, "signal 9")]
     {
         let mut script = Scripted::new();
         script.game.server.lag = 300 * MILLISECOND;
         script.writes("issue 0 1 a\nissue 0 1 b\nissue 0 1 c").exits(status).wait(1000);
         assert_eq!(script.game.take_sent().len(), sent);
-        assert!(script.told_the_player(news).was_ended());
+        assert!(script.told_the_player(notice).was_ended());
     }
 }
 
@@ -365,12 +365,12 @@ fn flood_of_packets_is_spread_over_time() {
 
 #[test]
 fn flood_of_messages_or_an_endless_line_ends_the_script() {
-    for (lines, news) in [
+    for (lines, notice) in [
         ("draw 0 again\n", "over 1000 messages"),
         ("gibberish\n", "over 1000 messages"),
         ("no end ", "a line of over 8192 bytes"),
     ] {
-        assert!(Scripted::new().writes(&lines.repeat(2000)).told_the_player(news).was_ended());
+        assert!(Scripted::new().writes(&lines.repeat(2000)).told_the_player(notice).was_ended());
     }
 }
 

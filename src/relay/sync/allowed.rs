@@ -3,7 +3,7 @@
 //! Whoever can write on the relay's host chooses what is imported, so this is an allowlist. It leaves
 //! out every action that types, chooses or accepts, and also `slot`, which may hold a program.
 
-use crate::action::{Action, Panel, Tuning};
+use crate::action::{Action, ClientSetting, Panel};
 use crate::keymap::document::portable::Part;
 use crate::text::Text;
 
@@ -43,7 +43,7 @@ fn is_harmless(action: &Action) -> bool {
     match action {
         Send(_) | Move(_) | Hold(..) | Count(_) | Item(..) | Look | Explore | Cancel => true,
         Show(_) | Explain(_) | ClearMessages | Redraw | ToggleMouse | ToggleGauge => true,
-        Tune(Tuning::Window(_) | Tuning::FoodBell) | Exit | Disconnect => true,
+        Setting(ClientSetting::Window(_) | ClientSetting::FoodBell) | Exit | Disconnect => true,
         Open(panel) => *panel != Panel::Palette,
         // Lua's sandbox refuses whatever reaches outside.
         Lua(_) => true,

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{OUT_OF_TOUCH, Stage, says};
 use crate::support::proxy::Condition;
-use crate::support::relay_host::{kill, processes, write_script};
+use crate::support::relay_host::{processes, write_script};
 use crate::support::{Player, wait_until};
 
 fn is_back_in_touch(player: &mut Player) -> &mut Player {
@@ -100,7 +100,7 @@ fn closing_the_terminal_ends_the_relay_at_once() {
 fn killed_daemon_is_reported_and_its_socket_is_swept() {
     let stage = Stage::set();
     let mut vera = stage.vera();
-    assert!(kill(&stage.host.sshd.home, "relay-daemon"));
+    assert!(stage.host.kill_daemons());
     vera.sees("no longer holds the game");
     stage.wait_for_no_relay();
 }

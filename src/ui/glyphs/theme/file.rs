@@ -12,10 +12,10 @@ use super::{Layer, Limits, Mark, Paint, PaletteEntry, Special, Theme, ink};
 use crate::faces::Class;
 use crate::text::Text;
 use crate::text::toml_file::{
-    Diagnostic, Family, ReadFile, TomlFile, Value, in_file_order, setting_name,
+    Diagnostic, LayeredFiles, ReadFile, TomlFile, Value, in_file_order, setting_name,
 };
 
-const THEMES: Family = Family {
+const THEMES: LayeredFiles = LayeredFiles {
     noun: "theme",
     shipped: &[
         ("dark", include_str!("../themes/dark.toml")),
