@@ -54,6 +54,9 @@ pub struct Headless {
     job: Option<Job>,
     /// Whether a `mapinfo` has been sent behind the job's commands, to tell when their effects are in.
     has_sent_fence: bool,
+    /// `state` and `in-view` are printed when their line's effects are in.
+    owes_state: bool,
+    owes_found: bool,
     is_loading_scripts: bool,
     is_ready: bool,
     is_leaving: bool,
@@ -160,6 +163,7 @@ impl Headless {
                 return false;
             }
             self.has_sent_fence = false;
+            self.write_reports(game);
             match self.job.take() {
                 Some(Job { line, result }) => self.write_done(&line, &result),
                 None => {
@@ -202,20 +206,20 @@ impl Headless {
         let line = Text::from_bytes(bytes.get(..MAX_LINE_LEN).unwrap_or(&bytes));
         let line = Text::clean(line.trim_start_matches('\u{feff}').trim());
         let (word, rest) = line.split_once(' ').unwrap_or((&line, ""));
+        let is = |name: &str| line.eq_ignore_ascii_case(name);
+        let is_answer = word.eq_ignore_ascii_case("answer") && !rest.is_empty();
         let actions = match game.client().query() {
             _ if end.is_none_or(|end| end > MAX_LINE_LEN) => {
                 self.is_skipping_line = end.is_none();
                 Err(format!("A line may have {MAX_LINE_LEN} bytes at most."))
             }
-            _ if line.eq_ignore_ascii_case("state") && !game.scripts().lua.defines(&line) => {
-                self.write(&Output::State(json::describe(game.world())));
-                return self.write_done(&line, &Ok(String::new()));
-            }
-            _ if line.is_empty() || line.eq_ignore_ascii_case("exit") => parse_line(&line),
-            Some(_) if word.eq_ignore_ascii_case("answer") && !rest.is_empty() => {
-                Ok(vec![Action::Answer(Secret::new(rest))])
-            }
+            _ if is("") || is("state") || is("exit") => parse_line(&line),
+            Some(_) if is_answer => Ok(vec![Action::Answer(Secret::new(rest))]),
             Some(_) => Err("The server has asked a question. Write `answer TEXT`.".into()),
+            // The answer may be a password, so it must not go out as a command.
+            None if is_answer && !game.scripts().lua.defines(word) => {
+                Err("No question is open.".into())
+            }
             None if !game.is_playing() => Err("The character has left the game.".into()),
             None => parse_line(&line),
         };
@@ -233,6 +237,11 @@ impl Headless {
     }
 
     fn perform(&mut self, source: Source, action: &Action, game: &mut Game, now: Instant) -> Done {
+        if matches!(action, Action::Send(it) if it.eq_ignore_ascii_case("state") && !game.scripts().lua.defines(it))
+        {
+            self.owes_state = true;
+            return Ok(String::new());
+        }
         match game.perform(source, action, now) {
             Response::Accepted | Response::Holding(..) => {}
             Response::Refused(reason) => return Err(reason),
@@ -243,17 +252,24 @@ impl Headless {
             Response::Unhandled(Action::Keys(KeysAction::Reload)) => {
                 self.load_scripts(KeyTask::Reload, game)
             }
-            Response::Unhandled(Action::Open(Panel::InView)) => {
-                let results = game.in_view().into_iter().map(|seen| {
-                    let mut result = view::sighting(&seen, game.world());
-                    result["map"] = self.map.as_ref().map(|map| map.path.as_str()).into();
-                    result
-                });
-                self.write(&Output::Found { results: results.collect() });
-            }
+            Response::Unhandled(Action::Open(Panel::InView)) => self.owes_found = true,
             Response::Unhandled(_) => return Err("That action needs the screen.".into()),
         }
         Ok(String::new())
+    }
+
+    fn write_reports(&mut self, game: &mut Game) {
+        if std::mem::take(&mut self.owes_found) {
+            let results = game.in_view().into_iter().map(|seen| {
+                let mut result = view::sighting(&seen, game.world());
+                result["map"] = self.map.as_ref().map(|map| map.path.as_str()).into();
+                result
+            });
+            self.write(&Output::Found { results: results.collect() });
+        }
+        if std::mem::take(&mut self.owes_state) {
+            self.write(&Output::State(json::describe(game.world())));
+        }
     }
 
     /// Keeps the job's first failure, or else its latest remark.

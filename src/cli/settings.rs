@@ -4,6 +4,8 @@ use std::fs::read_to_string;
 use std::io;
 use std::path::PathBuf;
 
+use std::time::Instant;
+
 use anyhow::{Context, ensure};
 
 use super::folders::Folders;
@@ -14,6 +16,7 @@ use crate::cli::config::{Bandwidth, Config, with_settings};
 use crate::client::{Client, DEFAULT_WINDOW, PictureCache};
 use crate::event_loop::{self, Ending, Resources};
 use crate::faces::Atlas;
+use crate::game::profile::Change;
 use crate::game::{self, Credentials, Game, Target};
 use crate::keymap::Keymap;
 use crate::protocol::Packing;
@@ -175,9 +178,9 @@ impl Settings {
             files.chat_log = self.config.chat_log.as_deref().map(|path| self.folders.resolve(path));
             files.picture_cache = Some(self.picture_cache());
         }
-        // If the profile is damaged or cannot be read, the first save tells the player.
         let stored = files.profile.as_ref().and_then(|path| profile_file::read(path).ok());
-        let (profile, _damaged) = stored.unwrap_or_default();
+        let is_sound = stored.as_ref().is_some_and(|(_, damaged)| damaged.is_none());
+        let (profile, _) = stored.unwrap_or_default();
         let is_private = target.as_ref().is_some_and(|target| target.is_private);
         let public_lists = PUBLIC_SERVER_LISTS.map(String::from).into();
         let resources = Resources {
@@ -188,7 +191,12 @@ impl Settings {
             relay: self.relay().filter(|_| !is_private),
         };
         let options = game::Options { target, credentials, profile, ..Default::default() };
-        event_loop::run(self.app(options, false), resources)
+        let mut app = self.app(options, false);
+        if !is_sound {
+            // Saving mends a damaged profile, or tells the player why it cannot.
+            app.with_game(Instant::now(), |game| game.remember(Change::Together(Vec::new())));
+        }
+        event_loop::run(app, resources)
     }
 
     pub fn app(&self, options: game::Options, replaying: bool) -> App {

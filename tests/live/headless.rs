@@ -89,3 +89,14 @@ fn bot_of_the_manual_plays_in_a_new_private_world() {
     assert!(output.status.success() && printed.contains("hello"), "{output:?}");
     assert!(printed.lines().last().unwrap().parse::<u32>().unwrap() > 0, "{printed}");
 }
+
+#[test]
+#[ignore = "needs the real server"]
+fn damaged_profile_is_reported_even_if_nothing_is_saved() {
+    let home = Home::new();
+    std::fs::create_dir_all(home.path(".local/share/glyphfire")).unwrap();
+    std::fs::write(home.path(".local/share/glyphfire/profile.json"), "{\"vers").unwrap();
+    let solo = ["solo", "--account", "ada", "--character", "Vera", "--headless"];
+    let output = run(GLYPHFIRE, &solo, PASSWORD, "", &home);
+    assert!(String::from_utf8_lossy(&output.stderr).contains("mend or remove"), "{output:?}");
+}

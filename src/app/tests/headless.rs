@@ -112,3 +112,16 @@ fn question_is_answered_only_by_a_line_that_means_to() {
     assert_eq!(game.results("answer n\n"), ["true "]);
     assert_eq!(game.take_sent()[..2], ["reply n", "mapinfo"]);
 }
+
+#[test]
+fn reports_wait_for_the_rest_of_their_line_and_an_unasked_answer_is_not_sent() {
+    let mut game = TestApp::headless();
+    game.events();
+    game.take_sent();
+    let events = game.input("state;in-view;north\nanswer sesame\n").events();
+    assert!(events.iter().map(|it| &it["event"]).eq(["found", "state", "done", "done"]));
+    assert_eq!((&events[1]["stats"]["hp"], &events[3]["ok"]), (&json!(31), &json!(false)));
+    assert!(
+        game.take_sent().iter().filter(|it| !it.starts_with("askface")).eq(["north", "mapinfo"])
+    );
+}
