@@ -51,10 +51,11 @@ pub enum Bandwidth {
     Low,
 }
 
+type Optional<T> = Result<Option<T>, Diagnostic>;
 type Set = Result<(), Diagnostic>;
 type Setter = fn(&mut Config, TomlFile, &Value) -> Set;
 
-fn text(file: TomlFile, value: &Value) -> Result<Option<String>, Diagnostic> {
+fn text(file: TomlFile, value: &Value) -> Optional<String> {
     Ok(Some(file.string(value)?.trim().to_owned()).filter(|text| !text.is_empty()))
 }
 
@@ -64,14 +65,9 @@ fn texts(file: TomlFile, value: &Value) -> Result<Vec<String>, Diagnostic> {
 }
 
 /// Parses a string. `what` names the expected value in errors, such as "a server's address".
-fn parsed<T: FromStr<Err = String>>(
-    file: TomlFile,
-    value: &Value,
-    what: &str,
-) -> Result<Option<T>, Diagnostic> {
-    let parsed = text(file, value)?.map(|text| text.parse()).transpose();
-    parsed
-        .map_err(|advice: String| file.error(value.span(), &format!("this is not {what}"), &advice))
+fn parsed<T: FromStr<Err = String>>(file: TomlFile, value: &Value, what: &str) -> Optional<T> {
+    let error = |advice: String| file.error(value.span(), &format!("this is not {what}"), &advice);
+    text(file, value)?.map(|text| text.parse().map_err(error)).transpose()
 }
 
 /// `via` and `via-command` fill the same field, so only one of them may be set.

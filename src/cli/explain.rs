@@ -8,13 +8,9 @@ use crate::ui::glyphs::Glyphs;
 use crate::world::map::LAYERS;
 
 /// One line for each `FACE` or `FACE:LAYER`.
-pub fn explain<'q>(
-    glyphs: &Glyphs,
-    questions: impl Iterator<Item = &'q str>,
-    as_json: bool,
-) -> anyhow::Result<String> {
+pub fn explain(glyphs: &Glyphs, questions: &str, as_json: bool) -> anyhow::Result<String> {
     let mut lines = String::new();
-    let questions = questions.map(|line| Text::clean(without_bom(line).trim()));
+    let questions = questions.lines().map(|line| Text::clean(without_bom(line).trim()));
     for question in questions.filter(|line| !line.is_empty()) {
         let (face, layer) = match question.rsplit_once(':') {
             None => (question.as_str(), None),

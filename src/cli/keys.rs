@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, ensure};
+use strum::VariantArray;
 
 use super::settings::Settings;
 use crate::game::profile::Owner;
@@ -28,8 +29,8 @@ pub fn list(settings: &Settings, server: Option<Address>) -> anyhow::Result<Stri
 
     let mut lines: Vec<_> =
         keymap.scripts().iter().map(|it| format!("script {}", it.name)).collect();
-    for &(mode, name) in Mode::NAMED {
-        lines.extend([String::new(), format!("[{name}]")]);
+    for &mode in Mode::VARIANTS {
+        lines.extend([String::new(), format!("[{}]", mode.name())]);
         for (keys, binding) in keymap.bindings(mode) {
             lines.push(match &binding.file {
                 Some(file) => format!("{keys:<16} {:<32} # {}", binding.label(), file.display()),
@@ -47,7 +48,7 @@ pub fn check(file: &str) -> anyhow::Result<String> {
     for warning in &checked.warnings {
         stderr::print(&format!("warning: {warning}"));
     }
-    let bindings = Mode::NAMED.iter().map(|&(mode, _)| checked.keymap.bindings(mode).len());
+    let bindings = Mode::VARIANTS.iter().map(|&mode| checked.keymap.bindings(mode).len());
     let verdict = match checked.warnings.len() {
         0 => "no warnings".into(),
         1 => "1 warning".into(),

@@ -93,7 +93,7 @@ pub fn run(cli: Cli) -> anyhow::Result<()> {
                 true => io::read_to_string(io::stdin()).context("cannot read the faces")?,
                 false => faces.join("\n"),
             };
-            print(&explain::explain(&glyphs, faces.lines(), json)?)
+            print(&explain::explain(&glyphs, &faces, json)?)
         }
         Some(Command::Completions { shell }) => print(&manual::completions(shell)),
         Some(Command::Man) => print(&manual::page()?),
@@ -112,7 +112,7 @@ fn play_solo(settings: &Settings, credentials: Credentials) -> anyhow::Result<()
         event_loop::require_terminal()?;
     }
     let world = PrivateWorld::start(&settings.folders.data)?;
-    let target = Target { address: world.address().into(), is_private: true };
+    let target = Target { address: world.address.into(), is_private: true };
     let played = settings.play(Some(target), Credentials { create_missing: true, ..credentials });
     // If the server died, that explains more than the lost connection does.
     world.stop().and(played.map(drop))

@@ -53,13 +53,11 @@ fn variable(name: &str) -> String {
 
 pub fn read_config(folders: &Folders) -> anyhow::Result<Config> {
     let path = folders.config.join("config.toml");
-    match read_to_string(&path) {
-        Ok(source) => {
-            Ok(Config::parse(TomlFile { name: &path.to_string_lossy(), source: &source })?)
-        }
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Config::default()),
-        Err(error) => Err(error).with_context(|| format!("cannot read {}", path.display())),
-    }
+    let source = match read_to_string(&path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Config::default()),
+        source => source.with_context(|| format!("cannot read {}", path.display()))?,
+    };
+    Ok(Config::parse(TomlFile { name: &path.to_string_lossy(), source: &source })?)
 }
 
 impl Settings {

@@ -129,7 +129,6 @@ pub fn run(mut app: App, resources: Resources) -> anyhow::Result<Ending> {
         keymap_deadline: None,
         waker,
         server_lists: resources.server_lists,
-
         buffer: vec![0; 16 * 1024],
         console_ready: false,
         socket_ready: false,

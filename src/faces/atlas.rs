@@ -3,7 +3,6 @@
 //! The table is sorted text that is binary-searched in place, so it costs nothing at start-up and
 //! only the pages that are read become resident.
 
-use std::fmt;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -97,7 +96,7 @@ impl Atlas {
     pub fn all_rows(&self) -> impl Iterator<Item = (&'static str, u32, Facts<'static>)> + use<> {
         self.table.lines().filter_map(|line| {
             let (face, row) = line.split_once('\t')?;
-            parse_row(row).ok().map(|(checksum, facts)| (face, checksum, facts))
+            parse_row(row).map(|(checksum, facts)| (face, checksum, facts))
         })
     }
 
@@ -112,9 +111,7 @@ impl Atlas {
 
     fn rows(&self, face_name: &str) -> impl Iterator<Item = (u32, Facts<'static>)> {
         let lines = self.table.get(self.first_line_from(face_name)..).unwrap_or_default().lines();
-        lines.map_while(move |line| {
-            parse_row(line.strip_prefix(face_name)?.strip_prefix('\t')?).ok()
-        })
+        lines.map_while(move |line| parse_row(line.strip_prefix(face_name)?.strip_prefix('\t')?))
     }
 
     /// The offset of the first row whose face is not less than `face_name`.
@@ -133,12 +130,6 @@ impl Atlas {
             }
         }
         low
-    }
-}
-
-impl fmt::Debug for Atlas {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "Atlas({} bytes)", self.table.len())
     }
 }
 
@@ -165,9 +156,8 @@ fn check_row(line: &str) -> Result<()> {
     row.map(drop).map_err(|column| anyhow::anyhow!("its `{column}` column is not valid"))
 }
 
-fn parse_row(row: &'static str) -> Result<(u32, Facts<'static>), &'static str> {
-    let (checksum, kind, facts) = split_row(row)?;
-    Ok((checksum, Facts { kind, ..facts }))
+fn parse_row(row: &'static str) -> Option<(u32, Facts<'static>)> {
+    split_row(row).ok().map(|(checksum, kind, facts)| (checksum, Facts { kind, ..facts }))
 }
 
 /// Reads the columns after the face, or names the first bad one. The kind is returned separately

@@ -3,11 +3,6 @@
 
 use crate::protocol::{Extent, Point};
 use crate::world::faces::Sprite;
-use crate::world::map::HEAD_MARGIN;
-
-pub fn with_heads(size: Extent) -> Extent {
-    Extent::new(size.width.saturating_add(HEAD_MARGIN), size.height.saturating_add(HEAD_MARGIN))
-}
 
 /// Each covered tile's offset within the sprite, and its place on the map.
 pub fn footprint(head: Point, size: Extent) -> impl Iterator<Item = (Point, Point)> {

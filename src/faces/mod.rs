@@ -25,7 +25,7 @@ use crate::world::faces::{Faces, Sprite};
 use crate::world::map::Map;
 
 /// Says what sprites depict, and caches the answers.
-#[derive(Clone, Debug)]
+#[derive(Clone, Default)]
 pub struct Classifier {
     atlas: Atlas,
     cache: SpriteCache<Look>,

@@ -1,11 +1,11 @@
 //! What is in sight that can hurt, be taken, be used or be entered.
 
-use super::cover::{footprint, occupied, with_heads};
+use super::cover::{footprint, occupied};
 use super::facts::{self, Class, Look};
 use crate::protocol::Point;
 use crate::text::Text;
 use crate::world::faces::{Faces, Sprite};
-use crate::world::map::{Cell, Label, LabelKind, Map};
+use crate::world::map::{Cell, Label, LabelKind, Map, with_margin};
 
 /// The kinds of scenery that a player can use or set off.
 const USEFUL: [&str; 8] =
@@ -38,7 +38,7 @@ pub fn find<C>(
     look: impl Fn(&mut C, Sprite, usize) -> &Look,
 ) -> Vec<Sighting> {
     let mut sightings: Vec<Sighting> = Vec::new();
-    for head in with_heads(map.view()).points().map(|offset| map.view_origin() + offset) {
+    for head in with_margin(map.view()).points().map(|offset| map.view_origin() + offset) {
         let Some(cell) = map.cell(head) else { continue };
         let first_here = sightings.len();
         for (layer, sprite) in occupied(&cell.layers) {
@@ -58,8 +58,8 @@ pub fn find<C>(
                 }
                 _ => continue,
             }
-            let in_sight = |&place: &Point| map.cell(place).is_some_and(|cell| cell.in_sight);
-            let places = footprint(head, size).map(|(_, place)| place).filter(in_sight);
+            let places =
+                footprint(head, size).map(|(_, place)| place).filter(|&it| map.is_in_sight(it));
             if let Some(place) = places.min_by_key(|place| place.distance(map.player())) {
                 sightings.push(Sighting {
                     place,

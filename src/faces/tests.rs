@@ -41,7 +41,7 @@ fn bad_row_is_reported_by_line() {
     ] {
         let error = Atlas::parse(format!("{SIGNATURE}1\n\n{}", NEWT.replace(good, bad)));
         let expected = format!("line 3 of the atlas is malformed: {reason}");
-        assert_eq!(format!("{:#}", error.unwrap_err()), expected);
+        assert_eq!(format!("{:#}", error.err().unwrap()), expected);
     }
 }
 

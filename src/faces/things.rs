@@ -20,10 +20,6 @@ pub fn things_at(world: &World, classifier: &mut Classifier, place: Point) -> Ve
     things.into_iter().rev().map(|(_, look)| look).collect()
 }
 
-fn is_in_sight(map: &Map, place: Point) -> bool {
-    map.cell(place).is_some_and(|cell| cell.in_sight)
-}
-
 pub struct Thing<'a> {
     pub look: &'a Look,
     /// Its bottom right tile.
@@ -36,7 +32,7 @@ impl Thing<'_> {
     pub fn places(&self, map: &Map) -> impl Iterator<Item = Point> {
         // Were a remembered thing still on a tile in sight, the server would be sending its head.
         let places = self.look.size.points().map(|offset| self.head - offset);
-        places.filter(move |&place| self.is_live || !is_in_sight(map, place))
+        places.filter(move |&place| self.is_live || !map.is_in_sight(place))
     }
 
     pub fn covers(&self, map: &Map, place: Point) -> bool {
@@ -64,7 +60,7 @@ impl<'a> Survey<'a> {
         let map = self.map();
         for head in with_margin(size).points().map(|offset| origin + offset) {
             let live = map.cell(head).map(|cell| cell.layers).unwrap_or_default();
-            let remembered = map.remembered(head).filter(|_| !is_in_sight(map, head));
+            let remembered = map.remembered(head).filter(|_| !map.is_in_sight(head));
             let remembered = remembered.map(|cell| cell.layers).unwrap_or_default();
             for (layer, (now, before)) in live.into_iter().zip(remembered).enumerate() {
                 let before = before.filter(|_| !live.contains(&before));

@@ -64,13 +64,8 @@ impl BindRequest {
 
     /// A recorded macro, for the current character.
     pub fn of_commands(commands: Vec<String>) -> Self {
-        Self {
-            scope: Scope::Character,
-            mode: Mode::Play,
-            meaning: Meaning::Commands(commands),
-            any_modifiers: false,
-            is_recorded: true,
-        }
+        let (scope, meaning) = (Scope::Character, Meaning::Commands(commands));
+        Self { scope, mode: Mode::Play, meaning, any_modifiers: false, is_recorded: true }
     }
 
     /// What the key will do, for a prompt.
@@ -107,7 +102,7 @@ impl BindRequest {
     /// A note on side effects, such as the binding that is replaced.
     fn note(&self, key: Key, keymap: &Keymap) -> String {
         let covers = |own: &UserEntry| own.scope > self.scope && own.keys.starts_with(&[key]);
-        let is_covered = self.mode == Mode::Play && keymap.own().iter().any(covers);
+        let is_covered = self.mode == Mode::Play && keymap.own.iter().any(covers);
         match keymap.lookup(&[self.mode], &[key]) {
             _ if is_covered => {
                 " Here another binding of yours lies over it; `unbind` removes that.".into()
@@ -143,7 +138,8 @@ enum Change {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Edit {
     pub scope: Scope,
-    file: Option<PathBuf>,
+    /// The file to change, if it is not simply that of the scope.
+    pub file: Option<PathBuf>,
     changes: Vec<Change>,
     summary: String,
     note: String,
@@ -153,13 +149,9 @@ impl Edit {
     /// Takes one of the player's own entries out of its file, so that what lay under it is back.
     pub fn forget(own: &UserEntry) -> Self {
         let (name, text) = (names(&own.keys), own.text.as_deref().unwrap_or("false"));
-        Self {
-            scope: own.scope,
-            file: Some(own.file.clone()),
-            changes: vec![Change::Remove(own.keys.clone())],
-            summary: format!("`{name}` is no longer `{text}`"),
-            note: String::new(),
-        }
+        let changes = vec![Change::Remove(own.keys.clone())];
+        let summary = format!("`{name}` is no longer `{text}`");
+        Self { scope: own.scope, file: Some(own.file.clone()), changes, summary, note: "".into() }
     }
 
     /// Takes out the player's own binding of `key` in `[play]`; or, if it is a shipped one, sets it to
@@ -174,7 +166,7 @@ impl Edit {
                 ),
             });
         };
-        let last = keymap.own().iter().rev().find(|own| own.keys.starts_with(&[key]));
+        let last = keymap.own.iter().rev().find(|own| own.keys.starts_with(&[key]));
         let is_in_force = |own: &&UserEntry| binding.file.as_deref() == Some(&own.file);
         if let Some(own) = last.filter(|own| own.keys == [key]).filter(is_in_force) {
             return Ok(Self::forget_with_variants(own, key, keymap));
@@ -185,28 +177,19 @@ impl Edit {
         let mut after = keymap.clone();
         after.unbind(Mode::Play, &[key]);
         keymap.check_command_line_stays(&after)?;
-        Ok(Self {
-            scope: Scope::Character,
-            file: None,
-            changes: vec![Change::Set(Mode::Play, key, None)],
-            summary: format!("`{key}` is now unbound"),
-            note: String::new(),
-        })
+        let changes = vec![Change::Set(Mode::Play, key, None)];
+        let summary = format!("`{key}` is now unbound");
+        Ok(Self { scope: Scope::Character, file: None, changes, summary, note: "".into() })
     }
 
     /// Like [`Self::forget`], but also removes the variants that one `bind -i` made.
     fn forget_with_variants(own: &UserEntry, key: Key, keymap: &Keymap) -> Self {
         let (mut edit, keys) = (Self::forget(own), modifier_variants(key, keymap));
         let variant = |key| UserEntry { keys: vec![key], ..own.clone() };
-        if keys.iter().all(|&key| keymap.own().contains(&variant(key))) {
+        if keys.iter().all(|&key| keymap.own.contains(&variant(key))) {
             edit.changes = keys.into_iter().map(|key| Change::Remove(vec![key])).collect();
         }
         edit
-    }
-
-    /// The file to change, if it is not simply that of the scope.
-    pub fn file(&self) -> Option<&Path> {
-        self.file.as_deref()
     }
 
     /// Fails if an entry to take out is not there.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::path::Path;
 
+use strum::VariantArray;
 use toml::Spanned;
 use toml::de::{DeString, DeValue};
 
@@ -11,7 +12,7 @@ use crate::action::{Action, actions};
 use crate::protocol::Direction;
 use crate::terminal::key::{Key, UnknownKey};
 use crate::text::toml_file::{
-    Diagnostic, ReadFile, Source, TomlFile, Value, in_file_order, members, setting_name,
+    Diagnostic, ReadFile, Source, TomlFile, Value, in_file_order, members, nearest, setting_name,
     suggestion, without_bom,
 };
 
@@ -39,8 +40,8 @@ pub fn parse(source: &Source, read: ReadFile) -> Result<Contents> {
     let (file, mut contents) = (source.file(), Contents::default());
     for (key, value) in in_file_order(&file.parse()?) {
         let name = setting_name(key.get_ref());
-        match Mode::NAMED.iter().find(|(_, known)| *known == name) {
-            Some(&(mode, _)) => {
+        match name.parse().ok() {
+            Some(mode) => {
                 for (name, value) in file.table(value)? {
                     contents.entries.push(entry(file, mode, name, value)?);
                 }
@@ -57,7 +58,7 @@ pub fn parse(source: &Source, read: ReadFile) -> Result<Contents> {
                 return Err(file.error(key.span(), "this binding is in no table", advice));
             }
             None => {
-                let known = Mode::NAMED.iter().map(|(_, name)| *name).chain(SETTINGS);
+                let known = Mode::VARIANTS.iter().map(|mode| mode.name()).chain(SETTINGS);
                 return Err(file.unknown(key.span(), "table", key.get_ref(), known));
             }
         }
@@ -117,22 +118,17 @@ fn keys(file: TomlFile, name: &Spanned<DeString>) -> Result<Vec<Key>> {
 
 /// Suggests a spelling for a name such as `crtl-pagup`, correcting each part separately.
 fn suggest_key(word: &str) -> String {
-    let nearest = |part: &str, known: &mut dyn Iterator<Item = &'static str>| {
-        let part = part.to_lowercase();
-        let nearest = known.map(|name| (strsim::osa_distance(&part, name), name)).min()?;
-        (nearest.0 <= part.len().div_ceil(3)).then_some(nearest.1)
-    };
     let corrected = || {
         let mut parts: Vec<&str> = word.split(['-', '+']).collect();
         let (last, modifiers) = parts.split_last_mut()?;
         for part in modifiers {
             *part = match part.eq_ignore_ascii_case("control") {
                 true => "ctrl",
-                false => nearest(part, &mut ["ctrl", "alt", "shift"].into_iter())?,
+                false => nearest(part, ["ctrl", "alt", "shift"])?,
             };
         }
         if last.parse::<Key>().is_err() {
-            *last = nearest(last, &mut Key::names())?;
+            *last = nearest(last, Key::names())?;
         }
         Some(format!("did you mean `{}`?", parts.join("-")))
     };

@@ -3,7 +3,6 @@
 mod check;
 pub mod document;
 pub mod edit;
-
 mod file;
 pub mod gtk;
 mod layers;
@@ -15,8 +14,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use check::check;
-
 pub use layers::{is_shipped, load, load_layers};
+use strum::{EnumString, IntoStaticStr, VariantArray};
 
 use crate::action::Action;
 use crate::script::ScriptFile;
@@ -32,7 +31,10 @@ pub const EXAMPLES: &[(&str, &str)] = &[
 ];
 
 /// A table in a keymap file. The focused screen chooses which modes apply.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumString, IntoStaticStr, VariantArray,
+)]
+#[strum(serialize_all = "lowercase")]
 pub enum Mode {
     Global,
     Play,
@@ -48,22 +50,8 @@ pub enum Mode {
 }
 
 impl Mode {
-    pub const NAMED: &[(Self, &str)] = &[
-        (Self::Global, "global"),
-        (Self::Play, "play"),
-        (Self::Look, "look"),
-        (Self::Command, "command"),
-        (Self::List, "list"),
-        (Self::Verbs, "verbs"),
-        (Self::Line, "line"),
-        (Self::Form, "form"),
-        (Self::Menu, "menu"),
-        (Self::Confirm, "confirm"),
-        (Self::Replay, "replay"),
-    ];
-
     pub fn name(self) -> &'static str {
-        Self::NAMED.iter().find(|(mode, _)| *mode == self).map_or("", |(_, name)| name)
+        self.into()
     }
 }
 
@@ -105,7 +93,8 @@ pub struct Keymap {
     bindings: BTreeMap<(Mode, Vec<Key>), Arc<Binding>>,
     bound_so_far: usize,
     scripts: Vec<ScriptFile>,
-    own: Vec<UserEntry>,
+    /// Lowest layer first, and within a layer in the file's order.
+    pub own: Vec<UserEntry>,
 }
 
 /// Why this key must be left as it is, if it must.
@@ -142,11 +131,6 @@ impl Keymap {
     /// Lowest layer first.
     pub fn scripts(&self) -> &[ScriptFile] {
         &self.scripts
-    }
-
-    /// Lowest layer first, and within a layer in the file's order.
-    pub fn own(&self) -> &[UserEntry] {
-        &self.own
     }
 
     /// Each key that can follow `keys` in a sequence, and what it does; `None` if more must follow.

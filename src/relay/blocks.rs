@@ -16,10 +16,8 @@ impl Blocks {
     /// Blocks are identified by the hash of their content, so a damaged file costs only a download.
     pub fn parse(file: &[u8]) -> Self {
         let cached: Vec<&[u8]> = postcard::from_bytes(file).unwrap_or_default();
-        Self {
-            cached: cached.into_iter().take(MAX_BLOCKS).map(Vec::from).collect(),
-            used: Some(Vec::new()),
-        }
+        let cached = cached.into_iter().take(MAX_BLOCKS).map(Vec::from).collect();
+        Self { cached, used: Some(Vec::new()) }
     }
 
     pub fn hashes(&self) -> Vec<Hash> {

@@ -50,7 +50,7 @@ pub(super) struct Owner {
 #[derive(Debug)]
 pub(super) struct WorldFolder {
     pub path: PathBuf,
-    lock: File,
+    pub lock: File,
 }
 
 impl WorldFolder {
@@ -79,10 +79,6 @@ impl WorldFolder {
         })?;
         folder.remove_address();
         Ok(folder)
-    }
-
-    pub fn share_lock(&self) -> io::Result<File> {
-        self.lock.try_clone()
     }
 
     /// Adds whatever the world lacks, and restores the settings that keep it private.

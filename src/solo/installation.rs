@@ -7,8 +7,8 @@ use std::{env, fs};
 
 use anyhow::{Result, ensure};
 
-const PROGRAM: &str = "usr/sbin/crossfire-server";
-const CONF: &str = "etc/crossfire";
+pub(super) const PROGRAM: &str = "usr/sbin/crossfire-server";
+pub(super) const STOCK_CONF: &str = "etc/crossfire";
 pub(super) const DATA: &str = "usr/share/games/crossfire";
 
 /// The exit status with which the dynamic loader reports a missing library.
@@ -25,7 +25,7 @@ impl Installation {
     /// Checks that each of the three packages is there.
     pub(super) fn at(root: &Path) -> Result<Self> {
         let root = std::path::absolute(root)?;
-        let (conf, data) = (Path::new(CONF), Path::new(DATA));
+        let (conf, data) = (Path::new(STOCK_CONF), Path::new(DATA));
         let parts =
             [PROGRAM.into(), conf.join("settings"), data.join("archetypes"), data.join("maps")];
         for part in parts {
@@ -42,15 +42,6 @@ impl Installation {
         version.arg("-v").current_dir(&installation.root).stdin(Stdio::null());
         version.env_clear().env("LD_LIBRARY_PATH", installation.library_path(Path::new(".")));
         (version.output().ok()?.status.code() != Some(LOADER_FAILED)).then_some(installation)
-    }
-
-    pub(super) fn stock_conf(&self) -> PathBuf {
-        self.root.join(CONF)
-    }
-
-    /// The server's program file, for a process that reaches the tree as `alias`.
-    pub(super) fn program(alias: &Path) -> PathBuf {
-        alias.join(PROGRAM)
     }
 
     /// The tree's library folders, for a process that reaches the tree as `alias`.

@@ -28,8 +28,10 @@ use crate::text::PASSWORD_VARIABLE;
 /// A running private world. Dropping it saves and stops it too, but cannot report a failure.
 #[derive(Debug)]
 pub struct PrivateWorld {
-    supervisor: Supervisor,
-    address: SocketAddr,
+    /// `None` once it has been stopped.
+    supervisor: Option<Child>,
+    /// Where to connect.
+    pub address: SocketAddr,
 }
 
 impl PrivateWorld {
@@ -48,54 +50,39 @@ impl PrivateWorld {
         let process = command.env_remove(PASSWORD_VARIABLE).spawn();
         let mut process = process.context("cannot start the private world's supervisor")?;
         let stdout = process.stdout.take().context("the supervisor has no output")?;
-        let mut supervisor = Supervisor(Some(process));
 
         let mut line = String::new();
-        BufReader::new(stdout).read_line(&mut line).context("cannot hear from the supervisor")?;
+        let read = BufReader::new(stdout).read_line(&mut line);
         let Ok(address) = line.trim().parse() else {
-            supervisor.stop()?;
+            read.context("cannot hear from the supervisor").and(stop_supervisor(process))?;
             bail!("the private world was stopped before it was ready");
         };
-        Ok(Self { supervisor, address })
-    }
-
-    /// Where to connect.
-    pub fn address(&self) -> SocketAddr {
-        self.address
+        Ok(Self { supervisor: Some(process), address })
     }
 
     /// Disconnects whoever still plays, and waits until the server has saved and gone.
     ///
     /// If the server had already died, the error holds the end of its log.
     pub fn stop(mut self) -> Result<()> {
-        self.supervisor.stop()
+        self.supervisor.take().map_or(Ok(()), stop_supervisor)
     }
 }
 
-/// The client's end of the supervisor process.
-#[derive(Debug)]
-struct Supervisor(Option<Child>);
-
-impl Supervisor {
-    fn stop(&mut self) -> Result<()> {
-        let Some(process) = self.0.take() else { return Ok(()) };
-        // Waiting closes the supervisor's stdin, which is its cue to stop.
-        let output = process.wait_with_output().context("cannot wait for the supervisor")?;
-        if output.status.success() {
-            return Ok(());
-        }
-        match String::from_utf8_lossy(&output.stderr).trim() {
-            "" => bail!("the private world's supervisor ended early ({})", output.status),
-            report => bail!("{}", report.strip_prefix("error: ").unwrap_or(report)),
-        }
-    }
-}
-
-impl Drop for Supervisor {
+impl Drop for PrivateWorld {
     fn drop(&mut self) {
-        if let Err(error) = self.stop() {
+        if let Some(Err(error)) = self.supervisor.take().map(stop_supervisor) {
             log::warn!("{error:#}");
         }
+    }
+}
+
+fn stop_supervisor(process: Child) -> Result<()> {
+    // Waiting closes the supervisor's stdin, which is its cue to stop.
+    let output = process.wait_with_output().context("cannot wait for the supervisor")?;
+    match String::from_utf8_lossy(&output.stderr).trim() {
+        _ if output.status.success() => Ok(()),
+        "" => bail!("the private world's supervisor ended early ({})", output.status),
+        report => bail!("{}", report.strip_prefix("error: ").unwrap_or(report)),
     }
 }
 
@@ -129,7 +116,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let mut supervisor = shell("echo 127.0.0.1:4000; cat; touch saved");
         let world = PrivateWorld::start_supervisor(supervisor.current_dir(&folder)).unwrap();
-        assert_eq!(world.address().port(), 4000);
+        assert_eq!(world.address.port(), 4000);
         assert!(!folder.path().join("saved").exists());
 
         drop(world);

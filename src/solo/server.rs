@@ -13,7 +13,7 @@ use anyhow::{Context, Error, Result, anyhow, bail};
 use rustix::process::{Pid, Signal, geteuid, kill_process};
 
 use super::folder::{CONF, LOCAL, TEMPORARY, WorldFolder};
-use super::installation::{DATA, Installation};
+use super::installation::{DATA, Installation, PROGRAM};
 use super::wait_for;
 use crate::text::Text;
 
@@ -64,7 +64,7 @@ impl Server {
 
     fn spawn(world: &WorldFolder, installation: &Installation, port: u16) -> Result<Self> {
         let tree = Path::new(TREE_LINK);
-        let mut command = command_that_stops_with_us(&Installation::program(tree));
+        let mut command = command_that_stops_with_us(&tree.join(PROGRAM));
         command.args(["-conf", CONF, "-local", LOCAL, "-tmpdir", TEMPORARY]);
         command.arg("-data").arg(tree.join(DATA));
         command.args(["-disable-plugin", "All", "-p", &port.to_string()]);
@@ -89,7 +89,7 @@ impl Server {
         let _ = fs::rename(LOG, PREVIOUS_LOG);
         let log = File::create_new(LOG)?;
         // The server never reads stdin, so stdin carries the lock, which then survives our death.
-        command.stdin(world.share_lock()?).stdout(log.try_clone()?).stderr(log);
+        command.stdin(world.lock.try_clone()?).stdout(log.try_clone()?).stderr(log);
         let address = (Ipv4Addr::LOCALHOST, port).into();
         Ok(Self { process: command.spawn()?, address, log: world.path.join(LOG) })
     }
@@ -117,12 +117,14 @@ impl Server {
     pub fn stop(mut self) -> Result<()> {
         self.interrupt()?;
         // On a full disk, the save error may not have reached the log either.
-        let room =
-            rustix::fs::statvfs(&self.log).map(|disk| disk.f_bavail.saturating_mul(disk.f_frsize));
-        if self.read_log().contains("Save error") || room.is_ok_and(|bytes| bytes < MIN_FREE_BYTES)
-        {
-            return Err(self
-                .failure("may have lost recent progress, for the disk is full; free some space"));
+        let free = rustix::fs::statvfs(&self.log).map(|it| it.f_bavail.saturating_mul(it.f_frsize));
+        let is_full = free.is_ok_and(|bytes| bytes < MIN_FREE_BYTES);
+        if is_full || self.read_log().contains("Save error") {
+            bail!(
+                self.failure(
+                    "may have lost recent progress, for the disk is full; free some space"
+                )
+            );
         }
         Ok(())
     }
@@ -177,11 +179,8 @@ fn command_that_stops_with_us(program: &Path) -> Command {
 
 /// A server that gets its port for only one of IPv4 and IPv6 still claims to be ready.
 fn read_startup(log: &str) -> Option<Startup> {
-    if log.contains("Address already in use") {
-        Some(Startup::PortTaken)
-    } else {
-        log.contains("Waiting for connections").then_some(Startup::Ready)
-    }
+    let taken = log.contains("Address already in use").then_some(Startup::PortTaken);
+    taken.or(log.contains("Waiting for connections").then_some(Startup::Ready))
 }
 
 /// The last lines, safe to print: the log quotes what players and strangers sent.

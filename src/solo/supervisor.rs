@@ -13,7 +13,7 @@ use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::Signals;
 
 use super::folder::WorldFolder;
-use super::installation::Installation;
+use super::installation::{Installation, STOCK_CONF};
 use super::proxy::Proxy;
 use super::server::Server;
 
@@ -38,7 +38,7 @@ pub fn supervise(args: SupervisorArgs) -> Result<()> {
 
     let installation = Installation::at(&args.server_root)?;
     let world = WorldFolder::claim(&args.world)?;
-    world.prepare(&installation.stock_conf())?;
+    world.prepare(&installation.root.join(STOCK_CONF))?;
 
     let mut signals = Signals::new([SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGCHLD])?;
     let mut server = Server::start(&world, &installation)?;

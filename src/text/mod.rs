@@ -32,12 +32,9 @@ impl Text {
 
     /// Splits at line breaks, and leaves out blank lines at either end.
     pub fn lines(raw: &[u8]) -> Vec<Self> {
-        String::from_utf8_lossy(raw)
-            .trim_end_matches(['\n', '\r', ' ', '\0'])
-            .trim_start_matches(['\n', '\r'])
-            .lines()
-            .map(Self::clean)
-            .collect()
+        let text = String::from_utf8_lossy(raw);
+        let text = text.trim_end_matches(['\n', '\r', ' ', '\0']).trim_start_matches(['\n', '\r']);
+        text.lines().map(Self::clean).collect()
     }
 
     pub fn as_str(&self) -> &str {

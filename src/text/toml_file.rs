@@ -22,7 +22,6 @@ pub type Value<'a> = Spanned<DeValue<'a>>;
 
 pub type Entries<'t, 'a> = Vec<(&'t Spanned<DeString<'a>>, &'t Value<'a>)>;
 pub type ReadFile<'a> = &'a dyn Fn(&Path) -> io::Result<String>;
-type Apply<'a> = &'a mut dyn FnMut(TomlFile, &DeTable) -> Result<(), Diagnostic>;
 
 /// Files of one sort, each of which `extends` another: keymaps, or themes.
 pub struct LayeredFiles {
@@ -48,21 +47,7 @@ impl Source {
 impl LayeredFiles {
     const MAX_DEPTH: usize = 8;
 
-    /// Applies each file, the lowest first. `name` is a shipped one's, or a path relative to `folder`.
-    pub fn load(
-        &self,
-        name: &str,
-        folder: &Path,
-        read: ReadFile,
-        apply: Apply,
-    ) -> anyhow::Result<()> {
-        for source in self.chain(name, folder, read)? {
-            apply(source.file(), &source.file().parse()?)?;
-        }
-        Ok(())
-    }
-
-    /// The file and all that it extends, the lowest first.
+    /// The file and its bases, the lowest first. `name` is a shipped one's, or a path from `folder`.
     pub fn chain(&self, name: &str, folder: &Path, read: ReadFile) -> anyhow::Result<Vec<Source>> {
         let mut chain = Vec::new();
         let mut next = Some((name.to_owned(), folder.to_owned()));
@@ -234,11 +219,9 @@ impl<'a> TomlFile<'a> {
     /// Checks the optional `version` key, which is 1 in every file so far.
     pub fn version(self, value: &Value) -> Result<(), Diagnostic> {
         let advice = "this glyphfire reads version 1";
-        let is_known = self.number(value, u32::MAX)? == 1;
-        if is_known {
-            Ok(())
-        } else {
-            Err(self.error(value.span(), "unknown format version", advice))
+        match self.number(value, u32::MAX)? {
+            1 => Ok(()),
+            _ => Err(self.error(value.span(), "unknown format version", advice)),
         }
     }
 
@@ -252,14 +235,17 @@ pub fn setting_name(key: &str) -> String {
     key.trim().to_lowercase().replace('_', "-")
 }
 
+/// The known word that `word` is most like, if it is close enough to be a misspelling.
+pub fn nearest<'k>(word: &str, known: impl IntoIterator<Item = &'k str>) -> Option<&'k str> {
+    let word = word.to_lowercase();
+    let distances = known.into_iter().map(|name| (strsim::osa_distance(&word, name), name));
+    distances.min().filter(|&(distance, _)| distance <= word.len().div_ceil(3)).map(|it| it.1)
+}
+
 pub fn suggestion<'k>(word: &str, known: impl IntoIterator<Item = &'k str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();
-    let word = word.to_lowercase();
-    let nearest = known.iter().map(|name| (strsim::osa_distance(&word, name), name)).min();
-    match nearest {
-        Some((distance, name)) if distance <= word.len().div_ceil(3) => {
-            format!("did you mean `{name}`?")
-        }
-        _ => format!("expected one of: {}", known.join(", ")),
+    match nearest(word, known.iter().copied()) {
+        Some(name) => format!("did you mean `{name}`?"),
+        None => format!("expected one of: {}", known.join(", ")),
     }
 }

@@ -51,7 +51,7 @@ impl Ui {
                 Err(advice) => game.warn(&advice),
             },
             KeysAction::Unbind(number) if number.is_empty() => {
-                let own = (1..).zip(self.keymap.own());
+                let own = (1..).zip(&self.keymap.own);
                 let mut listed: Vec<_> = own.map(|(number, own)| describe(number, own)).collect();
                 if listed.is_empty() {
                     listed.push("You have bound no keys of your own.".into());
@@ -64,7 +64,7 @@ impl Ui {
             }
             KeysAction::Unbind(number) => {
                 let index = number.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
-                let Some(own) = index.and_then(|index| self.keymap.own().get(index)) else {
+                let Some(own) = index.and_then(|index| self.keymap.own.get(index)) else {
                     return game
                         .warn(&format!("There is no binding {number}. `unbind` lists them."));
                 };

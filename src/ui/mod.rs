@@ -91,7 +91,7 @@ impl Ui {
             keymap,
             keyboard: Keyboard::default(),
             lobby: Lobby::default(),
-            play: Play::new(glyphs, options.camera, options.low_bandwidth),
+            play: Play::new(glyphs, &options),
             in_game: options.replaying,
             options,
             dialog: None,
@@ -315,14 +315,14 @@ impl Ui {
                 "This window is {size}. glyphfire needs {MIN_SIZE}; the game goes on meanwhile."
             );
             canvas.wipe();
-            canvas.lines(area, prose::wrap([&Line::raw(notice)], area.width));
+            canvas.lines(area, prose::wrap(&[Line::raw(notice)], area.width));
             return canvas.frame_hints;
         }
         let hints = self.sequence.hints(canvas.keymap, modes, area.width);
         let dialog_rows = self.dialog.as_mut().map(|dialog| dialog.height(area));
         let wanted_rows = dialog_rows.max(hints.as_ref().map(Hints::height));
         let dialog_area = if self.in_game {
-            self.play.draw(&mut canvas, game, wanted_rows, self.options.replaying)
+            self.play.draw(&mut canvas, game, wanted_rows)
         } else {
             canvas.wipe();
             self.lobby.draw(&mut canvas, game);

@@ -73,7 +73,7 @@ impl Default for Map {
 }
 
 pub fn with_margin(view: Extent) -> Extent {
-    Extent::new(view.width + HEAD_MARGIN, view.height + HEAD_MARGIN)
+    Extent::new(view.width.saturating_add(HEAD_MARGIN), view.height.saturating_add(HEAD_MARGIN))
 }
 
 impl Map {
@@ -105,6 +105,10 @@ impl Map {
         self.cells.get(with_margin(self.view).index(place - self.view_origin())?)
     }
 
+    pub fn is_in_sight(&self, place: Point) -> bool {
+        self.cell(place).is_some_and(|cell| cell.in_sight)
+    }
+
     pub fn remembered(&self, place: Point) -> Option<&Remembered> {
         self.memory.get(place)
     }
@@ -119,8 +123,7 @@ impl Map {
     }
 
     pub fn labels(&self, place: Point) -> &[Label] {
-        let in_sight = self.cell(place).is_some_and(|cell| cell.in_sight);
-        if in_sight { self.kept_labels(place) } else { &[] }
+        if self.is_in_sight(place) { self.kept_labels(place) } else { &[] }
     }
 
     /// The labels at `place`, even while its cell is hidden.

@@ -74,9 +74,7 @@ impl Fetcher {
 
     /// Returns the files that have timed out.
     pub fn handle_timeout(&mut self, now: Instant) -> Vec<File> {
-        match self.deadline.take_if(|deadline| *deadline <= now) {
-            Some(_) => self.asked.drain(..).collect(),
-            None => Vec::new(),
-        }
+        let is_due = self.deadline.take_if(|deadline| *deadline <= now).is_some();
+        if is_due { self.asked.drain(..).collect() } else { Vec::new() }
     }
 }

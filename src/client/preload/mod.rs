@@ -59,11 +59,9 @@ impl Loader {
     pub fn new(atlas: Atlas, pictures: PictureCache) -> Self {
         Self {
             fetches_pictures: true,
-
             can_fetch_pictures: true,
             own_atlas: atlas.clone(),
             resources: Resources { atlas, pictures, files: HashMap::new() },
-
             unfinished: KINDS.iter().collect(),
             ..Self::default()
         }
@@ -71,10 +69,8 @@ impl Loader {
 
     /// A loader for a new connection, with the same atlas and picture cache.
     pub fn fresh(&self) -> Self {
-        Self {
-            fetches_pictures: self.fetches_pictures,
-            ..Self::new(self.own_atlas.clone(), self.resources.pictures.clone())
-        }
+        let fresh = Self::new(self.own_atlas.clone(), self.resources.pictures.clone());
+        Self { fetches_pictures: self.fetches_pictures, ..fresh }
     }
 
     /// A classic server garbles its answer to a subject that it does not know.

@@ -30,7 +30,6 @@ struct Daemon {
     relay: RelayServer<HostFiles>,
     /// Writes the save spaces, one request at a time.
     worker: Worker<Answer>,
-
     poll: Poll,
     waker: Arc<Waker>,
     listener: UnixListener,
@@ -61,7 +60,6 @@ impl Daemon {
         Ok(Self {
             relay: RelayServer::new(HostFiles::new(data), Instant::now()),
             worker: Worker::new(&waker),
-
             waker,
             poll,
             listener,

@@ -47,12 +47,10 @@ pub fn meaning(archetype: &Archetype, face: &str, folder: &str, frames: &[&str])
     // A gravestone bears writing like any sign, but can be carried off.
     let is_portable = band(archetype) == Band::Item && archetype.type_number() != 0 && !blocks;
     let class = if class == Class::Scenery && is_portable { Class::Item } else { class };
-    let name = match tidy_name(archetype.field("name").unwrap_or(archetype.id)) {
-        bare if class == Class::Generator && bare == "generator" => {
-            format!("{} generator", tidy_name(kind))
-        }
-        name => name,
-    };
+    let mut name = tidy_name(archetype.field("name").unwrap_or(archetype.id));
+    if class == Class::Generator && name == "generator" {
+        name = format!("{} generator", tidy_name(kind));
+    }
     let joins = joins_in(stem(face)).filter(|_| class == Class::Wall && kind == PLAIN);
     Meaning { band: band(archetype), class, kind: kind.to_owned(), name, blocks, joins }
 }
@@ -68,10 +66,8 @@ pub fn unused(face: &str, folder: &str) -> Meaning {
         "monster" | "player" => (Band::Living, Class::Creature, PLAIN),
         "spell" => (Band::Flying, Class::Effect, PLAIN),
         "traps" => (Band::Fixed, Class::Scenery, "trap"),
-        other => match item_kind_of_folder(other) {
-            Some(kind) => (Band::Item, Class::Item, kind),
-            None => (Band::Fixed, Class::Scenery, PLAIN),
-        },
+        other if let Some(kind) = item_kind_of_folder(other) => (Band::Item, Class::Item, kind),
+        _ => (Band::Fixed, Class::Scenery, PLAIN),
     };
     let blocks = matches!(class, Class::Wall | Class::Door | Class::Creature);
     let joins = joins_in(stem(face)).filter(|_| class == Class::Wall);

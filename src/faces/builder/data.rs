@@ -4,6 +4,12 @@ use std::collections::{BTreeMap, HashMap};
 
 use anyhow::{Context, Result};
 
+pub struct Data<'a> {
+    pub archetypes: Vec<Archetype<'a>>,
+    pub animations: HashMap<&'a str, Vec<&'a str>>,
+    pub images: BTreeMap<&'a str, Image<'a>>,
+}
+
 pub struct Archetype<'a> {
     pub id: &'a str,
     /// The fields of each tile. The first part holds those of the whole object.

@@ -8,7 +8,7 @@ mod rules;
 mod tests;
 mod weigh;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::fs;
 use std::path::Path;
@@ -16,7 +16,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use self::classify::Meaning;
-use self::data::{Archetype, Image};
+use self::data::Data;
 use self::maps::ObjectCounts;
 use self::rules::Rules;
 use super::atlas::HEADER;
@@ -32,30 +32,22 @@ pub fn build(data_dir: &Path) -> Result<String> {
         fs::read(&path).with_context(|| format!("cannot read {}", path.display()))
     };
     let (archetypes, animations) = (read("archetypes")?, read("animations")?);
+    let pictures = read("crossfire.0")?;
     let (mut counts, maps) = (ObjectCounts::new(), data_dir.join("maps"));
     if maps.is_dir() {
         maps::count_folder(&maps, &mut counts)?;
     }
-    derive(
-        &data::archetypes(&String::from_utf8_lossy(&archetypes)),
-        &data::animations(&String::from_utf8_lossy(&animations)),
-        &data::images(&read("crossfire.0")?).context("cannot read crossfire.0")?,
-        &counts,
-        &Rules::parse(include_str!("../rules.txt"))?,
-    )
+    let [archetypes, animations] = [&archetypes, &animations].map(|it| String::from_utf8_lossy(it));
+    let images = data::images(&pictures).context("cannot read crossfire.0")?;
+    let (archetypes, animations) = (data::archetypes(&archetypes), data::animations(&animations));
+    let rules = Rules::parse(include_str!("../rules.txt"))?;
+    derive(&Data { archetypes, animations, images }, &counts, &rules)
 }
 
-fn derive(
-    archetypes: &[Archetype],
-    animations: &HashMap<&str, Vec<&str>>,
-    images: &BTreeMap<&str, Image>,
-    counts: &ObjectCounts,
-    rules: &Rules,
-) -> Result<String> {
-    let uses = uses_by_face(archetypes, animations, images);
-    let mut placed = weigh::placed_uses(counts, archetypes, animations, images);
+fn derive(data: &Data, counts: &ObjectCounts, rules: &Rules) -> Result<String> {
+    let (uses, mut placed) = (uses_by_face(data), weigh::placed_uses(counts, data));
     let mut table = HEADER.to_owned();
-    for (&face, image) in images {
+    for (&face, image) in &data.images {
         let left_out = |error: &_| log::warn!("{face} is left out of the atlas: {error}");
         let Ok(picture) = picture::inspect(image.png).inspect_err(left_out) else { continue };
         // A frame that no archetype names is most likely another pose of one that is named.
@@ -78,26 +70,18 @@ fn derive(
 }
 
 /// Every use of every face, the likeliest first.
-fn uses_by_face<'a>(
-    archetypes: &[Archetype<'a>],
-    animations: &HashMap<&str, Vec<&'a str>>,
-    images: &BTreeMap<&str, Image>,
-) -> BTreeMap<&'a str, Vec<Meaning>> {
+fn uses_by_face<'a>(data: &Data<'a>) -> BTreeMap<&'a str, Vec<Meaning>> {
     let mut ranked = Vec::new();
-    for archetype in archetypes.iter().filter(|archetype| classify::can_be_seen(archetype)) {
+    for archetype in data.archetypes.iter().filter(|archetype| classify::can_be_seen(archetype)) {
         for part in &archetype.parts {
-            let frames = part.get("animation").and_then(|name| animations.get(name));
+            let frames = part.get("animation").and_then(|name| data.animations.get(name));
             let frames = frames.map_or(&[][..], Vec::as_slice);
             let own_face = part.get("face").copied();
             for face in own_face.into_iter().chain(frames.iter().copied()) {
-                let Some(image) = images.get(face) else { continue };
+                let Some(image) = data.images.get(face) else { continue };
                 let meaning = classify::meaning(archetype, face, image.folder, frames);
-                let rank = (
-                    archetype.flag("invisible"),
-                    own_face != Some(face),
-                    archetype.id != stem(face),
-                    meaning.name.len(),
-                );
+                let (is_frame, is_borrowed) = (own_face != Some(face), archetype.id != stem(face));
+                let rank = (archetype.flag("invisible"), is_frame, is_borrowed, meaning.name.len());
                 ranked.push((rank, face, meaning));
             }
         }

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use strum::VariantArray;
 use wildmatch::WildMatch;
 
-use super::classify::Meaning;
+use super::classify::{self, Meaning};
 use crate::faces::facts::Class;
 
 pub struct Rules<'a>(Vec<Rule<'a>>);
@@ -13,16 +13,8 @@ struct Rule<'a> {
     classes: Vec<Class>,
     /// Each glob, and whether it applies to the whole path rather than the face's name.
     patterns: Vec<(WildMatch, bool)>,
-    changes: Vec<Change<'a>>,
-}
-
-#[derive(Clone, Copy)]
-enum Change<'a> {
-    Class(Class),
-    Kind(&'a str),
-    Name(&'a str),
-    Blocks(bool),
-    Joins(Option<u8>),
+    /// Words such as `kind=rock`, which [`apply`] is known to accept.
+    changes: Vec<&'a str>,
 }
 
 impl<'a> Rules<'a> {
@@ -42,20 +34,8 @@ impl<'a> Rules<'a> {
             |(glob, is_path): &(WildMatch, bool)| glob.matches(if *is_path { path } else { face });
         for rule in &self.0 {
             if rule.classes.contains(&meaning.class) && rule.patterns.iter().any(matches) {
-                rule.changes.iter().for_each(|change| change.apply(meaning));
+                rule.changes.iter().for_each(|change| _ = apply(change, meaning));
             }
-        }
-    }
-}
-
-impl Change<'_> {
-    fn apply(self, meaning: &mut Meaning) {
-        match self {
-            Self::Class(class) => meaning.class = class,
-            Self::Kind(kind) => meaning.kind = kind.to_owned(),
-            Self::Name(name) => meaning.name = name.replace('_', " "),
-            Self::Blocks(blocks) => meaning.blocks = blocks,
-            Self::Joins(joins) => meaning.joins = joins,
         }
     }
 }
@@ -67,20 +47,22 @@ fn parse_rule(line: &str) -> Option<Rule<'_>> {
         "any" => Class::VARIANTS.to_vec(),
         listed => listed.split_whitespace().map(str::parse).collect::<Result<_, _>>().ok()?,
     };
-    let changes = changes.split_whitespace().map(parse_change).collect::<Option<_>>()?;
+    let changes: Vec<_> = changes.split_whitespace().collect();
+    changes.iter().try_for_each(|change| apply(change, &mut classify::unused("", "")))?;
     let glob = |prefix: &str| (WildMatch::new(&format!("{prefix}*")), prefix.contains('/'));
     Some(Rule { classes, patterns: patterns.split_whitespace().map(glob).collect(), changes })
 }
 
-fn parse_change(word: &str) -> Option<Change<'_>> {
-    Some(match word.split_once('=')? {
-        ("class", class) => Change::Class(class.parse().ok()?),
-        ("kind", kind) => Change::Kind(kind),
-        ("name", name) => Change::Name(name),
-        ("blocks", "y") => Change::Blocks(true),
-        ("blocks", "n") => Change::Blocks(false),
-        ("joins", "-") => Change::Joins(None),
-        ("joins", digit) => Change::Joins(Some(u8::from_str_radix(digit, 16).ok()?)),
+/// `None` if the change is malformed.
+fn apply(change: &str, meaning: &mut Meaning) -> Option<()> {
+    match change.split_once('=')? {
+        ("class", class) => meaning.class = class.parse().ok()?,
+        ("kind", kind) => meaning.kind = kind.to_owned(),
+        ("name", name) => meaning.name = name.replace('_', " "),
+        ("blocks", answer @ ("y" | "n")) => meaning.blocks = answer == "y",
+        ("joins", "-") => meaning.joins = None,
+        ("joins", digit) => meaning.joins = Some(u8::from_str_radix(digit, 16).ok()?),
         _ => return None,
-    })
+    }
+    Some(())
 }

@@ -63,13 +63,12 @@ fn rows_with_map(rules: &str, map: &str) -> Vec<String> {
         let png = png(width, 32, [9; 3]);
         pictures.extend(format!("IMAGE {} ./arch/{path}\n", png.len()).bytes().chain(png));
     }
-    let table = derive(
-        &data::archetypes(ARCHETYPES),
-        &data::animations("anim sluice\nfacings 1\nsluice.111\nsluice.112\nmina\n"),
-        &data::images(&pictures).unwrap(),
-        &counts,
-        &Rules::parse(rules).unwrap(),
-    );
+    let data = Data {
+        archetypes: data::archetypes(ARCHETYPES),
+        animations: data::animations("anim sluice\nfacings 1\nsluice.111\nsluice.112\nmina\n"),
+        images: data::images(&pictures).unwrap(),
+    };
+    let table = derive(&data, &counts, &Rules::parse(rules).unwrap());
     let short = |row: &str| {
         let columns: Vec<_> = row.split('\t').collect();
         [&columns[..1], &columns[2..8], &columns[9..]].concat().join(" ")

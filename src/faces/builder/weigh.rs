@@ -1,21 +1,22 @@
 //! Chooses what a shared face means on each band, by how often the maps use it so.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
+
+use itertools::Itertools;
 
 use super::classify::{self, Meaning};
-use super::data::{Archetype, Image};
+use super::data::Data;
 use super::maps::ObjectCounts;
 use crate::faces::facts::{Band, Class, PLAIN};
 use crate::faces::guess::class_on;
 
-/// The uses to which the maps put each face, with their numbers of placements.
-pub fn placed_uses<'a>(
-    counts: &ObjectCounts,
-    archetypes: &[Archetype],
-    animations: &HashMap<&str, Vec<&str>>,
-    images: &BTreeMap<&'a str, Image>,
-) -> HashMap<&'a str, Vec<(Meaning, u64)>> {
+/// A use of a face, and how often the maps place it.
+type Placed = (Meaning, u64);
+
+/// The uses to which the maps put each face.
+pub fn placed_uses<'a>(counts: &ObjectCounts, data: &Data<'a>) -> HashMap<&'a str, Vec<Placed>> {
+    let Data { archetypes, animations, images } = data;
     let by_id: HashMap<_, _> = archetypes.iter().map(|known| (known.id, known)).collect();
     let mut uses: HashMap<_, Vec<_>> = HashMap::new();
     for (text, &count) in counts {
@@ -30,10 +31,8 @@ pub fn placed_uses<'a>(
         let home = archetype.field("editor_folder").or(picture.map(|image| image.folder));
         let frames = object.field("animation").and_then(|name| animations.get(name));
         let frames = frames.map_or(&[][..], Vec::as_slice);
-        let mut faces: Vec<_> = frames.iter().copied().chain(object.field("face")).collect();
-        faces.sort_unstable();
-        faces.dedup();
-        for (&face, image) in faces.into_iter().filter_map(|face| images.get_key_value(face)) {
+        let faces = frames.iter().copied().chain(object.field("face")).unique();
+        for (&face, image) in faces.filter_map(|face| images.get_key_value(face)) {
             let mut meaning = classify::meaning(&object, face, image.folder, frames);
             let folder = home.unwrap_or(image.folder);
             if meaning.class == Class::Scenery && classify::is_wall(&object, folder) {
@@ -50,7 +49,7 @@ pub fn placed_uses<'a>(
 
 /// One meaning for each band that needs a row, the likeliest first. `intended` holds the
 /// archetypes' meanings in the same order, and decides when no map places the face.
-pub fn choose_meanings(intended: &[Meaning], placed: &[(Meaning, u64)]) -> Vec<Meaning> {
+pub fn choose_meanings(intended: &[Meaning], placed: &[Placed]) -> Vec<Meaning> {
     let Some(depicted) = intended.first() else { return Vec::new() };
     let mut weights: HashMap<(Band, Class), u64> = HashMap::new();
     let mut candidates = intended.to_vec();
@@ -70,13 +69,8 @@ pub fn choose_meanings(intended: &[Meaning], placed: &[(Meaning, u64)]) -> Vec<M
     // Spells and treasure arise in play, so the maps cannot say which band is the commonest.
     ranked.sort_by_key(|(_, meaning)| (meaning.band != depicted.band, Reverse(weight(meaning))));
 
-    let mut done_bands = Vec::new();
     let mut rows: Vec<Meaning> = Vec::new();
-    for (index, meaning) in ranked {
-        if done_bands.contains(&meaning.band) {
-            continue;
-        }
-        done_bands.push(meaning.band);
+    for (index, meaning) in ranked.into_iter().unique_by(|(_, meaning)| meaning.band) {
         let implied = rows.first().map(|first| class_on(meaning.band, first.class));
         if index < intended.len() || implied != Some(meaning.class) {
             rows.push(meaning);

@@ -88,12 +88,11 @@ impl<'a> Terrain<'a> {
 
     pub fn is_walkable(&mut self, place: Point) -> bool {
         let tile = self.tile(place);
-        tile.is_seen
-            && match tile.passability {
-                Passability::Open => true,
-                Passability::Entrance => self.permitted_entrances.contains(&place),
-                Passability::Barred => false,
-            }
+        match tile.passability {
+            Passability::Open => tile.is_seen,
+            Passability::Entrance => tile.is_seen && self.permitted_entrances.contains(&place),
+            Passability::Barred => false,
+        }
     }
 
     pub fn is_beside_creature(&self, place: Point) -> bool {
@@ -112,6 +111,7 @@ impl<'a> Terrain<'a> {
         let offset = place - map.player();
         let steps = offset.x.abs().max(offset.y.abs());
         let mut has_left_the_ground = false;
+        let is_lit = |near| map.cell(near).is_none_or(|cell| cell.light == FULL_LIGHT);
         (1..steps).all(|step| {
             let along = |length: i32| (2 * length * step + steps).div_euclid(2 * steps);
             let between = map.player() + Point::new(along(offset.x), along(offset.y));
@@ -121,9 +121,7 @@ impl<'a> Terrain<'a> {
             let mut around = neighbours(between).into_iter().chain([between]);
             cell.is_none_or(|cell| cell.light == FULL_LIGHT && !has_left_the_ground)
                 && around.all(|near| !self.tile(near).may_block_sight)
-        }) && neighbours(place)
-            .into_iter()
-            .all(|near| map.cell(near).is_none_or(|cell| cell.light == FULL_LIGHT) || steps <= 1)
+        }) && (steps <= 1 || neighbours(place).into_iter().all(is_lit))
     }
 
     fn tile(&mut self, place: Point) -> Tile {

@@ -1,29 +1,17 @@
 //! Reads the lines of a `keys` file: `KEYSYM NUMBER FLAGS COMMAND`, and `! ROLE KEYSYM NUMBER`.
 
+use termina::event::Modifiers;
+
 use super::{Role, keysym};
 use crate::keymap::Mode;
 use crate::keymap::document::Meaning;
 use crate::terminal::key::Key;
 use crate::text::Text;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Held {
-    pub shift: bool,
-    pub ctrl: bool,
-    pub alt: bool,
-}
-
-impl Held {
-    pub const NONE: Self = Self { shift: false, ctrl: false, alt: false };
-    pub const SHIFT: Self = Self { shift: true, ..Self::NONE };
-    pub const CTRL: Self = Self { ctrl: true, ..Self::NONE };
-    pub const ALT: Self = Self { alt: true, ..Self::NONE };
-}
-
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Flags {
     pub plain: bool,
-    pub held: Held,
+    pub held: Modifiers,
     pub any: bool,
     /// Marks a binding that came with the client. Only old clients wrote it.
     pub stock: bool,
@@ -83,19 +71,20 @@ fn fields(line: &str) -> Option<(&str, &str, &str)> {
 
 /// Returns the flags, and whether the command is to be edited before it is sent.
 fn parse_flags(letters: &str) -> Result<(Flags, bool), String> {
-    let (mut flags, mut is_edited) = (Flags::default(), false);
+    let mut flags = Flags { plain: false, held: Modifiers::NONE, any: false, stock: false };
+    let mut is_edited = false;
     for letter in letters.chars() {
-        *match letter.to_ascii_uppercase() {
-            'N' => &mut flags.plain,
-            'F' => &mut flags.held.shift,
-            'R' => &mut flags.held.ctrl,
+        match letter.to_ascii_uppercase() {
+            'N' => flags.plain = true,
+            'F' => flags.held |= Modifiers::SHIFT,
+            'R' => flags.held |= Modifiers::CONTROL,
             // Terminals send Meta as Alt.
-            'L' | 'M' => &mut flags.held.alt,
-            'A' => &mut flags.any,
-            'S' => &mut flags.stock,
-            'E' => &mut is_edited,
+            'L' | 'M' => flags.held |= Modifiers::ALT,
+            'A' => flags.any = true,
+            'S' => flags.stock = true,
+            'E' => is_edited = true,
             _ => return Err(format!("`{letter}` is not one of the flags N F R L M A E S")),
-        } = true;
+        }
     }
     Ok((flags, is_edited))
 }

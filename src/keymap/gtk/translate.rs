@@ -6,7 +6,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::lines::{self, Held, Line};
+use termina::event::Modifiers;
+
+use super::lines::{self, Line};
 use super::{alt_runs, is_direction, under};
 use crate::action::Action;
 use crate::keymap::document::Meaning;
@@ -70,15 +72,12 @@ pub fn translate(bytes: &[u8], default: &Keymap) -> Translation {
     let (mut parsed, mut notes) = (Vec::new(), Vec::new());
     for (number, line) in (1..).zip(lines.clone()) {
         match lines::parse(line) {
-            Ok(Some(it)) => parsed.push((number, it)),
-            Ok(None) => continue,
-            Err(reason) => {
-                notes.push((number, format!("left out: {reason}")));
-                continue;
+            Ok(Some(it)) if line.contains(char::REPLACEMENT_CHARACTER) => {
+                notes.push((number, "a character is not UTF-8, and was replaced; mend it".into()));
+                parsed.push((number, it));
             }
-        }
-        if line.contains(char::REPLACEMENT_CHARACTER) {
-            notes.push((number, "a character is not UTF-8, and was replaced; mend it".into()));
+            Ok(it) => parsed.extend(it.map(|it| (number, it))),
+            Err(reason) => notes.push((number, format!("left out: {reason}"))),
         }
     }
     let is_old = lines.into_iter().any(lines::is_stock);
@@ -110,19 +109,15 @@ impl Translator<'_> {
     }
 
     /// The modifiers under which a line applies.
-    fn cases(&self, line: &Line) -> Vec<(Held, Strength)> {
-        let Some(flags) = line.flags else { return vec![(Held::NONE, Strength::Role)] };
-        let singles = [
-            (Held::NONE, flags.plain),
-            (Held::SHIFT, flags.held.shift),
-            (Held::CTRL, flags.held.ctrl),
-            (Held::ALT, flags.held.alt),
-        ];
-        let given = singles.iter().filter(|(_, is_given)| *is_given).map(|(held, _)| *held);
+    fn cases(&self, line: &Line) -> Vec<(Modifiers, Strength)> {
+        let Some(flags) = line.flags else { return vec![(Modifiers::NONE, Strength::Role)] };
+        let singles = [Modifiers::SHIFT, Modifiers::CONTROL, Modifiers::ALT].into_iter();
+        let held = singles.clone().filter(|&it| flags.held.contains(it));
+        let given = flags.plain.then_some(Modifiers::NONE).into_iter().chain(held);
         if flags.any {
             let plain = if self.is_old { Strength::Overlapping } else { Strength::Exact };
-            let implied = singles[1..].iter().map(|(held, _)| (*held, Strength::Implied));
-            [(Held::NONE, plain)].into_iter().chain(implied).collect()
+            let implied = singles.map(|held| (held, Strength::Implied));
+            [(Modifiers::NONE, plain)].into_iter().chain(implied).collect()
         } else if self.is_old && given.clone().count() > 1 {
             let all = (!flags.plain).then_some((flags.held, Strength::Exact));
             given.map(|held| (held, Strength::Overlapping)).chain(all).collect()
@@ -132,10 +127,11 @@ impl Translator<'_> {
     }
 
     fn claims<'l>(&self, number: usize, line: &'l Line) -> Vec<Claim<'l>> {
-        let claim = |(held, strength): (Held, Strength)| {
+        let claim = |(held, strength): (Modifiers, Strength)| {
             let (key, is_implied) = (pressed(line.key, held), strength == Strength::Implied);
-            let runs = held.ctrl || is_implied && alt_runs(key);
-            let meaning = under(&line.meaning, held.shift || key.is_shifted(), runs);
+            let runs = held.contains(Modifiers::CONTROL) || is_implied && alt_runs(key);
+            let meaning =
+                under(&line.meaning, held.contains(Modifiers::SHIFT) || key.is_shifted(), runs);
             if is_implied && !self.may_imply(key, &line.meaning, &meaning) {
                 return None;
             }
@@ -244,14 +240,16 @@ impl Translator<'_> {
 }
 
 /// The key as a terminal reports it.
-fn pressed(key: Key, held: Held) -> Key {
+fn pressed(key: Key, held: Modifiers) -> Key {
+    let [shift, ctrl, alt] =
+        [Modifiers::SHIFT, Modifiers::CONTROL, Modifiers::ALT].map(|it| held.contains(it));
     let code = match key.code {
-        Code::Char(letter @ 'à'..='þ') if held.shift => {
+        Code::Char(letter @ 'à'..='þ') if shift => {
             Code::Char(letter.to_uppercase().next().unwrap_or(letter))
         }
         code => code,
     };
-    Key { code, shift: key.shift || held.shift, ctrl: held.ctrl, alt: held.alt }.normalised()
+    Key { code, shift: key.shift || shift, ctrl, alt }.normalised()
 }
 
 /// Ignores the trailing space of text to edit.

@@ -30,12 +30,11 @@ fn keys_of(keymap: &Keymap, spec: &ActionSpec) -> String {
         [_] => binding.label().split(' ').next() == Some(spec.name),
         _ => false,
     };
-    let tables =
-        Mode::NAMED.iter().filter_map(|&(mode, name)| match keys_where(keymap, mode, is_it) {
-            keys if keys.is_empty() => None,
-            keys if mode == Mode::Play => Some(keys),
-            keys => Some(format!("{name}: {keys}")),
-        });
+    let tables = Mode::VARIANTS.iter().filter_map(|&mode| match keys_where(keymap, mode, is_it) {
+        keys if keys.is_empty() => None,
+        keys if mode == Mode::Play => Some(keys),
+        keys => Some(format!("{}: {keys}", mode.name())),
+    });
     tables.collect::<Vec<_>>().join("; ")
 }
 

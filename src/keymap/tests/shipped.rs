@@ -21,7 +21,8 @@ fn reach(keymap: &Keymap, modes: &[Mode], usable: fn(&Key) -> bool) -> Vec<Strin
 fn each_reaches_all_that_the_default_reaches() {
     let default = shipped("default");
     for (name, _) in KEYMAPS.shipped {
-        for &(mode, table) in Mode::NAMED {
+        for &mode in Mode::VARIANTS {
+            let table = mode.name();
             let reached = reach(&shipped(name), &[mode], |_| true);
             for wanted in reach(&default, &[mode], |_| true) {
                 assert!(reached.contains(&wanted), "{name} lacks `{wanted}` in [{table}]");

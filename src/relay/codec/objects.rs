@@ -33,12 +33,6 @@ struct Change<'a> {
     new: &'a [u16],
 }
 
-impl Change<'_> {
-    fn removes_something(&self) -> bool {
-        self.old.iter().zip(self.new).any(|(&old, &new)| old != 0 && new == 0)
-    }
-}
-
 fn by_stack(changed: &[Change]) -> Vec<u16> {
     let mut words = vec![changed.len() as u16];
     for change in changed {
@@ -53,9 +47,11 @@ fn by_layer(changed: &[Change]) -> Vec<u16> {
     let mut emptied = Vec::new();
     let mut layers = BTreeMap::<u16, BTreeMap<u16, Vec<u16>>>::new();
     for change in changed {
-        let is_emptied = change.removes_something();
+        let faces = || change.old.iter().zip(change.new);
+        // A cell that loses an object is emptied first, and then all that is left is sent.
+        let is_emptied = faces().any(|(&old, &new)| old != 0 && new == 0);
         emptied.extend(is_emptied.then_some(change.spot));
-        for (layer, (&old, &new)) in (1..).zip(change.old.iter().zip(change.new)) {
+        for (layer, (&old, &new)) in (1..).zip(faces()) {
             if new != 0 && (is_emptied || new != old) {
                 layers.entry(layer).or_default().entry(new).or_default().push(change.spot);
             }

@@ -56,7 +56,6 @@ pub struct RelayServer<H> {
     server: Option<Address>,
     game: Game,
     outbox: Outbox,
-
     requests_received: u64,
     connection: Option<Connection>,
     /// When the game ends unless a client connects. `None` while one is connected.

@@ -329,7 +329,7 @@ fn run_batch(machine: &mut Machine, request: storage::Request) {
 fn unbinding_the_last_key_is_synced_even_if_the_file_held_nothing_else() {
     let (mut relay, mut desk, mut laptop) = in_step("old");
     desk.write_keys("play.F5 = 'old'");
-    let edit = Edit::forget(&desk.files.load(Some(&vera())).unwrap().own()[0]);
+    let edit = Edit::forget(&desk.files.load(Some(&vera())).unwrap().own[0]);
     run_batch(&mut desk, storage::Request::Keys(Some(vera()), KeyTask::Edit(edit)));
     all_play(&mut relay, &mut desk, &mut laptop);
     assert_eq!([desk.get("F5"), laptop.get("F5")], [""; 2]);

@@ -69,7 +69,7 @@ pub fn tile(offset: Point, world: &World, classifier: &mut Classifier) -> Value 
         .iter()
         .map(|look| json!({ "name": look.name, "class": look.class.name(), "kind": look.kind }));
     json!({
-        "in_sight": world.map.cell(place).is_some_and(|cell| cell.in_sight),
+        "in_sight": world.map.is_in_sight(place),
         "blocks": things.iter().any(|look| look.blocks),
         "things": described.collect::<Value>(),
     })

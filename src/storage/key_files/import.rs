@@ -87,7 +87,7 @@ impl KeyFiles {
         let mut added = 0;
         self.change(&path, scope, owner, |document| {
             for binding @ Translated { line, mode, key, meaning } in &bindings {
-                let mut own = keymap.own().iter().filter(|_| *mode == Mode::Play);
+                let mut own = keymap.own.iter().filter(|_| *mode == Mode::Play);
                 match own.rfind(|own| own.keys.starts_with(&[*key]) && !was_imported(own)) {
                     Some(own) if is_entry_for(own, binding) => {}
                     Some(_) => {

@@ -70,7 +70,7 @@ impl KeyFiles {
 
     pub fn path_for(&self, owner: &Owner, edit: &Edit) -> Option<PathBuf> {
         let chosen = self.chosen_file().filter(|_| edit.scope == Scope::Global);
-        edit.file().map(PathBuf::from).or(chosen).or_else(|| self.layer(edit.scope, Some(owner)))
+        edit.file.clone().or(chosen).or_else(|| self.layer(edit.scope, Some(owner)))
     }
 
     /// Saves the edit, and gives a sentence that says what was done and in which file.

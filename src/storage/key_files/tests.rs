@@ -82,13 +82,13 @@ fn layers_lie_in_order_and_shipped_keymaps_stay_at_the_bottom() {
         player.does(["a", "w", "F1", "F2", "F3", "F4", "F5"]),
         ["move west", "global", "global", "base", "mine", "server", "vera"]
     );
-    let own = Vec::from_iter(player.keymap().own().iter().filter_map(|own| own.text.clone()));
+    let own = Vec::from_iter(player.keymap().own.iter().filter_map(|own| own.text.clone()));
     assert_eq!(own.join(" "), "global global global mine mine server server vera");
 }
 
 #[test]
 fn global_file_that_is_also_the_chosen_one_counts_once() {
-    assert_eq!(Player::new(GLOBAL).write(GLOBAL, "play.w = 'who'").keymap().own().len(), 1);
+    assert_eq!(Player::new(GLOBAL).write(GLOBAL, "play.w = 'who'").keymap().own.len(), 1);
 }
 
 #[test]
@@ -136,7 +136,7 @@ fn any_modifiers_come_and_go_together_and_spare_ctrl_c() {
     player.bind("-i who", "c").unwrap();
     assert_eq!(player.does(["c", "C", "alt-c", "ctrl-c"]), ["who", "who", "who", "exit"]);
     player.unbind("c").unwrap();
-    assert_eq!(player.keymap().own(), []);
+    assert_eq!(player.keymap().own, []);
 }
 
 #[test]
@@ -183,7 +183,7 @@ fn unbind_brings_back_what_lay_beneath_and_then_switches_that_off() {
     assert_eq!(player.does(["s"]), ["search"]);
     player.unbind("s").unwrap();
     assert!(player.unbind("s").unwrap_err().contains("not bound"));
-    let forget = Edit::forget(&player.keymap().own()[0]);
+    let forget = Edit::forget(&player.keymap().own[0]);
     player.save(&forget).unwrap();
     assert_eq!(player.does(["s"]), ["search"]);
     assert!(player.save(&forget).unwrap_err().contains("`reload`"));
@@ -203,7 +203,7 @@ fn escape_and_the_last_way_to_the_command_line_cannot_be_taken() {
     );
     player.bind("who", "'").unwrap();
     assert_eq!(
-        player.save(&Edit::forget(&player.keymap().own()[0])),
+        player.save(&Edit::forget(&player.keymap().own[0])),
         Err(NO_COMMAND_KEY_LEFT.into())
     );
 }
@@ -247,7 +247,7 @@ fn clients_that_save_at_once_lose_nothing() {
             });
         }
     });
-    assert_eq!(player.keymap().own().len(), 12);
+    assert_eq!(player.keymap().own.len(), 12);
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use itertools::chain;
+
 /// Bounds memory against a hostile server. Real maps have far fewer.
 const MAX_CREATURES: usize = 400;
 
@@ -13,10 +15,6 @@ pub struct Initials {
 }
 
 impl Initials {
-    pub fn clear(&mut self) {
-        self.given.clear();
-    }
-
     pub fn of(&mut self, name: &str, face_stem: &str, colour: [u8; 3]) -> ([char; 2], [u8; 3]) {
         let key = (name.to_owned(), face_stem.to_owned());
         if let Some(given) = self.given.get_mut(&key) {
@@ -30,13 +28,8 @@ impl Initials {
             self.given.clear();
         }
         let second_word = name.split([' ', '_']).skip(1).last().unwrap_or_default();
-        let seconds = || {
-            letters(second_word)
-                .take(1)
-                .chain(letters(name).skip(1))
-                .chain('2'..='9')
-                .chain('a'..='z')
-        };
+        let own = || chain!(letters(second_word).take(1), letters(name).skip(1));
+        let seconds = || chain!(own(), '2'..='9', 'a'..='z');
         let firsts = [first_letter(name)].into_iter().chain('a'..='z');
         let mut candidates = firsts.flat_map(|first| seconds().map(move |next| [first, next]));
         let is_free = |pair: &[char; 2]| !self.given.values().any(|(taken, _)| taken == pair);
@@ -66,7 +59,7 @@ mod tests {
             .map(|name| initials.of(name, name, [0; 3]).0);
         assert_eq!(given.map(String::from_iter), ["ne", "nk", "nt", "ne", "x2"]);
 
-        initials.clear();
+        initials = Initials::default();
         assert_eq!(initials.of("nettle", "nettle", [0; 3]).0, ['n', 'e']);
     }
 

@@ -29,10 +29,8 @@ pub fn remembered(theme: &Theme, lit: Glyph) -> Glyph {
 
 /// Plain floor changes its character too, so that darkness shows without colour.
 pub fn in_poor_light(theme: &Theme, lit: Glyph, facts: &Facts) -> Glyph {
-    if theme.limits.ignores_darkness
-        || facts.class != Class::Floor
-        || matches!(facts.kind, "lava" | "trap")
-    {
+    let can_darken = facts.class == Class::Floor && !matches!(facts.kind, "lava" | "trap");
+    if theme.limits.ignores_darkness || !can_darken {
         return lit;
     }
     let dark = special(theme, Special::Dark, lit);
@@ -54,10 +52,8 @@ pub fn glyph(theme: &Theme, facts: &Facts, face_name: &str, letters: [char; 2]) 
     });
     let colour =
         theme.colour(mark, facts.colour, matches!(class, Class::Creature | Class::Generator));
-    let glyph = Glyph {
-        bold: mark.bold.unwrap_or(false),
-        ..Glyph::new(chars.unwrap_or(['?'; 2]), colour.unwrap_or_default())
-    };
+    let (chars, bold) = (chars.unwrap_or(['?'; 2]), mark.bold.unwrap_or(false));
+    let glyph = Glyph { chars, colour: colour.unwrap_or_default(), bold, dim: false };
     match (class, glyph.chars) {
         (Class::Door, _) if !facts.blocks => special(theme, Special::OpenDoor, glyph),
         (Class::Building, _) if facts.kind != facts::PLAIN => {
@@ -74,8 +70,6 @@ pub fn glyph(theme: &Theme, facts: &Facts, face_name: &str, letters: [char; 2]) 
 pub fn other_player(theme: &Theme, player: &Sighting) -> Glyph {
     let role = if player.is_party_member { Special::PartyMember } else { Special::OtherPlayer };
     let glyph = special(theme, role, Glyph::BLANK);
-    Glyph {
-        chars: [glyph.chars[0], initials::first_letter(&player.name).to_ascii_uppercase()],
-        ..glyph
-    }
+    let letter = initials::first_letter(&player.name).to_ascii_uppercase();
+    Glyph { chars: [glyph.chars[0], letter], ..glyph }
 }

@@ -17,13 +17,10 @@ use self::initials::Initials;
 pub use self::scene::Scene;
 use self::theme::{Special, Theme};
 use crate::faces::facts::{self, Band, Facts};
-use crate::faces::{
-    Atlas, Class, Classifier, Look, Placement, Sighting, SpriteCache, guess, sightings,
-};
-use crate::protocol::{Extent, Point};
+use crate::faces::{Atlas, Class, Classifier, Look, Placement, Sighting, SpriteCache, guess};
+use crate::protocol::Extent;
 use crate::text::Text;
 use crate::world::faces::{Faces, Sprite};
-use crate::world::map::Map;
 
 /// The kind of the faces that player characters use.
 const PLAYER_KIND: &str = "player";
@@ -70,7 +67,7 @@ pub struct Explanation {
     pub source: &'static str,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Default)]
 pub struct Glyphs {
     pub classifier: Classifier,
     theme: Theme,
@@ -82,8 +79,7 @@ pub struct Glyphs {
 
 impl Glyphs {
     pub fn new(atlas: Atlas, theme: Theme) -> Self {
-        let (initials, cache) = Default::default();
-        Self { classifier: Classifier::new(atlas), theme, initials, cache, visit: 0 }
+        Self { classifier: Classifier::new(atlas), theme, ..Self::default() }
     }
 
     pub fn use_atlas(&mut self, atlas: Atlas) {
@@ -97,38 +93,9 @@ impl Glyphs {
         self.cache.clear();
     }
 
-    /// Draws the window of `size` tiles whose top left place is `origin`.
-    pub fn paint(&mut self, map: &Map, faces: &Faces, origin: Point, size: Extent) -> Scene {
-        self.paint_with_origin(map, faces, size, |_| origin)
-    }
-
-    /// Like [`Self::paint`], but `aim` picks the origin from what is in sight.
-    pub fn paint_with_origin(
-        &mut self,
-        map: &Map,
-        faces: &Faces,
-        size: Extent,
-        aim: impl FnOnce(&[Sighting]) -> Point,
-    ) -> Scene {
-        if std::mem::replace(&mut self.visit, map.visit()) != map.visit() {
-            self.initials.clear();
-            self.cache.clear();
-        }
-        // Sightings come first, so that creatures in sight get the best letters.
-        let sightings = sightings::find(map, faces, self, |this, sprite, layer| {
-            &this.on_layer(faces, sprite, layer).look
-        });
-        scene::paint(self, map, faces, aim(&sightings), size, sightings)
-    }
-
     /// A blank glyph in the style of remembered tiles.
     pub fn remembered(&self) -> Glyph {
         marks::remembered(&self.theme, Glyph::BLANK)
-    }
-
-    /// Each glyph in `scene`, and what it stands for.
-    pub fn legend(&mut self, scene: &Scene, faces: &Faces) -> Vec<legend::Entry> {
-        legend::explain(self, faces, scene)
     }
 
     /// The glyph for an entry in an item list. Lists have no layers, so an item that cannot be

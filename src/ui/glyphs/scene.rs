@@ -2,11 +2,11 @@
 
 use super::theme::Special;
 use super::{Appearance, Glyph, Glyphs, marks, shapes};
-use crate::faces::cover::{footprint, occupied, with_heads};
-use crate::faces::{Class, Look, Sighting, facts};
+use crate::faces::cover::{footprint, occupied};
+use crate::faces::{Class, Look, Sighting, facts, sightings};
 use crate::protocol::{Extent, Point};
 use crate::world::faces::{Faces, Sprite};
-use crate::world::map::{Cell, FULL_LIGHT, Map};
+use crate::world::map::{Cell, FULL_LIGHT, Map, with_margin};
 
 /// There is only one threshold, since each shade adds a ring of tiles to redraw at every step.
 const POOR_LIGHT: u8 = FULL_LIGHT / 2;
@@ -85,30 +85,43 @@ impl Rank {
     }
 }
 
-pub(super) fn paint(
-    glyphs: &mut Glyphs,
-    map: &Map,
-    faces: &Faces,
-    origin: Point,
-    size: Extent,
-    sightings: Vec<Sighting>,
-) -> Scene {
-    let scene = Scene {
-        size,
-        tiles: vec![(Rank::Ground, Glyph::BLANK, None); size.area()],
-        sightings: Vec::new(),
-    };
-    let mut painter = Painter { glyphs, map, faces, origin, scene };
-    for offset in with_heads(size).points() {
-        painter.draw_place(origin + offset);
+impl Glyphs {
+    /// Draws the window of `size` tiles whose top left place is `origin`.
+    pub fn paint(&mut self, map: &Map, faces: &Faces, origin: Point, size: Extent) -> Scene {
+        self.paint_with_origin(map, faces, size, |_| origin)
     }
-    let mut scene = painter.scene;
-    for player in sightings.iter().filter(|seen| seen.is_player) {
-        scene.put(player.place - origin, Rank::Player, glyphs.of_sighting(faces, player), None);
+
+    /// Like [`Self::paint`], but `aim` picks the origin from what is in sight.
+    pub fn paint_with_origin(
+        &mut self,
+        map: &Map,
+        faces: &Faces,
+        size: Extent,
+        aim: impl FnOnce(&[Sighting]) -> Point,
+    ) -> Scene {
+        if std::mem::replace(&mut self.visit, map.visit()) != map.visit() {
+            self.initials = Default::default();
+            self.cache.clear();
+        }
+        // Sightings come first, so that creatures in sight get the best letters.
+        let sightings = sightings::find(map, faces, self, |this, sprite, layer| {
+            &this.on_layer(faces, sprite, layer).look
+        });
+        let origin = aim(&sightings);
+        let tiles = vec![(Rank::Ground, Glyph::BLANK, None); size.area()];
+        let scene = Scene { size, tiles, sightings: Vec::new() };
+        let mut painter = Painter { glyphs: self, map, faces, origin, scene };
+        for offset in with_margin(size).points() {
+            painter.draw_place(origin + offset);
+        }
+        let mut scene = painter.scene;
+        for player in sightings.iter().filter(|seen| seen.is_player) {
+            scene.put(player.place - origin, Rank::Player, self.of_sighting(faces, player), None);
+        }
+        let player = marks::special(&self.theme, Special::Player, Glyph::BLANK);
+        scene.put(map.player() - origin, Rank::Player, player, None);
+        Scene { sightings, ..scene }
     }
-    let player = marks::special(&glyphs.theme, Special::Player, Glyph::BLANK);
-    scene.put(map.player() - origin, Rank::Player, player, None);
-    Scene { sightings, ..scene }
 }
 
 struct Painter<'a> {
@@ -125,25 +138,19 @@ impl Painter<'_> {
         if !cell.is_some_and(|cell| cell.in_sight)
             && let Some(remembered) = self.map.remembered(place)
         {
-            self.draw_layers(place, &remembered.layers, true, FULL_LIGHT);
+            for (layer, sprite) in occupied(&remembered.layers) {
+                let source = TileSource { sprite, layer: layer as u8, is_remembered: true };
+                self.draw(place, source, FULL_LIGHT);
+            }
         }
         if let Some(Cell { layers, light, .. }) = cell {
             let faces = self.faces;
             let shade = || occupied(layers).find_map(|(_, sprite)| faces.shade(sprite));
             let shade = faces.repeats_large_faces().then(shade).flatten();
-            self.draw_layers(place, layers, false, shade.unwrap_or(*light));
-        }
-    }
-
-    fn draw_layers(
-        &mut self,
-        head: Point,
-        layers: &[Option<Sprite>],
-        is_remembered: bool,
-        light: u8,
-    ) {
-        for (layer, sprite) in occupied(layers) {
-            self.draw(head, TileSource { sprite, layer: layer as u8, is_remembered }, light);
+            for (layer, sprite) in occupied(layers) {
+                let source = TileSource { sprite, layer: layer as u8, is_remembered: false };
+                self.draw(place, source, shade.unwrap_or(*light));
+            }
         }
     }
 
@@ -167,7 +174,7 @@ impl Painter<'_> {
                 glyph.chars = shapes::building(look.kind, look.size, offset, ascii);
             }
             // A remembered sprite is gone from any tile in sight, or the server would send it.
-            if !(source.is_remembered && map.cell(place).is_some_and(|cell| cell.in_sight)) {
+            if !(source.is_remembered && map.is_in_sight(place)) {
                 self.scene.put(place - self.origin, rank, glyph, Some(source));
             }
         }

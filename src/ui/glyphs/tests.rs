@@ -1,6 +1,8 @@
 use super::*;
+use crate::protocol::Point;
 use crate::protocol::map::{CellChange, Label, LabelKind, MapChange};
 use crate::world::faces::{Face, FaceId};
+use crate::world::map::Map;
 
 const TABLE: &str = "\
 bolt.111\t0\t1x1\tflying\teffect\t-\tn\t-\tff0000\tbolt

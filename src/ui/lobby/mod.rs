@@ -44,7 +44,7 @@ fn label(text: &str, focused: bool) -> Line<'static> {
 
 fn draw_error(canvas: &mut Canvas, area: Rect, error: &str) {
     let line = Span::styled(error.to_owned(), style::ERROR).into();
-    canvas.lines(area, prose::wrap([&line], area.width));
+    canvas.lines(area, prose::wrap(&[line], area.width));
 }
 
 fn draw_loading(canvas: &mut Canvas, server: &str, client: &Client) {

@@ -137,10 +137,7 @@ impl Source for Items {
             (Verb::Mark, "Mark, for a skill to use", carried && only.is_some()),
             (Verb::Inscribe, "Write on it", carried && is_writable),
         ];
-        offers
-            .into_iter()
-            .filter_map(|(verb, label, is_on)| is_on.then_some((verb, label)))
-            .collect()
+        offers.into_iter().filter(|offer| offer.2).map(|(verb, label, _)| (verb, label)).collect()
     }
 
     fn act(&mut self, verb: Verb, ids: &[u32], count: u32, world: &World) -> Outcome {
@@ -173,13 +170,10 @@ impl Source for Items {
     }
 
     fn describe(&self, id: u32, world: &World) -> Vec<Line<'static>> {
-        let item = world.items.get(Tag(id));
-        let facts = |item: &Item| {
-            let advice =
-                if item.count > 1 { "For only some of them, type a number first." } else { "" };
-            [item::weight(item).into(), item::state(item).into(), advice.into()]
-        };
-        item.into_iter().flat_map(facts).collect()
+        let Some(item) = world.items.get(Tag(id)) else { return Vec::new() };
+        let advice =
+            if item.count > 1 { "For only some of them, type a number first." } else { "" };
+        vec![item::weight(item).into(), item::state(item).into(), advice.into()]
     }
 
     fn handle(&mut self, action: &Action, world: &World) -> Outcome {

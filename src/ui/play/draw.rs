@@ -67,13 +67,7 @@ impl Play {
     }
 
     /// Draws the screen. Returns the area at the bottom that is left for a dialog of `dialog_rows`.
-    pub fn draw(
-        &mut self,
-        canvas: &mut Canvas,
-        game: &Game,
-        dialog_rows: Option<u16>,
-        replaying: bool,
-    ) -> Rect {
+    pub fn draw(&mut self, canvas: &mut Canvas, game: &Game, dialog_rows: Option<u16>) -> Rect {
         let (area, world) = (canvas.buffer.area, game.world());
         let unread_rows = log::rows_for_unread(game, &self.unread, area.width - 2);
         // A dialog leaves a rule and two rows of messages above it, if it can.
@@ -122,7 +116,7 @@ impl Play {
             last_row.width = last_row.width.saturating_sub(GAUGE_COLUMNS);
             canvas.line(after(row(dialog, 0), last_row.right() + 1, 0), gauge);
         }
-        self.draw_last_row(canvas, last_row, world, replaying);
+        self.draw_last_row(canvas, last_row, world);
         dialog
     }
 
@@ -236,7 +230,7 @@ impl Play {
         }
     }
 
-    fn draw_last_row(&self, canvas: &mut Canvas, area: Rect, world: &World, replaying: bool) {
+    fn draw_last_row(&self, canvas: &mut Canvas, area: Rect, world: &World) {
         let edit = |text: &str| Action::Command(text.into());
         let mut hints = match &self.focus {
             Focus::Command(line) => return line.draw(canvas, area),
@@ -258,7 +252,7 @@ impl Play {
                 hints.extend(world.magic_map.is_some().then_some(switch));
                 hints
             }
-            Focus::Map if replaying => {
+            Focus::Map if self.replaying => {
                 let hints = [
                     (Action::Pause, "pause"),
                     (Action::Faster, "faster"),

@@ -35,9 +35,7 @@ impl Look {
                 let next = places.iter().skip_while(|&&place| place != self.cursor).nth(1);
                 self.cursor = next.or(places.first()).copied().unwrap_or(self.cursor);
             }
-            Action::Verb(Verb::Examine)
-                if world.map.cell(self.cursor).is_some_and(|cell| cell.in_sight) =>
-            {
+            Action::Verb(Verb::Examine) if world.map.is_in_sight(self.cursor) => {
                 let look = Act::Look(self.cursor - world.map.player());
                 return Outcome::PerformAndStay(Action::Queue(Command::Act(look)));
             }
@@ -62,19 +60,14 @@ impl Look {
             _ => " (remembered)",
         };
         let bearing = Span::styled(format!("{}: ", item::bearing(offset).trim()), style::QUIET);
-        bearing
-            + Span::styled(names.join(", "), style::HEADING)
-            + Span::styled(remark, style::QUIET)
+        let names = Span::styled(names.join(", "), style::HEADING);
+        bearing + names + Span::styled(remark, style::QUIET)
     }
 }
 
 /// The places of the things in view, nearest first and each only once.
 fn places_of_interest(world: &World, glyphs: &mut Glyphs) -> Vec<Point> {
     let sightings = glyphs.classifier.sightings(&world.map, &world.faces);
-    sightings
-        .iter()
-        .map(|seen| seen.place)
-        .filter(|&it| it != world.map.player())
-        .unique()
-        .collect()
+    let places = sightings.iter().map(|seen| seen.place);
+    places.filter(|&place| place != world.map.player()).unique().collect()
 }

@@ -30,6 +30,7 @@ use script_status::ScriptStatus;
 use tiles::Tiles;
 use unread::Unread;
 
+use super::Options;
 use super::glyphs::Glyphs;
 use super::link_gauge::LinkGauge;
 use super::outcome::{Input, Outcome};
@@ -45,17 +46,21 @@ const SLOW_LINK_ADVICE: &str =
     "This link cannot keep up. `--bandwidth low` needs about a third of the bytes.";
 
 /// What receives input while no dialog is open.
+#[derive(Default)]
 enum Focus {
+    #[default]
     Map,
     Command(CommandLine),
     Look(Look),
     Overview(Overview),
 }
 
+#[derive(Default)]
 pub struct Play {
     pub glyphs: Glyphs,
     pub unread: Unread,
     low_bandwidth: bool,
+    replaying: bool,
     gauge: LinkGauge,
     fading: Fading,
     scripts: ScriptStatus,
@@ -72,23 +77,9 @@ pub struct Play {
 }
 
 impl Play {
-    pub fn new(glyphs: Glyphs, camera: CameraMode, low_bandwidth: bool) -> Self {
-        Self {
-            glyphs,
-            unread: Unread::default(),
-            low_bandwidth,
-            gauge: LinkGauge::default(),
-            fading: Fading::default(),
-            scripts: ScriptStatus::default(),
-            focus: Focus::Map,
-            camera: Camera::new(camera),
-            in_view: InView::default(),
-            clickable: Clickable::default(),
-            map_view: None,
-            tiles: Tiles::default(),
-            status: None,
-            marked_steps: 0,
-        }
+    pub fn new(glyphs: Glyphs, options: &Options) -> Self {
+        let Options { camera, low_bandwidth, replaying, .. } = *options;
+        Self { glyphs, camera: Camera::new(camera), low_bandwidth, replaying, ..Self::default() }
     }
 
     /// Call when a character enters the game.

@@ -51,12 +51,10 @@ impl Overview {
         let magic = world.magic_map.as_ref().filter(|_| self.is_magic);
         let cells = Extent::new(area.width, area.height);
         let (centre, scale) = *self.view.get_or_insert_with(|| match magic {
-            Some(MagicMap { size, player, .. }) => fit(
-                Point::default(),
-                Point::new(size.width.into(), size.height.into()),
-                *player,
-                cells,
-            ),
+            Some(&MagicMap { size, player, .. }) => {
+                let size = Point::new(size.width.into(), size.height.into());
+                fit(Point::default(), size, player, cells)
+            }
             None => {
                 let (low, high) = world.map.remembered_bounds();
                 fit(low, high - low + Point::new(1, 1), world.map.player(), cells)

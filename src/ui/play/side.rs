@@ -41,9 +41,8 @@ pub fn draw(
     let world = &client.world;
     let area = inside(Rect { height: VITALS_ROWS, ..layout.side });
     let character = client.character();
-    if canvas
-        .needs_redraw(area, (&world.stats, &world.player.name, &character.race, &character.class))
-    {
+    let shown = (&world.stats, &world.player.name, &character.race, &character.class);
+    if canvas.needs_redraw(area, shown) {
         vitals(canvas, area, client, low_bandwidth);
     }
 

@@ -58,7 +58,7 @@ impl Canvas<'_> {
         self.mark_changed(area);
     }
 
-    /// Tells the encoder of cells that are changed outside a renewed pane.
+    /// Tells the encoder of cells that have changed. Clearing a pane does so for all of it.
     pub fn mark_changed(&mut self, area: Rect) {
         self.frame_hints.changed.iter_mut().for_each(|changed| changed.push(area));
     }

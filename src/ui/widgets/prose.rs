@@ -48,10 +48,7 @@ pub fn paragraphs(text: &[Text]) -> Vec<Line<'static>> {
 }
 
 /// Breaks lines at spaces, and within a word only if it is longer than a row.
-pub fn wrap<'a>(
-    lines: impl IntoIterator<Item = &'a Line<'static>>,
-    width: u16,
-) -> Vec<Line<'static>> {
+pub fn wrap(lines: &[Line], width: u16) -> Vec<Line<'static>> {
     let width = usize::from(width).max(2);
     let mut rows = Vec::new();
     for line in lines {

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
+use itertools::Itertools;
 use ratatui::style::Color;
 use strum::{VariantArray, VariantNames};
-use toml::de::DeTable;
 use unicode_width::UnicodeWidthChar;
 use wildmatch::WildMatch;
 
@@ -25,18 +25,8 @@ const THEMES: LayeredFiles = LayeredFiles {
     ],
 };
 
-const KEYS: [&str; 10] = [
-    "extends",
-    "version",
-    "background",
-    "foreground",
-    "ascii",
-    "colors",
-    "special",
-    "class",
-    "kind",
-    "face",
-];
+const SETTINGS: [&str; 6] = ["extends", "version", "background", "foreground", "ascii", "colors"];
+const RULE_TABLES: [&str; 4] = ["special", "class", "kind", "face"];
 
 /// `name` is a shipped theme's, or a path relative to `folder`.
 pub fn load(name: &str, folder: &Path, limits: Limits, read: ReadFile) -> anyhow::Result<Theme> {
@@ -44,7 +34,9 @@ pub fn load(name: &str, folder: &Path, limits: Limits, read: ReadFile) -> anyhow
     for name in ink::HUES {
         theme.define(name, Color::Reset);
     }
-    THEMES.load(name, folder, read, &mut |file, document| theme.read(file, document))?;
+    for source in THEMES.chain(name, folder, read)? {
+        theme.read(source.file())?;
+    }
     for entry in &mut theme.palette {
         entry.for_creatures =
             ink::legible(entry.colour, theme.background, ink::MIN_CREATURE_CONTRAST);
@@ -57,23 +49,20 @@ impl Theme {
     /// Adds or replaces a palette entry and returns its index. An empty name always adds.
     fn define(&mut self, name: &str, colour: Color) -> usize {
         let entry = PaletteEntry { name: name.into(), colour, for_creatures: colour };
-        match self.palette.iter().position(|known| known.name == name && !name.is_empty()) {
-            Some(index) => {
-                self.palette[index] = entry;
-                index
-            }
-            None => {
-                self.palette.push(entry);
-                self.palette.len() - 1
-            }
+        let known = self.palette.iter().position(|known| known.name == name && !name.is_empty());
+        match known {
+            Some(index) => self.palette[index] = entry,
+            None => self.palette.push(entry),
         }
+        known.unwrap_or(self.palette.len() - 1)
     }
 
-    fn read(&mut self, file: TomlFile, document: &DeTable) -> Result<(), Diagnostic> {
-        let mut entries = in_file_order(document);
+    fn read(&mut self, file: TomlFile) -> Result<(), Diagnostic> {
+        let document = file.parse()?;
+        let mut entries = in_file_order(&document);
         // Rules name colours, wherever in the file those are defined.
         entries.sort_by_key(|(key, _)| setting_name(key.get_ref()) != "colors");
-        let mut layer = Layer::default();
+        let (mut layer, known) = (Layer::default(), SETTINGS.into_iter().chain(RULE_TABLES));
         for (key, value) in entries {
             let solid = || {
                 ink::rgb(colour(file, value)?)
@@ -89,10 +78,10 @@ impl Theme {
                         self.define(&setting_name(name.get_ref()), colour(file, value)?);
                     }
                 }
-                table @ ("special" | "class" | "kind" | "face") => {
+                table if RULE_TABLES.contains(&table) => {
                     self.read_rules(file, table, value, &mut layer)?
                 }
-                _ => return Err(file.unknown(key.span(), "key", key.get_ref(), KEYS)),
+                _ => return Err(file.unknown(key.span(), "key", key.get_ref(), known)),
             }
         }
         self.layers.push(layer);
@@ -124,9 +113,7 @@ impl Theme {
                 }
                 "kind" => {
                     let kinds = self.layers.iter().flat_map(|layer| layer.kinds.keys());
-                    let mut known: Vec<&str> = kinds.map(String::as_str).collect();
-                    known.sort_unstable();
-                    return Err(unknown(known));
+                    return Err(unknown(kinds.map(String::as_str).sorted_unstable().collect()));
                 }
                 _ => {
                     layer.faces.push((WildMatch::new_case_insensitive(key.get_ref().trim()), mark))
@@ -138,15 +125,12 @@ impl Theme {
 
     fn read_mark(&mut self, file: TomlFile, rule: &Value) -> Result<Mark, Diagnostic> {
         let mut mark = Mark::default();
+        let is_ascii = |chars: &[char; 2]| chars.iter().all(char::is_ascii);
         for (key, value) in file.table(rule)? {
             match setting_name(key.get_ref()).as_str() {
                 "glyph" => mark.glyph = Some(chars(file, value)?),
-                "ascii" => {
-                    let chars =
-                        Some(chars(file, value)?).filter(|chars| chars.iter().all(char::is_ascii));
-                    mark.ascii =
-                        Some(chars.ok_or_else(|| file.mismatch(value, "ASCII characters"))?);
-                }
+                "ascii" if is_ascii(&chars(file, value)?) => mark.ascii = Some(chars(file, value)?),
+                "ascii" => return Err(file.mismatch(value, "ASCII characters")),
                 "color" | "colour" => mark.paint = Some(self.read_paint(file, value)?),
                 "bold" => mark.bold = Some(file.boolean(value)?),
                 _ => {
@@ -155,7 +139,7 @@ impl Theme {
                 }
             }
         }
-        mark.ascii = mark.ascii.or(mark.glyph.filter(|chars| chars.iter().all(char::is_ascii)));
+        mark.ascii = mark.ascii.or(mark.glyph.filter(is_ascii));
         Ok(mark)
     }
 
@@ -173,15 +157,12 @@ fn colour(file: TomlFile, value: &Value) -> Result<Color, Diagnostic> {
     let Some(text) = value.get_ref().as_str().map(str::trim) else {
         return Ok(Color::Indexed(file.number(value, 255)? as u8));
     };
+    let advice = "write a name from [colors], a CSS name, \"#rrggbb\", or a number up to 255";
     match (text.parse(), csscolorparser::parse(text).map(|colour| colour.to_rgba8())) {
         _ if text.eq_ignore_ascii_case("default") => Ok(Color::Reset),
         (Ok(index), _) => Ok(Color::Indexed(index)),
         (_, Ok([red, green, blue, _])) => Ok(Color::Rgb(red, green, blue)),
-        _ => Err(file.error(
-            value.span(),
-            &format!("unknown colour `{text}`"),
-            "write a name from [colors], a CSS name, \"#rrggbb\", or a number up to 255",
-        )),
+        _ => Err(file.error(value.span(), &format!("unknown colour `{text}`"), advice)),
     }
 }
 
@@ -190,13 +171,10 @@ fn chars(file: TomlFile, value: &Value) -> Result<[char; 2], Diagnostic> {
     let text = file.string(value)?;
     let is_narrow =
         *Text::clean(text) == *text && text.chars().all(|character| character.width() == Some(1));
+    let advice = "write one or two characters, each one column wide";
     match *text.chars().collect::<Vec<_>>() {
         [only] if is_narrow => Ok([only, ' ']),
         [left, right] if is_narrow => Ok([left, right]),
-        _ => Err(file.error(
-            value.span(),
-            "this glyph has the wrong width",
-            "write one or two characters, each one column wide",
-        )),
+        _ => Err(file.error(value.span(), "this glyph has the wrong width", advice)),
     }
 }

@@ -55,11 +55,8 @@ pub fn contrast(one: [u8; 3], other: [u8; 3]) -> f32 {
 /// Lightens or darkens `colour` just enough to reach `min_contrast` on the background.
 pub fn legible(colour: Color, background: [u8; 3], min_contrast: f32) -> Color {
     const STEPS: u16 = 20;
-    let Some(original) =
-        rgb(colour).filter(|&original| contrast(original, background) < min_contrast)
-    else {
-        return colour;
-    };
+    let is_legible = |&colour: &[u8; 3]| contrast(colour, background) >= min_contrast;
+    let Some(original) = rgb(colour).filter(|it| !is_legible(it)) else { return colour };
     let goal: u16 =
         if contrast([255; 3], background) > contrast([0; 3], background) { 255 } else { 0 };
     let mut steps = (1..=STEPS).map(|step| {
@@ -67,7 +64,5 @@ pub fn legible(colour: Color, background: [u8; 3], min_contrast: f32) -> Color {
             original.map(|part| ((u16::from(part) * (STEPS - step) + goal * step) / STEPS) as u8);
         Color::Indexed(anstyle_lossy::rgb_to_xterm(RgbColor(red, green, blue)).0)
     });
-    steps
-        .find(|&moved| rgb(moved).is_some_and(|moved| contrast(moved, background) >= min_contrast))
-        .unwrap_or(Color::Reset)
+    steps.find(|&moved| rgb(moved).as_ref().is_some_and(is_legible)).unwrap_or(Color::Reset)
 }

@@ -6,6 +6,7 @@ pub mod ink;
 mod tests;
 
 pub use file::load;
+use itertools::chain;
 use ratatui::style::Color;
 use rustc_hash::FxHashMap;
 use wildmatch::WildMatch;
@@ -94,12 +95,7 @@ impl Theme {
     pub fn mark(&self, class: Class, kind: &str, face_name: &str) -> Mark {
         let rules = self.layers.iter().flat_map(|layer| {
             let faces = layer.faces.iter().filter(|(pattern, _)| pattern.matches(face_name));
-            layer
-                .classes
-                .get(&class)
-                .into_iter()
-                .chain(layer.kinds.get(kind))
-                .chain(faces.map(|(_, mark)| mark))
+            chain!(layer.classes.get(&class), layer.kinds.get(kind), faces.map(|(_, mark)| mark))
         });
         rules.fold(Mark::default(), |under, mark| mark.over(under))
     }
