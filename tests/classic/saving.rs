@@ -1,12 +1,15 @@
 //! Held locks, full disks and damaged files, as the player of the real binary meets them.
 
 use std::fs::{self, File};
+use std::io::Write;
+use std::net::TcpListener;
 use std::path::PathBuf;
 
 use rustix::process::{Pid, Resource, Rlimit, prlimit};
 
 use crate::as_vera;
 use crate::mock::{Era, Mock};
+use crate::support::tap::on_the_wire;
 use crate::support::{GLYPHFIRE, Home, PASSWORD, Player};
 
 const PROFILE: &str = ".local/share/glyphfire/profile.json";
@@ -75,6 +78,21 @@ fn change_on_a_full_disk_is_saved_once_there_is_room_or_named_on_leaving() {
     vera.types("'where\r").sees("You are at");
     let screen = leave(&mut vera);
     assert!(screen.contains("not saved") && screen.contains("profile.json: File too"), "{screen}");
+}
+
+#[test]
+fn chat_that_comes_right_behind_a_headless_failure_is_still_logged() {
+    let (server, home) = (TcpListener::bind("127.0.0.1:0").unwrap(), Home::new());
+    home.configure("chat-log = '~/chat.log'");
+    let address = server.local_addr().unwrap().to_string();
+    let command = home.glyphfire(&[&address, "--character", "Vera", "--headless"]);
+    let mut vera = Player::spawn(command.env("GLYPHFIRE_PASSWORD", PASSWORD), (200, 40));
+    // One write, so that the failure and the tell are handled in one turn of the loop.
+    let packets = ["version 1022 1022", "query 2 Any riddle?", "drawinfo 0 Odo tells you: wait"];
+    let (mut socket, _) = server.accept().unwrap();
+    socket.write_all(&on_the_wire(&packets.map(Vec::from))).unwrap();
+    assert!(!vera.sees("the login stopped").ends().success());
+    assert!(has(&home.path("chat.log"), "Odo tells you: wait"));
 }
 
 #[test]
