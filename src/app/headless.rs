@@ -213,6 +213,9 @@ impl Headless {
                 self.is_skipping_line = end.is_none();
                 Err(format!("A line may have {MAX_LINE_LEN} bytes at most."))
             }
+            _ if bytes.trim_ascii().contains(&b'\r') => {
+                Err("End each line with LF or CRLF, not a bare CR.".into())
+            }
             _ if is("") || is("state") || is("exit") => parse_line(&line),
             Some(_) if is_answer => Ok(vec![Action::Answer(Secret::new(rest))]),
             Some(_) => Err("The server has asked a question. Write `answer TEXT`.".into()),

@@ -51,13 +51,14 @@ fn ready_comes_first_and_the_query_for_the_map_stays_hidden() {
 fn every_line_gets_one_done_and_the_end_of_input_exits_after_the_last() {
     let mut game = TestApp::headless();
     let long = "x".repeat(9000);
-    let results = game.results(&format!("\nitems\ndelete\nmove up\nitem drop flail\n{long}"));
+    let results = game.results(&format!("\nitems\ndelete\nmove up\nitem drop flail\na\rb\n{long}"));
     let starts = [
         "true",
         "false That action needs the screen",
         "false A command that can erase",
         "false Not understood",
         "false Your flail is locked",
+        "false End each line",
         "false A line may have",
     ];
     assert_eq!(results.len(), starts.len());
