@@ -3,17 +3,26 @@
 //! The table is sorted text that is binary-searched in place, so it costs nothing at start-up and
 //! only the pages that are read become resident.
 
+use std::str::Lines;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
 
 use super::facts::Facts;
 use super::likeness::Index;
 use crate::protocol::Extent;
 use crate::text::Text;
 
-/// The output of `glyphfire glyphs build` for Crossfire 1.75.
+/// The header and rows that `glyphfire glyphs build` prints for Crossfire 1.75.
 pub const BUILTIN_ATLAS: &str = include_str!("atlas.tsv");
+
+/// The rest of that output. It is kept apart because a relay shortens faces only for a client whose
+/// [`BUILTIN_ATLAS`] has the same bytes.
+const BUILTIN_PEACEFUL: &str = include_str!("peaceful.txt");
+
+/// Starts a line that names a peaceful face. Older clients take it for a comment.
+pub const PEACEFUL: &str = "#peaceful ";
 
 /// Each line starts with `#`, which sorts before every face, so a search need not skip them.
 pub const HEADER: &str = "\
@@ -28,6 +37,8 @@ pub const SIGNATURE: &str = "# glyphfire atlas, format ";
 #[derive(Clone, Default)]
 pub struct Atlas {
     table: &'static str,
+    /// The sorted lines that start with [`PEACEFUL`].
+    peaceful: &'static str,
     /// Built for the first unknown face, so a stock server never needs the memory.
     index: Arc<OnceLock<Index>>,
 }
@@ -38,7 +49,7 @@ impl Atlas {
     }
 
     pub fn from_table(table: &'static str) -> Self {
-        Self { table, index: Arc::default() }
+        Self { table, peaceful: BUILTIN_PEACEFUL, index: Arc::default() }
     }
 
     /// Reads a player's atlas, tolerating a byte-order mark, CRLF and unsorted rows.
@@ -60,7 +71,13 @@ impl Atlas {
         }
         // The sort is stable, so a face's commonest use stays first.
         rows.sort_by_key(|row| row.split('\t').next());
-        Ok(Self::from_table(intern(rows.join("\n"))))
+        let mut atlas = Self::from_table(intern(rows.join("\n")));
+        let peaceful = text.lines().map(str::trim_end).filter(|line| line.starts_with(PEACEFUL));
+        let peaceful = peaceful.sorted().join("\n");
+        if !peaceful.is_empty() {
+            atlas.peaceful = intern(peaceful);
+        }
+        Ok(atlas)
     }
 
     /// `None` if the face is unknown or was redrawn, so that its picture has to be fetched.
@@ -82,17 +99,18 @@ impl Atlas {
 
     /// The face's rows, the commonest use first.
     pub(super) fn uses(&self, face_name: &str) -> impl Iterator<Item = Facts<'static>> {
-        self.rows(face_name).map(|(_, facts)| facts)
+        let is_peaceful = self.is_peaceful(face_name);
+        self.rows(face_name).map(move |(_, facts)| Facts { is_peaceful, ..facts })
     }
 
     /// The first known face with this stem.
     pub(super) fn other_frame(&self, stem: &str) -> Option<&'static str> {
         let prefix = format!("{stem}.");
-        let (face, _) = self.table.get(self.first_line_from(&prefix)..)?.split_once('\t')?;
+        let (face, _) = lines_from(self.table, &prefix).next()?.split_once('\t')?;
         face.starts_with(&prefix).then_some(face)
     }
 
-    /// Every row's face, checksum and facts.
+    /// Every row's face, checksum and facts. A row does not say whether its face is peaceful.
     pub fn all_rows(&self) -> impl Iterator<Item = (&'static str, u32, Facts<'static>)> + use<> {
         self.table.lines().filter_map(|line| {
             let (face, row) = line.split_once('\t')?;
@@ -110,27 +128,32 @@ impl Atlas {
     }
 
     fn rows(&self, face_name: &str) -> impl Iterator<Item = (u32, Facts<'static>)> {
-        let lines = self.table.get(self.first_line_from(face_name)..).unwrap_or_default().lines();
+        let lines = lines_from(self.table, face_name);
         lines.map_while(move |line| parse_row(line.strip_prefix(face_name)?.strip_prefix('\t')?))
     }
 
-    /// The offset of the first row whose face is not less than `face_name`.
-    fn first_line_from(&self, face_name: &str) -> usize {
-        let table = self.table.as_bytes();
-        let is_break = |&byte: &u8| byte == b'\n';
-        let (mut low, mut high) = (0, table.len());
-        while low < high {
-            let middle = low.midpoint(high);
-            let start = table[low..middle].iter().rposition(is_break).map_or(low, |n| low + n + 1);
-            let face = table[start..].iter().take_while(|&&byte| byte != b'\t' && byte != b'\n');
-            if face.lt(face_name.as_bytes()) {
-                low = table[middle..].iter().position(is_break).map_or(high, |n| middle + n + 1);
-            } else {
-                high = start;
-            }
-        }
-        low
+    fn is_peaceful(&self, face_name: &str) -> bool {
+        let line = format!("{PEACEFUL}{face_name}");
+        lines_from(self.peaceful, &line).next() == Some(&line)
     }
+}
+
+/// The lines of a sorted text, from the first whose first column is not less than `key`.
+fn lines_from(text: &'static str, key: &str) -> Lines<'static> {
+    let table = text.as_bytes();
+    let is_break = |&byte: &u8| byte == b'\n';
+    let (mut low, mut high) = (0, table.len());
+    while low < high {
+        let middle = low.midpoint(high);
+        let start = table[low..middle].iter().rposition(is_break).map_or(low, |n| low + n + 1);
+        let column = table[start..].iter().take_while(|&&byte| byte != b'\t' && byte != b'\n');
+        if column.lt(key.as_bytes()) {
+            low = table[middle..].iter().position(is_break).map_or(high, |n| middle + n + 1);
+        } else {
+            high = start;
+        }
+    }
+    text.get(low..).unwrap_or_default().lines()
 }
 
 /// Leaks the table, because [`Facts::kind`] is `'static`. An equal table is leaked only once.
@@ -184,5 +207,7 @@ fn split_row(row: &str) -> Result<(u32, &str, Facts<'_>), &'static str> {
     let mut colour = [0; 3];
     hex::decode_to_slice(next(), &mut colour).or(Err("colour"))?;
     let name = next();
-    Ok((checksum, kind, Facts { band, class, kind: "", name, size, blocks, joins, colour }))
+    let facts =
+        Facts { band, class, kind: "", name, size, blocks, joins, colour, is_peaceful: false };
+    Ok((checksum, kind, facts))
 }

@@ -84,6 +84,8 @@ pub struct Facts<'a> {
     pub blocks: bool,
     pub joins: Option<u8>,
     pub colour: [u8; 3],
+    /// Whether most creatures that have this face leave the player alone.
+    pub is_peaceful: bool,
 }
 
 impl Facts<'_> {
@@ -100,7 +102,8 @@ impl Facts<'_> {
     pub fn look(&self) -> Look {
         let Self { class, kind, blocks, size, .. } = *self;
         let name = if self.is_secret() { "wall".into() } else { self.readable_name() };
-        Look { class, kind, name, blocks, drawn: kind != UNDRAWN, size }
+        let is_peaceful = self.is_peaceful && class == Class::Creature;
+        Look { class, kind, name, blocks, drawn: kind != UNDRAWN, size, is_peaceful }
     }
 }
 
@@ -115,6 +118,9 @@ pub struct Look {
     /// False for an overlay, such as a speech bubble or a health bar.
     pub drawn: bool,
     pub size: Extent,
+    /// Whether it is a creature that probably leaves the player alone. The server does not say, so
+    /// this goes by the face.
+    pub is_peaceful: bool,
 }
 
 /// A face's name without its frame: `orc` for `orc.111`.

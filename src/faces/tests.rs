@@ -8,7 +8,8 @@ fn search_finds_every_builtin_row() {
     let atlas = Atlas::builtin();
     for (face, checksum, facts) in atlas.all_rows() {
         assert_eq!(atlas.size(face, checksum), Some(facts.size), "{face}");
-        assert_eq!(meaning(&atlas, face, Some(facts.band)), (facts, Source::Atlas), "{face}");
+        let (found, source) = meaning(&atlas, face, Some(facts.band));
+        assert_eq!((facts::Facts { is_peaceful: false, ..found }, source), (facts, Source::Atlas));
     }
 }
 
@@ -28,6 +29,34 @@ fn players_atlas_survives_an_editor() {
     assert_eq!(meaning(&atlas, "newt.111", None).0.class, Class::Creature);
     assert_eq!(meaning(&atlas, "newt.111", Some(Band::Item)).0.class, Class::Item);
     assert_eq!(meaning(&atlas, "orc.111", Some(Band::Living)).1, Source::Layer);
+}
+
+fn is_peaceful(atlas: &Atlas, face: &str, band: Band) -> bool {
+    meaning(atlas, face, Some(band)).0.look().is_peaceful
+}
+
+#[test]
+fn townsfolk_are_peaceful_but_monsters_statues_and_strangers_are_not() {
+    let atlas = Atlas::builtin();
+    for face in ["man.131", "sage.111", "man.999"] {
+        assert!(is_peaceful(&atlas, face, Band::Living), "{face}");
+        assert!(guess::stacked::meaning(&atlas, face, None, false).look().is_peaceful, "{face}");
+    }
+    for face in ["orc.111", "orc.999", "man_eater.111", ""] {
+        assert!(!is_peaceful(&atlas, face, Band::Living), "{face}");
+    }
+    assert!(!is_peaceful(&atlas, "man.131", Band::Fixed));
+}
+
+#[test]
+fn players_atlas_names_its_peaceful_faces_or_else_gets_the_builtin_ones() {
+    let rows = format!("{SIGNATURE}1\n{NEWT}\n{}\n", NEWT.replace("newt.111", "man.131"));
+    let peaceful = |more: &str| {
+        let atlas = Atlas::parse(format!("{rows}{more}")).unwrap();
+        ["man.131", "newt.111"].map(|face| is_peaceful(&atlas, face, Band::Living))
+    };
+    assert_eq!(peaceful(""), [true, false]);
+    assert_eq!(peaceful("#peaceful toad.111\r\n#peaceful newt.111 \r\n"), [false, true]);
 }
 
 #[test]

@@ -14,6 +14,7 @@ use std::process::Command;
 use stock::Placement;
 
 const ATLAS: &str = include_str!("../../src/faces/atlas.tsv");
+const PEACEFUL: &str = include_str!("../../src/faces/peaceful.txt");
 
 /// Each family is withheld once, together with a fifth of the others.
 const FOLDS: u32 = 5;
@@ -96,6 +97,26 @@ fn classes_agree_with_what_the_stock_maps_place() {
         failures.push(format!("withheld creatures: {:?}", withheld["creature"].misses));
     }
     assert!(failures.is_empty(), "{failures:#?}");
+}
+
+#[test]
+#[ignore = "needs the real server"]
+fn faces_tell_most_peaceful_creatures_from_hostile_ones() {
+    let placements =
+        stock::placements(&Path::new(support::server_root()).join("usr/share/games/crossfire"));
+    let listed: BTreeSet<_> =
+        PEACEFUL.lines().filter_map(|it| it.strip_prefix("#peaceful ")).collect();
+    let name = |is_peaceful| if is_peaceful { "peaceful" } else { "hostile" };
+    let mut scores: BTreeMap<_, Score> = BTreeMap::new();
+    for creature in placements.iter().filter(|it| it.truth == "creature") {
+        let (truth, guess) =
+            (name(creature.is_peaceful), name(listed.contains(&*creature.loaded.0)));
+        for label in [truth, "all"] {
+            scores.entry(label).or_default().add(truth, &creature.loaded, guess, creature.count);
+        }
+    }
+    scores.iter().for_each(|(label, score)| score.print(label));
+    assert!(scores["hostile"].percent() > 98.5 && scores["peaceful"].percent() > 80.0);
 }
 
 fn scores(

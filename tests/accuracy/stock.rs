@@ -10,6 +10,7 @@ type Fields = HashMap<String, String>;
 /// Alike objects, whose own fields say what they are.
 pub struct Placement {
     pub truth: &'static str,
+    pub is_peaceful: bool,
     pub count: u64,
     /// The face and layer that the 1.75 server sends when the map is loaded.
     pub loaded: (String, u8),
@@ -53,7 +54,8 @@ pub fn placements(data: &Path) -> Vec<Placement> {
         let may_live = matches!(truth, "door" | "generator") && flag(&object, "alive") && layer < 6;
         let alternative =
             (frame.map_or(face, |frame| frame).to_owned(), if may_live { 6 } else { layer });
-        Some(Placement { truth, count, loaded: (face.to_owned(), layer), alternative })
+        let is_peaceful = flag(&object, "unaggressive") || flag(&object, "friendly");
+        Some(Placement { truth, is_peaceful, count, loaded: (face.to_owned(), layer), alternative })
     };
     counts.into_iter().filter_map(placement).collect()
 }

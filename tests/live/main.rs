@@ -26,8 +26,10 @@ fn built_in_atlas_is_what_the_tool_makes_of_the_stock_data() {
         .arg(data)
         .output()
         .unwrap();
+    let built_in =
+        [include_str!("../../src/faces/atlas.tsv"), include_str!("../../src/faces/peaceful.txt")];
     assert!(
-        built.stdout == include_bytes!("../../src/faces/atlas.tsv"),
+        built.stdout == built_in.concat().as_bytes(),
         "see docs/atlas.md for how to rebuild it"
     );
 }

@@ -12,6 +12,8 @@ pub struct Meaning {
     pub name: String,
     pub blocks: bool,
     pub joins: Option<u8>,
+    /// `None` for what is not a monster.
+    pub is_peaceful: Option<bool>,
 }
 
 /// The server's object type numbers. Those used only once appear beside their kind instead.
@@ -52,7 +54,17 @@ pub fn meaning(archetype: &Archetype, face: &str, folder: &str, frames: &[&str])
         name = format!("{} generator", tidy_name(kind));
     }
     let joins = joins_in(stem(face)).filter(|_| class == Class::Wall && kind == PLAIN);
-    Meaning { band: band(archetype), class, kind: kind.to_owned(), name, blocks, joins }
+    let is_calm = archetype.flag("unaggressive") || archetype.flag("friendly");
+    let is_peaceful = archetype.flag("monster").then_some(is_calm);
+    Meaning {
+        band: band(archetype),
+        class,
+        kind: kind.to_owned(),
+        name,
+        blocks,
+        joins,
+        is_peaceful,
+    }
 }
 
 /// The meaning of a face that no archetype uses, going by its folder.
@@ -71,7 +83,8 @@ pub fn unused(face: &str, folder: &str) -> Meaning {
     };
     let blocks = matches!(class, Class::Wall | Class::Door | Class::Creature);
     let joins = joins_in(stem(face)).filter(|_| class == Class::Wall);
-    Meaning { band, class, kind: kind.to_owned(), name: tidy_name(stem(face)), blocks, joins }
+    let name = tidy_name(stem(face));
+    Meaning { band, class, kind: kind.to_owned(), name, blocks, joins, is_peaceful: None }
 }
 
 fn class_and_kind<'a>(

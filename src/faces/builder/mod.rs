@@ -19,7 +19,7 @@ use self::classify::Meaning;
 use self::data::Data;
 use self::maps::ObjectCounts;
 use self::rules::Rules;
-use super::atlas::HEADER;
+use super::atlas::{HEADER, PEACEFUL};
 use super::facts::stem;
 use super::picture::{self, Picture};
 use crate::text::Text;
@@ -46,7 +46,7 @@ pub fn build(data_dir: &Path) -> Result<String> {
 
 fn derive(data: &Data, counts: &ObjectCounts, rules: &Rules) -> Result<String> {
     let (uses, mut placed) = (uses_by_face(data), weigh::placed_uses(counts, data));
-    let mut table = HEADER.to_owned();
+    let (mut table, mut peaceful) = (HEADER.to_owned(), String::new());
     for (&face, image) in &data.images {
         let left_out = |error: &_| log::warn!("{face} is left out of the atlas: {error}");
         let Ok(picture) = picture::inspect(image.png).inspect_err(left_out) else { continue };
@@ -65,8 +65,11 @@ fn derive(data: &Data, counts: &ObjectCounts, rules: &Rules) -> Result<String> {
             let checksum = picture::checksum(image.png);
             writeln!(table, "{face}\t{checksum:08x}\t{}", columns(picture, &meaning))?;
         }
+        if weigh::is_peaceful(&intended, &placed) {
+            writeln!(peaceful, "{PEACEFUL}{face}")?;
+        }
     }
-    Ok(table)
+    Ok(table + &peaceful)
 }
 
 /// Every use of every face, the likeliest first.

@@ -48,7 +48,7 @@ fn rows(rules: &str) -> Vec<String> {
     rows_with_map(rules, "")
 }
 
-fn rows_with_map(rules: &str, map: &str) -> Vec<String> {
+fn atlas(archetypes: &str, rules: &str, map: &str) -> String {
     let mut counts = ObjectCounts::new();
     maps::count_map(map.as_bytes(), &mut counts);
     let mut pictures = Vec::new();
@@ -64,16 +64,20 @@ fn rows_with_map(rules: &str, map: &str) -> Vec<String> {
         pictures.extend(format!("IMAGE {} ./arch/{path}\n", png.len()).bytes().chain(png));
     }
     let data = Data {
-        archetypes: data::archetypes(ARCHETYPES),
+        archetypes: data::archetypes(archetypes),
         animations: data::animations("anim sluice\nfacings 1\nsluice.111\nsluice.112\nmina\n"),
         images: data::images(&pictures).unwrap(),
     };
-    let table = derive(&data, &counts, &Rules::parse(rules).unwrap());
+    derive(&data, &counts, &Rules::parse(rules).unwrap()).unwrap()
+}
+
+fn rows_with_map(rules: &str, map: &str) -> Vec<String> {
+    let table = atlas(ARCHETYPES, rules, map);
     let short = |row: &str| {
         let columns: Vec<_> = row.split('\t').collect();
         [&columns[..1], &columns[2..8], &columns[9..]].concat().join(" ")
     };
-    table.unwrap().strip_prefix(HEADER).unwrap().lines().map(short).collect()
+    table.strip_prefix(HEADER).unwrap().lines().map(short).collect()
 }
 
 #[test]
@@ -106,6 +110,37 @@ fn maps_decide_what_a_shared_face_is_and_a_secret_door_keeps_its_joins() {
     let door = "arch sluice\nx 1\ntype 23\nanimation NONE\nface wattle_C.111\nend\n";
     let rows = rows_with_map("", &format!("arch map\nend\n{door}"));
     assert_eq!(rows.last().unwrap(), "wattle_C.111 1x1 fixed door - y C wattle C");
+}
+
+/// Whether the newt is peaceful, if its archetype has these fields and a map places these newts.
+fn is_newt_peaceful(fields: &str, rules: &str, newts: &[&str]) -> bool {
+    let archetypes = ARCHETYPES.replace("alive 1\n", &format!("alive 1\n{fields}\n"));
+    let newts: String = newts.iter().map(|fields| format!("arch newt\n{fields}\nend\n")).collect();
+    let atlas = atlas(&archetypes, rules, &format!("arch map\nend\n{newts}"));
+    // A client that knows nothing of these lines skips only comments.
+    assert!(atlas.lines().all(|line| line.starts_with('#') || line.split('\t').count() == 10));
+    atlas.contains("\n#peaceful newt.111\n")
+}
+
+#[test]
+fn face_is_peaceful_if_most_monsters_placed_with_it_are() {
+    assert!(is_newt_peaceful("", "", &["unaggressive 1", "friendly 1", ""]));
+    assert!(!is_newt_peaceful("", "", &["unaggressive 1", ""]));
+    assert!(!is_newt_peaceful("unaggressive 1", "", &["unaggressive 0", "unaggressive 0", ""]));
+    assert!(!is_newt_peaceful("", "", &["monster 0", "monster 0", ""]), "statues have no say");
+}
+
+#[test]
+fn archetype_decides_whether_an_unplaced_face_is_peaceful() {
+    assert!(is_newt_peaceful("unaggressive 1", "", &[]));
+    assert!(!is_newt_peaceful("", "", &[]));
+}
+
+#[test]
+fn players_face_is_peaceful_unless_most_placed_with_it_are_hostile() {
+    let worn = "creature | newt | kind=player";
+    assert!(is_newt_peaceful("", worn, &[]) && is_newt_peaceful("", worn, &["friendly 1", ""]));
+    assert!(!is_newt_peaceful("", worn, &["friendly 1", "", ""]));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Chooses what a shared face means on each band, by how often the maps use it so.
+//! Chooses what a shared face means on each band, and whether it is peaceful, by how often the maps use it so.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -77,6 +77,21 @@ pub fn choose_meanings(intended: &[Meaning], placed: &[Placed]) -> Vec<Meaning> 
         }
     }
     rows
+}
+
+/// Whether most of the monsters that the maps place with a face are peaceful. A tie counts as
+/// hostile, which is the safer mistake, unless players wear the face.
+pub fn is_peaceful(intended: &[Meaning], placed: &[Placed]) -> bool {
+    let count = |is_peaceful| -> u64 {
+        let alike = placed.iter().filter(|(meaning, _)| meaning.is_peaceful == Some(is_peaceful));
+        alike.map(|(_, count)| count).sum()
+    };
+    let is_worn = |meaning: &Meaning| meaning.class == Class::Creature && meaning.kind == "player";
+    match (count(true), count(false)) {
+        (peaceful, hostile) if intended.iter().any(is_worn) => peaceful >= hostile,
+        (0, 0) => intended.iter().find_map(|meaning| meaning.is_peaceful).unwrap_or(false),
+        (peaceful, hostile) => peaceful > hostile,
+    }
 }
 
 /// A thing that borrows a face has its own class, but is named for what the player sees. A door
