@@ -15,7 +15,7 @@ use crate::text::{Secret, Text};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Action {
-    /// A command for the server.
+    /// A command for the server, unless it names a Lua command or a yielding action.
     Send(Text),
     Exit,
     Suspend,
@@ -30,6 +30,8 @@ pub enum Action {
     Open(Panel),
     Look,
     Explore,
+    /// Comes from [`Action::parse_yielding`], and never from [`Action::parse`].
+    Map(MapAction),
     /// Uses a quick slot; in a list, fills it.
     Slot(usize),
     /// Does the verb to the carried item of this name.
@@ -95,6 +97,21 @@ impl Action {
                 | Self::Setting(ClientSetting::Save)
         )
     }
+}
+
+/// An action on the remembered world.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum MapAction {
+    /// An empty text removes the note.
+    Note(Text),
+    Avoid,
+    Find(Text),
+    Places,
+    Go(Text),
+    Resume,
+    FollowRoad,
+    Up,
+    Down,
 }
 
 /// The settings that the GTK client changes by commands.
@@ -200,6 +217,30 @@ impl ActionSpec {
             Form::WithArgument(argument, _) => format!("{} {argument}", self.name),
         }
     }
+
+    /// Whether the action gives way to a Lua command of its name.
+    pub fn yields(&self) -> bool {
+        yielding_actions().any(|spec| spec.name == self.name)
+    }
+
+    /// Whether choosing the action by name should open the command line for its argument.
+    pub fn asks_for_argument(&self) -> bool {
+        match self.form {
+            Form::Plain(_) => false,
+            // Alone, `note` removes a note, which is seldom what is wanted.
+            Form::WithArgument(_, read) => self.name == "note" || read("").is_none(),
+        }
+    }
+
+    /// `None` if the action takes no argument but is given one.
+    fn read(&self, argument: &str) -> Option<Result<Action, BadArgument>> {
+        match self.form {
+            Form::Plain(ref action) => argument.is_empty().then(|| Ok(action.clone())),
+            Form::WithArgument(usage, read) => {
+                Some(read(argument.trim()).ok_or(BadArgument { name: self.name, argument: usage }))
+            }
+        }
+    }
 }
 
 pub fn actions() -> impl Iterator<Item = &'static ActionSpec> {
@@ -211,10 +252,28 @@ pub fn play_actions() -> impl Iterator<Item = &'static ActionSpec> {
     ACTIONS.iter().filter(|group| group.is_for_play).flat_map(|group| group.actions)
 }
 
+fn yielding_actions() -> impl Iterator<Item = &'static ActionSpec> {
+    ACTIONS.iter().filter(|group| group.yields).flat_map(|group| group.actions)
+}
+
+/// The yielding action that a line begins with.
+pub fn yielding_action(line: &str) -> Option<&'static ActionSpec> {
+    let (word, _) = word_and_argument(line);
+    yielding_actions().find(|spec| spec.name.eq_ignore_ascii_case(word))
+}
+
+fn word_and_argument(line: &str) -> (&str, &str) {
+    let line = line.trim();
+    line.split_once(char::is_whitespace).unwrap_or((line, ""))
+}
+
 pub struct Group {
     #[cfg_attr(not(test), expect(dead_code, reason = "a test generates the reference from it"))]
     pub title: &'static str,
     is_for_play: bool,
+    /// Whether these came after the first release, so that players' files may already use their
+    /// names and default keys. Both then give way.
+    pub yields: bool,
     pub actions: &'static [ActionSpec],
 }
 
@@ -241,7 +300,7 @@ fn given(argument: &str) -> Option<String> {
 }
 
 fn help_topic(argument: &str) -> Option<&'static str> {
-    let mut names = ACTIONS[1..3].iter().flat_map(|group| group.actions).map(|spec| spec.name);
+    let mut names = ACTIONS[1..4].iter().flat_map(|group| group.actions).map(|spec| spec.name);
     names.find(|&name| name == argument.trim())
 }
 
@@ -255,7 +314,7 @@ fn window(argument: &str) -> Option<Action> {
 }
 
 #[rustfmt::skip]
-pub static ACTIONS: &[Group] = &[Group { title: "On the map", is_for_play: true, actions: &[
+pub static ACTIONS: &[Group] = &[Group { title: "On the map", is_for_play: true, yields: false, actions: &[
     with("move", "DIRECTION", "Take a step, or attack what is there", |word| Direction::parse(word).map(Action::Move)),
     with("run", "[DIRECTION]", "Run; the next key gives the direction", |word| hold(Latch::Run, word)),
     with("fire", "[DIRECTION]", "Fire what is ready; the next key gives the direction", |word| hold(Latch::Fire, word)),
@@ -288,7 +347,17 @@ pub static ACTIONS: &[Group] = &[Group { title: "On the map", is_for_play: true,
     plain("suspend", "Go to the shell; the game goes on", Action::Suspend),
     plain("exit", "Leave glyphfire", Action::Exit),
     plain("cancel", "Stop, or go back", Action::Cancel),
-] }, Group { title: "Keys and scripts", is_for_play: true, actions: &[
+] }, Group { title: "Places", is_for_play: true, yields: true, actions: &[
+    with("find", "TEXT", "Search the places, notes, signs and items you have seen", |text| given(text).map(|_| Action::Map(MapAction::Find(text.into())))),
+    with("go", "TEXT", "Travel to the note or place that matches best", |text| given(text).map(|_| Action::Map(MapAction::Go(text.into())))),
+    plain("places", "Choose a place to travel to", Action::Map(MapAction::Places)),
+    plain("resume", "Go on with the last journey", Action::Map(MapAction::Resume)),
+    plain("follow-road", "Follow a road or corridor to the next fork", Action::Map(MapAction::FollowRoad)),
+    plain("<", "Travel to the nearest way up or out", Action::Map(MapAction::Up)),
+    plain(">", "Travel to the nearest way down or in", Action::Map(MapAction::Down)),
+    with("note", "[TEXT]", "Mark this square; with no text, remove its note", |text| Some(Action::Map(MapAction::Note(text.into())))),
+    plain("avoid", "Keep travel off this square, or allow it again", Action::Map(MapAction::Avoid)),
+] }, Group { title: "Keys and scripts", is_for_play: true, yields: false, actions: &[
     with("bind", "[-egis] COMMAND", "Bind the next key: -e to edit first, -g for all characters, -s for this server, -i with any modifiers", |text| given(text).map(KeysAction::Bind).map(Action::Keys)),
     with("unbind", "[NUMBER]", "List your own bindings and unbind a key, or remove one by its number", |text| Some(Action::Keys(KeysAction::Unbind(text.into())))),
     plain("macro", "Begin to record a macro; or end it, and bind it", Action::Keys(KeysAction::Macro)),
@@ -300,7 +369,7 @@ pub static ACTIONS: &[Group] = &[Group { title: "On the map", is_for_play: true,
     with("scripttell", "ID TEXT", "Tell an external script something", |text| given(text).map(ProgramAction::Tell).map(Action::Program)),
     with("scriptkill", "[ID]", "End an external script", |text| Some(Action::Program(ProgramAction::Kill(text.into())))),
     plain("scriptkillall", "End every external script", Action::Program(ProgramAction::KillAll)),
-] }, Group { title: "As in the GTK client", is_for_play: true, actions: &[
+] }, Group { title: "As in the GTK client", is_for_play: true, yields: false, actions: &[
     with("show", "[FILTER]", "Your inventory, with a filter such as `cursed` or `unpaid`", |word| Some(Action::Show(word.to_lowercase()))),
     plain("inv", "Your inventory", Action::Open(Panel::Inventory)),
     with("cwindow", "[1..127]", "Tell or set how many commands may be unacknowledged", window),
@@ -310,7 +379,7 @@ pub static ACTIONS: &[Group] = &[Group { title: "On the map", is_for_play: true,
     plain("clearinfo", "Forget the messages so far", Action::ClearMessages),
     plain("disconnect", "Leave the server, but not glyphfire", Action::Disconnect),
     with("cmd", "PACKET", "Send a raw packet", |text| given(text).map(Action::Raw)),
-] }, Group { title: "In lists and texts", is_for_play: false, actions: &[
+] }, Group { title: "In lists and texts", is_for_play: false, yields: false, actions: &[
     with("verb", "NAME", "Do this to what is chosen", |word| word.parse().ok().map(Action::Verb)),
     plain("filter", "Type to narrow the list", Action::Filter),
     plain("tick", "Add the row to those chosen, or take it out", Action::Tick),
@@ -328,7 +397,7 @@ pub static ACTIONS: &[Group] = &[Group { title: "On the map", is_for_play: true,
     plain("last", "Go to the bottom", Action::Select(Motion::Last)),
     plain("decrease", "Take the previous value", Action::Decrease),
     plain("increase", "Take the next value", Action::Increase),
-] }, Group { title: "While typing", is_for_play: false, actions: &[
+] }, Group { title: "While typing", is_for_play: false, yields: false, actions: &[
     plain("cursor-left", "Go back a character", Action::Edit(InputRequest::GoToPrevChar)),
     plain("cursor-right", "Go on a character", Action::Edit(InputRequest::GoToNextChar)),
     plain("word-left", "Go back a word", Action::Edit(InputRequest::GoToPrevWord)),
@@ -340,7 +409,7 @@ pub static ACTIONS: &[Group] = &[Group { title: "On the map", is_for_play: true,
     plain("erase-word", "Erase the word before the cursor", Action::Edit(InputRequest::DeletePrevWord)),
     plain("erase-to-start", "Erase all before the cursor", Action::Edit(InputRequest::DeleteFromStart)),
     plain("erase-to-end", "Erase all from the cursor on", Action::Edit(InputRequest::DeleteTillEnd)),
-] }, Group { title: "In a replay", is_for_play: false, actions: &[
+] }, Group { title: "In a replay", is_for_play: false, yields: false, actions: &[
     plain("pause", "Pause the replay, or go on", Action::Pause),
     plain("faster", "Replay faster", Action::Faster),
     plain("slower", "Replay slower", Action::Slower),
@@ -354,26 +423,27 @@ pub struct BadArgument {
 }
 
 impl Action {
-    /// The client's own actions are tried first; anything else is for the server.
+    /// The client's own actions are tried first; anything else is for the server. A yielding action
+    /// comes out as `Send` too, since only the game knows whether a script has taken its name.
     pub fn parse(line: &str) -> Result<Self, BadArgument> {
         let line = line.trim();
         if let Some(direction) = Direction::parse(line).filter(|_| line.len() > 1) {
             return Ok(Action::Move(direction));
         }
-        let (word, argument) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-        match actions().find(|spec| spec.name.eq_ignore_ascii_case(word)) {
-            Some(ActionSpec { form: Form::Plain(action), .. }) if argument.is_empty() => {
-                Ok(action.clone())
-            }
-            Some(&ActionSpec { name, form: Form::WithArgument(usage, read), .. }) => {
-                read(argument.trim()).ok_or(BadArgument { name, argument: usage })
-            }
+        let (word, argument) = word_and_argument(line);
+        match actions().find(|spec| spec.name.eq_ignore_ascii_case(word) && !spec.yields()) {
+            Some(spec) if let Some(parsed) = spec.read(argument) => parsed,
             // `help spells` and `help run` must reach the server, so the map's actions are no topics here.
             Some(ActionSpec { name: "help", .. }) if let Some(topic) = help_topic(argument) => {
                 Ok(Action::Explain(topic))
             }
             _ => Ok(Self::Send(line.into())),
         }
+    }
+
+    /// What the line of a `Send` means if no script has taken its name. `None` if it is for the server.
+    pub fn parse_yielding(line: &str) -> Option<Result<Self, BadArgument>> {
+        yielding_action(line)?.read(word_and_argument(line).1)
     }
 
     /// A line that ends in a space still needs its argument, so it is opened for editing.
@@ -399,5 +469,32 @@ mod tests {
         assert_eq!(Action::parse("help"), action(Action::Open(Panel::Help)));
         assert_eq!(Action::parse("help apply"), Ok(Action::Send("help apply".into())));
         assert_eq!(Action::parse("move nort").unwrap_err().to_string(), "write `move DIRECTION`");
+    }
+
+    #[test]
+    fn yielding_action_is_left_for_the_game_to_recognise() {
+        for (line, action) in [
+            ("note", MapAction::Note("".into())),
+            ("Note  Bank; shut", MapAction::Note("Bank; shut".into())),
+            ("avoid", MapAction::Avoid),
+            ("find old mill", MapAction::Find("old mill".into())),
+            ("places", MapAction::Places),
+            ("GO home", MapAction::Go("home".into())),
+            ("resume", MapAction::Resume),
+            ("follow-road", MapAction::FollowRoad),
+            ("<", MapAction::Up),
+            (">", MapAction::Down),
+        ] {
+            assert_eq!(Action::parse(line), Ok(Action::Send(line.into())));
+            assert_eq!(Action::parse_yielding(line), Some(Ok(Action::Map(action))));
+        }
+        for line in ["", "gossip", "resume singing", "explore"] {
+            assert_eq!(Action::parse_yielding(line), None, "{line}");
+        }
+    }
+
+    #[test]
+    fn no_yielding_action_takes_the_name_of_a_server_command() {
+        assert!(server_commands::names().all(|name| yielding_action(name).is_none()));
     }
 }

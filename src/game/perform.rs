@@ -77,6 +77,7 @@ pub(super) fn impossible<T>(reason: impl Into<String>) -> Result<T> {
 impl Game {
     pub fn perform(&mut self, source: Source, action: &Action, now: Instant) -> Response {
         let response = self.open_slot(source, action).and_then(|action| {
+            let action = self.recognise(source, action)?;
             self.permit(source, &action)?;
             match self.question_for(&action).filter(|_| source != Source::Confirmed) {
                 Some(question) => Ok(Response::Confirm(question, action)),
@@ -103,6 +104,18 @@ impl Game {
             };
         }
         impossible("These quick slots name each other.")
+    }
+
+    /// Replaces a command by the yielding action that it names, unless a script has taken the name.
+    fn recognise(&self, source: Source, action: Action) -> Result<Action> {
+        let yielding = match &action {
+            Action::Send(line) if !self.scripts.lua.defines(line) => Action::parse_yielding(line),
+            _ => None,
+        };
+        yielding.unwrap_or(Ok(action)).map_err(|usage| match source.script() {
+            Some(_) => Refusal::Invalid(usage.to_string()),
+            None => Refusal::Invalid(format!("Not understood: {usage}.")),
+        })
     }
 
     fn permit(&self, source: Source, action: &Action) -> Result<()> {
@@ -179,7 +192,7 @@ impl Game {
                 }
             },
             // A key that is still held must not walk on past whatever stopped it.
-            Action::Explore if source == Source::HeldKey => {}
+            Action::Explore | Action::Map(_) if source == Source::HeldKey => {}
             Action::Explore => self.start_travel(Goal::Explore),
             Action::Travel(place) => self.start_travel(Goal::Place(place)),
             Action::Cancel => {

@@ -135,3 +135,15 @@ fn missing_account_is_created_once_and_a_wrong_password_is_the_refusal_that_coun
     };
     assert_eq!(failure.reason.as_str(), "Wrong password");
 }
+
+#[test]
+fn yielding_action_is_recognised_from_every_source_but_a_held_key() {
+    let (mut play, go) = (Play::in_the_mill(), Action::Send("go bank".into()));
+    let recognised = Action::Map(crate::action::MapAction::Go("bank".into()));
+    for source in [Source::Player, Source::Lua(ScriptId(1)), Source::Program(ScriptId(2))] {
+        let response = play.game.perform(source, &go, play.now);
+        assert_eq!(response, Response::Unhandled(recognised.clone()));
+    }
+    assert_eq!(play.game.perform(Source::HeldKey, &go, play.now), Response::Accepted);
+    assert_eq!(play.sent(), [""; 0]);
+}

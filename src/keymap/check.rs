@@ -94,7 +94,10 @@ impl Linter<'_> {
         };
         let hidden =
             shorter.chain(keymap.beginning_with(entry.mode, &entry.keys)).find(|(keys, it)| {
-                *keys != entry.keys && it.order <= inherited && !is_moved(&it.actions)
+                *keys != entry.keys
+                    && it.order <= inherited
+                    && !it.yields()
+                    && !is_moved(&it.actions)
             });
         if let Some((keys, binding)) = hidden {
             let (name, hidden, label) = (names(&entry.keys), names(keys), binding.label());
@@ -141,8 +144,9 @@ impl Linter<'_> {
     fn typo(&mut self, step: &Action, span: &Range<usize>) {
         let Action::Send(command) = step else { return };
         let word = command.split([' ', ';']).next().unwrap_or_default().to_lowercase();
-        let is_speech = ["say", "chat", "shout", "tell", "reply", "gsay", "me"].contains(&&*word);
-        if command.contains(';') && !is_speech {
+        let is_prose =
+            ["say", "chat", "shout", "tell", "reply", "gsay", "me", "note"].contains(&&*word);
+        if command.contains(';') && !is_prose {
             let advice = r#"for several commands, write a list: ["one", "two"]"#;
             self.warn(span, "this is sent as one command, with its `;`", advice);
         }

@@ -8,7 +8,7 @@ use toml::Spanned;
 use toml::de::{DeString, DeValue};
 
 use super::{EXAMPLES, Mode, ScriptFile};
-use crate::action::{Action, actions};
+use crate::action::{Action, actions, yielding_action};
 use crate::protocol::Direction;
 use crate::terminal::key::{Key, UnknownKey};
 use crate::text::toml_file::{
@@ -164,6 +164,13 @@ fn command(file: TomlFile, mode: Mode, value: &Value) -> Result<Action> {
     let unknown =
         |advice: &str| file.error(value.span(), &format!("unknown action `{line}`"), advice);
     match Action::parse(line) {
+        Ok(Action::Send(_))
+            if mode != Mode::Play
+                && let Some(spec) = yielding_action(line) =>
+        {
+            let title = format!("`{}` works only on the map", spec.name);
+            Err(file.error(value.span(), &title, "move it to [play]"))
+        }
         // Only in play can an unknown action be sent to the server as a command.
         Ok(Action::Send(_)) if mode != Mode::Play => {
             Err(unknown(&suggestion(line, actions().map(|spec| spec.name))))

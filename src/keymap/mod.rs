@@ -17,7 +17,7 @@ pub use check::check;
 pub use layers::{is_shipped, load, load_layers};
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
-use crate::action::Action;
+use crate::action::{Action, yielding_action};
 use crate::script::ScriptFile;
 use crate::terminal::key::{Code, Key};
 
@@ -72,6 +72,21 @@ impl Binding {
         match self.actions.as_slice() {
             [Action::Command(text)] if !text.is_empty() => edit_label(text),
             _ => self.text.clone(),
+        }
+    }
+
+    /// Whether this is a shipped key of a yielding action. Players' files are older than such a key,
+    /// so they may take it without a warning.
+    fn yields(&self) -> bool {
+        self.file.is_none() && yielding_action(&self.text).is_some()
+    }
+
+    fn does(&self, action: &Action) -> bool {
+        match (self.actions.as_slice(), action) {
+            ([Action::Send(line)], Action::Map(_)) => {
+                matches!(Action::parse_yielding(line), Some(Ok(its)) if its == *action)
+            }
+            (steps, _) => matches!(steps, [only] if only == action),
         }
     }
 }
@@ -179,9 +194,7 @@ impl Keymap {
     /// The first key that does exactly this.
     pub fn key_for(&self, modes: &[Mode], action: &Action) -> Option<String> {
         modes.iter().chain([&Mode::Global]).find_map(|&mode| {
-            let does_it =
-                |binding: &Binding| matches!(binding.actions.as_slice(), [only] if only == action);
-            let found = self.beginning_with(mode, &[]).filter(|(_, binding)| does_it(binding));
+            let found = self.beginning_with(mode, &[]).filter(|(_, binding)| binding.does(action));
             found.min_by_key(|(_, binding)| binding.order).map(|(keys, _)| names(keys))
         })
     }
@@ -205,10 +218,22 @@ impl Keymap {
             self.bindings.remove(&(mode, keys[..length].to_vec()));
         }
         self.unbind(mode, &keys);
+        // [play] is looked up before [global], so a key there has to be taken away to yield.
+        if mode == Mode::Global {
+            self.bindings.retain(|(_, its), binding| {
+                !((its.starts_with(&keys) || keys.starts_with(its)) && binding.yields())
+            });
+        }
         self.bound_so_far += 1;
         let binding = Arc::new(Binding { actions: steps, text, order: self.bound_so_far, file });
         self.bindings.insert((mode, keys), Arc::clone(&binding));
         binding
+    }
+
+    fn without_yielding_keys(&self) -> Self {
+        let mut keymap = self.clone();
+        keymap.bindings.retain(|_, binding| !binding.yields());
+        keymap
     }
 
     /// Removes `keys`, and every sequence that begins with them.

@@ -6,7 +6,7 @@ use ratatui::text::{Line, Span};
 use super::style;
 use super::widgets::pager::Pager;
 use super::widgets::prose;
-use crate::action::{Action, SERVER_COMMANDS, actions};
+use crate::action::{Action, SERVER_COMMANDS, actions, yielding_action};
 use crate::client::Latch;
 use crate::keymap::{Binding, Keymap, Mode};
 use crate::protocol::Direction;
@@ -47,6 +47,12 @@ fn describe(binding: &Binding) -> Option<&str> {
         [Action::Move(_) | Action::Hold(_, Some(_))] => None,
         [Action::Count(_)] => Some("A count for the next command"),
         [Action::Slot(_)] => Some("Use a quick slot; in a list, fill it"),
+        [Action::Command(text)]
+            if let Some(spec) = yielding_action(text)
+                && text.trim() == spec.name =>
+        {
+            Some(spec.help)
+        }
         _ => {
             let actions = actions().map(|spec| (spec.name, spec.help));
             let known = actions.chain(SERVER_COMMANDS.iter().copied()).find(|(name, _)| is(name));

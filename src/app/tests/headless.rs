@@ -4,7 +4,7 @@ use super::*;
 use crate::script::ScriptFile;
 
 impl TestApp {
-    fn headless() -> Self {
+    pub(super) fn headless() -> Self {
         let mut game = Self::in_the_mill();
         game.app.front_end = FrontEnd::Headless(Box::default());
         game
@@ -24,7 +24,7 @@ impl TestApp {
             .collect()
     }
 
-    fn results(&mut self, lines: &str) -> Vec<String> {
+    pub(super) fn results(&mut self, lines: &str) -> Vec<String> {
         let done = self.input(lines).events().into_iter().filter(|it| it["event"] == "done");
         done.map(|it| format!("{} {}", it["ok"], it["reason"].as_str().unwrap())).collect()
     }

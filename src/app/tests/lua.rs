@@ -18,7 +18,7 @@ pub fn cpu_time() -> Duration {
 }
 
 impl TestApp {
-    fn loads(&mut self, sources: &[&str]) -> &mut Self {
+    pub(super) fn loads(&mut self, sources: &[&str]) -> &mut Self {
         let file = |(index, source): (usize, &&str)| ScriptFile {
             name: format!("/keys/{}.lua", ["vera", "other"][index]),
             source: source.to_string(),

@@ -11,6 +11,7 @@ mod monkey;
 mod programs;
 mod screens;
 mod talk;
+mod yielding;
 
 use std::path::Path;
 use std::time::Duration;

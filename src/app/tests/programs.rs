@@ -229,6 +229,13 @@ fn requests_are_answered_in_the_stock_shapes() {
 }
 
 #[test]
+fn issue_reaches_the_server_even_with_the_name_of_a_yielding_action() {
+    let mut script = Scripted::new();
+    let sent = script.writes("localcmd go home\nissue 0 0 go far\n").wait(1000).game.take_sent();
+    assert_eq!(sent, ["go far"]);
+}
+
+#[test]
 fn every_form_of_issue_goes_out_in_order_and_is_monitored() {
     let mut script = Scripted::new();
     script.writes(

@@ -81,6 +81,7 @@ pub fn translate(bytes: &[u8], default: &Keymap) -> Translation {
         }
     }
     let is_old = lines.into_iter().any(lines::is_stock);
+    let default = &default.without_yielding_keys();
     let mut translator = Translator { default, is_old, notes };
     let claims = translator.winning_claims(&parsed);
     translator.finish(claims)

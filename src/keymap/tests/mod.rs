@@ -1,6 +1,7 @@
 mod reference;
 mod shipped;
 mod warnings;
+mod yielding;
 
 use std::io;
 use std::time::{Duration, Instant};

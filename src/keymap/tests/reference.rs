@@ -14,6 +14,9 @@ command line. A key that is not in `[play]` follows the name of its table. Those
 under [Directions](#directions).
 ";
 
+const YIELDING: &str =
+    "These [yield](keys.md#actions-that-yield) to your own commands and keys.\n\n";
+
 fn code(text: &str) -> String {
     format!("`{}`", text.replace('|', "\\|"))
 }
@@ -25,6 +28,7 @@ fn keys_where(keymap: &Keymap, mode: Mode, wanted: impl Fn(&Binding) -> bool) ->
 
 fn keys_of(keymap: &Keymap, spec: &ActionSpec) -> String {
     let is_it = |binding: &Binding| match binding.actions.as_slice() {
+        _ if binding.yields() => binding.text.trim() == spec.name,
         // These have a table of their own.
         [Action::Move(_) | Action::Hold(_, Some(_)) | Action::Send(_)] => false,
         [_] => binding.label().split(' ').next() == Some(spec.name),
@@ -41,7 +45,9 @@ fn keys_of(keymap: &Keymap, spec: &ActionSpec) -> String {
 fn reference(keymap: &Keymap) -> String {
     let mut page = INTRODUCTION.to_owned();
     for group in ACTIONS {
-        page += &format!("\n## {}\n\n| Action | Does | Keys |\n|---|---|---|\n", group.title);
+        let remark = if group.yields { YIELDING } else { "" };
+        page +=
+            &format!("\n## {}\n\n{remark}| Action | Does | Keys |\n|---|---|---|\n", group.title);
         for spec in group.actions {
             let (usage, keys) = (code(&spec.usage()), keys_of(keymap, spec));
             page += &format!("| {usage} | {} | {keys} |\n", spec.help);
@@ -55,7 +61,7 @@ fn reference(keymap: &Keymap) -> String {
         page += &format!("| `{}` | {} |\n", direction.name(), keys.join(" | "));
     }
     page += "\n## Keys for other commands\n\n| Key | Binding |\n|---|---|\n";
-    for (keys, binding) in keymap.bindings(Mode::Play) {
+    for (keys, binding) in keymap.without_yielding_keys().bindings(Mode::Play) {
         if matches!(binding.actions.as_slice(), [Action::Send(_)])
             || binding.label() != binding.text
         {

@@ -85,6 +85,7 @@ mod tests {
     #[test]
     fn ordinary_play_may_sync() {
         assert!(may_sync(&["cast small fireball", "fire north", "lua heal", "command say "]));
+        assert!(may_sync(&["avoid", "go bank", "<", "command note "]) && line("find "));
         assert!(may_sync(&["command"]) && may_sync(&["palette"]));
         assert!(line("item apply waybread") && line("cast create food ") && line("move "));
     }

@@ -13,8 +13,7 @@ pub struct Palette {
 impl Palette {
     pub fn new(keymap: &Keymap) -> Self {
         let actions = play_actions().map(|spec| {
-            let needs_argument = Action::parse(spec.name).is_err();
-            (format!("{}{}", spec.name, if needs_argument { " " } else { "" }), spec.help)
+            (format!("{}{}", spec.name, if spec.asks_for_argument() { " " } else { "" }), spec.help)
         });
         let commands = SERVER_COMMANDS.iter().map(|&(command, help)| (command.to_owned(), help));
         let bindings = [keymap.bindings(Mode::Play), keymap.bindings(Mode::Global)].concat();
