@@ -12,6 +12,7 @@ use tui_input::InputRequest;
 use crate::client::{Command, Latch, MAX_WINDOW};
 use crate::protocol::{Direction, Point, Tag};
 use crate::text::{Secret, Text};
+use crate::world::spot::Spot;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Action {
@@ -56,7 +57,10 @@ pub enum Action {
     Queue(Command),
     /// Answers the server's question.
     Answer(Secret),
+    /// Travels to this tile of the present map.
     Travel(Point),
+    /// Travels to a result of `find` or `places`.
+    TravelToSpot(Spot),
     /// Does the verb to these items, with a count in which 0 means all.
     UseItems(Verb, Vec<Tag>, u32),
     /// Writes this spell on the marked scroll.

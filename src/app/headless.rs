@@ -7,14 +7,14 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::action::{Action, KeysAction, Panel, parse_line};
-use crate::client::{self, MapName, Phase};
+use crate::client::{self, Phase};
 use crate::game::{Event, Game, Response, Source};
 use crate::protocol::{Channel, Stat};
 use crate::script::lua::view;
 use crate::storage::{KeyOutcome, KeyTask};
 use crate::text::{Secret, Text};
 use crate::ui::Intent;
-use crate::world::json;
+use crate::world::{MapName, json};
 
 const VERSION: u32 = 1;
 const MAX_LINE_LEN: usize = 8192;
@@ -117,11 +117,14 @@ impl Headless {
             Event::Client(client::Event::Entered(Phase::Playing)) => {
                 self.load_scripts(KeyTask::Load, game)
             }
-            Event::Client(client::Event::MapNamed(map)) if self.map.as_ref() != Some(&map) => {
-                self.map = Some(map);
+            Event::Client(client::Event::MapNamed) if self.map != game.world().map_name => {
+                self.map.clone_from(&game.world().map_name);
                 self.write_map();
             }
-            Event::NewMap if self.is_ready => game.with_client(now, client::Client::ask_map_name),
+            Event::Found(_, results) => {
+                let results = results.iter().map(|found| found.to_json(game.world())).collect();
+                self.write(&Output::Found { results });
+            }
             Event::TravelEnded(result) => self.note(result),
             Event::Client(client::Event::ActionFailed(reason)) => self.note(Err(reason)),
             Event::Died => self.note(Err("You have died.".into())),

@@ -71,6 +71,10 @@ impl App {
         let mut has_acted = true;
         while has_acted {
             while let Some(event) = game.poll_event() {
+                if let Event::Maps(request) = event {
+                    intents.push(Intent::Maps(request));
+                    continue;
+                }
                 intents.extend(intent_for(&event));
                 match front_end {
                     FrontEnd::Screen(screen) => screen.handle_event(event, game, now),

@@ -26,6 +26,10 @@ impl Folders {
         })
     }
 
+    pub fn maps(&self) -> PathBuf {
+        self.data.join("maps")
+    }
+
     /// Resolves a path from `config.toml`: `~/` is the home folder, and a relative path starts at the config folder.
     pub fn resolve(&self, path: &str) -> PathBuf {
         path.strip_prefix("~/").map_or_else(|| self.config.join(path), |rest| self.home.join(rest))

@@ -174,6 +174,7 @@ impl Settings {
             files.config = Some((self.folders.config.join("config.toml"), with_settings));
             files.profile = Some(self.folders.data.join("profile.json"));
             files.chat_log = self.config.chat_log.as_deref().map(|path| self.folders.resolve(path));
+            files.maps = Some(self.folders.maps());
             files.picture_cache = Some(self.picture_cache());
         }
         let stored = files.profile.as_ref().and_then(|path| profile_file::read(path).ok());
@@ -212,7 +213,8 @@ impl Settings {
             client.do_without_pictures();
         }
         let scripts = Scripts::new(Programs::new(self.flags.script.clone()), event_loop::cpu_time);
-        let options = game::Options { alerts: config.alerts, kiosk: self.flags.kiosk, ..options };
+        let (alerts, kiosk) = (config.alerts, self.flags.kiosk);
+        let options = game::Options { alerts, kiosk, asks_for_names: !low_bandwidth, ..options };
         let game = Game::new(client, scripts, options);
         if self.flags.headless {
             return App::new(game, FrontEnd::Headless(Box::default()));

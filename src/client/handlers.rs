@@ -16,6 +16,7 @@ use crate::protocol::info::decode_subject;
 use crate::protocol::item::decode_items;
 use crate::protocol::journal::{Knowledge, Quest, QuestState};
 use crate::protocol::magic_map::MagicMap;
+use crate::protocol::request::ECHO;
 use crate::protocol::stats::decode_stats;
 use crate::protocol::{
     Acknowledgement, Dialect, Failure, ItemCommand, ItemUpdate, Message, Player, Query, Reader,
@@ -99,7 +100,8 @@ pub fn find(command: &[u8]) -> Option<Handler> {
         b"map1" | b"map1a" => (|client, body, _| map(client, body, Map1), Now, View),
         b"map2" => (|client, body, _| map(client, body, Map2), Now, View),
         b"addme_failed" => (addme_failed, Now, Pass),
-        b"addme_success" | b"goodbye" | b"tick" | b"smooth" | b"sound" | b"sound2" | b"music" => {
+        b"music" => (music, No, Pass),
+        b"addme_success" | b"goodbye" | b"tick" | b"smooth" | b"sound" | b"sound2" => {
             (ignore, No, Pass)
         }
         _ => return None,
@@ -120,7 +122,16 @@ fn version(client: &mut Client, body: &mut Reader, now: Instant) -> Handled {
 }
 
 fn setup(client: &mut Client, body: &mut Reader, now: Instant) -> Handled {
-    client.handle_setup(&Setup::decode(body)?, now);
+    match ECHO.as_bytes().strip_prefix(b"setup ") == Some(body.clone().rest()) {
+        true => client.handle_echo(),
+        false => client.handle_setup(&Setup::decode(body)?, now),
+    }
+    Ok(())
+}
+
+/// The server names a tune whenever the map changes, even by a step over the edge of a tiled one.
+fn music(client: &mut Client, _: &mut Reader, _: Instant) -> Handled {
+    client.world.map.set_identified(false);
     Ok(())
 }
 
@@ -176,8 +187,10 @@ fn query(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
 }
 
 fn acknowledgement(client: &mut Client, body: &mut Reader, now: Instant) -> Handled {
-    client.queue.acknowledge(Acknowledgement::decode(body)?, now);
-    client.is_reading_map_info = false;
+    let done = Acknowledgement::decode(body)?;
+    client.end_map_info(done.serial);
+    client.events.extend(client.queue.sent(done.serial).cloned().map(Event::Acknowledged));
+    client.queue.acknowledge(done, now);
     Ok(())
 }
 
@@ -279,7 +292,11 @@ fn plain_message(client: &mut Client, body: &mut Reader, _: Instant) -> Handled 
 }
 
 fn say(client: &mut Client, message: Message) {
-    if !client.take_map_info(&message) && !message.lines.is_empty() {
+    if client.is_look(&message) {
+        client.handle_look(&message);
+    } else if client.is_map_info(&message) {
+        client.handle_map_info(&message);
+    } else if !message.lines.is_empty() {
         client.world.messages.push(message.clone());
         client.events.push_back(Event::Said(message));
     }

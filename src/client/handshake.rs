@@ -8,8 +8,9 @@ use crate::protocol::{Dialect, Extent, Message, Request, Secrets};
 
 /// Each option is one that servers with accounts know, at a level that we can parse.
 /// A view of 0x0 changes nothing, and is answered with the largest size allowed.
+/// `sound2 2` asks for the names of tunes, which are the only sign of a step onto an adjoining map.
 const OPTIONS: &str = "map2cmd 1 darkness 1 spellmon 2 facecache 1 want_pickup 1 notifications 3 \
-                       extended_stats 1 num_look_objects 50 mapsize 0x0";
+                       extended_stats 1 num_look_objects 50 sound2 2 mapsize 0x0";
 
 /// Never `map2cmd`, by which servers of 2002 mean something else.
 const CLASSIC_OPTIONS: &str = "map1acmd 1 facecache 1 itemcmd 2 exp64 1 newmapcmd 1 darkness 1";

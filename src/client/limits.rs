@@ -22,11 +22,6 @@ impl Client {
                 format!("The server has sent {MAX_LIST_LEN} {what}. Any more are left out.")
             });
         }
-        if self.world.map.is_memory_full() {
-            self.tell_once("map", || {
-                "This map is too large to remember whole. Its farthest parts are forgotten.".into()
-            });
-        }
         if self.loader.saw_oversized_picture {
             self.tell_once("picture", || {
                 "The server has sent a picture that is too large. Its face is guessed by name."

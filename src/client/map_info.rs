@@ -1,26 +1,28 @@
 //! Learns which map the character is on, by a `mapinfo` that neither the player nor scripts hear.
 
-use super::{Client, Command, Event, ScriptId};
-use crate::protocol::{Message, split_command};
-use crate::text::Text;
+use super::{Client, Command, Event, Phase, ScriptId};
+use crate::protocol::Message;
+use crate::world::MapName;
 
 /// The query waits in the scripts' lane, so that it never delays a command of the player's.
 const OWN_ID: Option<ScriptId> = Some(ScriptId(0));
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct MapName {
-    pub path: Text,
-    pub name: Text,
+#[derive(Default)]
+pub(super) struct MapInfo {
+    /// Whether the answer has begun. It has a second message if the map has a header.
+    is_reading: bool,
+    /// Whether the server has given an answer that names no map.
+    is_useless: bool,
 }
 
-impl MapName {
-    /// The answer reads `NAME (PATH) in REGION`, where the name is free text.
-    fn parse(message: &Message) -> Option<Self> {
-        let text = message.plain_text();
-        let start = text.rfind(" (/").max(text.rfind(" (~"))?;
-        let (path, _region) = text[start + 2..].rsplit_once(") in ")?;
-        Some(Self { path: path.into(), name: text[..start].into() })
-    }
+/// The answer reads `NAME (PATH) in REGION`, where the name is free text.
+fn parse(message: &Message) -> Option<MapName> {
+    let text = message.plain_text();
+    let text = text.lines().next()?;
+    let start = text.rfind(" (/").max(text.rfind(" (~"))?;
+    let rest = &text[start + 2..];
+    let path = rest.rsplit_once(") in ").map(|(path, _region)| path).or(rest.strip_suffix(')'))?;
+    Some(MapName { path: path.into(), name: text[..start].into() })
 }
 
 impl Client {
@@ -33,38 +35,50 @@ impl Client {
         self.queue.pending(OWN_ID) > 0
     }
 
-    /// The answer has a second message if the map has a header. Other commands share its topic.
-    fn is_map_info(&self, message: &Message) -> bool {
-        matches!((message.topic.kind, message.topic.subtype), (0 | 10, 0))
-            && self.awaits_map_name()
-            && (self.is_reading_map_info || MapName::parse(message).is_some())
-    }
-
-    /// Returns whether the message belongs to the answer, and so must not be shown.
-    pub(super) fn take_map_info(&mut self, message: &Message) -> bool {
-        let is_map_info = self.is_map_info(message);
-        if is_map_info && !std::mem::replace(&mut self.is_reading_map_info, true) {
-            self.events.extend(MapName::parse(message).map(Event::MapNamed));
+    /// Asks for the name of the map if it may have changed. Call after each packet.
+    pub fn identify_map(&mut self) {
+        let map = &self.world.map;
+        let is_due = self.phase == Phase::Playing && !map.is_incomplete() && !map.is_identified();
+        if !is_due || self.awaits_map_name() {
+            return;
         }
-        is_map_info
+        match self.map_info.is_useless || !self.dialect().has_acknowledgements() {
+            true => self.world.map.set_identified(true),
+            false => self.ask_map_name(),
+        }
     }
 
-    /// Whether the client sent the command with this serial for its own needs.
-    pub fn is_own_command(&self, serial: u16) -> bool {
-        matches!(self.queue.sent(serial), Some(Command::Stop(_) | Command::MapInfo))
+    /// Other commands share the answer's topic. A server that lacks the command quotes it in its refusal.
+    pub(super) fn is_map_info(&self, message: &Message) -> bool {
+        let is_part = || self.map_info.is_reading || parse(message).is_some();
+        let is_refusal = || self.queue.is_next_answer(&Command::MapInfo);
+        match (message.topic.kind, message.topic.subtype) {
+            _ if !self.awaits_map_name() => false,
+            (0 | 10, 0) if is_part() => true,
+            (0 | 10, _) => is_refusal() && message.plain_text().contains("mapinfo"),
+            _ => false,
+        }
     }
 
-    /// Whether a packet, which is yet to be handled, answers something that the client sent for itself.
-    pub fn is_own_answer(&self, packet: &[u8]) -> bool {
-        let message = match split_command(packet) {
-            (b"comc", mut body) => return body.u16().is_ok_and(|it| self.is_own_command(it)),
-            _ if !self.awaits_map_name() => None,
-            (b"drawextinfo", mut body) => Message::decode(&mut body).ok(),
-            (b"drawinfo", mut body) => {
-                Message::decode_plain(&mut body, self.dialect().encoding()).ok()
-            }
-            _ => None,
-        };
-        message.is_some_and(|it| self.is_map_info(&it)) || packet.starts_with(b"setup tick ")
+    pub(super) fn handle_map_info(&mut self, message: &Message) {
+        if let Some(name) = parse(message).filter(|_| !self.map_info.is_reading) {
+            self.map_info = MapInfo { is_reading: true, is_useless: false };
+            self.identify(Some(name));
+        }
+    }
+
+    /// Call for each acknowledgement, before the queue forgets its command.
+    pub(super) fn end_map_info(&mut self, serial: u16) {
+        let has_read = std::mem::take(&mut self.map_info.is_reading);
+        if !has_read && self.queue.sent(serial) == Some(&Command::MapInfo) {
+            self.map_info.is_useless = true;
+            self.identify(None);
+        }
+    }
+
+    fn identify(&mut self, name: Option<MapName>) {
+        self.world.map_name = name;
+        self.world.map.set_identified(true);
+        self.events.push_back(Event::MapNamed);
     }
 }

@@ -9,8 +9,10 @@ mod classic_tests;
 pub mod creation;
 mod handlers;
 mod handshake;
+mod hidden;
 mod limits;
 mod login;
+mod looks;
 mod map_info;
 mod negotiated;
 mod preload;
@@ -26,7 +28,8 @@ use ack_emulator::AckEmulator;
 pub use handlers::{Redraw, Relaying};
 pub use handshake::LoginMethod;
 pub use login::{AccountRequest, check_name};
-pub use map_info::MapName;
+use looks::Looks;
+use map_info::MapInfo;
 use negotiated::Negotiated;
 use preload::Loader;
 pub use preload::{PictureCache, Progress};
@@ -38,8 +41,8 @@ pub use queue::{
 
 use crate::faces::Atlas;
 use crate::protocol::{
-    Character, DecodeError, Dialect, Extent, Failure, Message, Packing, Query, Request, Secrets,
-    Tag, split_command,
+    Character, DecodeError, Dialect, Extent, Failure, Message, Packing, Point, Query, Request,
+    Secrets, Tag, split_command,
 };
 use crate::text::{Secret, Text};
 use crate::world::World;
@@ -71,8 +74,12 @@ pub enum Event {
     Asked,
     Said(Message),
     MagicMap,
-    /// The answer to [`Client::ask_map_name`].
-    MapNamed(MapName),
+    /// The answer to [`Client::ask_map_name`] is in the world's `map_name`.
+    MapNamed,
+    /// An answer to [`Client::look_at`]: the names of what is on a tile, topmost first.
+    Looked(Point, Vec<Text>),
+    /// The server has carried out this command.
+    Acknowledged(Command),
     /// A line to add to the [`PictureCache`] on disk.
     Pictured(String),
     /// Something that the player asked for has failed, after it was accepted.
@@ -120,7 +127,8 @@ pub struct Client {
     asked_view: Option<Extent>,
     gets_ticks: bool,
     told_limits: Vec<&'static str>,
-    is_reading_map_info: bool,
+    map_info: MapInfo,
+    looks: Looks,
     role: Role,
 }
 

@@ -5,6 +5,7 @@ mod children;
 mod connection;
 mod console;
 pub mod daemon;
+mod maps;
 mod nonblocking;
 mod pipes;
 mod relayed;
@@ -23,6 +24,7 @@ use std::time::{Duration, Instant};
 use anyhow::bail;
 use children::Children;
 use console::Console;
+use maps::MapWorker;
 use mio::{Events, Interest, Poll, Token, Waker};
 use saving::StorageJob;
 use server::Server;
@@ -88,6 +90,7 @@ struct Loop {
     player: Option<Player>,
     storage: Queue,
     storage_worker: Worker<StorageJob>,
+    maps: MapWorker,
     /// Set while input is left unread, so that keys typed ahead meet the keymap that is being loaded.
     keymap_deadline: Option<Instant>,
     server_lists: Vec<String>,
@@ -123,6 +126,7 @@ pub fn run(mut app: App, resources: Resources) -> anyhow::Result<Ending> {
         children: Children::new(CHILDREN),
         recorder: resources.recorder,
         player: resources.recording.map(|it| Player::new(it, Instant::now())).transpose()?,
+        maps: MapWorker::new(resources.files.maps.clone(), &waker),
         storage: Queue::new(resources.files),
         storage_worker: Worker::new(&waker),
         fetch: Worker::new(&waker),
@@ -202,7 +206,7 @@ impl Loop {
             let mut intents = self.app.take_intents();
             // A failure ends the loop, so the changes that came with it are queued for saving first.
             intents.sort_by_key(|intent| matches!(intent, Intent::Fail(_)));
-            if intents.is_empty() && !self.serve_storage(now)? {
+            if intents.is_empty() && !self.serve_maps(now)? && !self.serve_storage(now)? {
                 return self.check_prompt();
             }
             intents.into_iter().try_for_each(|intent| self.carry_out(intent, now))?;
@@ -227,6 +231,7 @@ impl Loop {
             (Intent::SaveSettings(settings), _) => self.storage.push(Request::Settings(settings)),
             (Intent::LogChat(line), _) => self.storage.push(Request::LogChat(line)),
             (Intent::CachePicture(line), _) => self.storage.push(Request::CachePicture(line)),
+            (Intent::Maps(request), _) => self.maps.requests.push(request),
             (Intent::Bell, _) => self.terminal().into_iter().for_each(|(tty, _)| tty.ring()),
             (Intent::Fail(reason), _) => bail!(reason),
             (Intent::Suspend, _) => self.suspend()?,

@@ -7,6 +7,7 @@ use super::Loop;
 use crate::relay::sync::SyncJob;
 use crate::storage::{Batch, Outcome};
 use crate::text::stderr;
+use crate::ui::Intent;
 
 /// How long the end of the program waits for the disk.
 pub const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(5);
@@ -60,6 +61,12 @@ impl Loop {
         if self.start_batch(Instant::now()).is_ok() {
             self.wait_for_batch(deadline);
         }
+        let last_saves = self.app.take_intents().into_iter().filter_map(|intent| match intent {
+            Intent::Maps(request) => Some(request),
+            _ => None,
+        });
+        self.maps.requests.extend(last_saves);
+        self.maps.shut_down(deadline);
         self.storage.losses().iter().for_each(|loss| stderr::print(loss));
     }
 

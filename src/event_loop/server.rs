@@ -140,7 +140,9 @@ impl Loop {
     }
 
     fn deliver(&mut self, packet: &[u8], now: Instant) {
-        self.record(|recorder| recorder.write_packet(packet, now));
+        if self.recorder.is_some() && !self.app.game().client().is_hidden_answer(packet) {
+            self.record(|recorder| recorder.write_packet(packet, now));
+        }
         self.app.handle_packet(packet, now);
     }
 
@@ -152,7 +154,9 @@ impl Loop {
                 Server::Direct(connection) => connection.send(&request.encode_for(dialect)),
                 Server::Relayed(relayed) => relayed.send(&request, &mut self.app, now),
             }
-            self.record(|recorder| recorder.write_request(&request, now));
+            if !self.app.game().client().is_hidden_request(&request) {
+                self.record(|recorder| recorder.write_request(&request, now));
+            }
         }
         if let Server::Relayed(relayed) = &mut self.server {
             relayed.flush(&mut self.app, now);

@@ -123,6 +123,12 @@ pub struct Look {
     pub is_peaceful: bool,
 }
 
+impl Look {
+    pub fn is_entrance(&self) -> bool {
+        matches!(self.class, Class::Exit | Class::Building)
+    }
+}
+
 /// A face's name without its frame: `orc` for `orc.111`.
 pub fn stem(face_name: &str) -> &str {
     face_name.split_once('.').map_or(face_name, |(stem, _)| stem)

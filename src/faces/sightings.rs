@@ -2,6 +2,7 @@
 
 use super::cover::{footprint, occupied};
 use super::facts::{self, Class, Look};
+use super::things::real_name;
 use crate::protocol::Point;
 use crate::text::Text;
 use crate::world::faces::{Faces, Sprite};
@@ -28,6 +29,14 @@ pub struct Sighting {
     pub health: Option<u16>,
     /// Whether the server marks it as having something to say.
     pub talks: bool,
+    /// Whether most creatures with its face are peaceful.
+    pub looks_peaceful: bool,
+}
+
+impl Sighting {
+    pub fn is_hostile(&self) -> bool {
+        self.class == Class::Creature && !(self.looks_peaceful || self.talks || self.is_player)
+    }
 }
 
 /// Nearest first. `look` finds a sprite on a layer in `cache`.
@@ -42,7 +51,7 @@ pub fn find<C>(
         let Some(cell) = map.cell(head) else { continue };
         let first_here = sightings.len();
         for (layer, sprite) in occupied(&cell.layers) {
-            let &Look { class, kind, ref name, drawn, size, .. } = look(cache, sprite, layer);
+            let look @ &Look { class, kind, drawn, size, .. } = look(cache, sprite, layer);
             match class {
                 _ if !drawn => continue,
                 Class::Creature if head == map.player() => continue,
@@ -64,13 +73,14 @@ pub fn find<C>(
                 sightings.push(Sighting {
                     place,
                     class,
-                    name: name.clone(),
+                    name: real_name(map, head, look).unwrap_or(&look.name).clone(),
                     sprite,
                     layer,
                     is_player: false,
                     is_party_member: false,
                     health: None,
                     talks: false,
+                    looks_peaceful: look.is_peaceful,
                 });
             }
         }

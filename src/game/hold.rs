@@ -89,6 +89,7 @@ impl Game {
     /// Stops the character and drops all commands, those of scripts too, before a suspend or an exit.
     pub fn stop_all(&mut self) {
         self.interrupt();
+        self.save_maps();
         self.scripts.lua.cancel(&mut self.client);
         self.client.queue.cancel_all();
         self.client.queue.cancel(Cancel::AllScripts);

@@ -108,6 +108,7 @@ impl Game {
 
     pub(super) fn end_connection(&mut self) {
         self.interrupt();
+        self.end_visit();
         self.scripts.programs.handle_disconnected(&mut self.client);
         self.scripts.lua.unload(&mut self.client);
         self.events.push_back(Event::Disconnect);

@@ -8,6 +8,7 @@ mod dialogue;
 mod hold;
 pub mod items;
 mod login;
+pub mod maps;
 mod perform;
 pub mod profile;
 mod scripts;
@@ -24,12 +25,13 @@ pub use hold::FIRST_REPEAT;
 use hold::Hold;
 use login::AutoLogin;
 pub use login::{Credentials, Target};
+use maps::{Found, Maps, Query};
 pub use perform::{Response, Source};
 use profile::{Change, Profile};
-use travel::{Progress, Travel};
+use travel::Journey;
 
 use crate::action::{Action, Count};
-use crate::client::{self, Client, Command, CommandQueue, Latch, Phase, Redraw, ScriptId};
+use crate::client::{self, Client, CommandQueue, Latch, Phase, Redraw, ScriptId};
 use crate::faces::{Classifier, Sighting};
 use crate::protocol::{Address, Channel, Message, Request, Tag, Topic};
 use crate::script::Scripts;
@@ -54,6 +56,12 @@ pub enum Event {
     Sent(Text),
     /// Travel has arrived or has stopped short, perhaps with a sentence that says why.
     TravelEnded(Result<String, String>),
+    /// For the store of maps. Its reply goes to [`Game::handle_maps_reply`].
+    Maps(maps::Request),
+    /// What is remembered of this map has changed.
+    Remembered,
+    /// The results of `find` or `places`, nearest first.
+    Found(Query, Vec<Found>),
     /// [`Game::trouble`] has begun or ended.
     Trouble,
     /// A script asks for an action whose effect depends on the front end.
@@ -68,6 +76,8 @@ pub struct Options {
     pub alerts: AlertSettings,
     /// A guest may neither run programs nor change files.
     pub kiosk: bool,
+    /// Whether buildings in view are looked at for their names.
+    pub asks_for_names: bool,
 }
 
 pub struct Game {
@@ -82,7 +92,13 @@ pub struct Game {
     alerts: Alerts,
     replies: Replies,
     hold: Hold,
-    travel: Option<Travel>,
+    maps: Maps,
+    journey: Option<Journey>,
+    /// Counts the journeys, so that one does not take a reply that was meant for another.
+    journeys: u32,
+    /// What `resume` travels to.
+    last_target: Option<travel::Target>,
+    has_unfinished_journey: bool,
     count: Count,
     /// A run or shot that was asked for without a direction. The next step gives it one.
     armed: Option<Latch>,
@@ -98,7 +114,7 @@ pub struct Game {
 
 impl Game {
     pub fn new(client: Client, scripts: Scripts, options: Options) -> Self {
-        let Options { target, credentials, profile, alerts, kiosk } = options;
+        let Options { target, credentials, profile, alerts, kiosk, asks_for_names } = options;
         Self {
             classifier: Classifier::new(client.atlas().clone()),
             client,
@@ -111,7 +127,11 @@ impl Game {
             alerts: Alerts::new(alerts),
             replies: Replies::default(),
             hold: Hold::default(),
-            travel: None,
+            maps: Maps::new(asks_for_names),
+            journey: None,
+            journeys: 0,
+            last_target: None,
+            has_unfinished_journey: false,
             count: Count::default(),
             armed: None,
             macro_lines: None,
@@ -149,7 +169,7 @@ impl Game {
     }
 
     pub fn is_travelling(&self) -> bool {
-        self.travel.is_some()
+        self.journey.is_some()
     }
 
     /// The serial of the newest message at the time of the player's last action.
@@ -168,6 +188,7 @@ impl Game {
         !queue.is_idle()
             || queue.latch().is_some()
             || self.is_travelling()
+            || self.maps.is_busy()
             || self.scripts.lua.is_calling()
     }
 
@@ -216,18 +237,21 @@ impl Game {
             self.release();
         }
         self.run_lua(now);
+        self.handle_maps_timeout(now);
         self.update(now);
     }
 
     pub fn poll_timeout(&self) -> Option<Instant> {
-        let travel = self.travel.as_ref().and_then(Travel::poll_timeout);
-        let lua = self.scripts.lua.poll_timeout();
-        [self.client.poll_timeout(), self.hold.release_at, travel, lua].into_iter().flatten().min()
+        let travel = self.journey.as_ref().and_then(Journey::poll_timeout);
+        let (lua, maps) = (self.scripts.lua.poll_timeout(), self.maps.poll_timeout());
+        let deadlines = [self.client.poll_timeout(), self.hold.release_at, travel, lua, maps];
+        deadlines.into_iter().flatten().min()
     }
 
     pub fn poll_request(&mut self, now: Instant) -> Option<Request> {
         let request = self.client.poll_request(now)?;
         self.scripts.programs.handle_request(&request, &self.client);
+        self.handle_maps_request(&request, now);
         Some(request)
     }
 
@@ -250,19 +274,27 @@ impl Game {
         if !world.map.is_incomplete() && std::mem::replace(&mut self.visit, visit) != visit {
             self.events.push_back(Event::NewMap);
         }
+        self.update_maps(now);
         self.advance_travel(now);
     }
 
     fn handle_client_event(&mut self, event: client::Event, now: Instant) {
-        if let client::Event::Refused(failure) = event {
-            let failure = self.filter_refusal(failure, now);
-            return self.events.extend(failure.map(client::Event::Refused).map(Event::Client));
+        match event {
+            client::Event::Refused(failure) => {
+                let failure = self.filter_refusal(failure, now);
+                return self.events.extend(failure.map(client::Event::Refused).map(Event::Client));
+            }
+            client::Event::Looked(place, names) => return self.handle_looked(place, names, now),
+            client::Event::Acknowledged(command) => return self.handle_acknowledged(command, now),
+            _ => {}
         }
         self.events.push_back(Event::Client(event.clone()));
         match event {
             client::Event::Connected => self.classifier.use_atlas(self.client.atlas().clone()),
             client::Event::Entered(phase) => self.enter(phase, now),
-            client::Event::Asked => self.stop_travel("The server asks a question."),
+            client::Event::Asked if self.is_travelling() => {
+                self.end_journey(Err("The server asks a question.".into()))
+            }
             client::Event::Said(message) => self.handle_message(&message, now),
             client::Event::Failed(_) => self.end_connection(),
             _ => {}
@@ -272,7 +304,11 @@ impl Game {
     fn enter(&mut self, phase: Phase, now: Instant) {
         self.stop_travel("The character has left the game.");
         self.armed = None;
+        self.end_visit();
         self.classifier.forget_faces();
+        if matches!(phase, Phase::LoggedOut | Phase::Answering | Phase::Playing) {
+            self.open_maps();
+        }
         match phase {
             Phase::Playing => self.start_programs(),
             _ => self.leave_character(),
@@ -281,6 +317,11 @@ impl Game {
     }
 
     fn handle_message(&mut self, message: &Message, now: Instant) {
+        self.read_sign(message, now);
+        self.journey
+            .iter_mut()
+            .filter(|_| message.topic.is_effort())
+            .for_each(Journey::handle_effort);
         let world = &self.client.world;
         self.scripts.lua.handle_message(message);
         self.replies.handle_message(message, world.messages.latest());
@@ -295,36 +336,12 @@ impl Game {
         }
         if let Some(explanation) = death {
             self.stop_travel("You have died.");
+            self.doubt_departure();
             self.client.queue.cancel_all();
             self.scripts.lua.cancel(&mut self.client);
             let explanation = Message::local(Message::RED, &explanation);
             self.client.world.messages.push(Message { topic: Topic::EXPLANATION, ..explanation });
             self.events.push_back(Event::Died);
         }
-    }
-
-    pub fn stop_travel(&mut self, reason: &str) {
-        self.events.extend(self.travel.take().map(|_| Event::TravelEnded(Err(reason.into()))));
-    }
-
-    fn advance_travel(&mut self, now: Instant) {
-        let Some(travel) = &mut self.travel else { return };
-        let Client { world, queue, .. } = &mut self.client;
-        let ending = match travel.advance(world, &mut self.classifier, queue.is_idle(), now) {
-            Progress::Wait => return,
-            Progress::Step(direction) => match queue.push(None, Command::Step(direction)) {
-                Ok(()) => return,
-                Err(refusal) => Err(refusal.to_string()),
-            },
-            Progress::Arrived => Ok(String::new()),
-            Progress::Explored(remark) => Ok(remark.into()),
-            Progress::Stopped(reason) => Err(reason),
-        };
-        let (Ok(text) | Err(text)) = &ending;
-        if !text.is_empty() {
-            self.inform(text);
-        }
-        self.travel = None;
-        self.events.push_back(Event::TravelEnded(ending));
     }
 }

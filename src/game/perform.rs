@@ -5,7 +5,7 @@ use std::time::Instant;
 use itertools::Itertools;
 
 use super::profile::Change;
-use super::travel::{Goal, Travel};
+use super::travel::Target;
 use super::{Event, Game};
 use crate::action::{Action, ClientSetting, ProgramAction, actions};
 use crate::client::{Command, Latch, Phase, ScriptId, TooLong};
@@ -193,8 +193,10 @@ impl Game {
             },
             // A key that is still held must not walk on past whatever stopped it.
             Action::Explore | Action::Map(_) if source == Source::HeldKey => {}
-            Action::Explore => self.start_travel(Goal::Explore),
-            Action::Travel(place) => self.start_travel(Goal::Place(place)),
+            Action::Explore => self.start_journey(Target::Unseen, now),
+            Action::Travel(place) => self.travel_to_tile(place, now),
+            Action::TravelToSpot(spot) => self.travel_to(spot, now),
+            Action::Map(action) => self.perform_on_maps(action, now)?,
             Action::Cancel => {
                 if self.scripts.lua.cancel(&mut self.client) {
                     self.inform("Cancelled.");
@@ -275,12 +277,6 @@ impl Game {
             self.record(source, direction.name(), 0);
             self.enqueue(source, Command::Step(direction))
         })
-    }
-
-    fn start_travel(&mut self, goal: Goal) {
-        self.begin_action(Source::Player);
-        self.client.queue.cancel_all();
-        self.travel = Some(Travel::new(goal, &self.client.world, &mut self.classifier));
     }
 
     pub fn is_playing(&self) -> bool {

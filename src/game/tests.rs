@@ -7,12 +7,14 @@ use crate::client::tests::{GREETING, PLAYER, SETUP};
 use crate::faces::Atlas;
 use crate::protocol::Point;
 use crate::script::{Programs, ScriptFile};
+use crate::storage::maps::MapStore;
 use crate::testing::{Server, mill};
 use crate::text::Secret;
 
 struct Play {
     game: Game,
     server: Server,
+    maps: MapStore,
     now: Instant,
 }
 
@@ -21,7 +23,8 @@ impl Play {
         let client = Client::new(Atlas::builtin(), Default::default());
         let scripts = Scripts::new(Programs::default(), Duration::default);
         let game = Game::new(client, scripts, Options { credentials, ..Options::default() });
-        let mut play = Self { game, server: Server::new(), now: Instant::now() };
+        let mut play =
+            Self { game, server: Server::new(), maps: MapStore::new(None), now: Instant::now() };
         play.receive(GREETING)
             .receive(SETUP)
             .server
@@ -35,8 +38,8 @@ impl Play {
         for packet in [PLAYER.into()].into_iter().chain(mill::packets()) {
             play.receive(&packet);
         }
-        play.events();
         play.sent();
+        play.events();
         play
     }
 
@@ -52,6 +55,12 @@ impl Play {
                 self.game.handle_packet(&packet, self.now);
             }
             self.game.handle_timeout(self.now);
+            while let Some(index) =
+                self.game.events.iter().position(|it| matches!(it, Event::Maps(_)))
+                && let Some(Event::Maps(request)) = self.game.events.remove(index)
+            {
+                self.game.handle_maps_reply(self.maps.run(vec![request]).remove(0), self.now);
+            }
             while let Some(request) = self.game.poll_request(self.now) {
                 self.server.handle_request(request, self.now);
             }
@@ -139,11 +148,12 @@ fn missing_account_is_created_once_and_a_wrong_password_is_the_refusal_that_coun
 #[test]
 fn yielding_action_is_recognised_from_every_source_but_a_held_key() {
     let (mut play, go) = (Play::in_the_mill(), Action::Send("go bank".into()));
-    let recognised = Action::Map(crate::action::MapAction::Go("bank".into()));
+    let unknown = Event::TravelEnded(Err("You know of nothing like `bank`.".into()));
     for source in [Source::Player, Source::Lua(ScriptId(1)), Source::Program(ScriptId(2))] {
-        let response = play.game.perform(source, &go, play.now);
-        assert_eq!(response, Response::Unhandled(recognised.clone()));
+        assert_eq!(play.game.perform(source, &go, play.now), Response::Accepted);
+        assert!(play.wait(1000).events().contains(&unknown));
     }
     assert_eq!(play.game.perform(Source::HeldKey, &go, play.now), Response::Accepted);
+    assert!(!play.wait(1000).events().contains(&unknown));
     assert_eq!(play.sent(), [""; 0]);
 }

@@ -18,6 +18,10 @@ impl Point {
     pub fn distance(self, other: Self) -> u32 {
         self.x.abs_diff(other.x).max(self.y.abs_diff(other.y))
     }
+
+    pub fn neighbours(self) -> [Self; 8] {
+        Direction::ALL.map(|direction| self + direction.offset())
+    }
 }
 
 // Wrapping, because a server may scroll one way for ever.
@@ -74,6 +78,75 @@ impl Extent {
     pub fn points(self) -> impl Iterator<Item = Point> {
         let (width, height) = (i32::from(self.width), i32::from(self.height));
         (0..height).flat_map(move |y| (0..width).map(move |x| Point::new(x, y)))
+    }
+}
+
+/// A rectangle of tiles, both corners included.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Area {
+    pub low: Point,
+    pub high: Point,
+}
+
+impl From<Point> for Area {
+    fn from(place: Point) -> Self {
+        Self { low: place, high: place }
+    }
+}
+
+impl Area {
+    /// The tiles of a thing of this size, whose bottom right tile is `head`.
+    pub fn of_head(head: Point, size: Extent) -> Self {
+        let reach = Point::new(i32::from(size.width) - 1, i32::from(size.height) - 1);
+        Self { low: head - reach, high: head }
+    }
+
+    pub fn grown(self, by: i32) -> Self {
+        let low = Point::new(self.low.x.saturating_sub(by), self.low.y.saturating_sub(by));
+        Self {
+            low,
+            high: Point::new(self.high.x.saturating_add(by), self.high.y.saturating_add(by)),
+        }
+    }
+
+    pub fn moved(self, by: Point) -> Self {
+        Self { low: self.low + by, high: self.high + by }
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        let low = Point::new(self.low.x.min(other.low.x), self.low.y.min(other.low.y));
+        Self { low, high: Point::new(self.high.x.max(other.high.x), self.high.y.max(other.high.y)) }
+    }
+
+    pub fn centre(self) -> Point {
+        Point::new(self.low.x.midpoint(self.high.x), self.low.y.midpoint(self.high.y))
+    }
+
+    /// The size, or as much of it as an [`Extent`] holds.
+    pub fn size(self) -> Extent {
+        let side = |low: i32, high: i32| u16::try_from(high.abs_diff(low).saturating_add(1));
+        let (width, height) = (side(self.low.x, self.high.x), side(self.low.y, self.high.y));
+        Extent::new(width.unwrap_or(u16::MAX), height.unwrap_or(u16::MAX))
+    }
+
+    /// The tile of the area that is nearest to `place`.
+    pub fn nearest(self, place: Point) -> Point {
+        let (x, y) = (place.x.max(self.low.x), place.y.max(self.low.y));
+        Point::new(x.min(self.high.x), y.min(self.high.y))
+    }
+
+    pub fn distance(self, place: Point) -> u32 {
+        self.nearest(place).distance(place)
+    }
+
+    pub fn contains(self, place: Point) -> bool {
+        self.nearest(place) == place
+    }
+
+    /// Every tile, row by row.
+    pub fn points(self) -> impl Iterator<Item = Point> {
+        let Self { low, high } = self;
+        (low.y..=high.y).flat_map(move |y| (low.x..=high.x).map(move |x| Point::new(x, y)))
     }
 }
 

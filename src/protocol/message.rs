@@ -33,6 +33,7 @@ impl Topic {
 
     pub const EXPLANATION: Self = Self { kind: 20, subtype: 1 };
     pub const PLAYER_NEWS: Self = Self { kind: 8, subtype: 3 };
+    pub const EXAMINE: Self = Self { kind: 10, subtype: 14 };
     const SAY: Self = Self { kind: 15, subtype: 2 };
     pub const TELL: Self = Self { kind: 15, subtype: 4 };
     pub const WAS_HIT: Self = Self { kind: 19, subtype: 2 };
@@ -54,6 +55,16 @@ impl Topic {
             14 | 19 => Channel::Combat,
             _ => Channel::Other,
         }
+    }
+
+    /// Signs and monuments.
+    pub fn is_inscription(self) -> bool {
+        matches!(self.kind, 4 | 5)
+    }
+
+    /// Attacks and the use of skills, such as picking a lock.
+    pub fn is_effort(self) -> bool {
+        matches!(self.kind, 12 | 14)
     }
 
     /// Books, cards, papers, signs, monuments and dialogue: text that is meant to be read whole.

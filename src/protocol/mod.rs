@@ -31,7 +31,7 @@ pub use acknowledgement::Acknowledgement;
 pub use address::Address;
 pub use classic_map::Packing;
 pub use dialect::Dialect;
-pub use geometry::{Direction, Extent, Point};
+pub use geometry::{Area, Direction, Extent, Point};
 pub use item::{Item, ItemCommand, ItemFlags, ItemUpdate, Player, Tag};
 pub use message::{Channel, Message, Topic};
 pub use reader::{DecodeError, Reader};

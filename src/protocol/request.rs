@@ -10,6 +10,9 @@ use crate::text::{Secret, Text};
 /// The server silently truncates longer commands.
 pub const MAX_COMMAND_LEN: usize = 239;
 
+/// Sets an option that is set already, so that the server only sends the same packet back.
+pub const ECHO: &str = "setup darkness 1";
+
 /// Commands whose argument is a password.
 const PASSWORD_COMMANDS: [&str; 4] = ["dm", "dmhide", "passwd", "party passwd"];
 
@@ -34,6 +37,10 @@ pub enum Request {
     ViewSize(Extent),
     /// Whether the server is to announce each of its ticks.
     Ticks(bool),
+    /// Marks a place among the server's answers.
+    Echo,
+    /// Like [`Act::Look`], but not through the command queue.
+    HiddenLook(Point),
     Info(Text),
     Picture(FaceId),
     LogIn(Text, Secret),
@@ -240,6 +247,8 @@ impl Request {
             Self::AddMe => b"addme".into(),
             Self::ViewSize(view) => format!("setup mapsize {}x{}", view.width, view.height).into(),
             Self::Ticks(wanted) => format!("setup tick {}", u8::from(*wanted)).into(),
+            Self::Echo => ECHO.into(),
+            Self::HiddenLook(offset) => Act::Look(*offset).encode(),
             Self::Info(subject) => format!("requestinfo {subject}").into(),
             Self::Picture(face) => format!("askface {}", face.0).into(),
             Self::LogIn(name, password) => credentials("accountlogin ", name, password),

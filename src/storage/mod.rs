@@ -6,6 +6,7 @@
 pub mod atomic;
 mod batch;
 pub mod key_files;
+pub mod maps;
 pub mod private;
 pub mod profile_file;
 mod queue;
@@ -40,4 +41,6 @@ pub struct Files {
     pub profile: Option<PathBuf>,
     pub chat_log: Option<PathBuf>,
     pub picture_cache: Option<PathBuf>,
+    /// The folder for map memory, which has a [`maps::MapStore`] in place of the queue.
+    pub maps: Option<PathBuf>,
 }

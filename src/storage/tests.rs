@@ -20,6 +20,7 @@ pub fn files_in(home: &Path) -> Files {
         profile: Some(home.join("profile.json")),
         chat_log: Some(home.join("chat")),
         picture_cache: None,
+        maps: None,
     }
 }
 

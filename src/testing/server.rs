@@ -7,14 +7,23 @@ use crate::protocol::{Acknowledgement, Request, Secrets};
 
 pub struct Server {
     pub lag: Duration,
-    /// What has been sent, with each command reduced to its count, if any, and its text.
+    /// What has been sent but for `mapinfo`, with each command reduced to its count, if any, and its text.
     pub received: Vec<String>,
+    /// The first line of the answer to `mapinfo`, and how often it has been asked for.
+    pub map: String,
+    pub map_queries: usize,
     pub answers: Vec<(Instant, Vec<u8>)>,
 }
 
 impl Server {
     pub fn new() -> Self {
-        Self { lag: Duration::from_millis(20), received: Vec::new(), answers: Vec::new() }
+        Self {
+            lag: Duration::from_millis(20),
+            received: Vec::new(),
+            map: "Old (Mill) (/mill) in The Marches".into(),
+            map_queries: 0,
+            answers: Vec::new(),
+        }
     }
 
     pub fn handle_request(&mut self, request: Request, now: Instant) {
@@ -22,17 +31,17 @@ impl Server {
             Request::Info(subject) => self.answers.extend(info(&subject).map(|it| (now, it))),
             Request::Command { serial, count, text } => {
                 if text.as_str() == "mapinfo" {
-                    let answers = ["Old (Mill) (/mill) in The Marches", "Drawn by nobody."];
+                    let answers = [&self.map, "Drawn by nobody."];
                     let packets = answers.map(|it| format!("drawextinfo 0 10 0 {it}").into_bytes());
                     self.answers.extend(packets.map(|packet| (now + self.lag, packet)));
+                    self.map_queries += 1;
+                } else if count == 0 {
+                    self.received.push(text.to_string());
+                } else {
+                    self.received.push(format!("{count} {text}"));
                 }
                 let done = Acknowledgement { serial, action_time: Duration::ZERO };
                 self.answers.push((now + self.lag, done.encode()));
-                self.received.push(if count == 0 {
-                    text.to_string()
-                } else {
-                    format!("{count} {text}")
-                });
             }
             other => {
                 self.received.push(String::from_utf8_lossy(&other.encode(Secrets::Send)).into())

@@ -1,5 +1,6 @@
 //! What a front end asks the event loop to do.
 
+use crate::game::maps;
 use crate::game::profile::{Change, Owner};
 use crate::protocol::Address;
 use crate::storage::{KeyTask, Setting};
@@ -20,6 +21,7 @@ pub enum Intent {
     SaveSettings(Vec<(&'static str, Setting)>),
     LogChat(String),
     CachePicture(String),
+    Maps(maps::Request),
     Suspend,
     Repaint,
     Bell,

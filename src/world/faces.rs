@@ -1,6 +1,7 @@
 //! The faces and animations that the server has announced on this connection.
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::protocol::Extent;
 pub use crate::protocol::face::FaceId;
@@ -8,7 +9,10 @@ use crate::protocol::handshake::MapCommand;
 pub use crate::protocol::map::Sprite;
 use crate::text::Text;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// No face on the server's map has this number or a higher one, so these are free for recalled faces.
+const FIRST_RECALLED: u16 = 0x8000;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Face {
     /// The name, such as `grass.111`, is the same on every server. Empty if only a picture came.
     pub name: Text,
@@ -38,6 +42,8 @@ pub struct Faces {
     faces: FxHashMap<FaceId, Face>,
     /// Animation is decoration, so only a first frame is kept, and it is never redrawn.
     first_frames: FxHashMap<u16, FaceId>,
+    /// The faces of tiles from earlier visits, which this connection may not have announced.
+    recalled: IndexSet<Face, FxBuildHasher>,
     revision: u64,
 }
 
@@ -114,7 +120,16 @@ impl Faces {
     }
 
     pub fn get(&self, id: FaceId) -> Option<&Face> {
-        self.faces.get(&id)
+        let recalled = || self.recalled.get_index(id.0.checked_sub(FIRST_RECALLED)?.into());
+        self.faces.get(&id).or_else(recalled)
+    }
+
+    /// Gives a face from an earlier visit a number, unless all are taken.
+    pub fn recall(&mut self, face: Face) -> Option<Sprite> {
+        let index = self.recalled.get_index_of(&face).unwrap_or(self.recalled.len());
+        let id = FIRST_RECALLED.checked_add(index.try_into().ok()?)?;
+        self.recalled.insert(face);
+        Some(Sprite::Face(FaceId(id)))
     }
 
     /// The face that stands for `sprite`.

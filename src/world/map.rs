@@ -5,11 +5,12 @@
 use std::collections::HashMap;
 
 use super::faces::Faces;
+use super::marks::Marks;
 use super::memory::Memory;
 pub use super::memory::Remembered;
 use crate::protocol::map::{CellChange, MapChange, Sprite};
 pub use crate::protocol::map::{LAYERS, Label, LabelKind};
-use crate::protocol::{Extent, Point};
+use crate::protocol::{Area, Extent, Point};
 
 /// The lowest layer of living things. Doors and breakable walls count as living.
 pub const FIRST_LIVING_LAYER: usize = 6;
@@ -47,6 +48,8 @@ pub struct Map {
     labels: HashMap<Point, Vec<Label>>,
     player: Point,
     memory: Memory,
+    /// The remembered cells that the latest packet has changed, as they were before it.
+    changes: Vec<(Point, Remembered)>,
     visit: u32,
     revision: u64,
     /// What `newmap` took away, until it is known whether it only announced a new view size.
@@ -63,6 +66,7 @@ impl Default for Map {
             labels: HashMap::new(),
             player: Point::default(),
             memory: Memory::default(),
+            changes: Vec::new(),
             visit: 0,
             revision: 0,
             set_aside: None,
@@ -113,17 +117,59 @@ impl Map {
         self.memory.get(place)
     }
 
-    pub fn is_memory_full(&self) -> bool {
-        self.memory.is_full()
+    pub fn is_seen(&self, place: Point) -> bool {
+        self.remembered(place).is_some_and(|cell| cell.seen)
     }
 
-    /// The top left and bottom right corners of all that is remembered.
-    pub fn remembered_bounds(&self) -> (Point, Point) {
-        self.memory.bounds().unwrap_or((self.player, self.player))
+    pub fn all_remembered(&self) -> impl Iterator<Item = (Point, Remembered)> {
+        self.memory.iter()
+    }
+
+    /// The smallest area around all that is remembered.
+    pub fn remembered_bounds(&self) -> Area {
+        self.memory.bounds().unwrap_or(self.player.into())
+    }
+
+    /// The places whose memory the latest packet has changed, and what was remembered before.
+    pub fn changes(&self) -> &[(Point, Remembered)] {
+        &self.changes
+    }
+
+    /// Fills in a cell from an earlier visit, unless this visit has seen it.
+    pub fn recall(&mut self, place: Point, mut cell: Remembered) {
+        if self.remembered(place).is_none_or(|known| known.is_recalled || !known.seen) {
+            cell.is_recalled = true;
+            self.memory.insert(place, cell);
+        }
+    }
+
+    pub fn forget_recalled(&mut self) {
+        self.memory.forget_recalled();
+    }
+
+    pub fn marks(&self) -> &Marks {
+        &self.memory.marks
+    }
+
+    pub fn marks_mut(&mut self) -> &mut Marks {
+        &mut self.memory.marks
+    }
+
+    /// Whether the world's `map_name` is that of the map which the player is on now.
+    pub fn is_identified(&self) -> bool {
+        self.memory.is_identified
+    }
+
+    pub fn set_identified(&mut self, is_identified: bool) {
+        self.memory.is_identified = is_identified;
     }
 
     pub fn labels(&self, place: Point) -> &[Label] {
         if self.is_in_sight(place) { self.kept_labels(place) } else { &[] }
+    }
+
+    pub fn all_labels(&self) -> impl Iterator<Item = (Point, &Label)> {
+        self.labels.keys().flat_map(|&place| self.labels(place).iter().map(move |it| (place, it)))
     }
 
     /// The labels at `place`, even while its cell is hidden.
@@ -134,6 +180,7 @@ impl Map {
     pub fn enter_new_map(&mut self) {
         self.cells.fill(Cell::EMPTY);
         self.labels.clear();
+        self.changes.clear();
         self.is_incomplete = true;
         self.revision += 1;
         self.visit = self.visit.wrapping_add(1);
@@ -213,6 +260,7 @@ impl Map {
     /// Gives the places that were touched.
     fn change(&mut self, changes: Vec<MapChange>) -> Vec<Point> {
         (self.set_aside, self.is_incomplete) = (None, false);
+        self.changes.clear();
         self.revision += 1;
         let mut touched = Vec::with_capacity(changes.len());
         for change in changes {
@@ -275,18 +323,21 @@ impl Map {
         let cell = &mut self.cells[index];
         cell.in_sight = self.view.contains(offset)
             && cell.layers.iter().flatten().any(|&sprite| !faces.is_large(sprite));
-        if cell.in_sight {
-            *self.memory.entry(place) = Remembered { layers: cell.layers, seen: true };
-            return;
-        }
-        // A building that was seen is remembered, even if the cell of its head never was.
-        for (layer, &head) in cell.layers.iter().enumerate().take(FIRST_LIVING_LAYER) {
-            if head.is_some() {
-                let remembered = self.memory.entry(place);
-                if !remembered.layers.contains(&head) {
-                    remembered.layers[layer] = head;
+        let before = self.memory.get(place).copied().unwrap_or_default();
+        let mut after = Remembered { layers: cell.layers, seen: true, is_recalled: false };
+        if !cell.in_sight {
+            after = before;
+            // A building that was seen is remembered, even if the cell of its head never was.
+            for (layer, &head) in cell.layers.iter().enumerate().take(FIRST_LIVING_LAYER) {
+                let mut known = before.layers.into_iter().flatten();
+                if head.is_some_and(|head| !known.any(|other| faces.are_alike(head, other))) {
+                    after.layers[layer] = head;
                 }
             }
+        }
+        if after != before {
+            self.memory.insert(place, after);
+            self.changes.push((place, before));
         }
     }
 }

@@ -4,9 +4,11 @@ pub mod faces;
 pub mod items;
 pub mod json;
 pub mod map;
+pub mod marks;
 mod memory;
 pub mod messages;
 pub mod rules;
+pub mod spot;
 pub mod stats;
 
 use std::collections::BTreeMap;
@@ -21,11 +23,20 @@ use crate::text::Text;
 /// The limit for each of spells, quests and knowledge. The stock game has a few hundred of each.
 pub const MAX_LIST_LEN: usize = 5_000;
 
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct MapName {
+    /// Tells the map from all others on its server.
+    pub path: Text,
+    pub name: Text,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct World {
     pub rules: rules::Rules,
     pub faces: faces::Faces,
     pub map: map::Map,
+    /// Of the map that the player was last known to be on. See [`map::Map::is_identified`].
+    pub map_name: Option<MapName>,
     pub messages: messages::Messages,
     pub player: Player,
     pub stats: stats::Stats,
@@ -49,7 +60,7 @@ impl World {
         self.quests.clear();
         self.knowledge.clear();
         self.pickup = 0;
-        self.magic_map = None;
+        (self.magic_map, self.map_name) = (None, None);
         self.map.enter_new_map();
     }
 

@@ -44,7 +44,8 @@ fn ready_comes_first_and_the_query_for_the_map_stays_hidden() {
         json!({"event": "done", "line": "north;east", "ok": true, "reason": ""}),
     ];
     assert_eq!(game.input("\u{feff}north;east\r\n").events(), expected);
-    assert_eq!(game.take_sent(), ["mapinfo", "north", "east", "mapinfo"]);
+    assert_eq!(game.take_sent(), ["north", "east"]);
+    assert_eq!(game.server.map_queries, 3);
 }
 
 #[test]
@@ -70,7 +71,7 @@ fn every_line_gets_one_done_and_the_end_of_input_exits_after_the_last() {
     assert!(!game.app.take_intents().contains(&Intent::Exit));
     assert_eq!(game.results(""), ["true "]);
     assert!(game.app.take_intents().contains(&Intent::Exit));
-    assert!(game.take_sent().ends_with(&["fire 7", "fire_stop", "mapinfo"].map(String::from)));
+    assert!(game.take_sent().ends_with(&["fire 7", "fire_stop"].map(String::from)));
 }
 
 #[test]
@@ -86,7 +87,7 @@ fn line_that_calls_lua_is_done_when_its_function_has_ended() {
     let results = game.results("slow\nbroken\nlua missing\n");
     assert_eq!(results[..2], ["true ", "false a.lua:2: no flour"]);
     assert!(results[2].starts_with("false There is no Lua function"));
-    assert_eq!(game.take_sent()[1..4], ["pray", "mapinfo", "search"]);
+    assert_eq!(game.take_sent()[..2], ["pray", "search"]);
 }
 
 #[test]
@@ -111,7 +112,7 @@ fn question_is_answered_only_by_a_line_that_means_to() {
     );
     assert!(game.results("y\n")[0].contains("answer TEXT"));
     assert_eq!(game.results("answer n\n"), ["true "]);
-    assert_eq!(game.take_sent()[..2], ["reply n", "mapinfo"]);
+    assert_eq!(game.take_sent()[0], "reply n");
 }
 
 #[test]
@@ -122,7 +123,5 @@ fn reports_wait_for_the_rest_of_their_line_and_an_unasked_answer_is_not_sent() {
     let events = game.input("state;in-view;north\nanswer sesame\n").events();
     assert!(events.iter().map(|it| &it["event"]).eq(["found", "state", "done", "done"]));
     assert_eq!((&events[1]["stats"]["hp"], &events[3]["ok"]), (&json!(31), &json!(false)));
-    assert!(
-        game.take_sent().iter().filter(|it| !it.starts_with("askface")).eq(["north", "mapinfo"])
-    );
+    assert!(game.take_sent().iter().filter(|it| !it.starts_with("askface")).eq(["north"]));
 }

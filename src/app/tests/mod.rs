@@ -25,6 +25,7 @@ use crate::faces::Atlas;
 use crate::game::{self, Credentials, Target};
 use crate::script::{Programs, Scripts};
 use crate::storage::KeyFiles;
+use crate::storage::maps::MapStore;
 use crate::terminal::{Capabilities, ColourDepth, DEFAULT_ESCAPE_TIMEOUT, Encoder, Input, Pacer};
 use crate::testing::{Server, mill};
 use crate::ui::glyphs::Glyphs;
@@ -38,6 +39,7 @@ struct TestApp {
     now: Instant,
     terminal: avt::Terminal,
     server: Server,
+    maps: MapStore,
     /// With a home folder, what is asked of the keymap files is really done.
     home: Option<(tempfile::TempDir, KeyFiles)>,
 }
@@ -63,6 +65,7 @@ impl TestApp {
             now: Instant::now(),
             terminal: avt::Terminal::new(80, 24).unwrap(),
             server: Server::new(),
+            maps: MapStore::new(None),
             home: None,
         };
         game.resize(80, 24);
@@ -125,6 +128,12 @@ impl TestApp {
             }
         {
             self.app.handle_key_outcome(files.perform(owner.as_ref(), task), self.now);
+        }
+        while let Some(Intent::Maps(request)) =
+            { self.app.intents.extract_if(.., |intent| matches!(intent, Intent::Maps(_))).next() }
+        {
+            let (reply, now) = (self.maps.run(vec![request]).remove(0), self.now);
+            self.app.with_game(now, |game| game.handle_maps_reply(reply, now));
         }
         while let Some(request) = self.app.poll_request(self.now) {
             self.server.handle_request(request, self.now);

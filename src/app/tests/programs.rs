@@ -133,7 +133,7 @@ fn comc_of_the_clients_own_stop_is_not_shown() {
     script.game.input("\x1b[1;5C").wait(50);
     script.writes("watch comc\n").wait(1000).writes("issue 1 1 search\n");
     assert_eq!(script.game.take_sent(), ["run 3", "run_stop", "1 search"]);
-    assert_eq!(script.heard(), ["watch comc 3 0"]);
+    assert_eq!(script.heard(), ["watch comc 4 0"]);
 }
 
 #[test]

@@ -273,16 +273,27 @@ impl CommandQueue {
         self.unanswered.iter().find(|sent| sent.serial == serial).map(|sent| &sent.entry.command)
     }
 
+    pub fn is_next_answer(&self, command: &Command) -> bool {
+        self.unanswered.front().is_some_and(|sent| sent.entry.command == *command)
+    }
+
+    /// Whether no command of the player's or of a script's is unsent or unanswered.
+    pub fn is_empty(&self) -> bool {
+        self.unanswered.is_empty() && self.waiting.is_empty() && self.scripted.is_empty()
+    }
+
     pub fn poll_request(&mut self, now: Instant) -> Option<Request> {
         let (window, scripts_window) = match self.forwards {
             Some(_) => RELAY_WINDOWS,
             // One place is kept free, so that a key never waits for a script's acknowledgement.
             None => (self.window.into(), usize::from(self.window.max(2) - 1)),
         };
-        let sent = self.unanswered.len();
+        // The client's own query takes no game time, so it needs no place in the window.
+        let is_free = |entry: &Entry| entry.command == Command::MapInfo;
+        let sent = self.unanswered.iter().filter(|sent| !is_free(&sent.entry)).count();
         let entry = match self.waiting.is_empty() {
             false => self.waiting.pop_front_if(|next| sent < window || next.command.is_stop())?,
-            true => self.scripted.pop_front_if(|_| sent < scripts_window)?,
+            true => self.scripted.pop_front_if(|next| sent < scripts_window || is_free(next))?,
         };
         if let Some(script) = entry.script {
             // Scripts take turns, so that a long list from one does not hold up another.

@@ -1,13 +1,16 @@
 //! Finds a route over the terrain, and notices when it has become blocked.
 
 use std::cell::RefCell;
-use std::collections::{HashSet, VecDeque};
+use std::collections::VecDeque;
 
 use arrayvec::ArrayVec;
+use itertools::Itertools;
 use pathfinding::directed::astar::astar;
+use rustc_hash::FxHashSet;
 
-use super::terrain::{Terrain, neighbours};
-use crate::protocol::Point;
+use super::terrain::{Passability, Terrain};
+use crate::protocol::{Area, Point};
+use crate::world::marks::Mark;
 
 /// A search runs between two packets, so it gives up before the player would notice it.
 const MAX_TILES_SEARCHED: usize = 40_000;
@@ -15,107 +18,109 @@ const MAX_TILES_SEARCHED: usize = 40_000;
 /// How much of a route is checked before each step. Only tiles in view can change.
 const STEPS_RECHECKED: usize = 16;
 
+const MAX_GATE_WIDTH: i32 = 3;
+
 const STEP_COST: u64 = 1_000;
 /// A diagonal step takes no longer, but needless ones make a zigzag.
 const DIAGONAL_COST: u64 = 200;
-const BESIDE_CREATURE_COST: u64 = 4 * STEP_COST;
 /// Small enough only to choose between routes that are otherwise equal.
 const MAX_STRAYING_COST: u64 = 16;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum NoRoute {
-    Unreachable,
-    TooFar,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Waypoint {
-    place: Point,
-    was_beside_creature: bool,
-}
-
-/// The places still to be stepped on. A route is empty at its destination.
 #[derive(Clone, Debug, Default)]
-pub struct Route(VecDeque<Waypoint>);
+pub struct NoRoute {
+    pub reached: FxHashSet<Point>,
+    /// False if the search was given up, and more could be reached.
+    pub is_exhausted: bool,
+}
+
+/// The places still to be stepped on, each with the cost that it had. A route is empty at its destination.
+#[derive(Clone, Debug, Default)]
+pub struct Route(VecDeque<(Point, Option<u32>)>);
 
 impl Route {
-    /// Ends beside `goal` if that cannot be stood on.
-    pub fn to_place(terrain: &mut Terrain, goal: Point) -> Result<Self, NoRoute> {
-        let start = terrain.map().player();
-        let reach = u32::from(!terrain.is_walkable(goal));
-        if start.distance(goal) > 1 && !neighbours(goal).iter().any(|&at| terrain.is_walkable(at)) {
-            return Err(NoRoute::Unreachable);
-        }
-        let least_cost = |place: Point| {
-            let across = place.x.abs_diff(goal.x).saturating_sub(reach);
-            let down = place.y.abs_diff(goal.y).saturating_sub(reach);
-            u64::from(across.max(down)) * STEP_COST + u64::from(across.min(down)) * DIAGONAL_COST
-        };
-        let straying = |place| straying_cost(place - start, goal - start);
-        Self::search(terrain, least_cost, straying, |_, place| place.distance(goal) <= reach)
-    }
-
-    pub fn to_nearest_edge(terrain: &mut Terrain, voids: &HashSet<Point>) -> Result<Self, NoRoute> {
-        Self::search(terrain, |_| 0, |_| 0, |terrain, place| is_edge(terrain, voids, place))
-    }
-
-    fn search(
+    /// Finds the cheapest route to a place that `is_end` accepts. It searches towards `aim` first.
+    pub fn search(
         terrain: &mut Terrain,
-        least_cost: impl Fn(Point) -> u64,
-        extra_cost: impl Fn(Point) -> u64,
+        aim: Option<Area>,
         is_end: impl Fn(&mut Terrain, Point) -> bool,
     ) -> Result<Self, NoRoute> {
         let start = terrain.map().player();
+        let least_cost = |&place: &Point| {
+            let goal = aim.map_or(place, |aim| aim.nearest(place));
+            let (across, down) = (place.x.abs_diff(goal.x), place.y.abs_diff(goal.y));
+            u64::from(across.max(down)) * STEP_COST + u64::from(across.min(down)) * DIAGONAL_COST
+        };
+        let straying =
+            |place| aim.map_or(0, |it| straying_cost(place - start, it.centre() - start));
         let shared = RefCell::new(terrain);
-        let mut searched = 0;
         let steps_from = |&from: &Point| {
             let mut terrain = shared.borrow_mut();
-            let mut steps = ArrayVec::<_, 8>::new();
-            for to in neighbours(from) {
-                if terrain.is_walkable(to) {
-                    let slant = u64::from(from.x != to.x && from.y != to.y) * DIAGONAL_COST;
-                    let risk = u64::from(terrain.is_beside_creature(to)) * BESIDE_CREATURE_COST;
-                    steps.push((to, STEP_COST + slant + risk + extra_cost(to)));
-                }
-            }
-            steps
+            let steps = from.neighbours().into_iter().filter_map(|to| {
+                let steps = 1 + u64::from(terrain.extra_cost(to)?);
+                let slant = u64::from(from.x != to.x && from.y != to.y) * DIAGONAL_COST;
+                Some((to, steps * STEP_COST + slant + straying(to)))
+            });
+            steps.collect::<ArrayVec<_, 8>>()
         };
+        let mut reached = FxHashSet::default();
         let is_over = |&place: &Point| {
-            searched += 1;
-            searched > MAX_TILES_SEARCHED || is_end(&mut shared.borrow_mut(), place)
+            reached.insert(place);
+            reached.len() > MAX_TILES_SEARCHED || is_end(&mut shared.borrow_mut(), place)
         };
-        let found = astar(&start, steps_from, |&place| least_cost(place), is_over);
-        let (places, _) = found.ok_or(NoRoute::Unreachable)?;
-        if searched > MAX_TILES_SEARCHED {
-            return Err(NoRoute::TooFar);
+        match astar(&start, steps_from, least_cost, is_over) {
+            Some((places, _)) if reached.len() <= MAX_TILES_SEARCHED => {
+                let terrain = shared.into_inner();
+                Ok(Self(
+                    places.into_iter().skip(1).map(|it| (it, terrain.extra_cost(it))).collect(),
+                ))
+            }
+            found => Err(NoRoute { reached, is_exhausted: found.is_none() }),
         }
-        let terrain = shared.into_inner();
-        let waypoint =
-            |place| Waypoint { place, was_beside_creature: terrain.is_beside_creature(place) };
-        Ok(Self(places.into_iter().skip(1).map(waypoint).collect()))
+    }
+
+    /// If a shut gate lies just ahead that a lever has opened before: that lever, and the way to it.
+    pub fn to_lever(&self, terrain: &mut Terrain, pulled: &[Point]) -> Option<(Point, Self)> {
+        let map = terrain.map();
+        let is_shut =
+            |terrain: &mut Terrain, place| terrain.tile(place).passability == Passability::Gate;
+        let mut ahead = self.0.iter().take(STEPS_RECHECKED).map(|&(place, _)| place);
+        let gate =
+            ahead.find(|&place| is_shut(terrain, place)).filter(|&it| map.is_in_sight(it))?;
+        // The lever may have been noted at another tile of a wide gate.
+        let levers = Area::from(gate).grown(MAX_GATE_WIDTH).points().filter_map(|place| {
+            let (x, y) = map.marks().get(place, Mark::Passed)?.split_once(' ')?;
+            Some(place + Point::new(x.parse().ok()?, y.parse().ok()?))
+        });
+        levers.unique().filter(|lever| !pulled.contains(lever)).find_map(|lever| {
+            let route =
+                Self::search(terrain, Some(lever.into()), |_, place| place == lever).ok()?;
+            route.0.iter().all(|&(place, _)| !is_shut(terrain, place)).then_some((lever, route))
+        })
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
     }
 
     pub fn destination(&self) -> Option<Point> {
-        self.0.back().map(|waypoint| waypoint.place)
+        self.0.back().map(|&(place, _)| place)
     }
 
-    /// Whether there are steps left, and nothing has moved into or beside the next of them.
+    /// Whether there are steps left, and the next of them have got no worse.
     pub fn is_clear(&self, terrain: &mut Terrain) -> bool {
+        let mut ahead = self.0.iter().take(STEPS_RECHECKED);
         !self.0.is_empty()
-            && self.0.iter().take(STEPS_RECHECKED).all(|waypoint| {
-                terrain.is_walkable(waypoint.place)
-                    && (waypoint.was_beside_creature || !terrain.is_beside_creature(waypoint.place))
-            })
+            && ahead
+                .all(|&(place, cost)| terrain.extra_cost(place).is_some_and(|it| Some(it) <= cost))
     }
 
-    pub fn take_step(&mut self) -> Option<Point> {
-        self.0.pop_front().map(|waypoint| waypoint.place)
+    pub fn next_step(&self) -> Option<Point> {
+        self.0.front().map(|&(place, _)| place)
     }
-}
 
-/// Whether standing at `place` may show something new.
-pub fn is_edge(terrain: &mut Terrain, voids: &HashSet<Point>, place: Point) -> bool {
-    neighbours(place).into_iter().any(|near| !terrain.is_seen(near) && !voids.contains(&near))
+    pub fn take_step(&mut self) {
+        self.0.pop_front();
+    }
 }
 
 /// Grows with each quarter tile between `offset` and the straight line along `heading`.

@@ -1,33 +1,53 @@
-//! Where it is safe to walk. Tiles are classified on demand, a square patch at a time.
+//! Where it is safe to walk, and what a step costs. Tiles are classified on demand, a patch at a time.
 
-use std::collections::{HashMap, HashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::faces::things::Survey;
 use crate::faces::{Class, Look};
-use crate::protocol::{Direction, Extent, Point};
-use crate::world::map::{FULL_LIGHT, Map};
+use crate::game::maps::Kind;
+use crate::protocol::{Area, Extent, Point};
+use crate::text::Text;
+use crate::world::map::Map;
+use crate::world::marks::Mark;
 
 const SIDE: i32 = 16;
 const PATCH: Extent = Extent::new(SIDE as u16, SIDE as u16);
 
+// What a route would rather walk round, in steps.
+const BESIDE_HOSTILE_COST: u32 = 4;
+const CREATURE_COST: u32 = 8;
+const DOOR_COST: u32 = 15;
+const STAIRS_COST: u32 = 30;
+const BLOCKED_COST: u32 = 200;
+
 /// Ordered from best to worst. A tile takes the worst value of the things on it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-enum Passability {
+pub enum Passability {
     #[default]
     Open,
-    /// Stepped on only on purpose.
-    Entrance,
+    /// Stairs and buildings, which as a rule take only whoever applies them.
+    Stairs,
+    Door,
+    /// A shut gate that has opened before.
+    Gate,
+    /// It looks free, but has not yielded before.
+    Blocked,
+    /// Stood on only when it is the goal.
+    Exit,
+    /// Stepped on only to be taken by it.
+    Portal,
     Barred,
 }
 
 impl Passability {
-    fn of(look: &Look) -> Self {
-        match (look.class, look.kind) {
-            _ if look.blocks => Self::Barred,
-            (Class::Creature | Class::Generator | Class::Effect, _) => Self::Barred,
-            (Class::Exit | Class::Building, _) => Self::Entrance,
-            (_, "lava" | "trap" | "fire" | "web") => Self::Barred,
-            _ => Self::Open,
+    fn of(kind: Kind) -> Self {
+        match kind {
+            Kind::Up | Kind::Down | Kind::Building => Self::Stairs,
+            Kind::Door => Self::Door,
+            Kind::Exit => Self::Exit,
+            Kind::Portal => Self::Portal,
+            _ if kind.can_be_crossed() => Self::Open,
+            _ => Self::Barred,
         }
     }
 }
@@ -39,92 +59,128 @@ fn may_block_sight(look: &Look) -> bool {
         || (look.blocks && look.class == Class::Scenery)
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-struct Tile {
-    is_seen: bool,
-    passability: Passability,
-    may_block_sight: bool,
+/// How many steps' worth of time or risk the ground adds. The server does not send the true figure.
+fn slowness(look: &Look) -> u8 {
+    match look.kind {
+        "brush" | "hills" | "tree" => 1,
+        "mountain" => 4,
+        // A swamp can drown whoever lingers, and spikes rise.
+        "swamp" | "spikes" => 8,
+        _ => 0,
+    }
 }
 
-pub fn neighbours(place: Point) -> [Point; 8] {
-    Direction::ALL.map(|direction| place + direction.offset())
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tile {
+    pub is_seen: bool,
+    pub passability: Passability,
+    pub may_block_sight: bool,
+    pub is_road: bool,
+    pub is_built_on: bool,
+    pub is_doorway: bool,
+    slowness: u8,
+}
+
+/// A creature on a tile, as it was last seen.
+#[derive(Clone, Debug)]
+pub struct Creature {
+    pub name: Text,
+    pub is_hostile: bool,
+}
+
+/// What one journey may and may not step on, besides what the map says.
+#[derive(Clone, Debug, Default)]
+pub struct Rules {
+    /// Exploring tries nothing again that has failed before.
+    pub is_exploring: bool,
+    /// Exits that may be stood on.
+    pub goal: Vec<Point>,
+    /// Whether a goal may be stepped on even if that takes the player away.
+    pub may_enter: bool,
+    /// Tiles that have not yielded, or whose creature would not move.
+    pub barred: FxHashSet<Point>,
+    /// Creatures that have left sight stay here, so that a route does not swing back and forth.
+    pub creatures: FxHashMap<Point, Creature>,
 }
 
 pub struct Terrain<'a> {
     survey: Survey<'a>,
-    patches: HashMap<Point, Vec<Tile>>,
-    permitted_entrances: HashSet<Point>,
-    beside_creatures: HashSet<Point>,
+    rules: &'a Rules,
+    patches: FxHashMap<Point, Vec<Tile>>,
+    beside_hostiles: FxHashSet<Point>,
 }
 
 impl<'a> Terrain<'a> {
-    pub fn new(mut survey: Survey<'a>, goal: Option<Point>) -> Self {
-        let map = survey.map();
-        let mut beside_creatures = HashSet::new();
-        survey.visit(map.view_origin(), map.view(), |thing| {
-            if matches!(thing.look.class, Class::Creature | Class::Generator) {
-                beside_creatures.extend(thing.places(map).flat_map(neighbours));
-            }
-        });
-        // A large building's entrance tiles are the only way to or from its middle, so they may be walked on.
-        let mut permitted_entrances = HashSet::from_iter(goal);
-        for end in goal.into_iter().chain([map.player()]) {
-            survey.visit(end, Extent::ONE, |thing| {
-                if thing.look.class == Class::Building && thing.covers(map, end) {
-                    permitted_entrances.extend(thing.places(map));
-                }
-            });
-        }
-        Self { survey, patches: HashMap::new(), permitted_entrances, beside_creatures }
+    pub fn new(survey: Survey<'a>, rules: &'a Rules) -> Self {
+        let hostiles = rules.creatures.iter().filter(|(_, creature)| creature.is_hostile);
+        let beside_hostiles = hostiles.flat_map(|(place, _)| place.neighbours()).collect();
+        Self { survey, rules, patches: FxHashMap::default(), beside_hostiles }
     }
 
     pub fn map(&self) -> &'a Map {
         self.survey.map()
     }
 
-    pub fn is_seen(&mut self, place: Point) -> bool {
-        self.tile(place).is_seen
+    /// What a step onto `place` costs beyond a plain one, in steps. `None` if it must not be taken.
+    pub fn extra_cost(&mut self, place: Point) -> Option<u32> {
+        let (tile, rules) = (self.tile(place), self.rules);
+        let obstacle = match tile.passability {
+            _ if !tile.is_seen || rules.barred.contains(&place) => return None,
+            Passability::Open => 0,
+            Passability::Stairs | Passability::Exit if rules.goal.contains(&place) => 0,
+            Passability::Portal if rules.may_enter && rules.goal.contains(&place) => 0,
+            Passability::Stairs => STAIRS_COST,
+            Passability::Door => DOOR_COST,
+            Passability::Gate if !rules.is_exploring => DOOR_COST,
+            Passability::Blocked if !rules.is_exploring => BLOCKED_COST,
+            _ => return None,
+        };
+        let creature = match rules.creatures.get(&place) {
+            Some(creature) if creature.is_hostile && self.map().is_in_sight(place) => return None,
+            creature => creature.map_or(0, |_| CREATURE_COST),
+        };
+        let risk = u32::from(self.beside_hostiles.contains(&place)) * BESIDE_HOSTILE_COST;
+        Some(u32::from(tile.slowness) + obstacle + creature + risk)
     }
 
     pub fn is_walkable(&mut self, place: Point) -> bool {
-        let tile = self.tile(place);
-        match tile.passability {
-            Passability::Open => tile.is_seen,
-            Passability::Entrance => tile.is_seen && self.permitted_entrances.contains(&place),
-            Passability::Barred => false,
-        }
+        self.extra_cost(place).is_some()
     }
 
-    pub fn is_beside_creature(&self, place: Point) -> bool {
-        self.beside_creatures.contains(&place)
+    /// The creature that is on `place` now.
+    pub fn creature(&self, place: Point) -> Option<&'a Creature> {
+        self.rules.creatures.get(&place).filter(|_| self.map().is_in_sight(place))
     }
 
-    /// The unseen places in the view that nothing hides, so that going nearer would not help.
-    pub fn plain_voids(&mut self) -> Vec<Point> {
-        let map = self.map();
-        let places = map.view().points().map(|offset| map.view_origin() + offset);
-        places.filter(|&place| !self.is_seen(place) && self.has_clear_view_of(place)).collect()
+    /// Names what keeps a walker off `place`, unless that is a wall or the like, which needs no mention.
+    pub fn obstacle(&mut self, place: Point) -> Option<Text> {
+        let has = |mark| self.map().marks().has(place, mark);
+        let (is_avoided, is_exit, is_blocked) =
+            (has(Mark::Avoid), has(Mark::WalkOnExit), has(Mark::Blocked));
+        let things = self.survey.covering(place, |thing| {
+            let kind = Kind::of(thing.look)?;
+            let is_notable = matches!(kind, Kind::Door | Kind::Gate | Kind::Hazard | Kind::Exit)
+                || kind == Kind::Portal
+                || thing.look.class == Class::Generator
+                || thing.look.kind == "boulder";
+            is_notable.then(|| thing.look.name.clone())
+        });
+        let creature = self.rules.creatures.get(&place).map(|creature| creature.name.clone());
+        creature.or(things.into_iter().next()).or_else(|| match () {
+            _ if is_avoided => Some("square to avoid".into()),
+            _ if is_exit => Some("hidden exit".into()),
+            _ if is_blocked || self.rules.barred.contains(&place) => Some("blocked square".into()),
+            _ => None,
+        })
     }
 
-    fn has_clear_view_of(&mut self, place: Point) -> bool {
-        let map = self.map();
-        let offset = place - map.player();
-        let steps = offset.x.abs().max(offset.y.abs());
-        let mut has_left_the_ground = false;
-        let is_lit = |near| map.cell(near).is_none_or(|cell| cell.light == FULL_LIGHT);
-        (1..steps).all(|step| {
-            let along = |length: i32| (2 * length * step + steps).div_euclid(2 * steps);
-            let between = map.player() + Point::new(along(offset.x), along(offset.y));
-            let cell = map.cell(between).filter(|cell| cell.in_sight);
-            // A slanting line meets a border a few tiles before its end.
-            has_left_the_ground |= cell.is_none();
-            let mut around = neighbours(between).into_iter().chain([between]);
-            cell.is_none_or(|cell| cell.light == FULL_LIGHT && !has_left_the_ground)
-                && around.all(|near| !self.tile(near).may_block_sight)
-        }) && (steps <= 1 || neighbours(place).into_iter().all(is_lit))
+    /// The name of the ground at `place`.
+    pub fn ground(&mut self, place: Point) -> Option<Text> {
+        let floor = |look: &Look| (look.class == Class::Floor).then(|| look.name.clone());
+        self.survey.covering(place, |thing| floor(thing.look)).into_iter().next()
     }
 
-    fn tile(&mut self, place: Point) -> Tile {
+    pub fn tile(&mut self, place: Point) -> Tile {
         let offset = Point::new(place.x.rem_euclid(SIDE), place.y.rem_euclid(SIDE));
         let origin = place - offset;
         let patch =
@@ -134,19 +190,49 @@ impl<'a> Terrain<'a> {
 }
 
 fn classify_patch(survey: &mut Survey, origin: Point) -> Vec<Tile> {
-    let map = survey.map();
+    let (map, marks) = (survey.map(), survey.map().marks());
     let bare = |offset| {
-        let is_seen = map.remembered(origin + offset).is_some_and(|cell| cell.seen);
-        Tile { is_seen, ..Tile::default() }
+        let place = origin + offset;
+        let is_seen = map.is_seen(place);
+        let passability = match () {
+            _ if !is_seen || marks.has(place, Mark::Avoid) => Passability::Barred,
+            _ if marks.has(place, Mark::WalkOnExit) => Passability::Portal,
+            _ if marks.has(place, Mark::Blocked) => Passability::Blocked,
+            _ => Passability::Open,
+        };
+        Tile { is_seen, passability, ..Tile::default() }
     };
     let mut tiles: Vec<_> = PATCH.points().map(bare).collect();
     survey.visit(origin, PATCH, |thing| {
+        let (look, kind) = (thing.look, Kind::of(thing.look));
         for place in thing.places(map) {
-            if let Some(tile) = PATCH.index(place - origin).and_then(|index| tiles.get_mut(index)) {
-                tile.passability = tile.passability.max(Passability::of(thing.look));
-                tile.may_block_sight |= may_block_sight(thing.look);
-            }
+            let Some(tile) = PATCH.index(place - origin).map(|index| &mut tiles[index]) else {
+                continue;
+            };
+            let passability = match kind {
+                Some(Kind::Gate | Kind::Obstacle)
+                    if look.class == Class::Door && marks.has(place, Mark::Passed) =>
+                {
+                    Passability::Gate
+                }
+                None if look.class == Class::Effect => Passability::Barred,
+                kind => kind.map_or(Passability::Open, Passability::of),
+            };
+            tile.passability = tile.passability.max(passability);
+            tile.may_block_sight |= may_block_sight(look);
+            tile.is_road |= kind == Some(Kind::Road);
+            tile.is_built_on |= kind == Some(Kind::Building);
+            tile.is_doorway |= look.class == Class::Door;
+            tile.slowness = tile.slowness.max(slowness(look));
         }
     });
+    tiles.iter_mut().filter(|tile| tile.is_road).for_each(|tile| tile.slowness = 0);
     tiles
+}
+
+/// The building that covers `place`.
+pub fn building_at(survey: &mut Survey, place: Point) -> Option<Area> {
+    let buildings =
+        survey.covering(place, |it| (it.look.class == Class::Building).then(|| it.area()));
+    buildings.first().copied()
 }

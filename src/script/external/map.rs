@@ -6,7 +6,7 @@ use super::traffic::spaced;
 use crate::protocol::Point;
 use crate::protocol::map::Sprite;
 use crate::world::World;
-use crate::world::map::{FULL_LIGHT, HEAD_MARGIN};
+use crate::world::map::{FULL_LIGHT, HEAD_MARGIN, Remembered};
 
 /// What scripts call the cell where the map was entered: the middle of the stock client's buffer.
 pub const ENTRANCE: Point = Point::new(256, 256);
@@ -41,7 +41,7 @@ pub fn lines(world: &World, centre: Point, reach: i32) -> Vec<String> {
     let line = |place: Point| {
         let seen = world.map.cell(place).filter(|cell| cell.in_sight);
         let darkness = seen.map_or(0, |cell| FULL_LIGHT - cell.light);
-        let is_remembered = seen.is_none() && world.map.remembered(place).is_some();
+        let is_remembered = seen.is_none() && remembered(world, place).is_some();
         let Point { x, y } = place + ENTRANCE;
         let marks = [false, darkness > 0, false, is_remembered];
         format!(
@@ -54,8 +54,13 @@ pub fn lines(world: &World, centre: Point, reach: i32) -> Vec<String> {
     square(0).map(line).collect()
 }
 
+/// Tiles from earlier visits are left out, because their faces have no numbers on this connection.
+fn remembered(world: &World, place: Point) -> Option<&Remembered> {
+    world.map.remembered(place).filter(|cell| !cell.is_recalled)
+}
+
 fn heads(world: &World, place: Point) -> [Option<Sprite>; SHOWN_LAYERS] {
     let seen = world.map.cell(place).filter(|cell| cell.in_sight).map(|cell| cell.layers);
-    let layers = seen.or_else(|| Some(world.map.remembered(place)?.layers)).unwrap_or_default();
+    let layers = seen.or_else(|| Some(remembered(world, place)?.layers)).unwrap_or_default();
     std::array::from_fn(|layer| layers[layer])
 }

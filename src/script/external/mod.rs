@@ -18,7 +18,7 @@ pub use streams::Streams;
 
 use super::Parsed;
 use crate::action::ProgramAction;
-use crate::client::{Cancel, Client, Command, Phase, ScriptId};
+use crate::client::{Cancel, Client, Phase, ScriptId};
 use crate::protocol::passwords::Passwords;
 use crate::protocol::{Message, Request};
 use crate::text::Text;
@@ -181,7 +181,7 @@ impl Programs {
         }
         self.has_work = true;
         let must_send = self.running.iter_mut().any(|program| program.issuer.claim(request));
-        let is_hidden = matches!(request, Request::Command { serial, .. } if client.queue.sent(*serial) == Some(&Command::MapInfo));
+        let is_hidden = client.is_hidden_request(request);
         if let Some(line) = traffic::monitor_line(request, must_send).filter(|_| !is_hidden) {
             self.running.iter_mut().for_each(|program| program.handle_monitor_line(&line));
         }

@@ -131,7 +131,7 @@ fn is_same_file(one: &Path, other: &Path) -> bool {
 
 /// Percent-encodes a server's or character's name, so that it cannot lead out of the folder, or
 /// collide with `global.toml` or with another server's file.
-fn file_name(name: &str) -> Option<String> {
+pub(super) fn file_name(name: &str) -> Option<String> {
     let mut safe = String::new();
     for (index, character) in name.char_indices() {
         let is_plain = match character {

@@ -55,6 +55,7 @@ mod tests {
     fn arrange(list: &mut InView, nearest_first: &str) -> String {
         let sighting = |name: char| Sighting {
             place: Point::default(),
+            looks_peaceful: false,
             class: match name {
                 'A'..='Z' => Class::Creature,
                 '0'..='9' => Class::Item,

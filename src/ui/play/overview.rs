@@ -5,7 +5,7 @@ use ratatui::style::Style;
 
 use crate::action::Action;
 use crate::protocol::magic_map::{MagicMap, Square};
-use crate::protocol::{Extent, Point};
+use crate::protocol::{Area, Extent, Point};
 use crate::ui::glyphs::{Glyph, Glyphs};
 use crate::ui::style;
 use crate::ui::widgets::Canvas;
@@ -56,7 +56,7 @@ impl Overview {
                 fit(Point::default(), size, player, cells)
             }
             None => {
-                let (low, high) = world.map.remembered_bounds();
+                let Area { low, high } = world.map.remembered_bounds();
                 fit(low, high - low + Point::new(1, 1), world.map.player(), cells)
             }
         });

@@ -1,0 +1,451 @@
+//! A journey's stages: finding its target, planning each map's leg, walking it, and taking its exit.
+
+use std::time::{Duration, Instant};
+
+use super::goal::{Ending, Goal};
+use super::lookout::{Lookout, as_subject};
+use super::road::Road;
+use super::terrain::{Rules, Terrain, building_at};
+use super::walk::{Progress, SCROLL_TIMEOUT, Surroundings, Walk};
+use crate::client::Command;
+use crate::faces::things::{Survey, underfoot};
+use crate::faces::{Classifier, Look, Sighting};
+use crate::game::maps::{
+    FoundKind, Leg, LegEnd, Maps, Query, Reply, Request, STEPS_BETWEEN_SAVES, TELEPORTER_DELAY,
+};
+use crate::protocol::{Act, Area, Point, Tag};
+use crate::text::Text;
+use crate::world::World;
+use crate::world::spot::{Origin, Spot, VisitId};
+
+/// How long a journey that needs no plan waits for the map to be recalled.
+const RECALL_TIMEOUT: Duration = Duration::from_secs(2);
+
+/// What is remembered within this distance of the player has been recalled, so a walk can aim there.
+const REACH: u32 = 3 * STEPS_BETWEEN_SAVES;
+
+/// With this few steps left to a waypoint, the walk aims at the next, so that it cuts the corner.
+const LOOKAHEAD: usize = 16;
+
+/// On maps that adjoin, how far exploring goes from where it began. The overworld's are this wide.
+const EXPLORE_RADIUS: i32 = 50;
+
+/// After a hidden exit, exploring goes back only by an exit that is this near.
+const MAX_WAY_BACK: u32 = 3;
+
+/// Ends a journey whose exits lead in a circle.
+const MAX_LEGS: u32 = 200;
+
+const NO_WAY: &str = "You know of no way there.";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Target {
+    /// With `may_enter`, an exit there is stepped on even if that takes the player away.
+    Spot {
+        spot: Spot,
+        may_enter: bool,
+    },
+    /// Whatever matches this text best.
+    Best(Text),
+    Unseen,
+    Fork,
+}
+
+impl Target {
+    pub fn is_place(&self) -> bool {
+        matches!(self, Self::Spot { .. } | Self::Best(_))
+    }
+}
+
+/// What the game is to do for the journey, before it advances it again.
+pub enum Next {
+    /// Nothing, until a packet, a reply or the timeout.
+    Wait,
+    Again,
+    Send(Command),
+    Ask(Request),
+    Tell(String),
+    /// The target's text has been resolved to a spot.
+    Chosen(String),
+    MarkBlocked(Point),
+    ForgetExit(Point),
+    /// With a remark, or with why the journey has stopped short.
+    End(Result<String, String>),
+}
+
+enum Stage {
+    /// Commands from before the journey may still move the player.
+    Settling(Option<Instant>),
+    /// Waits until then for the map to be recalled.
+    Starting(Instant),
+    Asking(Option<Reply>),
+    Walking,
+    /// Waits until then for the ground list to show that this tile enters the building.
+    AtBuilding(Instant),
+    /// Waits for the exit to work, until some time after the last command is answered.
+    Leaving(Option<Instant>),
+}
+
+pub struct Journey {
+    pub target: Target,
+    stage: Stage,
+    visit: VisitId,
+    lookout: Lookout,
+    walk: Walk,
+    /// `None` while the target is near enough to be walked to without a plan.
+    leg: Option<Leg>,
+    legs: u32,
+    /// Where the player stood when a leg last failed.
+    stuck_at: Option<Point>,
+    has_told_no_way: bool,
+    /// Where exploring was, before a hidden exit took the player away.
+    return_to: Option<Spot>,
+}
+
+fn stop(reason: impl Into<String>) -> Next {
+    Next::End(Err(reason.into()))
+}
+
+fn wait(deadline: &mut Option<Instant>, until: Instant) -> Next {
+    *deadline = Some(until);
+    Next::Wait
+}
+
+fn barred_by(obstacle: Option<Text>) -> String {
+    obstacle.map_or(String::new(), |name| format!(" {} is in the way.", as_subject(&name)))
+}
+
+impl Journey {
+    pub fn new(
+        target: Target,
+        world: &World,
+        sightings: &[Sighting],
+        visit: VisitId,
+        is_answered: bool,
+        now: Instant,
+    ) -> Self {
+        Self {
+            target,
+            stage: if is_answered {
+                Stage::Starting(now + RECALL_TIMEOUT)
+            } else {
+                Stage::Settling(None)
+            },
+            visit,
+            lookout: Lookout::new(world, sightings),
+            walk: Walk::new(Goal::Explore(None), Rules::default()),
+            leg: None,
+            legs: 0,
+            stuck_at: None,
+            has_told_no_way: false,
+            return_to: None,
+        }
+    }
+
+    pub fn handle_reply(&mut self, reply: Reply) {
+        if let Stage::Asking(answer) = &mut self.stage {
+            *answer = Some(reply);
+        }
+    }
+
+    pub fn handle_effort(&mut self) {
+        self.walk.handle_effort();
+    }
+
+    pub fn poll_timeout(&self) -> Option<Instant> {
+        match self.stage {
+            Stage::Settling(until) | Stage::Leaving(until) => until,
+            Stage::Starting(until) | Stage::AtBuilding(until) => Some(until),
+            Stage::Asking(_) => None,
+            Stage::Walking => self.walk.poll_timeout(),
+        }
+    }
+
+    /// `is_answered` says that no command is unsent or unacknowledged.
+    pub(super) fn advance(
+        &mut self,
+        world: &World,
+        classifier: &mut Classifier,
+        maps: &mut Maps,
+        is_answered: bool,
+        now: Instant,
+    ) -> Next {
+        if self.lookout.is_hurt(world) {
+            return stop("You are hurt.");
+        }
+        if world.map.is_incomplete() {
+            let is_overdue = self.poll_timeout().is_some_and(|at| at <= now);
+            return if is_overdue { stop("The server does not show the map.") } else { Next::Wait };
+        }
+        if maps.visit() != self.visit {
+            return self.handle_new_map(maps.visit(), is_answered, now);
+        }
+        match &mut self.stage {
+            Stage::Settling(until @ None) if is_answered => wait(until, now + SCROLL_TIMEOUT),
+            Stage::Settling(Some(until)) if *until <= now => self.restart(now),
+            Stage::Starting(until) if maps.is_recalled() || *until <= now => {
+                self.start(world, classifier, maps)
+            }
+            Stage::Asking(answer) => {
+                answer.take().map_or(Next::Wait, |it| self.follow_reply(it, world, now))
+            }
+            Stage::Walking => self.advance_walk(world, classifier, maps, is_answered, now),
+            Stage::AtBuilding(_) if underfoot(world, classifier, Look::is_entrance).is_some() => {
+                Next::End(Ok(String::new()))
+            }
+            Stage::AtBuilding(until) if *until <= now => self.try_other_tiles(world.map.player()),
+            Stage::Leaving(until @ None) if is_answered => wait(until, now + TELEPORTER_DELAY),
+            Stage::Leaving(Some(until)) if *until <= now => {
+                self.restart(now);
+                self.leg = None;
+                Next::ForgetExit(world.map.player())
+            }
+            _ => Next::Wait,
+        }
+    }
+
+    fn restart(&mut self, now: Instant) -> Next {
+        self.stage = Stage::Starting(now + RECALL_TIMEOUT);
+        Next::Again
+    }
+
+    fn ask(&mut self, request: Request) -> Next {
+        (self.stage, self.legs) = (Stage::Asking(None), self.legs + 1);
+        if self.legs > MAX_LEGS { stop("The way keeps changing.") } else { Next::Ask(request) }
+    }
+
+    /// The spot that the journey is bound for just now.
+    fn destination(&self) -> Option<(Spot, bool)> {
+        match self.target {
+            Target::Spot { spot, may_enter } => Some((spot, may_enter)),
+            _ => self.return_to.map(|spot| (spot, false)),
+        }
+    }
+
+    fn start(&mut self, world: &World, classifier: &mut Classifier, maps: &mut Maps) -> Next {
+        let player = world.map.player();
+        let goal = match (self.destination(), &self.target) {
+            (Some((Spot { origin, area }, _)), _)
+                if origin == Origin::Visit(self.visit)
+                    && self.legs == 0
+                    && area.distance(player) <= REACH =>
+            {
+                return self.walk_to_goal(area);
+            }
+            (Some((spot, _)), _) => return self.ask(Request::Route(spot)),
+            (_, Target::Best(text)) => return self.ask(Request::Find(Query::Best(text.clone()))),
+            (_, Target::Fork) => {
+                let heading = maps.heading();
+                let Some(lessons) = maps.lessons() else { return stop(NO_WAY) };
+                let mut terrain = Terrain::new(Survey::new(world, classifier), &self.walk.rules);
+                lessons.voids.survey(&mut terrain);
+                match Road::find(&mut terrain, &lessons.voids, heading) {
+                    Some(road) => Goal::Fork(road.into()),
+                    None => return stop("There is no road or corridor here to follow."),
+                }
+            }
+            _ => Goal::Explore(None),
+        };
+        self.walk.rules.is_exploring = matches!(goal, Goal::Explore(_));
+        self.redirect(goal, Vec::new(), false)
+    }
+
+    fn redirect(&mut self, goal: Goal, tiles: Vec<Point>, may_enter: bool) -> Next {
+        self.walk.redirect(goal, tiles, may_enter);
+        self.stage = Stage::Walking;
+        Next::Again
+    }
+
+    fn walk_to_goal(&mut self, area: Area) -> Next {
+        let may_enter = self.destination().is_some_and(|(_, may_enter)| may_enter);
+        self.redirect(Goal::Place(area), area.points().collect(), may_enter)
+    }
+
+    fn head_toward(&mut self, area: Area) -> Next {
+        self.walk_to_goal(area);
+        self.walk.goal = Goal::Toward(area, u32::MAX);
+        Next::Again
+    }
+
+    fn follow_reply(&mut self, reply: Reply, world: &World, now: Instant) -> Next {
+        let (player, is_returning) = (world.map.player(), self.return_to.is_some());
+        match (reply, &self.target) {
+            (Reply::Found(found), Target::Best(text)) => {
+                let Some(best) = found.into_iter().next() else {
+                    return stop(format!("You know of nothing like `{text}`."));
+                };
+                self.target = Target::Spot { spot: best.spot, may_enter: false };
+                self.restart(now);
+                Next::Chosen(match best.place.is_some() || best.kind == FoundKind::Map {
+                    true => format!("Going to {}.", best.name),
+                    false => format!("Going to {}, in {}.", best.name, best.map.name),
+                })
+            }
+            (Reply::Route(Leg { end: LegEnd::Goal(_), .. }), _) if is_returning => {
+                self.return_to = None;
+                self.restart(now)
+            }
+            (Reply::Route(leg), _) if !is_returning || is_short(&leg, player) => {
+                // A cursor on unseen ground asks for no more than to head that way.
+                let is_blind = matches!(leg.end, LegEnd::Toward(area) if !world.map.is_seen(area.low))
+                    && self.destination().is_some_and(|(_, may_enter)| may_enter);
+                let must_tell = !leg.is_complete && !is_blind && !self.has_told_no_way;
+                self.has_told_no_way |= must_tell;
+                self.leg = Some(leg);
+                let next = self.walk_leg(player);
+                match must_tell {
+                    true => {
+                        Next::Tell("You know of no way there, and go as near as you can.".into())
+                    }
+                    false => next,
+                }
+            }
+            _ if is_returning => stop("A hidden exit has led here. Exploring will keep off it."),
+            _ => stop(NO_WAY),
+        }
+    }
+
+    /// Aims at the farthest waypoint within reach, or at the leg's end.
+    fn walk_leg(&mut self, player: Point) -> Next {
+        let Some(Leg { waypoints, end, .. }) = &mut self.leg else { return stop(NO_WAY) };
+        let near = waypoints.iter().take_while(|place| place.distance(player) <= REACH).count();
+        let end_area = match *end {
+            LegEnd::Goal(area) | LegEnd::Toward(area) => area,
+            LegEnd::Exit { place, .. } => place.into(),
+        };
+        let is_last = near == waypoints.len() && end_area.distance(player) <= REACH;
+        let waypoint = waypoints.drain(..near.max(1).min(waypoints.len())).next_back();
+        match (waypoint.filter(|_| !is_last), *end) {
+            (Some(waypoint), _) => self.redirect(Goal::Place(waypoint.into()), Vec::new(), false),
+            (_, LegEnd::Goal(area)) => self.walk_to_goal(area),
+            (_, LegEnd::Toward(area)) => self.head_toward(area),
+            // An exit that works by a step onto it must be left first.
+            (_, LegEnd::Exit { place, is_applied: false }) if place == player => {
+                let around = end_area.grown(1);
+                let beside = around.points().filter(|&it| it != place);
+                self.redirect(Goal::Place(around), beside.collect(), false)
+            }
+            (_, LegEnd::Exit { place, .. }) => {
+                self.redirect(Goal::Place(end_area), vec![place], true)
+            }
+        }
+    }
+
+    fn advance_walk(
+        &mut self,
+        world: &World,
+        classifier: &mut Classifier,
+        maps: &mut Maps,
+        is_answered: bool,
+        now: Instant,
+    ) -> Next {
+        let player = world.map.player();
+        let is_to_waypoint =
+            matches!(self.walk.goal, Goal::Place(_)) && self.walk.rules.goal.is_empty();
+        if is_to_waypoint && self.walk.steps_left().is_some_and(|steps| steps <= LOOKAHEAD) {
+            return self.walk_leg(player);
+        }
+        if let Goal::Explore(limit @ None) = &mut self.walk.goal {
+            *limit = maps.has_adjoining_maps().then(|| Area::from(player).grown(EXPLORE_RADIUS));
+        }
+        let Some(lessons) = maps.lessons() else { return stop(NO_WAY) };
+        let around =
+            Surroundings { world, classifier, lessons, lookout: &self.lookout, is_answered };
+        match self.walk.advance(around, now) {
+            Progress::Wait => Next::Wait,
+            Progress::Send(command) => Next::Send(command),
+            Progress::Blocked(place) => Next::MarkBlocked(place),
+            Progress::Stopped(reason) => stop(reason),
+            Progress::Ended(Ending::Arrived) if is_to_waypoint => self.walk_leg(player),
+            Progress::Ended(Ending::Arrived) => self.arrive(world, classifier, now),
+            Progress::Ended(Ending::NoWay { obstacle }) => self.handle_no_way(obstacle, player),
+            Progress::Ended(Ending::Explored { obstacles, is_all }) => {
+                let nearby = if is_all { "" } else { " nearby" };
+                Next::End(Ok(match obstacles.is_empty() {
+                    true => format!("Nothing more to explore{nearby}."),
+                    false => format!("Nothing more to explore{nearby}. Not passed: {obstacles}."),
+                }))
+            }
+        }
+    }
+
+    fn arrive(&mut self, world: &World, classifier: &mut Classifier, now: Instant) -> Next {
+        let player = world.map.player();
+        match (self.leg.as_ref().map(|leg| leg.end), &self.walk.goal) {
+            (Some(LegEnd::Exit { place, .. }), _) if place != player => {
+                let has_stepped_off = self.walk.rules.goal != [place];
+                if has_stepped_off { self.walk_leg(player) } else { stop("The exit is blocked.") }
+            }
+            (Some(LegEnd::Exit { is_applied, .. }), _) => {
+                self.stage = Stage::Leaving(None);
+                // A plain `apply` takes whatever lies on top, which could be a cursed scroll.
+                let is_bare = world.items.at(Tag::GROUND).all(|item| item.weight.is_none());
+                match underfoot(world, classifier, Look::is_entrance) {
+                    Some(exit) if is_applied => Next::Send(Command::Act(Act::Apply(exit))),
+                    None if is_applied && is_bare => Next::Send("apply".into()),
+                    _ => Next::Again,
+                }
+            }
+            (_, &Goal::Toward(area, _)) if !world.map.is_seen(area.nearest(player)) => {
+                stop("This is as near as you can get.")
+            }
+            (_, &(Goal::Place(area) | Goal::Toward(area, _)))
+                if self.walk.rules.goal.len() > 1
+                    && building_at(&mut Survey::new(world, classifier), player) == Some(area) =>
+            {
+                self.stage = Stage::AtBuilding(now + SCROLL_TIMEOUT);
+                Next::Again
+            }
+            _ => Next::End(Ok(String::new())),
+        }
+    }
+
+    /// A building's picture may cover more tiles than the building does.
+    fn try_other_tiles(&mut self, player: Point) -> Next {
+        let Rules { goal: tiles, may_enter, .. } = &self.walk.rules;
+        let others = tiles.iter().copied().filter(|&place| place != player).collect();
+        self.redirect(self.walk.goal.clone(), others, *may_enter)
+    }
+
+    fn handle_no_way(&mut self, obstacle: Option<Text>, player: Point) -> Next {
+        let is_stuck = self.stuck_at.replace(player) == Some(player);
+        match (self.destination(), &self.walk.goal, self.leg.as_ref().map(|leg| leg.end)) {
+            (_, Goal::Toward(..), _) => {
+                stop(format!("This is as near as you can get.{}", barred_by(obstacle)))
+            }
+            (Some((spot, _)), ..) if !is_stuck => self.ask(Request::Route(spot)),
+            (Some(_), _, Some(LegEnd::Goal(area))) => self.head_toward(area),
+            _ => stop(format!("{NO_WAY}{}", barred_by(obstacle))),
+        }
+    }
+
+    fn handle_new_map(&mut self, visit: VisitId, is_answered: bool, now: Instant) -> Next {
+        let left = std::mem::replace(&mut self.visit, visit);
+        let (step, leg) = (self.walk.step_under_way(), self.leg.take());
+        let is_stepping_on_goal = step.is_some_and(|(_, to)| self.walk.rules.goal.contains(&to));
+        let is_planned = matches!(leg, Some(Leg { end: LegEnd::Exit { .. }, .. }));
+        match (&self.stage, &self.target) {
+            (Stage::Settling(_), Target::Best(_) | Target::Spot { .. }) => {}
+            (Stage::Leaving(_), _) => {}
+            (Stage::Walking, _) if is_stepping_on_goal && is_planned => {}
+            // The new map on the screen says it better than a message would.
+            (Stage::Walking, _) if is_stepping_on_goal => return Next::End(Ok(String::new())),
+            (Stage::Walking, Target::Unseen)
+                if let Some((from, _)) = step.filter(|_| leg.is_none()) =>
+            {
+                self.return_to = Some(Spot { origin: Origin::Visit(left), area: from.into() });
+            }
+            _ => return stop("You are taken somewhere else."),
+        }
+        self.lookout.handle_new_map();
+        (self.walk, self.stuck_at) = (Walk::new(Goal::Explore(None), Rules::default()), None);
+        self.stage =
+            if is_answered { Stage::Starting(now + RECALL_TIMEOUT) } else { Stage::Settling(None) };
+        Next::Again
+    }
+}
+
+fn is_short(leg: &Leg, player: Point) -> bool {
+    matches!(leg.end, LegEnd::Exit { place, .. } if place.distance(player) <= MAX_WAY_BACK)
+        && leg.is_complete
+}

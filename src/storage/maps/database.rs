@@ -1,0 +1,140 @@
+//! Opens a server's file of maps, and runs statements on it.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Result, bail, ensure};
+use rusqlite::backup::{Backup, StepResult};
+use rusqlite::{Connection, OpenFlags, Params, Row, ToSql, Transaction, TransactionBehavior};
+
+use crate::storage::private;
+
+pub const VERSION: u32 = 1;
+
+/// "gfmp", which tells this file from other programs' databases.
+const APPLICATION_ID: u32 = 0x6766_6d70;
+
+/// Another client holds the lock for a few milliseconds at a time.
+pub const LOCK_TIMEOUT: Duration = Duration::from_secs(2);
+
+/// The tables of `schema.sql`. Each has a view, `all_…`, that joins its two copies.
+pub const TABLES: [&str; 6] = ["maps", "chunks", "summaries", "marks", "links", "landings"];
+
+const SHARED_TABLES: &str = "
+    CREATE TABLE pieces (id INTEGER PRIMARY KEY AUTOINCREMENT);
+    CREATE TABLE objects (
+        id INTEGER PRIMARY KEY, face TEXT NOT NULL, checksum INTEGER NOT NULL,
+        layer INTEGER NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL,
+        width INTEGER NOT NULL, height INTEGER NOT NULL, colour INTEGER,
+        UNIQUE (face, checksum, layer, kind, name, width, height)
+    );";
+
+/// The file holds something other than maps that this release can use.
+#[derive(Debug, thiserror::Error)]
+pub enum Unusable {
+    #[error("it is damaged")]
+    Damaged,
+    #[error("it has format {0}, and this glyphfire reads format {VERSION}")]
+    Newer(u32),
+}
+
+pub struct Database(pub Connection);
+
+impl Database {
+    /// Makes the file if there is none. One that cannot be used is left as it is.
+    pub fn open(path: &Path, lock_timeout: Duration) -> Result<Self> {
+        if !path.exists() {
+            private::open(path)?;
+        }
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let connection = Connection::open_with_flags(path, flags)?;
+        connection.busy_timeout(lock_timeout)?;
+        Self::prepare(connection)
+    }
+
+    /// A database that is gone with the run. It starts as a copy of `original`, if that can be read.
+    pub fn temporary(original: Option<&Self>) -> Result<Self> {
+        let copy = |original: &Self| {
+            let mut copy = Connection::open("")?;
+            ensure!(Backup::new(&original.0, &mut copy)?.step(-1)? == StepResult::Done);
+            // The original may give the next numbers to other pieces.
+            copy.execute("UPDATE sqlite_sequence SET seq = seq + (1 << 32)", [])?;
+            Self::prepare(copy)
+        };
+        let copied = original.and_then(|original| copy(original).ok());
+        copied.map_or_else(|| Self::prepare(Connection::open("")?), Ok)
+    }
+
+    fn prepare(mut connection: Connection) -> Result<Self> {
+        // The system keeps the file's pages cached, where they do not count as this program's memory.
+        connection.execute_batch("PRAGMA cache_size = -128; PRAGMA temp.cache_size = -256")?;
+        connection.set_prepared_statement_cache_capacity(32);
+        let tables = include_str!("schema.sql");
+        if is_blank(&connection)? {
+            // It fails only if another client is making the same change.
+            let _ = connection.pragma_update(None, "journal_mode", "wal");
+            let transaction =
+                connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            if is_blank(&transaction)? {
+                transaction.execute_batch(&(tables.replace("SCHEMA", "main") + SHARED_TABLES))?;
+                transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
+                transaction.pragma_update(None, "user_version", VERSION)?;
+            }
+            transaction.commit()?;
+        }
+        let pragma = |name| connection.pragma_query_value(None, name, |row| row.get::<_, u32>(0));
+        match (pragma("application_id")?, pragma("user_version")?) {
+            (APPLICATION_ID, VERSION) => {}
+            (APPLICATION_ID, newer @ 2..) => bail!(Unusable::Newer(newer)),
+            _ => bail!(Unusable::Damaged),
+        }
+        let verdict: String =
+            connection.query_row("PRAGMA main.quick_check(1)", [], |it| it.get(0))?;
+        ensure!(verdict == "ok", Unusable::Damaged);
+        // With a write-ahead log, this loses nothing to a kill, and never damages the file.
+        connection.pragma_update(None, "synchronous", "normal")?;
+        connection.execute_batch(&tables.replace("SCHEMA", "temp"))?;
+        for table in TABLES {
+            connection.execute_batch(&format!(
+                "CREATE TEMP VIEW all_{table} AS
+                 SELECT * FROM main.{table} UNION ALL SELECT * FROM temp.{table}"
+            ))?;
+        }
+        Ok(Self(connection))
+    }
+
+    /// Does `work` in one transaction, which is undone if it fails.
+    pub fn transact<T>(&self, writes: bool, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        use TransactionBehavior::{Deferred, Immediate};
+        let transaction =
+            Transaction::new_unchecked(&self.0, if writes { Immediate } else { Deferred })?;
+        let result = work()?;
+        transaction.commit()?;
+        Ok(result)
+    }
+
+    pub fn execute(&self, sql: &str, params: impl Params) -> Result<()> {
+        Ok(self.0.prepare_cached(sql)?.execute(params).map(drop)?)
+    }
+
+    /// Runs `sql` on both copies of a table, with `SCHEMA` standing for each in turn.
+    pub fn execute_on_both(&self, sql: &str, params: &[&dyn ToSql]) -> Result<()> {
+        let run = |schema| self.execute(&sql.replace("SCHEMA", schema), params);
+        ["main", "temp"].into_iter().try_for_each(run)
+    }
+
+    pub fn rows<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnMut(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        Ok(self.0.prepare_cached(sql)?.query_map(params, read)?.collect::<Result<_, _>>()?)
+    }
+}
+
+fn is_blank(connection: &Connection) -> rusqlite::Result<bool> {
+    let sql =
+        "SELECT count(*) = 0 AND (SELECT * FROM pragma_user_version) = 0 FROM main.sqlite_schema";
+    connection.query_row(sql, [], |row| row.get(0))
+}
