@@ -1,33 +1,14 @@
-use std::io::Write;
-use std::path::Path;
-use std::process::{Command, Output, Stdio};
+use std::process::Output;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
+use crate::support::headless::{events, run};
 use crate::support::sshd::save_vera;
-use crate::support::{GLYPHFIRE, Home, PASSWORD, Server, server_root};
-
-fn run(program: &str, arguments: &[&str], password: &str, input: &str, home: &Home) -> Output {
-    let folder = Path::new(GLYPHFIRE).parent().unwrap().display();
-    let mut command = Command::new(program);
-    command.args(arguments).env_clear().env("HOME", home.path(""));
-    command.env("PATH", format!("{folder}:{}", std::env::var("PATH").unwrap()));
-    command.envs([("GLYPHFIRE_PASSWORD", password), ("GLYPHFIRE_SERVER_ROOT", server_root())]);
-    let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let child = piped.spawn().unwrap();
-    child.stdin.as_ref().unwrap().write_all(input.as_bytes()).unwrap();
-    child.wait_with_output().unwrap()
-}
+use crate::support::{GLYPHFIRE, Home, PASSWORD, Server};
 
 fn as_vera(arguments: &[&str], password: &str, input: &str) -> Output {
     let login = ["--account", "ada", "--character", "Vera", "--headless"];
     run(GLYPHFIRE, &[arguments, &login].concat(), password, input, &Home::new())
-}
-
-fn events(output: &Output) -> Vec<Value> {
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let lines = str::from_utf8(&output.stdout).unwrap().lines();
-    lines.map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 fn server_with_vera() -> Server {

@@ -5,6 +5,7 @@
 
 pub mod emulator;
 pub mod game;
+pub mod headless;
 mod player;
 pub mod plenty;
 pub mod proxy;

@@ -102,17 +102,27 @@ impl Player {
     }
 
     pub fn new_of_class(class: &str, server: &Server, home: &Home, size: (u16, u16)) -> Self {
+        Self::new_named(("ada", "Vera"), class, server, home, size)
+    }
+
+    pub fn new_named(
+        (account, name): (&str, &str),
+        class: &str,
+        server: &Server,
+        home: &Home,
+        size: (u16, u16),
+    ) -> Self {
         let mut player = Self::recorded(home.glyphfire(&[&server.address]), size, home);
         player.sees("Create a new account").types("\x1b[A\r").sees("Once more");
-        player.types(&format!("ada\r{PASSWORD}\r{PASSWORD}\r")).sees("New character");
+        player.types(&format!("{account}\r{PASSWORD}\r{PASSWORD}\r")).sees("New character");
         player
-            .types("Vera\t\t")
+            .types(&format!("{name}\t\t"))
             .sees("› Class")
             .chooses(class)
             .types("\t")
             .sees("› Start")
             .chooses("Scorn");
-        player.types("\r").sees("Vera, human").sees("@").settles();
+        player.types("\r").sees(&format!("{name}, human")).sees("@").settles();
         player
     }
 

@@ -1,4 +1,5 @@
 use std::io::{BufRead, BufReader};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::LazyLock;
 
@@ -25,12 +26,17 @@ pub struct Server {
 
 impl Server {
     pub fn start() -> Self {
+        Self::start_from(Path::new(server_root()))
+    }
+
+    /// `root` is laid out as [`server_root`] is.
+    pub fn start_from(root: &Path) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let world = folder.path().join("world");
         std::fs::create_dir_all(world.join("conf")).unwrap();
         std::fs::write(world.join("conf/dm_file"), "*:secret:*\n").unwrap();
         let mut supervisor = Command::new(GLYPHFIRE);
-        supervisor.args(["solo-keeper", "--server-root", server_root(), "--world"]).arg(world);
+        supervisor.args(["solo-keeper", "--server-root"]).arg(root).arg("--world").arg(world);
         let mut supervisor =
             supervisor.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let address = BufReader::new(supervisor.stdout.take().unwrap()).lines().next();
@@ -39,6 +45,16 @@ impl Server {
             supervisor,
             _world: folder,
         }
+    }
+
+    /// Where the server itself listens. `address` is that of its supervisor's proxy.
+    pub fn own_address(&self) -> String {
+        let read = |path| std::fs::read_to_string(path).unwrap();
+        let supervisor = self.supervisor.id();
+        let server = read(format!("/proc/{supervisor}/task/{supervisor}/children"));
+        let arguments = read(format!("/proc/{}/cmdline", server.trim()));
+        let port = arguments.split('\0').skip_while(|&it| it != "-p").nth(1).unwrap();
+        format!("127.0.0.1:{port}")
     }
 }
 
