@@ -26,6 +26,8 @@ const BEFORE_INNER_GRATE: Point = (2, 7);
 const HANDLE: Point = (17, 5);
 const BEFORE_OUTER_GRATE: Point = (18, 6);
 const EAST_END: Point = (26, 6);
+/// A grate stays open for about 80 ticks, which must be long enough for a client that waits by the clock.
+const GATE_TICK_MS: u64 = 30;
 
 const SANTO_DOMINION: &str = "/world/world_102_108";
 const BEFORE_TOWN: Point = (29, 11);
@@ -47,6 +49,8 @@ pub fn run(world: &World, overlay: &Overlay, options: &Options) -> bool {
     overlay.tame(world, road.iter().map(|it| &it.map).chain(&gatehouses));
 
     let mut stage = Stage::new(overlay, options, &[GATE_PASS]);
+    let gate_tick = options.tick_ms.max(GATE_TICK_MS);
+    stage.set_tick(gate_tick);
     let start = stage.put(&start).unwrap();
     let began = Instant::now();
     let mut walk = Walk { stage: &mut stage, world, here: start.clone(), steps: 0 };
@@ -62,6 +66,7 @@ pub fn run(world: &World, overlay: &Overlay, options: &Options) -> bool {
     walk.once_open("east");
     walk.to(&Place::new(GATEHOUSE, EAST_END));
     walk.once_open("east");
+    walk.stage.set_tick(options.tick_ms);
     walk.to(&before_town);
     walk.once_open("west");
     walk.to(&Place::new(TOWN_GATEHOUSE, WEST_END));
@@ -73,6 +78,7 @@ pub fn run(world: &World, overlay: &Overlay, options: &Options) -> bool {
     stage.put(&start).unwrap();
     // As a player would find it on another day, with both grates shut.
     stage.reset(GATEHOUSE);
+    stage.set_tick(gate_tick);
     let recording = stage.home.path("go.jsonl");
     stage.restart_client(&["--record", recording.to_str().unwrap()]);
     let began = Instant::now();

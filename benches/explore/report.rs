@@ -60,5 +60,8 @@ pub fn print(outcomes: &[Outcome], is_verbose: bool) -> bool {
     println!(
         "\n{calls} calls. A map takes {median:.0} ms at the median, {slowest:.0} at the 99th percentile."
     );
+    let squares = outcomes.iter().map(|it| it.squares).sorted().collect_vec();
+    let (median, total) = (squares[all / 2], squares.iter().sum::<usize>());
+    println!("Walking reaches {median} squares of a map at the median, and {total} in all.");
     ended == all && saw_all >= enough && is_position_sound
 }

@@ -37,10 +37,9 @@ impl<'a> Stage<'a> {
     pub fn new(overlay: &'a Overlay, options: &'a Options, gifts: &[&str]) -> Self {
         let mut server = Server::start_from(overlay.root());
         server.address = forwarder::start(&server.own_address());
-        let speed = format!("server_speed {}", options.tick_ms * 1000);
         for (who, gifts) in [(MASTER, &[][..]), (WALKER, gifts)] {
             // The server saves no character without experience.
-            let mut commands = vec![speed.clone(), format!("addexp {} 100", who.1)];
+            let mut commands = vec![format!("addexp {} 100", who.1)];
             commands.extend([WARD].iter().chain(gifts).map(|it| format!("create {it}")));
             let home = Home::new();
             let mut player = Player::new_named(who, "warrior", &server, &home, (80, 24));
@@ -53,8 +52,15 @@ impl<'a> Stage<'a> {
         let (home, _master_home) = (Home::new(), master_home);
         let mut stage =
             Self { walker: None, tag: 0, master, server, home, _master_home, overlay, options };
+        stage.set_tick(options.tick_ms);
         stage.restart_client(&[]);
         stage
+    }
+
+    pub fn set_tick(&mut self, milliseconds: u64) {
+        // The server's help says milliseconds, but it takes microseconds.
+        let reply = self.master.does(&format!("server_speed {}", milliseconds * 1000));
+        assert!(reply.lines().any(|line| line.starts_with("The speed is changed")), "{reply:?}");
     }
 
     pub fn stop_client(&mut self) {

@@ -25,6 +25,8 @@ pub struct Outcome<'a> {
     pub time: Duration,
     pub ending: Result<(), String>,
     pub sight: Result<(), String>,
+    /// How many visible squares walking reaches.
+    pub squares: usize,
     /// A map of the squares that were missed, if any were.
     pub picture: String,
     /// On coming back, and after one more `explore`.
@@ -72,6 +74,7 @@ impl<'a> Outcome<'a> {
             time: Duration::ZERO,
             ending: Ok(()),
             sight: Ok(()),
+            squares: 0,
             picture: String::new(),
             verdicts: [None, None],
             start: None,
@@ -117,10 +120,11 @@ impl<'a> Outcome<'a> {
 
     fn judge_sight(&mut self, stage: &Stage, world: &World) -> Result<(), String> {
         let start = self.start.as_ref().ok_or("never entered")?;
-        let seen = memory::seen(stage, &start.map, &self.notes)?;
         let top = |at| world.square(&start.map, at).top;
         let due = world.reached_from(start).into_iter().filter(|it| top(it.0).is_some());
         let due = due.collect_vec();
+        self.squares = due.len();
+        let seen = memory::seen(stage, &start.map, &self.notes)?;
         let missed = due.iter().filter(|it| !seen.contains(&it.0)).collect_vec();
         let Some(&&(first, before)) = missed.first() else { return Ok(()) };
         self.picture = picture(world, start, &due.iter().map(|it| it.0).collect(), &seen);
