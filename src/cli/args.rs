@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{ArgGroup, Args, Parser, Subcommand};
 
 use crate::cli::config::Bandwidth;
 use crate::client::LoginMethod;
@@ -135,6 +135,17 @@ pub enum Command {
     #[command(subcommand)]
     Keys(KeysCommand),
 
+    /// List, export or forget the maps that are remembered
+    #[command(args_conflicts_with_subcommands = true)]
+    Maps {
+        #[command(subcommand)]
+        command: Option<MapsCommand>,
+
+        /// The same as `list HOST[:PORT]`
+        #[arg(value_name = "HOST[:PORT]")]
+        address: Option<Address>,
+    },
+
     /// Work with the table that turns the server's pictures into glyphs
     #[command(subcommand)]
     Glyphs(GlyphsCommand),
@@ -178,6 +189,51 @@ pub enum KeysCommand {
 
     /// Convert a `keys` file of the GTK client, and print the keymap
     Import { file: PathBuf },
+}
+
+#[derive(Subcommand)]
+pub enum MapsCommand {
+    /// List the servers whose maps are remembered, or one server's maps
+    List {
+        /// The server; the private world is `solo`
+        #[arg(value_name = "HOST[:PORT]")]
+        address: Option<Address>,
+    },
+
+    /// Print one map or all of a server's, with notes, names and exits
+    Export {
+        /// The server; the private world is `solo`
+        #[arg(value_name = "HOST[:PORT]")]
+        address: Address,
+
+        /// The map's path or name [default: all maps]
+        map: Option<String>,
+
+        /// Print JSON instead of text
+        #[arg(long)]
+        json: bool,
+    },
+
+    /// Forget one map or all of a server's
+    #[command(group = ArgGroup::new("what").required(true))]
+    #[command(override_usage = "glyphfire maps forget <HOST[:PORT]> <MAP|--all> [--notes]")]
+    Forget {
+        /// The server; the private world is `solo`
+        #[arg(value_name = "HOST[:PORT]")]
+        address: Address,
+
+        /// The map's path or name
+        #[arg(group = "what")]
+        map: Option<String>,
+
+        /// Forget every map of the server
+        #[arg(long, group = "what")]
+        all: bool,
+
+        /// Forget your notes there too; without this, a note stops the command
+        #[arg(long)]
+        notes: bool,
+    },
 }
 
 #[derive(Subcommand)]

@@ -25,7 +25,7 @@ const ENVIRONMENT: [(&str, &str); 4] = [
 
 const FILES: [(&str, &str); 4] = [
     ("~/.config/glyphfire/", "config.toml, and bindings in keys/."),
-    ("~/.local/share/glyphfire/", "History, quick slots, the private world and save spaces."),
+    ("~/.local/share/glyphfire/", "History, quick slots, maps, the private world and save spaces."),
     ("~/.cache/glyphfire/", "Safe to delete."),
     ("~/.local/state/glyphfire/log", "Skipped packets, and what scripts write to stderr."),
 ];

@@ -7,6 +7,7 @@ mod folders;
 mod keys;
 mod logging;
 mod manual;
+mod maps;
 mod password;
 mod settings;
 
@@ -17,7 +18,7 @@ use anyhow::{Context, ensure};
 use folders::Folders;
 
 pub use args::Cli;
-use args::{Command, GlyphsCommand, KeysCommand};
+use args::{Command, GlyphsCommand, KeysCommand, MapsCommand};
 use settings::Settings;
 
 use crate::client::{Client, PictureCache};
@@ -84,6 +85,22 @@ pub fn run(cli: Cli) -> anyhow::Result<()> {
         }
         Some(Command::Keys(KeysCommand::Check { file })) => print(&keys::check(&file)?),
         Some(Command::Keys(KeysCommand::Import { file })) => print(&keys::import(&file)?),
+        Some(Command::Maps { command, address }) => {
+            let folder = Folders::find()?.maps();
+            let server = |address| maps::Server::find(&folder, &address);
+            print(&match command.unwrap_or(MapsCommand::List { address }) {
+                MapsCommand::List { address } => match address.or(cli.address).or(cli.server) {
+                    Some(address) => server(address)?.list(),
+                    None => maps::list_servers(&folder)?,
+                },
+                MapsCommand::Export { address, map, json } => {
+                    server(address)?.export(map.as_deref(), json)?
+                }
+                MapsCommand::Forget { address, map, notes, .. } => {
+                    server(address)?.forget(map.as_deref(), notes)?
+                }
+            })
+        }
         Some(Command::Glyphs(GlyphsCommand::Build { data_dir })) => {
             print(&faces::build(&data_dir)?)
         }

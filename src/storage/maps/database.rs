@@ -1,5 +1,6 @@
 //! Opens a server's file of maps, and runs statements on it.
 
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::time::Duration;
 
@@ -50,6 +51,28 @@ impl Database {
         let connection = Connection::open_with_flags(path, flags)?;
         connection.busy_timeout(lock_timeout)?;
         Self::prepare(connection)
+    }
+
+    /// Makes and changes no file. SQLite would make a log and its index even to read.
+    pub fn read_only(path: &Path) -> Result<Self> {
+        let has = |suffix| {
+            let mut name = path.as_os_str().to_owned();
+            name.push(suffix);
+            Path::new(&name).exists()
+        };
+        let (option, locking) = match (has("-wal"), has("-shm")) {
+            (false, _) => ("immutable=1", "normal"),
+            (true, true) => ("readonly_shm=1", "normal"),
+            // No client has it open. This keeps the index in memory.
+            (true, false) => ("vfs=unix-none", "exclusive"),
+        };
+        let bytes = path.as_os_str().as_bytes().iter();
+        let name: String = bytes.map(|byte| format!("%{byte:02X}")).collect();
+        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+        let connection = Connection::open_with_flags(format!("file:{name}?{option}"), flags)?;
+        connection.busy_timeout(LOCK_TIMEOUT)?;
+        connection.pragma_update(None, "locking_mode", locking)?;
+        if is_blank(&connection)? { Self::temporary(None) } else { Self::prepare(connection) }
     }
 
     /// A database that is gone with the run. It starts as a copy of `original`, if that can be read.

@@ -4,6 +4,9 @@
 
 mod chunk;
 mod database;
+mod export;
+mod file;
+mod forget;
 mod matching;
 mod pattern;
 mod route;
@@ -20,11 +23,17 @@ use std::time::Duration;
 
 use anyhow::Result;
 use database::{Database, LOCK_TIMEOUT, Unusable};
+pub use export::Piece;
+pub use file::MapFile;
+pub use forget::Forgotten;
+pub use pattern::Pattern;
 use rusqlite::ErrorCode;
 use session::Session;
 
 use super::key_files::file_name;
 use crate::game::maps::{Reply, Request};
+
+const EXTENSION: &str = ".sqlite";
 
 /// How many tiles may wait for a locked file. That is about 2 MB.
 const MAX_WAITING_TILES: usize = 200_000;
@@ -77,7 +86,7 @@ pub struct MapStore {
 
 /// The file that holds a server's maps.
 fn path_for(folder: &Path, server: &str) -> Option<PathBuf> {
-    Some(folder.join(file_name(server)? + ".sqlite"))
+    Some(folder.join(file_name(server)? + EXTENSION))
 }
 
 fn is_lock(error: &anyhow::Error) -> bool {
@@ -95,7 +104,8 @@ fn explain(error: &anyhow::Error) -> String {
         (Some(Unusable::Damaged), _) => DAMAGED.into(),
         (_, Some(error)) => match error.sqlite_error_code() {
             None | Some(DatabaseCorrupt | NotADatabase | Unknown) => DAMAGED.into(),
-            Some(ReadOnly | CannotOpen) => "it is not writable. Check its permissions".into(),
+            Some(ReadOnly) => "it is not writable. Check its permissions".into(),
+            Some(CannotOpen) => "it cannot be opened. Check its permissions".into(),
             Some(_) => error.to_string(),
         },
         _ => format!("{error:#}"),

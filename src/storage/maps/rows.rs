@@ -46,6 +46,21 @@ pub struct MapRow {
     pub stood: Area,
 }
 
+impl MapRow {
+    /// All that may have been seen from the map. A save is due every few steps, and sight is short.
+    pub fn surroundings(&self) -> Area {
+        self.stood.grown(48)
+    }
+}
+
+/// Of a piece's maps, the one that `place` is taken to be on.
+pub fn nearest_map<'r>(
+    rows: impl IntoIterator<Item = &'r MapRow>,
+    place: Point,
+) -> Option<&'r MapName> {
+    rows.into_iter().min_by_key(|row| row.stood.distance(place)).map(|row| &row.map)
+}
+
 /// The schema that holds a piece's rows.
 pub fn schema(piece: PieceId) -> &'static str {
     if piece < 0 { "temp" } else { "main" }

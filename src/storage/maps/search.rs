@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::chunk::{Chunks, corner, things};
 use super::database::Database;
 use super::pattern::{Likeness, Pattern};
-use super::rows::{Frame, Location, MapRow, location};
+use super::rows::{Frame, Location, MapRow, location, nearest_map};
 use super::targets::EXIT_COST;
 use crate::game::maps::{Found, FoundKind, Kind, Query};
 use crate::protocol::{Area, Extent};
@@ -205,7 +205,7 @@ fn rank(
         Some(Found {
             name: place_name(name, leads_to),
             kind,
-            map: rows.iter().min_by_key(|row| row.stood.distance(area.high))?.map.clone(),
+            map: nearest_map(rows.iter().copied(), area.high)?.clone(),
             spot: Spot { origin: Origin::Piece(piece), area },
             place: here.map(|(frame, player)| area.nearest(player.place) - frame.offset),
             distance: distance(candidate),

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::chunk::{CHUNK, Chunks, chunks_of, corner};
 use super::database::Database;
 use super::matching;
-use super::rows::{Frame, Link, Location, MapRow};
+use super::rows::{Frame, Link, Location, MapRow, nearest_map};
 use super::tiles::{Edit, recall, view};
 use crate::game::maps::{Arrival, Cause, Changes, Exit, Reply, Tiles};
 use crate::protocol::{Area, Point};
@@ -273,13 +273,12 @@ impl Session {
         };
         let Some(left) = left else { return Ok(()) };
         let (from, maps_left) = (left.locate(place), database.maps("piece = ?", [left.piece])?);
-        let Some(map_left) = maps_left.iter().min_by_key(|row| row.stood.distance(from.place))
-        else {
+        let Some(map_left) = nearest_map(&maps_left, from.place) else {
             return Ok(());
         };
         database.set_link(Link { from, to: landing, is_applied })?;
         database.set_mark(from, Mark::WalkOnExit, (!is_applied).then_some(""))?;
-        let name = Some(map.name.as_str()).filter(|_| map_left.map != *map && !is_temporary(map));
+        let name = Some(map.name.as_str()).filter(|_| map_left != map && !is_temporary(map));
         database.set_mark(left.locate(head), Mark::LeadsTo, name)?;
 
         let Some(Exit { place, is_applied, .. }) = arrival.way_back else { return Ok(()) };
