@@ -40,12 +40,18 @@ impl MapWorker {
 
     /// Saves what is left, and reports what is lost.
     pub fn shut_down(&mut self, deadline: Instant) {
-        self.store = self.store.take().or_else(|| Some(self.worker.wait(deadline)?.0));
-        let is_behind = self.store.as_ref().and_then(MapStore::unsaved_file).is_some();
-        if (is_behind || !self.requests.is_empty()) && self.start().is_ok() {
-            self.store = self.worker.wait(deadline).map(|(store, _)| store);
-        }
-        match &self.store {
+        let store = self.store.take().or_else(|| Some(self.worker.wait(deadline)?.0));
+        let store = store.and_then(|mut store| {
+            let requests = std::mem::take(&mut self.requests);
+            let finish = move || {
+                let replies = store.run(requests);
+                store.close();
+                (store, replies)
+            };
+            self.worker.run(finish).ok()?;
+            Some(self.worker.wait(deadline)?.0)
+        });
+        match store {
             Some(store) => {
                 store.notices.iter().for_each(|it| stderr::print(&format!("warning: {it}")))
             }

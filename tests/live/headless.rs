@@ -81,3 +81,30 @@ fn damaged_profile_is_reported_even_if_nothing_is_saved() {
     let output = run(GLYPHFIRE, &solo, PASSWORD, "", &home);
     assert!(String::from_utf8_lossy(&output.stderr).contains("mend or remove"), "{output:?}");
 }
+
+/// Leaves a note in one game, and gives the servers that are listed after a second game has found it.
+fn note_is_found_again(first: &[&str], second: &[&str]) -> String {
+    let home = Home::new();
+    let login = ["--account", "ada", "--character", "Vera", "--headless"];
+    let play =
+        |way, input| events(&run(GLYPHFIRE, &[way, &login].concat(), PASSWORD, input, &home));
+    play(first, "note oat bin");
+    let found = play(second, "find oat bin").into_iter().find(|it| it["event"] == "found").unwrap();
+    assert_eq!(found["results"][0]["name"], "oat bin");
+    String::from_utf8(run(GLYPHFIRE, &["maps"], "", "", &home).stdout).unwrap()
+}
+
+#[test]
+#[ignore = "needs the real server"]
+fn server_has_the_same_maps_with_and_without_the_relay() {
+    let server = server_with_vera();
+    let relayed = [&*server.address, "--via-command", "glyphfire relay"];
+    let listed = note_is_found_again(&[&server.address], &relayed);
+    assert_eq!(listed, format!("{}  1 map, 1 note\n", server.address));
+}
+
+#[test]
+#[ignore = "needs the real server"]
+fn private_world_has_the_same_maps_whatever_its_port() {
+    assert_eq!(note_is_found_again(&["solo"], &["solo"]), "solo  1 map, 1 note\n");
+}

@@ -1,5 +1,6 @@
 //! Today's binary opens the files that release 0.1.0 wrote, in `tests/fixtures/v1`.
 
+mod maps;
 mod mock;
 #[path = "../support/mod.rs"]
 mod support;

@@ -22,7 +22,7 @@ pub struct RelayHost {
 }
 
 /// The program at the absolute path in this variable, or else the one just built.
-fn chosen_binary(variable: &str) -> String {
+pub fn chosen_binary(variable: &str) -> String {
     let binary = std::env::var(variable).unwrap_or(GLYPHFIRE.into());
     assert!(binary.starts_with('/') && Path::new(&binary).is_file(), "{variable} is {binary}");
     binary

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use rusqlite::backup::{Backup, StepResult};
+use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE as KEEP_LOG;
 use rusqlite::{Connection, OpenFlags, Params, Row, ToSql, Transaction, TransactionBehavior};
 
 use crate::storage::private;
@@ -35,6 +36,8 @@ const SHARED_TABLES: &str = "
 pub enum Unusable {
     #[error("it is damaged")]
     Damaged,
+    #[error("it belongs to another program")]
+    Foreign,
     #[error("it has format {0}, and this glyphfire reads format {VERSION}")]
     Newer(u32),
 }
@@ -49,18 +52,21 @@ impl Database {
         }
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let connection = Connection::open_with_flags(path, flags)?;
+        // SQLite would leave a log as unwritable as the file, which would outlast the fault.
+        if connection.is_readonly("main")? {
+            return Self::read_only(path);
+        }
         connection.busy_timeout(lock_timeout)?;
-        Self::prepare(connection)
+        // Closing copies a log that a killed program has left into the file, which may not be ours.
+        connection.set_db_config(KEEP_LOG, has_companion(path, "-wal"))?;
+        let database = Self::prepare(connection)?;
+        database.0.set_db_config(KEEP_LOG, false)?;
+        Ok(database)
     }
 
     /// Makes and changes no file. SQLite would make a log and its index even to read.
     pub fn read_only(path: &Path) -> Result<Self> {
-        let has = |suffix| {
-            let mut name = path.as_os_str().to_owned();
-            name.push(suffix);
-            Path::new(&name).exists()
-        };
-        let (option, locking) = match (has("-wal"), has("-shm")) {
+        let (option, locking) = match (has_companion(path, "-wal"), has_companion(path, "-shm")) {
             (false, _) => ("immutable=1", "normal"),
             (true, true) => ("readonly_shm=1", "normal"),
             // No client has it open. This keeps the index in memory.
@@ -72,7 +78,7 @@ impl Database {
         let connection = Connection::open_with_flags(format!("file:{name}?{option}"), flags)?;
         connection.busy_timeout(LOCK_TIMEOUT)?;
         connection.pragma_update(None, "locking_mode", locking)?;
-        if is_blank(&connection)? { Self::temporary(None) } else { Self::prepare(connection) }
+        Self::prepare(connection)
     }
 
     /// A database that is gone with the run. It starts as a copy of `original`, if that can be read.
@@ -80,12 +86,13 @@ impl Database {
         let copy = |original: &Self| {
             let mut copy = Connection::open("")?;
             ensure!(Backup::new(&original.0, &mut copy)?.step(-1)? == StepResult::Done);
-            // The original may give the next numbers to other pieces.
-            copy.execute("UPDATE sqlite_sequence SET seq = seq + (1 << 32)", [])?;
             Self::prepare(copy)
         };
         let copied = original.and_then(|original| copy(original).ok());
-        copied.map_or_else(|| Self::prepare(Connection::open("")?), Ok)
+        let database = copied.map_or_else(|| Self::prepare(Connection::open("")?), Ok)?;
+        // The file, once it can be used again, must not mistake these pieces' numbers for its own.
+        database.0.execute_batch("INSERT INTO pieces VALUES (1 << 40)")?;
+        Ok(database)
     }
 
     fn prepare(mut connection: Connection) -> Result<Self> {
@@ -109,7 +116,8 @@ impl Database {
         match (pragma("application_id")?, pragma("user_version")?) {
             (APPLICATION_ID, VERSION) => {}
             (APPLICATION_ID, newer @ 2..) => bail!(Unusable::Newer(newer)),
-            _ => bail!(Unusable::Damaged),
+            (APPLICATION_ID, _) => bail!(Unusable::Damaged),
+            _ => bail!(Unusable::Foreign),
         }
         let verdict: String =
             connection.query_row("PRAGMA main.quick_check(1)", [], |it| it.get(0))?;
@@ -156,8 +164,15 @@ impl Database {
     }
 }
 
+fn has_companion(path: &Path, suffix: &str) -> bool {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    Path::new(&name).exists()
+}
+
 fn is_blank(connection: &Connection) -> rusqlite::Result<bool> {
-    let sql =
-        "SELECT count(*) = 0 AND (SELECT * FROM pragma_user_version) = 0 FROM main.sqlite_schema";
-    connection.query_row(sql, [], |row| row.get(0))
+    let number = |sql| connection.query_row(sql, [], |row| row.get::<_, i64>(0));
+    Ok(number("SELECT count(*) FROM main.sqlite_schema")? == 0
+        && number("PRAGMA user_version")? == 0
+        && number("PRAGMA application_id")? == 0)
 }

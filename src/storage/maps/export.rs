@@ -126,7 +126,7 @@ pub fn export(database: &Database, path: Option<&str>) -> Result<Vec<Piece>> {
             text,
         });
         let marks = marks.sorted_by_key(|it| (it.y, it.x, it.kind)).collect();
-        let links = database.links("piece = ? ORDER BY y, x", [id])?.into_iter();
+        let links = database.links("piece = ? ORDER BY y, x, to_piece", [id])?.into_iter();
         let exits = links.filter(|link| area.contains(link.from.place)).filter_map(exit).collect();
         pieces.push(Piece { id, maps: maps.collect(), left, top, rows, marks, exits });
     }

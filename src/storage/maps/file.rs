@@ -18,9 +18,13 @@ pub struct MapFile {
 }
 
 impl MapFile {
-    /// `None` if the server has no file.
+    /// `None` if the server has no file, or an empty one.
     pub fn of(folder: &Path, server: &str) -> Option<Self> {
-        path_for(folder, server).filter(|path| path.exists()).map(|path| Self { path })
+        let is_there = |path: &PathBuf| match fs::metadata(path) {
+            Ok(metadata) => metadata.len() > 0,
+            Err(error) => error.kind() == io::ErrorKind::PermissionDenied,
+        };
+        path_for(folder, server).filter(is_there).map(|path| Self { path })
     }
 
     /// Each server that has a file, in order of name.

@@ -58,7 +58,7 @@ fn cut_out(database: &Database, row: &MapRow, goes: impl Fn(Location) -> bool) -
     }
     let links = database.links("piece = ?1 OR to_piece = ?1", [piece])?.into_iter();
     for link in links.filter(|link| goes(link.from) || goes(link.to)) {
-        database.remove_link(link.from)?;
+        database.remove_link(link)?;
     }
     let sql = "DELETE FROM main.maps WHERE (piece, path) = (?, ?)";
     database.execute(sql, (piece, row.map.path.as_str()))

@@ -56,12 +56,16 @@ impl Maps {
             Request::Open(_) => Ok(Reply::Nothing),
             Request::Save(changes) => changed.insert(session.clone()).save(database, changes),
             Request::Recall(area) => session.recall(database, *area),
-            Request::Find(query) => search::find(database, position, query).map(Reply::Found),
+            Request::Find(query) => {
+                let closed = session.closed_pieces(database)?;
+                search::find(database, position, &closed, query).map(Reply::Found)
+            }
             Request::Route(spot) => {
-                let ends = position.zip(session.resolve(*spot));
-                let leg =
-                    ends.map(|((frame, start), goal)| route::plan(database, frame, start, goal));
-                Ok(leg.transpose()?.flatten().map_or(Reply::Nothing, Reply::Route))
+                let Some((position, goal)) = position.zip(session.resolve(*spot)) else {
+                    return Ok(Reply::Nothing);
+                };
+                let leg = route::plan(database, position, &session.closed_pieces(database)?, goal)?;
+                Ok(leg.map_or(Reply::Nothing, Reply::Route))
             }
         })?;
         changed.into_iter().for_each(|changed| self.session = changed);
@@ -97,13 +101,13 @@ fn is_lock(error: &anyhow::Error) -> bool {
 /// Why a file cannot be used, and what to do about it.
 fn explain(error: &anyhow::Error) -> String {
     use ErrorCode::{CannotOpen, DatabaseCorrupt, NotADatabase, ReadOnly, Unknown};
-    const DAMAGED: &str = "it is damaged. Move it away to begin a new one";
+    let move_away = |cause: &Unusable| format!("{cause}. Move it away to begin a new one");
     match (error.downcast_ref(), error.downcast_ref::<rusqlite::Error>()) {
         _ if is_lock(error) => "another program has locked it".into(),
         (Some(newer @ Unusable::Newer(_)), _) => format!("{newer}. Upgrade glyphfire"),
-        (Some(Unusable::Damaged), _) => DAMAGED.into(),
+        (Some(cause), _) => move_away(cause),
         (_, Some(error)) => match error.sqlite_error_code() {
-            None | Some(DatabaseCorrupt | NotADatabase | Unknown) => DAMAGED.into(),
+            None | Some(DatabaseCorrupt | NotADatabase | Unknown) => move_away(&Unusable::Damaged),
             Some(ReadOnly) => "it is not writable. Check its permissions".into(),
             Some(CannotOpen) => "it cannot be opened. Check its permissions".into(),
             Some(_) => error.to_string(),
@@ -123,16 +127,21 @@ impl MapStore {
         requests.into_iter().map(|request| self.answer(request)).collect()
     }
 
-    /// The file, if it is locked and has saves still to take.
-    pub fn unsaved_file(&self) -> Option<&Path> {
-        self.path.as_deref().filter(|_| self.waiting.as_ref().is_some_and(|it| !it.is_empty()))
+    /// Lets go of the file, after a last try at the saves that wait for it.
+    pub fn close(&mut self) {
+        self.catch_up();
+        let mut notices = std::mem::take(&mut self.notices);
+        if let (Some(path), Some([_, ..])) = (&self.path, self.waiting.as_deref()) {
+            let path = path.display();
+            notices.push(format!("The latest maps were not saved to {path}: it is still locked."));
+        }
+        *self = Self { notices, ..Self::new(self.folder.take()) };
     }
 
     fn answer(&mut self, request: Request) -> Reply {
         if let Request::Open(server) = &request {
-            let path = self.folder.as_ref().and_then(|folder| path_for(folder, server));
-            let notices = std::mem::take(&mut self.notices);
-            *self = Self { path, notices, ..Self::new(self.folder.take()) };
+            self.close();
+            self.path = self.folder.as_ref().and_then(|folder| path_for(folder, server));
         }
         if self.stand_in.is_none() {
             match self.answer_from_file(&request, LOCK_TIMEOUT) {

@@ -160,8 +160,8 @@ impl Search<'_> {
 /// The first leg of the way to `goal`, or of the way that comes nearest. `None` if nothing says where it lies.
 pub fn plan(
     database: &Database,
-    frame: Frame,
-    start: Location,
+    (frame, start): (Frame, Location),
+    closed: &[PieceId],
     goal: (PieceId, Area),
 ) -> Result<Option<Leg>> {
     let mut marks = database.marks("mark IN ('passed', 'blocked', 'walk-on-exit', 'avoid')", [])?;
@@ -169,7 +169,7 @@ pub fn plan(
     let avoided: FxHashSet<_> =
         marks.iter().filter(|it| it.1 == Mark::Avoid).map(|it| it.0).collect();
     let mut links = database.links("true", [])?;
-    links.retain(|link| !avoided.contains(&link.from));
+    links.retain(|link| !avoided.contains(&link.from) && !closed.contains(&link.to.piece));
     let overrides = marks.into_iter().map(|(Location { piece, place }, mark, _)| {
         let (chunk, within) = locate(place);
         ((piece, chunk), (within, mark == Mark::Passed))

@@ -58,7 +58,12 @@ pub fn nearest_map<'r>(
     rows: impl IntoIterator<Item = &'r MapRow>,
     place: Point,
 ) -> Option<&'r MapName> {
-    rows.into_iter().min_by_key(|row| row.stood.distance(place)).map(|row| &row.map)
+    // Counting a diagonal as one step would make ties along the edge between two maps.
+    let gap = |row: &&MapRow| {
+        let Point { x, y } = row.stood.nearest(place);
+        x.abs_diff(place.x).saturating_add(y.abs_diff(place.y))
+    };
+    rows.into_iter().min_by_key(gap).map(|row| &row.map)
 }
 
 /// The schema that holds a piece's rows.
@@ -113,15 +118,24 @@ impl Database {
         })
     }
 
-    pub fn remove_link(&self, Location { piece, place }: Location) -> Result<()> {
-        let sql = "DELETE FROM SCHEMA.links WHERE piece = ? AND x = ? AND y = ?";
-        self.execute_on_both(sql, params![piece, place.x, place.y])
+    pub fn remove_link(&self, Link { from, to, .. }: Link) -> Result<()> {
+        let sql = "DELETE FROM SCHEMA.links WHERE (piece, x, y, to_piece) = (?, ?, ?, ?)";
+        self.execute_on_both(sql, params![from.piece, from.place.x, from.place.y, to.piece])
     }
 
-    pub fn set_link(&self, Link { from, to, is_applied }: Link) -> Result<()> {
-        self.remove_link(from)?;
+    pub fn links_from(&self, Location { piece, place }: Location) -> Result<Vec<Link>> {
+        self.links("(piece, x, y) = (?, ?, ?)", (piece, place.x, place.y))
+    }
+
+    /// Removes the links of an exit, except those that lead to the pieces `kept`.
+    pub fn remove_links(&self, from: Location, kept: &[PieceId]) -> Result<()> {
+        let links = self.links_from(from)?.into_iter();
+        links.filter(|it| !kept.contains(&it.to.piece)).try_for_each(|it| self.remove_link(it))
+    }
+
+    pub fn add_link(&self, Link { from, to, is_applied }: Link) -> Result<()> {
         let (schema, here, there) = (schema(from.piece.min(to.piece)), from.place, to.place);
-        let sql = format!("INSERT INTO {schema}.links VALUES (?, ?, ?, ?, ?, ?, ?)");
+        let sql = format!("REPLACE INTO {schema}.links VALUES (?, ?, ?, ?, ?, ?, ?)");
         self.execute(&sql, (from.piece, here.x, here.y, to.piece, there.x, there.y, is_applied))
     }
 

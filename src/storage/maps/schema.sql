@@ -27,12 +27,12 @@ CREATE TABLE SCHEMA.marks (
     PRIMARY KEY (piece, x, y, mark)
 ) WITHOUT ROWID;
 
--- Where each exit has led, or is guessed to lead back to.
+-- Where each exit has led, or is guessed to lead back to. An apartment's door has a row for each character.
 CREATE TABLE SCHEMA.links (
     piece INTEGER NOT NULL, x INTEGER NOT NULL, y INTEGER NOT NULL,
     to_piece INTEGER NOT NULL, to_x INTEGER NOT NULL, to_y INTEGER NOT NULL,
     is_applied INTEGER NOT NULL,
-    PRIMARY KEY (piece, x, y)
+    PRIMARY KEY (piece, x, y, to_piece)
 ) WITHOUT ROWID;
 CREATE INDEX SCHEMA.links_by_target ON links (to_piece);
 

@@ -127,6 +127,7 @@ fn landings(database: &Database, start: Location) -> Result<FxHashMap<PieceId, (
 pub fn find(
     database: &Database,
     position: Option<(Frame, Location)>,
+    closed: &[PieceId],
     query: &Query,
 ) -> Result<Vec<Found>> {
     let pattern = match query {
@@ -165,6 +166,7 @@ pub fn find(
         }
         Ok(())
     })?;
+    candidates.list.retain(|it| !closed.contains(&it.piece));
     rank(database, candidates.list, &maps, position, matches!(query, Query::Best(_)))
 }
 

@@ -15,6 +15,7 @@ use super::rows::{Frame, Link, Location, MapRow, nearest_map};
 use super::tiles::{Edit, recall, view};
 use crate::game::maps::{Arrival, Cause, Changes, Exit, Reply, Tiles};
 use crate::protocol::{Area, Point};
+use crate::text::Text;
 use crate::world::MapName;
 use crate::world::marks::Mark;
 use crate::world::spot::{Origin, PieceId, Spot, VisitId};
@@ -48,6 +49,7 @@ pub struct Session {
     /// The visits, and the pieces that have been joined to others.
     frames: FxHashMap<Origin, Frame>,
     visit: VisitId,
+    character: Text,
     player: Point,
     /// Whether the visit shares its piece with earlier ones.
     is_joined: bool,
@@ -88,10 +90,19 @@ impl Session {
         self.frame_of(spot.origin).map(|frame| (frame.piece, spot.area.moved(frame.offset)))
     }
 
+    /// The pieces of other characters' own maps, such as apartments, unless the player is on one.
+    pub fn closed_pieces(&self, database: &Database) -> Result<Vec<PieceId>> {
+        let (own, here) = (format!("~{}/", self.character), self.position().map(|it| it.0.piece));
+        let rows = database.maps("path GLOB '~*'", [])?.into_iter();
+        let closed = rows.filter(|row| !row.map.path.starts_with(&own) && Some(row.piece) != here);
+        Ok(closed.map(|row| row.piece).collect())
+    }
+
     pub fn save(&mut self, database: &Database, changes: &Changes) -> Result<Reply> {
         let (mut chunks, map) = (Chunks::new(database), changes.map.clone().unwrap_or_default());
         let (origin, is_new) = (Origin::Visit(changes.visit), changes.arrival.is_some());
         (self.visit, self.player) = (changes.visit, changes.player);
+        self.character.clone_from(&changes.character);
         if is_new {
             self.begin_visit(database, &map)?;
         }
@@ -108,7 +119,7 @@ impl Session {
         for (place, mark, text) in &changes.marks {
             database.set_mark(frame.locate(*place), *mark, text.as_deref())?;
             if (*mark, text) == (Mark::WalkOnExit, &None) {
-                database.remove_link(frame.locate(*place))?;
+                database.remove_links(frame.locate(*place), &[])?;
             }
         }
         if is_new || !changes.tiles.is_empty() {
@@ -276,15 +287,17 @@ impl Session {
         let Some(map_left) = nearest_map(&maps_left, from.place) else {
             return Ok(());
         };
-        database.set_link(Link { from, to: landing, is_applied })?;
+        // One door leads each character to an apartment of their own.
+        database.remove_links(from, &self.closed_pieces(database)?)?;
+        database.add_link(Link { from, to: landing, is_applied })?;
         database.set_mark(from, Mark::WalkOnExit, (!is_applied).then_some(""))?;
         let name = Some(map.name.as_str()).filter(|_| map_left != map && !is_temporary(map));
         database.set_mark(left.locate(head), Mark::LeadsTo, name)?;
 
         let Some(Exit { place, is_applied, .. }) = arrival.way_back else { return Ok(()) };
-        let back @ Location { piece, place } = frame.locate(place);
-        if database.links("(piece, x, y) = (?, ?, ?)", (piece, place.x, place.y))?.is_empty() {
-            database.set_link(Link { from: back, to: from, is_applied })?;
+        let back = frame.locate(place);
+        if database.links_from(back)?.is_empty() {
+            database.add_link(Link { from: back, to: from, is_applied })?;
         }
         Ok(())
     }
