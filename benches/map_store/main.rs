@@ -4,6 +4,9 @@
 //! Times are taken on the mock, which answers at once, and memory on the real server.
 
 #[allow(dead_code)]
+#[path = "../../tests/released/mock.rs"]
+mod mill;
+#[allow(dead_code)]
 #[path = "../explore/objects.rs"]
 mod objects;
 #[path = "../../tests/support/mod.rs"]
@@ -96,6 +99,7 @@ fn times(program: &str, scenery: &Scenery, store: Option<&Path>) -> Vec<(String,
         let line = format!("go {note}");
         let time = milliseconds(|| {
             let (began, reply) = (Instant::now(), tour.bot.does(&line));
+            eprintln!("{:?} {}", reply.lines().collect::<Vec<_>>(), reply.reason);
             mock.first_step().unwrap_or_else(|| panic!("{reply:?}")) - began
         });
         times.push((format!("`{line}`, until its first step"), time));

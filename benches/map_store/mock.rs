@@ -5,7 +5,6 @@ use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
-use crate::support::plenty;
 use crate::support::tap::on_the_wire;
 
 pub const VIEW: i32 = 25;
@@ -39,17 +38,12 @@ impl State {
     fn answer(&mut self, packet: &[u8]) -> Packets {
         let text = String::from_utf8_lossy(packet);
         match text.split_once(' ').unwrap_or_default() {
-            ("setup", options) => {
-                vec![format!("setup {}", options.replace("0x0", &format!("{VIEW}x{VIEW}"))).into()]
-            }
-            ("requestinfo", "exp_table") => vec![b"replyinfo exp_table\n\0\x01".into()],
-            ("requestinfo", subject) => vec![format!("replyinfo {subject}\n").into()],
-            ("accountlogin", _) => vec![b"accountplayers \x01\x05\x01Vera\0".into()],
             ("accountplay", _) => {
                 let player = b"player \0\0\0\x07\0\0\x30\0\0\0\0\x02\x04Vera".into();
-                [vec![player, hit_points(32)], std::mem::take(&mut self.next_map)].concat()
+                // Headless play does not ask for a larger view.
+                let view = format!("setup mapsize {VIEW}x{VIEW}").into();
+                [vec![view, player, hit_points(32)], std::mem::take(&mut self.next_map)].concat()
             }
-            ("askface", face) => vec![plenty::picture(face.parse().unwrap(), 32)],
             ("ncom", _) => {
                 let done = [b"comc ", &packet[5..7], &[0, 0, 0, 120]].concat();
                 match &packet[11..] {
@@ -64,7 +58,7 @@ impl State {
                     }
                 }
             }
-            _ => Vec::new(),
+            _ => crate::mill::answer(packet),
         }
     }
 }

@@ -25,7 +25,7 @@ fn serve(mut client: TcpStream) -> io::Result<()> {
     }
 }
 
-fn answer(packet: &[u8]) -> Vec<Vec<u8>> {
+pub fn answer(packet: &[u8]) -> Vec<Vec<u8>> {
     let text = String::from_utf8_lossy(packet);
     match text.split_once(' ').unwrap_or_default() {
         ("setup", options) => vec![format!("setup {}", options.replace("0x0", "11x11")).into()],

@@ -9,7 +9,7 @@ use flate2::read::ZlibDecoder;
 use flate2::write::ZlibEncoder;
 use indexmap::IndexSet;
 use itertools::Itertools;
-use rusqlite::{Params, params};
+use rusqlite::{Row, params};
 use rustc_hash::{FxHashMap, FxHasher};
 use serde::{Deserialize, Serialize};
 
@@ -128,25 +128,23 @@ impl<'d> Chunks<'d> {
 
     pub fn object(&mut self, id: ObjectId) -> Result<&Object> {
         if !self.objects.contains_key(&id) {
-            self.objects.extend(self.read_objects("id = ?", [id])?);
+            let rows = self.database.rows("SELECT * FROM objects WHERE id = ?", [id], |row| {
+                let colour =
+                    row.get::<_, Option<u32>>(8)?.map(u32::to_be_bytes).map(|[_, rgb @ ..]| rgb);
+                let face = Face {
+                    name: text(row, 1)?,
+                    checksum: row.get(2)?,
+                    size: size(row, 6)?,
+                    colour,
+                };
+                Ok((
+                    id,
+                    Object { face, layer: row.get(3)?, kind: named(row, 4)?, name: text(row, 5)? },
+                ))
+            });
+            self.objects.extend(rows?);
         }
         self.objects.get(&id).context(Unusable::Damaged)
-    }
-
-    pub fn read_objects(
-        &self,
-        condition: &str,
-        params: impl Params,
-    ) -> Result<Vec<(ObjectId, Object)>> {
-        self.database.rows(&format!("SELECT * FROM objects WHERE {condition}"), params, |row| {
-            let side = |index| row.get(index).map(|tiles: u16| tiles.clamp(1, HEAD_MARGIN + 1));
-            let colour =
-                row.get::<_, Option<u32>>(8)?.map(u32::to_be_bytes).map(|[_, rgb @ ..]| rgb);
-            let size = Extent::new(side(6)?, side(7)?);
-            let face = Face { name: text(row, 1)?, checksum: row.get(2)?, size, colour };
-            let (layer, kind, name) = (row.get(3)?, named(row, 4)?, text(row, 5)?);
-            Ok((row.get(0)?, Object { face, layer, kind, name }))
-        })
     }
 
     fn id_of(&mut self, object: &Object) -> Result<ObjectId> {
@@ -248,6 +246,12 @@ impl<'d> Chunks<'d> {
         let sql = format!("REPLACE INTO {schema}.summaries VALUES (?, ?, ?, ?, ?)");
         self.database.execute(&sql, (piece, at.x, at.y, open.collect_vec(), things))
     }
+}
+
+/// Reads an object's width and height.
+pub fn size(row: &Row, first: usize) -> rusqlite::Result<Extent> {
+    let side = |index| row.get(index).map(|tiles: u16| tiles.clamp(1, HEAD_MARGIN + 1));
+    Ok(Extent::new(side(first)?, side(first + 1)?))
 }
 
 /// Reads the `open` column of a summary: the tiles that a route may cross.

@@ -19,6 +19,9 @@ const APPLICATION_ID: u32 = 0x6766_6d70;
 /// Another client holds the lock for a few milliseconds at a time.
 pub const LOCK_TIMEOUT: Duration = Duration::from_secs(2);
 
+/// A megabyte, whose rows take about 5 ms to check.
+const MAX_PAGES_CHECKED_FULLY: u32 = 256;
+
 /// The tables of `schema.sql`. Each has a view, `all_…`, that joins its two copies.
 pub const TABLES: [&str; 6] = ["maps", "chunks", "summaries", "marks", "links", "landings"];
 
@@ -119,9 +122,7 @@ impl Database {
             (APPLICATION_ID, _) => bail!(Unusable::Damaged),
             _ => bail!(Unusable::Foreign),
         }
-        let verdict: String =
-            connection.query_row("PRAGMA main.quick_check(1)", [], |it| it.get(0))?;
-        ensure!(verdict == "ok", Unusable::Damaged);
+        check(&connection, pragma("page_count")?)?;
         // With a write-ahead log, this loses nothing to a kill, and never damages the file.
         connection.pragma_update(None, "synchronous", "normal")?;
         connection.execute_batch(&tables.replace("SCHEMA", "temp"))?;
@@ -162,6 +163,22 @@ impl Database {
     ) -> Result<Vec<T>> {
         Ok(self.0.prepare_cached(sql)?.query_map(params, read)?.collect::<Result<_, _>>()?)
     }
+}
+
+/// Fails if the file is damaged, so that nothing is written to it.
+fn check(connection: &Connection, pages: u32) -> Result<()> {
+    if pages <= MAX_PAGES_CHECKED_FULLY {
+        let verdict: String =
+            connection.query_row("PRAGMA main.quick_check(1)", [], |it| it.get(0))?;
+        ensure!(verdict == "ok", Unusable::Damaged);
+        return Ok(());
+    }
+    // Counting reads each page of a table, or of its index, in a tenth of the time.
+    let tables = TABLES.iter().chain(&["objects", "pieces"]);
+    for source in tables.flat_map(|table| [table.to_string(), format!("{table} NOT INDEXED")]) {
+        connection.query_row(&format!("SELECT count(*) FROM {source}"), [], |_| Ok(()))?;
+    }
+    Ok(())
 }
 
 fn has_companion(path: &Path, suffix: &str) -> bool {

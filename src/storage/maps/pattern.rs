@@ -23,7 +23,9 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 /// Letter case and apostrophes do not count.
 fn plain(text: &str) -> String {
     let mut text = text.trim().to_lowercase();
-    text.retain(|it| !matches!(it, '\'' | '’'));
+    if text.contains('\'') || !text.is_ascii() {
+        text.retain(|it| !matches!(it, '\'' | '’'));
+    }
     text
 }
 
@@ -59,11 +61,13 @@ impl Pattern {
 /// A word of four letters may have one slip, and one of eight two. A number may have none.
 fn is_misspelt(typed: &str, word: &str) -> bool {
     let slips = (typed.len() / 4).min(2);
-    let start = |word: &str| word.bytes().take(2).collect::<arrayvec::ArrayVec<u8, 2>>();
+    let starts_with = |letter| word.bytes().take(2).any(|it| it == letter);
     slips > 0
         && typed.len().abs_diff(word.len()) <= slips
-        && start(typed).iter().any(|letter| start(word).contains(letter))
+        && typed.bytes().take(2).any(starts_with)
         && !typed.contains(|it: char| it.is_ascii_digit())
+        // This spares most words the slow comparison.
+        && typed.bytes().filter(|letter| !word.as_bytes().contains(letter)).count() <= slips
         && strsim::osa_distance(typed, word) <= slips
 }
 

@@ -15,7 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::chunk::{Bitmap, CHUNK, SIDE, corner, locate, open_tiles};
 use super::database::Database;
 use super::rows::{Frame, Link, Location, schema};
-use super::targets::{EXIT_COST, Targets};
+use super::targets::{EXIT_COST, Targets, drop_dead_ends, exits_of, overworld};
 use crate::game::maps::{Leg, LegEnd};
 use crate::protocol::{Area, Direction, Point};
 use crate::world::marks::Mark;
@@ -35,8 +35,8 @@ struct Search<'d> {
     targets: Targets,
     /// For each chunk that has been read, the open tiles that the search has yet to reach.
     unreached: FxHashMap<(PieceId, Point), Bitmap>,
-    /// By chunk, the tiles that marks open or shut.
-    overrides: FxHashMap<(PieceId, Point), Vec<(Point, bool)>>,
+    /// For each piece that has been entered, the tiles that marks open or shut.
+    overrides: FxHashMap<PieceId, Vec<(Point, bool)>>,
     nodes: Vec<Node>,
     queue: BinaryHeap<Reverse<(u32, usize)>>,
 }
@@ -87,8 +87,18 @@ impl Search<'_> {
         let read = |row: &Row| Ok(open_tiles(row.get_ref(0)?.as_blob()?));
         let mut open =
             self.database.rows(&sql, (piece, chunk.x, chunk.y), read)?.pop().unwrap_or_default();
-        for &(Point { x, y }, is_open) in self.overrides.get(&(piece, chunk)).into_iter().flatten()
-        {
+        let overrides = match self.overrides.entry(piece) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                let condition =
+                    "piece = ? AND mark IN ('passed', 'blocked', 'walk-on-exit', 'avoid')";
+                let marks = self.database.marks(condition, [piece])?.into_iter();
+                let tiles = marks.map(|(at, mark, _)| (at.place, mark == Mark::Passed));
+                entry.insert(tiles.sorted_by_key(|&(_, is_open)| !is_open).collect())
+            }
+        };
+        let within = overrides.iter().map(|&(place, is_open)| (place - corner(chunk), is_open));
+        for (Point { x, y }, is_open) in within.filter(|it| CHUNK.contains(it.0)) {
             open[y as usize] = open[y as usize] & !(1 << x) | u32::from(is_open) << x;
         }
         Ok(entry.insert(open))
@@ -164,21 +174,17 @@ pub fn plan(
     closed: &[PieceId],
     goal: (PieceId, Area),
 ) -> Result<Option<Leg>> {
-    let mut marks = database.marks("mark IN ('passed', 'blocked', 'walk-on-exit', 'avoid')", [])?;
-    marks.sort_by_key(|&(_, mark, _)| mark != Mark::Passed);
-    let avoided: FxHashSet<_> =
-        marks.iter().filter(|it| it.1 == Mark::Avoid).map(|it| it.0).collect();
-    let mut links = database.links("true", [])?;
+    let avoided = database.marks("mark = 'avoid'", [])?;
+    let avoided: FxHashSet<_> = avoided.into_iter().map(|(at, ..)| at).collect();
+    let mut links = database.all_links()?;
     links.retain(|link| !avoided.contains(&link.from) && !closed.contains(&link.to.piece));
-    let overrides = marks.into_iter().map(|(Location { piece, place }, mark, _)| {
-        let (chunk, within) = locate(place);
-        ((piece, chunk), (within, mark == Mark::Passed))
-    });
-    let overrides = overrides.into_group_map().into_iter().collect();
-    let exits = links.iter().into_group_map_by(|link| link.from.piece);
+    // A piece of the overworld may lie near the goal although no exit says so.
+    let overworld = overworld(database)?;
+    let kept = overworld.iter().map(|&(piece, _)| piece).chain([start.piece, goal.0]).collect();
+    drop_dead_ends(&mut links, &kept);
 
-    let (targets, (unreached, nodes, queue)) =
-        (Targets::new(database, &links, start, goal)?, Default::default());
+    let (targets, (unreached, overrides, nodes, queue)) =
+        (Targets::new(&links, &overworld, start, goal), Default::default());
     let mut search = Search { database, targets, unreached, overrides, nodes, queue };
     let mut nearest: Option<(u32, usize, Area)> = None;
     search.land(Node { at: start, steps: 0, parent: None, link: None });
@@ -206,7 +212,7 @@ pub fn plan(
             nearest =
                 nearest.into_iter().chain(left.map(|it| (it, index, aim))).min_by_key(|it| it.0);
         }
-        for &&link in exits.get(&at.piece).into_iter().flatten() {
+        for &link in exits_of(&links, at.piece) {
             if bounds.distance(link.from.place) <= 1 && touches(link.from.place.into()) {
                 let steps = steps + at.place.distance(link.from.place) + EXIT_COST;
                 search.land(Node { at: link.to, steps, parent: Some(index), link: Some(link) });

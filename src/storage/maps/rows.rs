@@ -118,6 +118,13 @@ impl Database {
         })
     }
 
+    /// In order of the piece that they leave.
+    pub fn all_links(&self) -> Result<Vec<Link>> {
+        let mut links = self.links("true", [])?;
+        links.sort_by_key(|link| link.from.piece);
+        Ok(links)
+    }
+
     pub fn remove_link(&self, Link { from, to, .. }: Link) -> Result<()> {
         let sql = "DELETE FROM SCHEMA.links WHERE (piece, x, y, to_piece) = (?, ?, ?, ?)";
         self.execute_on_both(sql, params![from.piece, from.place.x, from.place.y, to.piece])

@@ -26,6 +26,7 @@ CREATE TABLE SCHEMA.marks (
     mark TEXT NOT NULL, text TEXT NOT NULL,
     PRIMARY KEY (piece, x, y, mark)
 ) WITHOUT ROWID;
+CREATE INDEX SCHEMA.players_marks ON marks (mark) WHERE mark = 'note' OR mark = 'avoid';
 
 -- Where each exit has led, or is guessed to lead back to. An apartment's door has a row for each character.
 CREATE TABLE SCHEMA.links (

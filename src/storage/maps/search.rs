@@ -1,4 +1,7 @@
 //! Finds places, notes, signs and items on all maps.
+//!
+//! Rows are matched as they are read, and only the results get their full names, so that a search
+//! of the whole world takes little memory.
 
 use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
@@ -7,11 +10,11 @@ use anyhow::Result;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::chunk::{Chunks, corner, things};
+use super::chunk::{ObjectId, corner, size, things};
 use super::database::Database;
 use super::pattern::{Likeness, Pattern};
-use super::rows::{Frame, Location, MapRow, location, nearest_map};
-use super::targets::EXIT_COST;
+use super::rows::{Frame, Location, location, named, nearest_map, point, text};
+use super::targets::{EXIT_COST, exits_of};
 use crate::game::maps::{Found, FoundKind, Kind, Query};
 use crate::protocol::{Area, Extent};
 use crate::text::Text;
@@ -20,85 +23,11 @@ use crate::world::spot::{Origin, PieceId, Spot};
 
 const MAX_RESULTS: usize = 300;
 
+/// Many more are kept than are listed, since most may turn out to be repeats.
+const MAX_CANDIDATES: usize = 4_000;
+
 /// Things of one name that are this near each other are one place, as the tiles of a wide gate are.
 const SAME_PLACE: u32 = 2;
-
-struct Candidate<'a> {
-    name: &'a str,
-    leads_to: Option<&'a Text>,
-    kind: FoundKind,
-    likeness: Likeness,
-    piece: PieceId,
-    area: Area,
-}
-
-/// Collects what matches.
-struct Candidates<'a> {
-    /// `None` matches every place, and nothing else.
-    pattern: Option<Pattern>,
-    list: Vec<Candidate<'a>>,
-}
-
-impl<'a> Candidates<'a> {
-    fn likeness(&self, name: &str) -> Option<Likeness> {
-        self.pattern.as_ref().map_or(Some(Likeness::Same), |pattern| pattern.likeness(name))
-    }
-
-    fn wants(&self, kind: FoundKind) -> bool {
-        self.pattern.is_some() || kind <= FoundKind::Place
-    }
-
-    fn add_text(&mut self, name: &'a str, kind: FoundKind, Location { piece, place }: Location) {
-        if let Some(likeness) = self.likeness(name).filter(|_| self.wants(kind)) {
-            self.list.push(Candidate {
-                name,
-                leads_to: None,
-                kind,
-                likeness,
-                piece,
-                area: place.into(),
-            });
-        }
-    }
-
-    fn add_marks(&mut self, marks: &'a [(Location, Mark, Text)]) {
-        for (at, mark, text) in marks {
-            match mark {
-                Mark::Note => self.add_text(text, FoundKind::Note, *at),
-                Mark::Sign => self.add_text(text, FoundKind::Sign, *at),
-                Mark::Items => text
-                    .split(ITEM_SEPARATOR)
-                    .for_each(|it| self.add_text(it, FoundKind::Item, *at)),
-                _ => {}
-            }
-        }
-    }
-
-    /// Adds a thing by the name of its picture, or by the names among its tile's `marks`.
-    fn add_thing(&mut self, thing: &'a Thing, at: Location, marks: &'a [(Location, Mark, Text)]) {
-        let text =
-            |wanted| marks.iter().find(|(_, mark, _)| *mark == wanted).map(|(.., text)| text);
-        let (kind, real, leads_to) = match thing.kind {
-            Kind::Item => (FoundKind::Item, text(Mark::Items), None),
-            Kind::Sign => (FoundKind::Sign, text(Mark::Sign), None),
-            Kind::Feature if self.pattern.is_none() => return,
-            Kind::Feature => (FoundKind::Place, None, None),
-            _ => (FoundKind::Place, text(Mark::Name), text(Mark::LeadsTo)),
-        };
-        // A picture's name is less telling than a real one.
-        let of_picture = thing.likeness.map(|it| real.map_or(it, |_| it.max(Likeness::Words)));
-        let of_names = || real.into_iter().chain(leads_to).filter_map(|it| self.likeness(it)).min();
-        let likeness = match kind {
-            FoundKind::Place => of_names().into_iter().chain(of_picture).min(),
-            // What matches by its real name has been added with the marks.
-            _ => of_picture.filter(|_| self.wants(kind) && of_names().is_none()),
-        };
-        let (name, area) = (real.unwrap_or(&thing.name), Area::of_head(at.place, thing.size));
-        let candidate =
-            |likeness| Candidate { name, leads_to, kind, likeness, piece: at.piece, area };
-        self.list.extend(likeness.map(candidate));
-    }
-}
 
 /// An object that can be searched for, and how well the name of its picture matches.
 struct Thing {
@@ -108,20 +37,216 @@ struct Thing {
     likeness: Option<Likeness>,
 }
 
+enum Source<'a> {
+    Text(Text),
+    Thing(&'a Thing),
+}
+
+struct Candidate<'a> {
+    source: Source<'a>,
+    kind: FoundKind,
+    likeness: Likeness,
+    piece: PieceId,
+    area: Area,
+    distance: Option<u32>,
+}
+
+struct Search<'a> {
+    database: &'a Database,
+    /// `None` matches every place, and nothing else.
+    pattern: Option<&'a Pattern>,
+    wants_best: bool,
+    closed: &'a [PieceId],
+    landings: FxHashMap<PieceId, (Location, u32)>,
+    candidates: Vec<Candidate<'a>>,
+}
+
+fn likeness(pattern: Option<&Pattern>, name: &str) -> Option<Likeness> {
+    pattern.map_or(Some(Likeness::Same), |pattern| pattern.likeness(name))
+}
+
+/// The entrances, and whatever else matches by its picture.
+fn read_things(
+    database: &Database,
+    pattern: Option<&Pattern>,
+) -> Result<FxHashMap<ObjectId, Thing>> {
+    let sql = "SELECT id, kind, name, width, height FROM objects
+               WHERE kind NOT IN ('ground', 'road', 'water', 'wall', 'scenery')";
+    let mut things = FxHashMap::default();
+    database.rows(sql, [], |row| {
+        let (kind, name): (Kind, _) = (named(row, 1)?, text(row, 2)?);
+        // A picture's name is less telling than a real one.
+        let likeness = likeness(pattern, &name).map(|it| it.max(Likeness::Words));
+        if kind.is_entrance() || pattern.is_some() && likeness.is_some() {
+            things.insert(row.get(0)?, Thing { kind, name, size: size(row, 3)?, likeness });
+        }
+        Ok(())
+    })?;
+    Ok(things)
+}
+
 /// For each piece to which exits are known to lead: where they land, and after how many steps as the crow flies.
 fn landings(database: &Database, start: Location) -> Result<FxHashMap<PieceId, (Location, u32)>> {
-    let links = database.links("true", [])?.into_iter().into_group_map_by(|link| link.from.piece);
+    let links = database.all_links()?;
     let (mut landings, mut queue) = (FxHashMap::default(), VecDeque::from([(start, 0_u32)]));
     while let Some((landing, steps)) = queue.pop_front() {
         let Entry::Vacant(entry) = landings.entry(landing.piece) else { continue };
         entry.insert((landing, steps));
-        let onward = links.get(&landing.piece).into_iter().flatten().map(|link| {
+        let onward = exits_of(&links, landing.piece).iter().map(|link| {
             let walk = link.from.place.distance(landing.place);
             (link.to, steps.saturating_add(walk).saturating_add(EXIT_COST))
         });
         queue.extend(onward.sorted_by_key(|&(_, steps)| steps));
     }
     Ok(landings)
+}
+
+impl<'a> Search<'a> {
+    fn add(&mut self, source: Source<'a>, kind: FoundKind, likeness: Likeness, at: Location) {
+        let size = if let Source::Thing(thing) = source { thing.size } else { Extent::ONE };
+        let (piece, area) = (at.piece, Area::of_head(at.place, size));
+        let landing = self.landings.get(&piece);
+        let distance = landing.map(|(at, steps)| steps.saturating_add(area.distance(at.place)));
+        if !self.closed.contains(&piece) {
+            self.candidates.push(Candidate { source, kind, likeness, piece, area, distance });
+        }
+        if self.candidates.len() >= 2 * MAX_CANDIDATES {
+            self.candidates
+                .select_nth_unstable_by_key(MAX_CANDIDATES, |it| rank(it, self.wants_best));
+            self.candidates.truncate(MAX_CANDIDATES);
+        }
+    }
+
+    /// Adds notes, signs and items. Gives the tiles whose entrances match by a real name.
+    fn add_marks(&mut self, condition: &str) -> Result<FxHashMap<Location, Likeness>> {
+        let (pattern, mut entrances) = (self.pattern, FxHashMap::default());
+        self.database.rows(&format!("SELECT * FROM all_marks WHERE {condition}"), [], |row| {
+            let text = row.get_ref(4)?.as_str()?;
+            let Some(of_all) = likeness(pattern, text) else { return Ok(()) };
+            let at = location(row, 0)?;
+            match named(row, 3)? {
+                Mark::Note => self.add(Source::Text(text.into()), FoundKind::Note, of_all, at),
+                Mark::Sign => self.add(Source::Text(text.into()), FoundKind::Sign, of_all, at),
+                Mark::Items => {
+                    for item in text.split(ITEM_SEPARATOR) {
+                        if let Some(likeness) = likeness(pattern, item) {
+                            self.add(Source::Text(item.into()), FoundKind::Item, likeness, at);
+                        }
+                    }
+                }
+                Mark::Name | Mark::LeadsTo => {
+                    let best = entrances.entry(at).or_insert(of_all);
+                    *best = of_all.min(*best);
+                }
+                _ => {}
+            }
+            Ok(())
+        })?;
+        Ok(entrances)
+    }
+
+    fn add_maps(&mut self, pattern: &Pattern) -> Result<()> {
+        let sql = "SELECT name, piece, x, y, last_x, last_y FROM all_maps WHERE name != ''";
+        let rows = self.database.rows(sql, [], |row| {
+            if let Some(likeness) = pattern.likeness(row.get_ref(0)?.as_str()?) {
+                let place = Area { low: point(row, 2)?, high: point(row, 4)? }.centre();
+                let at = Location { piece: row.get(1)?, place };
+                self.add(Source::Text(text(row, 0)?), FoundKind::Map, likeness, at);
+            }
+            Ok(())
+        });
+        rows.map(drop)
+    }
+
+    fn add_things(
+        &mut self,
+        known: &'a FxHashMap<ObjectId, Thing>,
+        entrances: &FxHashMap<Location, Likeness>,
+    ) -> Result<()> {
+        let sql = "SELECT piece, x, y, things FROM all_summaries WHERE length(things) > 1";
+        let rows = self.database.rows(sql, [], |row| {
+            let Location { piece, place: chunk } = location(row, 0)?;
+            for (id, within) in things(row.get_ref(3)?.as_blob()?) {
+                let Some(thing) = known.get(&id) else { continue };
+                let at = Location { piece, place: corner(chunk) + within };
+                let (kind, by_name) = match thing.kind {
+                    Kind::Item => (FoundKind::Item, None),
+                    Kind::Sign => (FoundKind::Sign, None),
+                    Kind::Feature => (FoundKind::Place, None),
+                    _ => (FoundKind::Place, entrances.get(&at).copied()),
+                };
+                if let Some(likeness) = by_name.into_iter().chain(thing.likeness).min() {
+                    self.add(Source::Thing(thing), kind, likeness, at);
+                }
+            }
+            Ok(())
+        });
+        rows.map(drop)
+    }
+
+    /// `None` for an item or a sign that is also a candidate by its real name.
+    fn name_of(&self, candidate: &Candidate) -> Result<Option<Text>> {
+        let thing = match &candidate.source {
+            Source::Text(text) => return Ok(Some(text.clone())),
+            Source::Thing(thing) => thing,
+        };
+        let marks = self.database.marks_in(candidate.piece, candidate.area.high.into())?;
+        let text = |wanted| marks.iter().find(|it| it.1 == wanted).map(|(.., text)| text);
+        let real = match thing.kind {
+            Kind::Item => text(Mark::Items),
+            Kind::Sign => text(Mark::Sign),
+            Kind::Feature => None,
+            _ => {
+                let name = text(Mark::Name).unwrap_or(&thing.name);
+                return Ok(Some(place_name(name, text(Mark::LeadsTo))));
+            }
+        };
+        let is_repeat = real.is_some_and(|real| likeness(self.pattern, real).is_some());
+        Ok((!is_repeat).then(|| real.unwrap_or(&thing.name).clone()))
+    }
+
+    fn results(mut self, position: Option<(Frame, Location)>) -> Result<Vec<Found>> {
+        self.candidates.sort_unstable_by_key(|it| rank(it, self.wants_best));
+        if self.candidates.first().is_some_and(|it| it.likeness < Likeness::Misspelt) {
+            self.candidates.retain(|it| it.likeness < Likeness::Misspelt);
+        }
+        let (mut listed, mut maps) = (FxHashMap::<_, Vec<Area>>::default(), FxHashMap::default());
+        let mut results = Vec::new();
+        for candidate in &self.candidates {
+            let &Candidate { kind, piece, area, distance, .. } = candidate;
+            let Some(name) = self.name_of(candidate)? else { continue };
+            let alike = listed.entry((name.clone(), kind, piece)).or_default();
+            let is_repeat = alike.iter().any(|other| match kind {
+                FoundKind::Note => false,
+                // Of each item, the nearest on a map is enough.
+                FoundKind::Item => other.distance(area.high) <= 50,
+                _ => other.distance(area.high) <= SAME_PLACE,
+            });
+            alike.extend((!is_repeat || kind != FoundKind::Item).then_some(area));
+            let rows = match maps.entry(piece) {
+                _ if is_repeat => continue,
+                Entry::Occupied(entry) => entry.into_mut(),
+                Entry::Vacant(entry) => entry.insert(self.database.maps("piece = ?", [piece])?),
+            };
+            let Some(map) = nearest_map(&*rows, area.high).cloned() else { continue };
+            let here = position.filter(|(frame, _)| frame.piece == piece);
+            let place = here.map(|(frame, player)| area.nearest(player.place) - frame.offset);
+            let spot = Spot { origin: Origin::Piece(piece), area };
+            results.push(Found { name, kind, map, spot, place, distance });
+            if self.wants_best || results.len() == MAX_RESULTS {
+                break;
+            }
+        }
+        Ok(results)
+    }
+}
+
+/// The lowest comes first.
+fn rank(it: &Candidate, wants_best: bool) -> impl Ord + use<> {
+    let merit = wants_best.then_some((it.likeness == Likeness::Parts, it.kind, it.likeness));
+    let (is_misspelt, distance) =
+        (it.likeness == Likeness::Misspelt, it.distance.unwrap_or(u32::MAX));
+    (is_misspelt, merit, distance, it.kind, it.piece, it.area.low.y, it.area.low.x)
 }
 
 pub fn find(
@@ -134,84 +259,20 @@ pub fn find(
         Query::Text(text) | Query::Best(text) => Some(Pattern::new(text)),
         Query::Places => None,
     };
-    let (maps, marks) = (database.maps("true", [])?, database.marks("text != ''", [])?);
-    let marks_at: FxHashMap<_, _> =
-        marks.chunk_by(|a, b| a.0 == b.0).map(|it| (it[0].0, it)).collect();
-    let kinds = "kind NOT IN ('ground', 'road', 'water', 'wall', 'scenery')";
-    let objects = Chunks::new(database).read_objects(kinds, [])?.into_iter();
-    let mut candidates = Candidates { pattern, list: Vec::new() };
-    let objects = objects.map(|(id, object)| {
-        let likeness = candidates.likeness(&object.name);
-        (id, Thing { kind: object.kind, name: object.name, size: object.face.size, likeness })
-    });
-    let objects: FxHashMap<_, _> = objects.collect();
-
-    candidates.add_marks(&marks);
-    for MapRow { piece, map, stood } in maps.iter().filter(|row| !row.map.name.is_empty()) {
-        candidates.add_text(
-            &map.name,
-            FoundKind::Map,
-            Location { piece: *piece, place: stood.centre() },
-        );
-    }
-    database.rows("SELECT piece, x, y, things FROM all_summaries", [], |row| {
-        let Location { piece, place: chunk } = location(row, 0)?;
-        for (id, within) in things(row.get_ref(3)?.as_blob()?) {
-            let at = Location { piece, place: corner(chunk) + within };
-            if let Some(thing) =
-                objects.get(&id).filter(|it| it.likeness.is_some() || it.kind.is_entrance())
-            {
-                candidates.add_thing(thing, at, marks_at.get(&at).copied().unwrap_or_default());
-            }
+    let (pattern, wants_best) = (pattern.as_ref(), matches!(query, Query::Best(_)));
+    let landings = position.map(|(_, player)| landings(database, player)).transpose()?;
+    let (landings, candidates) = (landings.unwrap_or_default(), Vec::new());
+    let mut search = Search { database, pattern, wants_best, closed, landings, candidates };
+    // Nothing is better than a note that matches by its words, and notes have an index.
+    if wants_best {
+        search.add_marks("mark = 'note'")?;
+        if search.candidates.iter().any(|it| it.likeness <= Likeness::Words) {
+            return search.results(position);
         }
-        Ok(())
-    })?;
-    candidates.list.retain(|it| !closed.contains(&it.piece));
-    rank(database, candidates.list, &maps, position, matches!(query, Query::Best(_)))
-}
-
-fn rank(
-    database: &Database,
-    mut candidates: Vec<Candidate>,
-    maps: &[MapRow],
-    position: Option<(Frame, Location)>,
-    wants_best: bool,
-) -> Result<Vec<Found>> {
-    let landings =
-        position.map(|(_, player)| landings(database, player)).transpose()?.unwrap_or_default();
-    let distance = |it: &Candidate| {
-        landings.get(&it.piece).map(|(at, steps)| steps.saturating_add(it.area.distance(at.place)))
-    };
-    if candidates.iter().any(|it| it.likeness < Likeness::Misspelt) {
-        candidates.retain(|it| it.likeness < Likeness::Misspelt);
     }
-    candidates.sort_by_cached_key(|it| {
-        let merit = wants_best.then_some((it.likeness == Likeness::Parts, it.kind, it.likeness));
-        (merit, distance(it).unwrap_or(u32::MAX), it.kind, it.piece, it.area.low.y, it.area.low.x)
-    });
-
-    let maps = maps.iter().into_group_map_by(|row| row.piece);
-    let mut listed = FxHashMap::<_, Vec<Area>>::default();
-    let results = candidates.iter().filter_map(|candidate| {
-        let &Candidate { name, leads_to, kind, piece, area, .. } = candidate;
-        let alike = listed.entry((name, leads_to, kind, piece)).or_default();
-        let is_repeat = alike.iter().any(|other| match kind {
-            FoundKind::Note => false,
-            // Of each item, the nearest on a map is enough.
-            FoundKind::Item => other.distance(area.high) <= 50,
-            _ => other.distance(area.high) <= SAME_PLACE,
-        });
-        alike.extend((!is_repeat || kind != FoundKind::Item).then_some(area));
-        let rows = maps.get(&piece).filter(|_| !is_repeat)?;
-        let here = position.filter(|(frame, _)| frame.piece == piece);
-        Some(Found {
-            name: place_name(name, leads_to),
-            kind,
-            map: nearest_map(rows.iter().copied(), area.high)?.clone(),
-            spot: Spot { origin: Origin::Piece(piece), area },
-            place: here.map(|(frame, player)| area.nearest(player.place) - frame.offset),
-            distance: distance(candidate),
-        })
-    });
-    Ok(results.take(if wants_best { 1 } else { MAX_RESULTS }).collect())
+    let entrances = search.add_marks(pattern.map_or("mark = 'note'", |_| "text != ''"))?;
+    pattern.map(|pattern| search.add_maps(pattern)).transpose()?;
+    let things = read_things(database, pattern)?;
+    search.add_things(&things, &entrances)?;
+    search.results(position)
 }

@@ -93,7 +93,7 @@ impl Session {
     /// The pieces of other characters' own maps, such as apartments, unless the player is on one.
     pub fn closed_pieces(&self, database: &Database) -> Result<Vec<PieceId>> {
         let (own, here) = (format!("~{}/", self.character), self.position().map(|it| it.0.piece));
-        let rows = database.maps("path GLOB '~*'", [])?.into_iter();
+        let rows = database.maps("path >= '~'", [])?.into_iter();
         let closed = rows.filter(|row| !row.map.path.starts_with(&own) && Some(row.piece) != here);
         Ok(closed.map(|row| row.piece).collect())
     }

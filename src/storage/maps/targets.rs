@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::database::Database;
 use super::rows::{Link, Location};
@@ -18,20 +18,59 @@ const OVERWORLD_MAP_SIDE: i32 = 50;
 /// For each piece from which the goal may be reached: places to head for, and the steps left from each.
 pub struct Targets(FxHashMap<PieceId, Vec<(Area, u32)>>);
 
+/// Of links that are in order of the piece that they leave, those that leave `piece`.
+pub fn exits_of(links: &[Link], piece: PieceId) -> &[Link] {
+    let rest = &links[links.partition_point(|link| link.from.piece < piece)..];
+    &rest[..rest.partition_point(|link| link.from.piece == piece)]
+}
+
+/// Drops the links of pieces that lead only back to where they were entered, as most houses and dungeons do.
+pub fn drop_dead_ends(links: &mut Vec<Link>, kept: &FxHashSet<PieceId>) {
+    loop {
+        // For each piece, the far end of its links, or `None` if they have several.
+        let mut ends = FxHashMap::<PieceId, Option<Location>>::default();
+        let between = links.iter().filter(|link| link.from.piece != link.to.piece);
+        for (near, far) in between.flat_map(|it| [(it.from, it.to), (it.to, it.from)]) {
+            let end = ends.entry(near.piece).or_insert(Some(far));
+            end.take_if(|end| end.piece != far.piece || end.place.distance(far.place) > 1);
+        }
+        let is_through = |piece| kept.contains(&piece) || ends.get(&piece) == Some(&None);
+        let count = links.len();
+        links.retain(|link| is_through(link.from.piece) && is_through(link.to.piece));
+        if links.len() == count {
+            return;
+        }
+    }
+}
+
+/// The pieces of the overworld, each with roughly what to add to its places to get the overworld's.
+pub fn overworld(database: &Database) -> Result<Vec<(PieceId, Point)>> {
+    let rows = database
+        .maps("path GLOB '/world/world_*' GROUP BY piece", [])?
+        .into_iter()
+        .filter_map(|row| {
+            let (x, y) = row.map.path.strip_prefix("/world/world_")?.split_once('_')?;
+            let along =
+                |index: &str| Some(i32::from(index.parse::<i16>().ok()?) * OVERWORLD_MAP_SIDE);
+            Some((row.piece, Point::new(along(x)?, along(y)?) - row.stood.centre()))
+        });
+    Ok(rows.collect())
+}
+
 impl Targets {
     pub fn new(
-        database: &Database,
         links: &[Link],
+        overworld: &[(PieceId, Point)],
         start: Location,
         goal: (PieceId, Area),
-    ) -> Result<Self> {
+    ) -> Self {
         let mut targets = Self(FxHashMap::from_iter([(goal.0, vec![(goal.1, 0)])]));
         targets.spread(links);
         if targets.best(start).is_none() {
-            targets.add_overworld(database)?;
+            targets.add_overworld(overworld);
             targets.spread(links);
         }
-        Ok(targets)
+        targets
     }
 
     /// The best target from `from`, and the steps left by way of it.
@@ -59,22 +98,14 @@ impl Targets {
     }
 
     /// Pieces of the overworld that have not been joined still lie roughly where their maps' paths say.
-    fn add_overworld(&mut self, database: &Database) -> Result<()> {
-        let rows = database.maps("path GLOB '/world/world_*'", [])?.into_iter().filter_map(|row| {
-            let (x, y) = row.map.path.strip_prefix("/world/world_")?.split_once('_')?;
-            let along =
-                |index: &str| Some(i32::from(index.parse::<i16>().ok()?) * OVERWORLD_MAP_SIDE);
-            Some((row.piece, Point::new(along(x)?, along(y)?) - row.stood.centre()))
-        });
-        let offsets = rows.unique_by(|&(piece, _)| piece).collect_vec();
+    fn add_overworld(&mut self, offsets: &[(PieceId, Point)]) {
         let moved = |targets: &[(Area, u32)], by| {
             targets.iter().map(|&(area, left)| (area.moved(by), left)).collect_vec()
         };
         let known = offsets.iter().filter_map(|(piece, by)| Some(moved(self.0.get(piece)?, *by)));
         let global = known.concat();
-        for (piece, offset) in offsets.into_iter().filter(|_| !global.is_empty()) {
+        for &(piece, offset) in offsets.iter().filter(|_| !global.is_empty()) {
             self.0.entry(piece).or_insert_with(|| moved(&global, Point::default() - offset));
         }
-        Ok(())
     }
 }

@@ -50,6 +50,20 @@ fn damaged_file_is_named_once_and_left_alone() {
 }
 
 #[test]
+fn damaged_page_of_a_large_file_is_found_before_anything_is_written() {
+    let folder = after_a_walk();
+    let padding =
+        "WITH RECURSIVE numbers (n) AS (SELECT 1 UNION SELECT n + 1 FROM numbers LIMIT 4000)
+                   INSERT INTO chunks SELECT 99, n, 0, zeroblob(500) FROM numbers";
+    drop(change(&folder, padding));
+    assert_eq!(Player::new(folder.path()).logs_in(&meadow(), DOOR).store.notices, [""; 0]);
+    let mut bytes = fs::read(file_in(&folder)).unwrap();
+    bytes[400 * 4096..401 * 4096].fill(0);
+    fs::write(file_in(&folder), bytes).unwrap();
+    is_left_alone(&folder, "damaged");
+}
+
+#[test]
 fn damage_inside_a_row_is_named_when_it_is_met_and_play_goes_on() {
     for sql in [
         "UPDATE chunks SET tiles = x'789c00'",

@@ -81,6 +81,25 @@ fn route_goes_round_a_wall_and_heads_as_near_as_it_can_if_the_gap_is_avoided() {
 }
 
 #[test]
+fn route_leads_through_a_gatehouse_whose_doors_are_on_one_map() {
+    let walled = (0..20).fold(meadow(), |map, y| map.with(at(30, y), '#'));
+    let (folder, west, east) = (tempdir().unwrap(), at(29, 10), at(31, 10));
+    let mut vera = Player::new(folder.path());
+    vera.logs_in(&walled, DOOR).takes(west, &loft(), LADDER).takes(HATCH, &walled, east);
+    vera.walks_to(FAR_END).notes("beehive");
+    assert_eq!(vera.appears(&walled, DOOR).exit_towards("beehive"), Some(west));
+}
+
+#[test]
+fn nearest_are_listed_however_many_match() {
+    let (folder, heap) = (tempdir().unwrap(), Map::walled("/vale/heap", (120, 120), |_| '*'));
+    let mut vera = Player::new(folder.path());
+    vera.logs_in(&heap, at(100, 100)).saves(false, heap.tiles.clone(), Vec::new());
+    let found = vera.searches(Query::Text("spoon".into()));
+    assert_eq!(found[0].distance, Some(0));
+}
+
+#[test]
 fn route_between_unjoined_parts_of_the_overworld_heads_the_way_their_paths_say() {
     let (folder, part) = (tempdir().unwrap(), |path, seed| Map::field(path, (20, 20), seed));
     let mut vera = Player::new(folder.path());
