@@ -89,10 +89,7 @@ pub fn run(world: &World, overlay: &Overlay, options: &Options) -> bool {
     let has_arrived = end == note.place && reply.as_ref().is_some_and(|it| it.is_ok);
     let reason = reply.map_or("It outlasted the time limit.".into(), |it| it.reason);
     let verdict = if has_arrived { "arrived" } else { "FAILED" };
-    println!(
-        "One `go` {verdict}: {steps} steps, {time:.1?}, to {} {:?}. {reason}",
-        end.map, end.at
-    );
+    println!("One `go` to {goal:?} {verdict}: {steps} steps, {time:.1?}, at {end:?}. {reason}");
     has_arrived
 }
 

@@ -11,18 +11,22 @@ use crate::storage::maps::MapStore;
 use crate::testing::{Server, mill};
 use crate::text::Secret;
 
-struct Play {
-    game: Game,
-    server: Server,
-    maps: MapStore,
-    now: Instant,
+pub struct Play {
+    pub game: Game,
+    pub server: Server,
+    pub maps: MapStore,
+    pub now: Instant,
 }
 
 impl Play {
-    fn connect(credentials: Credentials) -> Self {
+    pub fn connect(credentials: Credentials) -> Self {
         let client = Client::new(Atlas::builtin(), Default::default());
         let scripts = Scripts::new(Programs::default(), Duration::default);
-        let game = Game::new(client, scripts, Options { credentials, ..Options::default() });
+        let game = Game::new(
+            client,
+            scripts,
+            Options { credentials, asks_for_names: true, ..Options::default() },
+        );
         let mut play =
             Self { game, server: Server::new(), maps: MapStore::new(None), now: Instant::now() };
         play.receive(GREETING)
@@ -43,12 +47,12 @@ impl Play {
         play
     }
 
-    fn receive(&mut self, packet: &[u8]) -> &mut Self {
+    pub fn receive(&mut self, packet: &[u8]) -> &mut Self {
         self.game.handle_packet(packet, self.now);
         self.wait(0)
     }
 
-    fn wait(&mut self, milliseconds: u64) -> &mut Self {
+    pub fn wait(&mut self, milliseconds: u64) -> &mut Self {
         let end = self.now + Duration::from_millis(milliseconds);
         loop {
             while let Some(packet) = self.server.poll_packet(self.now) {
@@ -72,11 +76,11 @@ impl Play {
         }
     }
 
-    fn events(&mut self) -> Vec<Event> {
+    pub fn events(&mut self) -> Vec<Event> {
         std::iter::from_fn(|| self.game.poll_event()).collect()
     }
 
-    fn sent(&mut self) -> Vec<String> {
+    pub fn sent(&mut self) -> Vec<String> {
         std::mem::take(&mut self.wait(1000).server.received)
     }
 }

@@ -1,8 +1,10 @@
 //! What the tests of several modules share.
 
+mod land;
 pub mod mill;
 mod server;
 
+pub use land::Land;
 use proptest::test_runner::{Config, RngSeed};
 pub use server::Server;
 

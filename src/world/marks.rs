@@ -27,8 +27,8 @@ pub enum Mark {
     WalkOnExit,
     /// The tile looks free, but would not yield.
     Blocked,
-    /// The player has passed the gate here, so it can open. The text is where its lever lies from
-    /// it, as `X Y`, if one was pulled.
+    /// The player has passed the gate or the false wall here. The text is where a gate's lever lies
+    /// from it, as `X Y`, if one was pulled.
     Passed,
 }
 

@@ -256,11 +256,15 @@ impl Game {
         if place.distance(visit.saved_place) >= STEPS_BETWEEN_SAVES {
             visit.save_at = Some(now);
         }
-        let is_in_gate = survey.covering(place, |it| Some(it.look.class)).contains(&Class::Door);
+        let things = survey.covering(place, |it| Some((it.look.class, Kind::of(it.look)?)));
+        let is_in_gate = things.iter().any(|&(class, _)| class == Class::Door);
+        let is_in_wall = things.iter().any(|(_, kind)| matches!(kind, Kind::Wall | Kind::Obstacle));
         let lever = visit.lever.filter(|&(at, when)| {
             is_in_gate && now < when + LEVER_MEMORY && at.distance(place) <= LEVER_RANGE
         });
-        if lever.is_some() || is_in_gate && !self.world().map.marks().has(place, Mark::Passed) {
+        if lever.is_some()
+            || (is_in_gate || is_in_wall) && !self.world().map.marks().has(place, Mark::Passed)
+        {
             let offset = lever.map(|(at, _)| at - place).map(|Point { x, y }| format!("{x} {y}"));
             self.set_mark(place, Mark::Passed, Some(offset.unwrap_or_default().into()), now);
         }

@@ -9,6 +9,8 @@ mod lookout;
 mod road;
 mod route;
 mod terrain;
+#[cfg(test)]
+mod tests;
 mod unseen;
 mod walk;
 

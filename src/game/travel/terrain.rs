@@ -196,6 +196,10 @@ fn classify_patch(survey: &mut Survey, origin: Point) -> Vec<Tile> {
         let is_seen = map.is_seen(place);
         let passability = match () {
             _ if !is_seen || marks.has(place, Mark::Avoid) => Passability::Barred,
+            // Whoever has written a note here was not carried off at once.
+            _ if marks.has(place, Mark::WalkOnExit) && marks.has(place, Mark::Note) => {
+                Passability::Exit
+            }
             _ if marks.has(place, Mark::WalkOnExit) => Passability::Portal,
             _ if marks.has(place, Mark::Blocked) => Passability::Blocked,
             _ => Passability::Open,
@@ -210,10 +214,13 @@ fn classify_patch(survey: &mut Survey, origin: Point) -> Vec<Tile> {
                 continue;
             };
             let passability = match kind {
-                Some(Kind::Gate | Kind::Obstacle)
-                    if look.class == Class::Door && marks.has(place, Mark::Passed) =>
+                Some(Kind::Gate | Kind::Obstacle | Kind::Wall)
+                    if marks.has(place, Mark::Passed) =>
                 {
-                    Passability::Gate
+                    match look.class {
+                        Class::Door => Passability::Gate,
+                        _ => Passability::Open,
+                    }
                 }
                 None if look.class == Class::Effect => Passability::Barred,
                 kind => kind.map_or(Passability::Open, Passability::of),

@@ -1,0 +1,423 @@
+//! Journeys of the whole game, on drawn maps.
+
+use std::time::Duration;
+
+use super::*;
+use crate::action::{Action, parse_line};
+use crate::client::tests::PLAYER;
+use crate::faces::things::things_at;
+use crate::game::tests::Play;
+use crate::testing::{Land, mill};
+
+type Ending = Result<String, String>;
+
+const ARRIVED: Ending = Ok(String::new());
+const HEALTH: u8 = 1;
+
+fn stopped(reason: &str) -> Ending {
+    Err(reason.into())
+}
+
+fn explored(not_passed: &str) -> Ending {
+    Ok(match not_passed {
+        "" => "Nothing more to explore.".into(),
+        _ => format!("Nothing more to explore. Not passed: {not_passed}."),
+    })
+}
+
+fn yard(rows: &[&str]) -> Land {
+    Land::new(&[("/yard", rows)])
+}
+
+impl Play {
+    pub fn on(land: Land) -> Self {
+        let mut play = Self::connect(Default::default());
+        let packets = [vec![PLAYER.into(), mill::stats(&[(HEALTH, 10)])], land.packets()].concat();
+        play.server.land = Some(land);
+        play.receive_all(packets).wait(1000);
+        play
+    }
+
+    fn receive_all(&mut self, packets: Vec<Vec<u8>>) -> &mut Self {
+        packets.iter().fold(self, |play, packet| play.receive(packet))
+    }
+
+    pub fn land(&mut self) -> &mut Land {
+        self.server.land.as_mut().unwrap()
+    }
+
+    /// Changes a tile of the present map.
+    fn put(&mut self, x: i32, y: i32, symbol: char) -> &mut Self {
+        let land = self.land();
+        land.symbols.insert((land.here.0, Point::new(x, y)), symbol);
+        let view = land.view(Point::default());
+        self.receive_all(view)
+    }
+
+    fn begin(&mut self, action: &Action) -> &mut Self {
+        self.events();
+        self.game.perform(Source::Player, action, self.now);
+        self.wait(0)
+    }
+
+    pub fn does(&mut self, line: &str) -> &mut Self {
+        parse_line(line).unwrap().iter().fold(self, |play, action| play.begin(action).wait(500))
+    }
+
+    fn place(&mut self, x: i32, y: i32) -> Point {
+        Point::new(x, y) - self.land().here.1 + self.game.world().map.player()
+    }
+
+    fn sets_off(&mut self, x: i32, y: i32) -> &mut Self {
+        let goal = self.place(x, y);
+        self.begin(&Action::Travel(goal))
+    }
+
+    fn ending(&mut self) -> Ending {
+        let limit = self.now + Duration::from_secs(300);
+        while self.game.is_travelling() {
+            assert!(self.wait(100).now < limit, "the journey does not end");
+        }
+        let mut events = self.events().into_iter();
+        events.find_map(|it| if let Event::TravelEnded(it) = it { Some(it) } else { None }).unwrap()
+    }
+
+    fn goes(&mut self, x: i32, y: i32) -> Ending {
+        self.sets_off(x, y).ending()
+    }
+
+    fn ends(&mut self, line: &str) -> Ending {
+        self.does(line).ending()
+    }
+
+    /// The symbols that steps have been aimed at since the last call.
+    fn trodden(&mut self) -> String {
+        self.land().trail.drain(..).map(|(_, symbol)| symbol).collect()
+    }
+
+    fn here(&mut self) -> (&'static str, i32, i32) {
+        let (path, Point { x, y }) = self.land().here;
+        (path, x, y)
+    }
+
+    pub fn names_at(&mut self, x: i32, y: i32) -> Vec<String> {
+        let place = self.place(x, y);
+        let looks = things_at(&self.game.client.world, &mut self.game.classifier, place);
+        looks.iter().map(|look| look.name.to_string()).collect()
+    }
+
+    fn has_seen_all(&mut self) -> bool {
+        let floor = self.land().symbols.clone().into_iter().filter(|&(_, symbol)| symbol == '.');
+        let floor = floor.filter(|((path, _), _)| *path == "/yard");
+        let places: Vec<_> = floor.map(|((_, at), _)| self.place(at.x, at.y)).collect();
+        places.into_iter().all(|place| self.game.world().map.is_seen(place))
+    }
+}
+
+#[test]
+fn open_ground_is_crossed_in_a_straight_line() {
+    let mut play = Play::on(yard(&["@.....", "......", "......"]));
+    assert_eq!(play.goes(5, 1), ARRIVED);
+    assert!(play.land().trail.iter().map(|(at, _)| at.y).eq([0, 0, 1, 1, 1]));
+}
+
+#[test]
+fn nothing_that_hurts_blocks_or_leads_away_is_stepped_on() {
+    for obstacle in "#Go&_~w! ".chars() {
+        let mut play = Play::on(yard(&[&format!("@.{obstacle}..")]));
+        assert!(play.goes(4, 0).is_err(), "{obstacle}");
+        assert_eq!(play.put(2, 1, '.').goes(4, 0), ARRIVED);
+        assert_eq!(play.trodden(), "....", "{obstacle}");
+    }
+}
+
+#[test]
+fn goal_with_no_way_is_neared_and_the_obstacle_is_named() {
+    let mut play = Play::on(yard(&["@.G.."]));
+    assert_eq!(play.goes(4, 0), stopped("This is as near as you can get. A grate is in the way."));
+    assert_eq!(play.here(), ("/yard", 1, 0));
+}
+
+#[test]
+fn exit_is_stood_on_and_other_goals_are_stood_beside() {
+    for (row, trodden) in [("@..>", "..>"), ("@..o", ".."), ("@..#", ".."), ("@..~", "..")] {
+        let mut play = Play::on(yard(&[row]));
+        assert_eq!(play.goes(3, 0), ARRIVED);
+        assert_eq!(play.trodden(), trodden);
+    }
+}
+
+#[test]
+fn large_building_is_walked_round_unless_the_journey_ends_on_it() {
+    let mut play = Play::on(yard(&["@.....", "...S..", "......"]));
+    assert_eq!(play.goes(5, 0), ARRIVED);
+    assert!(play.land().trail.iter().any(|(at, _)| at.y == 2));
+    assert_eq!(play.goes(2, 1), ARRIVED);
+    assert_eq!(play.here().1, 3);
+}
+
+#[test]
+fn hostile_creature_is_given_a_wide_berth() {
+    let mut play = Play::on(yard(&["......", "......", "@.o..."]));
+    assert_eq!(play.goes(5, 2), ARRIVED);
+    assert!(play.land().trail.iter().all(|(at, _)| at.distance(Point::new(2, 2)) > 1));
+}
+
+#[test]
+fn townsfolk_are_walked_round_and_waited_for_in_a_doorway() {
+    let mut play = Play::on(yard(&["@.f.....f..", "....#######"]));
+    assert_eq!(play.goes(5, 0), ARRIVED);
+    assert!(play.sets_off(10, 0).wait(3000).game.is_travelling());
+    assert_eq!(play.put(8, 0, '.').ending(), ARRIVED);
+    assert!(!play.trodden().contains('f'));
+
+    let reason = "This is as near as you can get. A farmer is in the way.";
+    assert_eq!(play.put(8, 0, 'f').goes(6, 0), stopped(reason));
+}
+
+#[test]
+fn door_is_opened_unless_a_short_way_leads_round_it() {
+    let mut play = Play::on(yard(&["@.+..+.", "##.####"]));
+    assert_eq!(play.goes(6, 0), ARRIVED);
+    assert_eq!(play.trodden(), "....++++++..");
+}
+
+#[test]
+fn square_that_would_not_yield_is_not_tried_again() {
+    let mut play = Play::on(yard(&["@.%..", "....."]));
+    assert_eq!(play.goes(4, 0), ARRIVED);
+    assert!(play.trodden().contains('%'));
+    assert_eq!(play.goes(0, 0), ARRIVED);
+    assert!(!play.trodden().contains('%'));
+}
+
+#[test]
+fn false_wall_is_used_once_the_player_has_walked_through_it() {
+    let mut play = Play::on(yard(&["@:.."]));
+    assert!(play.goes(3, 0).is_err());
+    assert_eq!((play.does("east;east").goes(0, 0), play.here().1), (ARRIVED, 0));
+}
+
+#[test]
+fn note_is_reached_though_the_player_was_once_carried_off_from_it() {
+    let mut play = Play::on(yard(&["#.@.?", "#*..#"]));
+    play.does("east;note camp").land().here.1.x = 1;
+    let view = [vec![b"newmap".into()], play.land().view(Point::default())].concat();
+    play.receive_all(view).wait(1000);
+    assert_eq!((play.ends("go camp"), play.here().1), (ARRIVED, 3));
+}
+
+#[test]
+fn avoided_square_is_kept_off_until_it_is_allowed_again() {
+    let mut play = Play::on(yard(&[".@..."]));
+    play.does("east;avoid;east");
+    assert!(play.goes(0, 0).unwrap_err().ends_with("A square to avoid is in the way."));
+    assert_eq!(play.does("west;avoid;east").goes(0, 0), ARRIVED);
+}
+
+#[test]
+fn next_step_waits_for_the_last_one_to_show() {
+    let mut play = Play::on(yard(&["@....."]));
+    play.server.lag = Duration::from_secs(2);
+    assert_eq!(play.sets_off(5, 0).wait(1900).trodden(), ".");
+    assert_eq!(play.ending(), ARRIVED);
+}
+
+#[test]
+fn earlier_moves_land_before_the_first_step_is_chosen() {
+    let mut play = Play::on(yard(&["@."]));
+    let start = play.game.world().map.player();
+    play.begin(&Action::parse("east").unwrap()).begin(&Action::Travel(start));
+    assert_eq!((play.ending(), play.trodden()), (ARRIVED, "..".into()));
+}
+
+#[test]
+fn damage_a_question_and_a_push_each_stop_it_and_resume_goes_on() {
+    let healed_then_hurt = vec![mill::stats(&[(HEALTH, 12)]), mill::stats(&[(HEALTH, 11)])];
+    for (packets, reason) in [
+        (healed_then_hurt, "You are hurt."),
+        (vec![b"query 0 Why?".into()], "The server asks a question."),
+    ] {
+        let mut play = Play::on(yard(&["@....."]));
+        assert_eq!(play.sets_off(5, 0).receive_all(packets).ending(), stopped(reason));
+    }
+    let mut play = Play::on(yard(&["@....."]));
+    play.sets_off(5, 0).server.answers.retain(|(_, packet)| packet.starts_with(b"comc"));
+    play.land().here.1.x = 3;
+    let pushed = play.land().view(Point::new(3, 0));
+    assert_eq!(play.receive_all(pushed).ending(), stopped("You are moved off your course."));
+    assert_eq!((play.ends("resume"), play.here()), (ARRIVED, ("/yard", 5, 0)));
+}
+
+#[test]
+fn no_step_is_sent_while_it_would_fire() {
+    let mut play = Play::on(yard(&["@."]));
+    play.receive(&mill::stats(&[(25, 1)]));
+    assert_eq!(play.goes(1, 0), stopped("You cannot travel while running or firing."));
+}
+
+#[test]
+fn new_hostile_creature_stops_it_once_and_a_peaceful_one_never() {
+    let mut play = Play::on(yard(&["@.....", "", "", "..o...f.o"]));
+    assert_eq!(play.goes(5, 0), stopped("An orc comes into view."));
+    assert_eq!(play.trodden().len(), 3);
+    assert_eq!(play.goes(5, 0), ARRIVED);
+}
+
+#[test]
+fn goal_at_the_end_of_the_grid_has_no_way() {
+    let mut play = Play::on(yard(&["@."]));
+    assert!(play.begin(&Action::Travel(Point::new(i32::MIN, i32::MAX))).ending().is_err());
+}
+
+#[test]
+fn unseen_goal_is_headed_for_round_what_turns_up() {
+    let mut play = Play::on(yard(&["@........#..........", "....................", ""]));
+    assert_eq!((play.goes(18, 0), play.here()), (ARRIVED, ("/yard", 18, 0)));
+}
+
+#[test]
+fn exploring_a_dark_maze_sees_all_of_it_and_ends() {
+    let mut land = yard(&[
+        "###################",
+        "#.......#.........#",
+        "#.#####+#.#######.#",
+        "#.#>....@.......#.#",
+        "#.#############.#..",
+        "#.....#.........#.#",
+        "####### ###########",
+    ]);
+    land.sight = 1;
+    let mut play = Play::on(land);
+    assert_eq!(play.ends("explore"), explored(""));
+    assert!(play.has_seen_all());
+}
+
+#[test]
+fn border_in_plain_view_is_not_walked_to() {
+    let mut play = Play::on(yard(&[".......", ".......", "...@...", "......."]));
+    assert_eq!((play.ends("explore"), play.trodden()), (explored(""), String::new()));
+}
+
+#[test]
+fn open_field_is_explored_to_its_corners() {
+    let (row, first) = (".".repeat(24), format!("@{}", ".".repeat(23)));
+    let mut play = Play::on(yard(&[&[first.as_str()][..], &[row.as_str(); 23]].concat()));
+    assert_eq!(play.ends("explore"), explored(""));
+    assert!(play.has_seen_all());
+}
+
+#[test]
+fn exploring_names_what_it_could_not_pass() {
+    let mut land = yard(&["...G.@.%...", "#####.#####", "#####_#####", "#####.#####"]);
+    land.sight = 1;
+    assert_eq!(Play::on(land).ends("explore"), explored("blocked square, doormat, grate"));
+}
+
+#[test]
+fn exploring_does_not_start_beside_a_hostile_creature() {
+    assert_eq!(Play::on(yard(&["o@........."])).ends("explore"), stopped("An orc is beside you."));
+    assert_eq!(Play::on(yard(&["f@........."])).ends("explore"), explored(""));
+}
+
+#[test]
+fn hidden_exit_is_taken_once_and_never_again() {
+    let land =
+        Land::new(&[("/yard", &["#########", "...x.....", "#########"]), ("/lane", &["@....>"])]);
+    let mut land =
+        land.link(("/yard", 3, 1), ("/lane", 0, 0)).link(("/lane", 5, 0), ("/yard", 0, 1));
+    land.sight = 2;
+    let mut play = Play::on(land);
+    let reason = "A hidden exit has led here. Exploring will keep off it.";
+    let way_in = "east;east;east;east;east;apply";
+    assert_eq!(play.does(way_in).ends("explore"), stopped(reason));
+    assert_eq!(play.does(way_in).here(), ("/yard", 0, 1));
+    assert_eq!(play.ends("explore"), explored("hidden exit"));
+}
+
+/// A yard with a shop, and a cellar below the shop.
+fn village() -> Land {
+    let mut land = Land::new(&[
+        ("/yard", &["@.......", "......S.", "#..##..."]),
+        ("/shop", &["#######", "#<...>#", "#.*..?#", "#######"]),
+        ("/cellar", &["####", "#<.#####", "#..G...#", "#/.#####", "####"]),
+    ]);
+    land.names.insert(("/yard", Point::new(6, 1)), "Oats and Barley");
+    land.names.insert(("/shop", Point::new(2, 2)), "notched sickle");
+    (land.link(("/yard", 6, 1), ("/shop", 1, 1)).link(("/shop", 1, 1), ("/yard", 6, 1)))
+        .link(("/shop", 5, 1), ("/cellar", 1, 1))
+        .link(("/cellar", 1, 1), ("/shop", 5, 1))
+}
+
+#[test]
+fn building_is_named_at_first_sight_and_go_ends_on_it() {
+    let mut play = Play::on(village());
+    play.does("east;east");
+    assert_eq!(play.names_at(5, 0)[0], "Oats and Barley");
+    assert_eq!((play.ends("go barly"), play.here().0), (ARRIVED, "/yard"));
+    assert_eq!(play.does("apply").here(), ("/shop", 1, 1));
+}
+
+#[test]
+fn go_crosses_maps_by_used_exits_and_pulls_the_lever_that_opened_a_gate() {
+    let mut play = Play::on(village());
+    play.does("note home").does("east;east");
+    assert_eq!(play.ends("go oats"), ARRIVED);
+    assert_eq!(play.does("apply").ends(">"), ARRIVED);
+    play.does("apply;south;south;apply;northeast;east;east;east;note vault");
+
+    assert_eq!((play.ends("go home"), play.here()), (ARRIVED, ("/yard", 0, 0)));
+    play.land().symbols.insert(("/cellar", Point::new(3, 2)), 'G');
+    assert_eq!((play.ends("go vault"), play.here()), (ARRIVED, ("/cellar", 5, 2)));
+    assert_eq!((play.ends("<"), play.here()), (ARRIVED, ("/cellar", 1, 1)));
+}
+
+#[test]
+fn items_and_signs_are_found_from_another_map_and_a_note_comes_before_them() {
+    let mut land = village();
+    land.here = ("/shop", Point::new(1, 1));
+    let mut play = Play::on(land);
+    play.does("southeast;east;east;east;apply;northwest;west;west;west;apply");
+    assert_eq!((play.ends("go millrace"), play.here()), (ARRIVED, ("/shop", 5, 2)));
+    assert_eq!((play.ends("go sickle"), play.here()), (ARRIVED, ("/shop", 2, 2)));
+    play.does("east;note old sickle").does("west");
+    assert_eq!((play.ends("go sickle"), play.here()), (ARRIVED, ("/shop", 3, 2)));
+}
+
+#[test]
+fn corridor_and_road_are_followed_to_the_next_fork() {
+    let corridor = [
+        "           #.#",
+        "#######    #.#",
+        "#@....#    #.#",
+        "#####.######.#",
+        "    #........#",
+        "    ########.#",
+        "           #.#",
+        "           #.#",
+        "           #.#",
+    ];
+    let road = corridor.map(|row| row.replace('.', "=").replace(['#', ' '], "."));
+    for rows in [corridor, road.each_ref().map(String::as_str)] {
+        let mut play = Play::on(yard(&rows));
+        assert_eq!(play.does("east").ends("follow-road"), ARRIVED);
+        assert!(play.land().here.1.distance(Point::new(12, 4)) <= 1, "{:?}", play.here());
+    }
+}
+
+#[test]
+fn things_are_listed_topmost_first_without_the_player_or_overlays() {
+    let mut play = Play::on(yard(&["@\"o.", "..S."]));
+    assert_eq!(play.names_at(0, 0), ["flagstone"]);
+    assert_eq!(play.names_at(1, 0), ["general store", "flagstone"]);
+    assert_eq!(play.names_at(2, 0), ["orc", "general store", "flagstone"]);
+}
+
+#[test]
+fn doors_are_remembered_and_creatures_and_spells_are_not() {
+    let mut play = Play::on(yard(&["+o!@........."]));
+    assert_eq!(play.goes(12, 0), ARRIVED);
+    assert_eq!(play.names_at(0, 0), ["door", "flagstone"]);
+    assert_eq!(play.names_at(1, 0), ["flagstone"]);
+    assert_eq!(play.names_at(2, 0), ["flagstone"]);
+}
