@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use crate::action::{Action, KeysAction, Panel, parse_line};
 use crate::client::{self, Phase};
+use crate::game::maps::Query;
 use crate::game::{Event, Game, Response, Source};
 use crate::protocol::{Channel, Stat};
 use crate::script::lua::view;
@@ -29,7 +30,7 @@ enum Output<'a> {
     Message { text: &'a str, channel: &'a str },
     Map { id: &'a str, name: &'a str },
     Question { text: &'a str },
-    Found { results: Vec<Value> },
+    Found { action: &'a str, results: Vec<Value> },
     State(Value),
     Done { line: &'a str, ok: bool, reason: &'a str },
 }
@@ -121,9 +122,10 @@ impl Headless {
                 self.map.clone_from(&game.world().map_name);
                 self.write_map();
             }
-            Event::Found(_, results) => {
+            Event::Found(query, results) => {
+                let action = if query == Query::Places { "places" } else { "find" };
                 let results = results.iter().map(|found| found.to_json(game.world())).collect();
-                self.write(&Output::Found { results });
+                self.write(&Output::Found { action, results });
             }
             Event::TravelEnded(result) => self.note(result),
             Event::Client(client::Event::ActionFailed(reason)) => self.note(Err(reason)),
@@ -271,7 +273,7 @@ impl Headless {
                 result["map"] = self.map.as_ref().map(|map| map.path.as_str()).into();
                 result
             });
-            self.write(&Output::Found { results: results.collect() });
+            self.write(&Output::Found { action: "in-view", results: results.collect() });
         }
         if std::mem::take(&mut self.owes_state) {
             self.write(&Output::State(json::describe(game.world())));

@@ -2,6 +2,7 @@
 
 use super::{Client, Command, Event, Phase, ScriptId};
 use crate::protocol::Message;
+use crate::text::Text;
 use crate::world::MapName;
 
 /// The query waits in the scripts' lane, so that it never delays a command of the player's.
@@ -23,6 +24,11 @@ fn parse(message: &Message) -> Option<MapName> {
     let rest = &text[start + 2..];
     let path = rest.rsplit_once(") in ").map(|(path, _region)| path).or(rest.strip_suffix(')'))?;
     Some(MapName { path: path.into(), name: text[..start].into() })
+}
+
+fn region(message: &Message, map: &MapName) -> Option<Text> {
+    let text = message.plain_text();
+    Some(text.lines().next()?.split_once(&format!("({}) in ", map.path))?.1.into())
 }
 
 impl Client {
@@ -63,6 +69,7 @@ impl Client {
     pub(super) fn handle_map_info(&mut self, message: &Message) {
         if let Some(name) = parse(message).filter(|_| !self.map_info.is_reading) {
             self.map_info = MapInfo { is_reading: true, is_useless: false };
+            self.world.region = region(message, &name).unwrap_or_default();
             self.identify(Some(name));
         }
     }

@@ -34,6 +34,21 @@ pub struct Sighting {
 }
 
 impl Sighting {
+    pub fn new(place: Point, name: Text, sprite: Sprite, layer: usize, look: &Look) -> Self {
+        Self {
+            place,
+            class: look.class,
+            name,
+            sprite,
+            layer,
+            is_player: false,
+            is_party_member: false,
+            health: None,
+            talks: false,
+            looks_peaceful: look.is_peaceful,
+        }
+    }
+
     pub fn is_hostile(&self) -> bool {
         self.class == Class::Creature && !(self.looks_peaceful || self.talks || self.is_player)
     }
@@ -70,18 +85,8 @@ pub fn find<C>(
             let places =
                 footprint(head, size).map(|(_, place)| place).filter(|&it| map.is_in_sight(it));
             if let Some(place) = places.min_by_key(|place| place.distance(map.player())) {
-                sightings.push(Sighting {
-                    place,
-                    class,
-                    name: real_name(map, head, look).unwrap_or(&look.name).clone(),
-                    sprite,
-                    layer,
-                    is_player: false,
-                    is_party_member: false,
-                    health: None,
-                    talks: false,
-                    looks_peaceful: look.is_peaceful,
-                });
+                let name = real_name(map, head, look).unwrap_or(&look.name).clone();
+                sightings.push(Sighting::new(place, name, sprite, layer, look));
             }
         }
         if sightings.len() > first_here {

@@ -99,6 +99,8 @@ pub struct Game {
     /// What `resume` travels to.
     last_target: Option<travel::Target>,
     has_unfinished_journey: bool,
+    /// The Lua function that waits for the journey's end.
+    traveller: Option<ScriptId>,
     count: Count,
     /// A run or shot that was asked for without a direction. The next step gives it one.
     armed: Option<Latch>,
@@ -132,6 +134,7 @@ impl Game {
             journeys: 0,
             last_target: None,
             has_unfinished_journey: false,
+            traveller: None,
             count: Count::default(),
             armed: None,
             macro_lines: None,

@@ -196,7 +196,7 @@ impl Game {
             Action::Explore => self.start_journey(Target::Unseen, now),
             Action::Travel(place) => self.travel_to_tile(place, now),
             Action::TravelToSpot(spot) => self.travel_to(spot, now),
-            Action::Map(action) => self.perform_on_maps(action, now)?,
+            Action::Map(action) => self.perform_on_maps(source, action, now)?,
             Action::Cancel => {
                 if self.scripts.lua.cancel(&mut self.client) {
                     self.inform("Cancelled.");

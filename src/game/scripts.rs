@@ -6,11 +6,13 @@ use std::time::Instant;
 use super::perform::{Refusal, Result, impossible};
 use super::profile::Change;
 use super::{Event, Game, Response, Source};
-use crate::action::Action;
+use crate::action::{Action, MapAction};
 use crate::client::ScriptId;
 use crate::script::lua::GameView;
 use crate::script::store::differences;
 use crate::script::{Parsed, Programs, ScriptFile, Scripts};
+
+pub(super) const REPLACED: &str = "Another journey has begun.";
 
 impl Game {
     pub fn scripts(&self) -> &Scripts {
@@ -65,7 +67,32 @@ impl Game {
             self.remember(Change::Stored { owner, values: differences(&before, &store) });
         }
         for (task, action) in actions {
-            self.perform_for(Source::Lua(task), action, now);
+            match action {
+                Ok(action) if self.scripts.lua.awaits_answer(task) => {
+                    self.perform_and_answer(task, &action, now)
+                }
+                _ => self.perform_for(Source::Lua(task), action, now),
+            }
+        }
+    }
+
+    /// Begins a search or a journey whose outcome the Lua function waits for.
+    fn perform_and_answer(&mut self, task: ScriptId, action: &Action, now: Instant) {
+        if !matches!(action, Action::Map(MapAction::Find(_) | MapAction::Places)) {
+            self.stop_travel(REPLACED);
+            self.traveller = Some(task);
+        }
+        if let Response::Refused(reason) = self.perform(Source::Lua(task), action, now) {
+            self.traveller.take_if(|it| *it == task);
+            self.scripts.lua.answer(task, vec![false.into(), reason.into()]);
+        }
+    }
+
+    /// Tells the Lua function that waits for the journey, if any, how it has ended.
+    pub(super) fn answer_traveller(&mut self, ending: &std::result::Result<String, String>) {
+        let (Ok(text) | Err(text)) = ending;
+        if let Some(task) = self.traveller.take() {
+            self.scripts.lua.answer(task, vec![ending.is_ok().into(), text.as_str().into()]);
         }
     }
 

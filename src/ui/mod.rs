@@ -31,6 +31,7 @@ use itertools::{Itertools, chain};
 use keyboard::{Keyboard, Press};
 use lobby::{Lobby, Recovery};
 use outcome::Input;
+use pickers::{Picker, Results};
 pub use play::CameraMode;
 use play::Play;
 use ratatui::buffer::Buffer;
@@ -42,6 +43,7 @@ use widgets::{Canvas, after, prose, row};
 
 use crate::action::{Action, Motion, Panel};
 use crate::client::{self, Phase};
+use crate::game::maps::{Found, Query};
 use crate::game::{Event, Game, Source};
 use crate::keymap::{Keymap, Lookup, Mode};
 use crate::storage::KeyTask;
@@ -190,7 +192,7 @@ impl Ui {
         if self.modes().contains(&Mode::Play) {
             game.interrupt();
             self.play.unread.cancel_answer();
-            let travel = self.play.handle_click(position);
+            let travel = self.play.handle_click(position, game.world());
             self.perform_all(travel.as_slice(), game, now);
         }
     }
@@ -198,6 +200,9 @@ impl Ui {
     pub fn handle_wheel(&mut self, motion: Motion, game: &mut Game, now: Instant) {
         if self.dialog.is_some() || !self.in_game {
             self.deliver(Input::Action(&Action::Select(motion)), game, now);
+        } else if self.modes().contains(&Mode::Look) {
+            let zoom = if motion == Motion::Previous { Action::ZoomIn } else { Action::ZoomOut };
+            self.deliver(Input::Action(&zoom), game, now);
         }
     }
 
@@ -245,6 +250,8 @@ impl Ui {
                 self.dialog.take_if(|it| matches!(it, Dialog::Picker(list) if list.holds_places()));
                 self.play.handle_new_map(game.world());
             }
+            Event::Remembered => self.play.handle_remembered(),
+            Event::Found(query, found) => self.show_found(query, found, game),
             Event::Died => {
                 self.dialog.take_if(|dialog| !matches!(dialog, Dialog::Question(..)));
                 self.play.unread.cancel_answer();
@@ -256,6 +263,18 @@ impl Ui {
                 self.source = Source::Player;
             }
             _ => {}
+        }
+    }
+
+    /// The results come a moment after the question, when the keys may be meant for something else.
+    fn show_found(&mut self, query: Query, found: Vec<Found>, game: &mut Game) {
+        match Results::new(query, found) {
+            Err(advice) => game.inform(&advice),
+            Ok(results) if self.modes().contains(&Mode::Play) => {
+                self.play.return_to_map();
+                self.open(Dialog::Picker(Picker::new(results)));
+            }
+            Ok(_) => game.inform("The results came while you were busy. Ask again to see them."),
         }
     }
 

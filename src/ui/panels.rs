@@ -45,7 +45,7 @@ pub fn open(
     panel: Panel,
     play: &mut Play,
     keymap: &Keymap,
-    game: &mut Game,
+    game: &Game,
 ) -> Result<(Option<Dialog>, Option<Action>), &'static str> {
     play.return_to_map();
     why_unsupported(panel, game.client()).map_or(Ok(()), Err)?;
@@ -66,7 +66,7 @@ pub fn open(
         }
         Panel::MagicMap if world.magic_map.is_none() => return Err(NO_MAGIC_MAP),
         Panel::Overview | Panel::MagicMap => {
-            play.show_overview(panel == Panel::MagicMap);
+            play.show_overview(panel == Panel::MagicMap, world);
             return Ok((None, None));
         }
         Panel::Container => {
@@ -84,7 +84,7 @@ pub fn open(
         Panel::Skills => Picker::new(Skills),
         Panel::Quests => Picker::new(Quests),
         Panel::Knowledge => Picker::new(Knowledge),
-        Panel::InView => Picker::new(Sightings::new(game.in_view())),
+        Panel::InView => Picker::new(Sightings::new(world, &mut play.glyphs.classifier)),
     };
     Ok((Some(Dialog::Picker(picker)), action))
 }

@@ -34,9 +34,13 @@ impl Ui {
                 return self.deliver(Input::Action(action), game, now);
             }
             // Look mode falls back on the map's keys only for directions, so server commands are ignored.
+            // `<` and `>` move the overview's cursor.
             Action::Send(text)
                 if self.modes().contains(&Mode::Look) && !game.scripts().lua.defines(text) =>
             {
+                if let Some(Ok(action)) = Action::parse_yielding(text) {
+                    self.deliver(Input::Action(&action), game, now);
+                }
                 return;
             }
             Cancel => self.play.unread.tells.clear(),

@@ -37,6 +37,8 @@ pub struct World {
     pub map: map::Map,
     /// Of the map that the player was last known to be on. See [`map::Map::is_identified`].
     pub map_name: Option<MapName>,
+    /// The part of the world that this map lies in; empty if the server does not say.
+    pub region: Text,
     pub messages: messages::Messages,
     pub player: Player,
     pub stats: stats::Stats,

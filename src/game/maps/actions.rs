@@ -4,9 +4,9 @@ use std::time::Instant;
 
 use super::{Asker, Query, Request};
 use crate::action::MapAction;
-use crate::game::Game;
 use crate::game::perform::{Result, impossible};
 use crate::game::travel::{Target, nearest_way};
+use crate::game::{Game, Source};
 use crate::protocol::Area;
 use crate::text::Text;
 use crate::world::marks::Mark;
@@ -16,6 +16,7 @@ const MAX_TEXT_LEN: usize = 200;
 impl Game {
     pub(in crate::game) fn perform_on_maps(
         &mut self,
+        source: Source,
         action: MapAction,
         now: Instant,
     ) -> Result<()> {
@@ -50,8 +51,8 @@ impl Game {
                 self.set_mark(place, Mark::Avoid, avoids.then(Text::default), now);
                 self.save_maps();
             }
-            MapAction::Find(text) => self.find(Query::Text(text), now),
-            MapAction::Places => self.find(Query::Places, now),
+            MapAction::Find(text) => self.find(source, Query::Text(text), now),
+            MapAction::Places => self.find(source, Query::Places, now),
             MapAction::Go(text) => self.start_journey(Target::Best(text), now),
             MapAction::Resume => match self.last_target.clone() {
                 Some(target) => self.start_journey(target, now),
@@ -70,12 +71,15 @@ impl Game {
         Ok(())
     }
 
-    fn find(&mut self, query: Query, now: Instant) {
-        self.ask_store(Request::Find(query.clone()), Asker::Player(query), now);
+    fn find(&mut self, source: Source, query: Query, now: Instant) {
+        let task = source.script().filter(|&task| self.scripts.lua.awaits_answer(task));
+        self.ask_store(Request::Find(query.clone()), Asker::Search(query, task), now);
     }
 
     /// Fills in what is remembered of a part of this map, however far from the player it is.
     pub fn recall(&mut self, area: Area, now: Instant) {
-        self.ask_store(Request::Recall(area), Asker::Nobody, now);
+        if self.is_playing() {
+            self.ask_store(Request::Recall(area), Asker::Nobody, now);
+        }
     }
 }

@@ -20,7 +20,7 @@ use rustc_hash::FxHashMap;
 
 use super::travel::Lessons;
 use super::{Event, Game};
-use crate::client::Command;
+use crate::client::{Command, ScriptId};
 use crate::faces::Class;
 use crate::faces::things::{Survey, underfoot};
 use crate::protocol::{self, Act, Area, Point, Tag};
@@ -63,7 +63,8 @@ pub struct Maps {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Asker {
     Nobody,
-    Player(Query),
+    /// The Lua function that waits for the results, or else the front end.
+    Search(Query, Option<ScriptId>),
     /// The journey with this number.
     Journey(u32),
 }
@@ -413,11 +414,15 @@ impl Game {
                 (visit.is_saved, visit.save_at) = (false, Some(now));
                 self.events.push_back(Event::Remembered);
             }
-            (reply, Asker::Player(query), visit) => {
+            (reply, Asker::Search(query, task), visit) => {
                 let mut results =
                     if let Reply::Found(results) = reply { results } else { Vec::new() };
                 results.iter_mut().for_each(|it| it.place = it.place.filter(|_| visit.is_some()));
-                self.events.push_back(Event::Found(query, results));
+                let described = || results.iter().map(|it| it.to_json(world)).collect();
+                match task {
+                    Some(task) => self.scripts.lua.answer(task, vec![described()]),
+                    None => self.events.push_back(Event::Found(query, results)),
+                }
             }
             (reply, Asker::Journey(number), Some(_)) => self.handle_journey_reply(number, reply),
             _ => {}

@@ -22,6 +22,7 @@ use terrain::building_at;
 pub use walk::Lessons;
 
 use super::maps::{Asker, Reply};
+use super::scripts::REPLACED;
 use super::{Event, Game, Source};
 use crate::client::Command;
 use crate::faces::things::Survey;
@@ -45,6 +46,9 @@ impl Game {
     }
 
     pub(super) fn start_journey(&mut self, target: Target, now: Instant) {
+        if self.is_travelling() {
+            self.answer_traveller(&Err(REPLACED.into()));
+        }
         self.begin_action(Source::Player);
         self.client.queue.cancel_all();
         let (sightings, player) = (self.in_view(), self.world().map.player());
@@ -66,6 +70,7 @@ impl Game {
 
     /// Ends the journey for a reason that the player knows already.
     pub fn stop_travel(&mut self, reason: &str) {
+        self.answer_traveller(&Err(reason.into()));
         self.events.extend(self.journey.take().map(|_| Event::TravelEnded(Err(reason.into()))));
     }
 
@@ -77,6 +82,7 @@ impl Game {
         if self.journey.take().is_some_and(|journey| journey.target.is_place()) && ending.is_ok() {
             self.has_unfinished_journey = false;
         }
+        self.answer_traveller(&ending);
         self.events.push_back(Event::TravelEnded(ending));
     }
 

@@ -85,6 +85,10 @@ impl Host<'_, '_> {
                 sightings.iter().map(|seen| view::sighting(seen, world)).collect()
             }
             "position" => json!({ "x": world.map.player().x, "y": world.map.player().y }),
+            "is_identified" => world.map.is_identified().into(),
+            "map" => {
+                world.map_name.as_ref().map(|it| json!({ "id": it.path, "name": it.name })).into()
+            }
             "tile" => {
                 let (x, y) = <(i16, i16)>::from_lua_multi(rest, lua)?;
                 view::tile(Point::new(x.into(), y.into()), world, classifier)

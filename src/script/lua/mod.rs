@@ -17,7 +17,8 @@ use events::Events;
 pub use host::GameView;
 pub use sandbox::CpuClock;
 use script::{Script, Turn};
-use task::Task;
+use serde_json::Value as Json;
+use task::{Task, Wait};
 
 use crate::client::{Client, ScriptId};
 use crate::protocol::{Message, Stat};
@@ -149,6 +150,19 @@ impl LuaScripts {
 
     pub fn refuse(&mut self, task: ScriptId, reason: &str, client: &mut Client) {
         self.scripts.iter_mut().for_each(|script| script.refuse(task, reason, client));
+    }
+
+    /// Whether the task has called `game.find`, `game.places` or `game.travel`, and waits for the outcome.
+    pub fn awaits_answer(&self, task: ScriptId) -> bool {
+        self.tasks().any(|it| it.id == task && matches!(it.wait, Wait::Answer(None)))
+    }
+
+    /// Lets such a call return `values`.
+    pub fn answer(&mut self, task: ScriptId, values: Vec<Json>) {
+        let mut tasks = self.scripts.iter_mut().flat_map(|script| &mut script.tasks);
+        if let Some(Task { wait: Wait::Answer(answer), .. }) = tasks.find(|it| it.id == task) {
+            answer.get_or_insert(values);
+        }
     }
 
     pub fn is_idle(&self) -> bool {

@@ -140,6 +140,26 @@ function game.wait_until(condition, seconds)
   return wait_until(condition, seconds)
 end
 
+-- The name comes a round trip after the map.
+function game.map()
+  wait_until(function() return host.ask("is_identified") end)
+  return host.ask("map")
+end
+
+function game.find(text)
+  expect(text, "string", "find(TEXT)")
+  return yield(WAIT, "search", "find " .. text) or {}
+end
+
+function game.places()
+  return yield(WAIT, "search", "places") or {}
+end
+
+function game.travel(line)
+  expect(line, "string", "travel(ACTION)")
+  return yield(WAIT, "travel", line)
+end
+
 function game.wait_message(pattern, seconds)
   expect(pattern, "string", "wait_message(PATTERN, SECONDS)")
   optional(seconds, "number", "wait_message(PATTERN, SECONDS)")

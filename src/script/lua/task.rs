@@ -1,14 +1,19 @@
 //! One call of a Lua function, which may wait many times before it ends.
 
 use mlua::{FromLuaMulti, Lua, LuaString, MultiValue, Thread, Value};
+use serde_json::Value as Json;
 
 use super::events::Cursor;
 use super::host::{Host, bounded};
 use super::sandbox::{LuaError, Sandbox};
-use crate::action::Action;
+use super::values::to_lua;
+use crate::action::{Action, MapAction};
 use crate::client::{Command, CommandQueue, ScriptId};
 use crate::protocol::Tag;
 use crate::script::Parsed;
+
+const TRAVEL_USAGE: &str =
+    "`game.travel` takes `go TEXT`, `resume`, `follow-road`, `<`, `>` or `explore`";
 
 /// What a task waits for. Times are in seconds, as `game.now` gives them.
 pub enum Wait {
@@ -18,6 +23,8 @@ pub enum Wait {
     Time(f64),
     /// A condition, with any deadline. The task tests it after every event.
     Condition(Option<f64>),
+    /// The end of a search or a journey, and then what the call returns.
+    Answer(Option<Vec<Json>>),
 }
 
 pub enum Progress {
@@ -43,8 +50,8 @@ pub struct Task {
 impl Task {
     pub fn deadline(&self) -> Option<f64> {
         match self.wait {
-            Wait::Start(_) => Some(0.0),
-            Wait::Server => None,
+            Wait::Start(_) | Wait::Answer(Some(_)) => Some(0.0),
+            Wait::Server | Wait::Answer(None) => None,
             Wait::Time(deadline) => Some(deadline),
             Wait::Condition(deadline) => deadline,
         }
@@ -55,16 +62,20 @@ impl Task {
             Wait::Start(_) | Wait::Condition(_) => true,
             Wait::Server => queue.pending(Some(self.id)) == 0,
             Wait::Time(deadline) => deadline <= seconds,
+            Wait::Answer(ref answer) => answer.is_some(),
         }
     }
 
     /// `host` holds a copy of the task's cursor, which the caller writes back.
     pub fn resume(&mut self, sandbox: &Sandbox, mut host: Host) -> Result<Progress, LuaError> {
-        let arguments = match std::mem::replace(&mut self.wait, Wait::Server) {
-            Wait::Start(arguments) => arguments,
-            _ => MultiValue::new(),
-        };
         let progress = sandbox.run(|| {
+            let arguments = match std::mem::replace(&mut self.wait, Wait::Server) {
+                Wait::Start(arguments) => arguments,
+                Wait::Answer(Some(values)) => {
+                    values.iter().map(|it| to_lua(&sandbox.lua, it)).collect::<mlua::Result<_>>()?
+                }
+                _ => MultiValue::new(),
+            };
             let mut yielded: MultiValue = sandbox.lua.scope(|scope| {
                 let ask = scope.create_function_mut(|lua, (question, rest): (LuaString, _)| {
                     host.answer(lua, &question.to_str()?, rest)
@@ -99,10 +110,25 @@ impl Task {
         let (text, first, second) =
             <(LuaString, Option<u32>, Option<u32>)>::from_lua_multi(rest, lua)?;
         let (text, first) = (bounded(&text), first.unwrap_or(0));
+        if let "search" | "travel" = kind.as_str() {
+            self.wait = Wait::Answer(None);
+        }
         Ok(Progress::Waits(Some(match (kind.as_str(), text.parse()) {
             ("act", Ok(verb)) => Ok(Action::UseItems(verb, vec![Tag(first)], second.unwrap_or(0))),
             ("run", _) => Action::parse(&text).map_err(|usage| usage.to_string()),
+            ("search", _) => own_action(&text).ok_or("write `game.find(TEXT)`".into()),
+            ("travel", _) => own_action(&text).filter(is_travel).ok_or(TRAVEL_USAGE.into()),
             _ => Ok(Action::Queue(Command::parse(text.into(), first))),
         })))
     }
+}
+
+/// The client's action, even if a script has taken its name.
+fn own_action(line: &str) -> Option<Action> {
+    Action::parse_yielding(line).unwrap_or_else(|| Action::parse(line)).ok()
+}
+
+fn is_travel(action: &Action) -> bool {
+    use MapAction::{Down, FollowRoad, Go, Resume, Up};
+    matches!(action, Action::Explore | Action::Map(Go(_) | Resume | FollowRoad | Up | Down))
 }

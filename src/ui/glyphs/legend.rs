@@ -8,6 +8,7 @@ use super::{Glyph, Glyphs, marks};
 use crate::faces::Class;
 use crate::protocol::Extent;
 use crate::world::faces::Faces;
+use crate::world::marks::Mark;
 
 /// The most names that are given for one mark.
 const MAX_NAMES: usize = 4;
@@ -28,6 +29,11 @@ impl Glyphs {
         add(0, marks::special(&self.theme, Special::Player, Glyph::BLANK), "you", "");
         for player in scene.sightings().iter().filter(|seen| seen.is_player) {
             add(1, self.of_sighting(faces, player), "player", &player.name);
+        }
+        for (mark, what) in [(Mark::Note, "your note"), (Mark::Avoid, "travel keeps off it")] {
+            if let Some(glyph) = self.of_mark(mark).filter(|_| scene.marks.contains(&mark)) {
+                add(1, glyph, what, "");
+            }
         }
         for (shown, TileSource { sprite, layer, is_remembered }) in scene.sources() {
             let drawn = self.on_layer(faces, sprite, layer.into());

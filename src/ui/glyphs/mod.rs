@@ -21,6 +21,7 @@ use crate::faces::{Atlas, Class, Classifier, Look, Placement, Sighting, SpriteCa
 use crate::protocol::Extent;
 use crate::text::Text;
 use crate::world::faces::{Faces, Sprite};
+use crate::world::marks::Mark;
 
 /// The kind of the faces that player characters use.
 const PLAYER_KIND: &str = "player";
@@ -107,8 +108,18 @@ impl Glyphs {
     pub fn of_sighting(&mut self, faces: &Faces, seen: &Sighting) -> Glyph {
         match seen.is_player {
             true => marks::other_player(&self.theme, seen),
-            false => self.on_layer(faces, seen.sprite, seen.layer).glyph,
+            false => self.of_sprite(faces, seen.sprite, seen.layer),
         }
+    }
+
+    /// `None` for a mark that is not drawn.
+    pub fn of_mark(&self, mark: Mark) -> Option<Glyph> {
+        let special = match mark {
+            Mark::Note => Special::Note,
+            Mark::Avoid => Special::Avoid,
+            _ => return None,
+        };
+        Some(marks::special(&self.theme, special, Glyph::BLANK))
     }
 
     /// Describes the face as it would be drawn alone on a map.
@@ -128,6 +139,10 @@ impl Glyphs {
             height: facts.size.height,
             source: source.into(),
         }
+    }
+
+    pub fn of_sprite(&mut self, faces: &Faces, sprite: Sprite, layer: usize) -> Glyph {
+        self.on_layer(faces, sprite, layer).glyph
     }
 
     fn on_layer(&mut self, faces: &Faces, sprite: Sprite, layer: usize) -> &Appearance {

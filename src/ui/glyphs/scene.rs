@@ -7,6 +7,7 @@ use crate::faces::{Class, Look, Sighting, facts, sightings};
 use crate::protocol::{Extent, Point};
 use crate::world::faces::{Faces, Sprite};
 use crate::world::map::{Cell, FULL_LIGHT, Map, with_margin};
+use crate::world::marks::Mark;
 
 /// There is only one threshold, since each shade adds a ring of tiles to redraw at every step.
 const POOR_LIGHT: u8 = FULL_LIGHT / 2;
@@ -23,6 +24,8 @@ pub struct Scene {
     size: Extent,
     tiles: Vec<(Rank, Glyph, Option<TileSource>)>,
     sightings: Vec<Sighting>,
+    /// The kinds of the player's own marks that are in the window.
+    pub(super) marks: Vec<Mark>,
 }
 
 impl Scene {
@@ -45,6 +48,17 @@ impl Scene {
         let tile = self.size.index(offset).and_then(|index| self.tiles.get_mut(index));
         if let Some(tile) = tile.filter(|(shown, ..)| *shown <= rank) {
             *tile = (rank, glyph, source);
+        }
+    }
+
+    /// Takes the tile's second column, unless a creature's letters need it.
+    fn add_mark(&mut self, offset: Point, mark: Mark, glyph: Glyph) {
+        let tile = self.size.index(offset).and_then(|index| self.tiles.get_mut(index));
+        if let Some((rank, shown, source)) = tile.filter(|(rank, ..)| *rank != Rank::Creature) {
+            let ink = if *rank <= Rank::Decoration { glyph } else { *shown };
+            *shown = Glyph { chars: [shown.chars[0], glyph.chars[0]], ..ink };
+            source.take_if(|_| *rank <= Rank::Decoration);
+            self.marks.push(mark);
         }
     }
 }
@@ -109,7 +123,7 @@ impl Glyphs {
         });
         let origin = aim(&sightings);
         let tiles = vec![(Rank::Ground, Glyph::BLANK, None); size.area()];
-        let scene = Scene { size, tiles, sightings: Vec::new() };
+        let scene = Scene { size, tiles, sightings: Vec::new(), marks: Vec::new() };
         let mut painter = Painter { glyphs: self, map, faces, origin, scene };
         for offset in with_margin(size).points() {
             painter.draw_place(origin + offset);
@@ -120,6 +134,14 @@ impl Glyphs {
         }
         let player = marks::special(&self.theme, Special::Player, Glyph::BLANK);
         scene.put(map.player() - origin, Rank::Player, player, None);
+        for (place, mark, _) in map.marks().iter() {
+            // A note shows rather than `avoid`, whichever comes first.
+            if let Some(glyph) = self.of_mark(mark)
+                && (mark == Mark::Note || !map.marks().has(place, Mark::Note))
+            {
+                scene.add_mark(place - origin, mark, glyph);
+            }
+        }
         Scene { sightings, ..scene }
     }
 }

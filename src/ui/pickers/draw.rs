@@ -26,6 +26,7 @@ impl Picker {
         let inside = after(area, 1, 1);
         let inside = Rect { width: inside.width.saturating_sub(1).min(MAX_WIDTH), ..inside };
         let body = Rect { height: inside.height.saturating_sub(1), ..inside };
+        self.source.refresh(world, glyphs);
         let rows = self.rows(world);
         self.follow(&rows);
         let title = match self.menu.as_ref().map(|menu| menu.ids.as_slice()) {
@@ -70,8 +71,7 @@ impl Picker {
             let mut line = Span::styled(group, style::QUIET) + marks;
             let glyph = self.source.glyph(*id, world, glyphs);
             line.extend(glyph.into_iter().flat_map(|glyph| item::named(glyph, "")));
-            // The detail may hold "cursed", so a long name is what gives way.
-            let kept_detail = if self.source.takes_several() { detail.len() } else { 0 };
+            let kept_detail = if self.source.keeps_detail() { detail.len() } else { 0 };
             let taken = line.width() + figure.len() + 2 + kept_detail;
             let room = usize::from(area.width).saturating_sub(taken).max(12);
             line.push_span(Span::styled(format!("{text:.room$}"), ink));

@@ -5,6 +5,7 @@
 
 mod abilities;
 mod draw;
+mod found;
 mod items;
 mod journal;
 mod palette;
@@ -14,6 +15,7 @@ mod sightings;
 use std::collections::BTreeSet;
 
 pub use abilities::{Skills, Spells};
+pub use found::Results;
 pub use items::{Items, Tab};
 pub use journal::{Knowledge, Quests};
 use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
@@ -60,6 +62,9 @@ pub trait Source {
 
     fn rows(&self, world: &World) -> Vec<Row>;
 
+    /// Called before each frame, for a list that keeps rows of its own.
+    fn refresh(&mut self, _world: &World, _glyphs: &mut Glyphs) {}
+
     /// The verbs on offer, with their labels. If there is only one, choosing a row does it.
     fn verbs(&self, _ids: &[u32], _world: &World) -> Vec<(Verb, &'static str)> {
         vec![(Verb::Use, "")]
@@ -95,6 +100,11 @@ pub trait Source {
 
     fn takes_several(&self) -> bool {
         false
+    }
+
+    /// Whether a long text is cut to leave room for its detail, which for an item may hold "cursed".
+    fn keeps_detail(&self) -> bool {
+        self.takes_several()
     }
 
     /// Whether the rows are places on the map, which mean nothing on the next one.

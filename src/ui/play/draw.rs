@@ -9,7 +9,7 @@ use ratatui::text::{Line, Span};
 use super::layout::{Layout, VITALS_ROWS};
 use super::{Focus, Play, log, side};
 use crate::action::{Action, Motion, Panel, Verb};
-use crate::client::CommandQueue;
+use crate::client::{CommandQueue, Latch};
 use crate::faces::{Class, Sighting};
 use crate::game::Game;
 use crate::keymap::Mode;
@@ -17,7 +17,7 @@ use crate::protocol::{Direction, Extent, Point};
 use crate::terminal::{Deferrable, Shift};
 use crate::ui::glyphs::{Glyph, Scene};
 use crate::ui::style;
-use crate::ui::widgets::{Canvas, after, row};
+use crate::ui::widgets::{Canvas, after, place, prose, row};
 use crate::world::World;
 
 const GAUGE_COLUMNS: u16 = 23;
@@ -33,7 +33,7 @@ pub struct MapView {
 /// What the last frame showed where, for the mouse.
 #[derive(Default)]
 pub struct Clickable {
-    map: Rect,
+    pub map: Rect,
     origin: Point,
     in_view: Vec<(Rect, Point)>,
 }
@@ -94,36 +94,56 @@ impl Play {
         for column in [layout.side, layout.far_side] {
             canvas.line(after(row(bottom, 0), column.x, 0), Span::styled("┴", style::QUIET));
         }
-        if unread_rows > bottom.height - 2
+        // This row never scrolls, so a name on it costs nothing until it changes.
+        let title = if unread_rows > bottom.height - 2
             && let Some(key) = canvas.keymap.key_for(&[Mode::Play], &Action::Open(Panel::Messages))
         {
-            let rule = Rect { width: layout.map.width, ..row(bottom, 0) };
-            canvas.rule(rule, &format!("more above: {key}"));
-        }
+            format!("more above: {key}")
+        } else {
+            self.cursor().map_or_else(|| place::whereabouts(world), |_| String::new())
+        };
+        canvas.rule(Rect { width: layout.map.width, ..row(bottom, 0) }, &title);
         self.scripts.draw_running(canvas, row(bottom, 0));
-        if let Focus::Look(look) = &self.focus {
+        let messages = Rect { width: bottom.width - 1, height: dialog.y - bottom.y, ..bottom };
+        let mut messages = after(messages, 1, 1);
+        if let Some(cursor) = self.cursor() {
+            let (heading, remarks) = place::describe(cursor, world, &mut self.glyphs.classifier);
             let mut line = Line::raw(" ");
-            line.extend(look.describe(world, &mut self.glyphs).into_iter().chain([" ".into()]));
+            line.extend(heading.into_iter().chain([" ".into()]));
             let area = after(row(bottom, 0), 1, 0);
             let width = u16::try_from(line.width()).unwrap_or(u16::MAX).min(area.width);
             canvas.clear(Rect { width, ..area });
             canvas.line(area, line);
+            // The newest message keeps its row.
+            let mut remarks = prose::wrap(remarks.as_slice(), messages.width);
+            remarks.truncate(messages.height.saturating_sub(1).into());
+            let rest = after(messages, 0, remarks.len() as u16);
+            canvas.lines(std::mem::replace(&mut messages, rest), remarks);
         }
-        let messages = Rect { width: bottom.width - 1, height: dialog.y - bottom.y, ..bottom };
-        log::draw(canvas, after(messages, 1, 1), game, &self.unread);
+        log::draw(canvas, messages, game, &self.unread);
         let mut last_row = row(after(dialog, 1, 0), 0);
         if let Some(gauge) = self.gauge.text() {
             last_row.width = last_row.width.saturating_sub(GAUGE_COLUMNS);
             canvas.line(after(row(dialog, 0), last_row.right() + 1, 0), gauge);
         }
-        self.draw_last_row(canvas, last_row, world);
+        self.draw_last_row(canvas, last_row);
         dialog
+    }
+
+    /// The tile that the look cursor or the overview's is on.
+    fn cursor(&self) -> Option<Point> {
+        match &self.focus {
+            Focus::Look(look) => Some(look.cursor),
+            Focus::Overview(overview) if !overview.is_magic => Some(overview.cursor),
+            _ => None,
+        }
     }
 
     /// Everything that the messages and the last row depend on while the map has the focus.
     fn bottom_contents(&self, game: &Game) -> impl Hash + use<> {
         let unread = (game.replies().count(), self.unread.tells.len());
-        (game.world().messages.latest(), unread, self.status.clone(), self.gauge.text())
+        let (world, status) = (game.world(), self.status.clone());
+        (world.messages.latest(), unread, status, self.gauge.text(), place::whereabouts(world))
     }
 
     /// Paints the map anew, unless nothing that it depends on has changed.
@@ -230,7 +250,7 @@ impl Play {
         }
     }
 
-    fn draw_last_row(&self, canvas: &mut Canvas, area: Rect, world: &World) {
+    fn draw_last_row(&self, canvas: &mut Canvas, area: Rect) {
         let edit = |text: &str| Action::Command(text.into());
         let mut hints = match &self.focus {
             Focus::Command(line) => return line.draw(canvas, area),
@@ -240,18 +260,21 @@ impl Play {
                 (Action::Verb(Verb::Examine), "ask the server"),
                 (Action::Cancel, "done"),
             ],
-            Focus::Overview(overview) => {
-                let other = if overview.is_magic { "remembered map" } else { "magic map" };
-                let mut hints = vec![
-                    (Action::Cancel, "done"),
-                    (Action::ZoomIn, "closer"),
-                    (Action::ZoomOut, "wider"),
-                    (Action::Move(Direction::East), "pan"),
-                ];
-                let switch = (Action::Select(Motion::Next), other);
-                hints.extend(world.magic_map.is_some().then_some(switch));
-                hints
-            }
+            Focus::Overview(overview) if overview.is_magic => vec![
+                (Action::Cancel, "done"),
+                (Action::ZoomIn, "closer"),
+                (Action::ZoomOut, "wider"),
+                (Action::Select(Motion::Next), "remembered map"),
+                (Action::Hold(Latch::Run, Some(Direction::East)), "far"),
+            ],
+            Focus::Overview(_) => vec![
+                (Action::Cancel, "done"),
+                (Action::Accept, "travel"),
+                (Action::Select(Motion::Next), "next place"),
+                (Action::ZoomIn, "closer"),
+                (Action::ZoomOut, "wider"),
+                (Action::Hold(Latch::Run, Some(Direction::East)), "far"),
+            ],
             Focus::Map if self.replaying => {
                 let hints = [
                     (Action::Pause, "pause"),

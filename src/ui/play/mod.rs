@@ -5,6 +5,7 @@ mod command_line;
 mod draw;
 mod fading;
 mod in_view;
+mod landmarks;
 mod layout;
 mod log;
 mod look;
@@ -39,11 +40,15 @@ use super::widgets::prose;
 use crate::action::Action;
 use crate::game::Game;
 use crate::keymap::Mode;
+use crate::protocol::Area;
 use crate::terminal::Link;
 use crate::world::World;
 
 const SLOW_LINK_ADVICE: &str =
     "This link cannot keep up. `--bandwidth low` needs about a third of the bytes.";
+
+/// How much more than the overview shows is recalled, so that most moves need no request.
+const RECALL_MARGIN: i32 = 64;
 
 /// What receives input while no dialog is open.
 #[derive(Default)]
@@ -70,6 +75,8 @@ pub struct Play {
     clickable: Clickable,
     map_view: Option<MapView>,
     tiles: Tiles,
+    /// What was last recalled for the overview.
+    recalled: Option<Area>,
     /// The last row's text, if it says what the next key will mean.
     status: Option<String>,
     /// How many unacknowledged steps were marked on the map at the last check.
@@ -101,14 +108,23 @@ impl Play {
         self.focus = Focus::Map;
     }
 
-    pub fn show_overview(&mut self, is_magic: bool) {
-        self.focus = Focus::Overview(Overview::new(is_magic));
+    pub fn show_overview(&mut self, is_magic: bool, world: &World) {
+        self.focus = Focus::Overview(Overview::new(is_magic, self.clickable.map, world));
+    }
+
+    /// Recalled tiles and marks change the picture with no packet.
+    pub fn handle_remembered(&mut self) {
+        self.map_view = None;
+        if let Focus::Overview(overview) = &mut self.focus {
+            overview.forget_picture();
+        }
     }
 
     pub fn handle_new_map(&mut self, world: &World) {
+        self.recalled = None;
         match &mut self.focus {
             Focus::Look(look) => look.cursor = world.map.player(),
-            Focus::Overview(overview) => *overview = Overview::new(overview.is_magic),
+            &mut Focus::Overview(Overview { is_magic, .. }) => self.show_overview(is_magic, world),
             _ => {}
         }
     }
@@ -125,8 +141,9 @@ impl Play {
                     self.focus = Focus::Look(Look { cursor: world.map.player() })
                 }
                 (Focus::Look(look), _) => outcome = look.handle(action, &mut self.glyphs, world),
-                (Focus::Overview(_), Action::Cancel | Action::Accept) => outcome = Outcome::Close,
-                (Focus::Overview(overview), _) => overview.handle(action, world),
+                (Focus::Overview(overview), _) => {
+                    outcome = overview.handle(action, &mut self.glyphs, world)
+                }
                 _ => {}
             },
         }
@@ -136,7 +153,12 @@ impl Play {
         outcome
     }
 
-    pub fn handle_click(&mut self, position: Position) -> Option<Action> {
+    pub fn handle_click(&mut self, position: Position, world: &World) -> Option<Action> {
+        if let Focus::Overview(overview) = &mut self.focus {
+            let place = overview.handle_click(position, &mut self.glyphs, world)?;
+            self.focus = Focus::Map;
+            return Some(Action::Travel(place));
+        }
         let place = self.clickable.place_at(position)?;
         if let Focus::Look(look) = &mut self.focus {
             look.cursor = place;
@@ -150,12 +172,31 @@ impl Play {
         if self.gauge.update(link) && !self.low_bandwidth {
             game.inform(SLOW_LINK_ADVICE);
         }
+        self.recall(game, now);
         self.unread.read = self.unread.read.max(game.last_read());
         let (scripts, status) = (ScriptStatus::of(game), status(game));
         let has_changed =
             self.scripts != scripts || self.status != status || self.gauge.text() != before;
         (self.scripts, self.status) = (scripts, status);
         self.fading.advance(game.world().map.player(), now) || has_changed
+    }
+
+    /// Brings in the stored ground that the overview shows.
+    fn recall(&mut self, game: &mut Game, now: Instant) {
+        let player = game.world().map.player();
+        match &self.focus {
+            Focus::Overview(overview) if !overview.is_magic => {
+                let window = overview.window();
+                if self.recalled.is_none_or(|area| area.union(window) != area) {
+                    game.recall(*self.recalled.insert(window.grown(RECALL_MARGIN)), now);
+                }
+            }
+            // Far ground may have pushed the player's surroundings out of memory.
+            _ if self.recalled.take().is_some_and(|area| !area.contains(player)) => {
+                game.recall(Area::from(player).grown(RECALL_MARGIN), now)
+            }
+            _ => {}
+        }
     }
 
     /// The answer to the player's last command, if it is too long for the message pane.

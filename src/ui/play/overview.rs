@@ -1,110 +1,226 @@
-//! A zoomed-out view of the whole remembered map, or of the magic map.
+//! A zoomed-out view of the remembered map or of the magic map, with a cursor to travel to.
 
-use ratatui::layout::Rect;
+use itertools::Itertools;
+use ratatui::layout::{Position, Rect};
 use ratatui::style::Style;
 
-use crate::action::Action;
+use super::landmarks::{self, Landmark};
+use super::look::next_place;
+use crate::action::{Action, MapAction, Motion};
+use crate::game::maps::Kind;
 use crate::protocol::magic_map::{MagicMap, Square};
 use crate::protocol::{Area, Extent, Point};
 use crate::ui::glyphs::{Glyph, Glyphs};
+use crate::ui::outcome::Outcome;
 use crate::ui::style;
 use crate::ui::widgets::Canvas;
 use crate::world::World;
+use crate::world::map::HEAD_MARGIN;
+use crate::world::marks::Mark;
 
+/// A scale is the tiles along each side of a cell of the screen.
 const MAX_SCALE: i32 = 8;
+
+/// A remembered map that needs a greater scale than this opens on the player's surroundings instead.
+const MAX_FIRST_SCALE: i32 = 3;
+
+/// How many cells a run key moves the cursor.
+const RUN_DISTANCE: i32 = 8;
 
 pub struct Overview {
     pub is_magic: bool,
-    /// The centre, and the scale in tiles per cell. `None` until the first frame fits the map in.
-    view: Option<(Point, i32)>,
-    was_panned: bool,
+    pub cursor: Point,
+    pane: Rect,
+    centre: Point,
+    scale: i32,
+    picture: Option<Picture>,
 }
 
-impl Overview {
-    pub fn new(is_magic: bool) -> Self {
-        Self { is_magic, view: None, was_panned: false }
-    }
-
-    pub fn handle(&mut self, action: &Action, world: &World) {
-        match (action, &mut self.view) {
-            (Action::Select(_), _) => {
-                *self = Self::new(!self.is_magic && world.magic_map.is_some())
-            }
-            (Action::Move(direction), Some((centre, scale))) => {
-                self.was_panned = true;
-                let Point { x, y } = direction.offset();
-                *centre = *centre + Point::new(x * 4 * *scale, y * 4 * *scale);
-            }
-            (Action::ZoomIn, Some((centre, scale))) => {
-                let magic = world.magic_map.as_ref().filter(|_| self.is_magic);
-                if !self.was_panned {
-                    *centre = magic.map_or(world.map.player(), |map| map.player);
-                }
-                *scale = (*scale - 1).max(1);
-            }
-            (Action::ZoomOut, Some((_, scale))) => *scale = (*scale + 1).min(MAX_SCALE),
-            _ => {}
-        }
-    }
-
-    pub fn draw(&mut self, canvas: &mut Canvas, area: Rect, world: &World, glyphs: &mut Glyphs) {
-        let magic = world.magic_map.as_ref().filter(|_| self.is_magic);
-        let cells = Extent::new(area.width, area.height);
-        let (centre, scale) = *self.view.get_or_insert_with(|| match magic {
-            Some(&MagicMap { size, player, .. }) => {
-                let size = Point::new(size.width.into(), size.height.into());
-                fit(Point::default(), size, player, cells)
-            }
-            None => {
-                let Area { low, high } = world.map.remembered_bounds();
-                fit(low, high - low + Point::new(1, 1), world.map.player(), cells)
-            }
-        });
-        let scaled = |point: Point| Point::new(point.x * scale, point.y * scale);
-        let origin = centre - scaled(cells.centre());
-        let block = Extent::new(scale as u16, scale as u16);
-        let tiles = Extent::new(cells.width * block.width, cells.height * block.height);
-        let scene = magic.is_none().then(|| glyphs.paint(&world.map, &world.faces, origin, tiles));
-
-        for cell in cells.points() {
-            let marks = block.points().map(|within| scaled(cell) + within).filter_map(|offset| {
-                match (&scene, magic) {
-                    (Some(scene), _) => remembered_mark(scene.glyph(offset)),
-                    (_, magic) => magic_mark(magic?, origin + offset),
-                }
-            });
-            if let Some((_, character, ink)) = marks.max_by_key(|&(weight, ..)| weight) {
-                let place = (area.x + cell.x as u16, area.y + cell.y as u16);
-                canvas.buffer[place].set_char(character).set_style(ink);
-            }
-        }
-    }
-}
-
-/// Shows all of a region if a scale allows that, and else the part around the player.
-fn fit(corner: Point, size: Point, player: Point, cells: Extent) -> (Point, i32) {
-    let fits = |scale: &i32| {
-        size.x <= i32::from(cells.width) * scale && size.y <= i32::from(cells.height) * scale
-    };
-    let middle = corner + Point::new(size.x / 2, size.y / 2);
-    (1..=MAX_SCALE).find(fits).map_or((player, MAX_SCALE), |scale| (middle, scale))
+/// What the pane shows but for the cursor. It can take long to paint, so it is kept while its sources stay.
+struct Picture {
+    sources: (Area, u64, usize, u64),
+    cells: Vec<Option<Symbol>>,
+    landmarks: Vec<Landmark>,
 }
 
 /// Of the tiles that share a cell, the one with the greatest weight is shown.
-type Mark = (u8, char, Style);
+type Symbol = (u8, char, Style);
 
-fn remembered_mark(glyph: Glyph) -> Option<Mark> {
+impl Overview {
+    pub fn new(is_magic: bool, pane: Rect, world: &World) -> Self {
+        let (cursor, bounds, max_scale) = match world.magic_map.as_ref().filter(|_| is_magic) {
+            Some(&MagicMap { size, player, .. }) => {
+                let high = Point::new(size.width.into(), size.height.into()) - Point::new(1, 1);
+                (player, Area { low: Point::default(), high }, MAX_SCALE)
+            }
+            None => (world.map.player(), world.map.remembered_bounds(), MAX_FIRST_SCALE),
+        };
+        let view = |centre, scale| Self { is_magic, cursor, pane, centre, scale, picture: None };
+        let mut whole = (1..=max_scale).map(|scale| view(bounds.centre(), scale));
+        let fitting = whole.find(|it| it.window().union(bounds) == it.window());
+        fitting.unwrap_or_else(|| view(cursor, max_scale - 1))
+    }
+
+    fn cells(&self) -> Extent {
+        Extent::new(self.pane.width, self.pane.height)
+    }
+
+    fn scaled(&self, cells: Point) -> Point {
+        Point::new(cells.x * self.scale, cells.y * self.scale)
+    }
+
+    /// The tiles in the pane.
+    pub fn window(&self) -> Area {
+        let low = self.centre - self.scaled(self.cells().centre());
+        let size = self.scaled(Point::new(self.pane.width.into(), self.pane.height.into()));
+        Area { low, high: low + size - Point::new(1, 1) }
+    }
+
+    fn cell_of(&self, place: Point) -> Point {
+        let Point { x, y } = place - self.window().low;
+        Point::new(x.div_euclid(self.scale), y.div_euclid(self.scale))
+    }
+
+    fn position_of(&self, place: Point) -> Option<Position> {
+        let cell = Some(self.cell_of(place)).filter(|&cell| self.cells().contains(cell))?;
+        Some(Position::new(self.pane.x + cell.x as u16, self.pane.y + cell.y as u16))
+    }
+
+    pub fn forget_picture(&mut self) {
+        self.picture = None;
+    }
+
+    pub fn handle(&mut self, action: &Action, glyphs: &mut Glyphs, world: &World) -> Outcome {
+        match *action {
+            Action::Move(direction) => self.move_by(direction.offset(), glyphs, world),
+            Action::Hold(_, Some(direction)) => {
+                let Point { x, y } = direction.offset();
+                self.move_by(Point::new(x * RUN_DISTANCE, y * RUN_DISTANCE), glyphs, world)
+            }
+            Action::ZoomIn => (self.centre, self.scale) = (self.cursor, (self.scale - 1).max(1)),
+            Action::ZoomOut => self.scale = (self.scale + 1).min(MAX_SCALE),
+            Action::Select(_) if self.is_magic => *self = Self::new(false, self.pane, world),
+            Action::Select(motion) => self.jump(motion, |_| true, glyphs, world),
+            Action::Map(MapAction::Up) => {
+                self.jump(Motion::Next, |it| it == Some(Kind::Up), glyphs, world)
+            }
+            Action::Map(MapAction::Down) => {
+                self.jump(Motion::Next, |it| it == Some(Kind::Down), glyphs, world)
+            }
+            // The magic map may show a map that the player has left.
+            Action::Accept if !self.is_magic => {
+                return Outcome::Perform(vec![Action::Travel(self.cursor)]);
+            }
+            Action::Accept | Action::Cancel => return Outcome::Close,
+            _ => {}
+        }
+        Outcome::Stay
+    }
+
+    /// A click moves the cursor. A click on the cursor gives its place, to travel to.
+    pub fn handle_click(
+        &mut self,
+        position: Position,
+        glyphs: &mut Glyphs,
+        world: &World,
+    ) -> Option<Point> {
+        let Position { x, y } = Some(position).filter(|&it| self.pane.contains(it))?;
+        let cell = Point::new((x - self.pane.x).into(), (y - self.pane.y).into());
+        let way = cell - self.cell_of(self.cursor);
+        self.move_by(way, glyphs, world);
+        (way == Point::default() && !self.is_magic).then_some(self.cursor)
+    }
+
+    /// A cell may hold many tiles, and the cursor settles on the one that matters most.
+    fn move_by(&mut self, cells: Point, glyphs: &mut Glyphs, world: &World) {
+        self.cursor = self.cursor + self.scaled(cells);
+        let picture = self.take_picture(glyphs, world);
+        let mut places = picture.landmarks.iter().map(|it| it.place);
+        let landmark = places.find(|&place| self.cell_of(place) == self.cell_of(self.cursor));
+        (self.cursor, self.picture) = (landmark.unwrap_or(self.cursor), Some(picture));
+    }
+
+    fn jump(
+        &mut self,
+        motion: Motion,
+        is_wanted: fn(Option<Kind>) -> bool,
+        glyphs: &mut Glyphs,
+        world: &World,
+    ) {
+        let picture = self.take_picture(glyphs, world);
+        let places = picture.landmarks.iter().filter(|it| is_wanted(it.kind)).map(|it| it.place);
+        self.cursor = next_place(places.unique().collect(), self.cursor, motion);
+        self.picture = Some(picture);
+    }
+
+    /// Brings the cursor into the pane, and gives the picture of that.
+    fn take_picture(&mut self, glyphs: &mut Glyphs, world: &World) -> Picture {
+        if self.position_of(self.cursor).is_none() {
+            self.centre = self.cursor;
+        }
+        let (window, faces) = (self.window(), &world.faces);
+        let sources = (window, world.map.revision(), faces.len(), faces.revision());
+        if let Some(picture) = self.picture.take_if(|it| it.sources == sources && !self.is_magic) {
+            return picture;
+        }
+        let mut cells = vec![None; self.cells().area()];
+        let mut put = |place: Point, symbol: Option<Symbol>| {
+            let cell = self.cells().index(self.cell_of(place)).and_then(|it| cells.get_mut(it));
+            if let Some(cell) =
+                cell.filter(|cell| cell.map(|it: Symbol| it.0) <= symbol.map(|it| it.0))
+            {
+                *cell = symbol;
+            }
+        };
+        if let Some(map) = world.magic_map.as_ref().filter(|_| self.is_magic) {
+            window.points().for_each(|place| put(place, magic_symbol(map, place)));
+            return Picture { sources, cells, landmarks: Vec::new() };
+        }
+        let known = world.map.remembered_bounds().grown(HEAD_MARGIN.into());
+        let known = Area { low: window.nearest(known.low), high: window.nearest(known.high) };
+        let scene = glyphs.paint(&world.map, faces, known.low, known.size());
+        for offset in known.size().points() {
+            put(known.low + offset, remembered_symbol(scene.glyph(offset)));
+        }
+        let weighed = |weight, glyph: Glyph| (weight, glyph.chars[0], style::glyph(glyph));
+        for (place, mark, _) in world.map.marks().iter().filter(|it| it.1 == Mark::Avoid) {
+            put(place, glyphs.of_mark(mark).map(|glyph| weighed(3, glyph)));
+        }
+        let landmarks = landmarks::find(known, glyphs, world);
+        landmarks.iter().rev().for_each(|it| put(it.place, Some(weighed(3, it.glyph))));
+        Picture { sources, cells, landmarks }
+    }
+
+    pub fn draw(&mut self, canvas: &mut Canvas, pane: Rect, world: &World, glyphs: &mut Glyphs) {
+        self.pane = pane;
+        let picture = self.take_picture(glyphs, world);
+        for (position, symbol) in pane.positions().zip(&picture.cells) {
+            if let Some((_, character, ink)) = *symbol {
+                canvas.buffer[position].set_char(character).set_style(ink);
+            }
+        }
+        let named = picture.landmarks.iter();
+        let names = named.filter_map(|it| self.position_of(it.place).zip(it.name.as_ref()));
+        let names = names.unique_by(|&(position, _)| position).collect_vec();
+        landmarks::draw_names(canvas, pane, &names, self.position_of(world.map.player()));
+        if let Some(cursor) = self.position_of(self.cursor) {
+            canvas.buffer[cursor].set_style(style::CHOSEN);
+        }
+        self.picture = Some(picture);
+    }
+}
+
+fn remembered_symbol(glyph: Glyph) -> Option<Symbol> {
     let weight = match glyph.chars[0] {
         ' ' => return None,
         '@' => 4,
-        '<' | '>' => 3,
         '.' | ',' | '"' => 1,
         _ => 2,
     };
     Some((weight, glyph.chars[0], style::glyph(glyph)))
 }
 
-fn magic_mark(map: &MagicMap, place: Point) -> Option<Mark> {
+fn magic_symbol(map: &MagicMap, place: Point) -> Option<Symbol> {
     match map.square(place) {
         _ if place == map.player => Some((4, '@', style::HEADING)),
         Some(Square { colour, is_wall: true }) => Some((2, '#', style::message(colour))),

@@ -5,6 +5,7 @@ pub mod gauge;
 pub mod item;
 pub mod pager;
 pub mod panes;
+pub mod place;
 pub mod prose;
 pub mod selection;
 

@@ -24,6 +24,8 @@ pub enum Special {
     OpenDoor,
     Dark,
     Remembered,
+    Note,
+    Avoid,
 }
 
 /// What the terminal can show.
