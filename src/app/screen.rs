@@ -32,7 +32,8 @@ impl Screen {
         self.ui.handle_event(event, game, now);
     }
 
-    /// Asks for a frame if the screen has changed, and handles one input. Returns whether there was one.
+    /// Asks for a frame if the screen has changed, and handles one input. Returns whether there was one, or
+    /// the screen has caused an event.
     pub(super) fn advance(&mut self, game: &mut Game, now: Instant) -> bool {
         let mut has_changed = self.ui.advance(self.display.pacer.link(), game, now);
         let latest = game.world().messages.latest();
@@ -46,6 +47,7 @@ impl Screen {
             self.display.want_frame_later(now);
         }
         self.input.poll_event().map(|event| self.handle_input(event, game, now)).is_some()
+            || game.has_events()
     }
 
     fn handle_input(&mut self, event: Event, game: &mut Game, now: Instant) {

@@ -83,6 +83,19 @@
 ---@field blocks boolean
 ---@field things { name: string, class: glyphfire.Class, kind: string }[] Topmost first
 
+---@class glyphfire.Map
+---@field id string The map's path
+---@field name string
+
+---@class glyphfire.Found
+---@field name string
+---@field kind "note"|"place"|"map"|"sign"|"item"
+---@field map string The map's path
+---@field map_name string
+---@field x? integer Tiles east of you; nil if it is not known how its map lies to yours
+---@field y? integer Tiles south of you
+---@field distance? integer Roughly in steps; nil if no exits are known to lead there
+
 ---@class glyphfire.Message
 ---@field text string
 ---@field channel "chat"|"story"|"combat"|"other"
@@ -128,6 +141,19 @@ function game.tile(x, y) end
 ---@return { x: integer, y: integer }
 function game.position() end
 
+---The map that you are on, once the server has named it; nil if the server names no maps.
+---@return glyphfire.Map?
+function game.map() end
+
+---The remembered places, notes, maps, signs and items that match, nearest first.
+---@param text string
+---@return glyphfire.Found[]
+function game.find(text) end
+
+---The remembered notes, buildings and exits, nearest first.
+---@return glyphfire.Found[]
+function game.places() end
+
 ---Seconds since the scripts began.
 ---@return number
 function game.now() end
@@ -149,6 +175,12 @@ function game.send(command, count) end
 ---Runs one of the client's actions, or else a server command, and waits for the acknowledgement.
 ---@param line string
 function game.run(line) end
+
+---Runs `go TEXT`, `resume`, `follow-road`, `<`, `>` or `explore`, and waits until the journey ends.
+---@param line string
+---@return boolean ok False if it has stopped short
+---@return string reason May be empty
+function game.travel(line) end
 
 ---Wears, eats, reads or takes off exactly this item.
 ---@param item glyphfire.Item

@@ -116,6 +116,19 @@ fn question_is_answered_only_by_a_line_that_means_to() {
 }
 
 #[test]
+fn found_says_which_action_it_answers() {
+    let mut game = TestApp::headless();
+    let events = game.input("note oats\nfind oats\nplaces\nin-view\nfind rye\n").events();
+    let found: Vec<_> = events.iter().filter(|it| it["event"] == "found").collect();
+    assert!(found.iter().map(|it| &it["action"]).eq(["find", "places", "in-view", "find"]));
+    let note = json!({
+        "name": "oats", "kind": "note", "map": "/mill", "map_name": "Old (Mill)",
+        "x": 0, "y": 0, "distance": 0,
+    });
+    assert_eq!((&found[0]["results"], &found[3]["results"]), (&json!([note]), &json!([])));
+}
+
+#[test]
 fn reports_wait_for_the_rest_of_their_line_and_an_unasked_answer_is_not_sent() {
     let mut game = TestApp::headless();
     game.events();

@@ -56,7 +56,8 @@ fn snippets(language: &str) -> Vec<&'static str> {
 
 #[test]
 fn every_snippet_of_the_guide_does_what_it_says() {
-    let ([keymap], [recover, snack, reactions]) = (&snippets("toml")[..], &snippets("lua")[..])
+    let ([keymap], [recover, snack, visit, reactions]) =
+        (&snippets("toml")[..], &snippets("lua")[..])
     else {
         panic!("a snippet has no test");
     };
@@ -67,6 +68,11 @@ fn every_snippet_of_the_guide_does_what_it_says() {
     let mut game = with(snack);
     game.types("snack").receive(&stats(&[(18, 990)])).shows("Better.");
     assert_eq!(game.take_sent(), ["apply 23"]);
+
+    let mut game = with(visit);
+    game.types("note oats").types("visit oats").shows("oats is in Old (Mill)");
+    assert_eq!(game.wait(1000).take_sent(), ["apply"]);
+    assert_eq!(game.types("visit rye").shows("nothing like `rye`").take_sent(), [""; 0]);
 
     let mut game = with(reactions);
     game.hears("You killed moth.").hears("You killed newt.").shows("Kills 2, last newt");
@@ -97,11 +103,50 @@ fn script_reads_stats_items_spells_and_the_map() {
 }
 
 #[test]
+fn results_that_a_script_asks_for_are_returned_and_open_no_list() {
+    let mut game = with(
+        "game.alias('find', 'say mine')
+         local stairs = game.find('stairs')[1]
+         print(stairs.kind, stairs.map, stairs.x, stairs.y, #game.places(), #game.find('rye'))",
+    );
+    assert!(!game.wait(200).screen().contains("Found for"));
+    assert_eq!(game.printed(), ["place /mill 2 1 1 0"]);
+    game.loads(&["game.alias('oats', 'find stairs')"]).types("oats").shows("Found for `stairs`");
+}
+
+#[test]
+fn travel_returns_how_it_has_ended() {
+    let mut game = with("function trip(line) print('ended', game.travel(line)) end");
+    game.types("lua trip resume").shows("ended false There is no journey");
+    game.types("lua trip go rye").shows("ended false You know of nothing like `rye`.");
+    game.types("note oats").types("lua trip go oats").shows("ended true");
+    game.types("lua trip >").shows("Travelling").press("%").shows("ended false A key was pressed.");
+    game.types("lua trip search").shows("`game.travel` takes `go TEXT`");
+}
+
+#[test]
+fn journey_that_another_replaces_ends_for_its_script() {
+    for other in ["game.run('go rye')", "game.travel('go rye')"] {
+        let mut game = TestApp::in_the_mill();
+        game.loads(&["print(game.travel('>'))", &format!("game.wait(0.05) {other}")]).wait(200);
+        assert!(game.printed().contains(&"false Another journey has begun.".into()), "{other}");
+    }
+}
+
+#[test]
+fn handler_of_a_new_map_gets_that_maps_name() {
+    let mut game = with("game.on('map', function() print(game.map().id, game.map().name) end)");
+    game.server.map = "Loft (/mill/loft) in The Marches".into();
+    game.receive(b"newmap").receive(b"map2 ").wait(100);
+    assert_eq!(game.printed(), ["/mill/loft Loft"]);
+}
+
+#[test]
 fn type_stubs_name_the_whole_api() {
     let stubs = include_str!("../../../keymaps/scripts/types/glyphfire.lua");
     let mut game = with(
         "for name in pairs(game) do print(name == 'stats' and '@field stats ' or 'game.' .. name .. '(') end
-         for _, fields in ipairs { game.stats, game.inventory()[1], game.spells()[1], game.in_view()[1], game.tile(0, 0) } do
+         for _, fields in ipairs { game.stats, game.inventory()[1], game.spells()[1], game.in_view()[1], game.tile(0, 0), game.map(), game.places()[1] } do
            for name in pairs(fields) do print('@field ' .. name) end
          end",
     );

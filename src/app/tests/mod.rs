@@ -8,6 +8,8 @@ mod link;
 mod lobby;
 mod lua;
 mod monkey;
+mod overview;
+mod places;
 mod programs;
 mod screens;
 mod talk;

@@ -35,7 +35,7 @@ impl Source for Results {
             let map = place::map_name(&found.map);
             let (text, detail) = match found.kind {
                 FoundKind::Map => (map, String::new()),
-                _ => (found.name.to_string(), map),
+                _ => (found.name.to_string(), format!("in {map}")),
             };
             let figure = match (found.place, found.distance) {
                 (Some(place), _) => item::bearing(place - world.map.player()),

@@ -28,10 +28,10 @@ const MAX_ROWS: usize = 500;
 enum Group {
     Creatures,
     Exits,
-    Items,
+    Doors,
     #[strum(serialize = "To use")]
     ToUse,
-    Doors,
+    Items,
     Remembered,
 }
 

@@ -81,9 +81,13 @@ impl Overview {
         Point::new(x.div_euclid(self.scale), y.div_euclid(self.scale))
     }
 
-    fn position_of(&self, place: Point) -> Option<Position> {
-        let cell = Some(self.cell_of(place)).filter(|&cell| self.cells().contains(cell))?;
-        Some(Position::new(self.pane.x + cell.x as u16, self.pane.y + cell.y as u16))
+    /// Where `area` is on the screen, if all of it is.
+    fn cells_of(&self, area: Area) -> Option<Rect> {
+        let [low, high] = [area.low, area.high].map(|place| {
+            let cell = Some(self.cell_of(place)).filter(|&cell| self.cells().contains(cell))?;
+            Some(Rect::new(self.pane.x + cell.x as u16, self.pane.y + cell.y as u16, 1, 1))
+        });
+        Some(low?.union(high?))
     }
 
     pub fn forget_picture(&mut self) {
@@ -155,7 +159,7 @@ impl Overview {
 
     /// Brings the cursor into the pane, and gives the picture of that.
     fn take_picture(&mut self, glyphs: &mut Glyphs, world: &World) -> Picture {
-        if self.position_of(self.cursor).is_none() {
+        if self.cells_of(self.cursor.into()).is_none() {
             self.centre = self.cursor;
         }
         let (window, faces) = (self.window(), &world.faces);
@@ -187,7 +191,9 @@ impl Overview {
             put(place, glyphs.of_mark(mark).map(|glyph| weighed(3, glyph)));
         }
         let landmarks = landmarks::find(known, glyphs, world);
-        landmarks.iter().rev().for_each(|it| put(it.place, Some(weighed(3, it.glyph))));
+        for landmark in landmarks.iter().rev() {
+            landmark.area.points().for_each(|place| put(place, Some(weighed(3, landmark.glyph))));
+        }
         Picture { sources, cells, landmarks }
     }
 
@@ -199,13 +205,13 @@ impl Overview {
                 canvas.buffer[position].set_char(character).set_style(ink);
             }
         }
-        let named = picture.landmarks.iter();
-        let names = named.filter_map(|it| self.position_of(it.place).zip(it.name.as_ref()));
-        let names = names.unique_by(|&(position, _)| position).collect_vec();
-        landmarks::draw_names(canvas, pane, &names, self.position_of(world.map.player()));
-        if let Some(cursor) = self.position_of(self.cursor) {
-            canvas.buffer[cursor].set_style(style::CHOSEN);
-        }
+        let marks = picture.landmarks.iter().map(|it| (self.cells_of(it.area), it.name.as_ref()));
+        let names = marks.clone().filter_map(|(mark, name)| mark.zip(name));
+        let names = names.unique_by(|&(mark, _)| mark).collect_vec();
+        let [player, cursor] = [world.map.player(), self.cursor].map(|it| self.cells_of(it.into()));
+        let taken = marks.filter_map(|(mark, _)| mark).chain(player).chain(cursor);
+        landmarks::draw_names(canvas, pane, &names, taken.collect());
+        canvas.buffer.set_style(cursor.unwrap_or_default(), style::CHOSEN);
         self.picture = Some(picture);
     }
 }

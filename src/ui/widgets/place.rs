@@ -12,8 +12,16 @@ use crate::world::marks::{ITEM_SEPARATOR, Mark};
 use crate::world::{MapName, World};
 
 /// The overworld's maps are named only by their column and row, as in `world_105_115`.
+fn numbers(name: &str) -> Option<(&str, &str)> {
+    name.strip_prefix("world_")?.split_once('_')
+}
+
+pub fn is_overworld(name: &str) -> bool {
+    numbers(name).is_some()
+}
+
 fn with_numbers(name: &str, overworld: &str) -> String {
-    match name.strip_prefix("world_").and_then(|numbers| numbers.split_once('_')) {
+    match numbers(name) {
         Some((x, y)) => format!("{overworld} ({x},{y})"),
         None => name.into(),
     }
