@@ -11,7 +11,7 @@ use crate::memory::{self, Note, Verdict};
 use crate::overlay::Overlay;
 use crate::sample::{Draw, can_stand};
 use crate::stage::Stage;
-use crate::truth::{Place, Point, World};
+use crate::truth::{DIRECTIONS, Place, Point, World};
 
 const MAX_CALLS: usize = 100;
 
@@ -109,6 +109,10 @@ impl<'a> Outcome<'a> {
             let has_ended = reply.is_ok && (!reply.reason.is_empty() || here == before);
             let is_repeat = here == before && self.reasons.last() == Some(&reply.reason);
             repeats = if is_repeat { repeats + 1 } else { 0 };
+            // Some peaceful creatures have a monster's face. A player would step away from one.
+            if reply.reason.ends_with(" is beside you.") {
+                stage.walker().does(DIRECTIONS[self.reasons.len() % DIRECTIONS.len()].0);
+            }
             self.reasons.push(reply.reason);
             if has_ended {
                 return Ok(());

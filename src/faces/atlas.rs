@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 
-use super::facts::Facts;
+use super::facts::{Entrances, Facts};
 use super::likeness::Index;
 use crate::protocol::Extent;
 use crate::text::Text;
@@ -19,9 +19,10 @@ pub const BUILTIN_ATLAS: &str = include_str!("atlas.tsv");
 
 /// The rest of that output. It is kept apart because a relay shortens faces only for a client whose
 /// [`BUILTIN_ATLAS`] has the same bytes.
-const BUILTIN_PEACEFUL: &str = include_str!("peaceful.txt");
+const BUILTIN_TRAITS: &str = include_str!("traits.txt");
 
-/// Starts a line that names a peaceful face. Older clients take it for a comment.
+/// Each starts a line that gives a trait of a face. Older clients take it for a comment.
+pub const ENTRANCE: &str = "#entrance ";
 pub const PEACEFUL: &str = "#peaceful ";
 
 /// Each line starts with `#`, which sorts before every face, so a search need not skip them.
@@ -37,8 +38,8 @@ pub const SIGNATURE: &str = "# glyphfire atlas, format ";
 #[derive(Clone, Default)]
 pub struct Atlas {
     table: &'static str,
-    /// The sorted lines that start with [`PEACEFUL`].
-    peaceful: &'static str,
+    /// The sorted lines that start with [`ENTRANCE`] or [`PEACEFUL`].
+    traits: &'static str,
     /// Built for the first unknown face, so a stock server never needs the memory.
     index: Arc<OnceLock<Index>>,
 }
@@ -49,7 +50,7 @@ impl Atlas {
     }
 
     pub fn from_table(table: &'static str) -> Self {
-        Self { table, peaceful: BUILTIN_PEACEFUL, index: Arc::default() }
+        Self { table, traits: BUILTIN_TRAITS, index: Arc::default() }
     }
 
     /// Reads a player's atlas, tolerating a byte-order mark, CRLF and unsorted rows.
@@ -72,10 +73,10 @@ impl Atlas {
         // The sort is stable, so a face's commonest use stays first.
         rows.sort_by_key(|row| row.split('\t').next());
         let mut atlas = Self::from_table(intern(rows.join("\n")));
-        let peaceful = text.lines().map(str::trim_end).filter(|line| line.starts_with(PEACEFUL));
-        let peaceful = peaceful.sorted().join("\n");
-        if !peaceful.is_empty() {
-            atlas.peaceful = intern(peaceful);
+        let is_trait = |line: &&str| line.starts_with(ENTRANCE) || line.starts_with(PEACEFUL);
+        let traits = text.lines().map(str::trim_end).filter(is_trait).sorted().join("\n");
+        if !traits.is_empty() {
+            atlas.traits = intern(traits);
         }
         Ok(atlas)
     }
@@ -99,8 +100,8 @@ impl Atlas {
 
     /// The face's rows, the commonest use first.
     pub(super) fn uses(&self, face_name: &str) -> impl Iterator<Item = Facts<'static>> {
-        let is_peaceful = self.is_peaceful(face_name);
-        self.rows(face_name).map(move |(_, facts)| Facts { is_peaceful, ..facts })
+        let (is_peaceful, entrances) = (self.is_peaceful(face_name), self.entrances(face_name));
+        self.rows(face_name).map(move |(_, facts)| Facts { is_peaceful, entrances, ..facts })
     }
 
     /// The first known face with this stem.
@@ -110,7 +111,7 @@ impl Atlas {
         face.starts_with(&prefix).then_some(face)
     }
 
-    /// Every row's face, checksum and facts. A row does not say whether its face is peaceful.
+    /// Every row's face, checksum and facts. A row lacks the traits of its face.
     pub fn all_rows(&self) -> impl Iterator<Item = (&'static str, u32, Facts<'static>)> + use<> {
         self.table.lines().filter_map(|line| {
             let (face, row) = line.split_once('\t')?;
@@ -134,7 +135,13 @@ impl Atlas {
 
     fn is_peaceful(&self, face_name: &str) -> bool {
         let line = format!("{PEACEFUL}{face_name}");
-        lines_from(self.peaceful, &line).next() == Some(&line)
+        lines_from(self.traits, &line).next() == Some(&line)
+    }
+
+    fn entrances(&self, face_name: &str) -> Option<Entrances> {
+        let start = format!("{ENTRANCE}{face_name} ");
+        let mask = lines_from(self.traits, &start).next()?.strip_prefix(&start)?;
+        u64::from_str_radix(mask, 16).ok().map(Entrances)
     }
 }
 
@@ -207,7 +214,17 @@ fn split_row(row: &str) -> Result<(u32, &str, Facts<'_>), &'static str> {
     let mut colour = [0; 3];
     hex::decode_to_slice(next(), &mut colour).or(Err("colour"))?;
     let name = next();
-    let facts =
-        Facts { band, class, kind: "", name, size, blocks, joins, colour, is_peaceful: false };
+    let facts = Facts {
+        band,
+        class,
+        kind: "",
+        name,
+        size,
+        blocks,
+        joins,
+        colour,
+        is_peaceful: false,
+        entrances: None,
+    };
     Ok((checksum, kind, facts))
 }

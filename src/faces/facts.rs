@@ -2,7 +2,7 @@
 
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
-use crate::protocol::Extent;
+use crate::protocol::{Extent, Point};
 use crate::text::Text;
 use crate::world::map::FIRST_LIVING_LAYER;
 
@@ -72,6 +72,17 @@ pub struct Category {
     pub kind: &'static str,
 }
 
+/// The tiles that enter a large building, with a bit for each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Entrances(pub u64);
+
+impl Entrances {
+    /// The bit for the tile that lies this far left of and above the head. 0 if there is none.
+    pub fn bit(offset: Point) -> u64 {
+        Extent::new(8, 8).index(offset).map_or(0, |index| 1 << index)
+    }
+}
+
 /// What a face depicts on one band: a row of the atlas, or a guess.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Facts<'a> {
@@ -86,6 +97,8 @@ pub struct Facts<'a> {
     pub colour: [u8; 3],
     /// Whether most creatures that have this face leave the player alone.
     pub is_peaceful: bool,
+    /// `None` if all of its tiles are alike.
+    pub entrances: Option<Entrances>,
 }
 
 impl Facts<'_> {
@@ -100,10 +113,10 @@ impl Facts<'_> {
     }
 
     pub fn look(&self) -> Look {
-        let Self { class, kind, blocks, size, .. } = *self;
+        let Self { class, kind, blocks, size, entrances, .. } = *self;
         let name = if self.is_secret() { "wall".into() } else { self.readable_name() };
         let is_peaceful = self.is_peaceful && class == Class::Creature;
-        Look { class, kind, name, blocks, drawn: kind != UNDRAWN, size, is_peaceful }
+        Look { class, kind, name, blocks, drawn: kind != UNDRAWN, size, is_peaceful, entrances }
     }
 }
 
@@ -121,9 +134,15 @@ pub struct Look {
     /// Whether it is a creature that probably leaves the player alone. The server does not say, so
     /// this goes by the face.
     pub is_peaceful: bool,
+    pub entrances: Option<Entrances>,
 }
 
 impl Look {
+    /// Whether the tile that lies this far left of and above the head may enter it.
+    pub fn may_enter_at(&self, offset: Point) -> bool {
+        self.entrances.is_none_or(|Entrances(mask)| mask & Entrances::bit(offset) != 0)
+    }
+
     pub fn is_entrance(&self) -> bool {
         matches!(self.class, Class::Exit | Class::Building)
     }

@@ -9,7 +9,10 @@ fn search_finds_every_builtin_row() {
     for (face, checksum, facts) in atlas.all_rows() {
         assert_eq!(atlas.size(face, checksum), Some(facts.size), "{face}");
         let (found, source) = meaning(&atlas, face, Some(facts.band));
-        assert_eq!((facts::Facts { is_peaceful: false, ..found }, source), (facts, Source::Atlas));
+        assert_eq!(
+            (facts::Facts { is_peaceful: false, entrances: None, ..found }, source),
+            (facts, Source::Atlas)
+        );
     }
 }
 

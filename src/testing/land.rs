@@ -11,7 +11,7 @@ use crate::world::faces::FaceId;
 /// Each symbol's face and layer. All stand on flagstones, and a large one is drawn at its bottom right tile.
 ///
 /// Other symbols show bare flagstones: `%` blocks all the same, and `x` is for hidden exits. The wall `:` is false.
-const LEGEND: [(char, &str, u8); 22] = [
+const LEGEND: [(char, &str, u8); 23] = [
     ('.', "flagstone.111", 0),
     ('~', "lava.111", 0),
     ('w', "sea.111", 0),
@@ -26,6 +26,7 @@ const LEGEND: [(char, &str, u8); 22] = [
     ('G', "grate_1.118", 1),
     ('g', "grate_1.111", 1),
     ('S', "store_gene.x11", 1),
+    ('C', "cathedral.x11", 1),
     ('*', "sword_1.111", 3),
     ('&', "orc_gen.111", 3),
     ('+', "door_1.111", 6),

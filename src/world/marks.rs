@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::map_name::is_overworld;
 use crate::protocol::Point;
 use crate::text::Text;
 
@@ -36,8 +37,7 @@ pub const ITEM_SEPARATOR: &str = " | ";
 
 /// What to call a building or an exit that has led to the map `leads_to`.
 pub fn place_name(name: &str, leads_to: Option<&Text>) -> Text {
-    // The overworld's maps are named only by their numbers.
-    let is_news = |map: &&Text| !name.eq_ignore_ascii_case(map) && !map.starts_with("world_");
+    let is_news = |map: &&Text| !name.eq_ignore_ascii_case(map) && !is_overworld(map);
     leads_to.filter(is_news).map_or(name.into(), |map| format!("{name} to {map}").into())
 }
 

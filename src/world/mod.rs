@@ -4,6 +4,7 @@ pub mod faces;
 pub mod items;
 pub mod json;
 pub mod map;
+pub mod map_name;
 pub mod marks;
 mod memory;
 pub mod messages;
@@ -13,6 +14,7 @@ pub mod stats;
 
 use std::collections::BTreeMap;
 
+pub use self::map_name::MapName;
 use crate::protocol::journal::{Knowledge, Quest, QuestState};
 use crate::protocol::magic_map::MagicMap;
 use crate::protocol::{
@@ -22,13 +24,6 @@ use crate::text::Text;
 
 /// The limit for each of spells, quests and knowledge. The stock game has a few hundred of each.
 pub const MAX_LIST_LEN: usize = 5_000;
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct MapName {
-    /// Tells the map from all others on its server.
-    pub path: Text,
-    pub name: Text,
-}
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct World {

@@ -14,7 +14,7 @@ use std::process::Command;
 use stock::Placement;
 
 const ATLAS: &str = include_str!("../../src/faces/atlas.tsv");
-const PEACEFUL: &str = include_str!("../../src/faces/peaceful.txt");
+const PEACEFUL: &str = include_str!("../../src/faces/traits.txt");
 
 /// Each family is withheld once, together with a fifth of the others.
 const FOLDS: u32 = 5;

@@ -27,7 +27,7 @@ fn built_in_atlas_is_what_the_tool_makes_of_the_stock_data() {
         .output()
         .unwrap();
     let built_in =
-        [include_str!("../../src/faces/atlas.tsv"), include_str!("../../src/faces/peaceful.txt")];
+        [include_str!("../../src/faces/atlas.tsv"), include_str!("../../src/faces/traits.txt")];
     assert!(
         built.stdout == built_in.concat().as_bytes(),
         "see docs/atlas.md for how to rebuild it"

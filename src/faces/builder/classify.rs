@@ -1,7 +1,8 @@
 //! Says what an archetype is, from its own fields and the folder of its picture.
 
-use super::data::Archetype;
-use crate::faces::facts::{Band, Class, PLAIN, joins_in, stem};
+use super::data::{Archetype, Part};
+use crate::faces::facts::{Band, Class, Entrances, PLAIN, joins_in, stem};
+use crate::protocol::{Extent, Point};
 
 /// One use of a face.
 #[derive(Clone, Debug)]
@@ -210,12 +211,28 @@ pub fn other_band(archetype: &Archetype) -> Option<Band> {
 
 /// A thing of several tiles blocks only if all of them do, since one face stands for them all.
 fn stops_walkers(archetype: &Archetype) -> bool {
-    archetype.parts.iter().all(|part| {
-        let ways = || part.get("move_block").into_iter().flat_map(|ways| ways.split(' '));
-        let has_walking_bit = |way: &str| way.parse().is_ok_and(|bits: u8| bits & WALKING_BIT != 0);
-        ways().any(|way| way == "all" || way == "walk" || has_walking_bit(way))
-            && !ways().any(|way| way == "-walk")
-    })
+    archetype.parts.iter().all(part_stops_walkers)
+}
+
+fn part_stops_walkers(part: &Part) -> bool {
+    let ways = || part.get("move_block").into_iter().flat_map(|ways| ways.split(' '));
+    let has_walking_bit = |way: &str| way.parse().is_ok_and(|bits: u8| bits & WALKING_BIT != 0);
+    ways().any(|way| way == "all" || way == "walk" || has_walking_bit(way))
+        && !ways().any(|way| way == "-walk")
+}
+
+/// The tiles that enter an exit whose picture has this size, unless all or none do.
+pub fn entrances(archetype: &Archetype, size: Extent) -> Option<Entrances> {
+    let place = |part: &Part| {
+        let along = |axis| part.get(axis).and_then(|it| it.parse::<i8>().ok()).unwrap_or(0).into();
+        Point::new(along("x"), along("y"))
+    };
+    let places = archetype.parts.iter().map(place);
+    let head = places.reduce(|a, b| Point::new(a.x.max(b.x), a.y.max(b.y)))?;
+    let open = archetype.parts.iter().filter(|part| !part_stops_walkers(part));
+    let mask = open.fold(0, |mask, part| mask | Entrances::bit(head - place(part)));
+    let is_some = (1..size.area()).contains(&(mask.count_ones() as usize));
+    (archetype.type_number() == types::EXIT && is_some).then_some(Entrances(mask))
 }
 
 /// Many names are identifiers, such as `biglake_2_1`.

@@ -10,10 +10,12 @@ pub struct Data<'a> {
     pub images: BTreeMap<&'a str, Image<'a>>,
 }
 
+pub type Part<'a> = HashMap<&'a str, &'a str>;
+
 pub struct Archetype<'a> {
     pub id: &'a str,
     /// The fields of each tile. The first part holds those of the whole object.
-    pub parts: Vec<HashMap<&'a str, &'a str>>,
+    pub parts: Vec<Part<'a>>,
 }
 
 impl<'a> Archetype<'a> {

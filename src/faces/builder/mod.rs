@@ -14,13 +14,14 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use itertools::Itertools;
 
 use self::classify::Meaning;
 use self::data::Data;
 use self::maps::ObjectCounts;
 use self::rules::Rules;
-use super::atlas::{HEADER, PEACEFUL};
-use super::facts::stem;
+use super::atlas::{ENTRANCE, HEADER, PEACEFUL};
+use super::facts::{Entrances, stem};
 use super::picture::{self, Picture};
 use crate::text::Text;
 
@@ -46,7 +47,9 @@ pub fn build(data_dir: &Path) -> Result<String> {
 
 fn derive(data: &Data, counts: &ObjectCounts, rules: &Rules) -> Result<String> {
     let (uses, mut placed) = (uses_by_face(data), weigh::placed_uses(counts, data));
-    let (mut table, mut peaceful) = (HEADER.to_owned(), String::new());
+    let (mut table, mut entrances, mut peaceful) =
+        (HEADER.to_owned(), String::new(), String::new());
+    let by_face = data.archetypes.iter().into_group_map_by(|archetype| archetype.field("face"));
     for (&face, image) in &data.images {
         let left_out = |error: &_| log::warn!("{face} is left out of the atlas: {error}");
         let Ok(picture) = picture::inspect(image.png).inspect_err(left_out) else { continue };
@@ -65,11 +68,16 @@ fn derive(data: &Data, counts: &ObjectCounts, rules: &Rules) -> Result<String> {
             let checksum = picture::checksum(image.png);
             writeln!(table, "{face}\t{checksum:08x}\t{}", columns(picture, &meaning))?;
         }
+        let mut wearers = by_face.get(&Some(face)).into_iter().flatten();
+        if let Some(Entrances(mask)) = wearers.find_map(|it| classify::entrances(it, picture.size))
+        {
+            writeln!(entrances, "{ENTRANCE}{face} {mask:x}")?;
+        }
         if weigh::is_peaceful(&intended, &placed) {
             writeln!(peaceful, "{PEACEFUL}{face}")?;
         }
     }
-    Ok(table + &peaceful)
+    Ok(table + &entrances + &peaceful)
 }
 
 /// Every use of every face, the likeliest first.

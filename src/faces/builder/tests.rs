@@ -77,7 +77,7 @@ fn rows_with_map(rules: &str, map: &str) -> Vec<String> {
         let columns: Vec<_> = row.split('\t').collect();
         [&columns[..1], &columns[2..8], &columns[9..]].concat().join(" ")
     };
-    table.strip_prefix(HEADER).unwrap().lines().map(short).collect()
+    table.lines().filter(|line| !line.starts_with('#')).map(short).collect()
 }
 
 #[test]
@@ -141,6 +141,16 @@ fn players_face_is_peaceful_unless_most_placed_with_it_are_hostile() {
     let worn = "creature | newt | kind=player";
     assert!(is_newt_peaceful("", worn, &[]) && is_newt_peaceful("", worn, &["friendly 1", ""]));
     assert!(!is_newt_peaceful("", worn, &["friendly 1", "", ""]));
+}
+
+#[test]
+fn large_exit_lists_the_tiles_that_enter_it_unless_all_do() {
+    let archetypes = ARCHETYPES.replace("Object mill_2\n", "Object mill_2\nx 1\n");
+    assert!(atlas(&archetypes, "", "").contains("\n#entrance mill.x11 1\n"));
+    assert!(
+        !atlas(&archetypes.replace("move_block all\nface mill", "face mill"), "", "")
+            .contains("#entrance")
+    );
 }
 
 #[test]

@@ -4,9 +4,10 @@ use std::time::{Duration, Instant};
 
 use super::{Arrival, Cause, Exit, Kind};
 use crate::client::Command;
+use crate::faces::Class;
 use crate::faces::things::Survey;
 use crate::protocol::request::may_hold_password;
-use crate::protocol::{Area, Point, Stat};
+use crate::protocol::{Point, Stat};
 use crate::world::World;
 use crate::world::spot::VisitId;
 
@@ -93,12 +94,18 @@ impl Departure {
 /// Describes the arrival on the map that `survey` shows.
 pub fn arrival(cause: Cause, survey: &mut Survey) -> Arrival {
     let landing = survey.map().player();
-    let mut nearby = [landing].into_iter().chain(Area::from(landing).grown(1).points());
-    let way_back = nearby.find_map(|place| {
-        let (head, kind) = entrance_at(survey, place)?;
-        // A building beside the landing is more often a neighbour than the way back.
-        let is_likely = place == landing || kind != Kind::Building;
-        is_likely.then_some(Exit { place, head, is_applied: kind != Kind::Portal })
-    });
-    Arrival { cause, landing, way_back }
+    let has_applied = matches!(cause, Cause::Exit(_, Exit { is_applied: true, .. }));
+    let (mut way_back, mut is_crowded) = (None, false);
+    for place in [landing].into_iter().chain(landing.neighbours()) {
+        let looks = survey.covering(place, |it| Some((it.look.class, it.look.kind)));
+        is_crowded |= looks.iter().any(|&(class, _)| class == Class::Creature);
+        let Some((head, kind)) = entrance_at(survey, place) else { continue };
+        // A building beside the landing is more often a neighbour, and a shop's mat leads further in.
+        let is_neighbour = place != landing && kind == Kind::Building;
+        if !(is_neighbour || has_applied && looks.contains(&(Class::Exit, "mat"))) {
+            way_back.get_or_insert(Exit { place, head, is_applied: kind != Kind::Portal });
+        }
+    }
+    let hidden = has_applied.then_some(Exit { place: landing, head: landing, is_applied: true });
+    Arrival { cause, landing, is_crowded, way_back: way_back.or(hidden) }
 }

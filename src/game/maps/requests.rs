@@ -72,7 +72,9 @@ pub struct Changes {
 pub struct Arrival {
     pub cause: Cause,
     pub landing: Point,
-    /// An exit at the landing, which probably leads back.
+    /// Whether a creature is beside the landing, and so may have been on the usual one.
+    pub is_crowded: bool,
+    /// An exit at the landing, which probably leads back. It may be one that cannot be seen.
     pub way_back: Option<Exit>,
 }
 

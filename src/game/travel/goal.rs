@@ -32,6 +32,8 @@ pub enum Goal {
     /// All that is unseen, or on maps that adjoin without end, all within this area.
     Explore(Option<Area>),
     Fork(Box<Road>),
+    /// Each gap in the walls of this area, in the hope of a hidden exit. Holds the tiles tried.
+    WayOut(Area, Vec<Point>),
 }
 
 /// What a goal has to say instead of a route.
@@ -85,6 +87,16 @@ impl Goal {
                         is_all,
                     }
                 })?
+            }
+            Self::WayOut(area, tried) => {
+                tried.push(player);
+                let is_gap = |terrain: &mut Terrain, place: Point| {
+                    let mut sides = place.neighbours().into_iter().step_by(2);
+                    area.contains(place)
+                        && !tried.contains(&place)
+                        && sides.any(|side| !terrain.tile(side).is_seen)
+                };
+                Route::search(terrain, None, is_gap).or(Err(Ending::NoWay { obstacle: None }))?
             }
             Self::Fork(road) => {
                 road.advance(terrain, voids);

@@ -5,11 +5,11 @@ use std::time::{Duration, Instant};
 use super::goal::{Ending, Goal};
 use super::lookout::{Lookout, as_subject};
 use super::road::Road;
-use super::terrain::{Rules, Terrain, building_at};
+use super::terrain::{Rules, Terrain, building_at, entrance_tiles};
 use super::walk::{Progress, SCROLL_TIMEOUT, Surroundings, Walk};
 use crate::client::Command;
 use crate::faces::things::{Survey, underfoot};
-use crate::faces::{Classifier, Look, Sighting};
+use crate::faces::{Class, Classifier, Look, Sighting};
 use crate::game::maps::{
     FoundKind, Leg, LegEnd, Maps, Query, Reply, Request, STEPS_BETWEEN_SAVES, TELEPORTER_DELAY,
 };
@@ -32,6 +32,9 @@ const EXPLORE_RADIUS: i32 = 50;
 
 /// After a hidden exit, exploring goes back only by an exit that is this near.
 const MAX_WAY_BACK: u32 = 3;
+
+/// How far from the landing a hidden way out is looked for.
+const WAY_OUT_RADIUS: i32 = 6;
 
 /// Ends a journey whose exits lead in a circle.
 const MAX_LEGS: u32 = 200;
@@ -98,6 +101,10 @@ pub struct Journey {
     /// Where the player stood when a leg last failed.
     stuck_at: Option<Point>,
     has_told_no_way: bool,
+    /// Whether the walk's goal has tiles that may not enter the building on them.
+    has_new_goal: bool,
+    /// Where an exit has just proved to lead nowhere.
+    failed_exit: Option<Point>,
     /// Where exploring was, before a hidden exit took the player away.
     return_to: Option<Spot>,
 }
@@ -138,6 +145,8 @@ impl Journey {
             legs: 0,
             stuck_at: None,
             has_told_no_way: false,
+            has_new_goal: false,
+            failed_exit: None,
             return_to: None,
         }
     }
@@ -194,10 +203,14 @@ impl Journey {
                 Next::End(Ok(String::new()))
             }
             Stage::AtBuilding(until) if *until <= now => self.try_other_tiles(world.map.player()),
-            Stage::Leaving(until @ None) if is_answered => wait(until, now + TELEPORTER_DELAY),
+            Stage::Leaving(until @ None) if is_answered => {
+                let end = self.leg.as_ref().map(|leg| leg.end);
+                let is_applied = matches!(end, Some(LegEnd::Exit { is_applied: true, .. }));
+                wait(until, now + if is_applied { SCROLL_TIMEOUT } else { TELEPORTER_DELAY })
+            }
             Stage::Leaving(Some(until)) if *until <= now => {
                 self.restart(now);
-                self.leg = None;
+                (self.leg, self.failed_exit) = (None, Some(world.map.player()));
                 Next::ForgetExit(world.map.player())
             }
             _ => Next::Wait,
@@ -258,6 +271,7 @@ impl Journey {
 
     fn walk_to_goal(&mut self, area: Area) -> Next {
         let may_enter = self.destination().is_some_and(|(_, may_enter)| may_enter);
+        self.has_new_goal = true;
         self.redirect(Goal::Place(area), area.points().collect(), may_enter)
     }
 
@@ -269,6 +283,12 @@ impl Journey {
 
     fn follow_reply(&mut self, reply: Reply, world: &World, now: Instant) -> Next {
         let (player, is_returning) = (world.map.player(), self.return_to.is_some());
+        let has_way = matches!(&reply, Reply::Route(leg) if !matches!(leg.end, LegEnd::Toward(_)));
+        // The store guesses that the way out is at the landing. In most houses it is a few steps away.
+        if let Some(landing) = self.failed_exit.take().filter(|_| !has_way && !is_returning) {
+            let area = Area::from(landing).grown(WAY_OUT_RADIUS);
+            return self.redirect(Goal::WayOut(area, Vec::new()), Vec::new(), false);
+        }
         match (reply, &self.target) {
             (Reply::Found(found), Target::Best(text)) => {
                 let Some(best) = found.into_iter().next() else {
@@ -278,7 +298,7 @@ impl Journey {
                 self.restart(now);
                 Next::Chosen(match best.place.is_some() || best.kind == FoundKind::Map {
                     true => format!("Going to {}.", best.name),
-                    false => format!("Going to {}, in {}.", best.name, best.map.name),
+                    false => format!("Going to {}, in {}.", best.name, best.map.title()),
                 })
             }
             (Reply::Route(Leg { end: LegEnd::Goal(_), .. }), _) if is_returning => {
@@ -345,6 +365,11 @@ impl Journey {
         if is_to_waypoint && self.walk.steps_left().is_some_and(|steps| steps <= LOOKAHEAD) {
             return self.walk_leg(player);
         }
+        if let Goal::Place(area) | Goal::Toward(area, _) = self.walk.goal
+            && std::mem::take(&mut self.has_new_goal)
+        {
+            self.walk.rules.goal = entrance_tiles(&mut Survey::new(world, classifier), area);
+        }
         if let Goal::Explore(limit @ None) = &mut self.walk.goal {
             *limit = maps.has_adjoining_maps().then(|| Area::from(player).grown(EXPLORE_RADIUS));
         }
@@ -378,8 +403,10 @@ impl Journey {
             }
             (Some(LegEnd::Exit { is_applied, .. }), _) => {
                 self.stage = Stage::Leaving(None);
-                // A plain `apply` takes whatever lies on top, which could be a cursed scroll.
-                let is_bare = world.items.at(Tag::GROUND).all(|item| item.weight.is_none());
+                // A plain `apply` takes whatever lies on top, which could be a cursed scroll or a bed.
+                let is_fixture = |look: &Look| look.class != Class::Floor;
+                let is_bare = world.items.at(Tag::GROUND).all(|item| item.weight.is_none())
+                    && underfoot(world, classifier, is_fixture).is_none();
                 match underfoot(world, classifier, Look::is_entrance) {
                     Some(exit) if is_applied => Next::Send(Command::Act(Act::Apply(exit))),
                     None if is_applied && is_bare => Next::Send("apply".into()),
@@ -410,6 +437,7 @@ impl Journey {
     fn handle_no_way(&mut self, obstacle: Option<Text>, player: Point) -> Next {
         let is_stuck = self.stuck_at.replace(player) == Some(player);
         match (self.destination(), &self.walk.goal, self.leg.as_ref().map(|leg| leg.end)) {
+            (_, Goal::WayOut(..), _) => stop("You know of no way out of here."),
             (_, Goal::Toward(..), _) => {
                 stop(format!("This is as near as you can get.{}", barred_by(obstacle)))
             }
@@ -427,6 +455,7 @@ impl Journey {
         match (&self.stage, &self.target) {
             (Stage::Settling(_), Target::Best(_) | Target::Spot { .. }) => {}
             (Stage::Leaving(_), _) => {}
+            (Stage::Walking, _) if matches!(self.walk.goal, Goal::WayOut(..)) => {}
             (Stage::Walking, _) if is_stepping_on_goal && is_planned => {}
             // The new map on the screen says it better than a message would.
             (Stage::Walking, _) if is_stepping_on_goal => return Next::End(Ok(String::new())),

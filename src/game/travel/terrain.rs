@@ -237,6 +237,17 @@ fn classify_patch(survey: &mut Survey, origin: Point) -> Vec<Tile> {
     tiles
 }
 
+/// The tiles of `area`, without those that are known not to enter the exit that fills it.
+pub fn entrance_tiles(survey: &mut Survey, area: Area) -> Vec<Point> {
+    let mut tiles: Vec<_> = area.points().collect();
+    survey.visit(area.high, Extent::ONE, |thing| {
+        if thing.area() == area {
+            tiles.retain(|&place| thing.look.may_enter_at(thing.head - place));
+        }
+    });
+    tiles
+}
+
 /// The building that covers `place`.
 pub fn building_at(survey: &mut Survey, place: Point) -> Option<Area> {
     let buildings =

@@ -201,9 +201,9 @@ fn false_wall_is_used_once_the_player_has_walked_through_it() {
 #[test]
 fn note_is_reached_though_the_player_was_once_carried_off_from_it() {
     let mut play = Play::on(yard(&["#.@.?", "#*..#"]));
-    play.does("east;note camp").land().here.1.x = 1;
-    let view = [vec![b"newmap".into()], play.land().view(Point::default())].concat();
-    play.receive_all(view).wait(1000);
+    let camp = play.does("east;note camp").place(3, 0);
+    let now = play.does("west").now;
+    play.game.set_mark(camp, Mark::WalkOnExit, Some(Text::default()), now);
     assert_eq!((play.ends("go camp"), play.here().1), (ARRIVED, 3));
 }
 
@@ -325,14 +325,22 @@ fn hidden_exit_is_taken_once_and_never_again() {
     let land =
         Land::new(&[("/yard", &["#########", "...x.....", "#########"]), ("/lane", &["@....>"])]);
     let mut land =
-        land.link(("/yard", 3, 1), ("/lane", 0, 0)).link(("/lane", 5, 0), ("/yard", 0, 1));
+        land.link(("/yard", 3, 1), ("/lane", 5, 0)).link(("/lane", 5, 0), ("/yard", 0, 1));
     land.sight = 2;
     let mut play = Play::on(land);
     let reason = "A hidden exit has led here. Exploring will keep off it.";
-    let way_in = "east;east;east;east;east;apply";
-    assert_eq!(play.does(way_in).ends("explore"), stopped(reason));
-    assert_eq!(play.does(way_in).here(), ("/yard", 0, 1));
+    assert_eq!(
+        play.does("east;east;east;east;east;apply").ends("explore"),
+        explored("hidden exit")
+    );
+    assert_eq!((play.trodden().matches('x').count(), play.here().0), (1, "/yard"));
     assert_eq!(play.ends("explore"), explored("hidden exit"));
+    assert!(!play.trodden().contains('x'));
+
+    // With no way back beside the landing, it says what has happened.
+    let mut land = yard(&["@..x....."]).link(("/yard", 3, 0), ("/yard", 8, 0));
+    land.sight = 2;
+    assert_eq!(Play::on(land).ends("explore"), stopped(reason));
 }
 
 /// A yard with a shop, and a cellar below the shop.
@@ -370,6 +378,25 @@ fn go_crosses_maps_by_used_exits_and_pulls_the_lever_that_opened_a_gate() {
     play.land().symbols.insert(("/cellar", Point::new(3, 2)), 'G');
     assert_eq!((play.ends("go vault"), play.here()), (ARRIVED, ("/cellar", 5, 2)));
     assert_eq!((play.ends("<"), play.here()), (ARRIVED, ("/cellar", 1, 1)));
+}
+
+#[test]
+fn go_finds_the_hidden_way_out_of_a_house_on_a_first_visit() {
+    let house = ["#######", "#.._..#", "#.....#", "###+###", "   x"];
+    let land = Land::new(&[("/yard", &["@..>"]), ("/house", &house)]);
+    let land = land.link(("/yard", 3, 0), ("/house", 2, 1)).link(("/house", 3, 4), ("/yard", 3, 0));
+    let mut play = Play::on(land);
+    play.does("note home");
+    for _visit in 0..3 {
+        assert_eq!(play.does("east;east;east;apply;south").here(), ("/house", 2, 2));
+        assert_eq!((play.ends("go home"), play.here()), (ARRIVED, ("/yard", 0, 0)));
+    }
+}
+
+#[test]
+fn journey_to_a_large_building_ends_on_the_square_that_enters_it() {
+    let mut play = Play::on(yard(&["@.....", "......", "......", "......", "....C.", "......"]));
+    assert_eq!((play.goes(2, 1), play.here()), (ARRIVED, ("/yard", 3, 4)));
 }
 
 #[test]

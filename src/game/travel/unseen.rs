@@ -29,7 +29,8 @@ impl Voids {
                 self.sure.insert(place);
             }
         }
-        for step in Direction::ALL.map(Direction::offset) {
+        // A slanting gap between two walls can be walked through, but not seen through.
+        for step in Direction::ALL.map(Direction::offset).into_iter().step_by(2) {
             let (near, far) = (map.player() + step, map.player() + step + step);
             let is_lit = map.cell(near).is_some_and(|it| it.in_sight && it.light == FULL_LIGHT);
             if is_lit && !terrain.tile(near).may_block_sight && !map.is_seen(far) {

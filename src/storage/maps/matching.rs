@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHasher};
 use crate::protocol::{Area, Extent, Point};
 
 /// How much detail two pieces must share when nothing says where to expect the match, in bits.
-/// A bare room of 15 by 15 tiles has about this much, and maps repeat smaller ones.
+/// A bare room of 15 by 15 tiles has about this much, and many maps repeat smaller ones.
 const MIN_BITS: f64 = 260.0;
 
 /// If the landing is occupied, the server puts the character up to this far from it.
@@ -55,11 +55,18 @@ fn only_fit(fits: impl Iterator<Item = Fit>, tiles_per_fault: usize) -> Option<F
 }
 
 /// What to add to a place of `own` to get the place in `other`, given that it is about `expected`.
-pub fn offset_near(own: &View, other: &View, expected: Point) -> Option<Point> {
+///
+/// With `is_exact`, a faultless fit there is enough, as it must be in a corridor that has no features.
+pub fn offset_near(own: &View, other: &View, expected: Point, is_exact: bool) -> Option<Point> {
+    let overlaps = |fit: &Fit| fit.same * 2 >= own.len().clamp(1, 100);
+    if is_exact
+        && Some(fit(own, other, expected)).is_some_and(|it| it.different == 0 && overlaps(&it))
+    {
+        return Some(expected);
+    }
     let offsets = Area::from(expected).grown(MAX_DISPLACEMENT).points();
     let fits = offsets.map(|offset| fit(own, other, offset));
-    let overlapping = fits.filter(|fit| fit.same * 2 >= own.len().min(100));
-    only_fit(overlapping, TILES_PER_FAULT_IF_EXPECTED).map(|fit| fit.offset)
+    only_fit(fits.filter(overlaps), TILES_PER_FAULT_IF_EXPECTED).map(|fit| fit.offset)
 }
 
 /// As [`offset_near`], with no expectation.

@@ -180,35 +180,46 @@ impl Session {
         edit.write(chunks).map(|()| true)
     }
 
-    /// The places where the arrival may have landed, going by earlier ones. The likeliest comes first.
-    fn expected_landings(&self, database: &Database, changes: &Changes) -> Result<Vec<Location>> {
+    /// The places where the arrival may have landed, going by earlier ones, each with how far its
+    /// exit is from the one taken. The likeliest comes first.
+    fn expected_landings(
+        &self,
+        database: &Database,
+        changes: &Changes,
+        map: &MapName,
+    ) -> Result<Vec<(u32, Location)>> {
+        let by_cause =
+            |cause: &str| Ok(database.landing(cause)?.into_iter().map(|it| (0, it)).collect());
         let (left, exit) = match changes.arrival.as_ref().map(|arrival| &arrival.cause) {
-            Some(Cause::Login) => return database.landing(&login_cause(changes)),
-            Some(Cause::Command(command)) => return database.landing(command),
+            Some(Cause::Login) => return by_cause(&login_cause(changes)),
+            Some(Cause::Command(command)) => return by_cause(command),
+            Some(Cause::Unknown) => {
+                let landings = database.landing(&unknown_cause(map))?;
+                return Ok(landings.into_iter().map(|it| (MAX_EXIT_GAP, it)).collect());
+            }
             Some(Cause::Exit(left, exit)) => (left, exit),
-            _ => return Ok(Vec::new()),
+            None => return Ok(Vec::new()),
         };
         let Some(from) = self.frame_of(Origin::Visit(*left)).map(|it| it.locate(exit.place)) else {
             return Ok(Vec::new());
         };
-        let there =
-            database.links("piece = ?", [from.piece])?.into_iter().map(|it| (it.from, it.to));
-        let back =
-            database.links("to_piece = ?", [from.piece])?.into_iter().map(|it| (it.to, it.from));
-        let gaps = there.chain(back).map(|(near, far)| (near.place.distance(from.place), far));
-        let near = gaps.filter(|&(gap, _)| gap <= MAX_EXIT_GAP).sorted_by_key(|&(gap, _)| gap);
-        Ok(near.map(|(_, landing)| landing).unique().collect())
+        let gap = |near: Location| near.place.distance(from.place);
+        let there = database.links("piece = ?", [from.piece])?.into_iter();
+        let back = database.links("to_piece = ?", [from.piece])?.into_iter();
+        let all = (there.map(|it| (gap(it.from), it.to)))
+            .chain(back.map(|it| (gap(it.to).max(1), it.from)));
+        Ok(all.filter(|&(gap, _)| gap <= MAX_EXIT_GAP).sorted_by_key(|&(gap, _)| gap).collect())
     }
 
     fn join_pieces(&mut self, chunks: &mut Chunks, map: &MapName, changes: &Changes) -> Result<()> {
         let database = chunks.database;
-        let expected = self.expected_landings(database, changes)?;
+        let expected = self.expected_landings(database, changes, map)?;
         let landing = changes.arrival.as_ref().map_or(changes.player, |arrival| arrival.landing);
         let mut others = database.maps("path = ?", [map.path.as_str()])?;
         // Only the likeliest counts: neighbouring exits may lead to rooms that look alike.
         let expected =
-            expected.into_iter().find(|it| others.iter().any(|row| row.piece == it.piece));
-        let is_expected = |piece| expected.is_some_and(|landing| landing.piece == piece);
+            expected.into_iter().find(|(_, it)| others.iter().any(|row| row.piece == it.piece));
+        let is_expected = |piece| expected.is_some_and(|(_, landing)| landing.piece == piece);
         // With no path to go by, any two shops of one design would match.
         others.retain(|other| !map.path.is_empty() || is_expected(other.piece));
         others.sort_by_key(|other| !is_expected(other.piece));
@@ -218,9 +229,12 @@ impl Session {
             let Some((frame, player)) = position else { continue };
             let own = view(chunks, frame.piece, Area::from(player.place).grown(OWN_VIEW_RADIUS))?;
             let mut offset = None;
-            if let Some(Location { place, .. }) = expected.filter(|_| is_expected(piece)) {
+            if let Some((gap, Location { place, .. })) = expected.filter(|_| is_expected(piece)) {
                 let other = view(chunks, piece, Area::from(place).grown(OWN_VIEW_RADIUS))?;
-                offset = matching::offset_near(&own, &other, place - frame.locate(landing).place);
+                let is_exact =
+                    gap == 0 && changes.arrival.as_ref().is_some_and(|it| !it.is_crowded);
+                let expected = place - frame.locate(landing).place;
+                offset = matching::offset_near(&own, &other, expected, is_exact);
             }
             if offset.is_none() && !map.path.is_empty() {
                 let area = limited(stood.grown(OTHER_VIEW_MARGIN), MAX_OTHER_VIEW_RADIUS);
@@ -280,7 +294,9 @@ impl Session {
         let (left, Exit { place, head, is_applied }) = match &arrival.cause {
             Cause::Exit(left, exit) => (self.frame_of(Origin::Visit(*left)), *exit),
             Cause::Command(command) => return database.set_landing(command, landing),
-            Cause::Login | Cause::Unknown => return Ok(()),
+            Cause::Login | Cause::Unknown => {
+                return database.set_landing(&unknown_cause(map), landing);
+            }
         };
         let Some(left) = left else { return Ok(()) };
         let (from, maps_left) = (left.locate(place), database.maps("piece = ?", [left.piece])?);
@@ -296,7 +312,9 @@ impl Session {
 
         let Some(Exit { place, is_applied, .. }) = arrival.way_back else { return Ok(()) };
         let back = frame.locate(place);
-        if database.links_from(back)?.is_empty() {
+        let known = database.links("(piece, to_piece) = (?, ?)", (back.piece, from.piece))?;
+        let is_known = known.iter().any(|it| it.to.place.distance(from.place) <= MAX_EXIT_GAP);
+        if database.links_from(back)?.is_empty() && !(is_known && back == landing) {
             database.add_link(Link { from: back, to: from, is_applied })?;
         }
         Ok(())
@@ -306,6 +324,11 @@ impl Session {
 /// No command has a line break, so this is no command's text.
 fn login_cause(changes: &Changes) -> String {
     format!("login\n{}", changes.character)
+}
+
+/// Death and a word of recall lead to the same bed each time, which is often where a login has led.
+fn unknown_cause(map: &MapName) -> String {
+    format!("unknown\n{}", map.path)
 }
 
 /// Of these pieces of one map, each with its size, drops the smallest that has no note and no other map.

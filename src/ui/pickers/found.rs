@@ -4,7 +4,7 @@ use super::{Row, Source, lettered};
 use crate::action::{Action, Verb};
 use crate::game::maps::{Found, FoundKind, Query};
 use crate::ui::outcome::Outcome;
-use crate::ui::widgets::{item, place};
+use crate::ui::widgets::item;
 use crate::world::World;
 
 pub struct Results {
@@ -32,7 +32,7 @@ impl Source for Results {
 
     fn rows(&self, world: &World) -> Vec<Row> {
         lettered((0..).zip(&self.nearest_first).map(|(id, found)| {
-            let map = place::map_name(&found.map);
+            let map = found.map.title();
             let (text, detail) = match found.kind {
                 FoundKind::Map => (map, String::new()),
                 _ => (found.name.to_string(), format!("in {map}")),

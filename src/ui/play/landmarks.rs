@@ -9,9 +9,9 @@ use crate::protocol::{Area, Point};
 use crate::text::Text;
 use crate::ui::glyphs::{Glyph, Glyphs};
 use crate::ui::style;
-use crate::ui::widgets::place::is_overworld;
 use crate::ui::widgets::{Canvas, after};
 use crate::world::World;
+use crate::world::map_name::is_overworld;
 use crate::world::marks::Mark;
 
 const MAX_NAME_COLUMNS: u16 = 22;

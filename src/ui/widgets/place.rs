@@ -8,33 +8,14 @@ use crate::faces::things::Survey;
 use crate::faces::{Class, Classifier};
 use crate::protocol::Point;
 use crate::ui::style;
+use crate::world::World;
+use crate::world::map_name::with_numbers;
 use crate::world::marks::{ITEM_SEPARATOR, Mark};
-use crate::world::{MapName, World};
-
-/// The overworld's maps are named only by their column and row, as in `world_105_115`.
-fn numbers(name: &str) -> Option<(&str, &str)> {
-    name.strip_prefix("world_")?.split_once('_')
-}
-
-pub fn is_overworld(name: &str) -> bool {
-    numbers(name).is_some()
-}
-
-fn with_numbers(name: &str, overworld: &str) -> String {
-    match numbers(name) {
-        Some((x, y)) => format!("{overworld} ({x},{y})"),
-        None => name.into(),
-    }
-}
-
-pub fn map_name(MapName { path, name }: &MapName) -> String {
-    with_numbers(if name.is_empty() { path } else { name }, "World")
-}
 
 /// The present map's name, which on the overworld gives the region. Empty if it is unknown.
 pub fn whereabouts(world: &World) -> String {
     match &world.map_name {
-        Some(map) if map.name.is_empty() || world.region.is_empty() => map_name(map),
+        Some(map) if map.name.is_empty() || world.region.is_empty() => map.title(),
         Some(map) => with_numbers(&map.name, &world.region),
         None => String::new(),
     }

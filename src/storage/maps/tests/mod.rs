@@ -216,7 +216,12 @@ impl Player {
             map: self.map.name.clone(),
             character: self.character.into(),
             player: self.place - self.landing,
-            arrival: is_first.then(|| Arrival { cause: self.cause.clone(), landing, way_back }),
+            arrival: is_first.then(|| Arrival {
+                cause: self.cause.clone(),
+                landing,
+                is_crowded: false,
+                way_back,
+            }),
             tiles: groups.map(|(symbol, places)| (tile(symbol), places)).collect(),
             marks,
         };
