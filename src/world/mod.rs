@@ -4,6 +4,7 @@ pub mod faces;
 pub mod items;
 pub mod json;
 pub mod map;
+pub mod map_name;
 pub mod marks;
 mod memory;
 pub mod messages;
@@ -13,6 +14,7 @@ pub mod stats;
 
 use std::collections::BTreeMap;
 
+pub use self::map_name::MapName;
 use crate::protocol::journal::{Knowledge, Quest, QuestState};
 use crate::protocol::magic_map::MagicMap;
 use crate::protocol::{
@@ -23,13 +25,6 @@ use crate::text::Text;
 /// The limit for each of spells, quests and knowledge. The stock game has a few hundred of each.
 pub const MAX_LIST_LEN: usize = 5_000;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct MapName {
-    /// Tells the map from all others on its server.
-    pub path: Text,
-    pub name: Text,
-}
-
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct World {
     pub rules: rules::Rules,
@@ -37,6 +32,8 @@ pub struct World {
     pub map: map::Map,
     /// Of the map that the player was last known to be on. See [`map::Map::is_identified`].
     pub map_name: Option<MapName>,
+    /// The part of the world that this map lies in; empty if the server does not say.
+    pub region: Text,
     pub messages: messages::Messages,
     pub player: Player,
     pub stats: stats::Stats,

@@ -20,7 +20,7 @@ use rustc_hash::FxHashMap;
 
 use super::travel::Lessons;
 use super::{Event, Game};
-use crate::client::Command;
+use crate::client::{Command, ScriptId};
 use crate::faces::Class;
 use crate::faces::things::{Survey, underfoot};
 use crate::protocol::{self, Act, Area, Point, Tag};
@@ -63,7 +63,8 @@ pub struct Maps {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Asker {
     Nobody,
-    Player(Query),
+    /// The Lua function that waits for the results, or else the front end.
+    Search(Query, Option<ScriptId>),
     /// The journey with this number.
     Journey(u32),
 }
@@ -256,11 +257,15 @@ impl Game {
         if place.distance(visit.saved_place) >= STEPS_BETWEEN_SAVES {
             visit.save_at = Some(now);
         }
-        let is_in_gate = survey.covering(place, |it| Some(it.look.class)).contains(&Class::Door);
+        let things = survey.covering(place, |it| Some((it.look.class, Kind::of(it.look)?)));
+        let is_in_gate = things.iter().any(|&(class, _)| class == Class::Door);
+        let is_in_wall = things.iter().any(|(_, kind)| matches!(kind, Kind::Wall | Kind::Obstacle));
         let lever = visit.lever.filter(|&(at, when)| {
             is_in_gate && now < when + LEVER_MEMORY && at.distance(place) <= LEVER_RANGE
         });
-        if lever.is_some() || is_in_gate && !self.world().map.marks().has(place, Mark::Passed) {
+        if lever.is_some()
+            || (is_in_gate || is_in_wall) && !self.world().map.marks().has(place, Mark::Passed)
+        {
             let offset = lever.map(|(at, _)| at - place).map(|Point { x, y }| format!("{x} {y}"));
             self.set_mark(place, Mark::Passed, Some(offset.unwrap_or_default().into()), now);
         }
@@ -413,11 +418,15 @@ impl Game {
                 (visit.is_saved, visit.save_at) = (false, Some(now));
                 self.events.push_back(Event::Remembered);
             }
-            (reply, Asker::Player(query), visit) => {
+            (reply, Asker::Search(query, task), visit) => {
                 let mut results =
                     if let Reply::Found(results) = reply { results } else { Vec::new() };
                 results.iter_mut().for_each(|it| it.place = it.place.filter(|_| visit.is_some()));
-                self.events.push_back(Event::Found(query, results));
+                let described = || results.iter().map(|it| it.to_json(world)).collect();
+                match task {
+                    Some(task) => self.scripts.lua.answer(task, vec![described()]),
+                    None => self.events.push_back(Event::Found(query, results)),
+                }
             }
             (reply, Asker::Journey(number), Some(_)) => self.handle_journey_reply(number, reply),
             _ => {}

@@ -196,6 +196,10 @@ fn classify_patch(survey: &mut Survey, origin: Point) -> Vec<Tile> {
         let is_seen = map.is_seen(place);
         let passability = match () {
             _ if !is_seen || marks.has(place, Mark::Avoid) => Passability::Barred,
+            // Whoever has written a note here was not carried off at once.
+            _ if marks.has(place, Mark::WalkOnExit) && marks.has(place, Mark::Note) => {
+                Passability::Exit
+            }
             _ if marks.has(place, Mark::WalkOnExit) => Passability::Portal,
             _ if marks.has(place, Mark::Blocked) => Passability::Blocked,
             _ => Passability::Open,
@@ -210,10 +214,13 @@ fn classify_patch(survey: &mut Survey, origin: Point) -> Vec<Tile> {
                 continue;
             };
             let passability = match kind {
-                Some(Kind::Gate | Kind::Obstacle)
-                    if look.class == Class::Door && marks.has(place, Mark::Passed) =>
+                Some(Kind::Gate | Kind::Obstacle | Kind::Wall)
+                    if marks.has(place, Mark::Passed) =>
                 {
-                    Passability::Gate
+                    match look.class {
+                        Class::Door => Passability::Gate,
+                        _ => Passability::Open,
+                    }
                 }
                 None if look.class == Class::Effect => Passability::Barred,
                 kind => kind.map_or(Passability::Open, Passability::of),
@@ -227,6 +234,17 @@ fn classify_patch(survey: &mut Survey, origin: Point) -> Vec<Tile> {
         }
     });
     tiles.iter_mut().filter(|tile| tile.is_road).for_each(|tile| tile.slowness = 0);
+    tiles
+}
+
+/// The tiles of `area`, without those that are known not to enter the exit that fills it.
+pub fn entrance_tiles(survey: &mut Survey, area: Area) -> Vec<Point> {
+    let mut tiles: Vec<_> = area.points().collect();
+    survey.visit(area.high, Extent::ONE, |thing| {
+        if thing.area() == area {
+            tiles.retain(|&place| thing.look.may_enter_at(thing.head - place));
+        }
+    });
     tiles
 }
 
