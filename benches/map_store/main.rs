@@ -36,9 +36,12 @@ const TRIES: usize = 15;
 /// Outside Scorn's east gate.
 const START: (&str, (i32, i32)) = ("/world/world_106_115", (37, 12));
 
-/// The notes that the tour leaves for `go`: near Navar, and on the open sea.
-const GOALS: [(&str, &str); 2] =
-    [("far shore", "/world/world_121_116"), ("open sea", "/world/world_129_129")];
+/// The notes that the tour leaves for `go`: near Navar, 700 squares away, and on the open sea.
+const NOTES: [(&str, &str); 2] =
+    [("far road", "/world/world_120_116"), ("open sea", "/world/world_129_129")];
+
+/// Each goal of `go`, and whether a way to it is known. If not, all that can be reached is searched.
+const GOALS: [(&str, bool); 3] = [("far road", true), ("open sea", false), ("navar bank", false)];
 
 #[derive(Parser)]
 struct Options {
@@ -70,7 +73,7 @@ fn home_with(store: Option<&Path>, server: &str) -> Home {
 
 fn fill(program: &str, scenery: &Scenery, store: &Path) {
     let (mock, home) = (Mock::start(), Home::new());
-    Tour::log_in(program, scenery, &mock, &home, START).sees_all(&GOALS, START);
+    Tour::log_in(program, scenery, &mock, &home, START).sees_all(&NOTES, START);
     fs::copy(store_in(&home, &mock.address), store).unwrap();
 }
 
@@ -78,7 +81,7 @@ fn milliseconds(mut time: impl FnMut() -> Duration) -> f64 {
     (0..TRIES).map(|_| time()).min().unwrap().as_secs_f64() * 1e3
 }
 
-/// Each row's name, its target and its time.
+/// Each row's name, and its time.
 fn times(program: &str, scenery: &Scenery, store: Option<&Path>) -> Vec<(String, f64)> {
     let mock = Mock::start();
     let home = home_with(store, &mock.address);
@@ -95,11 +98,11 @@ fn times(program: &str, scenery: &Scenery, store: Option<&Path>) -> Vec<(String,
         });
         times.push((format!("`{line}`"), time));
     }
-    for (note, _) in GOALS.iter().filter(|_| store.is_some()) {
-        let line = format!("go {note}");
+    for (goal, has_way) in GOALS.into_iter().filter(|_| store.is_some()) {
+        let line = format!("go {goal}");
         let time = milliseconds(|| {
             let (began, reply) = (Instant::now(), tour.bot.does(&line));
-            eprintln!("{:?} {}", reply.lines().collect::<Vec<_>>(), reply.reason);
+            assert_eq!(reply.lines().all(|it| !it.contains("no way")), has_way, "{reply:?}");
             mock.first_step().unwrap_or_else(|| panic!("{reply:?}")) - began
         });
         times.push((format!("`{line}`, until its first step"), time));
@@ -107,8 +110,8 @@ fn times(program: &str, scenery: &Scenery, store: Option<&Path>) -> Vec<(String,
     times
 }
 
-/// The peak in megabytes after the Scorn walk, and after opening the list of places too.
-fn memory(program: &str, store: Option<&Path>, has_places: bool) -> Vec<f64> {
+/// A client that has taken the Scorn walk at 120x40, and all that must outlive it.
+fn after_the_walk(program: &str, store: Option<&Path>) -> (Player, Home, Server) {
     let server = Server::start();
     save_vera(&server);
     let home = home_with(store, &server.address);
@@ -116,17 +119,23 @@ fn memory(program: &str, store: Option<&Path>, has_places: bool) -> Vec<f64> {
     let mut vera = Player::recorded(login, (120, 40), &home);
     vera.sees(PLAY_SCREEN).sees("@");
     scorn_walk().iter().for_each(|key| _ = vera.steps(key));
-    let peak = |vera: &mut Player| vera.process_figure("VmHWM") as f64 * 1024.0 / 1e6;
-    let mut peaks = vec![peak(&mut vera)];
-    if has_places {
-        peaks.push(peak(
-            vera.types("'note oat bin\r")
-                .sees("Noted")
-                .types("'go oat bin\r")
-                .watches_for(Duration::from_secs(2)),
-        ));
-    }
-    peaks
+    (vera, home, server)
+}
+
+fn peak_megabytes(player: &Player) -> f64 {
+    player.process_figure("VmHWM") as f64 * 1024.0 / 1e6
+}
+
+/// After the walk, and after a `go` to a place, which is a whole search and a route.
+fn memory(program: &str, store: Option<&Path>) -> [f64; 2] {
+    let mut game = after_the_walk(program, store);
+    let of_walk = peak_megabytes(&game.0);
+    [
+        of_walk,
+        peak_megabytes(
+            game.0.types("'go shop\r").sees("Going to").watches_for(Duration::from_secs(2)),
+        ),
+    ]
 }
 
 fn main() -> ExitCode {
@@ -156,14 +165,14 @@ fn main() -> ExitCode {
         let most = if index == 0 { empty[0].1 + 10.0 } else { 50.0 };
         row(name, "ms", empty.get(index).map(|it| it.1), *time, most);
     }
-    let [empty, full] = [None, Some(&*store)].map(|store| memory(&program, store, true));
+    let [empty, full] = [None, Some(&*store)].map(|store| memory(&program, store));
     for (index, name) in ["Peak memory of the Scorn walk", "After a `go` too"].iter().enumerate() {
         row(name, "MB", Some(empty[index]), full[index], empty[index] + 4.0);
     }
     if let Some(other) = options.beside {
         println!(
             "\nPeak memory of the Scorn walk in {other}: {:.1} MB",
-            memory(&other, None, false)[0]
+            peak_megabytes(&after_the_walk(&other, None).0)
         );
     }
     if is_met { ExitCode::SUCCESS } else { ExitCode::FAILURE }

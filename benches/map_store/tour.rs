@@ -135,6 +135,7 @@ impl<'a> Tour<'a> {
         for path in &overworld {
             self.sees_map(path);
             for (note, _) in notes.iter().filter(|it| it.1 == path) {
+                self.walks(path, (TILE_SIDE / 2, TILE_SIDE / 2), Vec::new());
                 self.bot.does(&format!("note {note}"));
             }
         }

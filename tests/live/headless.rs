@@ -86,8 +86,9 @@ fn damaged_profile_is_reported_even_if_nothing_is_saved() {
 fn note_is_found_again(first: &[&str], second: &[&str]) -> String {
     let home = Home::new();
     let login = ["--account", "ada", "--character", "Vera", "--headless"];
-    let play =
-        |way, input| events(&run(GLYPHFIRE, &[way, &login].concat(), PASSWORD, input, &home));
+    let play = |way: &[&str], input| {
+        events(&run(GLYPHFIRE, &[way, &login].concat(), PASSWORD, input, &home))
+    };
     play(first, "note oat bin");
     let found = play(second, "find oat bin").into_iter().find(|it| it["event"] == "found").unwrap();
     assert_eq!(found["results"][0]["name"], "oat bin");

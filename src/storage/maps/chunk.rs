@@ -7,7 +7,6 @@ use anyhow::{Context, Result};
 use flate2::Compression;
 use flate2::read::ZlibDecoder;
 use flate2::write::ZlibEncoder;
-use indexmap::IndexSet;
 use itertools::Itertools;
 use rusqlite::{Row, params};
 use rustc_hash::{FxHashMap, FxHasher};
@@ -79,10 +78,15 @@ impl Chunk {
     }
 
     fn pack(&self) -> Result<Vec<u8>> {
-        let mut used = IndexSet::new();
-        let tiles = self.tiles.iter().map(|&index| used.insert_full(index).0 as u16).collect();
-        let stacks =
-            used.into_iter().map(|index| self.stacks[usize::from(index)].clone()).collect();
+        // Stacks that no tile has any more are left out.
+        let (mut stacks, mut renumbered) = (Vec::new(), vec![None; self.stacks.len()]);
+        let tiles = self.tiles.iter().map(|&index| usize::from(index)).map(|index| {
+            *renumbered[index].get_or_insert_with(|| {
+                stacks.push(self.stacks[index].clone());
+                stacks.len() as u16 - 1
+            })
+        });
+        let tiles = tiles.collect();
         let mut encoder = ZlibEncoder::new(Vec::new(), Compression::default());
         encoder.write_all(&postcard::to_stdvec(&Self { stacks, tiles })?)?;
         Ok(encoder.finish()?)

@@ -173,9 +173,10 @@ fn check(connection: &Connection, pages: u32) -> Result<()> {
         ensure!(verdict == "ok", Unusable::Damaged);
         return Ok(());
     }
-    // Counting reads each page of a table, or of its index, in a tenth of the time.
-    let tables = TABLES.iter().chain(&["objects", "pieces"]);
-    for source in tables.flat_map(|table| [table.to_string(), format!("{table} NOT INDEXED")]) {
+    // Counting reads each page of a table, or of its index if it has one, in a tenth of the time.
+    let indexed =
+        ["maps NOT INDEXED", "chunks NOT INDEXED", "links NOT INDEXED", "objects NOT INDEXED"];
+    for source in TABLES.into_iter().chain(["objects", "pieces"]).chain(indexed) {
         connection.query_row(&format!("SELECT count(*) FROM {source}"), [], |_| Ok(()))?;
     }
     Ok(())

@@ -185,24 +185,24 @@ impl<'a> Search<'a> {
     }
 
     /// `None` for an item or a sign that is also a candidate by its real name.
-    fn name_of(&self, candidate: &Candidate) -> Result<Option<Text>> {
+    fn name_of(&self, candidate: &Candidate, marks: &[(Location, Mark, Text)]) -> Option<Text> {
         let thing = match &candidate.source {
-            Source::Text(text) => return Ok(Some(text.clone())),
+            Source::Text(text) => return Some(text.clone()),
             Source::Thing(thing) => thing,
         };
-        let marks = self.database.marks_in(candidate.piece, candidate.area.high.into())?;
-        let text = |wanted| marks.iter().find(|it| it.1 == wanted).map(|(.., text)| text);
+        let here = marks.iter().filter(|(at, ..)| at.place == candidate.area.high).collect_vec();
+        let text = |wanted| here.iter().find(|it| it.1 == wanted).map(|(.., text)| text);
         let real = match thing.kind {
             Kind::Item => text(Mark::Items),
             Kind::Sign => text(Mark::Sign),
             Kind::Feature => None,
             _ => {
                 let name = text(Mark::Name).unwrap_or(&thing.name);
-                return Ok(Some(place_name(name, text(Mark::LeadsTo))));
+                return Some(place_name(name, text(Mark::LeadsTo)));
             }
         };
         let is_repeat = real.is_some_and(|real| likeness(self.pattern, real).is_some());
-        Ok((!is_repeat).then(|| real.unwrap_or(&thing.name).clone()))
+        (!is_repeat).then(|| real.unwrap_or(&thing.name).clone())
     }
 
     fn results(mut self, position: Option<(Frame, Location)>) -> Result<Vec<Found>> {
@@ -210,11 +210,18 @@ impl<'a> Search<'a> {
         if self.candidates.first().is_some_and(|it| it.likeness < Likeness::Misspelt) {
             self.candidates.retain(|it| it.likeness < Likeness::Misspelt);
         }
-        let (mut listed, mut maps) = (FxHashMap::<_, Vec<Area>>::default(), FxHashMap::default());
+        let (mut listed, mut pieces) = (FxHashMap::<_, Vec<Area>>::default(), FxHashMap::default());
         let mut results = Vec::new();
         for candidate in &self.candidates {
             let &Candidate { kind, piece, area, distance, .. } = candidate;
-            let Some(name) = self.name_of(candidate)? else { continue };
+            let (maps, marks) = match pieces.entry(piece) {
+                Entry::Occupied(entry) => entry.into_mut(),
+                Entry::Vacant(entry) => {
+                    let marks = self.database.marks("piece = ? AND text != ''", [piece])?;
+                    entry.insert((self.database.maps("piece = ?", [piece])?, marks))
+                }
+            };
+            let Some(name) = self.name_of(candidate, marks) else { continue };
             let alike = listed.entry((name.clone(), kind, piece)).or_default();
             let is_repeat = alike.iter().any(|other| match kind {
                 FoundKind::Note => false,
@@ -223,12 +230,10 @@ impl<'a> Search<'a> {
                 _ => other.distance(area.high) <= SAME_PLACE,
             });
             alike.extend((!is_repeat || kind != FoundKind::Item).then_some(area));
-            let rows = match maps.entry(piece) {
-                _ if is_repeat => continue,
-                Entry::Occupied(entry) => entry.into_mut(),
-                Entry::Vacant(entry) => entry.insert(self.database.maps("piece = ?", [piece])?),
+            let Some(map) = (!is_repeat).then(|| nearest_map(&*maps, area.high)).flatten().cloned()
+            else {
+                continue;
             };
-            let Some(map) = nearest_map(&*rows, area.high).cloned() else { continue };
             let here = position.filter(|(frame, _)| frame.piece == piece);
             let place = here.map(|(frame, player)| area.nearest(player.place) - frame.offset);
             let spot = Spot { origin: Origin::Piece(piece), area };

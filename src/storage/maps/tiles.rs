@@ -33,8 +33,11 @@ impl Edit {
         is_newer: bool,
     ) -> Result<Self> {
         let mut edit = Self { piece, ..Self::default() };
-        let known = tiles.filter(|(_, stack)| **stack != Stack::default());
-        for (at, tiles) in known.into_group_map_by(|&(place, _)| locate(place).0) {
+        let mut by_chunk = FxHashMap::<_, Vec<_>>::default();
+        for (place, stack) in tiles.filter(|(_, stack)| **stack != Stack::default()) {
+            by_chunk.entry(locate(place).0).or_default().push((place, stack));
+        }
+        for (at, tiles) in by_chunk {
             let (mut chunk, mut has_changed) = (chunks.read_one(piece, at)?, false);
             for (place, new) in tiles {
                 let within = locate(place).1;
