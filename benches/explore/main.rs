@@ -53,7 +53,7 @@ struct Options {
     tick_ms: u64,
 
     /// The time limit for one `explore` or `go`
-    #[arg(long, default_value_t = 120)]
+    #[arg(long, default_value_t = 300)]
     seconds: u64,
 
     /// Show each map as it ends, and draw the squares that were missed

@@ -21,7 +21,8 @@ pub fn print(outcomes: &[Outcome], is_verbose: bool) -> bool {
             [&outcome.ending, &outcome.sight].into_iter().filter_map(|it| it.clone().err());
         let faults = faults.chain(verdicts.dedup()).join("; ");
         if !faults.is_empty() {
-            println!("{}: {faults}", outcome.draw.map);
+            let last = outcome.reasons.last().map_or("", String::as_str);
+            println!("{}: {faults}. {last}", outcome.draw.map);
         }
         if is_verbose {
             print!("{}", outcome.picture);

@@ -11,7 +11,7 @@ use crate::memory::{self, Note, Verdict};
 use crate::overlay::Overlay;
 use crate::sample::{Draw, can_stand};
 use crate::stage::Stage;
-use crate::truth::{DIRECTIONS, Place, Point, World};
+use crate::truth::{Place, Point, World};
 
 const MAX_CALLS: usize = 100;
 
@@ -102,16 +102,17 @@ impl<'a> Outcome<'a> {
                 || world.map(&entrance.map).tiles.contains(&Some(here.map.clone()));
             if !is_on_a_tile {
                 self.reasons.push("(left the map)".into());
-                here = self.enter(stage, entrance).ok_or("the walker could not be put back")?;
+                let landing = (0..3).find_map(|_| self.enter(stage, entrance));
+                here = landing.ok_or("the walker could not be put back")?;
                 continue;
             }
             // A teleporter within the map can end a call too, but without a word.
             let has_ended = reply.is_ok && (!reply.reason.is_empty() || here == before);
             let is_repeat = here == before && self.reasons.last() == Some(&reply.reason);
             repeats = if is_repeat { repeats + 1 } else { 0 };
-            // Some peaceful creatures have a monster's face. A player would step away from one.
+            // Some peaceful creatures have a monster's face. The client tells them by waiting.
             if reply.reason.ends_with(" is beside you.") {
-                stage.walker().does(DIRECTIONS[self.reasons.len() % DIRECTIONS.len()].0);
+                std::thread::sleep(Duration::from_secs(1));
             }
             self.reasons.push(reply.reason);
             if has_ended {

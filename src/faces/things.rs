@@ -27,9 +27,9 @@ pub fn underfoot(
     world.items.at(Tag::GROUND).find(|item| is_listed_as(item.face)).map(|item| item.tag)
 }
 
-/// The name that the server has given for the building or exit whose head is at `head`.
+/// The name that the server has given for the building, exit or sign whose head is at `head`.
 pub fn real_name<'m>(map: &'m Map, head: Point, look: &Look) -> Option<&'m Text> {
-    look.is_entrance().then(|| map.marks().get(head, Mark::Name)).flatten()
+    (look.is_entrance() || look.kind == "sign").then(|| map.marks().get(head, Mark::Name)).flatten()
 }
 
 pub struct Thing<'a> {

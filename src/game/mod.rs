@@ -33,7 +33,7 @@ use travel::Journey;
 use crate::action::{Action, Count};
 use crate::client::{self, Client, CommandQueue, Latch, Phase, Redraw, ScriptId};
 use crate::faces::{Classifier, Sighting};
-use crate::protocol::{Address, Channel, Message, Request, Tag, Topic};
+use crate::protocol::{Address, Channel, Message, Point, Request, Tag, Topic};
 use crate::script::Scripts;
 use crate::text::Text;
 use crate::world::World;
@@ -99,6 +99,8 @@ pub struct Game {
     /// What `resume` travels to.
     last_target: Option<travel::Target>,
     has_unfinished_journey: bool,
+    /// Where a creature has kept exploring from starting, and since when it has struck no blow.
+    neighbour: Option<(Point, Instant)>,
     /// The Lua function that waits for the journey's end.
     traveller: Option<ScriptId>,
     count: Count,
@@ -134,6 +136,7 @@ impl Game {
             journeys: 0,
             last_target: None,
             has_unfinished_journey: false,
+            neighbour: None,
             traveller: None,
             count: Count::default(),
             armed: None,
@@ -325,6 +328,7 @@ impl Game {
 
     fn handle_message(&mut self, message: &Message, now: Instant) {
         self.read_sign(message, now);
+        self.neighbour.take_if(|_| message.topic == Topic::WAS_HIT);
         self.journey
             .iter_mut()
             .filter(|_| message.topic.is_effort())

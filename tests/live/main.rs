@@ -5,6 +5,7 @@ mod faults;
 mod features;
 mod headless;
 mod lua;
+mod maps;
 mod play;
 mod programs;
 mod query_login;

@@ -161,7 +161,9 @@ impl Game {
         for &(head, sprite, kind) in &things {
             let listed =
                 ground().find(|item| world.faces.are_alike(sprite, Sprite::Face(item.face)));
-            let name = listed.filter(|_| kind.is_entrance()).map(|it| it.name.singular.clone());
+            let name = listed
+                .filter(|_| kind.is_entrance() || kind == Kind::Sign)
+                .map(|it| it.name.singular.clone());
             marks.extend(name.map(|name| (head, Mark::Name, name)));
         }
         if things.iter().any(|&(.., kind)| kind == Kind::Item) {

@@ -120,7 +120,8 @@ fn arrival_test(
 ) -> impl Fn(Point) -> bool + use<> {
     let player = terrain.map().player();
     let is_free = |place: &Point| {
-        *place == player || terrain.is_walkable(*place) && terrain.creature(*place).is_none()
+        let is_taken = terrain.creature(*place).is_some() || terrain.tile(*place).has_spell;
+        *place == player || terrain.is_walkable(*place) && !is_taken
     };
     let tiles = if rules.goal.is_empty() { area.points().collect() } else { rules.goal.clone() };
     let free = tiles.into_iter().filter(is_free).collect_vec();

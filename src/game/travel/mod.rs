@@ -14,7 +14,7 @@ mod tests;
 mod unseen;
 mod walk;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 pub use goal::nearest_way;
 use journey::Next;
@@ -27,11 +27,15 @@ use super::maps::{Asker, Reply};
 use super::scripts::REPLACED;
 use super::{Event, Game, Source};
 use crate::client::Command;
+use crate::faces::Sighting;
 use crate::faces::things::Survey;
 use crate::protocol::Point;
 use crate::text::Text;
 use crate::world::marks::Mark;
 use crate::world::spot::Spot;
+
+/// Some peaceful creatures have a monster's face. One that stands by for this long without a blow is such.
+const HARMLESS_AFTER: Duration = Duration::from_secs(3);
 
 impl Game {
     /// Travels to a tile of this map, or to any tile that enters the building on it.
@@ -56,9 +60,14 @@ impl Game {
         let (sightings, player) = (self.in_view(), self.world().map.player());
         let neighbour =
             sightings.iter().find(|it| it.is_hostile() && it.place.distance(player) <= 1);
-        if let Some(hostile) = neighbour.filter(|_| target == Target::Unseen) {
-            return self.end_journey(Err(format!("{} is beside you.", as_subject(&hostile.name))));
+        if let Some(Sighting { name, place, .. }) = neighbour.filter(|_| target == Target::Unseen) {
+            self.neighbour.take_if(|(other, _)| other != place);
+            let &mut (_, since) = self.neighbour.get_or_insert((*place, now));
+            if now < since + HARMLESS_AFTER {
+                return self.end_journey(Err(format!("{} is beside you.", as_subject(name))));
+            }
         }
+        self.neighbour = None;
         // A look round does not take the place of a journey that is unfinished.
         if target.is_place() || !self.has_unfinished_journey {
             (self.last_target, self.has_unfinished_journey) =

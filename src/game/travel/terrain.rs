@@ -1,5 +1,6 @@
 //! Where it is safe to walk, and what a step costs. Tiles are classified on demand, a patch at a time.
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::faces::things::Survey;
@@ -13,10 +14,13 @@ use crate::world::marks::Mark;
 const SIDE: i32 = 16;
 const PATCH: Extent = Extent::new(SIDE as u16, SIDE as u16);
 
+const MAX_LINE_OF_EXITS: usize = 50;
+
 // What a route would rather walk round, in steps.
 const BESIDE_HOSTILE_COST: u32 = 4;
 const CREATURE_COST: u32 = 8;
 const DOOR_COST: u32 = 15;
+const SPELL_COST: u32 = 30;
 const STAIRS_COST: u32 = 30;
 const BLOCKED_COST: u32 = 200;
 
@@ -78,6 +82,8 @@ pub struct Tile {
     pub is_road: bool,
     pub is_built_on: bool,
     pub is_doorway: bool,
+    /// A spell or a missile, which is waited for as a creature is.
+    pub has_spell: bool,
     slowness: u8,
 }
 
@@ -99,6 +105,8 @@ pub struct Rules {
     pub may_enter: bool,
     /// Tiles that have not yielded, or whose creature would not move.
     pub barred: FxHashSet<Point>,
+    /// Tiles that probably hide an exit.
+    pub suspects: FxHashSet<Point>,
     /// Creatures that have left sight stay here, so that a route does not swing back and forth.
     pub creatures: FxHashMap<Point, Creature>,
 }
@@ -126,6 +134,7 @@ impl<'a> Terrain<'a> {
         let (tile, rules) = (self.tile(place), self.rules);
         let obstacle = match tile.passability {
             _ if !tile.is_seen || rules.barred.contains(&place) => return None,
+            _ if rules.is_exploring && rules.suspects.contains(&place) => return None,
             Passability::Open => 0,
             Passability::Stairs | Passability::Exit if rules.goal.contains(&place) => 0,
             Passability::Portal if rules.may_enter && rules.goal.contains(&place) => 0,
@@ -139,7 +148,8 @@ impl<'a> Terrain<'a> {
             Some(creature) if creature.is_hostile && self.map().is_in_sight(place) => return None,
             creature => creature.map_or(0, |_| CREATURE_COST),
         };
-        let risk = u32::from(self.beside_hostiles.contains(&place)) * BESIDE_HOSTILE_COST;
+        let risk = u32::from(self.beside_hostiles.contains(&place)) * BESIDE_HOSTILE_COST
+            + u32::from(tile.has_spell) * SPELL_COST;
         Some(u32::from(tile.slowness) + obstacle + creature + risk)
     }
 
@@ -158,20 +168,38 @@ impl<'a> Terrain<'a> {
         let (is_avoided, is_exit, is_blocked) =
             (has(Mark::Avoid), has(Mark::WalkOnExit), has(Mark::Blocked));
         let things = self.survey.covering(place, |thing| {
-            let kind = Kind::of(thing.look)?;
-            let is_notable = matches!(kind, Kind::Door | Kind::Gate | Kind::Hazard | Kind::Exit)
-                || kind == Kind::Portal
-                || thing.look.class == Class::Generator
-                || thing.look.kind == "boulder";
+            use Kind::{Door, Exit, Gate, Hazard, Portal};
+            let is_notable =
+                matches!(Kind::of(thing.look), Some(Door | Gate | Hazard | Exit | Portal))
+                    || matches!(thing.look.class, Class::Generator | Class::Effect)
+                    || thing.look.kind == "boulder";
             is_notable.then(|| thing.look.name.clone())
         });
         let creature = self.rules.creatures.get(&place).map(|creature| creature.name.clone());
         creature.or(things.into_iter().next()).or_else(|| match () {
             _ if is_avoided => Some("square to avoid".into()),
-            _ if is_exit => Some("hidden exit".into()),
+            _ if is_exit || self.rules.suspects.contains(&place) => Some("hidden exit".into()),
             _ if is_blocked || self.rules.barred.contains(&place) => Some("blocked square".into()),
             _ => None,
         })
+    }
+
+    /// The open tiles in line with two hidden exits. A map with no wall is often ringed with them.
+    pub fn suspects(&mut self) -> FxHashSet<Point> {
+        let (marks, mut suspects) = (self.map().marks(), FxHashSet::default());
+        let is_exit = |place| marks.has(place, Mark::WalkOnExit);
+        let exits = marks.iter().filter(|&(_, mark, _)| mark == Mark::WalkOnExit);
+        for ((exit, ..), step) in
+            exits.cartesian_product(Point::default().neighbours().into_iter().step_by(2))
+        {
+            let line = std::iter::successors(Some(exit + step), |&place| Some(place + step));
+            if is_exit(exit - step) || is_exit(exit - step - step) {
+                suspects.extend(line.take(MAX_LINE_OF_EXITS).take_while(|&place| {
+                    self.tile(place).passability == Passability::Open || is_exit(place)
+                }));
+            }
+        }
+        suspects
     }
 
     /// The name of the ground at `place`.
@@ -222,13 +250,13 @@ fn classify_patch(survey: &mut Survey, origin: Point) -> Vec<Tile> {
                         _ => Passability::Open,
                     }
                 }
-                None if look.class == Class::Effect => Passability::Barred,
                 kind => kind.map_or(Passability::Open, Passability::of),
             };
             tile.passability = tile.passability.max(passability);
             tile.may_block_sight |= may_block_sight(look);
             tile.is_road |= kind == Some(Kind::Road);
             tile.is_built_on |= kind == Some(Kind::Building);
+            tile.has_spell |= look.class == Class::Effect;
             tile.is_doorway |= look.class == Class::Door;
             tile.slowness = tile.slowness.max(slowness(look));
         }

@@ -176,6 +176,13 @@ fn townsfolk_are_walked_round_and_waited_for_in_a_doorway() {
 }
 
 #[test]
+fn spell_in_a_corridor_is_waited_for() {
+    let mut play = Play::on(yard(&["@.!.."]));
+    assert!(play.sets_off(4, 0).wait(1000).game.is_travelling());
+    assert_eq!((play.put(2, 0, '.').ending(), play.trodden()), (ARRIVED, "....".into()));
+}
+
+#[test]
 fn door_is_opened_unless_a_short_way_leads_round_it() {
     let mut play = Play::on(yard(&["@.+..+.", "##.####"]));
     assert_eq!(play.goes(6, 0), ARRIVED);
@@ -315,8 +322,12 @@ fn exploring_names_what_it_could_not_pass() {
 }
 
 #[test]
-fn exploring_does_not_start_beside_a_hostile_creature() {
-    assert_eq!(Play::on(yard(&["o@........."])).ends("explore"), stopped("An orc is beside you."));
+fn exploring_does_not_start_beside_a_hostile_creature_until_it_proves_harmless() {
+    let (mut play, refusal) = (Play::on(yard(&["o@........."])), stopped("An orc is beside you."));
+    assert_eq!(play.ends("explore"), refusal);
+    assert_eq!(play.ends("explore"), refusal);
+    assert_eq!(play.wait(3000).receive(b"drawextinfo 0 19 2 Ouch.").ends("explore"), refusal);
+    assert_eq!(play.wait(3000).ends("explore"), explored(""));
     assert_eq!(Play::on(yard(&["f@........."])).ends("explore"), explored(""));
 }
 
@@ -341,6 +352,16 @@ fn hidden_exit_is_taken_once_and_never_again() {
     let mut land = yard(&["@..x....."]).link(("/yard", 3, 0), ("/yard", 8, 0));
     land.sight = 2;
     assert_eq!(Play::on(land).ends("explore"), stopped(reason));
+}
+
+#[test]
+fn row_of_hidden_exits_is_kept_off_after_two() {
+    let mut land = Land::new(&[("/yard", &["....x..."; 9]), ("/lane", &["@>"])]);
+    land = (0..9).fold(land, |land, y| land.link(("/yard", 4, y), ("/lane", 1, 0)));
+    land.sight = 2;
+    let mut play = Play::on(land.link(("/lane", 1, 0), ("/yard", 0, 0)));
+    assert_eq!(play.does("east;apply").ends("explore"), explored("hidden exit (9)"));
+    assert!((2..=3).contains(&play.trodden().matches('x').count()));
 }
 
 /// A yard with a shop, and a cellar below the shop.
@@ -403,11 +424,13 @@ fn journey_to_a_large_building_ends_on_the_square_that_enters_it() {
 fn items_and_signs_are_found_from_another_map_and_a_note_comes_before_them() {
     let mut land = village();
     land.here = ("/shop", Point::new(1, 1));
+    land.names.insert(("/shop", Point::new(5, 2)), "Miller's warning");
     let mut play = Play::on(land);
     play.does("southeast;east;east;east;apply;northwest;west;west;west;apply");
     assert_eq!((play.ends("go millrace"), play.here()), (ARRIVED, ("/shop", 5, 2)));
     assert_eq!((play.ends("go sickle"), play.here()), (ARRIVED, ("/shop", 2, 2)));
-    play.does("east;note old sickle").does("west");
+    assert_eq!((play.ends("go warning"), play.here()), (ARRIVED, ("/shop", 5, 2)));
+    play.does("west;west;note old sickle").does("west");
     assert_eq!((play.ends("go sickle"), play.here()), (ARRIVED, ("/shop", 3, 2)));
 }
 

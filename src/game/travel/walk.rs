@@ -22,7 +22,7 @@ use crate::world::World;
 /// How long to wait for the map to scroll after a step is acknowledged. A blocked step has no other sign.
 pub const SCROLL_TIMEOUT: Duration = Duration::from_millis(400);
 
-/// How long to wait for a creature to step aside, and for a gate to open.
+/// How long to wait for a creature to step aside or a spell to pass, and for a gate to open.
 const CREATURE_TIMEOUT: Duration = Duration::from_secs(4);
 const GATE_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -73,7 +73,7 @@ enum Phase {
         from: Point,
         to: Point,
     },
-    /// For a creature or a gate on this tile, until then.
+    /// For a creature, a spell or a gate on this tile, until then.
     Waiting(Point, Instant),
 }
 
@@ -240,6 +240,8 @@ impl Walk {
         }
         if self.rules.is_exploring {
             self.rules.barred.extend(&lessons.troublesome);
+            self.rules.suspects =
+                Terrain::new(Survey::new(world, classifier), &self.rules).suspects();
         }
         let mut terrain = Terrain::new(Survey::new(world, classifier), &self.rules);
         if !matches!(self.goal, Goal::Place(_)) {
@@ -283,7 +285,7 @@ impl Walk {
         }
         self.next_tile = terrain.tile(to);
         let is_gate = self.next_tile.passability == Passability::Gate;
-        if is_gate || terrain.creature(to).is_some() {
+        if is_gate || self.next_tile.has_spell || terrain.creature(to).is_some() {
             self.phase = match phase {
                 Phase::Waiting(_, until) if now < until => Phase::Waiting(to, until),
                 _ => {

@@ -117,7 +117,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Adds notes, signs and items. Gives the tiles whose entrances match by a real name.
+    /// Adds notes, signs and items. Gives the tiles whose entrances or signs match by a real name.
     fn add_marks(&mut self, condition: &str) -> Result<FxHashMap<Location, Likeness>> {
         let (pattern, mut entrances) = (self.pattern, FxHashMap::default());
         self.database.rows(&format!("SELECT * FROM all_marks WHERE {condition}"), [], |row| {
@@ -171,7 +171,7 @@ impl<'a> Search<'a> {
                 let at = Location { piece, place: corner(chunk) + within };
                 let (kind, by_name) = match thing.kind {
                     Kind::Item => (FoundKind::Item, None),
-                    Kind::Sign => (FoundKind::Sign, None),
+                    Kind::Sign => (FoundKind::Sign, entrances.get(&at).copied()),
                     Kind::Feature => (FoundKind::Place, None),
                     _ => (FoundKind::Place, entrances.get(&at).copied()),
                 };
@@ -202,7 +202,8 @@ impl<'a> Search<'a> {
             }
         };
         let is_repeat = real.is_some_and(|real| likeness(self.pattern, real).is_some());
-        (!is_repeat).then(|| real.unwrap_or(&thing.name).clone())
+        let title = text(Mark::Name).filter(|it| thing.kind == Kind::Sign && **it != thing.name);
+        (!is_repeat).then(|| title.or(real).unwrap_or(&thing.name).clone())
     }
 
     fn results(mut self, position: Option<(Frame, Location)>) -> Result<Vec<Found>> {
