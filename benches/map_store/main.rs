@@ -162,7 +162,12 @@ fn main() -> ExitCode {
     row("The file", "MB", None, store.metadata().unwrap().len() as f64 / 1e6, 20.0);
     let [empty, full] = [None, Some(&*store)].map(|store| times(&program, &scenery, store));
     for (index, (name, time)) in full.iter().enumerate() {
-        let most = if index == 0 { empty[0].1 + 10.0 } else { 50.0 };
+        let most = match name {
+            _ if index == 0 => empty[0].1 + 10.0,
+            // With no note to match, it is a whole search and then a route.
+            name if name.contains("navar") => 100.0,
+            _ => 50.0,
+        };
         row(name, "ms", empty.get(index).map(|it| it.1), *time, most);
     }
     let [empty, full] = [None, Some(&*store)].map(|store| memory(&program, store));

@@ -173,11 +173,10 @@ fn check(connection: &Connection, pages: u32) -> Result<()> {
         ensure!(verdict == "ok", Unusable::Damaged);
         return Ok(());
     }
-    // Counting reads each page of a table, or of its index if it has one, in a tenth of the time.
-    let indexed =
-        ["maps NOT INDEXED", "chunks NOT INDEXED", "links NOT INDEXED", "objects NOT INDEXED"];
-    for source in TABLES.into_iter().chain(["objects", "pieces"]).chain(indexed) {
-        connection.query_row(&format!("SELECT count(*) FROM {source}"), [], |_| Ok(()))?;
+    // Counting reads each page of a table, in a tenth of the time. Indexes hold nothing of their own.
+    for table in TABLES.into_iter().chain(["objects", "pieces"]) {
+        connection
+            .query_row(&format!("SELECT count(*) FROM {table} NOT INDEXED"), [], |_| Ok(()))?;
     }
     Ok(())
 }

@@ -20,6 +20,7 @@ CREATE TABLE SCHEMA.summaries (
     open BLOB NOT NULL, things BLOB NOT NULL,
     PRIMARY KEY (piece, x, y)
 ) WITHOUT ROWID;
+CREATE INDEX SCHEMA.things ON summaries (things) WHERE length(things) > 1;
 
 CREATE TABLE SCHEMA.marks (
     piece INTEGER NOT NULL, x INTEGER NOT NULL, y INTEGER NOT NULL,
@@ -27,6 +28,7 @@ CREATE TABLE SCHEMA.marks (
     PRIMARY KEY (piece, x, y, mark)
 ) WITHOUT ROWID;
 CREATE INDEX SCHEMA.players_marks ON marks (mark) WHERE mark = 'note' OR mark = 'avoid';
+CREATE INDEX SCHEMA.marks_by_text ON marks (text);
 
 -- Where each exit has led, or is guessed to lead back to. An apartment's door has a row for each character.
 CREATE TABLE SCHEMA.links (

@@ -5,6 +5,7 @@
 
 use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
+use std::rc::Rc;
 
 use anyhow::Result;
 use itertools::Itertools;
@@ -16,7 +17,7 @@ use super::pattern::{Likeness, Pattern};
 use super::rows::{Frame, Location, location, named, nearest_map, point, text};
 use super::targets::{EXIT_COST, exits_of};
 use crate::game::maps::{Found, FoundKind, Kind, Query};
-use crate::protocol::{Area, Extent};
+use crate::protocol::{Area, Extent, Point};
 use crate::text::Text;
 use crate::world::marks::{ITEM_SEPARATOR, Mark, place_name};
 use crate::world::spot::{Origin, PieceId, Spot};
@@ -37,8 +38,9 @@ struct Thing {
     likeness: Option<Likeness>,
 }
 
+#[derive(Clone)]
 enum Source<'a> {
-    Text(Text),
+    Text(Rc<Text>),
     Thing(&'a Thing),
 }
 
@@ -59,6 +61,7 @@ struct Search<'a> {
     closed: &'a [PieceId],
     landings: FxHashMap<PieceId, (Location, u32)>,
     candidates: Vec<Candidate<'a>>,
+    first_dropped: Option<Candidate<'a>>,
 }
 
 fn likeness(pattern: Option<&Pattern>, name: &str) -> Option<Likeness> {
@@ -107,41 +110,60 @@ impl<'a> Search<'a> {
         let (piece, area) = (at.piece, Area::of_head(at.place, size));
         let landing = self.landings.get(&piece);
         let distance = landing.map(|(at, steps)| steps.saturating_add(area.distance(at.place)));
-        if !self.closed.contains(&piece) {
-            self.candidates.push(Candidate { source, kind, likeness, piece, area, distance });
+        let candidate = Candidate { source, kind, likeness, piece, area, distance };
+        let order = |it: &Candidate| rank(it, self.wants_best);
+        if !self.closed.contains(&piece)
+            && self.first_dropped.as_ref().is_none_or(|it| order(&candidate) < order(it))
+        {
+            self.candidates.push(candidate);
         }
         if self.candidates.len() >= 2 * MAX_CANDIDATES {
-            self.candidates
-                .select_nth_unstable_by_key(MAX_CANDIDATES, |it| rank(it, self.wants_best));
-            self.candidates.truncate(MAX_CANDIDATES);
+            self.candidates.select_nth_unstable_by_key(MAX_CANDIDATES, order);
+            self.first_dropped = self.candidates.drain(MAX_CANDIDATES..).next();
         }
     }
 
-    /// Adds notes, signs and items. Gives the tiles whose entrances match by a real name.
-    fn add_marks(&mut self, condition: &str) -> Result<FxHashMap<Location, Likeness>> {
-        let (pattern, mut entrances) = (self.pattern, FxHashMap::default());
-        self.database.rows(&format!("SELECT * FROM all_marks WHERE {condition}"), [], |row| {
-            let text = row.get_ref(4)?.as_str()?;
-            let Some(of_all) = likeness(pattern, text) else { return Ok(()) };
-            let at = location(row, 0)?;
-            match named(row, 3)? {
-                Mark::Note => self.add(Source::Text(text.into()), FoundKind::Note, of_all, at),
-                Mark::Sign => self.add(Source::Text(text.into()), FoundKind::Sign, of_all, at),
-                Mark::Items => {
-                    for item in text.split(ITEM_SEPARATOR) {
-                        if let Some(likeness) = likeness(pattern, item) {
-                            self.add(Source::Text(item.into()), FoundKind::Item, likeness, at);
+    fn add_notes(&mut self) -> Result<()> {
+        for (at, _, text) in self.database.marks("mark = 'note'", [])? {
+            if let Some(likeness) = likeness(self.pattern, &text) {
+                self.add(Source::Text(text.into()), FoundKind::Note, likeness, at);
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds signs and items. Gives the tiles whose entrances match by a real name.
+    fn add_marks(&mut self, pattern: &Pattern) -> Result<FxHashMap<Location, Likeness>> {
+        let (database, mut entrances) = (self.database, FxHashMap::default());
+        for schema in ["main", "temp"] {
+            let sql = format!("SELECT piece, x, y, mark FROM {schema}.marks WHERE text = ?");
+            // Most texts are on many tiles, so each is matched once.
+            database.rows(&format!("SELECT DISTINCT text FROM {schema}.marks"), [], |row| {
+                let text = row.get_ref(0)?.as_str()?;
+                let Some(of_all) = pattern.likeness(text) else { return Ok(()) };
+                let source = |text: &str| Source::Text(Text::from(text).into());
+                let items = text.split(ITEM_SEPARATOR);
+                let items = items.filter_map(|it| Some((pattern.likeness(it)?, source(it))));
+                let (items, mut statement) =
+                    (items.collect_vec(), database.0.prepare_cached(&sql)?);
+                for row in
+                    statement.query_map([text], |row| Ok((location(row, 0)?, named(row, 3)?)))?
+                {
+                    match row? {
+                        (at, Mark::Sign) => self.add(source(text), FoundKind::Sign, of_all, at),
+                        (at, Mark::Items) => items.iter().for_each(|(likeness, item)| {
+                            self.add(item.clone(), FoundKind::Item, *likeness, at)
+                        }),
+                        (at, Mark::Name | Mark::LeadsTo) => {
+                            let best = entrances.entry(at).or_insert(of_all);
+                            *best = of_all.min(*best);
                         }
+                        _ => {}
                     }
                 }
-                Mark::Name | Mark::LeadsTo => {
-                    let best = entrances.entry(at).or_insert(of_all);
-                    *best = of_all.min(*best);
-                }
-                _ => {}
-            }
-            Ok(())
-        })?;
+                Ok(())
+            })?;
+        }
         Ok(entrances)
     }
 
@@ -151,7 +173,7 @@ impl<'a> Search<'a> {
             if let Some(likeness) = pattern.likeness(row.get_ref(0)?.as_str()?) {
                 let place = Area { low: point(row, 2)?, high: point(row, 4)? }.centre();
                 let at = Location { piece: row.get(1)?, place };
-                self.add(Source::Text(text(row, 0)?), FoundKind::Map, likeness, at);
+                self.add(Source::Text(text(row, 0)?.into()), FoundKind::Map, likeness, at);
             }
             Ok(())
         });
@@ -184,14 +206,17 @@ impl<'a> Search<'a> {
         rows.map(drop)
     }
 
-    /// `None` for an item or a sign that is also a candidate by its real name.
+    /// `marks` are the piece's, by column. `None` for an item or a sign that is also a candidate by its real name.
     fn name_of(&self, candidate: &Candidate, marks: &[(Location, Mark, Text)]) -> Option<Text> {
         let thing = match &candidate.source {
-            Source::Text(text) => return Some(text.clone()),
+            Source::Text(text) => return Some(Text::clone(text)),
             Source::Thing(thing) => thing,
         };
-        let here = marks.iter().filter(|(at, ..)| at.place == candidate.area.high).collect_vec();
-        let text = |wanted| here.iter().find(|it| it.1 == wanted).map(|(.., text)| text);
+        let Point { x, y } = candidate.area.high;
+        let from_here =
+            &marks[marks.partition_point(|(at, ..)| (at.place.x, at.place.y) < (x, y))..];
+        let here = from_here.iter().take_while(|(at, ..)| at.place == candidate.area.high);
+        let text = |wanted| here.clone().find(|it| it.1 == wanted).map(|(.., text)| text);
         let real = match thing.kind {
             Kind::Item => text(Mark::Items),
             Kind::Sign => text(Mark::Sign),
@@ -217,7 +242,8 @@ impl<'a> Search<'a> {
             let (maps, marks) = match pieces.entry(piece) {
                 Entry::Occupied(entry) => entry.into_mut(),
                 Entry::Vacant(entry) => {
-                    let marks = self.database.marks("piece = ? AND text != ''", [piece])?;
+                    let marks =
+                        self.database.marks("piece = ? AND text != '' ORDER BY x, y", [piece])?;
                     entry.insert((self.database.maps("piece = ?", [piece])?, marks))
                 }
             };
@@ -267,15 +293,14 @@ pub fn find(
     let (pattern, wants_best) = (pattern.as_ref(), matches!(query, Query::Best(_)));
     let landings = position.map(|(_, player)| landings(database, player)).transpose()?;
     let (landings, candidates) = (landings.unwrap_or_default(), Vec::new());
-    let mut search = Search { database, pattern, wants_best, closed, landings, candidates };
-    // Nothing is better than a note that matches by its words, and notes have an index.
-    if wants_best {
-        search.add_marks("mark = 'note'")?;
-        if search.candidates.iter().any(|it| it.likeness <= Likeness::Words) {
-            return search.results(position);
-        }
+    let mut search =
+        Search { database, pattern, wants_best, closed, landings, candidates, first_dropped: None };
+    search.add_notes()?;
+    // Nothing is better than a note that matches by its words.
+    if wants_best && search.candidates.iter().any(|it| it.likeness <= Likeness::Words) {
+        return search.results(position);
     }
-    let entrances = search.add_marks(pattern.map_or("mark = 'note'", |_| "text != ''"))?;
+    let entrances = pattern.map(|it| search.add_marks(it)).transpose()?.unwrap_or_default();
     pattern.map(|pattern| search.add_maps(pattern)).transpose()?;
     let things = read_things(database, pattern)?;
     search.add_things(&things, &entrances)?;

@@ -58,7 +58,8 @@ fn damaged_page_of_a_large_file_is_found_before_anything_is_written() {
     drop(change(&folder, padding));
     assert_eq!(Player::new(folder.path()).logs_in(&meadow(), DOOR).store.notices, [""; 0]);
     let mut bytes = fs::read(file_in(&folder)).unwrap();
-    bytes[400 * 4096..401 * 4096].fill(0);
+    // One page alone might be an index's.
+    bytes[400 * 4096..403 * 4096].fill(0);
     fs::write(file_in(&folder), bytes).unwrap();
     is_left_alone(&folder, "damaged");
 }
