@@ -5,7 +5,7 @@ use crate::client::TooLong;
 use crate::protocol::request::{MAX_COMMAND_LEN, password_command};
 
 /// The commands whose argument is free text.
-const PROSE: [&str; 11] =
+pub const PROSE: [&str; 11] =
     ["chat", "gsay", "me", "note", "party", "rename", "reply", "say", "shout", "tell", "title"];
 
 /// The commands of a line as the GTK client divides it: at each `;`, unless it begins with an action

@@ -5,7 +5,7 @@ mod line;
 pub mod server_commands;
 
 pub use count::Count;
-pub use line::{parse_line, split_line};
+pub use line::{PROSE, parse_line, split_line};
 pub use server_commands::SERVER_COMMANDS;
 use tui_input::InputRequest;
 

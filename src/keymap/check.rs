@@ -6,7 +6,7 @@ use std::path::Path;
 use super::file::{self, Entry};
 use super::layers::KEYMAPS;
 use super::{Keymap, Mode, names};
-use crate::action::{Action, actions, play_actions, server_commands};
+use crate::action::{Action, PROSE, actions, play_actions, server_commands};
 use crate::protocol::Direction;
 use crate::terminal::key::Code;
 use crate::text::toml_file::{Diagnostic, ReadFile, TomlFile};
@@ -144,9 +144,7 @@ impl Linter<'_> {
     fn typo(&mut self, step: &Action, span: &Range<usize>) {
         let Action::Send(command) = step else { return };
         let word = command.split([' ', ';']).next().unwrap_or_default().to_lowercase();
-        let is_prose =
-            ["say", "chat", "shout", "tell", "reply", "gsay", "me", "note"].contains(&&*word);
-        if command.contains(';') && !is_prose {
+        if command.contains(';') && !PROSE.contains(&&*word) {
             let advice = r#"for several commands, write a list: ["one", "two"]"#;
             self.warn(span, "this is sent as one command, with its `;`", advice);
         }

@@ -8,14 +8,15 @@ use crate::protocol::map::{CellChange, MapChange, Sprite, encode_map2};
 use crate::protocol::{Act, Direction, Extent, Point, Request, Secrets};
 use crate::world::faces::FaceId;
 
-/// Each symbol's face and layer. All stand on flagstones, and a large one is drawn at its bottom right tile.
+/// Each symbol's face and layer. All but the bridge stand on flagstones, and a large one is drawn at its bottom right tile.
 ///
 /// Other symbols show bare flagstones: `%` blocks all the same, and `x` is for hidden exits. The wall `:` is false.
-const LEGEND: [(char, &str, u8); 23] = [
+const LEGEND: [(char, &str, u8); 24] = [
     ('.', "flagstone.111", 0),
     ('~', "lava.111", 0),
     ('w', "sea.111", 0),
     ('=', "dirtroad_A.111", 1),
+    ('H', "bridge_15.111", 1),
     ('#', "wall_0.111", 1),
     (':', "wall_1.111", 1),
     ('>', "stair_down.111", 1),
@@ -54,6 +55,9 @@ pub struct Land {
     pub sight: u32,
     /// Each tile that a step was aimed at, with the symbol that it had then.
     pub trail: Vec<(Point, char)>,
+    /// How often `apply` was sent with no item named.
+    pub plain_applies: u32,
+    pub lists_ground: bool,
     blows: u32,
 }
 
@@ -73,7 +77,17 @@ impl Land {
         let here = *symbols.iter().find(|(_, symbol)| **symbol == '@').unwrap().0;
         symbols.insert(here, '.');
         let (exits, names, trail) = Default::default();
-        Self { symbols, exits, names, here, sight: 5, trail, blows: 0 }
+        Self {
+            symbols,
+            exits,
+            names,
+            here,
+            sight: 5,
+            trail,
+            plain_applies: 0,
+            lists_ground: true,
+            blows: 0,
+        }
     }
 
     pub fn link(mut self, from: (&'static str, i32, i32), to: (&'static str, i32, i32)) -> Self {
@@ -106,12 +120,13 @@ impl Land {
                 change(CellChange::Light(63));
             }
             for (shown, _, layer) in LEGEND {
-                if shown == '.' || shown == symbol || (shown == '@' && place == player) {
+                let is_below = shown == if symbol == 'H' { 'w' } else { '.' };
+                if is_below || shown == symbol || (shown == '@' && place == player) {
                     change(CellChange::Layer(layer, Some(Sprite::Face(FaceId(shown as u16)))));
                 }
             }
         }
-        let ground = self.thing_at(player).map(|(head, symbol)| {
+        let ground = self.thing_at(player).filter(|_| self.lists_ground).map(|(head, symbol)| {
             let name = self.names.get(&(path, head)).unwrap_or(&"thing");
             (99, 0, if symbol == '*' { 900 } else { -1 }, symbol as u32, *name, 1, 0)
         });
@@ -119,18 +134,22 @@ impl Land {
             .concat()
     }
 
-    /// The head and symbol of what covers a tile. A shop is two tiles a side.
+    /// The head and symbol of what covers a tile. A building counts as two tiles a side.
     fn thing_at(&self, place: Point) -> Option<(Point, char)> {
         Extent::new(2, 2).points().find_map(|offset| {
             let symbol = *self.symbols.get(&(self.here.0, place + offset))?;
-            let covers = symbol == 'S' || offset == Point::default() && "<>?/*".contains(symbol);
+            let covers =
+                "SC".contains(symbol) || offset == Point::default() && "<>?/*".contains(symbol);
             covers.then_some((place + offset, symbol))
         })
     }
 
     pub fn answer(&mut self, request: &Request) -> Answers {
         match request {
-            Request::Command { text, .. } if text.as_str() == "apply" => self.apply(),
+            Request::Command { text, .. } if text.as_str() == "apply" => {
+                self.plain_applies += 1;
+                self.apply()
+            }
             Request::Command { text, .. } => {
                 let way = Direction::ALL.into_iter().find(|way| way.name() == text.as_str());
                 way.map(|way| self.step(way.offset())).unwrap_or_default()

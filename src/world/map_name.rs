@@ -10,6 +10,12 @@ pub struct MapName {
 }
 
 impl MapName {
+    /// The column and row of a map of the overworld.
+    pub fn overworld_index(&self) -> Option<(i16, i16)> {
+        let (x, y) = numbers(self.path.strip_prefix("/world/")?)?;
+        x.parse().ok().zip(y.parse().ok())
+    }
+
     /// The name as a player is shown it.
     pub fn title(&self) -> String {
         with_numbers(if self.name.is_empty() { &self.path } else { &self.name }, "World")

@@ -33,7 +33,7 @@ fn plays_a_whole_game(era: Era, way: &[&str]) {
     player.sees("17/17").sees("321").sees("two crates").sees("│ . . @ . .").sees("[b] of the café");
     player.types("i").sees("3 pegs").closes();
 
-    player.types("l").sees("│ . . . @ .").types("o").sees("nothing left to explore");
+    player.types("l").sees("│ . . . @ .").types("o").sees("Nothing more to explore");
     assert!(mock.heard().iter().filter(|it| it.contains("east")).count() > 5);
 
     player.types("z").sees("no list of spells").types("'cmd beat\r").sees("not know `beat`");

@@ -18,7 +18,7 @@ pub const TELEPORTER_DELAY: Duration = Duration::from_secs(3);
 pub struct Departure {
     pub place: Point,
     /// `None` if the player has not left the landing.
-    pub walked_here_at: Option<Instant>,
+    walked_here_at: Option<Instant>,
     /// The head and kind of the building or exit underfoot.
     entrance: Option<(Point, Kind)>,
     pub has_applied: bool,
@@ -46,6 +46,11 @@ impl Departure {
             command: None,
             is_unsure: false,
         }
+    }
+
+    /// Whether leaving on foot shows that the tile takes nobody away. A teleporter may just have been slow.
+    pub fn was_passed_over(&self) -> bool {
+        self.walked_here_at.is_some() && !matches!(self.entrance, Some((_, Kind::Portal)))
     }
 
     /// The server announces the new map, then acknowledges the command that caused it, and then shows the map.

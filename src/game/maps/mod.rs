@@ -127,7 +127,7 @@ impl Maps {
 
     /// Whether walking can lead from this map onto others, and so perhaps on without end.
     pub(super) fn has_adjoining_maps(&self) -> bool {
-        let is_overworld = |map: &MapName| map.path.starts_with("/world/");
+        let is_overworld = |map: &MapName| map.overworld_index().is_some();
         self.visit.as_ref().is_some_and(|it| it.has_crossed_edge || it.map.iter().any(is_overworld))
     }
 
@@ -218,7 +218,10 @@ impl Game {
 
     /// Saves the rest of the visit. Call while its faces are still known.
     pub(super) fn end_visit(&mut self) {
-        self.save_visit();
+        let has_note = |visit: &Visit| visit.marks.iter().any(|change| change.1 == Mark::Note);
+        if self.maps.unanswered.len() < 2 * MAX_UNANSWERED || self.maps.visit.iter().any(has_note) {
+            self.save_visit();
+        }
         self.maps.visit = None;
     }
 
@@ -270,7 +273,7 @@ impl Game {
             self.set_mark(place, Mark::Passed, Some(offset.unwrap_or_default().into()), now);
         }
         self.set_mark(place, Mark::Blocked, None, now);
-        if left.walked_here_at.is_some() {
+        if left.was_passed_over() {
             self.set_mark(left.place, Mark::WalkOnExit, None, now);
         }
     }

@@ -8,12 +8,12 @@ use super::road::Road;
 use super::terrain::{Rules, Terrain, building_at, entrance_tiles};
 use super::walk::{Progress, SCROLL_TIMEOUT, Surroundings, Walk};
 use crate::client::Command;
-use crate::faces::things::{Survey, underfoot};
+use crate::faces::things::{Survey, things_at, underfoot};
 use crate::faces::{Class, Classifier, Look, Sighting};
 use crate::game::maps::{
     FoundKind, Leg, LegEnd, Maps, Query, Reply, Request, STEPS_BETWEEN_SAVES, TELEPORTER_DELAY,
 };
-use crate::protocol::{Act, Area, Point, Tag};
+use crate::protocol::{Act, Area, Extent, Point, Tag};
 use crate::text::Text;
 use crate::world::World;
 use crate::world::spot::{Origin, Spot, VisitId};
@@ -85,6 +85,8 @@ enum Stage {
     Walking,
     /// Waits until then for the ground list to show that this tile enters the building.
     AtBuilding(Instant),
+    /// Waits until then for the ground list to show the exit. It comes after the map.
+    AtExit(Instant),
     /// Waits for the exit to work, until some time after the last command is answered.
     Leaving(Option<Instant>),
 }
@@ -164,7 +166,7 @@ impl Journey {
     pub fn poll_timeout(&self) -> Option<Instant> {
         match self.stage {
             Stage::Settling(until) | Stage::Leaving(until) => until,
-            Stage::Starting(until) | Stage::AtBuilding(until) => Some(until),
+            Stage::Starting(until) | Stage::AtBuilding(until) | Stage::AtExit(until) => Some(until),
             Stage::Asking(_) => None,
             Stage::Walking => self.walk.poll_timeout(),
         }
@@ -203,6 +205,7 @@ impl Journey {
                 Next::End(Ok(String::new()))
             }
             Stage::AtBuilding(until) if *until <= now => self.try_other_tiles(world.map.player()),
+            &mut Stage::AtExit(until) => self.apply_exit(world, classifier, until <= now),
             Stage::Leaving(until @ None) if is_answered => {
                 let end = self.leg.as_ref().map(|leg| leg.end);
                 let is_applied = matches!(end, Some(LegEnd::Exit { is_applied: true, .. }));
@@ -210,7 +213,8 @@ impl Journey {
             }
             Stage::Leaving(Some(until)) if *until <= now => {
                 self.restart(now);
-                (self.leg, self.failed_exit) = (None, Some(world.map.player()));
+                let is_hidden = !is_on_entrance(world, classifier) && !maps.has_adjoining_maps();
+                (self.leg, self.failed_exit) = (None, is_hidden.then(|| world.map.player()));
                 Next::ForgetExit(world.map.player())
             }
             _ => Next::Wait,
@@ -401,23 +405,19 @@ impl Journey {
                 let has_stepped_off = self.walk.rules.goal != [place];
                 if has_stepped_off { self.walk_leg(player) } else { stop("The exit is blocked.") }
             }
-            (Some(LegEnd::Exit { is_applied, .. }), _) => {
+            (Some(LegEnd::Exit { is_applied: true, .. }), _) => {
+                self.stage = Stage::AtExit(now + SCROLL_TIMEOUT);
+                Next::Again
+            }
+            (Some(LegEnd::Exit { .. }), _) => {
                 self.stage = Stage::Leaving(None);
-                // A plain `apply` takes whatever lies on top, which could be a cursed scroll or a bed.
-                let is_fixture = |look: &Look| look.class != Class::Floor;
-                let is_bare = world.items.at(Tag::GROUND).all(|item| item.weight.is_none())
-                    && underfoot(world, classifier, is_fixture).is_none();
-                match underfoot(world, classifier, Look::is_entrance) {
-                    Some(exit) if is_applied => Next::Send(Command::Act(Act::Apply(exit))),
-                    None if is_applied && is_bare => Next::Send("apply".into()),
-                    _ => Next::Again,
-                }
+                Next::Again
             }
             (_, &Goal::Toward(area, _)) if !world.map.is_seen(area.nearest(player)) => {
                 stop("This is as near as you can get.")
             }
             (_, &(Goal::Place(area) | Goal::Toward(area, _)))
-                if self.walk.rules.goal.len() > 1
+                if area.size() != Extent::ONE
                     && building_at(&mut Survey::new(world, classifier), player) == Some(area) =>
             {
                 self.stage = Stage::AtBuilding(now + SCROLL_TIMEOUT);
@@ -427,10 +427,28 @@ impl Journey {
         }
     }
 
+    fn apply_exit(&mut self, world: &World, classifier: &mut Classifier, is_overdue: bool) -> Next {
+        // A plain `apply` takes whatever lies on top, which could be a cursed scroll or a bed.
+        let is_bare = world.items.at(Tag::GROUND).all(|item| item.weight.is_none())
+            && underfoot(world, classifier, |look| look.class != Class::Floor).is_none();
+        let next = match underfoot(world, classifier, Look::is_entrance) {
+            Some(exit) => Next::Send(Command::Act(Act::Apply(exit))),
+            None if !is_overdue => return Next::Wait,
+            None if is_bare => Next::Send("apply".into()),
+            None if is_on_entrance(world, classifier) => stop("Too much lies on the exit."),
+            None => Next::Again,
+        };
+        self.stage = Stage::Leaving(None);
+        next
+    }
+
     /// A building's picture may cover more tiles than the building does.
     fn try_other_tiles(&mut self, player: Point) -> Next {
         let Rules { goal: tiles, may_enter, .. } = &self.walk.rules;
-        let others = tiles.iter().copied().filter(|&place| place != player).collect();
+        let others: Vec<_> = tiles.iter().copied().filter(|&place| place != player).collect();
+        if others.is_empty() || others.len() == tiles.len() {
+            return stop("The entrance is blocked.");
+        }
         self.redirect(self.walk.goal.clone(), others, *may_enter)
     }
 
@@ -472,6 +490,10 @@ impl Journey {
             if is_answered { Stage::Starting(now + RECALL_TIMEOUT) } else { Stage::Settling(None) };
         Next::Again
     }
+}
+
+fn is_on_entrance(world: &World, classifier: &mut Classifier) -> bool {
+    things_at(world, classifier, world.map.player()).iter().any(Look::is_entrance)
 }
 
 fn is_short(leg: &Leg, player: Point) -> bool {

@@ -68,15 +68,19 @@ impl Game {
             }
         }
         self.neighbour = None;
-        // A look round does not take the place of a journey that is unfinished.
-        if target.is_place() || !self.has_unfinished_journey {
-            (self.last_target, self.has_unfinished_journey) =
-                (Some(target.clone()), target.is_place());
-        }
+        self.remember_target(&target);
         self.journeys += 1;
         let (world, is_answered) = (&self.client.world, self.client.queue.is_idle());
         self.journey =
             Some(Journey::new(target, world, &sightings, self.maps.visit(), is_answered, now));
+    }
+
+    /// Neither a look round nor a text that may match nothing takes the place of an unfinished journey.
+    fn remember_target(&mut self, target: &Target) {
+        let is_spot = matches!(target, Target::Spot { .. });
+        if is_spot || !self.has_unfinished_journey {
+            (self.last_target, self.has_unfinished_journey) = (Some(target.clone()), is_spot);
+        }
     }
 
     /// Ends the journey for a reason that the player knows already.
@@ -121,7 +125,8 @@ impl Game {
                 Next::Ask(request) => self.ask_store(request, Asker::Journey(self.journeys), now),
                 Next::Tell(text) => self.inform(&text),
                 Next::Chosen(text) => {
-                    self.last_target = Some(journey.target.clone());
+                    let target = journey.target.clone();
+                    self.remember_target(&target);
                     self.inform(&text);
                 }
                 Next::MarkBlocked(place) => {

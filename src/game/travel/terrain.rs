@@ -84,6 +84,7 @@ pub struct Tile {
     pub is_doorway: bool,
     /// A spell or a missile, which is waited for as a creature is.
     pub has_spell: bool,
+    is_water: bool,
     slowness: u8,
 }
 
@@ -250,18 +251,27 @@ fn classify_patch(survey: &mut Survey, origin: Point) -> Vec<Tile> {
                         _ => Passability::Open,
                     }
                 }
+                Some(Kind::Water) => Passability::Open,
                 kind => kind.map_or(Passability::Open, Passability::of),
             };
             tile.passability = tile.passability.max(passability);
             tile.may_block_sight |= may_block_sight(look);
             tile.is_road |= kind == Some(Kind::Road);
             tile.is_built_on |= kind == Some(Kind::Building);
+            tile.is_water |= kind == Some(Kind::Water);
             tile.has_spell |= look.class == Class::Effect;
             tile.is_doorway |= look.class == Class::Door;
             tile.slowness = tile.slowness.max(slowness(look));
         }
     });
-    tiles.iter_mut().filter(|tile| tile.is_road).for_each(|tile| tile.slowness = 0);
+    // A bridge has water under it.
+    for tile in &mut tiles {
+        match tile {
+            Tile { is_road: true, .. } => tile.slowness = 0,
+            Tile { is_water: true, .. } => tile.passability = Passability::Barred,
+            _ => {}
+        }
+    }
     tiles
 }
 

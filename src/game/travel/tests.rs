@@ -176,6 +176,24 @@ fn townsfolk_are_walked_round_and_waited_for_in_a_doorway() {
 }
 
 #[test]
+fn bridge_over_water_is_crossed_by_a_walk_and_by_a_planned_route() {
+    let mut play = Play::on(yard(&["@.wHH..", "..HHw.."]));
+    assert_eq!(play.does("note bank").goes(6, 0), ARRIVED);
+    assert_eq!(play.ends("go bank"), ARRIVED);
+    assert!(play.game.world().messages.iter().all(|it| !format!("{it:?}").contains("no way")));
+}
+
+#[test]
+fn journey_to_a_building_whose_entrance_is_blocked_ends() {
+    let mut land = yard(&["@.....", "...S..", "......"]);
+    land.names.insert(("/yard", Point::new(3, 1)), "Barn");
+    let mut play = Play::on(land);
+    // The ground list never shows it, as under a picture that is larger than its building.
+    play.land().lists_ground = false;
+    assert_eq!(play.ends("go barn"), stopped("The entrance is blocked."));
+}
+
+#[test]
 fn spell_in_a_corridor_is_waited_for() {
     let mut play = Play::on(yard(&["@.!.."]));
     assert!(play.sets_off(4, 0).wait(1000).game.is_travelling());
@@ -253,6 +271,7 @@ fn damage_a_question_and_a_push_each_stop_it_and_resume_goes_on() {
     play.land().here.1.x = 3;
     let pushed = play.land().view(Point::new(3, 0));
     assert_eq!(play.receive_all(pushed).ending(), stopped("You are moved off your course."));
+    assert!(play.ends("go nowhere").is_err());
     assert_eq!((play.ends("resume"), play.here()), (ARRIVED, ("/yard", 5, 0)));
 }
 
@@ -395,7 +414,9 @@ fn go_crosses_maps_by_used_exits_and_pulls_the_lever_that_opened_a_gate() {
     assert_eq!(play.does("apply").ends(">"), ARRIVED);
     play.does("apply;south;south;apply;northeast;east;east;east;note vault");
 
+    play.land().plain_applies = 0;
     assert_eq!((play.ends("go home"), play.here()), (ARRIVED, ("/yard", 0, 0)));
+    assert_eq!(play.land().plain_applies, 0, "it would use whatever lay on the exit");
     play.land().symbols.insert(("/cellar", Point::new(3, 2)), 'G');
     assert_eq!((play.ends("go vault"), play.here()), (ARRIVED, ("/cellar", 5, 2)));
     assert_eq!((play.ends("<"), play.here()), (ARRIVED, ("/cellar", 1, 1)));

@@ -229,21 +229,31 @@ impl<'d> Chunks<'d> {
 
     pub fn write(&mut self, piece: PieceId, at: Point, chunk: &Chunk) -> Result<()> {
         let (mut seen, mut shut, mut things) = (Bitmap::default(), Bitmap::default(), Vec::new());
+        let (mut water, mut bridges) = (Bitmap::default(), Bitmap::default());
         for (stack, places) in chunk.groups() {
             places.iter().for_each(|it| seen[it.y as usize] |= u32::from(stack.is_seen) << it.x);
             for &id in &stack.objects {
                 let Object { kind, face, .. } = self.object(id)?;
                 let covered =
                     places.iter().flat_map(|&head| Area::of_head(head, face.size).points());
-                for place in covered.filter(|&it| !kind.can_be_crossed() && CHUNK.contains(it)) {
-                    shut[place.y as usize] |= 1 << place.x;
+                for place in covered.filter(|&it| CHUNK.contains(it)) {
+                    let (row, bit) = (place.y as usize, 1 << place.x);
+                    match kind {
+                        Kind::Water => water[row] |= bit,
+                        Kind::Road => bridges[row] |= bit,
+                        _ if kind.can_be_crossed() => {}
+                        _ => shut[row] |= bit,
+                    }
                 }
                 if kind.is_entrance() || matches!(kind, Kind::Sign | Kind::Feature | Kind::Item) {
                     things.extend(places.iter().map(|place| (id, place.x as u8, place.y as u8)));
                 }
             }
         }
-        let open = seen.iter().zip(shut).flat_map(|(seen, shut)| (seen & !shut).to_le_bytes());
+        let rows = itertools::izip!(seen, shut, water, bridges);
+        let open = rows.flat_map(|(seen, shut, water, bridges)| {
+            (seen & !shut & (bridges | !water)).to_le_bytes()
+        });
         let (schema, things) = (schema(piece), postcard::to_stdvec(&things)?);
         let sql = format!("REPLACE INTO {schema}.chunks VALUES (?, ?, ?, ?)");
         self.database.execute(&sql, (piece, at.x, at.y, chunk.pack()?))?;

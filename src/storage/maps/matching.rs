@@ -71,8 +71,9 @@ pub fn offset_near(own: &View, other: &View, expected: Point, is_exact: bool) ->
 
 /// As [`offset_near`], with no expectation.
 pub fn offset_anywhere(own: &View, other: &View) -> Option<Point> {
-    let others = blocks(other).into_group_map();
-    let pairs = blocks(own).into_group_map().into_iter().filter_map(|(block, places)| {
+    let owns = blocks(own).into_group_map();
+    let others = blocks(other).filter(|(block, _)| owns.contains_key(block)).into_group_map();
+    let pairs = owns.into_iter().filter_map(|(block, places)| {
         let matches =
             others.get(&block).filter(|it| it.len().max(places.len()) <= MAX_OCCURRENCES)?;
         Some(places.into_iter().cartesian_product(matches).map(|(own, &other)| other - own))

@@ -40,6 +40,9 @@ const MIN_CONTRADICTIONS: usize = 12;
 /// Beyond this, a map's smallest piece without notes is dropped.
 const MAX_PIECES_OF_A_MAP: usize = 24;
 
+/// Beyond this, the oldest piece of those that last for the run is dropped, if it has no notes.
+const MAX_TEMPORARY_PIECES: usize = 1_000;
+
 /// How many visits back a [`Spot`] can still be found.
 const MAX_VISITS_KEPT: VisitId = 1_000;
 
@@ -151,6 +154,11 @@ impl Session {
 
     fn begin_visit(&mut self, database: &Database, map: &MapName) -> Result<()> {
         let piece = if is_temporary(map) {
+            let sql = "SELECT DISTINCT piece FROM temp.maps ORDER BY piece DESC";
+            let oldest_first = database.rows(sql, [], |row| row.get(0))?;
+            if oldest_first.len() > MAX_TEMPORARY_PIECES {
+                drop_least(database, oldest_first.into_iter().enumerate().collect())?;
+            }
             self.last_temporary_piece -= 1;
             self.last_temporary_piece
         } else {
@@ -269,6 +277,16 @@ impl Session {
             let stood = row.stood.moved(onto.offset);
             database.add_map(&MapRow { piece: onto.piece, stood, ..row })?;
         }
+        for (at, _, text) in database.marks("piece = ? AND mark = 'note'", [moved])? {
+            let there = onto.locate(at.place);
+            let mut marks = database.marks_in(there.piece, there.place.into())?.into_iter();
+            if let Some((.., other)) = marks.find(|it| it.1 == Mark::Note && it.2 != text) {
+                let both = format!("{other}; {text}");
+                [at, there]
+                    .into_iter()
+                    .try_for_each(|it| database.set_mark(it, Mark::Note, Some(&both)))?;
+            }
+        }
         let conflict = if is_own_moved { "REPLACE" } else { "IGNORE" };
         for (table, prefix) in [("marks", ""), ("links", ""), ("links", "to_"), ("landings", "")] {
             let sql = format!(
@@ -331,7 +349,7 @@ fn unknown_cause(map: &MapName) -> String {
     format!("unknown\n{}", map.path)
 }
 
-/// Of these pieces of one map, each with its size, drops the smallest that has no note and no other map.
+/// Of these pieces, each with its worth, drops the least that has no note and no other map.
 fn drop_least(database: &Database, pieces: Vec<(usize, PieceId)>) -> Result<()> {
     for (_, piece) in pieces.into_iter().sorted() {
         if database.marks("piece = ? AND mark IN ('note', 'avoid')", [piece])?.is_empty()

@@ -49,10 +49,9 @@ pub fn overworld(database: &Database) -> Result<Vec<(PieceId, Point)>> {
         .maps("path GLOB '/world/world_*' GROUP BY piece", [])?
         .into_iter()
         .filter_map(|row| {
-            let (x, y) = row.map.path.strip_prefix("/world/world_")?.split_once('_')?;
-            let along =
-                |index: &str| Some(i32::from(index.parse::<i16>().ok()?) * OVERWORLD_MAP_SIDE);
-            Some((row.piece, Point::new(along(x)?, along(y)?) - row.stood.centre()))
+            let (x, y) = row.map.overworld_index()?;
+            let along = |index| i32::from(index) * OVERWORLD_MAP_SIDE;
+            Some((row.piece, Point::new(along(x), along(y)) - row.stood.centre()))
         });
     Ok(rows.collect())
 }

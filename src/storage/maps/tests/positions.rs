@@ -40,6 +40,23 @@ fn entrance_to_unseen_ground_is_kept_apart_until_the_views_meet() {
 }
 
 #[test]
+fn two_notes_on_one_square_both_outlast_a_join() {
+    let folder = tempdir().unwrap();
+    let mut vera = Player::new(folder.path());
+    vera.logs_in(&meadow(), DOOR).notes("gatepost").appears(&meadow(), FAR_END);
+    vera.marks(DOOR, Mark::Note, Some("stile")).walks_to(at(20, 10));
+    assert_eq!((vera.locates("gatepost"), vera.locates("stile")), (Some(DOOR), Some(DOOR)));
+}
+
+#[test]
+fn death_leads_to_the_plain_room_where_a_login_has_led() {
+    let folder = tempdir().unwrap();
+    let mut vera = Player::new(folder.path());
+    vera.logs_in(&loft(), LADDER).notes("bed").takes(LADDER, &meadow(), DOOR);
+    assert_eq!(vera.arrives(Cause::Unknown, &loft(), LADDER).locates("bed"), Some(LADDER));
+}
+
+#[test]
 fn same_exit_places_a_plain_room_even_if_the_landing_is_taken() {
     let folder = tempdir().unwrap();
     let mut vera = Player::new(folder.path());
