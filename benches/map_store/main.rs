@@ -89,7 +89,7 @@ fn times(program: &str, scenery: &Scenery, store: Option<&Path>) -> Vec<(String,
     let mut times =
         vec![("Start, until the map is recalled".into(), milliseconds(|| log_in().start))];
     let mut tour = log_in();
-    for line in ["find bank", "find long swrod", "find e", "places"] {
+    for line in ["find bank", "find long swrod", "find s", "places"] {
         let time = milliseconds(|| {
             let (began, reply) = (Instant::now(), tour.bot.does(line));
             let results = reply.of("found").next().unwrap()["results"].as_array().unwrap();

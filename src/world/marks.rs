@@ -37,8 +37,13 @@ pub const ITEM_SEPARATOR: &str = " | ";
 
 /// What to call a building or an exit that has led to the map `leads_to`.
 pub fn place_name(name: &str, leads_to: Option<&Text>) -> Text {
-    let is_news = |map: &&Text| !name.eq_ignore_ascii_case(map) && !is_overworld(map);
-    leads_to.filter(is_news).map_or(name.into(), |map| format!("{name} to {map}").into())
+    let holds = |whole: &str, part: &str| whole.to_lowercase().contains(&part.to_lowercase());
+    let is_news = |map: &&Text| !holds(name, map) && !is_overworld(map);
+    match leads_to.filter(is_news) {
+        Some(map) if holds(map, name) => map.clone(),
+        Some(map) => format!("{name} to {map}").into(),
+        None => name.into(),
+    }
 }
 
 /// A mark's new text, or `None` if the mark is removed.

@@ -255,6 +255,11 @@ impl CommandQueue {
         self.entries(None).next().is_none()
     }
 
+    /// Whether a move of the player's is unsent or unanswered, or a run is on.
+    pub fn is_stepping(&self) -> bool {
+        self.latch().is_some() || self.entries(None).any(|entry| entry.command.is_move())
+    }
+
     pub fn is_busy_with(&self, batch: Batch) -> bool {
         self.entries(None).any(|entry| entry.batch == batch)
     }

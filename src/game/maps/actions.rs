@@ -61,8 +61,17 @@ impl Game {
             MapAction::FollowRoad => self.start_journey(Target::Fork, now),
             MapAction::Up | MapAction::Down => {
                 let is_up = action == MapAction::Up;
-                match nearest_way(&self.client.world, &mut self.classifier, is_up) {
+                match nearest_way(
+                    &self.client.world,
+                    &mut self.classifier,
+                    is_up,
+                    self.maps.landing(),
+                ) {
                     Some(area) => self.travel_to(self.maps.spot(area), now),
+                    None if is_up && !self.maps.has_adjoining_maps() => {
+                        self.inform("You see no way up or out, and go to where you came in.");
+                        self.travel_to(self.maps.spot(self.maps.landing().into()), now)
+                    }
                     None if is_up => return impossible("You know of no way up or out from here."),
                     None => return impossible("You know of no way down from here."),
                 }

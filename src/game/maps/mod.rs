@@ -120,6 +120,11 @@ impl Maps {
         self.visit.as_mut().map(|visit| &mut visit.lessons)
     }
 
+    /// Where the player came onto this map.
+    pub(super) fn landing(&self) -> Point {
+        self.visit.as_ref().map(|visit| visit.arrival.landing).unwrap_or_default()
+    }
+
     /// The player's last step on this map.
     pub(super) fn heading(&self) -> Point {
         self.visit.as_ref().map(|visit| visit.heading).unwrap_or_default()
@@ -273,6 +278,7 @@ impl Game {
             self.set_mark(place, Mark::Passed, Some(offset.unwrap_or_default().into()), now);
         }
         self.set_mark(place, Mark::Blocked, None, now);
+        self.keep_inscription(now);
         if left.was_passed_over() {
             self.set_mark(left.place, Mark::WalkOnExit, None, now);
         }

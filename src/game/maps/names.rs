@@ -25,6 +25,8 @@ pub const REST_BEFORE_LOOKING: Duration = Duration::from_millis(250);
 /// After this long, nothing waits for the answers any more.
 const LOOK_TIMEOUT: Duration = Duration::from_secs(5);
 
+const INSCRIPTION_TIMEOUT: Duration = Duration::from_millis(400);
+
 const MAX_ITEM_NAMES: usize = 20;
 const MAX_SIGN_LEN: usize = 1_000;
 
@@ -37,6 +39,8 @@ pub struct Names {
     look_at: Option<Instant>,
     /// The place and the ground list that were last read.
     ground: (Point, Vec<Tag>),
+    /// The text of a sign that speaks when it is stepped on, which comes before the step shows.
+    inscription: Option<(Text, Instant)>,
 }
 
 impl Names {
@@ -194,18 +198,26 @@ impl Game {
         }
     }
 
-    /// Keeps the text of the sign that the player stands on and has read.
+    /// Keeps the text of the sign that the player stands on and has read, or is stepping onto.
     pub(in crate::game) fn read_sign(&mut self, message: &Message, now: Instant) {
         let world = &self.client.world;
-        let place = world.map.player();
-        let is_sign = |kind| kind == Some(Kind::Sign);
+        let visit = self.maps.present(world).filter(|_| message.topic.is_inscription());
+        let Some(visit) = visit else { return };
+        let words = message.plain_text().split_whitespace().join(" ");
+        let words = words.trim_start_matches(['-', '*', '=', ' ']);
+        visit.names.inscription =
+            Some((words[..words.floor_char_boundary(MAX_SIGN_LEN)].into(), now));
         let mut survey = Survey::new(world, &mut self.classifier);
-        if message.topic.is_inscription()
-            && survey.covering(place, |it| Some(Kind::of(it.look))).into_iter().any(is_sign)
-        {
-            let words = message.plain_text().split_whitespace().join(" ");
-            let text = &words[..words.floor_char_boundary(MAX_SIGN_LEN)];
-            self.set_mark(place, Mark::Sign, Some(text.into()), now);
+        let kinds = survey.covering(world.map.player(), |it| Kind::of(it.look));
+        if kinds.contains(&Kind::Sign) && !self.client.queue.is_stepping() {
+            self.keep_inscription(now);
+        }
+    }
+
+    pub(super) fn keep_inscription(&mut self, now: Instant) {
+        let inscription = self.maps.visit.as_mut().and_then(|visit| visit.names.inscription.take());
+        if let Some((text, _)) = inscription.filter(|&(_, at)| now < at + INSCRIPTION_TIMEOUT) {
+            self.set_mark(self.world().map.player(), Mark::Sign, Some(text), now);
         }
     }
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::road::Road;
 use super::route::{NoRoute, Route};
-use super::terrain::{Rules, Terrain};
+use super::terrain::{Passability, Rules, Terrain};
 use super::unseen::Voids;
 use crate::faces::things::Survey;
 use crate::faces::{Class, Classifier};
@@ -32,8 +32,8 @@ pub enum Goal {
     /// All that is unseen, or on maps that adjoin without end, all within this area.
     Explore(Option<Area>),
     Fork(Box<Road>),
-    /// Each gap in the walls of this area, in the hope of a hidden exit. Holds the tiles tried.
-    WayOut(Area, Vec<Point>),
+    /// Each gap in the walls of these areas, in the hope of a hidden exit. Holds the tiles tried.
+    WayOut([Area; 2], Vec<Point>),
 }
 
 /// What a goal has to say instead of a route.
@@ -88,11 +88,11 @@ impl Goal {
                     }
                 })?
             }
-            Self::WayOut(area, tried) => {
+            Self::WayOut(areas, tried) => {
                 tried.push(player);
                 let is_gap = |terrain: &mut Terrain, place: Point| {
                     let mut sides = place.neighbours().into_iter().step_by(2);
-                    area.contains(place)
+                    areas.iter().any(|area| area.contains(place))
                         && !tried.contains(&place)
                         && sides.any(|side| !terrain.tile(side).is_seen)
                 };
@@ -142,9 +142,11 @@ fn toward(
     rules: &Rules,
 ) -> Result<Route, Ending> {
     let is_seen = area.points().any(|place| terrain.map().is_seen(place));
+    // Looking for a way to what lies just behind a counter would lead out of the shop.
+    let may_look = !is_seen || area.distance(terrain.map().player()) > 2 * MAX_DETOUR;
     let is_there = arrival_test(terrain, area, rules);
     let is_end = |terrain: &mut Terrain, place| {
-        let is_near = area.distance(place) <= least.saturating_add(MAX_DETOUR);
+        let is_near = may_look && area.distance(place) <= least.saturating_add(MAX_DETOUR);
         is_there(place) && (is_seen || !voids.is_edge(terrain, place))
             || is_near && voids.is_edge(terrain, place)
     };
@@ -178,7 +180,9 @@ fn obstacles(
             !reached.contains(&near)
                 && (terrain.is_walkable(near) || voids.hides_something(terrain, near))
         });
-        Some((place, bars_the_way.then(|| terrain.obstacle(place))??))
+        // A mat or a teleporter leads to more of the map, though not to a tile beside it.
+        let leads_on = terrain.tile(place).passability == Passability::Portal;
+        Some((place, (bars_the_way || leads_on).then(|| terrain.obstacle(place))??))
     });
     named.collect()
 }
@@ -194,15 +198,24 @@ fn list(obstacles: Vec<(Point, Text)>) -> String {
 }
 
 /// The nearest way up or else out, or the nearest way down. One that can be reached comes first.
-pub fn nearest_way(world: &World, classifier: &mut Classifier, is_up: bool) -> Option<Area> {
+pub fn nearest_way(
+    world: &World,
+    classifier: &mut Classifier,
+    is_up: bool,
+    landing: Point,
+) -> Option<Area> {
     let (map, mut ways) = (&world.map, Vec::new());
     let window = Area::from(map.player()).grown(WAYS_RADIUS);
     Survey::new(world, classifier).visit(window.low, window.size(), |thing| {
         let is_hole = thing.look.class == Class::Exit && thing.look.kind == "pit";
+        let is_way_back = thing.area().distance(landing) <= 2;
         let rank = match (Kind::of(thing.look), is_up) {
             (Some(Kind::Up), true) | (Some(Kind::Down), false) => 0,
-            (Some(Kind::Exit | Kind::Portal), _) if is_hole != is_up => 1,
-            (Some(Kind::Exit | Kind::Building), false) => 2,
+            _ if thing.look.kind == "mat" => return,
+            (Some(Kind::Exit | Kind::Portal), true) if !is_hole => 2 - u8::from(is_way_back),
+            (Some(Kind::Exit | Kind::Portal), false) if is_hole => 1,
+            (Some(Kind::Exit), false) if !is_way_back => 2,
+            (Some(Kind::Building), false) => 2,
             _ => return,
         };
         ways.push((rank, thing.area()));

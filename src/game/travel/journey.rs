@@ -35,6 +35,8 @@ const MAX_WAY_BACK: u32 = 3;
 
 /// How far from the landing a hidden way out is looked for.
 const WAY_OUT_RADIUS: i32 = 6;
+/// A journey to a place that cannot be reached must not wander from one map to the next.
+const MAX_SEARCHES: u32 = 2;
 
 /// Ends a journey whose exits lead in a circle.
 const MAX_LEGS: u32 = 200;
@@ -105,8 +107,9 @@ pub struct Journey {
     has_told_no_way: bool,
     /// Whether the walk's goal has tiles that may not enter the building on them.
     has_new_goal: bool,
-    /// Where an exit has just proved to lead nowhere.
-    failed_exit: Option<Point>,
+    /// How often a way out has been looked for.
+    searches: u32,
+    has_forgotten_exit: bool,
     /// Where exploring was, before a hidden exit took the player away.
     return_to: Option<Spot>,
 }
@@ -148,7 +151,8 @@ impl Journey {
             stuck_at: None,
             has_told_no_way: false,
             has_new_goal: false,
-            failed_exit: None,
+            searches: 0,
+            has_forgotten_exit: false,
             return_to: None,
         }
     }
@@ -198,7 +202,7 @@ impl Journey {
                 self.start(world, classifier, maps)
             }
             Stage::Asking(answer) => {
-                answer.take().map_or(Next::Wait, |it| self.follow_reply(it, world, now))
+                answer.take().map_or(Next::Wait, |it| self.follow_reply(it, world, maps, now))
             }
             Stage::Walking => self.advance_walk(world, classifier, maps, is_answered, now),
             Stage::AtBuilding(_) if underfoot(world, classifier, Look::is_entrance).is_some() => {
@@ -213,8 +217,7 @@ impl Journey {
             }
             Stage::Leaving(Some(until)) if *until <= now => {
                 self.restart(now);
-                let is_hidden = !is_on_entrance(world, classifier) && !maps.has_adjoining_maps();
-                (self.leg, self.failed_exit) = (None, is_hidden.then(|| world.map.player()));
+                (self.leg, self.has_forgotten_exit) = (None, true);
                 Next::ForgetExit(world.map.player())
             }
             _ => Next::Wait,
@@ -285,13 +288,19 @@ impl Journey {
         Next::Again
     }
 
-    fn follow_reply(&mut self, reply: Reply, world: &World, now: Instant) -> Next {
+    fn follow_reply(&mut self, reply: Reply, world: &World, maps: &Maps, now: Instant) -> Next {
         let (player, is_returning) = (world.map.player(), self.return_to.is_some());
-        let has_way = matches!(&reply, Reply::Route(leg) if !matches!(leg.end, LegEnd::Toward(_)));
-        // The store guesses that the way out is at the landing. In most houses it is a few steps away.
-        if let Some(landing) = self.failed_exit.take().filter(|_| !has_way && !is_returning) {
-            let area = Area::from(landing).grown(WAY_OUT_RADIUS);
-            return self.redirect(Goal::WayOut(area, Vec::new()), Vec::new(), false);
+        let is_lost = match &reply {
+            Reply::Route(leg) => matches!(leg.end, LegEnd::Toward(_)) && self.has_forgotten_exit,
+            Reply::Nothing => self.destination().is_some(),
+            _ => false,
+        };
+        // The way out of a house often cannot be seen, and is a few steps from where the player came in.
+        if is_lost && !is_returning && !maps.has_adjoining_maps() && self.searches < MAX_SEARCHES {
+            self.searches += 1;
+            let areas = [maps.landing(), player].map(|it| Area::from(it).grown(WAY_OUT_RADIUS));
+            self.redirect(Goal::WayOut(areas, Vec::new()), Vec::new(), false);
+            return Next::Tell("You look for a way out.".into());
         }
         match (reply, &self.target) {
             (Reply::Found(found), Target::Best(text)) => {
@@ -455,7 +464,7 @@ impl Journey {
     fn handle_no_way(&mut self, obstacle: Option<Text>, player: Point) -> Next {
         let is_stuck = self.stuck_at.replace(player) == Some(player);
         match (self.destination(), &self.walk.goal, self.leg.as_ref().map(|leg| leg.end)) {
-            (_, Goal::WayOut(..), _) => stop("You know of no way out of here."),
+            (_, Goal::WayOut(..), _) => stop(NO_WAY),
             (_, Goal::Toward(..), _) => {
                 stop(format!("This is as near as you can get.{}", barred_by(obstacle)))
             }
@@ -485,6 +494,7 @@ impl Journey {
             _ => return stop("You are taken somewhere else."),
         }
         self.lookout.handle_new_map();
+        self.has_forgotten_exit = false;
         (self.walk, self.stuck_at) = (Walk::new(Goal::Explore(None), Rules::default()), None);
         self.stage =
             if is_answered { Stage::Starting(now + RECALL_TIMEOUT) } else { Stage::Settling(None) };

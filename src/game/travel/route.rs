@@ -57,7 +57,10 @@ impl Route {
             let mut terrain = shared.borrow_mut();
             let steps = from.neighbours().into_iter().filter_map(|to| {
                 let steps = 1 + u64::from(terrain.extra_cost(to)?);
-                let slant = u64::from(from.x != to.x && from.y != to.y) * DIAGONAL_COST;
+                // A door that opens by itself has its button straight in front of it.
+                let is_door = terrain.tile(to).is_doorway;
+                let cost = if is_door { 2 * STEP_COST } else { DIAGONAL_COST };
+                let slant = u64::from(from.x != to.x && from.y != to.y) * cost;
                 Some((to, steps * STEP_COST + slant + straying(to)))
             });
             steps.collect::<ArrayVec<_, 8>>()

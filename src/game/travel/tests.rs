@@ -436,6 +436,40 @@ fn go_finds_the_hidden_way_out_of_a_house_on_a_first_visit() {
 }
 
 #[test]
+fn way_out_is_looked_for_again_after_an_interruption() {
+    let house = ["#######", "#.....#", "#.....#", "###.###", "   x"];
+    let land = Land::new(&[("/yard", &["@..>"]), ("/house", &house)]);
+    let mut play = Play::on(
+        land.link(("/yard", 3, 0), ("/house", 2, 1)).link(("/house", 3, 4), ("/yard", 3, 0)),
+    );
+    play.does("note home").does("east;east;east;apply;east");
+    assert_eq!((play.ends("<"), play.here()), (ARRIVED, ("/house", 2, 1)));
+    play.begin(&parse_line("go home").unwrap()[0]);
+    while play.here() == ("/house", 2, 1) {
+        assert!(play.wait(10).game.is_travelling());
+    }
+    assert_eq!(play.receive(&mill::stats(&[(HEALTH, 9)])).ending(), stopped("You are hurt."));
+    assert_eq!((play.wait(1000).ends("resume"), play.here()), (ARRIVED, ("/yard", 0, 0)));
+}
+
+#[test]
+fn door_is_not_forced_at_low_health_nor_a_mat_crossed_with_unpaid_goods() {
+    let mut play = Play::on(yard(&["_@+."]));
+    play.receive(&mill::stats(&[(HEALTH + 1, 40)]));
+    assert_eq!(play.goes(3, 0), stopped("You are too weak to risk a trap on the door."));
+    play.receive(&mill::items(mill::PLAYER_TAG, &[(20, 0x200, 300, 42, "sickle", 1, 100)]));
+    assert!(play.goes(0, 0).unwrap_err().starts_with("You carry unpaid goods"));
+}
+
+#[test]
+fn text_that_a_step_sets_off_is_kept_where_the_step_ends() {
+    let mut play = Play::on(yard(&["@..."]));
+    play.begin(&Action::parse("east").unwrap()).receive(b"drawextinfo 0 4 5 Beware of geese.");
+    play.wait(500).does("east;east");
+    assert_eq!((play.ends("go geese"), play.here().1), (ARRIVED, 1));
+}
+
+#[test]
 fn journey_to_a_large_building_ends_on_the_square_that_enters_it() {
     let mut play = Play::on(yard(&["@.....", "......", "......", "......", "....C.", "......"]));
     assert_eq!((play.goes(2, 1), play.here()), (ARRIVED, ("/yard", 3, 4)));

@@ -6,6 +6,8 @@ pub enum Likeness {
     Same,
     /// Each typed word begins a word of the name.
     Words,
+    /// As `Words`, but for the name of a thing's picture, which says less than its real one.
+    Picture,
     /// Each typed word is somewhere in the name.
     Parts,
     Misspelt,
@@ -49,7 +51,8 @@ impl Pattern {
         }
         let of_word = |typed: &String| match name.contains(typed) {
             true if words(&name).any(|word| word.starts_with(typed)) => Some(Likeness::Words),
-            true => Some(Likeness::Parts),
+            // A letter or two is inside almost any name.
+            true => (typed.len() > 2).then_some(Likeness::Parts),
             false => {
                 words(&name).any(|word| is_misspelt(typed, word)).then_some(Likeness::Misspelt)
             }
@@ -84,6 +87,7 @@ mod tests {
             ("to the millers", Some(Words)),
             ("rain", Some(Parts)),
             ("grian stoer", Some(Misspelt)),
+            ("ai", None),
             ("grain barn", None),
             ("???", None),
         ] {

@@ -79,7 +79,7 @@ fn read_things(
     database.rows(sql, [], |row| {
         let (kind, name): (Kind, _) = (named(row, 1)?, text(row, 2)?);
         // A picture's name is less telling than a real one.
-        let likeness = likeness(pattern, &name).map(|it| it.max(Likeness::Words));
+        let likeness = likeness(pattern, &name).map(|it| it.max(Likeness::Picture));
         if kind.is_entrance() || pattern.is_some() && (likeness.is_some() || kind == Kind::Sign) {
             things.insert(row.get(0)?, Thing { kind, name, size: size(row, 3)?, likeness });
         }
