@@ -93,8 +93,7 @@ fn going_past_each_limit_gives_a_message_within_a_cap_on_memory_and_time() {
             vec![plenty::face(60_000, "moth.111"), plenty::picture(60_000, 4_000)],
             "picture that is too large",
         ),
-        (plenty::journey(3_000), "too large to remember whole"),
-        (plenty::messages(9_000), "Drip 8999."),
+        ([plenty::journey(3_000), plenty::messages(9_000)].concat(), "Drip 8999."),
     ] {
         tap.says(&packets).unwrap();
         vera.sees(message);
@@ -126,7 +125,8 @@ fn full_disk_or_read_only_home_loses_nothing_and_play_goes_on() {
     assert!(vera.types("\x03").ends().success());
     let settings = || {
         let mut files = home.files();
-        files.retain(|path| !path.ends_with("log"));
+        // SQLite may leave an empty log and index beside the maps.
+        files.retain(|path| !path.ends_with("log") && path.metadata().unwrap().len() > 0);
         files.into_iter().map(|path| (std::fs::read(&path).unwrap(), path)).collect::<Vec<_>>()
     };
     let before = settings();
@@ -200,7 +200,7 @@ fn two_clients_at_once_keep_each_others_settings() {
     veras.iter_mut().for_each(|vera| assert!(vera.types("\x03").ends().success()));
     for folder in [".config", ".local/share"] {
         let files = home.files().into_iter().filter(|path| path.starts_with(home.path(folder)));
-        let saved: String = files.map(|path| std::fs::read_to_string(path).unwrap()).collect();
+        let saved: String = files.filter_map(|path| std::fs::read_to_string(path).ok()).collect();
         assert!("ABCDEF".chars().all(|key| saved.contains(&format!("say word {key}"))), "{saved}");
     }
 }

@@ -59,6 +59,7 @@ impl Traffic {
         let mut parts = packet.splitn(2, |&byte| byte == b' ');
         match (parts.next().unwrap_or_default(), parts.next().unwrap_or_default()) {
             _ if super::is_step(packet) => self.steps.push(Instant::now()),
+            (b"ncom", body) if body.ends_with(b"mapinfo") => {}
             (b"ncom", body) => self.commands.push(String::from_utf8_lossy(&body[6..]).into()),
             (b"comc", _) => {
                 (self.answers, self.last_answer) = (self.answers + 1, Some(Instant::now()))

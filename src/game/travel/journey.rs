@@ -13,7 +13,7 @@ use crate::faces::{Class, Classifier, Look, Sighting};
 use crate::game::maps::{
     FoundKind, Leg, LegEnd, Maps, Query, Reply, Request, STEPS_BETWEEN_SAVES, TELEPORTER_DELAY,
 };
-use crate::protocol::{Act, Area, Extent, Point, Tag};
+use crate::protocol::{Act, Area, Extent, ItemFlags, Point, Tag};
 use crate::text::Text;
 use crate::world::World;
 use crate::world::spot::{Origin, Spot, VisitId};
@@ -318,6 +318,9 @@ impl Journey {
                 self.return_to = None;
                 self.restart(now)
             }
+            (Reply::Route(Leg { end: LegEnd::Exit { .. }, .. }), _) if has_unpaid_goods(world) => {
+                stop("You carry unpaid goods, and leaving the shop would buy them.")
+            }
             (Reply::Route(leg), _) if !is_returning || is_short(&leg, player) => {
                 // A cursor on unseen ground asks for no more than to head that way.
                 let is_blind = matches!(leg.end, LegEnd::Toward(area) if !world.map.is_seen(area.low))
@@ -500,6 +503,10 @@ impl Journey {
             if is_answered { Stage::Starting(now + RECALL_TIMEOUT) } else { Stage::Settling(None) };
         Next::Again
     }
+}
+
+fn has_unpaid_goods(world: &World) -> bool {
+    world.items.at(world.player.tag).any(|item| item.flags.any_of(ItemFlags::UNPAID))
 }
 
 fn is_on_entrance(world: &World, classifier: &mut Classifier) -> bool {

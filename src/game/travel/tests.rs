@@ -453,12 +453,15 @@ fn way_out_is_looked_for_again_after_an_interruption() {
 }
 
 #[test]
-fn door_is_not_forced_at_low_health_nor_a_mat_crossed_with_unpaid_goods() {
-    let mut play = Play::on(yard(&["_@+."]));
+fn door_is_not_forced_at_low_health_nor_a_shop_left_with_unpaid_goods() {
+    let mut play = Play::on(yard(&[".@+."]));
     play.receive(&mill::stats(&[(HEALTH + 1, 40)]));
     assert_eq!(play.goes(3, 0), stopped("You are too weak to risk a trap on the door."));
+
+    let mut play = Play::on(village());
+    play.does("note home").does("east;east;east;east;east;apply");
     play.receive(&mill::items(mill::PLAYER_TAG, &[(20, 0x200, 300, 42, "sickle", 1, 100)]));
-    assert!(play.goes(0, 0).unwrap_err().starts_with("You carry unpaid goods"));
+    assert!(play.ends("go home").unwrap_err().starts_with("You carry unpaid goods"));
 }
 
 #[test]

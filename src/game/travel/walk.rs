@@ -16,7 +16,7 @@ use crate::client::Command;
 use crate::faces::things::{Survey, underfoot};
 use crate::faces::{Class, Classifier};
 use crate::game::maps::is_lever;
-use crate::protocol::{Act, Direction, ItemFlags, Point, Stat};
+use crate::protocol::{Act, Direction, Point, Stat};
 use crate::world::World;
 
 /// How long to wait for the map to scroll after a step is acknowledged. A blocked step has no other sign.
@@ -107,10 +107,6 @@ fn stopped(reason: &str) -> Progress {
 fn has_creature(around: &mut Surroundings, place: Point) -> bool {
     let mut survey = Survey::new(around.world, around.classifier);
     survey.covering(place, |thing| Some(thing.look.class)).contains(&Class::Creature)
-}
-
-fn has_unpaid_goods(world: &World) -> bool {
-    world.items.at(world.player.tag).any(|item| item.flags.any_of(ItemFlags::UNPAID))
 }
 
 impl Walk {
@@ -289,14 +285,8 @@ impl Walk {
         }
         self.next_tile = terrain.tile(to);
         let (health, most) = (world.stats.get(Stat::HP), world.stats.get(Stat::MAX_HP));
-        match self.next_tile.passability {
-            Passability::Door if health < most / 2 => {
-                return stopped("You are too weak to risk a trap on the door.");
-            }
-            Passability::Portal if has_unpaid_goods(world) => {
-                return stopped("You carry unpaid goods, and leaving the shop would buy them.");
-            }
-            _ => {}
+        if self.next_tile.passability == Passability::Door && health < most / 2 {
+            return stopped("You are too weak to risk a trap on the door.");
         }
         let is_gate = self.next_tile.passability == Passability::Gate;
         if is_gate || self.next_tile.has_spell || terrain.creature(to).is_some() {
