@@ -108,7 +108,8 @@ fn going_past_each_limit_gives_a_message_within_a_cap_on_memory_and_time() {
 /// What would be saved, if it could be.
 fn plays_and_binds(vera: &mut Player) {
     is_heard(vera, "before");
-    vera.sees("Not saved").types("'bind say bound\r").sees("Press").types("K").sees("Vera.toml");
+    vera.types("m").sees("Not saved").sees("Maps are not saved").closes();
+    vera.types("'bind say bound\r").sees("Press").types("K").sees("Vera.toml");
     assert!(!vera.screen().contains("is now"));
     vera.types("'cwindow 3\r");
     is_heard(vera, "after");
