@@ -13,6 +13,9 @@ use crate::protocol::{Area, Extent, Point};
 /// A bare room of 15 by 15 tiles has about this much, and many maps repeat smaller ones.
 const MIN_BITS: f64 = 260.0;
 
+/// A long plain corridor has many bits too, but repeats a few blocks.
+const MIN_DISTINCT_BLOCKS: usize = 30;
+
 /// If the landing is occupied, the server puts the character up to this far from it.
 const MAX_DISPLACEMENT: i32 = 3;
 
@@ -83,7 +86,9 @@ pub fn offset_anywhere(own: &View, other: &View) -> Option<Point> {
     let Fit { offset, .. } =
         only_fit(candidates.map(|(it, _)| fit(own, other, it)), TILES_PER_FAULT)?;
     let shared = own.iter().filter(|&(&place, own)| other.get(&(place + offset)) == Some(own));
-    (bits(shared.map(|(_, &signature)| signature)) >= MIN_BITS).then_some(offset)
+    let shared: View = shared.map(|(&place, &signature)| (place, signature)).collect();
+    let shapes = blocks(&shared).unique_by(|&(block, _)| block).count();
+    (bits(shared.into_values()) >= MIN_BITS && shapes >= MIN_DISTINCT_BLOCKS).then_some(offset)
 }
 
 /// A hash of each block of tiles that has been seen whole, and its place.

@@ -94,6 +94,15 @@ fn rooms_that_look_alike_stay_apart() {
 }
 
 #[test]
+fn plain_halls_stay_apart_however_large() {
+    let (folder, hall) = (tempdir().unwrap(), Map::walled("/vale/hall", (60, 9), |_| '.'));
+    let mut vera = Player::new(folder.path());
+    vera.logs_in(&meadow(), DOOR).takes(DOOR, &hall, at(2, 4)).notes("bench").walks_to(at(57, 4));
+    vera.takes(at(57, 4), &meadow(), DOOR).takes(FAR_END, &hall, at(2, 4)).walks_to(at(57, 4));
+    assert_eq!(vera.locates("bench"), None);
+}
+
+#[test]
 fn teleporter_within_a_map_keeps_the_position_and_becomes_a_way() {
     let walled = (0..20).fold(meadow(), |map, y| map.with(at(30, y), '#'));
     let (folder, pad) = (tempdir().unwrap(), at(28, 10));
