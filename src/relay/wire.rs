@@ -16,6 +16,21 @@ pub const MAX_SILENCE: Duration = Duration::from_secs(15);
 
 pub const MAX_ATLAS_BYTES: usize = 4 << 20;
 
+/// Which messages the two ends of a game may use. It is agreed by the game's first hello.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Version {
+    #[default]
+    One,
+    Two,
+}
+
+impl Version {
+    /// A client offers version 2 by this last hash in [`Hello::cached`], which an older relay takes for a block's.
+    pub fn offer() -> Hash {
+        hash(b"glyphfire link 2")
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ClientMessage {
     /// Opens the first connection of a game.
@@ -39,6 +54,12 @@ pub struct Hello {
     pub cached: Vec<Hash>,
     pub builtin_atlas: Hash,
     pub wants_atlas: bool,
+}
+
+impl Hello {
+    pub fn version(&self) -> Version {
+        if self.cached.contains(&Version::offer()) { Version::Two } else { Version::One }
+    }
 }
 
 /// A request is carried out exactly once and in order, however often the link drops.
@@ -111,6 +132,8 @@ pub enum ServerMessage {
     /// The new connection is not accepted, for this reason.
     Refused(String),
     Pong,
+    /// Opens each connection of a game whose client has offered this version.
+    Version(Version),
 }
 
 /// An event arrives exactly once and in order, however often the link drops.

@@ -15,7 +15,7 @@ use super::space::Answer;
 
 use super::wire::{
     ClientMessage, ClientRequest, Hello, MAX_ATLAS_BYTES, MAX_SILENCE, QueueUpdate, ServerEvent,
-    ServerMessage,
+    ServerMessage, Version,
 };
 use crate::client::{CommandQueue, DEFAULT_WINDOW};
 use crate::protocol::Address;
@@ -80,6 +80,8 @@ pub enum Notice {
 #[derive(Default)]
 pub struct RelayClient {
     game: GameId,
+    /// One, until the relay has accepted more.
+    version: Version,
     hold: Duration,
     pub blocks: Blocks,
     connection: Option<Connection>,
@@ -118,7 +120,7 @@ impl RelayClient {
             server: to.to_string(),
             hold_seconds,
             on_drop,
-            cached: blocks.hashes(),
+            cached: [blocks.hashes(), vec![Version::offer()]].concat(),
             builtin_atlas: builtin_atlas_hash(),
             wants_atlas,
         };
@@ -254,6 +256,7 @@ impl RelayClient {
                 self.connection = None;
                 self.close(&reason);
             }
+            Piece::Message(ServerMessage::Version(version)) => self.version = version,
             Piece::Message(ServerMessage::Pong) => {
                 let round_trip =
                     self.connection.as_mut().and_then(|connection| connection.handle_pong(now));

@@ -12,7 +12,7 @@ use game::Game;
 use outbox::Outbox;
 use session::Session;
 
-use super::codec::{Encoder, LinkError, Unzipper, builtin_atlas_hash};
+use super::codec::{Encoder, LinkError, Unzipper};
 use super::space::{Answer, Reply, Request};
 use super::throttle::Throttle;
 use super::wire::{
@@ -172,11 +172,8 @@ impl<H: Host> RelayServer<H> {
     }
 
     fn accept(&mut self, next_event: u64, now: Instant) {
-        let shares_atlas =
-            self.hello.as_ref().is_some_and(|hello| hello.builtin_atlas == builtin_atlas_hash());
-        if let Some(connection) = &mut self.connection {
-            connection.session =
-                Some(Session::new(shares_atlas, next_event, self.requests_received, now));
+        if let (Some(connection), Some(hello)) = (&mut self.connection, &self.hello) {
+            connection.session = Some(Session::new(hello, next_event, self.requests_received, now));
             self.ends_at = None;
         }
     }

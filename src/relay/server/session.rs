@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use super::outbox::Outbox;
-use crate::relay::codec::{Encoder, FULL_FRAME};
-use crate::relay::wire::ServerMessage;
+use crate::relay::codec::{Encoder, FULL_FRAME, builtin_atlas_hash};
+use crate::relay::wire::{Hello, ServerMessage, Version};
 use crate::world::map::Map;
 
 /// How many frames may be unacknowledged. With one, the link would stand idle for each round trip.
@@ -52,8 +52,11 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(shares_atlas: bool, next: u64, received: u64, now: Instant) -> Self {
-        let mut encoder = Encoder::new(shares_atlas);
+    pub fn new(hello: &Hello, next: u64, received: u64, now: Instant) -> Self {
+        let mut encoder = Encoder::new(hello.builtin_atlas == builtin_atlas_hash());
+        if hello.version() > Version::One {
+            encoder.push(&ServerMessage::Version(hello.version()));
+        }
         encoder.push(&ServerMessage::Received(received));
         Self {
             encoder,
