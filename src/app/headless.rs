@@ -130,7 +130,7 @@ impl Headless {
             Event::TravelEnded(result) => self.note(result),
             Event::Client(client::Event::ActionFailed(reason)) => self.note(Err(reason)),
             Event::Died => self.note(Err("You have died.".into())),
-            Event::Trouble if let Some(trouble) = game.trouble() => self.note(Err(trouble.into())),
+            Event::Interrupted(reason) => self.note(Err(reason)),
             Event::Requested(source, action) => drop(self.perform(source, &action, game, now)),
             _ => {}
         }

@@ -129,7 +129,6 @@ impl App {
 
     pub fn handle_trouble(&mut self, trouble: Option<&str>, now: Instant) {
         self.with_game(now, |game| game.handle_trouble(trouble.map(String::from)));
-        self.screen().into_iter().for_each(|screen| screen.display.want_frame(now));
     }
 
     pub fn handle_packet(&mut self, packet: &[u8], now: Instant) {
@@ -164,8 +163,9 @@ impl App {
     pub fn poll_request(&mut self, now: Instant) -> Option<Request> {
         let latest = self.game.world().messages.latest();
         let request = self.game.poll_request(now);
-        // Update now: a refusal has added a message, or no acknowledgement will follow this request.
+        // Update now: a refusal has added a message, a step is predicted, or no acknowledgement will follow.
         if self.game.world().messages.latest() != latest
+            || self.game.has_events()
             || request.as_ref().is_some_and(Request::is_unacknowledged)
         {
             self.with_client(now, |_| {});

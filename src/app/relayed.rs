@@ -25,8 +25,12 @@ impl App {
             Notice::AtlasProgress { done, total } => client.handle_atlas_progress(*done, *total),
             Notice::Atlas(file) => client.handle_atlas(file),
             Notice::RoundTrip(time) => client.queue.pace.relay_round_trip = *time,
-            Notice::Delayed | Notice::OutOfTouch { .. } => client.handle_delay(now),
-            Notice::InTouch | Notice::Trouble(_) => {}
+            Notice::Delayed => {
+                client.handle_delay(now);
+                client.handle_sign_of_life(now);
+            }
+            Notice::OutOfTouch { .. } => client.handle_delay(now),
+            Notice::InTouch | Notice::Trouble(_) => client.handle_sign_of_life(now),
         });
         let trouble = match notice {
             Notice::Delayed | Notice::RoundTrip(_) => return self.dispatch(now),
@@ -35,9 +39,14 @@ impl App {
             }
             Notice::InTouch => None,
             Notice::Trouble(trouble) => trouble.map(|it| it.to_string()),
-            _ => self.game.trouble().map(String::from),
+            _ => return self.announce_change(now),
         };
         self.handle_trouble(trouble.as_deref(), now);
+    }
+
+    fn announce_change(&mut self, now: Instant) {
+        self.screen().into_iter().for_each(|screen| screen.display.want_frame(now));
+        self.dispatch(now);
     }
 
     pub fn has_loaded(&self) -> bool {

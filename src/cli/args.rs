@@ -6,6 +6,7 @@ use clap::{ArgGroup, Args, Parser, Subcommand};
 
 use crate::cli::config::Bandwidth;
 use crate::client::LoginMethod;
+use crate::game::Predict;
 use crate::protocol::{Address, Packing};
 use crate::relay::via::Via;
 use crate::solo::SupervisorArgs;
@@ -91,6 +92,10 @@ pub struct Flags {
     /// `low` draws a plainer picture with fewer bytes, for a slow link
     #[arg(long, global = true, ignore_case = true)]
     pub bandwidth: Option<Bandwidth>,
+
+    /// Show steps before the server confirms them; `auto` does so on a slow link
+    #[arg(long, global = true, ignore_case = true, value_name = "WHEN")]
+    pub predict: Option<Predict>,
 
     /// Send the terminal at most this many bits a second; useful under tmux or mosh on a slow link
     #[arg(long, value_name = "BITS", global = true)]

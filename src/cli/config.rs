@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use crate::action::split_line;
 use crate::client::{LoginMethod, MAX_WINDOW};
+use crate::game::Predict;
 use crate::game::alerts::AlertSettings;
 use crate::protocol::request::MAX_COMMAND_LEN;
 use crate::protocol::{Address, Packing};
@@ -34,6 +35,7 @@ pub struct Config {
     /// In bits a second; 0 is none.
     pub max_rate: u32,
     pub camera: CameraMode,
+    pub predict: Predict,
     pub mouse: bool,
     pub command_window: Option<u8>,
     pub alerts: AlertSettings,
@@ -123,6 +125,7 @@ const SETTINGS: &[(&str, Setter)] = &[
     setting!("bandwidth", bandwidth, |file, value| file.choice(value)?),
     setting!("max-rate", max_rate, |file, value| file.number(value, 1_000_000_000)?),
     setting!("camera", camera, |file, value| file.choice(value)?),
+    setting!("predict", predict, |file, value| file.choice(value)?),
     setting!("mouse", mouse, |file, value| file.boolean(value)?),
     setting!("command-window", command_window, |file, value| Some(window(file, value)?)),
     setting!("low-health", alerts.low_health, |file, value| file.number(value, 100)?),

@@ -214,7 +214,11 @@ impl Settings {
         }
         let scripts = Scripts::new(Programs::new(self.flags.script.clone()), event_loop::cpu_time);
         let (alerts, kiosk) = (config.alerts, self.flags.kiosk);
-        let options = game::Options { alerts, kiosk, asks_for_names: !low_bandwidth, ..options };
+        // Only the picture is predicted.
+        let predict = self.flags.predict.unwrap_or(config.predict);
+        let predict = if self.flags.headless { game::Predict::Never } else { predict };
+        let asks_for_names = !low_bandwidth;
+        let options = game::Options { alerts, kiosk, asks_for_names, predict, ..options };
         let game = Game::new(client, scripts, options);
         if self.flags.headless {
             return App::new(game, FrontEnd::Headless(Box::default()));

@@ -5,9 +5,9 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+use super::TICK;
 use crate::protocol::{Acknowledgement, Dialect, Request, Stat, StatChange};
 
-const TICK: Duration = Duration::from_millis(120);
 const MAX_ACTION: Duration = Duration::from_secs(2);
 
 /// The speed stat of a character that acts once a tick.

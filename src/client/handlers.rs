@@ -86,14 +86,14 @@ pub fn find(command: &[u8]) -> Option<Handler> {
         b"magicmap" => (magic_map, Now, Pass),
         b"drawextinfo" => (message, Now, Pass),
         b"drawinfo" => (plain_message, Now, Pass),
-        b"face" => (|client, body, _| face(client, body, Face), No, Pass),
-        b"face1" => (|client, body, _| face(client, body, Face1), No, Pass),
-        b"face2" => (|client, body, _| face(client, body, Face2), No, Pass),
+        b"face" => (|client, body, _| face(client, body, Face), No, Follow),
+        b"face1" => (|client, body, _| face(client, body, Face1), No, Follow),
+        b"face2" => (|client, body, _| face(client, body, Face2), No, Follow),
         b"bitmap" => (|client, body, now| picture(client, decode_bitmap(body)?, now), Now, Pass),
         b"pixmap" => (|client, body, now| picture(client, decode_pixmap(body)?, now), Now, Pass),
         b"image" => (|client, body, now| picture(client, decode_image(body)?, now), Now, Pass),
         b"image2" => (|client, body, now| picture(client, decode_image2(body)?, now), Now, Pass),
-        b"anim" => (animation, No, Pass),
+        b"anim" => (animation, No, Follow),
         b"newmap" => (new_map, Soon, Follow),
         b"map_scroll" => (scroll, Soon, Replace),
         b"map" => (|client, body, _| map(client, body, Map), Now, View),
@@ -101,9 +101,8 @@ pub fn find(command: &[u8]) -> Option<Handler> {
         b"map2" => (|client, body, _| map(client, body, Map2), Now, View),
         b"addme_failed" => (addme_failed, Now, Pass),
         b"music" => (music, No, Pass),
-        b"addme_success" | b"goodbye" | b"tick" | b"smooth" | b"sound" | b"sound2" => {
-            (ignore, No, Pass)
-        }
+        b"tick" => (tick, No, Pass),
+        b"addme_success" | b"goodbye" | b"smooth" | b"sound" | b"sound2" => (ignore, No, Pass),
         _ => return None,
     };
     Some(Handler { run, redraw, relaying })
@@ -111,6 +110,18 @@ pub fn find(command: &[u8]) -> Option<Handler> {
 
 fn ignore(_: &mut Client, _: &mut Reader, _: Instant) -> Handled {
     Ok(())
+}
+
+fn tick(client: &mut Client, _: &mut Reader, _: Instant) -> Handled {
+    settle_steps(client);
+    Ok(())
+}
+
+/// A step that has not shown by the next acknowledgement, echo or tick has failed.
+fn settle_steps(client: &mut Client) {
+    if client.is_in_step_with_server() && !client.world.map.is_incomplete() {
+        client.queue.settle_steps();
+    }
 }
 
 fn version(client: &mut Client, body: &mut Reader, now: Instant) -> Handled {
@@ -123,7 +134,11 @@ fn version(client: &mut Client, body: &mut Reader, now: Instant) -> Handled {
 
 fn setup(client: &mut Client, body: &mut Reader, now: Instant) -> Handled {
     match ECHO.as_bytes().strip_prefix(b"setup ") == Some(body.clone().rest()) {
-        true => client.handle_echo(),
+        true => {
+            client.queue.pace.handle_echo(now);
+            client.handle_echo();
+            settle_steps(client);
+        }
         false => client.handle_setup(&Setup::decode(body)?, now),
     }
     Ok(())
@@ -190,7 +205,8 @@ fn acknowledgement(client: &mut Client, body: &mut Reader, now: Instant) -> Hand
     let done = Acknowledgement::decode(body)?;
     client.end_map_info(done.serial);
     client.events.extend(client.queue.sent(done.serial).cloned().map(Event::Acknowledged));
-    client.queue.acknowledge(done, now);
+    settle_steps(client);
+    client.queue.acknowledge(done, client.dialect().has_acknowledgements(), now);
     Ok(())
 }
 
@@ -330,5 +346,7 @@ fn scroll(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
 }
 
 fn map(client: &mut Client, body: &mut Reader, command: MapCommand) -> Handled {
-    client.negotiated.handle_map(command, body, &mut client.world)
+    client.negotiated.handle_map(command, body, &mut client.world)?;
+    client.queue.handle_map(&client.world.map);
+    Ok(())
 }

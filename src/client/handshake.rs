@@ -1,6 +1,6 @@
 //! From the server's greeting to the start of the login: what is asked for, and the view's size.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::{Client, Phase, Role};
 use crate::protocol::handshake::{MAX_VIEW_SIDE, MapCommand, Setup};
@@ -14,6 +14,9 @@ const OPTIONS: &str = "map2cmd 1 darkness 1 spellmon 2 facecache 1 want_pickup 1
 
 /// Never `map2cmd`, by which servers of 2002 mean something else.
 const CLASSIC_OPTIONS: &str = "map1acmd 1 facecache 1 itemcmd 2 exp64 1 newmapcmd 1 darkness 1";
+
+/// How long after a command ticks stay on for the sake of the next.
+const TICKS_AFTER_COMMAND: Duration = Duration::from_secs(3);
 
 const MIN_VIEW_SIDE: u16 = 9;
 
@@ -118,6 +121,15 @@ impl Client {
             let Extent { width, height } = self.world.map.view();
             self.warn_unsupported(&format!("This server keeps the view at {width}x{height}."));
         }
+    }
+
+    /// 1.75 leaves Nagle's algorithm on, so most of each answer waits a round trip for our TCP
+    /// acknowledgement. It sends all that waits along with a tick. Servers that announce 1030 need no such help.
+    pub fn needs_ticks(&self, now: Instant) -> bool {
+        let is_acting = self.last_command.is_some_and(|at| now < at + TICKS_AFTER_COMMAND);
+        let delays_packets =
+            self.is_in_step_with_server() && self.dialect().server_to_client < 1030;
+        is_acting && delays_packets && self.queue.pace.is_slow()
     }
 
     /// Ticks wake the client eight times a second, so they come only while they are wanted.

@@ -5,9 +5,6 @@ use crate::protocol::Message;
 use crate::text::Text;
 use crate::world::MapName;
 
-/// The query waits in the scripts' lane, so that it never delays a command of the player's.
-const OWN_ID: Option<ScriptId> = Some(ScriptId(0));
-
 #[derive(Default)]
 pub(super) struct MapInfo {
     /// Whether the answer has begun. It has a second message if the map has a header.
@@ -34,11 +31,11 @@ fn region(message: &Message, map: &MapName) -> Option<Text> {
 impl Client {
     /// The server answers in order, so all that earlier commands caused has come before the answer.
     pub fn ask_map_name(&mut self) {
-        let _queue_is_full = self.queue.push(OWN_ID, Command::MapInfo);
+        let _queue_is_full = self.queue.push(Some(ScriptId::CLIENT), Command::MapInfo);
     }
 
     pub fn awaits_map_name(&self) -> bool {
-        self.queue.pending(OWN_ID) > 0
+        self.queue.pending(Some(ScriptId::CLIENT)) > 0
     }
 
     /// Asks for the name of the map if it may have changed. Call after each packet.

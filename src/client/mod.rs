@@ -18,6 +18,7 @@ mod negotiated;
 mod preload;
 mod query_login;
 mod queue;
+mod silence;
 #[cfg(test)]
 pub mod tests;
 
@@ -36,8 +37,9 @@ pub use preload::{PictureCache, Progress};
 use query_login::QueryLogin;
 pub use queue::{
     Batch, Cancel, Command, CommandQueue, DEFAULT_WINDOW, Entry, Forward, Latch, MAX_WINDOW,
-    ScriptId, TooLong,
+    SCROLL_TIMEOUT, ScriptId, TICK, TooLong,
 };
+use silence::Silence;
 
 use crate::faces::Atlas;
 use crate::protocol::{
@@ -126,9 +128,12 @@ pub struct Client {
     wanted_view: Option<Extent>,
     asked_view: Option<Extent>,
     gets_ticks: bool,
+    /// When the last command went out.
+    last_command: Option<Instant>,
     told_limits: Vec<&'static str>,
     map_info: MapInfo,
     looks: Looks,
+    silence: Silence,
     role: Role,
 }
 
@@ -226,6 +231,7 @@ impl Client {
         if self.phase == Phase::Closed {
             return Redraw::No;
         }
+        self.handle_sign_of_life(now);
         let (command, mut body) = split_command(packet);
         let name = || Text::from_bytes(command.get(..32).unwrap_or(command));
         let Some(handler) = handlers::find(command) else {
@@ -247,6 +253,7 @@ impl Client {
 
     /// On a relay: runs the packet's handler, if the relay needs the state that it updates.
     pub fn follow_packet(&mut self, packet: &[u8], now: Instant) -> Relaying {
+        self.handle_sign_of_life(now);
         let (command, mut body) = split_command(packet);
         let handler = handlers::find(command).filter(|it| it.relaying != Relaying::Pass);
         let forwarded = self.requests.len();
@@ -292,12 +299,28 @@ impl Client {
         }
         self.loader.handle_timeout(&mut self.world, now);
         self.check_loading();
+        self.check_commands(now);
+    }
+
+    /// The part of [`Self::handle_timeout`] that a relay needs too.
+    pub fn check_commands(&mut self, now: Instant) {
+        if self.queue.poll_timeout().is_some_and(|deadline| deadline <= now) {
+            self.queue.settle_steps();
+        }
+        self.check_silence(now);
+    }
+
+    /// Whether the server's packets come as it sends them: each step's scroll before the next
+    /// acknowledgement or tick, and an echo only when the character has rested.
+    fn is_in_step_with_server(&self) -> bool {
+        self.queue.forwards.is_none() && !self.dialect().is_classic()
     }
 
     pub fn poll_timeout(&self) -> Option<Instant> {
         let waiting = self.phase != Phase::Closed && !self.is_spectator();
         let (fetch, ack) = (self.loader.fetcher.deadline, self.ack_emulator.poll_timeout());
-        let deadlines = [self.deadline, self.query_login.ends_at, fetch, ack];
+        let (steps, silence) = (self.queue.poll_timeout(), self.silence_deadline());
+        let deadlines = [self.deadline, self.query_login.ends_at, fetch, ack, steps, silence];
         deadlines.into_iter().flatten().min().filter(|_| waiting)
     }
 
@@ -337,11 +360,25 @@ impl Client {
         // The server silently discards commands at any other time.
         let takes_commands = self.phase == Phase::Playing && self.query.is_none();
         if takes_commands && let Some(command) = self.queue.poll_request(now) {
+            self.handle_command_sent(&command, now);
             return Some(command);
         }
         // The server reads in order, so a picture request must never get ahead of a move.
         let may_fetch = self.queue.is_idle() && self.role != Role::Relay;
         may_fetch.then(|| self.loader.fetcher.poll_request(now))?
+    }
+
+    fn handle_command_sent(&mut self, request: &Request, now: Instant) {
+        let Request::Command { serial, .. } = request else { return };
+        let command = self.queue.sent(*serial);
+        if command != Some(&Command::MapInfo) {
+            self.last_command = Some(now);
+        }
+        // A relay's client would take the echo for its own.
+        let may_echo = self.role == Role::Player && self.is_in_step_with_server();
+        if may_echo && command.and_then(Command::step).is_some() && self.queue.pace.needs_echo() {
+            self.look_at(&[]);
+        }
     }
 
     pub fn poll_event(&mut self) -> Option<Event> {

@@ -8,11 +8,13 @@ use std::time::{Duration, Instant};
 use bytes::Bytes;
 use mio::net::TcpStream;
 use mio::{Interest, Registry, Token, Waker};
+use rustix::net::sockopt;
 
 use super::nonblocking::write_pending;
 use super::worker::Worker;
 use crate::protocol::Address;
 use crate::protocol::frame::{Deframer, write_packet};
+use crate::solo::acknowledge_now;
 use crate::text::Text;
 
 /// Applies to the name's look-up, and again to each of its addresses.
@@ -20,6 +22,11 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// A server that leaves this many bytes unread has stopped reading.
 const MAX_UNSENT_BYTES: usize = 1 << 20;
+
+/// The kernel probes an idle connection, so a dead one ends within 90 s and an idle client never wakes.
+const KEEPALIVE_IDLE: Duration = Duration::from_secs(30);
+const KEEPALIVE_INTERVAL: Duration = Duration::from_secs(10);
+const KEEPALIVE_PROBES: u32 = 6;
 
 const FLOOD_AFTER: Duration = Duration::from_secs(2);
 const STALL_AFTER: Duration = Duration::from_secs(5);
@@ -84,6 +91,7 @@ impl From<io::Error> for Disconnected {
             ErrorKind::ConnectionReset | ErrorKind::BrokenPipe => {
                 "the server dropped the connection".into()
             }
+            ErrorKind::TimedOut => "timed out: the server can no longer be reached".into(),
             _ => Self(format!("the connection failed: {error}")),
         }
     }
@@ -136,7 +144,7 @@ impl Connection {
             (State::Connecting(untried), Some(stream)) => match stream.take_error()? {
                 Some(error) => (std::mem::take(untried), error.into()),
                 None if stream.peer_addr().is_ok() => {
-                    stream.set_nodelay(true)?;
+                    configure(stream)?;
                     (self.state, self.deadline) = (State::Open, None);
                     return Ok(true);
                 }
@@ -169,6 +177,7 @@ impl Connection {
                 if self.last_heard.replace(now).is_none() {
                     check_opening(&buffer[..length])?;
                 }
+                acknowledge_now(stream);
                 self.behind_since.get_or_insert(now);
                 self.received.handle_bytes(&buffer[..length]);
                 Ok(true)
@@ -198,6 +207,14 @@ impl Connection {
         }
         Ok(())
     }
+}
+
+fn configure(stream: &TcpStream) -> io::Result<()> {
+    stream.set_nodelay(true)?;
+    sockopt::set_socket_keepalive(stream, true)?;
+    sockopt::set_tcp_keepidle(stream, KEEPALIVE_IDLE)?;
+    sockopt::set_tcp_keepintvl(stream, KEEPALIVE_INTERVAL)?;
+    Ok(sockopt::set_tcp_keepcnt(stream, KEEPALIVE_PROBES)?)
 }
 
 /// Crossfire begins with the length of a short packet, and most other protocols with words.

@@ -10,11 +10,13 @@ pub mod items;
 mod login;
 pub mod maps;
 mod perform;
+mod prediction;
 pub mod profile;
 mod scripts;
 #[cfg(test)]
 mod tests;
 pub mod travel;
+mod trouble;
 
 use std::collections::{HashMap, VecDeque};
 use std::time::Instant;
@@ -27,8 +29,11 @@ use login::AutoLogin;
 pub use login::{Credentials, Target};
 use maps::{Found, Maps, Query};
 pub use perform::{Response, Source};
+pub use prediction::Predict;
+use prediction::Prediction;
 use profile::{Change, Profile};
 use travel::Journey;
+use trouble::Trouble;
 
 use crate::action::{Action, Count};
 use crate::client::{self, Client, CommandQueue, Latch, Phase, Redraw, ScriptId};
@@ -62,8 +67,12 @@ pub enum Event {
     Remembered,
     /// The results of `find` or `places`, nearest first.
     Found(Query, Vec<Found>),
-    /// [`Game::trouble`] has begun or ended.
+    /// [`Game::trouble`] has changed.
     Trouble,
+    /// The game has been interrupted by trouble with the link, for this reason.
+    Interrupted(String),
+    /// [`Game::predicted_place`] has changed with no packet.
+    Predicted,
     /// A script asks for an action whose effect depends on the front end.
     Requested(Source, Action),
 }
@@ -78,6 +87,7 @@ pub struct Options {
     pub kiosk: bool,
     /// Whether buildings in view are looked at for their names.
     pub asks_for_names: bool,
+    pub predict: Predict,
 }
 
 pub struct Game {
@@ -112,13 +122,15 @@ pub struct Game {
     pending_locks: HashMap<(ScriptId, Tag), bool>,
     last_read: u64,
     visit: u32,
-    trouble: Option<String>,
+    trouble: Trouble,
+    prediction: Prediction,
     events: VecDeque<Event>,
 }
 
 impl Game {
     pub fn new(client: Client, scripts: Scripts, options: Options) -> Self {
-        let Options { target, credentials, profile, alerts, kiosk, asks_for_names } = options;
+        let Options { target, credentials, profile, alerts, kiosk, asks_for_names, predict } =
+            options;
         Self {
             classifier: Classifier::new(client.atlas().clone()),
             client,
@@ -144,7 +156,8 @@ impl Game {
             pending_locks: HashMap::new(),
             last_read: 0,
             visit: 0,
-            trouble: None,
+            trouble: Trouble::default(),
+            prediction: Prediction::new(predict),
             events: VecDeque::new(),
         }
     }
@@ -183,11 +196,6 @@ impl Game {
         self.last_read
     }
 
-    /// Why the world may not be up to date, as when the link is down.
-    pub fn trouble(&self) -> Option<&str> {
-        self.trouble.as_deref()
-    }
-
     /// Whether anything that the player has started is still under way.
     pub fn is_busy(&self) -> bool {
         let queue = &self.client.queue;
@@ -224,15 +232,6 @@ impl Game {
         redraw
     }
 
-    /// Sets [`Self::trouble`]. When it begins or ends, queued moves are dropped: they were made on a stale map.
-    pub fn handle_trouble(&mut self, trouble: Option<String>) {
-        if std::mem::replace(&mut self.trouble, trouble).is_some() != self.trouble.is_some() {
-            self.interrupt();
-            self.client.queue.discard_moves();
-            self.events.push_back(Event::Trouble);
-        }
-    }
-
     /// Call once in each turn of the loop, after its packets and input.
     pub fn handle_timeout(&mut self, now: Instant) {
         self.client.handle_timeout(now);
@@ -250,12 +249,18 @@ impl Game {
     pub fn poll_timeout(&self) -> Option<Instant> {
         let travel = self.journey.as_ref().and_then(Journey::poll_timeout);
         let (lua, maps) = (self.scripts.lua.poll_timeout(), self.maps.poll_timeout());
-        let deadlines = [self.client.poll_timeout(), self.hold.release_at, travel, lua, maps];
+        let (client, prediction) = (self.client.poll_timeout(), self.prediction.poll_timeout());
+        let deadlines = [client, prediction, self.hold.release_at, travel, lua, maps];
         deadlines.into_iter().flatten().min()
     }
 
     pub fn poll_request(&mut self, now: Instant) -> Option<Request> {
+        self.guard_next_step();
         let request = self.client.poll_request(now)?;
+        if matches!(request, Request::Command { .. }) {
+            self.request_ticks(now);
+            self.predict(now);
+        }
         self.scripts.programs.handle_request(&request, &self.client);
         self.handle_maps_request(&request, now);
         Some(request)
@@ -276,7 +281,9 @@ impl Game {
                 self.handle_client_event(event, now);
             }
         }
+        self.check_trouble();
         self.scripts.programs.advance(&mut self.client);
+        self.request_ticks(now);
         self.forget_confirmed_locks();
         let world = &self.client.world;
         self.events.extend(self.alerts.should_ring(world).then_some(Event::Bell));
@@ -286,6 +293,11 @@ impl Game {
         }
         self.update_maps(now);
         self.advance_travel(now);
+        self.predict(now);
+    }
+
+    fn request_ticks(&mut self, now: Instant) {
+        self.client.want_ticks(self.scripts.programs.watch_ticks() || self.client.needs_ticks(now));
     }
 
     fn handle_client_event(&mut self, event: client::Event, now: Instant) {
@@ -328,6 +340,7 @@ impl Game {
 
     fn handle_message(&mut self, message: &Message, now: Instant) {
         self.read_sign(message, now);
+        self.note_hindrance(message);
         self.neighbour.take_if(|_| message.topic == Topic::WAS_HIT);
         self.journey
             .iter_mut()

@@ -78,6 +78,8 @@ pub enum QueueUpdate {
     Push(Batch),
     Cancel(Cancel),
     Window(u8),
+    /// Version 2: steps that the relay drops once one fails or there is danger. Later ones of the batch go too.
+    Path(Batch),
 }
 
 /// The commands of one key press or script.
@@ -109,13 +111,15 @@ pub enum Cancel {
     Since(u64),
     Script(u64),
     AllScripts,
+    /// Version 2.
+    Path,
 }
 
 impl ClientRequest {
     /// Whether the request may wait a moment, to share a write with the next. A stop may not.
     pub fn can_wait(&self) -> bool {
         match self {
-            Self::Queue(QueueUpdate::Push(batch)) => {
+            Self::Queue(QueueUpdate::Push(batch) | QueueUpdate::Path(batch)) => {
                 !batch.commands.iter().any(|(_, command)| matches!(command, Command::Stop(_)))
             }
             other => matches!(other, Self::Queue(QueueUpdate::Window(_))),

@@ -21,6 +21,7 @@ use std::{env, thread};
 use anyhow::{Context, Result, bail};
 
 pub use download::ensure_server;
+pub use proxy::acknowledge_now;
 pub use supervisor::{SupervisorArgs, supervise};
 
 use crate::text::PASSWORD_VARIABLE;

@@ -4,8 +4,9 @@
 //! proxy lets the supervisor end every connection and see when the server has closed its side,
 //! whatever state the client is in.
 
-use std::io;
+use std::io::{self, Read, Write};
 use std::net::{Ipv4Addr, Shutdown, SocketAddr, TcpListener, TcpStream};
+use std::os::fd::AsFd;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::thread;
 use std::time::Duration;
@@ -13,6 +14,13 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::wait_for;
+
+/// Call after each read from a server. 1.75 holds the rest of an answer back until its first packet is
+/// acknowledged, which the kernel would put off for 40 ms. Other systems have no such option.
+pub fn acknowledge_now(_server: impl AsFd) {
+    #[cfg(target_os = "linux")]
+    let _only_slower = rustix::net::sockopt::set_tcp_quickack(_server, true);
+}
 
 pub(super) struct Proxy {
     pub address: SocketAddr,
@@ -82,7 +90,12 @@ impl Connection {
     }
 
     fn forward_replies(&self) {
-        let _ = io::copy(&mut &self.server, &mut &self.player);
+        let mut buffer = [0; 16 << 10];
+        while let Ok(length @ 1..) = (&self.server).read(&mut buffer)
+            && (&self.player).write_all(&buffer[..length]).is_ok()
+        {
+            acknowledge_now(&self.server);
+        }
         let _ = self.player.shutdown(Shutdown::Both);
         // The server closes its end only after it has saved the character.
         let _ = io::copy(&mut &self.server, &mut io::sink());
@@ -91,8 +104,6 @@ impl Connection {
 
 #[cfg(test)]
 mod tests {
-    use std::io::{Read, Write};
-
     use super::*;
 
     /// A proxy, and the player's and the server's end of one connection through it.

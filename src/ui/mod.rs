@@ -140,7 +140,7 @@ impl Ui {
     }
 
     pub fn have_marks_changed(&mut self, game: &Game) -> bool {
-        self.play.have_marks_changed(&game.client().queue)
+        self.play.have_marks_changed(game)
     }
 
     pub fn handle_key(&mut self, key: Key, stroke: Stroke, game: &mut Game, now: Instant) {

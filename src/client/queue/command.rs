@@ -53,6 +53,10 @@ impl Command {
         Request::Command { serial, count, text }
     }
 
+    pub fn step(&self) -> Option<Direction> {
+        if let Self::Step(direction) = self { Some(*direction) } else { None }
+    }
+
     pub fn is_stop(&self) -> bool {
         matches!(self, Self::Stop(_))
     }

@@ -1,7 +1,7 @@
 //! Commands on their way to the server.
 //!
 //! The server reads in order, at the character's pace, and nothing sent can be recalled. So commands
-//! wait here, where they can still be dropped, and only a couple are ever unacknowledged.
+//! wait here, where they can still be dropped, and only as many are unacknowledged as the link needs.
 //! Scripts have a lane of their own, which moves only while the player's is empty.
 //!
 //! With a relay there are two queues. The client's forwards its commands at once
@@ -9,6 +9,7 @@
 
 mod command;
 mod pace;
+mod steps;
 #[cfg(test)]
 mod tests;
 
@@ -17,9 +18,13 @@ use std::time::{Duration, Instant};
 
 pub use command::{Command, Latch};
 use pace::Pace;
+pub use pace::TICK;
+pub use steps::SCROLL_TIMEOUT;
+use steps::StepTracker;
 
 use crate::protocol::request::MAX_COMMAND_LEN;
-use crate::protocol::{Acknowledgement, Direction, Request};
+use crate::protocol::{Acknowledgement, Direction, Point, Request};
+use crate::world::map::Map;
 
 pub const DEFAULT_WINDOW: u8 = 2;
 pub const MAX_WINDOW: u8 = 127;
@@ -36,6 +41,11 @@ pub struct Batch(pub u64);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ScriptId(pub u64);
 
+impl ScriptId {
+    /// The client's own `mapinfo` waits in the scripts' lane, so that it never delays a command of the player's.
+    pub const CLIENT: Self = Self(0);
+}
+
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum TooLong {
     #[error("Not sent: the server takes {MAX_COMMAND_LEN} bytes at most, and this has {0}.")]
@@ -51,6 +61,10 @@ pub struct Entry {
     pub script: Option<ScriptId>,
     /// Whether a held key caused the command.
     pub is_repeat: bool,
+    /// Whether the command is a step of a path, which is of no use once an earlier one has failed.
+    pub is_path: bool,
+    /// Whether a step has failed since the command was queued.
+    pub follows_failure: bool,
     /// On a relay: the serial that the relay's client gave the command, for its [`Receipt`].
     pub client_serial: Option<u16>,
 }
@@ -58,7 +72,8 @@ pub struct Entry {
 impl Entry {
     /// A command of the player's.
     pub fn new(command: Command, batch: Batch) -> Self {
-        Self { command, batch, script: None, is_repeat: false, client_serial: None }
+        let (script, is_repeat, is_path, follows_failure, client_serial) = Default::default();
+        Self { command, batch, script, is_repeat, is_path, follows_failure, client_serial }
     }
 
     fn receipt(&self, action_time: Option<Duration>) -> Option<Receipt> {
@@ -76,6 +91,7 @@ pub enum Cancel {
     Since(Batch),
     Script(ScriptId),
     AllScripts,
+    Path,
 }
 
 impl Cancel {
@@ -84,6 +100,7 @@ impl Cancel {
             Self::Since(first) => entry.script.is_none() && entry.batch.0 >= first.0,
             Self::Script(script) => entry.script == Some(script),
             Self::AllScripts => entry.script.is_some(),
+            Self::Path => entry.is_path,
         }
     }
 }
@@ -101,13 +118,26 @@ struct Sent {
     entry: Entry,
     serial: u16,
     at: Instant,
+    /// How many commands were unanswered then.
+    ahead: u32,
 }
 
 #[derive(Debug, Default)]
 pub struct CommandQueue {
-    /// How many commands may be unacknowledged.
+    /// How many commands may be unacknowledged. A long round trip adds to it, unless it is 1.
     pub window: u8,
     pub pace: Pace,
+    pub tracker: StepTracker,
+    /// Whether the relay can run a path.
+    pub has_path_relay: bool,
+    /// The latest path that has lost a step.
+    pub broken_path: Option<Batch>,
+    /// Keeps back the player's next command, if it is a step.
+    pub holds_step: bool,
+    /// Keeps back all moves.
+    pub(super) is_silent: bool,
+    /// Whose moves have been dropped as stale, with one entry for each move. `None` is the player.
+    pub stale_moves: Vec<Option<ScriptId>>,
     /// `Some` if a relay sends the commands.
     pub forwards: Option<Vec<Forward>>,
     pub receipts: Vec<Receipt>,
@@ -148,7 +178,20 @@ impl CommandQueue {
     }
 
     pub fn wants_repeat(&self, now: Instant) -> bool {
-        self.waiting.is_empty() && self.pace.allows_repeat(self.pending(None), self.window, now)
+        self.waiting.is_empty() && self.pace.allows_repeat(self.pending(None), now)
+    }
+
+    /// How many steps of a path may be unconfirmed.
+    pub fn path_window(&self) -> usize {
+        match self.forwards {
+            _ if self.window == 1 || !self.pace.is_slow() => 1,
+            // The relay stops a path by itself, so a long one is safe, and outlasts a hiccup of the link.
+            Some(_) if self.has_path_relay => {
+                (2 * self.pace.needed_in_flight() + 2).min(RELAY_WINDOWS.1)
+            }
+            Some(_) => 1,
+            None => self.pace.needed_in_flight() + 1,
+        }
     }
 
     pub fn new_script(&mut self) -> ScriptId {
@@ -175,6 +218,11 @@ impl CommandQueue {
         self.push_entry(Entry { script, is_repeat, ..Entry::new(command, self.batch) })?;
         self.latch = if script.is_none() { latch } else { self.latch };
         Ok(())
+    }
+
+    /// Adds a step to the path, which is the current batch.
+    pub fn push_path_step(&mut self, direction: Direction) -> Result<(), TooLong> {
+        self.push_entry(Entry { is_path: true, ..Entry::new(Command::Step(direction), self.batch) })
     }
 
     pub fn push_entry(&mut self, entry: Entry) -> Result<(), TooLong> {
@@ -206,8 +254,13 @@ impl CommandQueue {
     /// A script that is cancelled also has its run or stream of shots stopped.
     pub fn cancel(&mut self, cancel: Cancel) {
         self.drop_where(|entry| cancel.covers(entry));
-        if self.unanswered.iter().any(|sent| cancel.covers(&sent.entry)) {
-            self.forwards.iter_mut().for_each(|forwards| forwards.push(Forward::Cancel(cancel)));
+        let covered = self.unanswered.iter().filter(|sent| cancel.covers(&sent.entry));
+        let serials: Vec<u16> = covered.map(|sent| sent.serial).collect();
+        if let Some(forwards) = self.forwards.as_mut().filter(|_| !serials.is_empty()) {
+            forwards.push(Forward::Cancel(cancel));
+            for step in &mut self.tracker.unconfirmed {
+                step.is_cancelled |= serials.contains(&step.serial);
+            }
         }
         let is_cancelled = |&mut (script, _): &mut (ScriptId, Latch)| {
             [Cancel::AllScripts, Cancel::Script(script)].contains(&cancel)
@@ -225,8 +278,14 @@ impl CommandQueue {
     /// Drops the unsent moves, each with its whole batch: what follows a move relies on it.
     pub fn discard_moves(&mut self) {
         let moves = self.waiting.iter().chain(&self.scripted).filter(|it| it.command.is_move());
+        self.stale_moves.extend(moves.clone().filter(|it| !it.is_path).map(|it| it.script));
         let stale: HashSet<_> = moves.map(|entry| (entry.batch, entry.script)).collect();
         self.drop_where(|entry| stale.contains(&(entry.batch, entry.script)));
+    }
+
+    /// Drops the player's next command, with all else that was queued before a step failed.
+    pub fn discard_after_failure(&mut self) {
+        self.drop_where(|entry| entry.follows_failure);
     }
 
     fn drop_where(&mut self, is_unwanted: impl Fn(&Entry) -> bool) {
@@ -234,6 +293,9 @@ impl CommandQueue {
             lane.retain(|entry| {
                 let stays = entry.command.is_stop() || !is_unwanted(entry);
                 self.receipts.extend(entry.receipt(None).filter(|_| !stays));
+                if entry.is_path && !stays {
+                    self.broken_path = Some(entry.batch);
+                }
                 stays
             });
         }
@@ -264,13 +326,30 @@ impl CommandQueue {
         self.entries(None).any(|entry| entry.batch == batch)
     }
 
-    /// The steps that the server has yet to take, in order.
-    pub fn steps(&self) -> impl Iterator<Item = Direction> {
-        let entries = self.unanswered.iter().map(|sent| &sent.entry).chain(&self.waiting);
-        entries.filter_map(|entry| match entry.command {
-            Command::Step(direction) => Some(direction),
-            _ => None,
-        })
+    /// The player's next command that is unsent.
+    pub fn next(&self) -> Option<&Entry> {
+        self.waiting.front()
+    }
+
+    /// The unconfirmed and then the player's unsent steps, as offsets.
+    pub fn steps(&self) -> impl Iterator<Item = Point> {
+        let unsent = self.waiting.iter().filter_map(|entry| entry.command.step());
+        self.tracker
+            .unconfirmed
+            .iter()
+            .map(|step| step.offset())
+            .chain(unsent.map(Direction::offset))
+    }
+
+    /// Whether an unanswered command other than a step could move the character, or take its time.
+    pub fn has_unpredictable_command(&self) -> bool {
+        let is_known =
+            |it: &Command| matches!(it, Command::Step(_) | Command::MapInfo | Command::Stop(_));
+        self.unanswered.iter().any(|sent| !is_known(&sent.entry.command))
+    }
+
+    pub(super) fn oldest_unanswered(&self) -> Option<Instant> {
+        self.unanswered.front().map(|sent| sent.at)
     }
 
     /// The unanswered command with this serial.
@@ -291,14 +370,28 @@ impl CommandQueue {
         let (window, scripts_window) = match self.forwards {
             Some(_) => RELAY_WINDOWS,
             // One place is kept free, so that a key never waits for a script's acknowledgement.
-            None => (self.window.into(), usize::from(self.window.max(2) - 1)),
+            None if self.window == 1 => (1, 1),
+            None => {
+                let window = usize::from(self.window).max(self.pace.needed_in_flight() + 1);
+                (window, window - 1)
+            }
         };
         // The client's own query takes no game time, so it needs no place in the window.
         let is_free = |entry: &Entry| entry.command == Command::MapInfo;
         let sent = self.unanswered.iter().filter(|sent| !is_free(&sent.entry)).count();
-        let entry = match self.waiting.is_empty() {
-            false => self.waiting.pop_front_if(|next| sent < window || next.command.is_stop())?,
-            true => self.scripted.pop_front_if(|next| sent < scripts_window || is_free(next))?,
+        let is_held = |next: &Entry| {
+            self.is_silent && next.command.is_move()
+                || self.holds_step && next.script.is_none() && next.command.step().is_some()
+        };
+        // A path is fed without pause, and the query that it causes must not wait for its end.
+        let yields = |next: &Entry| next.is_path && self.scripted.front().is_some_and(is_free);
+        let entry = match self.waiting.front().is_none_or(yields) {
+            false => self
+                .waiting
+                .pop_front_if(|next| sent < window && !is_held(next) || next.command.is_stop())?,
+            true => self
+                .scripted
+                .pop_front_if(|next| sent < scripts_window && !is_held(next) || is_free(next))?,
         };
         if let Some(script) = entry.script {
             // Scripts take turns, so that a long list from one does not hold up another.
@@ -319,29 +412,79 @@ impl CommandQueue {
             return Some(request);
         }
         self.serial = serial;
-        self.unanswered.push_back(Sent { entry, serial, at: now });
+        if let Some(direction) = entry.command.step() {
+            self.tracker.push(serial, direction, self.pace.step_time(), now);
+        }
+        self.unanswered.push_back(Sent {
+            entry,
+            serial,
+            at: now,
+            ahead: self.unanswered.len() as u32,
+        });
         Some(request)
     }
 
-    pub fn acknowledge(&mut self, done: Acknowledgement, now: Instant) {
+    /// With `is_real`, the server has sent the acknowledgement, so it measures the link.
+    pub fn acknowledge(&mut self, done: Acknowledgement, is_real: bool, now: Instant) {
         let index = self.unanswered.iter().position(|sent| sent.serial == done.serial);
         let Some(index) = index else { return };
         // The server answers in order, but a relay lets the player's commands overtake.
         let first = if self.forwards.is_some() { index } else { 0 };
-        for Sent { entry, serial, at } in self.unanswered.drain(first..=index) {
+        // Nagle's algorithm can hold the server's scroll back for a round trip.
+        let delay = if self.forwards.is_some() { Duration::ZERO } else { self.pace.round_trip() };
+        for Sent { entry, serial, at, ahead } in self.unanswered.drain(first..=index) {
             let action_time = (serial == done.serial).then_some(done.action_time);
-            action_time.inspect(|&time| self.pace.handle_answer(now - at, time));
+            if is_real && action_time.is_some() {
+                self.pace.measure(at, ahead, now);
+            }
+            self.tracker.acknowledge(serial, now + SCROLL_TIMEOUT + delay);
             self.receipts.extend(entry.receipt(action_time));
+        }
+        self.pace.action_time = done.action_time;
+    }
+
+    /// Call after each change of the map.
+    pub(super) fn handle_map(&mut self, map: &Map) {
+        self.track(|tracker| tracker.handle_map(map));
+    }
+
+    /// The server has sent all that the acknowledged steps have caused.
+    pub(super) fn settle_steps(&mut self) {
+        self.track(StepTracker::settle);
+    }
+
+    pub(super) fn poll_timeout(&self) -> Option<Instant> {
+        self.tracker.poll_timeout()
+    }
+
+    fn track(&mut self, update: impl FnOnce(&mut StepTracker)) {
+        let failures = self.tracker.failures;
+        update(&mut self.tracker);
+        if self.tracker.failures != failures {
+            self.waiting.iter_mut().for_each(|entry| entry.follows_failure = true);
+            self.cancel(Cancel::Path);
         }
     }
 
     /// A relay has dropped this command. If it was a move, the unsent rest of its batch goes too.
     pub fn handle_dropped(&mut self, serial: u16) {
         let index = self.unanswered.iter().position(|sent| sent.serial == serial);
-        if let Some(Sent { entry, .. }) = index.and_then(|index| self.unanswered.remove(index))
-            && entry.command.is_move()
-        {
+        let Some((index, Sent { entry, .. })) =
+            index.and_then(|it| Some((it, self.unanswered.remove(it)?)))
+        else {
+            return;
+        };
+        self.tracker.forget(serial);
+        if entry.command.is_move() {
+            self.stale_moves.extend(entry.script.map(Some));
             self.drop_where(|other| (other.batch, other.script) == (entry.batch, entry.script));
+        }
+        // The relay drops the rest of a path as it arrives, which need not be waited for.
+        for later in self.unanswered.split_off(index) {
+            match entry.is_path && later.entry.is_path && later.entry.batch == entry.batch {
+                true => self.tracker.forget(later.serial),
+                false => self.unanswered.push_back(later),
+            }
         }
     }
 
@@ -349,6 +492,7 @@ impl CommandQueue {
     pub(super) fn handle_interruption(&mut self) {
         if self.forwards.is_none() {
             for lost in self.unanswered.drain(..).rev() {
+                self.tracker.forget(lost.serial);
                 self.waiting.push_front(Entry { script: None, ..lost.entry });
             }
         }

@@ -19,7 +19,7 @@ fn third_command_waits_for_an_acknowledgement() {
         queue.push(None, text.into()).unwrap();
     }
     assert_eq!(sent(&mut queue, now), ["a", "b"]);
-    queue.acknowledge(done(1), now);
+    queue.acknowledge(done(1), true, now);
     assert_eq!(sent(&mut queue, now), ["c"]);
 }
 
@@ -34,9 +34,9 @@ fn key_goes_ahead_of_a_script_and_never_waits_for_it() {
     queue.push(None, "north".into()).unwrap();
     queue.push(None, "east".into()).unwrap();
     assert_eq!(sent(&mut queue, now), ["north"]);
-    queue.acknowledge(done(2), now);
+    queue.acknowledge(done(2), true, now);
     assert_eq!(sent(&mut queue, now), ["east"]);
-    queue.acknowledge(done(3), now);
+    queue.acknowledge(done(3), true, now);
     assert_eq!((sent(&mut queue, now), queue.pending(Some(script))), (vec!["b".into()], 1));
 }
 
@@ -61,7 +61,7 @@ fn run_that_a_script_began_ends_with_it() {
     }
     sent(&mut queue, now);
     queue.cancel(Cancel::Script(script));
-    queue.acknowledge(done(1), now);
+    queue.acknowledge(done(1), true, now);
     assert_eq!(sent(&mut queue, now), ["run_stop"]);
 }
 
@@ -92,7 +92,7 @@ fn held_key_gets_a_second_command_in_flight_only_on_a_slow_link() {
         queue.push(None, "east".into()).unwrap();
         queue.push(None, "east".into()).unwrap();
         sent(&mut queue, now);
-        queue.acknowledge(done(1), now + Duration::from_millis(round_trip));
+        queue.acknowledge(done(1), true, now + Duration::from_millis(round_trip));
         assert_eq!(queue.wants_repeat(now), expected);
     }
 }

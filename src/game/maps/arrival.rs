@@ -63,8 +63,14 @@ impl Departure {
         }
     }
 
-    /// `world` shows the new map.
-    pub fn cause(&self, visit: VisitId, world: &World, now: Instant) -> Cause {
+    /// `world` shows the new map. `path_end` is the tile at which a path has ended with the old one.
+    pub fn cause(
+        &self,
+        visit: VisitId,
+        world: &World,
+        path_end: Option<Point>,
+        now: Instant,
+    ) -> Cause {
         let exit = |place, head, is_applied| Cause::Exit(visit, Exit { place, head, is_applied });
         let step = |step: Point| exit(self.place + step, self.place + step, false);
         let here = |is_applied| match self.entrance {
@@ -82,6 +88,8 @@ impl Departure {
                     Cause::Command(text.clone())
                 }
             }
+            // A relay may show none of a path's last steps, but would have stopped it had one failed.
+            Some(Command::Step(_)) if let Some(end) = path_end => exit(end, end, false),
             _ if self.is_unsure => Cause::Unknown,
             Some(Command::Step(way) | Command::Start(_, way)) => step(way.offset()),
             Some(Command::Text(..)) => here(true),

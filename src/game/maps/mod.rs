@@ -18,7 +18,7 @@ use names::Names;
 pub use requests::*;
 use rustc_hash::FxHashMap;
 
-use super::travel::Lessons;
+use super::travel::{Journey, Lessons};
 use super::{Event, Game};
 use crate::client::{Command, ScriptId};
 use crate::faces::Class;
@@ -193,7 +193,10 @@ impl Game {
     fn begin_visit(&mut self, now: Instant) {
         let world = &self.client.world;
         let left = self.maps.visit.as_ref();
-        let cause = left.map_or(Cause::Login, |it| it.departure.cause(it.id, world, now));
+        let is_on_path = self.journey.as_ref().is_some_and(Journey::is_ahead);
+        let path_end =
+            self.client.queue.tracker.last_failure.filter(|_| is_on_path).map(|(_, to)| to);
+        let cause = left.map_or(Cause::Login, |it| it.departure.cause(it.id, world, path_end, now));
         self.end_visit();
         let map = &self.client.world.map;
         let mut survey = Survey::new(&self.client.world, &mut self.classifier);

@@ -59,7 +59,7 @@ impl Goal {
         rules: &Rules,
         voids: &Voids,
     ) -> Result<(), Ending> {
-        let (player, end) = (terrain.map().player(), route.destination());
+        let (player, end) = (terrain.start(), route.destination());
         let is_at_edge = |terrain: &mut Terrain| end.is_some_and(|end| voids.is_edge(terrain, end));
         *route = match self {
             Self::Place(_) if route.is_clear(terrain) => return Ok(()),
@@ -118,7 +118,7 @@ fn arrival_test(
     area: Area,
     rules: &Rules,
 ) -> impl Fn(Point) -> bool + use<> {
-    let player = terrain.map().player();
+    let player = terrain.start();
     let is_free = |place: &Point| {
         let is_taken = terrain.creature(*place).is_some() || terrain.tile(*place).has_spell;
         *place == player || terrain.is_walkable(*place) && !is_taken
@@ -143,7 +143,7 @@ fn toward(
 ) -> Result<Route, Ending> {
     let is_seen = area.points().any(|place| terrain.map().is_seen(place));
     // Looking for a way to what lies just behind a counter would lead out of the shop.
-    let may_look = !is_seen || area.distance(terrain.map().player()) > 2 * MAX_DETOUR;
+    let may_look = !is_seen || area.distance(terrain.start()) > 2 * MAX_DETOUR;
     let is_there = arrival_test(terrain, area, rules);
     let is_end = |terrain: &mut Terrain, place| {
         let is_near = may_look && area.distance(place) <= least.saturating_add(MAX_DETOUR);
@@ -151,7 +151,7 @@ fn toward(
             || is_near && voids.is_edge(terrain, place)
     };
     Route::search(terrain, Some(area), is_end).or_else(|no| {
-        let player = terrain.map().player();
+        let player = terrain.start();
         let free = no.reached.iter().filter(|&&it| terrain.creature(it).is_none());
         let nearest = free.min_by_key(|&&it| (area.distance(it), it.distance(player), it.x, it.y));
         let nearest = nearest.copied().filter(|&place| place != player);

@@ -6,14 +6,14 @@ use super::goal::{Ending, Goal};
 use super::lookout::{Lookout, as_subject};
 use super::road::Road;
 use super::terrain::{Rules, Terrain, building_at, entrance_tiles};
-use super::walk::{Progress, SCROLL_TIMEOUT, Surroundings, Walk};
-use crate::client::Command;
+use super::walk::{Progress, Surroundings, Walk};
+use crate::client::{Command, CommandQueue, SCROLL_TIMEOUT};
 use crate::faces::things::{Survey, things_at, underfoot};
 use crate::faces::{Class, Classifier, Look, Sighting};
 use crate::game::maps::{
     FoundKind, Leg, LegEnd, Maps, Query, Reply, Request, STEPS_BETWEEN_SAVES, TELEPORTER_DELAY,
 };
-use crate::protocol::{Act, Area, Extent, ItemFlags, Point, Tag};
+use crate::protocol::{Act, Area, Direction, Extent, ItemFlags, Point, Tag};
 use crate::text::Text;
 use crate::world::World;
 use crate::world::spot::{Origin, Spot, VisitId};
@@ -68,6 +68,8 @@ pub enum Next {
     Wait,
     Again,
     Send(Command),
+    /// A step of a path, and whether it is the first.
+    SendAhead(Direction, bool),
     Ask(Request),
     Tell(String),
     /// The target's text has been resolved to a spot.
@@ -176,15 +178,20 @@ impl Journey {
         }
     }
 
-    /// `is_answered` says that no command is unsent or unacknowledged.
+    /// Whether a path of the journey's is under way.
+    pub fn is_ahead(&self) -> bool {
+        self.walk.is_ahead()
+    }
+
     pub(super) fn advance(
         &mut self,
         world: &World,
         classifier: &mut Classifier,
         maps: &mut Maps,
-        is_answered: bool,
+        queue: &CommandQueue,
         now: Instant,
     ) -> Next {
+        let is_answered = queue.is_idle();
         if self.lookout.is_hurt(world) {
             return stop("You are hurt.");
         }
@@ -193,7 +200,7 @@ impl Journey {
             return if is_overdue { stop("The server does not show the map.") } else { Next::Wait };
         }
         if maps.visit() != self.visit {
-            return self.handle_new_map(maps.visit(), is_answered, now);
+            return self.handle_new_map(maps.visit(), queue, now);
         }
         match &mut self.stage {
             Stage::Settling(until @ None) if is_answered => wait(until, now + SCROLL_TIMEOUT),
@@ -204,7 +211,7 @@ impl Journey {
             Stage::Asking(answer) => {
                 answer.take().map_or(Next::Wait, |it| self.follow_reply(it, world, maps, now))
             }
-            Stage::Walking => self.advance_walk(world, classifier, maps, is_answered, now),
+            Stage::Walking => self.advance_walk(world, classifier, maps, queue, now),
             Stage::AtBuilding(_) if underfoot(world, classifier, Look::is_entrance).is_some() => {
                 Next::End(Ok(String::new()))
             }
@@ -372,7 +379,7 @@ impl Journey {
         world: &World,
         classifier: &mut Classifier,
         maps: &mut Maps,
-        is_answered: bool,
+        queue: &CommandQueue,
         now: Instant,
     ) -> Next {
         let player = world.map.player();
@@ -390,11 +397,11 @@ impl Journey {
             *limit = maps.has_adjoining_maps().then(|| Area::from(player).grown(EXPLORE_RADIUS));
         }
         let Some(lessons) = maps.lessons() else { return stop(NO_WAY) };
-        let around =
-            Surroundings { world, classifier, lessons, lookout: &self.lookout, is_answered };
+        let around = Surroundings { world, classifier, lessons, lookout: &self.lookout, queue };
         match self.walk.advance(around, now) {
             Progress::Wait => Next::Wait,
             Progress::Send(command) => Next::Send(command),
+            Progress::SendAhead(direction, is_first) => Next::SendAhead(direction, is_first),
             Progress::Blocked(place) => Next::MarkBlocked(place),
             Progress::Stopped(reason) => stop(reason),
             Progress::Ended(Ending::Arrived) if is_to_waypoint => self.walk_leg(player),
@@ -477,9 +484,9 @@ impl Journey {
         }
     }
 
-    fn handle_new_map(&mut self, visit: VisitId, is_answered: bool, now: Instant) -> Next {
+    fn handle_new_map(&mut self, visit: VisitId, queue: &CommandQueue, now: Instant) -> Next {
         let left = std::mem::replace(&mut self.visit, visit);
-        let (step, leg) = (self.walk.step_under_way(), self.leg.take());
+        let (step, leg) = (self.walk.last_step(queue), self.leg.take());
         let is_stepping_on_goal = step.is_some_and(|(_, to)| self.walk.rules.goal.contains(&to));
         let is_planned = matches!(leg, Some(Leg { end: LegEnd::Exit { .. }, .. }));
         match (&self.stage, &self.target) {
@@ -499,8 +506,11 @@ impl Journey {
         self.lookout.handle_new_map();
         self.has_forgotten_exit = false;
         (self.walk, self.stuck_at) = (Walk::new(Goal::Explore(None), Rules::default()), None);
-        self.stage =
-            if is_answered { Stage::Starting(now + RECALL_TIMEOUT) } else { Stage::Settling(None) };
+        self.stage = if queue.is_idle() {
+            Stage::Starting(now + RECALL_TIMEOUT)
+        } else {
+            Stage::Settling(None)
+        };
         Next::Again
     }
 }

@@ -19,14 +19,16 @@ use std::time::{Duration, Instant};
 pub use goal::nearest_way;
 use journey::Next;
 pub use journey::{Journey, Target};
+pub use lookout::Lookout;
 use lookout::as_subject;
 use terrain::building_at;
+pub use terrain::{Rules, Terrain};
 pub use walk::Lessons;
 
 use super::maps::{Asker, Reply};
 use super::scripts::REPLACED;
 use super::{Event, Game, Source};
-use crate::client::Command;
+use crate::client::{Cancel, Command};
 use crate::faces::Sighting;
 use crate::faces::things::Survey;
 use crate::protocol::Point;
@@ -85,11 +87,13 @@ impl Game {
 
     /// Ends the journey for a reason that the player knows already.
     pub fn stop_travel(&mut self, reason: &str) {
+        self.client.queue.cancel(Cancel::Path);
         self.answer_traveller(&Err(reason.into()));
         self.events.extend(self.journey.take().map(|_| Event::TravelEnded(Err(reason.into()))));
     }
 
     pub(super) fn end_journey(&mut self, ending: Result<String, String>) {
+        self.client.queue.cancel(Cancel::Path);
         let (Ok(text) | Err(text)) = &ending;
         if !text.is_empty() {
             self.inform(text);
@@ -109,8 +113,8 @@ impl Game {
 
     pub(super) fn advance_travel(&mut self, now: Instant) {
         while let Some(journey) = &mut self.journey {
-            let (world, is_answered) = (&self.client.world, self.client.queue.is_idle());
-            match journey.advance(world, &mut self.classifier, &mut self.maps, is_answered, now) {
+            let (world, queue) = (&self.client.world, &self.client.queue);
+            match journey.advance(world, &mut self.classifier, &mut self.maps, queue, now) {
                 Next::Wait => return,
                 Next::Again => {}
                 Next::Send(command) => {
@@ -119,6 +123,15 @@ impl Game {
                         self.ask_for_names(now);
                     }
                     if let Err(refusal) = self.client.queue.push(None, command) {
+                        self.end_journey(Err(refusal.to_string()));
+                    }
+                }
+                Next::SendAhead(direction, is_first) => {
+                    if is_first {
+                        self.ask_for_names(now);
+                        self.client.queue.begin_batch();
+                    }
+                    if let Err(refusal) = self.client.queue.push_path_step(direction) {
                         self.end_journey(Err(refusal.to_string()));
                     }
                 }

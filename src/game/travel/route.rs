@@ -44,7 +44,7 @@ impl Route {
         aim: Option<Area>,
         is_end: impl Fn(&mut Terrain, Point) -> bool,
     ) -> Result<Self, NoRoute> {
-        let start = terrain.map().player();
+        let start = terrain.start();
         let least_cost = |&place: &Point| {
             let goal = aim.map_or(place, |aim| aim.nearest(place));
             let (across, down) = (place.x.abs_diff(goal.x), place.y.abs_diff(goal.y));

@@ -84,8 +84,23 @@ pub struct Tile {
     pub is_doorway: bool,
     /// A spell or a missile, which is waited for as a creature is.
     pub has_spell: bool,
-    is_water: bool,
-    slowness: u8,
+    pub is_water: bool,
+    pub is_wall: bool,
+    /// It hurts, or the player has said to avoid it.
+    is_hazard: bool,
+    pub slowness: u8,
+}
+
+impl Tile {
+    /// Whether a step onto it is sure to move the player just there, unless a creature is in the way.
+    pub fn is_plain(self) -> bool {
+        self.passability == Passability::Open && !self.is_doorway && !self.has_spell
+    }
+
+    /// Whether it must not be stepped on by accident.
+    pub fn is_dangerous(self) -> bool {
+        self.is_hazard || matches!(self.passability, Passability::Exit | Passability::Portal)
+    }
 }
 
 /// A creature on a tile, as it was last seen.
@@ -100,6 +115,8 @@ pub struct Creature {
 pub struct Rules {
     /// Exploring tries nothing again that has failed before.
     pub is_exploring: bool,
+    /// Where the steps that are under way lead. Routes start there.
+    pub ahead: Option<Point>,
     /// Exits that may be stood on.
     pub goal: Vec<Point>,
     /// Whether a goal may be stepped on even if that takes the player away.
@@ -128,6 +145,16 @@ impl<'a> Terrain<'a> {
 
     pub fn map(&self) -> &'a Map {
         self.survey.map()
+    }
+
+    /// Where a route starts.
+    pub fn start(&self) -> Point {
+        self.rules.ahead.unwrap_or(self.map().player())
+    }
+
+    /// Whether the map shows a creature on `place`.
+    pub fn shows_creature(&mut self, place: Point) -> bool {
+        self.survey.covering(place, |thing| Some(thing.look.class)).contains(&Class::Creature)
     }
 
     /// What a step onto `place` costs beyond a plain one, in steps. `None` if it must not be taken.
@@ -233,7 +260,7 @@ fn classify_patch(survey: &mut Survey, origin: Point) -> Vec<Tile> {
             _ if marks.has(place, Mark::Blocked) => Passability::Blocked,
             _ => Passability::Open,
         };
-        Tile { is_seen, passability, ..Tile::default() }
+        Tile { is_seen, passability, is_hazard: marks.has(place, Mark::Avoid), ..Tile::default() }
     };
     let mut tiles: Vec<_> = PATCH.points().map(bare).collect();
     survey.visit(origin, PATCH, |thing| {
@@ -258,6 +285,8 @@ fn classify_patch(survey: &mut Survey, origin: Point) -> Vec<Tile> {
             tile.may_block_sight |= may_block_sight(look);
             tile.is_road |= kind == Some(Kind::Road);
             tile.is_built_on |= kind == Some(Kind::Building);
+            tile.is_wall |= kind == Some(Kind::Wall) && passability == Passability::Barred;
+            tile.is_hazard |= kind == Some(Kind::Hazard);
             tile.is_water |= kind == Some(Kind::Water);
             tile.has_spell |= look.class == Class::Effect;
             tile.is_doorway |= look.class == Class::Door;
@@ -267,7 +296,7 @@ fn classify_patch(survey: &mut Survey, origin: Point) -> Vec<Tile> {
     // A bridge has water under it.
     for tile in &mut tiles {
         match tile {
-            Tile { is_road: true, .. } => tile.slowness = 0,
+            Tile { is_road: true, .. } => (tile.slowness, tile.is_water) = (0, false),
             Tile { is_water: true, .. } => tile.passability = Passability::Barred,
             _ => {}
         }

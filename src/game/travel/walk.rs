@@ -1,8 +1,9 @@
-//! Walks towards a goal on one map, one step at a time.
+//! Walks towards a goal on one map.
 //!
-//! A step is chosen only once the last one has shown on the map, because a step from the wrong
-//! place could be an attack.
+//! A step from the wrong place could be an attack, so on a fast link each is chosen once the last has
+//! shown on the map. On a slow one, the steps over plain ground go ahead as a path.
 
+use std::ops::Add;
 use std::time::{Duration, Instant};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,15 +13,12 @@ use super::lookout::{Lookout, track_creatures};
 use super::route::Route;
 use super::terrain::{Passability, Rules, Terrain, Tile};
 use super::unseen::Voids;
-use crate::client::Command;
+use crate::client::{Command, CommandQueue, SCROLL_TIMEOUT};
+use crate::faces::Classifier;
 use crate::faces::things::{Survey, underfoot};
-use crate::faces::{Class, Classifier};
 use crate::game::maps::is_lever;
 use crate::protocol::{Act, Direction, Point, Stat};
 use crate::world::World;
-
-/// How long to wait for the map to scroll after a step is acknowledged. A blocked step has no other sign.
-pub const SCROLL_TIMEOUT: Duration = Duration::from_millis(400);
 
 /// How long to wait for a creature to step aside or a spell to pass, and for a gate to open.
 const CREATURE_TIMEOUT: Duration = Duration::from_secs(4);
@@ -51,14 +49,15 @@ pub struct Surroundings<'a> {
     pub classifier: &'a mut Classifier,
     pub lessons: &'a mut Lessons,
     pub lookout: &'a Lookout,
-    /// Whether no command is unsent or unacknowledged.
-    pub is_answered: bool,
+    pub queue: &'a CommandQueue,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Progress {
     Wait,
     Send(Command),
+    /// A step of a path, and whether it is the first.
+    SendAhead(Direction, bool),
     /// This tile would not yield. The walk goes on.
     Blocked(Point),
     Ended(Ending),
@@ -73,6 +72,8 @@ enum Phase {
         from: Point,
         to: Point,
     },
+    /// A path is under way to this tile. Holds the queue's count of failed steps at its start.
+    Ahead(Point, u64),
     /// For a creature, a spell or a gate on this tile, until then.
     Waiting(Point, Instant),
 }
@@ -98,15 +99,19 @@ pub struct Walk {
     /// A character who is braced moves nowhere, so failures count only once a step has worked.
     has_moved: bool,
     failures: Vec<Point>,
+    /// Tiles at which a path has failed. They are stepped on singly, as is the next after a failure.
+    doubtful: FxHashSet<Point>,
+    has_failed: bool,
+    /// Whether the path cannot be made longer until the map changes.
+    is_path_stuck: bool,
 }
 
 fn stopped(reason: &str) -> Progress {
     Progress::Stopped(reason.to_owned())
 }
 
-fn has_creature(around: &mut Surroundings, place: Point) -> bool {
-    let mut survey = Survey::new(around.world, around.classifier);
-    survey.covering(place, |thing| Some(thing.look.class)).contains(&Class::Creature)
+fn direction(from: Point, to: Point) -> Option<Direction> {
+    Direction::ALL.into_iter().find(|direction| from + direction.offset() == to)
 }
 
 impl Walk {
@@ -126,13 +131,16 @@ impl Walk {
             has_struck: false,
             has_moved: false,
             failures: Vec::new(),
+            doubtful: FxHashSet::default(),
+            has_failed: false,
+            is_path_stuck: false,
         }
     }
 
     /// Goes on to another goal, and keeps what has been learnt.
     pub fn redirect(&mut self, goal: Goal, tiles: Vec<Point>, may_enter: bool) {
         (self.goal, self.rules.goal, self.rules.may_enter) = (goal, tiles, may_enter);
-        (self.route, self.lever) = (Route::default(), None);
+        (self.route, self.lever, self.is_path_stuck) = (Route::default(), None, false);
         self.passes.clear();
     }
 
@@ -141,9 +149,17 @@ impl Walk {
         Some(self.route.len()).filter(|&steps| steps > 0 && self.lever.is_none())
     }
 
-    /// The step that is under way.
-    pub fn step_under_way(&self) -> Option<(Point, Point)> {
-        if let Phase::Stepping { from, to } = self.phase { Some((from, to)) } else { None }
+    /// The step that has taken the player to another map, if one has.
+    pub fn last_step(&self, queue: &CommandQueue) -> Option<(Point, Point)> {
+        match self.phase {
+            Phase::Stepping { from, to } => Some((from, to)),
+            Phase::Ahead(..) => queue.tracker.last_failure,
+            _ => None,
+        }
+    }
+
+    pub fn is_ahead(&self) -> bool {
+        matches!(self.phase, Phase::Ahead(..))
     }
 
     /// The server has told of a blow or of an attempt at a lock.
@@ -162,7 +178,12 @@ impl Walk {
         }
         let deadline = self.scroll_deadline.take().unwrap_or(now + SCROLL_TIMEOUT);
         let player = around.world.map.player();
+        let shows_creature = |around: &mut Surroundings, place| {
+            Terrain::new(Survey::new(around.world, around.classifier), &Rules::default())
+                .shows_creature(place)
+        };
         match self.phase {
+            Phase::Ahead(end, failures) => return self.follow_path(end, failures, around, now),
             Phase::Stepping { from, to } if player != from && player != to => {
                 around.lessons.troublesome.insert(if player.distance(from) == 1 {
                     from
@@ -178,17 +199,17 @@ impl Walk {
                 return Progress::Wait;
             }
             Phase::Waiting(..) => {}
-            _ if !around.is_answered => return Progress::Wait,
+            _ if !around.queue.is_idle() => return Progress::Wait,
             Phase::Ready => {}
             Phase::Stepping { from, to } if player == to => {
                 *self.passes.entry(from).or_default() += 1;
-                (self.has_moved, self.tries) = (true, (to, 0, 0));
+                (self.has_moved, self.has_failed, self.tries) = (true, false, (to, 0, 0));
                 if self.route.next_step() == Some(to) {
                     self.route.take_step();
                 }
             }
             // A creature that has stepped in the way says nothing about the tile.
-            Phase::Stepping { to, .. } if now >= deadline && has_creature(&mut around, to) => {}
+            Phase::Stepping { to, .. } if now >= deadline && shows_creature(&mut around, to) => {}
             Phase::Stepping { to, .. } if self.has_struck => self.count_try(to, true),
             Phase::Stepping { .. } if now < deadline => {
                 self.scroll_deadline = Some(deadline);
@@ -201,6 +222,51 @@ impl Walk {
             return Progress::Blocked(place);
         }
         self.step(around, now)
+    }
+
+    /// Keeps the path as long as the link needs. Once it has ended or failed, the walk goes on from there.
+    fn follow_path(
+        &mut self,
+        end: Point,
+        failures: u64,
+        around: Surroundings,
+        now: Instant,
+    ) -> Progress {
+        let (map, queue) = (&around.world.map, around.queue);
+        let (steps, has_failed) = (queue.steps().count(), queue.tracker.failures != failures);
+        let is_intact = !has_failed && queue.steps().fold(map.player(), Point::add) == end;
+        if has_failed && !std::mem::replace(&mut self.has_failed, true) {
+            self.doubtful.extend(queue.tracker.last_failure.map(|(_, to)| to));
+        }
+        if steps == 0 {
+            self.has_moved |= is_intact;
+            self.route = if is_intact { std::mem::take(&mut self.route) } else { Route::default() };
+            (self.phase, self.rules.ahead) = (Phase::Ready, None);
+            return self.advance(around, now);
+        }
+        let has_news = self.revision != map.revision();
+        let can_grow = is_intact && steps < queue.path_window();
+        if !has_news && (self.is_path_stuck || !can_grow) {
+            return Progress::Wait;
+        }
+        self.revision = map.revision();
+        let sightings = around.classifier.sightings(map, &around.world.faces);
+        if let Some(alarm) = around.lookout.alarm(&sightings) {
+            return Progress::Stopped(alarm);
+        }
+        self.is_path_stuck = false;
+        if !can_grow {
+            return Progress::Wait;
+        }
+        // What ends the walk, or needs care, waits until the player is there.
+        self.rules.ahead = Some(end);
+        let step = self.step(around, now);
+        self.is_path_stuck = !matches!(step, Progress::SendAhead(..));
+        if self.is_path_stuck {
+            self.phase = Phase::Ahead(end, failures);
+            return Progress::Wait;
+        }
+        step
     }
 
     fn count_try(&mut self, place: Point, has_struck: bool) {
@@ -218,12 +284,17 @@ impl Walk {
     }
 
     fn step(&mut self, around: Surroundings, now: Instant) -> Progress {
-        let Surroundings { world, classifier, lessons, lookout, .. } = around;
-        let (from, phase) = (world.map.player(), std::mem::replace(&mut self.phase, Phase::Ready));
+        let Surroundings { world, classifier, lessons, lookout, queue } = around;
+        let (from, phase) = (
+            self.rules.ahead.unwrap_or(world.map.player()),
+            std::mem::replace(&mut self.phase, Phase::Ready),
+        );
         self.revision = world.map.revision();
         let sightings = classifier.sightings(&world.map, &world.faces);
         track_creatures(&mut self.rules.creatures, &sightings, world, classifier);
-        if self.lever == Some(from) {
+        if self.lever == Some(from) && self.rules.ahead.is_some() {
+            return Progress::Wait;
+        } else if self.lever == Some(from) {
             // The ground list follows the map.
             let until =
                 if let Phase::Waiting(_, until) = phase { until } else { now + SCROLL_TIMEOUT };
@@ -257,10 +328,7 @@ impl Walk {
             }
         }
         if self.lever == Some(from) {
-            return self.step(
-                Surroundings { world, classifier, lessons, lookout, is_answered: true },
-                now,
-            );
+            return self.step(Surroundings { world, classifier, lessons, lookout, queue }, now);
         }
         let to = match planned.map(|()| self.route.next_step()) {
             Ok(Some(to)) => to,
@@ -298,9 +366,20 @@ impl Walk {
             };
             return Progress::Wait;
         }
+        let Some(direction) = direction(from, to) else { return stopped(OFF_COURSE) };
+        // Each step of a search for a way out is tried for its own sake.
+        let is_sure = !self.has_failed
+            && !self.doubtful.contains(&to)
+            && !matches!(self.goal, Goal::WayOut(..));
+        let is_easy = self.next_tile.passability <= Passability::Stairs;
+        if is_sure && is_easy && queue.path_window() > 1 {
+            *self.passes.entry(from).or_default() += 1;
+            self.route.take_step();
+            self.phase = Phase::Ahead(to, queue.tracker.failures);
+            self.is_path_stuck = false;
+            return Progress::SendAhead(direction, !matches!(phase, Phase::Ahead(..)));
+        }
         (self.phase, self.has_struck) = (Phase::Stepping { from, to }, false);
-        let direction =
-            Direction::ALL.into_iter().find(|direction| from + direction.offset() == to);
-        direction.map(Command::Step).map_or_else(|| stopped(OFF_COURSE), Progress::Send)
+        Progress::Send(Command::Step(direction))
     }
 }

@@ -8,13 +8,14 @@ use crate::relay::wire::{self, QueueUpdate};
 pub fn updates(forwards: Vec<Forward>) -> Vec<QueueUpdate> {
     let mut updates = Vec::new();
     for forward in forwards {
-        let (serial, Entry { command, batch, script, is_repeat, .. }) = match forward {
+        let (serial, Entry { command, batch, script, is_repeat, is_path, .. }) = match forward {
             Forward::Command(serial, entry) => (serial, entry),
             Forward::Cancel(cancel) => {
                 updates.push(QueueUpdate::Cancel(match cancel {
                     Cancel::Since(batch) => wire::Cancel::Since(batch.0),
                     Cancel::Script(script) => wire::Cancel::Script(script.0),
                     Cancel::AllScripts => wire::Cancel::AllScripts,
+                    Cancel::Path => wire::Cancel::Path,
                 }));
                 continue;
             }
@@ -26,13 +27,20 @@ pub fn updates(forwards: Vec<Forward>) -> Vec<QueueUpdate> {
             (_, packet) => wire::Command::Packet(packet.encode(Secrets::Send)),
         };
         let (id, script) = (batch.0, script.map(|script| script.0));
-        match updates.last_mut() {
-            Some(QueueUpdate::Push(last)) if (last.id, last.script) == (id, script) => {
+        match (updates.last_mut(), is_path) {
+            (Some(QueueUpdate::Push(last)), false) | (Some(QueueUpdate::Path(last)), true)
+                if (last.id, last.script) == (id, script) =>
+            {
                 last.commands.push((serial, command))
             }
             _ => {
-                let commands = vec![(serial, command)];
-                updates.push(QueueUpdate::Push(wire::Batch { id, script, is_repeat, commands }))
+                let batch =
+                    wire::Batch { id, script, is_repeat, commands: vec![(serial, command)] };
+                updates.push(if is_path {
+                    QueueUpdate::Path(batch)
+                } else {
+                    QueueUpdate::Push(batch)
+                })
             }
         }
     }

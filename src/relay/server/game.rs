@@ -4,6 +4,7 @@
 use std::collections::VecDeque;
 use std::time::Instant;
 
+use super::path::PathGuard;
 use crate::client::{Client, Command, Event, Relaying};
 use crate::protocol::handshake::Setup;
 use crate::protocol::split_command;
@@ -15,6 +16,9 @@ const MAX_CHOICES: usize = 16;
 
 pub struct Game {
     pub client: Client,
+    pub guard: PathGuard,
+    /// The seconds without an answer that the client was last told of.
+    told_silence: Option<u64>,
     /// Whether the server has said what is in view, since it last wiped the map.
     has_view: bool,
     /// The characters that the client has asked to play, until the server answers.
@@ -25,7 +29,19 @@ pub struct Game {
 
 impl Game {
     pub fn new() -> Self {
-        Self { client: Client::relay(), has_view: false, choices: VecDeque::new(), character: None }
+        let client = Client::relay();
+        let (guard, choices) = (PathGuard::new(&client), VecDeque::new());
+        Self { client, guard, told_silence: None, has_view: false, choices, character: None }
+    }
+
+    /// `Some` when the server's silence has begun, grown or ended, with the warning that now holds.
+    pub fn poll_warning(&mut self) -> Option<Option<String>> {
+        let silence = self.client.silence();
+        let warning =
+            |seconds| format!("No answer for {seconds} s from the server. The relay answers.");
+        self.client.queue.stale_moves.clear();
+        (std::mem::replace(&mut self.told_silence, silence) != silence)
+            .then(|| silence.map(warning))
     }
 
     pub fn map(&self) -> Option<&Map> {
@@ -39,6 +55,7 @@ impl Game {
         let is_same_map = self.client.world.map.visit() == visit;
         self.has_view = relaying == Relaying::View || self.has_view && is_same_map;
         self.follow_login();
+        self.guard.check(&mut self.client);
         let (command, mut body) = split_command(packet);
         let names_view =
             command == b"setup" && Setup::decode(&mut body).is_ok_and(|it| it.view.is_some());

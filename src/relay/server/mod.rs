@@ -3,6 +3,7 @@
 mod commands;
 mod game;
 mod outbox;
+mod path;
 mod session;
 
 use std::collections::VecDeque;
@@ -190,7 +191,7 @@ impl<H: Host> RelayServer<H> {
             _ if self.is_closed => {}
             ClientRequest::Packet(packet) => self.game.send(packet),
             ClientRequest::Queue(update) => {
-                commands::apply(&mut self.game.client.queue, update, may_be_stale)
+                self.game.guard.apply(&mut self.game.client, update, may_be_stale)
             }
             ClientRequest::StackPacking(true) => self.game.client.use_packing(Packing::Stack),
             ClientRequest::StackPacking(false) => self.game.client.use_packing(Packing::Layer),
@@ -268,6 +269,9 @@ impl<H: Host> RelayServer<H> {
     }
 
     fn answer_commands(&mut self) {
+        if let Some(warning) = self.game.poll_warning() {
+            self.handle_trouble(warning.as_deref());
+        }
         for (serial, action_time) in std::mem::take(&mut self.game.client.queue.receipts) {
             self.send_event(action_time.map_or(ServerEvent::Dropped(serial), |action_time| {
                 ServerEvent::Packet(Acknowledgement { serial, action_time }.encode())
@@ -279,6 +283,7 @@ impl<H: Host> RelayServer<H> {
         while let Some(packet) = self.game.client.poll_own_packet(now) {
             self.handle_packet(&packet, now);
         }
+        self.game.client.check_commands(now);
         let Some(connection) = &mut self.connection else { return };
         if connection.last_heard + MAX_SILENCE <= now {
             self.handle_client_lost(now);
@@ -301,6 +306,7 @@ impl<H: Host> RelayServer<H> {
 
     /// The next packet to send to the game server.
     pub fn poll_request(&mut self, now: Instant) -> Option<Vec<u8>> {
+        self.game.guard.check_next_step(&mut self.game.client);
         Some(self.game.client.poll_request(now)?.encode_for(self.game.client.dialect()))
     }
 

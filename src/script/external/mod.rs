@@ -193,7 +193,17 @@ impl Programs {
             self.handle_disconnected(client);
         }
         self.running.iter_mut().for_each(|program| program.advance(client));
-        client.want_ticks(self.running.iter().any(Program::watches_ticks));
+    }
+
+    pub fn watch_ticks(&self) -> bool {
+        self.running.iter().any(Program::watches_ticks)
+    }
+
+    /// Tells a script that `count` of its moves will never be carried out.
+    pub fn handle_stale_moves(&mut self, id: ScriptId, count: usize) {
+        for program in self.running.iter_mut().filter(|program| program.id == id) {
+            let _not_reading = program.tell(&format!("dropped {count}").into());
+        }
     }
 
     /// Reads the scripts' lines, as far as their limits allow, up to the next that asks for an action.

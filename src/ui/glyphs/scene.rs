@@ -102,15 +102,16 @@ impl Rank {
 impl Glyphs {
     /// Draws the window of `size` tiles whose top left place is `origin`.
     pub fn paint(&mut self, map: &Map, faces: &Faces, origin: Point, size: Extent) -> Scene {
-        self.paint_with_origin(map, faces, size, |_| origin)
+        self.paint_with_origin(map, faces, size, map.player(), |_| origin)
     }
 
-    /// Like [`Self::paint`], but `aim` picks the origin from what is in sight.
+    /// Like [`Self::paint`], but the player is drawn at `place`, and `aim` picks the origin from what is in sight.
     pub fn paint_with_origin(
         &mut self,
         map: &Map,
         faces: &Faces,
         size: Extent,
+        place: Point,
         aim: impl FnOnce(&[Sighting]) -> Point,
     ) -> Scene {
         if std::mem::replace(&mut self.visit, map.visit()) != map.visit() {
@@ -133,7 +134,7 @@ impl Glyphs {
             scene.put(player.place - origin, Rank::Player, self.of_sighting(faces, player), None);
         }
         let player = marks::special(&self.theme, Special::Player, Glyph::BLANK);
-        scene.put(map.player() - origin, Rank::Player, player, None);
+        scene.put(place - origin, Rank::Player, player, None);
         for (place, mark, _) in map.marks().iter() {
             // A note shows rather than `avoid`, whichever comes first.
             if let Some(glyph) = self.of_mark(mark)
@@ -183,6 +184,7 @@ impl Painter<'_> {
         let mut glyph = match look.class {
             _ if !look.drawn => return,
             Class::Creature | Class::Effect if source.is_remembered => return,
+            Class::Creature if head == map.player() && look.size == Extent::ONE => return,
             _ if source.is_remembered => *remembered,
             _ if light <= POOR_LIGHT => *in_poor_light,
             _ => *glyph,

@@ -9,7 +9,7 @@ use ratatui::text::{Line, Span};
 use super::layout::{Layout, VITALS_ROWS};
 use super::{Focus, Play, log, side};
 use crate::action::{Action, Motion, Panel, Verb};
-use crate::client::{CommandQueue, Latch};
+use crate::client::Latch;
 use crate::faces::{Class, Sighting};
 use crate::game::Game;
 use crate::keymap::Mode;
@@ -24,8 +24,8 @@ const GAUGE_COLUMNS: u16 = 23;
 
 /// The map pane's tiles, and what is listed as in view.
 pub struct MapView {
-    /// The revisions of the map and the faces, and the followed place. While they stay, the view is reused.
-    sources: (u64, usize, u64, Point),
+    /// The revisions of the map and the faces, and the player's and the followed place. While they stay, the view is reused.
+    sources: (u64, usize, u64, Point, Point),
     scene: Scene,
     listed: Vec<Sighting>,
 }
@@ -147,25 +147,28 @@ impl Play {
     }
 
     /// Paints the map anew, unless nothing that it depends on has changed.
-    fn compose(&mut self, canvas: &mut Canvas, layout: &Layout, world: &World) -> MapView {
+    fn compose(&mut self, canvas: &mut Canvas, layout: &Layout, game: &Game) -> MapView {
+        let (world, player) = (game.world(), game.predicted_place());
         let followed = match &self.focus {
             Focus::Look(look) => look.cursor,
-            _ => world.map.player(),
+            _ => player,
         };
-        let sources = (world.map.revision(), world.faces.len(), world.faces.revision(), followed);
+        let sources =
+            (world.map.revision(), world.faces.len(), world.faces.revision(), player, followed);
         if let Some(map_view) = self.map_view.take_if(|map_view| map_view.sources == sources) {
             return map_view;
         }
         let (last, tiles) = (&self.clickable, layout.tiles());
         let mut origin = last.origin;
-        let scene = self.glyphs.paint_with_origin(&world.map, &world.faces, tiles, |sightings| {
-            let follows_player = followed == world.map.player();
-            let creatures =
-                sightings.iter().filter(|it| follows_player && it.class == Class::Creature);
-            let places = creatures.map(|seen| seen.place);
-            origin = self.camera.follow(followed, world.map.visit(), tiles, places);
-            origin
-        });
+        let scene =
+            self.glyphs.paint_with_origin(&world.map, &world.faces, tiles, player, |sightings| {
+                let follows_player = followed == player;
+                let creatures =
+                    sightings.iter().filter(|it| follows_player && it.class == Class::Creature);
+                let places = creatures.map(|seen| seen.place);
+                origin = self.camera.follow(followed, world.map.visit(), tiles, places);
+                origin
+            });
         if origin != last.origin {
             let Point { x, y } = last.origin - origin;
             let by = Some(Offset { x: x.saturating_mul(2), y });
@@ -182,12 +185,12 @@ impl Play {
 
     fn draw_top(&mut self, canvas: &mut Canvas, layout: &Layout, game: &Game) {
         let world = game.world();
-        let map_view = self.compose(canvas, layout, world);
+        let map_view = self.compose(canvas, layout, game);
         let (client, listed) = (game.client(), &map_view.listed);
         side::draw(canvas, layout, client, listed, &mut self.glyphs, self.low_bandwidth);
         side::draw_status(canvas, layout, &self.scripts.status);
 
-        let player = self.clickable.tile_area(world.map.player());
+        let player = self.clickable.tile_area(game.predicted_place());
         canvas.frame_hints.urgent.extend([player, Rect { height: VITALS_ROWS, ..layout.side }]);
         if self.fading.can_wait(self.low_bandwidth) {
             let faded = style::glyph(self.glyphs.remembered());
@@ -214,34 +217,42 @@ impl Play {
     pub fn is_idle(&self, game: &Game) -> bool {
         let is_all_read =
             self.unread.read == game.world().messages.latest() && self.unread.tells.is_empty();
-        is_all_read && self.status.is_none() && !self.marks_steps(&game.client().queue)
+        is_all_read && self.status.is_none() && !self.marks_steps(game)
     }
 
     /// Whether the marks of queued steps have changed. A step into a wall changes nothing else.
-    pub fn have_marks_changed(&mut self, queue: &CommandQueue) -> bool {
-        let marked = if self.marks_steps(queue) { queue.steps().count() } else { 0 };
+    pub fn have_marks_changed(&mut self, game: &Game) -> bool {
+        let marked = self.marked_steps(game).len();
         std::mem::replace(&mut self.marked_steps, marked) != marked
     }
 
     /// Whether to mark queued steps. On a fast link a mark would vanish unseen, and only cost bytes.
-    fn marks_steps(&self, queue: &CommandQueue) -> bool {
-        self.gauge.text().is_some() || queue.pace.is_slow() || queue.steps().nth(1).is_some()
+    fn marks_steps(&self, game: &Game) -> bool {
+        let queue = &game.client().queue;
+        let is_slow = self.gauge.text().is_some() || queue.pace.is_slow();
+        (is_slow || queue.steps().nth(1).is_some()) && !game.is_travelling()
     }
 
-    /// Highlights queued steps, a player in danger, and the look cursor.
+    /// Where the queued steps lead, beyond those that the `@` has taken or is about to.
+    fn marked_steps(&self, game: &Game) -> Vec<Point> {
+        let steps = game.client().queue.steps().filter(|_| self.marks_steps(game));
+        let places = steps.scan(game.world().map.player(), |place, step| {
+            *place = *place + step;
+            Some(*place)
+        });
+        places.skip(game.predicted_steps()).collect()
+    }
+
+    /// Highlights queued steps, an overdue prediction, a player in danger, and the look cursor.
     fn draw_marks(&mut self, canvas: &mut Canvas, game: &Game) {
-        let marks_steps = self.marks_steps(&game.client().queue);
+        let (player, mut underlined) = (game.predicted_place(), self.marked_steps(game));
+        underlined.extend(game.is_prediction_overdue().then_some(player));
         let mut mark = |place: Point, columns: u16, style: Style| {
             let tile = self.clickable.tile_area(place);
             self.tiles.cover(canvas, tile);
             canvas.buffer.set_style(Rect { width: tile.width.min(columns), ..tile }, style);
         };
-        let player = game.world().map.player();
-        let mut place = player;
-        for step in game.client().queue.steps().filter(|_| marks_steps) {
-            place = place + step.offset();
-            mark(place, 1, Style::new().underlined());
-        }
+        underlined.into_iter().for_each(|place| mark(place, 1, Style::new().underlined()));
         if game.alerts().banner(game.world()).is_some() {
             mark(player, 2, style::ALARM);
         }
