@@ -7,6 +7,8 @@ pub mod alerts;
 mod dialogue;
 mod hold;
 pub mod items;
+#[cfg(test)]
+mod lag_tests;
 mod login;
 pub mod maps;
 mod perform;

@@ -175,17 +175,18 @@ impl Game {
             return;
         }
         let mut terrain = Terrain::new(Survey::new(world, &mut self.classifier), &rules);
-        let mut expected = world.map.player();
-        let mut possible = FxHashSet::from_iter([expected]);
+        // The place that the player has reckoned with. There is none once a step has failed, or is a blow.
+        let mut expected = Some(world.map.player()).filter(|_| !next.follows_failure);
+        let mut possible = FxHashSet::from_iter([world.map.player()]);
         for step in queue.tracker.unconfirmed.iter().map(|step| step.direction.offset()) {
             let reached = possible.iter().map(|&place| place + step);
             let reached: Vec<Point> = reached.filter(|&it| !terrain.tile(it).is_wall).collect();
             possible.extend(reached);
-            if !terrain.tile(expected + step).is_wall && !terrain.shows_creature(expected + step) {
-                expected = expected + step;
-            }
+            expected = expected.filter(|&from| !terrain.shows_creature(from + step));
+            expected = expected
+                .map(|from| if terrain.tile(from + step).is_wall { from } else { from + step });
         }
-        let is_surprise = |&place: &Point| next.follows_failure || place != expected;
+        let is_surprise = |&place: &Point| Some(place) != expected;
         let mut targets =
             possible.into_iter().filter(is_surprise).map(|it| it + direction.offset());
         if targets.any(|place| terrain.tile(place).is_dangerous()) {

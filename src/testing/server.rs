@@ -1,13 +1,20 @@
-//! A simulated server that acknowledges every command after a fixed time.
+//! A simulated server that acknowledges every command after a set time.
 
+use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use super::Land;
 use crate::client::tests::info;
-use crate::protocol::{Acknowledgement, Request, Secrets};
+use crate::protocol::{Acknowledgement, Direction, Request, Secrets};
 
 pub struct Server {
     pub lag: Duration,
+    /// What acknowledgements say that a step takes, and what it really does. Requests wait meanwhile.
+    pub action_time: Duration,
+    pub step_time: Duration,
+    pub sends_ticks: bool,
+    unread: VecDeque<Request>,
+    rested_at: Option<Instant>,
     /// What has been sent but for `mapinfo`, with each command reduced to its count, if any, and its text.
     pub received: Vec<String>,
     /// The first line of the answer to `mapinfo`, and how often it has been asked for.
@@ -21,6 +28,11 @@ impl Server {
     pub fn new() -> Self {
         Self {
             lag: Duration::from_millis(20),
+            action_time: Duration::ZERO,
+            step_time: Duration::ZERO,
+            sends_ticks: false,
+            unread: VecDeque::new(),
+            rested_at: None,
             received: Vec::new(),
             map: "Old (Mill) (/mill) in The Marches".into(),
             map_queries: 0,
@@ -30,7 +42,31 @@ impl Server {
     }
 
     pub fn handle_request(&mut self, request: Request, now: Instant) {
-        let due = now + self.lag;
+        self.unread.push_back(request);
+        self.read(now);
+    }
+
+    fn read(&mut self, now: Instant) {
+        while self.rested_at.is_none_or(|at| at <= now)
+            && let Some(request) = self.unread.pop_front()
+        {
+            self.carry_out(request, now);
+        }
+    }
+
+    /// When a packet that is sent now arrives. A paced server's packets never overtake each other.
+    fn arrival(&self, now: Instant) -> Instant {
+        let last = self.answers.last().filter(|_| !self.step_time.is_zero());
+        last.map_or(now + self.lag, |&(last, _)| last.max(now + self.lag))
+    }
+
+    pub fn says(&mut self, packets: Vec<Vec<u8>>, now: Instant) {
+        let due = self.arrival(now);
+        self.answers.extend(packets.into_iter().map(|packet| (due, packet)));
+    }
+
+    fn carry_out(&mut self, request: Request, now: Instant) {
+        let due = self.arrival(now);
         let (before, after) = self.land.as_mut().map(|it| it.answer(&request)).unwrap_or_default();
         if let Some(Land { here: (path, _), .. }) = self.land {
             self.map = format!("{} ({path}) in The Marches", path.rsplit('/').next().unwrap());
@@ -49,9 +85,14 @@ impl Server {
                 } else {
                     self.received.push(format!("{count} {text}"));
                 }
-                let done = Acknowledgement { serial, action_time: Duration::ZERO };
+                if Direction::ALL.iter().any(|way| way.name() == text.as_str()) {
+                    self.rested_at = Some(now + self.step_time);
+                }
+                let done = Acknowledgement { serial, action_time: self.action_time };
                 self.answers.push((due, done.encode()));
             }
+            Request::Ticks(wanted) if !self.step_time.is_zero() => self.sends_ticks = wanted,
+            Request::Echo if !self.step_time.is_zero() => {}
             other => {
                 self.received.push(String::from_utf8_lossy(&other.encode(Secrets::Send)).into())
             }
@@ -60,10 +101,12 @@ impl Server {
     }
 
     pub fn poll_timeout(&self) -> Option<Instant> {
-        self.answers.iter().map(|&(due, _)| due).min()
+        let read = self.rested_at.filter(|_| !self.unread.is_empty());
+        self.answers.iter().map(|&(due, _)| due).chain(read).min()
     }
 
     pub fn poll_packet(&mut self, now: Instant) -> Option<Vec<u8>> {
+        self.read(now);
         self.answers.extract_if(.., |(due, _)| *due <= now).next().map(|(_, packet)| packet)
     }
 }

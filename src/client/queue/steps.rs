@@ -100,7 +100,8 @@ impl StepTracker {
         self.required_streak == 0
     }
 
-    fn answered(&self) -> usize {
+    /// How many of the unconfirmed steps have been acknowledged.
+    pub fn answered(&self) -> usize {
         self.unconfirmed.iter().rposition(|step| step.is_answered).map_or(0, |last| last + 1)
     }
 

@@ -220,7 +220,9 @@ impl Journey {
             Stage::Leaving(until @ None) if is_answered => {
                 let end = self.leg.as_ref().map(|leg| leg.end);
                 let is_applied = matches!(end, Some(LegEnd::Exit { is_applied: true, .. }));
-                wait(until, now + if is_applied { SCROLL_TIMEOUT } else { TELEPORTER_DELAY })
+                // The server does not acknowledge the applying of an item.
+                let delay = SCROLL_TIMEOUT + queue.pace.step_time() + 2 * queue.pace.round_trip();
+                wait(until, now + if is_applied { delay } else { TELEPORTER_DELAY })
             }
             Stage::Leaving(Some(until)) if *until <= now => {
                 self.restart(now);

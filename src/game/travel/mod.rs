@@ -10,7 +10,7 @@ mod road;
 mod route;
 mod terrain;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod unseen;
 mod walk;
 

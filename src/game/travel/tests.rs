@@ -12,7 +12,7 @@ use crate::testing::{Land, mill};
 type Ending = Result<String, String>;
 
 const ARRIVED: Ending = Ok(String::new());
-const HEALTH: u8 = 1;
+pub const HEALTH: u8 = 1;
 
 fn stopped(reason: &str) -> Ending {
     Err(reason.into())
@@ -25,7 +25,7 @@ fn explored(not_passed: &str) -> Ending {
     })
 }
 
-fn yard(rows: &[&str]) -> Land {
+pub fn yard(rows: &[&str]) -> Land {
     Land::new(&[("/yard", rows)])
 }
 
@@ -38,7 +38,7 @@ impl Play {
         play
     }
 
-    fn receive_all(&mut self, packets: Vec<Vec<u8>>) -> &mut Self {
+    pub fn receive_all(&mut self, packets: Vec<Vec<u8>>) -> &mut Self {
         packets.iter().fold(self, |play, packet| play.receive(packet))
     }
 
@@ -47,14 +47,14 @@ impl Play {
     }
 
     /// Changes a tile of the present map.
-    fn put(&mut self, x: i32, y: i32, symbol: char) -> &mut Self {
+    pub fn put(&mut self, x: i32, y: i32, symbol: char) -> &mut Self {
         let land = self.land();
         land.symbols.insert((land.here.0, Point::new(x, y)), symbol);
         let view = land.view(Point::default());
         self.receive_all(view)
     }
 
-    fn begin(&mut self, action: &Action) -> &mut Self {
+    pub fn begin(&mut self, action: &Action) -> &mut Self {
         self.events();
         self.game.perform(Source::Player, action, self.now);
         self.wait(0)
@@ -64,16 +64,16 @@ impl Play {
         parse_line(line).unwrap().iter().fold(self, |play, action| play.begin(action).wait(500))
     }
 
-    fn place(&mut self, x: i32, y: i32) -> Point {
+    pub fn place(&mut self, x: i32, y: i32) -> Point {
         Point::new(x, y) - self.land().here.1 + self.game.world().map.player()
     }
 
-    fn sets_off(&mut self, x: i32, y: i32) -> &mut Self {
+    pub fn sets_off(&mut self, x: i32, y: i32) -> &mut Self {
         let goal = self.place(x, y);
         self.begin(&Action::Travel(goal))
     }
 
-    fn ending(&mut self) -> Ending {
+    pub fn ending(&mut self) -> Ending {
         let limit = self.now + Duration::from_secs(300);
         while self.game.is_travelling() {
             assert!(self.wait(100).now < limit, "the journey does not end");
@@ -82,20 +82,20 @@ impl Play {
         events.find_map(|it| if let Event::TravelEnded(it) = it { Some(it) } else { None }).unwrap()
     }
 
-    fn goes(&mut self, x: i32, y: i32) -> Ending {
+    pub fn goes(&mut self, x: i32, y: i32) -> Ending {
         self.sets_off(x, y).ending()
     }
 
-    fn ends(&mut self, line: &str) -> Ending {
+    pub fn ends(&mut self, line: &str) -> Ending {
         self.does(line).ending()
     }
 
     /// The symbols that steps have been aimed at since the last call.
-    fn trodden(&mut self) -> String {
+    pub fn trodden(&mut self) -> String {
         self.land().trail.drain(..).map(|(_, symbol)| symbol).collect()
     }
 
-    fn here(&mut self) -> (&'static str, i32, i32) {
+    pub fn here(&mut self) -> (&'static str, i32, i32) {
         let (path, Point { x, y }) = self.land().here;
         (path, x, y)
     }
@@ -106,7 +106,7 @@ impl Play {
         looks.iter().map(|look| look.name.to_string()).collect()
     }
 
-    fn has_seen_all(&mut self) -> bool {
+    pub fn has_seen_all(&mut self) -> bool {
         let floor = self.land().symbols.clone().into_iter().filter(|&(_, symbol)| symbol == '.');
         let floor = floor.filter(|((path, _), _)| *path == "/yard");
         let places: Vec<_> = floor.map(|((_, at), _)| self.place(at.x, at.y)).collect();
@@ -241,10 +241,10 @@ fn avoided_square_is_kept_off_until_it_is_allowed_again() {
 }
 
 #[test]
-fn next_step_waits_for_the_last_one_to_show() {
+fn on_a_fast_link_the_next_step_waits_for_the_last_one_to_show() {
     let mut play = Play::on(yard(&["@....."]));
-    play.server.lag = Duration::from_secs(2);
-    assert_eq!(play.sets_off(5, 0).wait(1900).trodden(), ".");
+    play.server.lag = Duration::from_millis(60);
+    assert_eq!(play.sets_off(5, 0).wait(50).trodden(), ".");
     assert_eq!(play.ending(), ARRIVED);
 }
 
@@ -384,7 +384,7 @@ fn row_of_hidden_exits_is_kept_off_after_two() {
 }
 
 /// A yard with a shop, and a cellar below the shop.
-fn village() -> Land {
+pub fn village() -> Land {
     let mut land = Land::new(&[
         ("/yard", &["@.......", "......S.", "#..##..."]),
         ("/shop", &["#######", "#<...>#", "#.*..?#", "#######"]),

@@ -84,7 +84,6 @@ pub struct Walk {
     pub rules: Rules,
     route: Route,
     phase: Phase,
-    scroll_deadline: Option<Instant>,
     /// The map's revision when the walk last looked.
     revision: u64,
     passes: FxHashMap<Point, u8>,
@@ -121,7 +120,6 @@ impl Walk {
             rules,
             route: Route::default(),
             phase: Phase::Ready,
-            scroll_deadline: None,
             revision: 0,
             passes: FxHashMap::default(),
             tries: Default::default(),
@@ -168,7 +166,7 @@ impl Walk {
     }
 
     pub fn poll_timeout(&self) -> Option<Instant> {
-        if let Phase::Waiting(_, until) = self.phase { Some(until) } else { self.scroll_deadline }
+        if let Phase::Waiting(_, until) = self.phase { Some(until) } else { None }
     }
 
     /// Call at once, after every packet and at [`Self::poll_timeout`], until it ends or stops.
@@ -176,7 +174,7 @@ impl Walk {
         if let Some(place) = self.failures.pop_if(|_| self.has_moved) {
             return Progress::Blocked(place);
         }
-        let deadline = self.scroll_deadline.take().unwrap_or(now + SCROLL_TIMEOUT);
+        let is_settled = around.queue.tracker.unconfirmed.is_empty();
         let player = around.world.map.player();
         let shows_creature = |around: &mut Surroundings, place| {
             Terrain::new(Survey::new(around.world, around.classifier), &Rules::default())
@@ -209,12 +207,9 @@ impl Walk {
                 }
             }
             // A creature that has stepped in the way says nothing about the tile.
-            Phase::Stepping { to, .. } if now >= deadline && shows_creature(&mut around, to) => {}
+            Phase::Stepping { to, .. } if is_settled && shows_creature(&mut around, to) => {}
             Phase::Stepping { to, .. } if self.has_struck => self.count_try(to, true),
-            Phase::Stepping { .. } if now < deadline => {
-                self.scroll_deadline = Some(deadline);
-                return Progress::Wait;
-            }
+            Phase::Stepping { .. } if !is_settled => return Progress::Wait,
             Phase::Stepping { to, .. } => self.count_try(to, false),
         }
         if let Some(place) = self.failures.pop_if(|_| self.has_moved) {
@@ -372,7 +367,11 @@ impl Walk {
             && !self.doubtful.contains(&to)
             && !matches!(self.goal, Goal::WayOut(..));
         let is_easy = self.next_tile.passability <= Passability::Stairs;
-        if is_sure && is_easy && queue.path_window() > 1 {
+        if is_sure
+            && is_easy
+            && queue.path_window() > 1
+            && (self.rules.ahead.is_some() || queue.steps().next().is_none())
+        {
             *self.passes.entry(from).or_default() += 1;
             self.route.take_step();
             self.phase = Phase::Ahead(to, queue.tracker.failures);

@@ -134,6 +134,11 @@ impl Simulation {
         self
     }
 
+    pub fn stall_server(&mut self, time: Duration) -> &mut Self {
+        self.next_tick = self.now + time;
+        self
+    }
+
     pub fn wait(&mut self, milliseconds: u64) -> &mut Self {
         let end = self.now + Duration::from_millis(milliseconds);
         while self.now < end {

@@ -230,17 +230,19 @@ impl Play {
     fn marks_steps(&self, game: &Game) -> bool {
         let queue = &game.client().queue;
         let is_slow = self.gauge.text().is_some() || queue.pace.is_slow();
-        (is_slow || queue.steps().nth(1).is_some()) && !game.is_travelling()
+        (is_slow || queue.steps().nth(queue.tracker.answered() + 1).is_some())
+            && !game.is_travelling()
     }
 
     /// Where the queued steps lead, beyond those that the `@` has taken or is about to.
     fn marked_steps(&self, game: &Game) -> Vec<Point> {
-        let steps = game.client().queue.steps().filter(|_| self.marks_steps(game));
+        let queue = &game.client().queue;
+        let steps = queue.steps().filter(|_| self.marks_steps(game));
         let places = steps.scan(game.world().map.player(), |place, step| {
             *place = *place + step;
             Some(*place)
         });
-        places.skip(game.predicted_steps()).collect()
+        places.skip(game.predicted_steps().max(queue.tracker.answered())).collect()
     }
 
     /// Highlights queued steps, an overdue prediction, a player in danger, and the look cursor.
