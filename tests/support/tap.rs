@@ -15,6 +15,8 @@ const STANDSTILL: Duration = Duration::from_millis(400);
 pub struct Traffic {
     /// When each scroll packet was handed to the client.
     pub steps: Vec<Instant>,
+    /// The sum of the scrolls.
+    pub place: (i32, i32),
     pub commands: Vec<String>,
     /// Each read from the server, and when it returned.
     pub reads: Vec<(Instant, Vec<u8>)>,
@@ -58,7 +60,12 @@ impl Traffic {
     fn note(&mut self, packet: &[u8]) {
         let mut parts = packet.splitn(2, |&byte| byte == b' ');
         match (parts.next().unwrap_or_default(), parts.next().unwrap_or_default()) {
-            _ if super::is_step(packet) => self.steps.push(Instant::now()),
+            (_, &[high, low, ..]) if super::is_step(packet) => {
+                let word = i32::from(u16::from_be_bytes([high, low]));
+                self.place =
+                    (self.place.0 + (word >> 10) - 15, self.place.1 + (word >> 4 & 63) - 15);
+                self.steps.push(Instant::now());
+            }
             (b"ncom", body) if body.ends_with(b"mapinfo") => {}
             (b"ncom", body) => self.commands.push(String::from_utf8_lossy(&body[6..]).into()),
             (b"comc", _) => {
