@@ -24,6 +24,7 @@ const BUILTIN_TRAITS: &str = include_str!("traits.txt");
 /// Each starts a line that gives a trait of a face. Older clients take it for a comment.
 pub const ENTRANCE: &str = "#entrance ";
 pub const PEACEFUL: &str = "#peaceful ";
+pub const SLOW: &str = "#slow ";
 
 /// Each line starts with `#`, which sorts before every face, so a search need not skip them.
 pub const HEADER: &str = "\
@@ -38,7 +39,7 @@ pub const SIGNATURE: &str = "# glyphfire atlas, format ";
 #[derive(Clone, Default)]
 pub struct Atlas {
     table: &'static str,
-    /// The sorted lines that start with [`ENTRANCE`] or [`PEACEFUL`].
+    /// The sorted lines that start with [`ENTRANCE`], [`PEACEFUL`] or [`SLOW`].
     traits: &'static str,
     /// Built for the first unknown face, so a stock server never needs the memory.
     index: Arc<OnceLock<Index>>,
@@ -73,7 +74,8 @@ impl Atlas {
         // The sort is stable, so a face's commonest use stays first.
         rows.sort_by_key(|row| row.split('\t').next());
         let mut atlas = Self::from_table(intern(rows.join("\n")));
-        let is_trait = |line: &&str| line.starts_with(ENTRANCE) || line.starts_with(PEACEFUL);
+        let is_trait =
+            |line: &&str| [ENTRANCE, PEACEFUL, SLOW].iter().any(|it| line.starts_with(it));
         let traits = text.lines().map(str::trim_end).filter(is_trait).sorted().join("\n");
         if !traits.is_empty() {
             atlas.traits = intern(traits);
@@ -101,7 +103,8 @@ impl Atlas {
     /// The face's rows, the commonest use first.
     pub(super) fn uses(&self, face_name: &str) -> impl Iterator<Item = Facts<'static>> {
         let (is_peaceful, entrances) = (self.is_peaceful(face_name), self.entrances(face_name));
-        self.rows(face_name).map(move |(_, facts)| Facts { is_peaceful, entrances, ..facts })
+        let delay = self.trait_value(SLOW, face_name).and_then(|it| it.parse().ok()).unwrap_or(0);
+        self.rows(face_name).map(move |(_, facts)| Facts { is_peaceful, entrances, delay, ..facts })
     }
 
     /// The first known face with this stem.
@@ -139,9 +142,12 @@ impl Atlas {
     }
 
     fn entrances(&self, face_name: &str) -> Option<Entrances> {
-        let start = format!("{ENTRANCE}{face_name} ");
-        let mask = lines_from(self.traits, &start).next()?.strip_prefix(&start)?;
-        u64::from_str_radix(mask, 16).ok().map(Entrances)
+        u64::from_str_radix(self.trait_value(ENTRANCE, face_name)?, 16).ok().map(Entrances)
+    }
+
+    fn trait_value(&self, name: &str, face_name: &str) -> Option<&'static str> {
+        let start = format!("{name}{face_name} ");
+        lines_from(self.traits, &start).next()?.strip_prefix(&start)
     }
 }
 
@@ -225,6 +231,7 @@ fn split_row(row: &str) -> Result<(u32, &str, Facts<'_>), &'static str> {
         colour,
         is_peaceful: false,
         entrances: None,
+        delay: 0,
     };
     Ok((checksum, kind, facts))
 }

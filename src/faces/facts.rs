@@ -99,6 +99,8 @@ pub struct Facts<'a> {
     pub is_peaceful: bool,
     /// `None` if all of its tiles are alike.
     pub entrances: Option<Entrances>,
+    /// How many ticks longer a step onto it takes.
+    pub delay: u8,
 }
 
 impl Facts<'_> {
@@ -113,10 +115,20 @@ impl Facts<'_> {
     }
 
     pub fn look(&self) -> Look {
-        let Self { class, kind, blocks, size, entrances, .. } = *self;
+        let Self { class, kind, blocks, size, entrances, delay, .. } = *self;
         let name = if self.is_secret() { "wall".into() } else { self.readable_name() };
         let is_peaceful = self.is_peaceful && class == Class::Creature;
-        Look { class, kind, name, blocks, drawn: kind != UNDRAWN, size, is_peaceful, entrances }
+        Look {
+            class,
+            kind,
+            name,
+            blocks,
+            drawn: kind != UNDRAWN,
+            size,
+            is_peaceful,
+            entrances,
+            delay,
+        }
     }
 }
 
@@ -135,6 +147,7 @@ pub struct Look {
     /// this goes by the face.
     pub is_peaceful: bool,
     pub entrances: Option<Entrances>,
+    pub delay: u8,
 }
 
 impl Look {

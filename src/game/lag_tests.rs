@@ -195,6 +195,13 @@ fn steps_show_at_once_at_the_characters_pace_and_the_world_waits_for_the_server(
 }
 
 #[test]
+fn slow_ground_slows_the_picture_as_it_does_the_character() {
+    let mut play = Play::far(yard(&["@^.."]), 600);
+    assert_eq!(play.taps("east east").wait(400).lead(), (1, 0));
+    assert_eq!(play.wait(100).lead(), (2, 0));
+}
+
+#[test]
 fn auto_predicts_only_on_a_slow_link() {
     for (mode, round_trip, lead) in
         [(Predict::Auto, 20, 0), (Predict::Always, 20, 1), (Predict::Never, 600, 0)]

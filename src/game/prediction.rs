@@ -156,7 +156,7 @@ impl Game {
         }
         let step = &mut queue.tracker.unconfirmed[index];
         step.prediction = Some(if is_free { offset } else { Point::default() });
-        step.duration += TICK * u32::from(if is_free { tile.slowness } else { 0 });
+        step.duration += TICK * u32::from(if is_free { tile.delay } else { 0 });
         true
     }
 

@@ -11,8 +11,9 @@ use crate::world::faces::FaceId;
 /// Each symbol's face and layer. All but the bridge stand on flagstones, and a large one is drawn at its bottom right tile.
 ///
 /// Other symbols show bare flagstones: `%` blocks all the same, and `x` is for hidden exits. The wall `:` is false.
-const LEGEND: [(char, &str, u8); 24] = [
+const LEGEND: [(char, &str, u8); 25] = [
     ('.', "flagstone.111", 0),
+    ('^', "hills.111", 0),
     ('~', "lava.111", 0),
     ('w', "sea.111", 0),
     ('=', "dirtroad_A.111", 1),

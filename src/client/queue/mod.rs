@@ -178,7 +178,9 @@ impl CommandQueue {
     }
 
     pub fn wants_repeat(&self, now: Instant) -> bool {
-        self.waiting.is_empty() && self.pace.allows_repeat(self.pending(None), now)
+        // On slow ground, more steps would only wait, and overshoot.
+        let is_ahead = self.tracker.schedule().filter(|&(due, _)| due > now).count() > 1;
+        self.waiting.is_empty() && !is_ahead && self.pace.allows_repeat(self.pending(None), now)
     }
 
     /// How many steps of a path may be unconfirmed.
@@ -437,7 +439,8 @@ impl CommandQueue {
             if is_real && action_time.is_some() {
                 self.pace.measure(at, ahead, now);
             }
-            self.tracker.acknowledge(serial, now + SCROLL_TIMEOUT + delay);
+            let due = now.checked_sub(self.pace.round_trip()).unwrap_or(now);
+            self.tracker.acknowledge(serial, due, now + SCROLL_TIMEOUT + delay);
             self.receipts.extend(entry.receipt(action_time));
         }
         self.pace.action_time = done.action_time;

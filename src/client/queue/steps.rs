@@ -23,7 +23,8 @@ pub struct SentStep {
     pub is_cancelled: bool,
     pub(super) serial: u16,
     sent_at: Instant,
-    is_answered: bool,
+    /// `Some` once it is acknowledged. A character may be faster than we reckon, as a woodsman is in a forest.
+    latest_due: Option<Instant>,
 }
 
 impl SentStep {
@@ -57,7 +58,7 @@ impl StepTracker {
         duration: Duration,
         now: Instant,
     ) {
-        let (prediction, is_cancelled, is_answered) = Default::default();
+        let (prediction, is_cancelled, latest_due) = Default::default();
         let step = SentStep {
             direction,
             prediction,
@@ -65,14 +66,15 @@ impl StepTracker {
             is_cancelled,
             serial,
             sent_at: now,
-            is_answered,
+            latest_due,
         };
         self.unconfirmed.push_back(step);
     }
 
-    pub(super) fn acknowledge(&mut self, serial: u16, deadline: Instant) {
+    /// The server has taken the step, no later than if it had been `due` then.
+    pub(super) fn acknowledge(&mut self, serial: u16, due: Instant, deadline: Instant) {
         if let Some(step) = self.unconfirmed.iter_mut().find(|step| step.serial == serial) {
-            step.is_answered = true;
+            step.latest_due = Some(due);
             self.deadline.get_or_insert(deadline);
         }
     }
@@ -86,6 +88,7 @@ impl StepTracker {
     pub fn schedule(&self) -> impl Iterator<Item = (Instant, &SentStep)> {
         self.unconfirmed.iter().scan(self.rested_at, |rested_at, step| {
             let due = rested_at.map_or(step.sent_at, |at| at.max(step.sent_at));
+            let due = step.latest_due.map_or(due, |latest| latest.min(due));
             *rested_at = Some(due + step.duration);
             Some((due, step))
         })
@@ -102,7 +105,10 @@ impl StepTracker {
 
     /// How many of the unconfirmed steps have been acknowledged.
     pub fn answered(&self) -> usize {
-        self.unconfirmed.iter().rposition(|step| step.is_answered).map_or(0, |last| last + 1)
+        self.unconfirmed
+            .iter()
+            .rposition(|step| step.latest_due.is_some())
+            .map_or(0, |last| last + 1)
     }
 
     fn offset_of(&self, steps: usize) -> Point {

@@ -240,3 +240,10 @@ fn tidy_name(name: &str) -> String {
     let bare = name.trim_end_matches(|end: char| end.is_ascii_digit() || end == '_' || end == ' ');
     if bare.is_empty() { name } else { bare }.replace('_', " ")
 }
+
+/// How many ticks longer a walker's step onto it takes.
+pub fn delay(archetype: &Archetype) -> u8 {
+    let slows_walkers = |moves: &str| moves.contains("walk") || moves.contains("all");
+    let penalty = archetype.field("move_slow_penalty").and_then(|it| it.parse::<f32>().ok());
+    penalty.filter(|_| archetype.field("move_slow").is_some_and(slows_walkers)).unwrap_or(0.0) as u8
+}

@@ -20,7 +20,7 @@ use self::classify::Meaning;
 use self::data::Data;
 use self::maps::ObjectCounts;
 use self::rules::Rules;
-use super::atlas::{ENTRANCE, HEADER, PEACEFUL};
+use super::atlas::{ENTRANCE, HEADER, PEACEFUL, SLOW};
 use super::facts::{Entrances, stem};
 use super::picture::{self, Picture};
 use crate::text::Text;
@@ -47,8 +47,8 @@ pub fn build(data_dir: &Path) -> Result<String> {
 
 fn derive(data: &Data, counts: &ObjectCounts, rules: &Rules) -> Result<String> {
     let (uses, mut placed) = (uses_by_face(data), weigh::placed_uses(counts, data));
-    let (mut table, mut entrances, mut peaceful) =
-        (HEADER.to_owned(), String::new(), String::new());
+    let (mut table, [mut entrances, mut peaceful, mut slow]) =
+        (HEADER.to_owned(), [const { String::new() }; 3]);
     let by_face = data.archetypes.iter().into_group_map_by(|archetype| archetype.field("face"));
     for (&face, image) in &data.images {
         let left_out = |error: &_| log::warn!("{face} is left out of the atlas: {error}");
@@ -68,8 +68,14 @@ fn derive(data: &Data, counts: &ObjectCounts, rules: &Rules) -> Result<String> {
             let checksum = picture::checksum(image.png);
             writeln!(table, "{face}\t{checksum:08x}\t{}", columns(picture, &meaning))?;
         }
-        let mut wearers = by_face.get(&Some(face)).into_iter().flatten();
-        if let Some(Entrances(mask)) = wearers.find_map(|it| classify::entrances(it, picture.size))
+        let wearers = || by_face.get(&Some(face)).into_iter().flatten();
+        // Archetypes that share a face may differ, so the one that it is named after decides.
+        let own = wearers().find(|it| it.id == stem(face)).map(|it| classify::delay(it));
+        if let Some(delay @ 1..) = own.or(wearers().map(|it| classify::delay(it)).min()) {
+            writeln!(slow, "{SLOW}{face} {delay}")?;
+        }
+        if let Some(Entrances(mask)) =
+            wearers().find_map(|it| classify::entrances(it, picture.size))
         {
             writeln!(entrances, "{ENTRANCE}{face} {mask:x}")?;
         }
@@ -77,7 +83,7 @@ fn derive(data: &Data, counts: &ObjectCounts, rules: &Rules) -> Result<String> {
             writeln!(peaceful, "{PEACEFUL}{face}")?;
         }
     }
-    Ok(table + &entrances + &peaceful)
+    Ok(table + &entrances + &peaceful + &slow)
 }
 
 /// Every use of every face, the likeliest first.

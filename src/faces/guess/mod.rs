@@ -122,6 +122,7 @@ fn facts_of(Category { class, kind }: Category, stem: &str, band: Option<Band>) 
         joins: facts::joins_in(stem).filter(|_| is_line),
         colour: UNKNOWN_COLOUR,
         is_peaceful: false,
+        delay: 0,
         entrances: None,
     }
 }

@@ -88,7 +88,9 @@ pub struct Tile {
     pub is_wall: bool,
     /// It hurts, or the player has said to avoid it.
     is_hazard: bool,
-    pub slowness: u8,
+    slowness: u8,
+    /// How many ticks longer a step onto it takes.
+    pub delay: u8,
 }
 
 impl Tile {
@@ -290,13 +292,16 @@ fn classify_patch(survey: &mut Survey, origin: Point) -> Vec<Tile> {
             tile.is_water |= kind == Some(Kind::Water);
             tile.has_spell |= look.class == Class::Effect;
             tile.is_doorway |= look.class == Class::Door;
+            tile.delay = tile.delay.max(look.delay);
             tile.slowness = tile.slowness.max(slowness(look));
         }
     });
     // A bridge has water under it.
     for tile in &mut tiles {
         match tile {
-            Tile { is_road: true, .. } => (tile.slowness, tile.is_water) = (0, false),
+            Tile { is_road: true, .. } => {
+                (tile.slowness, tile.delay, tile.is_water) = (0, 0, false)
+            }
             Tile { is_water: true, .. } => tile.passability = Passability::Barred,
             _ => {}
         }
