@@ -10,7 +10,7 @@ fn search_finds_every_builtin_row() {
         assert_eq!(atlas.size(face, checksum), Some(facts.size), "{face}");
         let (found, source) = meaning(&atlas, face, Some(facts.band));
         assert_eq!(
-            (facts::Facts { is_peaceful: false, entrances: None, ..found }, source),
+            (facts::Facts { is_peaceful: false, entrances: None, delay: 0, ..found }, source),
             (facts, Source::Atlas)
         );
     }

@@ -105,6 +105,13 @@ fn slow_ground_is_not_taken_for_a_slow_link() {
 }
 
 #[test]
+fn one_stall_is_not_taken_for_a_slow_link_but_two_are() {
+    let mut play = Play::delayed(road(5), 4_000);
+    assert!(!play.taps("search").wait(6_000).game.client().queue.pace.is_slow());
+    assert_eq!(play.taps("search").wait(6_000).game.client().queue.pace.round_trip().as_secs(), 4);
+}
+
+#[test]
 fn script_walks_at_full_speed_and_a_key_still_goes_at_once() {
     let mut play = Play::far(road(60), 300);
     let east = Action::Queue(client::Command::Step(Direction::East));
@@ -292,7 +299,7 @@ fn silence_is_counted_until_the_answer_and_moves_made_meanwhile_are_dropped() {
     assert_eq!(play.game.trouble().unwrap(), "No answer for 12 s from the server.");
     assert_eq!(play.wait(20_000).game.trouble(), None);
     assert_eq!(play.sent(), ["east", "who"]);
-    assert!(play.has_read("dropped"));
+    assert!(play.has_read("dropped") && !play.game.client().queue.pace.is_slow());
     assert_eq!(play.game.poll_timeout(), None);
 }
 

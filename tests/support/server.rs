@@ -3,6 +3,8 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::LazyLock;
 
+use rustix::process::Pid;
+
 use super::GLYPHFIRE;
 
 /// Where the real server is, after a download if it takes one.
@@ -47,12 +49,17 @@ impl Server {
         }
     }
 
+    pub fn process(&self) -> Pid {
+        let supervisor = self.supervisor.id();
+        let children =
+            std::fs::read_to_string(format!("/proc/{supervisor}/task/{supervisor}/children"));
+        Pid::from_raw(children.unwrap().trim().parse().unwrap()).unwrap()
+    }
+
     /// Where the server itself listens. `address` is that of its supervisor's proxy.
     pub fn own_address(&self) -> String {
-        let read = |path| std::fs::read_to_string(path).unwrap();
-        let supervisor = self.supervisor.id();
-        let server = read(format!("/proc/{supervisor}/task/{supervisor}/children"));
-        let arguments = read(format!("/proc/{}/cmdline", server.trim()));
+        let path = format!("/proc/{}/cmdline", self.process().as_raw_pid());
+        let arguments = std::fs::read_to_string(path).unwrap();
         let port = arguments.split('\0').skip_while(|&it| it != "-p").nth(1).unwrap();
         format!("127.0.0.1:{port}")
     }

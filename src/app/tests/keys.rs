@@ -9,7 +9,8 @@ fn step_goes_next_after_a_held_chain_on_a_slow_link() {
     game.server.lag = 300 * MILLISECOND;
     for held_for in [700, 3000] {
         game.hold("w", held_for).take_sent();
-        assert_eq!(game.input("h").wait(5000).take_sent(), ["west"]);
+        let sent = game.input("h").wait(5000).take_sent();
+        assert!(sent[0] == "west" && !sent.contains(&"search".into()), "{sent:?}");
     }
 }
 

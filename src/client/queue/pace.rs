@@ -20,6 +20,9 @@ const BURST: Duration = Duration::from_millis(20);
 /// After this long and one action, the character has rested even on slow ground.
 const REST: Duration = Duration::from_millis(600);
 
+/// One answer that is later by this much shows a stall, and only a second a slower link.
+const STALL: Duration = Duration::from_millis(1_500);
+
 const MAX_IN_FLIGHT: usize = 32;
 
 #[derive(Debug, Default)]
@@ -43,7 +46,8 @@ impl Pace {
         let (took, step) = (now - sent, self.step_time());
         let was_idle = ahead == 0 && self.last_answer.is_none_or(|at| at + step + REST <= sent);
         let is_exact = self.rested_at.take().is_some_and(|at| at + BURST < now) || was_idle;
-        self.round_trip = if is_exact { took } else { self.round_trip.min(took) };
+        let is_stall = took > self.round_trip + STALL && !self.is_late;
+        self.round_trip = if is_exact && !is_stall { took } else { self.round_trip.min(took) };
         self.is_late = took > self.round_trip + step * (ahead + 1) + BURST;
         self.last_answer = Some(now);
     }
