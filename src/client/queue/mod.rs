@@ -8,6 +8,7 @@
 //! (`relay::client::commands`), and the relay's holds them back (`relay::server::commands`).
 
 mod command;
+mod entry;
 mod pace;
 mod steps;
 #[cfg(test)]
@@ -17,6 +18,8 @@ use std::collections::{HashSet, VecDeque};
 use std::time::{Duration, Instant};
 
 pub use command::{Command, Latch};
+use entry::Receipt;
+pub use entry::{Batch, Cancel, Entry, ScriptId};
 use pace::Pace;
 pub use pace::TICK;
 pub use steps::SCROLL_TIMEOUT;
@@ -33,76 +36,12 @@ const MAX_WAITING: usize = 5_000;
 /// How many commands may be with a relay when the player adds one, and when a script does.
 const RELAY_WINDOWS: (usize, usize) = (64, 32);
 
-/// Identifies the commands that came from one key press.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Batch(pub u64);
-
-/// Identifies one running script, as the source of commands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ScriptId(pub u64);
-
-impl ScriptId {
-    /// The client's own `mapinfo` waits in the scripts' lane, so that it never delays a command of the player's.
-    pub const CLIENT: Self = Self(0);
-}
-
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum TooLong {
     #[error("Not sent: the server takes {MAX_COMMAND_LEN} bytes at most, and this has {0}.")]
     Command(usize),
     #[error("Not sent: {MAX_WAITING} commands are waiting already.")]
     Queue,
-}
-
-#[derive(Clone, Debug)]
-pub struct Entry {
-    pub command: Command,
-    pub batch: Batch,
-    pub script: Option<ScriptId>,
-    /// Whether a held key caused the command.
-    pub is_repeat: bool,
-    /// Whether the command is a step of a path, which is of no use once an earlier one has failed.
-    pub is_path: bool,
-    /// Whether a step has failed since the command was queued.
-    pub follows_failure: bool,
-    /// On a relay: the serial that the relay's client gave the command, for its [`Receipt`].
-    pub client_serial: Option<u16>,
-}
-
-impl Entry {
-    /// A command of the player's.
-    pub fn new(command: Command, batch: Batch) -> Self {
-        let (script, is_repeat, is_path, follows_failure, client_serial) = Default::default();
-        Self { command, batch, script, is_repeat, is_path, follows_failure, client_serial }
-    }
-
-    fn receipt(&self, action_time: Option<Duration>) -> Option<Receipt> {
-        Some((self.client_serial?, action_time))
-    }
-}
-
-/// A command's `client_serial`, and its action time, or `None` if it will never be acknowledged.
-pub type Receipt = (u16, Option<Duration>);
-
-/// Which unsent commands to drop.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cancel {
-    /// The player's, from this batch on.
-    Since(Batch),
-    Script(ScriptId),
-    AllScripts,
-    Path,
-}
-
-impl Cancel {
-    fn covers(self, entry: &Entry) -> bool {
-        match self {
-            Self::Since(first) => entry.script.is_none() && entry.batch.0 >= first.0,
-            Self::Script(script) => entry.script == Some(script),
-            Self::AllScripts => entry.script.is_some(),
-            Self::Path => entry.is_path,
-        }
-    }
 }
 
 /// What a relay must be told.
