@@ -91,7 +91,7 @@ impl Headless {
 
     pub(super) fn handle_event(&mut self, event: Event, game: &mut Game, now: Instant) {
         // With no request under way, nothing will take the login any further.
-        let (server, is_stuck) = (game.server_name(), !game.client().is_busy());
+        let (server, is_stuck) = (game.failed_host(), !game.client().is_busy());
         let is_ready = self.is_ready;
         let mut fail = |reason: &str| {
             self.note(Err(reason.into()));

@@ -370,7 +370,7 @@ impl Client {
         self.events.push_back(Event::Entered(phase));
     }
 
-    fn fail(&mut self, reason: String) {
+    pub fn fail(&mut self, reason: String) {
         if self.role != Role::Player {
             return log::info!("{reason}");
         }

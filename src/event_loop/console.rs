@@ -12,7 +12,6 @@ use super::tty::{self, Tty};
 use super::{CONSOLE, Ending, Loop, MAX_READS_PER_TURN};
 use crate::app::Screen;
 use crate::game::Game;
-use crate::text::stderr;
 
 /// How long the exit waits for output that is not being read, so that none is lost and a terminal
 /// is not left in our modes.
@@ -30,7 +29,7 @@ impl Loop {
     }
 
     pub(super) fn can_draw(&self) -> bool {
-        matches!(&self.console, Console::Terminal(tty) if tty.output.is_empty() && !self.is_prompting)
+        matches!(&self.console, Console::Terminal(tty) if tty.output.is_empty() && self.prompt.is_none())
     }
 
     pub(super) fn read_console(&mut self, now: Instant) -> anyhow::Result<()> {
@@ -47,8 +46,8 @@ impl Loop {
                     match (tty.read(&mut self.buffer), self.server.relayed()) {
                         (None, _) => return Ok(()),
                         (Some([]), _) => self.ending = Some(Ending::Exit),
-                        (Some(keys), Some(relayed)) if self.is_prompting => {
-                            relayed.answer(keys, &mut tty.output)
+                        (Some(keys), Some(relayed)) if let Some(prompt) = &mut self.prompt => {
+                            relayed.handle_keys(keys, prompt.handle_key(now), &mut tty.output)
                         }
                         (Some(bytes), _) => self.app.handle_input(bytes, now),
                     }
@@ -64,7 +63,7 @@ impl Loop {
         match &mut self.console {
             Console::Terminal(tty) => {
                 tty.flush();
-                if tty.output.is_empty() && !self.is_prompting {
+                if tty.output.is_empty() && self.prompt.is_none() {
                     self.app.poll_output(Instant::now(), &mut tty.output);
                     tty.flush();
                 }
@@ -84,7 +83,7 @@ impl Loop {
     }
 
     pub(super) fn take_terminal(&mut self) -> io::Result<()> {
-        let is_prompting = self.is_prompting;
+        let is_prompting = self.prompt.is_some();
         let Some((tty, screen)) = self.terminal() else { return Ok(()) };
         if is_prompting {
             return tty.take_keys();
@@ -105,10 +104,11 @@ impl Loop {
     pub(super) fn release_console(&mut self) {
         self.app.with_game(Instant::now(), Game::stop_all);
         self.write_server(Instant::now());
+        self.finish_prompt();
         self.give_console_back();
     }
 
-    fn give_console_back(&mut self) {
+    pub(super) fn give_console_back(&mut self) {
         let start = Instant::now();
         let timeout = if self.was_signalled { tty::SHORT_WRITE_TIMEOUT } else { RESTORE_TIMEOUT };
         if let Console::Headless(stdio) = &mut self.console {
@@ -139,44 +139,5 @@ impl Loop {
         rustix::process::kill_current_process_group(rustix::process::Signal::TTIN)?;
         self.handle_signals()?;
         if self.ending.is_some() || tty::is_taken() { Ok(()) } else { self.take_terminal() }
-    }
-
-    /// Shows what the transport has written, and lends it the terminal. Headless, nobody can answer it.
-    pub(super) fn show_prompt(&mut self, text: &str) -> io::Result<()> {
-        let Some(relayed) = self.server.relayed() else { return Ok(()) };
-        if matches!(self.console, Console::Headless(_)) {
-            stderr::print(text);
-            if relayed.has_prompted() && !text.ends_with('\n') {
-                relayed.link.close("--headless cannot answer that question. Use an SSH key, and connect once by hand");
-            }
-            return Ok(());
-        }
-        let mut notice = "";
-        if !self.is_prompting {
-            if relayed.link.has_connected() {
-                notice = "\r\nglyphfire is reconnecting to your game. Ctrl-C gives up.\r\n";
-            }
-            self.give_console_back();
-            self.is_prompting = true;
-            self.take_terminal()?;
-        }
-        if let Some((tty, _)) = self.terminal() {
-            tty.output.extend([notice, text].concat().bytes());
-        }
-        Ok(())
-    }
-
-    /// Takes the terminal back once the transport can no longer prompt.
-    pub(super) fn check_prompt(&mut self) -> anyhow::Result<()> {
-        if self.is_prompting {
-            self.serve_link(Instant::now());
-            if !self.server.relayed().is_some_and(|relayed| relayed.may_prompt()) {
-                self.terminal().into_iter().for_each(|(tty, _)| tty.flush());
-                // Forces another turn, to carry out the intents that a failed connection has caused.
-                (self.is_prompting, self.socket_ready) = (false, true);
-                self.take_terminal()?;
-            }
-        }
-        Ok(())
     }
 }

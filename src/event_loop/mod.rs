@@ -8,6 +8,7 @@ pub mod daemon;
 mod maps;
 mod nonblocking;
 mod pipes;
+mod prompt;
 mod relayed;
 mod saving;
 mod server;
@@ -26,6 +27,7 @@ use children::Children;
 use console::Console;
 use maps::MapWorker;
 use mio::{Events, Interest, Poll, Token, Waker};
+use prompt::Prompt;
 use saving::StorageJob;
 use server::Server;
 use signal_hook::consts::{SIGCHLD, SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH};
@@ -83,8 +85,7 @@ struct Loop {
     relay: Option<RelayConfig>,
     /// Transports that are telling their relays that the game is over.
     closing_transports: Vec<JoinHandle<()>>,
-    /// The terminal is lent to the transport, which is asking for a password or the like.
-    is_prompting: bool,
+    prompt: Option<Prompt>,
     children: Children,
     recorder: Option<Recorder>,
     player: Option<Player>,
@@ -122,7 +123,7 @@ pub fn run(mut app: App, resources: Resources) -> anyhow::Result<Ending> {
         server: Server::None,
         relay: resources.relay,
         closing_transports: Vec::new(),
-        is_prompting: false,
+        prompt: None,
         children: Children::new(CHILDREN),
         recorder: resources.recorder,
         player: resources.recording.map(|it| Player::new(it, Instant::now())).transpose()?,
@@ -182,6 +183,7 @@ impl Loop {
             self.server.poll_timeout(),
             self.storage.poll_timeout(),
             self.keymap_deadline,
+            self.prompt.as_ref().and_then(Prompt::poll_timeout),
             self.player.as_ref().and_then(Player::poll_timeout),
             self.children.poll_timeout(&self.app.game().scripts().programs),
         ])
@@ -207,7 +209,7 @@ impl Loop {
             // A failure ends the loop, so the changes that came with it are queued for saving first.
             intents.sort_by_key(|intent| matches!(intent, Intent::Fail(_)));
             if intents.is_empty() && !self.serve_maps(now)? && !self.serve_storage(now)? {
-                return self.check_prompt();
+                return self.check_prompt(now);
             }
             intents.into_iter().try_for_each(|intent| self.carry_out(intent, now))?;
         }

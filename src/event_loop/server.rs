@@ -5,7 +5,6 @@ use std::time::Instant;
 
 use super::connection::{Connection, Disconnected, Warning};
 use super::relayed::Relayed;
-use super::transport::Transport;
 use super::{Loop, MAX_READS_PER_TURN, SOCKET};
 use crate::protocol::Address;
 use crate::relay::client::Event;
@@ -95,15 +94,11 @@ impl Loop {
     fn read_relay(&mut self, mut readable: bool, now: Instant) -> io::Result<()> {
         for _ in 0..MAX_READS_PER_TURN {
             let Server::Relayed(relayed) = &mut self.server else { return Ok(()) };
-            let is_ending = relayed.transport.as_ref().and_then(Transport::poll_timeout).is_some();
-            if !readable && !is_ending {
+            if !readable && !relayed.is_watching_transport() {
                 break;
             }
-            let text;
-            (text, readable) = relayed.read(&mut self.buffer, now);
-            if !text.is_empty() && relayed.wants_terminal() {
-                self.show_prompt(&text)?;
-            }
+            readable = relayed.read(&mut self.buffer, now);
+            self.show_transport_words(now)?;
             self.serve_link(now);
             if !readable {
                 break;
@@ -132,6 +127,10 @@ impl Loop {
                 Event::Space(answer) => {
                     relayed.sync.handle_answer(answer);
                     self.storage.push(Request::Sync);
+                }
+                Event::Closed(reason) if let Some(failure) = relayed.failure() => {
+                    self.close_connection();
+                    self.app.with_game(now, |game| game.handle_link_failure(failure, &reason, now));
                 }
                 Event::Closed(reason) => self.disconnect(&reason, now),
                 Event::Notice(notice) => self.app.handle_notice(notice, now),

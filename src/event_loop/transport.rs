@@ -4,7 +4,7 @@
 //! the game's keys. Whatever it writes to that terminal is shown to the player as a prompt.
 
 use std::fs::File;
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, PipeReader, Read, Write};
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::process::Child;
 use std::thread::JoinHandle;
@@ -18,25 +18,24 @@ use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::nonblocking::write_pending;
 use super::pipes;
-use crate::text::{PASSWORD_VARIABLE, Text, clean_except};
+use crate::text::PASSWORD_VARIABLE;
 
 /// How long to wait for the process's exit code after its output has ended.
 const EXIT_TIMEOUT: Duration = Duration::from_secs(1);
 
 const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(3);
-const MAX_STDERR_BYTES: usize = 1 << 10;
 
 pub struct Transport {
     child: Child,
     input: Option<Sender>,
+    /// A copy of the process's end of `input`, which shows how much it has left unread.
+    stdin: PipeReader,
     unsent: Vec<u8>,
     output: Receiver,
     output_ended: Option<Instant>,
     terminal: Terminal,
-    pub has_prompted: bool,
     /// Stderr must be a terminal too, or ssh would not ask for a security key to be touched.
     errors: Terminal,
-    stderr_tail: Vec<u8>,
 }
 
 struct Terminal {
@@ -60,11 +59,6 @@ impl Terminal {
     }
 }
 
-/// A prompt may quote the remote host, so all control characters but line editing are dropped.
-fn sanitize(bytes: &[u8]) -> String {
-    clean_except(&String::from_utf8_lossy(bytes), &['\r', '\n', '\x08'])
-}
-
 impl Transport {
     pub fn start(
         program: &str,
@@ -77,19 +71,20 @@ impl Transport {
         let ((terminal, controlling), (errors, stderr)) =
             (Terminal::open(registry, token)?, Terminal::open(registry, token)?);
         let command = Command::new(program).args(args).env_remove(PASSWORD_VARIABLE);
-        let command =
-            command.stdin(stdin).stdout(stdout).stderr(stderr.as_fd().try_clone_to_owned()?);
+        let command = command
+            .stdin(stdin.try_clone()?)
+            .stdout(stdout)
+            .stderr(stderr.as_fd().try_clone_to_owned()?);
         let child = command.spawn(controlling).map_err(io::Error::other)?;
         Ok(Self {
             child,
             input: Some(input),
+            stdin,
             unsent: Vec::new(),
             output,
             output_ended: None,
             terminal,
-            has_prompted: false,
             errors,
-            stderr_tail: Vec::new(),
         })
     }
 
@@ -103,21 +98,16 @@ impl Transport {
         &[]
     }
 
-    pub fn read_prompt(&mut self, buffer: &mut [u8]) -> String {
-        let bytes = self.terminal.read(buffer);
-        self.has_prompted |= !bytes.is_empty();
-        sanitize(bytes)
+    pub fn read_prompt<'b>(&mut self, buffer: &'b mut [u8]) -> &'b [u8] {
+        self.terminal.read(buffer)
     }
 
-    pub fn read_stderr(&mut self, buffer: &mut [u8]) -> String {
-        let bytes = self.errors.read(buffer);
-        self.stderr_tail.extend(bytes);
-        self.stderr_tail.drain(..self.stderr_tail.len().saturating_sub(MAX_STDERR_BYTES));
-        sanitize(bytes)
+    pub fn read_stderr<'b>(&mut self, buffer: &'b mut [u8]) -> &'b [u8] {
+        self.errors.read(buffer)
     }
 
-    pub fn last_stderr_line(&self) -> Text {
-        Text::lines(&self.stderr_tail).pop().unwrap_or_default()
+    pub fn has_read_input(&self) -> bool {
+        rustix::io::ioctl_fionread(&self.stdin) == Ok(0)
     }
 
     /// Types at the prompt. Keys that the pseudo-terminal has no room for are lost.
@@ -167,15 +157,5 @@ impl Drop for Transport {
             let _already_gone = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
             let _reaped = self.child.wait();
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn prompt_keeps_its_lines_and_loses_its_escape_codes() {
-        assert_eq!(sanitize(b"a\x1b]0;t\x07\r\nyes\x08 \x08: "), "a]0;t\r\nyes\x08 \x08: ");
     }
 }

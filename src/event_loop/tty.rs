@@ -118,6 +118,11 @@ impl Tty {
         }
     }
 
+    /// Writes all output, unless the terminal takes none for `timeout`.
+    pub fn drain(&mut self, timeout: Duration) {
+        write_all(&self.file, std::mem::take(&mut self.output), timeout);
+    }
+
     /// Leaves our screen and key modes, and then sends `trailer`. Input stays raw, so that the
     /// answer to it can be read.
     pub fn leave_screen(&mut self, trailer: &[u8], timeout: Duration) {
@@ -143,10 +148,13 @@ pub fn give_back() {
 }
 
 fn leave_screen(unsent: &[u8], trailer: &[u8], timeout: Duration) {
-    let Some(mut file) = TAKEN.lock().ok().and_then(|mut taken| taken.take()) else { return };
-    let mut bytes = [unsent, modes::LEAVE, trailer].concat();
+    let Some(file) = TAKEN.lock().ok().and_then(|mut taken| taken.take()) else { return };
+    write_all(&file, [unsent, modes::LEAVE, trailer].concat(), timeout);
+}
+
+fn write_all(mut file: &File, mut bytes: Vec<u8>, timeout: Duration) {
     while !bytes.is_empty()
-        && wait(&file, PollFlags::OUT, timeout)
+        && wait(file, PollFlags::OUT, timeout)
         && let Ok(written @ 1..) = file.write(&bytes)
     {
         bytes.drain(..written);

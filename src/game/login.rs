@@ -16,6 +16,13 @@ pub struct Target {
     pub is_private: bool,
 }
 
+/// The way to a relay has failed, through no fault of the game server's.
+pub struct LinkFailure {
+    pub host: String,
+    /// All that the transport, such as ssh, has said.
+    pub words: Vec<Text>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Credentials {
     pub account: Option<Text>,
@@ -49,6 +56,20 @@ impl Game {
         }
     }
 
+    pub fn handle_link_failure(&mut self, failure: LinkFailure, reason: &str, now: Instant) {
+        self.link_failure = Some(failure);
+        self.with_client(now, |client| client.fail(format!("{reason}.")));
+    }
+
+    pub fn link_failure(&self) -> Option<&LinkFailure> {
+        self.link_failure.as_ref()
+    }
+
+    /// The host to name in the report of a failure.
+    pub fn failed_host(&self) -> String {
+        self.link_failure().map_or_else(|| self.server_name(), |failure| failure.host.clone())
+    }
+
     /// The character in play. The private world has another port each time, so its server is called `solo`.
     pub fn owner(&self) -> Owner {
         let remote = self.target.as_ref().filter(|target| !target.is_private);
@@ -78,6 +99,7 @@ impl Game {
 
     pub fn connect(&mut self, target: Target) {
         let Credentials { character, password, .. } = self.credentials.clone();
+        self.link_failure = None;
         self.client.restart();
         self.client.prepare_answers(character, password);
         self.events.push_back(Event::Connect(target.address.clone()));

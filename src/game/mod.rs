@@ -24,7 +24,7 @@ pub use dialogue::Replies;
 pub use hold::FIRST_REPEAT;
 use hold::Hold;
 use login::AutoLogin;
-pub use login::{Credentials, Target};
+pub use login::{Credentials, LinkFailure, Target};
 use maps::{Found, Maps, Query};
 pub use perform::{Response, Source};
 use profile::{Change, Profile};
@@ -87,6 +87,7 @@ pub struct Game {
     target: Option<Target>,
     credentials: Credentials,
     auto_login: AutoLogin,
+    link_failure: Option<LinkFailure>,
     profile: Profile,
     kiosk: bool,
     alerts: Alerts,
@@ -126,6 +127,7 @@ impl Game {
             target,
             credentials,
             auto_login: AutoLogin::Off,
+            link_failure: None,
             profile,
             kiosk,
             alerts: Alerts::new(alerts),

@@ -7,6 +7,12 @@ const FROM_RELAY: &str = "glyphfire relay ";
 const CHANGES_BYTES: &str =
     "the transport changes bytes, as a terminal does; it must not ask for one";
 
+pub const NO_CLIENT: &str = "what came is not glyphfire's link";
+
+/// A shell that has taken the relay's place runs the client's line, which ends it with this code
+/// before it can run the frames too.
+pub const SHELL_EXIT_CODE: i32 = 86;
+
 pub const MAX_LINE_LEN: usize = 200;
 
 /// Tells one game from the others of the same user. It is no secret.
@@ -20,16 +26,20 @@ impl std::fmt::Display for GameId {
 }
 
 pub fn of_client(game: GameId) -> String {
-    format!("{FROM_CLIENT}{VERSION} {game}\n")
+    format!("{FROM_CLIENT}{VERSION} {game} ; exit {SHELL_EXIT_CODE}\n")
 }
 
 pub fn of_relay() -> String {
     format!("{FROM_RELAY}{VERSION}\n")
 }
 
+/// Whether a client's line could begin so. If not, there may never be a newline to wait for.
+pub fn may_be_clients(start: &[u8]) -> bool {
+    start.iter().zip(FROM_CLIENT.as_bytes()).all(|(byte, expected)| byte == expected)
+}
+
 pub fn read_clients(line: &str) -> Result<GameId, String> {
-    let no_client =
-        || "what came is not glyphfire's link; it is started by `glyphfire --via`".to_owned();
+    let no_client = || format!("{NO_CLIENT}; it is started by `glyphfire --via`");
     let mut words = line.strip_prefix(FROM_CLIENT).ok_or_else(no_client)?.split_whitespace();
     match words.next().and_then(|version| version.parse().ok()).ok_or_else(no_client)? {
         VERSION => {}

@@ -13,6 +13,7 @@ pub mod sync;
 #[cfg(test)]
 mod tests;
 mod throttle;
+pub mod transcript;
 pub mod via;
 pub mod wire;
 

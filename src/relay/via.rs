@@ -3,7 +3,14 @@
 use std::fmt;
 use std::str::FromStr;
 
+use super::greeting::{NO_CLIENT, SHELL_EXIT_CODE};
 use crate::protocol::Address;
+
+pub const NO_RELAY_YET: &str = "the login has worked, but no relay answers. A start-up file there, \
+    such as .bashrc, may be reading stdin or starting another program";
+
+/// ssh exits with this for its own failures, and otherwise as the remote command did.
+const SSH_FAILURE: i32 = 255;
 
 /// Every common shell reads this alike. A command that sshd runs has a short PATH.
 const REMOTE_COMMAND: &str = r#"env PATH="$PATH":"$HOME"/.cargo/bin:"$HOME"/.local/bin:"$HOME"/bin:/usr/local/bin glyphfire relay"#;
@@ -61,7 +68,9 @@ impl Via {
             Self::Ssh { user, host, port } => (user, host, port),
             Self::Command(line) => return ("sh", vec!["-c".into(), line.clone()]),
         };
-        let mut arguments = vec!["-T".into(), "-oRemoteCommand=none".into()];
+        // A forwarding in ssh's configuration could not listen twice, and would share the thin link.
+        let options = ["-T", "-oRemoteCommand=none", "-oClearAllForwardings=yes"];
+        let mut arguments = Vec::from(options.map(String::from));
         // A shared connection may be the very one that has died.
         arguments.extend((!is_first).then(|| "-oControlPath=none".into()));
         arguments.extend(user.as_ref().map(|user| format!("-l{user}")));
@@ -70,21 +79,32 @@ impl Via {
         ("ssh", arguments)
     }
 
-    /// Why the transport has ended, from its exit code and its last line on stderr.
-    pub fn explain(&self, code: Option<i32>, stderr: &str) -> String {
-        let stderr = stderr.trim().trim_end_matches('.');
-        match code {
-            Some(126 | 127) if stderr.contains("glyphfire") => format!(
-                "glyphfire cannot be run on {self} ({stderr}). Install it there, in ~/.cargo/bin, \
+    /// Why the transport has ended, if its exit code and last line leave that to be said.
+    pub fn explain(&self, code: Option<i32>, last_line: &str, is_greeted: bool) -> Option<String> {
+        let last_line = last_line.trim().trim_end_matches('.');
+        Some(match code? {
+            _ if is_greeted && last_line.contains(NO_CLIENT) => "a start-up file there, such as \
+                .bashrc, reads stdin, and so takes what is meant for the relay. Let it do that \
+                only in an interactive shell"
+                .into(),
+            _ if is_greeted => return None,
+            SHELL_EXIT_CODE => "a start-up file there, such as .bashrc, starts another shell in \
+                place of the relay. Let it do that only in an interactive shell"
+                .into(),
+            126 | 127 if last_line.contains("glyphfire") => format!(
+                "glyphfire cannot be run there ({last_line}). Install it there, in ~/.cargo/bin, \
                  ~/.local/bin or the PATH"
             ),
-            // A release without the command takes its name for a server's.
-            Some(1) if stderr.contains("needs a terminal") => {
-                format!("the glyphfire on {self} is too old to be a relay; update it")
-            }
-            _ if stderr.is_empty() => "the link to the relay was closed".into(),
-            _ => stderr.trim_start_matches("error: ").into(),
-        }
+            1 if last_line.contains("glyphfire needs a terminal") => "that account is a kiosk: it \
+                starts the game in place of the relay. Play there with plain `ssh`, or relay \
+                through an account that has a shell"
+                .into(),
+            code if code != SSH_FAILURE && matches!(self, Self::Ssh { .. }) => format!(
+                "the login ended with status {code} and no relay. The account may have a forced \
+                 command or no shell, or a start-up file such as .bashrc may start another program"
+            ),
+            _ => return None,
+        })
     }
 }
 
@@ -94,7 +114,7 @@ mod tests {
 
     fn ssh_arguments(text: &str) -> String {
         let (_, arguments) = text.parse::<Via>().unwrap().command(true);
-        arguments[2..arguments.len() - 1].join(" ")
+        arguments[3..arguments.len() - 1].join(" ")
     }
 
     #[test]

@@ -103,7 +103,9 @@ impl Dialog {
             Self::Confirm(text, _) => vec![Span::styled(text.clone(), style::HEADING).into()],
             Self::Key(capture) => capture.prompt(),
             Self::Question(query, _) => prose::page(&query.prompt),
-            Self::Lost(reason) => vec![Span::styled(reason.clone(), style::ERROR).into()],
+            Self::Lost(reason) => {
+                reason.lines().map(|it| Span::styled(it.to_owned(), style::ERROR).into()).collect()
+            }
             _ => Vec::new(),
         };
         prose::wrap(&lines, width.saturating_sub(2))

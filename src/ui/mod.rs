@@ -38,6 +38,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Size};
 use ratatui::text::Line;
 use sequence::{Hints, Sequence};
+use widgets::pager::Pager;
 use widgets::panes::Panes;
 use widgets::{Canvas, after, prose, row};
 
@@ -306,11 +307,21 @@ impl Ui {
                 game.inform(&format!("A magic map has come. `{key}` shows it."));
             }
             client::Event::Failed(reason) => {
-                let reason = format!("{}: {reason}", game.server_name());
+                let reason = format!("{}: {reason}", game.failed_host());
+                // The game's screen hides what the transport has written to the terminal.
+                let words = game.link_failure().map(|it| &it.words).filter(|it| it.len() > 1);
+                let words = words.into_iter().flatten().map(|line| line.to_string());
                 self.dialog = None;
                 match self.lobby.handle_failure(&reason) {
-                    Recovery::Reconnect => self.open(Dialog::Lost(reason)),
-                    Recovery::ChooseServer => {}
+                    Recovery::Reconnect => {
+                        self.open(Dialog::Lost(words.chain([reason]).join("\n")))
+                    }
+                    Recovery::ChooseServer => {
+                        let lines: Vec<_> = words.map(Into::into).collect();
+                        let has_words = !lines.is_empty();
+                        self.dialog = has_words
+                            .then(|| Dialog::Pager(Pager::new(&game.failed_host(), lines)));
+                    }
                     Recovery::Exit => self.intents.push(Intent::Fail(reason)),
                 }
             }

@@ -60,7 +60,10 @@ pub fn kill(home: &Home, argument: &str) -> bool {
 
 impl RelayHost {
     pub fn start() -> Self {
-        let sshd = Sshd::start("");
+        Self::behind(Sshd::start(""))
+    }
+
+    pub fn behind(sshd: Sshd) -> Self {
         let host = Self { proxy: Proxy::before(sshd.port), sshd, programs: Home::new() };
         fs::create_dir_all(host.binary().parent().unwrap()).unwrap();
         symlink(chosen_binary("GLYPHFIRE_RELAY_BINARY"), host.binary()).unwrap();

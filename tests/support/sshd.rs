@@ -91,6 +91,12 @@ impl Sshd {
         self.files.path("run")
     }
 
+    /// From now on, ssh finds that the host's key has changed.
+    pub fn expect_another_host_key(&self) {
+        let key = fs::read_to_string(self.files.path("user_key.pub")).unwrap();
+        fs::write(self.files.path("known_hosts"), format!("private-sshd {key}")).unwrap();
+    }
+
     pub fn lock_key(&self, passphrase: &str) {
         let mut keygen = Command::new("ssh-keygen");
         keygen.args(["-p", "-a", "1", "-P", "", "-N", passphrase, "-f"]);

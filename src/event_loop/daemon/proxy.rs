@@ -29,7 +29,9 @@ pub fn attach(folder: &Path) -> anyhow::Result<()> {
     output.write_all(greeting::of_relay().as_bytes())?;
 
     let (mut input, mut line) = (BufReader::new(io::stdin()), Vec::new());
-    input.by_ref().take(greeting::MAX_LINE_LEN as u64).read_until(b'\n', &mut line)?;
+    if greeting::may_be_clients(input.fill_buf()?) {
+        input.by_ref().take(greeting::MAX_LINE_LEN as u64).read_until(b'\n', &mut line)?;
+    }
     let game = greeting::read_clients(&String::from_utf8_lossy(&line))
         .map_err(|reason| anyhow!(reason))?;
     let daemon = find_daemon(folder, game)

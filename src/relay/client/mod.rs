@@ -12,7 +12,7 @@ use super::blocks::Blocks;
 use super::codec::{LinkError, Piece, Screen, builtin_atlas_hash};
 use super::greeting::GameId;
 use super::space::Answer;
-
+use super::via::NO_RELAY_YET;
 use super::wire::{
     ClientMessage, ClientRequest, Hello, MAX_ATLAS_BYTES, MAX_SILENCE, QueueUpdate, ServerEvent,
     ServerMessage, Version,
@@ -111,6 +111,8 @@ pub struct RelayClient {
     events: VecDeque<Event>,
     waiting_bytes: usize,
     is_over: bool,
+    /// Whether the game ended with the relay's word that it has no game server, and not with the link.
+    pub was_closed_by_relay: bool,
 }
 
 impl RelayClient {
@@ -144,6 +146,10 @@ impl RelayClient {
     /// Whether the transport has reached a relay.
     pub fn is_greeted(&self) -> bool {
         self.connection.as_ref().is_some_and(|connection| connection.search.is_none())
+    }
+
+    pub fn is_accepted(&self) -> bool {
+        self.connection.as_ref().is_some_and(|connection| connection.is_accepted)
     }
 
     pub fn send(&mut self, request: ClientRequest, now: Instant) {
@@ -213,9 +219,7 @@ impl RelayClient {
         match self.read_frames(now) {
             // Reconnecting would only bring the same bad data again.
             Err(error) => self.close(&error.to_string()),
-            Ok(()) if self.connection.as_ref().is_some_and(|connection| connection.is_accepted) => {
-                self.last_heard = Some(now)
-            }
+            Ok(()) if self.is_accepted() => self.last_heard = Some(now),
             Ok(()) => {}
         }
     }
@@ -304,7 +308,10 @@ impl RelayClient {
                 self.trouble.clone_from(&trouble);
                 self.notify(Notice::Trouble(trouble));
             }
-            ServerEvent::Closed(reason) => self.close(&reason),
+            ServerEvent::Closed(reason) => {
+                self.was_closed_by_relay = true;
+                self.close(&reason);
+            }
             ServerEvent::Dropped(serial) => self.notify(Notice::Dropped(serial)),
             ServerEvent::Space(answer) => self.events.push_back(Event::Space(answer)),
         }
@@ -354,7 +361,9 @@ impl RelayClient {
     pub fn handle_timeout(&mut self, now: Instant) {
         if self.deadline.take_if(|deadline| *deadline <= now).is_some() {
             if self.connection.is_some() {
-                self.handle_connection_lost("the link fell silent", now);
+                let is_unanswered = self.is_greeted() && !self.is_accepted();
+                let cause = if is_unanswered { NO_RELAY_YET } else { "the link fell silent" };
+                self.handle_connection_lost(cause, now);
             } else {
                 let resume = ClientMessage::Resume(self.events_received);
                 self.connection = Some(Connection::new(self.game, &resume, now));

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use crate::protocol::map::{CellChange, Label, LabelKind, MapChange, Sprite, decode_map2};
 use crate::protocol::{Extent, Point, Reader};
 use crate::relay::codec::{Decoder, Encoder, Piece, Unzipper, Zipper};
-use crate::relay::greeting::{self, GameId, Search};
+use crate::relay::greeting::{self, GameId, SHELL_EXIT_CODE, Search};
 use crate::relay::space::{Answer, Operation, OperationResult, Reply, Request, Space};
 use crate::relay::wire::ServerMessage::Event;
 use crate::relay::wire::{
@@ -143,7 +143,9 @@ fn client_frames() -> Vec<Vec<ClientMessage>> {
 }
 
 fn client_stream() -> Vec<u8> {
-    let (mut stream, mut zipper) = (greeting::of_client(GAME).into_bytes(), Zipper::default());
+    // The released relay reads no further than the game's id.
+    let line = greeting::of_client(GAME).replace(&format!(" ; exit {SHELL_EXIT_CODE}"), "");
+    let (mut stream, mut zipper) = (line.into_bytes(), Zipper::default());
     for frame in client_frames() {
         let plain = frame.iter().flat_map(|message| postcard::to_stdvec(message).unwrap());
         stream.extend(zipper.frame(&plain.collect::<Vec<_>>()));

@@ -7,7 +7,7 @@ use super::{Stage, in_play, says};
 use crate::support::relay_host::{RelayHost, as_vera, processes, write_script};
 use crate::support::{Home, Player};
 
-const PASSPHRASE: &str = "a long passphrase";
+pub const PASSPHRASE: &str = "a long passphrase";
 
 fn is_prompted(player: &mut Player) -> &mut Player {
     player.waits_for("the prompt", |player| {
@@ -19,7 +19,7 @@ fn is_prompted(player: &mut Player) -> &mut Player {
     player
 }
 
-fn answers_the_prompt(player: &mut Player) -> &mut Player {
+pub fn answers_the_prompt(player: &mut Player) -> &mut Player {
     is_prompted(player).types(&format!("{PASSPHRASE}\r"))
 }
 

@@ -5,6 +5,7 @@ mod cuts;
 mod drops;
 mod host;
 mod play;
+mod ssh_words;
 
 use crate::support::relay_host::{RelayHost, as_vera, kill};
 use crate::support::sshd::save_vera;
