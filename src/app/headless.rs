@@ -107,13 +107,12 @@ impl Headless {
                 fail(&format!("the account has no character {name}. Create it without --headless."))
             }
             Event::Client(client::Event::Asked) => {
-                let text = game.client().query().iter().flat_map(|query| &query.prompt).join("\n");
-                if !is_ready {
-                    return fail(&format!(
-                        "the login stopped at `{text}`. Try it without --headless."
-                    ));
+                if is_ready {
+                    self.write_question(game);
+                } else if !game.is_playing() {
+                    let text = question(game).unwrap_or_default();
+                    fail(&format!("the login stopped at `{text}`. Try it without --headless."));
                 }
-                self.write(&Output::Question { text: &text })
             }
             Event::Client(client::Event::Entered(Phase::Playing)) => {
                 self.load_scripts(KeyTask::Load, game)
@@ -175,6 +174,9 @@ impl Headless {
                     self.is_ready = true;
                     self.write(&Output::Ready { version: VERSION });
                     self.write_map();
+                    // A resumed game may have a question open.
+                    self.write_messages(game);
+                    self.write_question(game);
                 }
             }
         } else if self.is_leaving || self.has_input_ended && self.input.is_empty() {
@@ -191,10 +193,10 @@ impl Headless {
     /// Whether the job's effects have all come. They follow its acknowledgement, so a `mapinfo` is sent as a fence.
     fn has_settled(&mut self, game: &mut Game, now: Instant) -> bool {
         let world = game.world();
-        if !game.is_playing() || game.client().query().is_some() {
-            return self.is_ready;
-        }
         let has_character = world.stats.is_known(Stat::MAX_HP) && !world.map.is_incomplete();
+        if !game.is_playing() || game.client().query().is_some() {
+            return self.is_ready || game.is_playing() && has_character && !self.is_loading_scripts;
+        }
         if !has_character || self.is_loading_scripts || game.is_busy() {
             return false;
         }
@@ -309,6 +311,10 @@ impl Headless {
         }
     }
 
+    fn write_question(&mut self, game: &Game) {
+        question(game).inspect(|text| self.write(&Output::Question { text }));
+    }
+
     fn write_done(&mut self, line: &str, result: &Done) {
         let (Ok(reason) | Err(reason)) = result;
         self.write(&Output::Done { line, ok: result.is_ok(), reason });
@@ -318,4 +324,8 @@ impl Headless {
         serde_json::to_writer(&mut self.output, output).expect("an event has only string keys");
         self.output.push(b'\n');
     }
+}
+
+fn question(game: &Game) -> Option<String> {
+    Some(game.client().query()?.prompt.iter().join("\n"))
 }

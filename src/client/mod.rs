@@ -47,6 +47,8 @@ use crate::protocol::{
 use crate::text::{Secret, Text};
 use crate::world::World;
 
+pub const SERVER_CLOSED: &str = "the server closed the connection";
+
 type Handled = Result<(), DecodeError>;
 
 /// How long the server may take over its greeting, or over a request before play.
@@ -218,6 +220,10 @@ impl Client {
             Phase::Greeting if self.deadline.is_some() => self.fail(format!(
                 "{cause} before any Crossfire greeting. Check the address and the port."
             )),
+            // That is all that 1.75 does when the account logs in again.
+            Phase::Playing if cause == SERVER_CLOSED => {
+                self.fail(format!("{cause}. Another login can cause that."))
+            }
             _ => self.fail(format!("{cause}.")),
         }
     }

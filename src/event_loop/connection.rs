@@ -11,6 +11,7 @@ use mio::{Interest, Registry, Token, Waker};
 
 use super::nonblocking::write_pending;
 use super::worker::Worker;
+use crate::client::SERVER_CLOSED;
 use crate::protocol::Address;
 use crate::protocol::frame::{Deframer, write_packet};
 use crate::text::Text;
@@ -49,6 +50,9 @@ pub struct Connection {
     behind_since: Option<Instant>,
     warning: Option<Warning>,
 }
+
+/// The bytes that go with a socket to another process: part of a packet received, and those unsent.
+pub type Leftovers = (Vec<u8>, Vec<u8>);
 
 /// What is wrong with a server that is still connected.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -164,7 +168,7 @@ impl Connection {
     pub fn receive(&mut self, buffer: &mut [u8], now: Instant) -> Result<bool, Disconnected> {
         let (State::Open, Some(stream)) = (&self.state, &mut self.stream) else { return Ok(false) };
         match stream.read(buffer) {
-            Ok(0) => Err("the server closed the connection".into()),
+            Ok(0) => Err(SERVER_CLOSED.into()),
             Ok(length) => {
                 if self.last_heard.replace(now).is_none() {
                     check_opening(&buffer[..length])?;
@@ -179,6 +183,24 @@ impl Connection {
             }
             Err(error) => Err(error.into()),
         }
+    }
+
+    /// All that another process needs to carry on with this connection.
+    pub fn parts(&mut self) -> Option<(&mut TcpStream, Leftovers)> {
+        Some((self.stream.as_mut()?, (self.received.buffered().into(), self.unsent.clone())))
+    }
+
+    /// Closes this open connection, and carries on with another process's.
+    pub fn replace(
+        &mut self,
+        mut stream: TcpStream,
+        (received, unsent): Leftovers,
+        registry: &Registry,
+    ) -> io::Result<()> {
+        registry.register(&mut stream, self.token, Interest::READABLE | Interest::WRITABLE)?;
+        (self.stream, self.received, self.unsent) = (Some(stream), Deframer::default(), unsent);
+        self.received.handle_bytes(&received);
+        Ok(())
     }
 
     pub fn poll_packet(&mut self) -> Option<Bytes> {

@@ -76,7 +76,12 @@ impl Relay {
         if server.poll_server().is_some() {
             server.handle_connected();
         }
-        while server.poll_request(*now).is_some() {}
+        while let Some(request) = server.poll_request(*now) {
+            // The relay stands in for the one whose game is claimed, with the state that it had.
+            let is_choice = request.starts_with(b"accountplay ");
+            let held = is_choice.then(|| server.describe_game()).flatten().into_iter().collect();
+            server.route(request, |_| held, *now);
+        }
         while let Some(bytes) = server.poll_bytes(*now) {
             self.decoder.handle_bytes(&bytes);
         }
@@ -124,7 +129,9 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let operations = vec![Operation::Move { from: 0, to: 1, count: 2 }];
     let request = Request { character: "Vera".into(), revision: [0; 8], operations };
     let choice = ClientRequest::Packet(b"accountplay Vera".into());
+    let login = ClientRequest::Packet(b"accountlogin \x03ada\x04moth".into());
     let requests = plain([
+        ClientMessage::Request(login),
         ClientMessage::Ack(1),
         ClientMessage::Ping,
         ClientMessage::Request(choice),

@@ -10,7 +10,7 @@ mod keys_file;
 mod link_down;
 pub(crate) mod link_up;
 mod markup;
-mod mill;
+pub(crate) mod mill;
 mod packets;
 mod pictures;
 mod recordings;

@@ -17,6 +17,10 @@ impl Deframer {
         !self.received.is_empty()
     }
 
+    pub fn buffered(&self) -> &[u8] {
+        &self.received
+    }
+
     pub fn poll_packet(&mut self) -> Option<Bytes> {
         let (length, rest) = self.received.split_first_chunk()?;
         let length = usize::from(u16::from_be_bytes(*length));

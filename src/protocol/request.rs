@@ -284,9 +284,9 @@ impl Request {
 }
 
 /// `text` after its one-byte length.
-fn counted(text: &str) -> Vec<u8> {
-    let length = u8::try_from(text.len()).unwrap_or(u8::MAX);
-    [length].into_iter().chain(text.bytes().take(length.into())).collect()
+pub fn counted(text: &(impl AsRef<[u8]> + ?Sized)) -> Vec<u8> {
+    let length = u8::try_from(text.as_ref().len()).unwrap_or(u8::MAX);
+    [&[length], &text.as_ref()[..length.into()]].concat()
 }
 
 #[cfg(test)]

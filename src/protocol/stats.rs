@@ -1,5 +1,6 @@
 //! `stats`: pairs of id and value. The id determines the value's width.
 
+use super::request::counted;
 use super::{DecodeError, Reader};
 use crate::text::Text;
 
@@ -157,6 +158,25 @@ impl StatChange {
                 None => return Ok(None),
             },
         }))
+    }
+
+    /// The id and the value, as in a `stats` packet.
+    pub fn encode(&self) -> Vec<u8> {
+        let (id, value) = match self {
+            Self::Number(stat, value) => {
+                let length = match stat.width() {
+                    Some(Width::I16 | Width::U16) => 2,
+                    Some(Width::I32 | Width::U32) => 4,
+                    Some(Width::I64) | None => 8,
+                };
+                (stat.0, value.to_be_bytes()[8 - length..].into())
+            }
+            Self::Range(text) => (RANGE, counted(text.as_str())),
+            Self::Title(text) => (TITLE, counted(text.as_str())),
+            Self::God(name) => (GOD, counted(name.as_str())),
+            Self::Skill(id, it) => (*id, [&[it.level][..], &it.exp.to_be_bytes()].concat()),
+        };
+        [vec![id], value].concat()
     }
 }
 

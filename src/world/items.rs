@@ -32,6 +32,11 @@ impl Items {
         self.items.range((location, 0)..=(location, u64::MAX)).map(|(_, item)| item)
     }
 
+    /// Each item with its location, in the server's order.
+    pub fn iter(&self) -> impl Iterator<Item = (Tag, &Item)> {
+        self.items.iter().map(|(&(location, _), item)| (location, item))
+    }
+
     pub fn get(&self, tag: Tag) -> Option<&Item> {
         self.items.get(self.slots.get(&tag)?)
     }

@@ -53,6 +53,17 @@ impl Stats {
         names.into_iter().filter(move |(bit, _)| flags & bit != 0).map(|(_, name)| name)
     }
 
+    /// The changes that lead from nothing to these stats.
+    pub fn changes(&self) -> impl Iterator<Item = StatChange> {
+        let numbers = self.numbers.iter().map(|(&stat, &value)| StatChange::Number(stat, value));
+        let skills = self.skills.iter().map(|(&id, &progress)| StatChange::Skill(id, progress));
+        numbers.chain(skills).chain([
+            StatChange::Range(self.labelled_range.clone()),
+            StatChange::Title(self.labelled_title.clone()),
+            StatChange::God(self.god.clone()),
+        ])
+    }
+
     pub fn apply(&mut self, change: StatChange) {
         match change {
             StatChange::Number(stat, value) => drop(self.numbers.insert(stat, value)),

@@ -61,6 +61,25 @@ fn server_of_each_era_is_played_through_a_relay() {
 }
 
 #[test]
+fn game_on_a_server_of_each_era_is_taken_over_through_a_relay() {
+    let relay = format!("'{GLYPHFIRE}' relay");
+    for era in ERAS {
+        let (mock, home) = (Mock::start(era), Home::new());
+        let way = [packing(era), ["--via-command", &relay]].concat();
+        let mut first = as_vera(&mock, &home, PASSWORD, &way);
+        first.sees("│ . . @ . .").types("l").sees("│ . . . @ .");
+
+        let mut second = as_vera(&mock, &home, PASSWORD, &way);
+        second.sees("You have resumed").sees("17/17").sees("321").sees("@");
+        second.types("i").sees("3 pegs").closes().types("h").sees("two crates");
+        second.types("'where\r").sees("You are at");
+        first.sees("taken over from elsewhere");
+        let password = format!("reply {PASSWORD}");
+        assert_eq!(mock.heard().iter().filter(|packet| **packet == password).count(), 1);
+    }
+}
+
+#[test]
 fn new_character_is_rolled_by_hand() {
     let (mock, home) = (Mock::start(Era::Of1999), Home::new());
     let mut player = Player::recorded(home.glyphfire(&[&mock.address]), (80, 24), &home);

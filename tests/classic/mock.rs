@@ -38,7 +38,8 @@ impl Mock {
         let heard = mock.heard.clone();
         std::thread::spawn(move || {
             for stream in listener.incoming().flatten() {
-                let _client_has_left = Session::new(era, stream).serve(&heard);
+                let heard = heard.clone();
+                std::thread::spawn(move || Session::new(era, stream).serve(&heard));
             }
         });
         mock

@@ -12,8 +12,10 @@ mod query_login;
 mod relay;
 mod solo;
 mod ssh;
+mod ssh_words;
 #[path = "../support/mod.rs"]
 mod support;
+mod takeover;
 mod tmux;
 
 use std::path::Path;

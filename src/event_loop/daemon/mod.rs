@@ -1,6 +1,7 @@
 //! The event loop of the relay daemon: a detached process that keeps one game open while its client
 //! disconnects and reconnects.
 
+mod handover;
 mod proxy;
 
 use std::io::{self, ErrorKind, Read};
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
+use handover::Offer;
 use mio::net::{UnixListener, UnixStream};
 use mio::{Events, Interest, Poll, Token, Waker};
 pub use proxy::attach;
@@ -37,6 +39,7 @@ struct Daemon {
     /// Bytes for the client. The relay limits its unacknowledged frames, so this stays small.
     unsent: Vec<u8>,
     server: Option<Connection>,
+    offer: Option<Offer>,
     buffer: Vec<u8>,
 }
 
@@ -66,6 +69,7 @@ impl Daemon {
             client: None,
             unsent: Vec::new(),
             server: None,
+            offer: None,
             buffer: vec![0; 16 * 1024],
         })
     }
@@ -78,6 +82,7 @@ impl Daemon {
             let now = Instant::now();
             let has_more = self.turn(now)?;
             if self.relay.is_over(now) || signals.pending().any(|signal| signal != SIGHUP) {
+                self.offer = None;
                 return self.finish_saving();
             }
             let server = self.server.as_ref().and_then(Connection::poll_timeout);
@@ -111,6 +116,7 @@ impl Daemon {
             Err(Disconnected(reason)) => self.relay.handle_disconnected(&reason),
         }
         self.server.take_if(|_| self.relay.is_closed);
+        self.serve_claims();
         self.client.take_if(|_| !self.relay.has_client());
         self.write_client(now);
         Ok(has_more)
@@ -165,7 +171,8 @@ impl Daemon {
             self.relay.handle_trouble(warning.map(Warning::describe));
         }
         while let Some(request) = self.relay.poll_request(now) {
-            server.send(&request);
+            let ask = |claim: &_| handover::ask(claim, server, self.poll.registry());
+            self.relay.route(request, ask, now).iter().for_each(|request| server.send(request));
         }
         server.flush()?;
         Ok(has_more)

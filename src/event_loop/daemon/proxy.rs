@@ -13,6 +13,7 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
 
+use super::handover;
 use crate::relay::greeting::{self, GameId};
 use crate::storage::{atomic, private};
 
@@ -66,7 +67,8 @@ fn find_daemon(folder: &Path, game: GameId) -> io::Result<UnixStream> {
 
     // A socket that is bound but not yet listening must not be taken for a stale one.
     let _lock = atomic::lock(Path::new("lock"), LOCK_TIMEOUT)?;
-    remove_stale_sockets()?;
+    fs::create_dir_all(handover::FOLDER)?;
+    [".", handover::FOLDER].into_iter().try_for_each(remove_stale_sockets)?;
     let name = game.to_string();
     match UnixListener::bind(&name) {
         Err(error) if error.kind() == ErrorKind::AddrInUse => {}
@@ -81,8 +83,8 @@ fn find_daemon(folder: &Path, game: GameId) -> io::Result<UnixStream> {
 
 /// Removes the sockets of daemons that were killed. The probe is a datagram socket, which a live
 /// daemon's stream socket rejects with a different error and without seeing a connection.
-fn remove_stale_sockets() -> io::Result<()> {
-    for path in fs::read_dir(".")?.flatten().map(|entry| entry.path()) {
+fn remove_stale_sockets(folder: &str) -> io::Result<()> {
+    for path in fs::read_dir(folder)?.flatten().map(|entry| entry.path()) {
         let probe = UnixDatagram::unbound()?.connect(&path).map_err(|error| error.kind());
         if probe == Err(ErrorKind::ConnectionRefused) && !path.ends_with("lock") {
             let _already_gone = fs::remove_file(path);

@@ -4,6 +4,8 @@ mod commands;
 mod game;
 mod outbox;
 mod session;
+mod snapshot;
+mod takeover;
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -11,6 +13,8 @@ use std::time::{Duration, Instant};
 use game::Game;
 use outbox::Outbox;
 use session::Session;
+use takeover::Takeover;
+pub use takeover::{Claim, Packets};
 
 use super::codec::{Encoder, LinkError, Unzipper};
 use super::space::{Answer, Reply, Request};
@@ -55,6 +59,7 @@ pub struct RelayServer<H> {
     /// The game server's address, until [`Self::poll_server`] gives it out.
     server: Option<Address>,
     game: Game,
+    takeover: Takeover,
     outbox: Outbox,
     requests_received: u64,
     connection: Option<Connection>,
@@ -72,6 +77,7 @@ impl<H: Host> RelayServer<H> {
             hello: None,
             server: None,
             game: Game::new(),
+            takeover: Takeover::default(),
             outbox: Outbox::default(),
             requests_received: 0,
             connection: None,
@@ -253,6 +259,9 @@ impl<H: Host> RelayServer<H> {
     }
 
     pub fn handle_packet(&mut self, packet: &[u8], now: Instant) {
+        if !self.follow_for_takeover(packet) {
+            return;
+        }
         let was_playing = self.game.character.is_some();
         let packets = self.game.handle_packet(packet, now);
         if !was_playing {

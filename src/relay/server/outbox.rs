@@ -34,6 +34,10 @@ impl Outbox {
         self.first + self.kept.len() as u64
     }
 
+    pub fn unconfirmed(&self) -> impl Iterator<Item = &ServerEvent> {
+        self.kept.iter()
+    }
+
     pub fn get(&self, number: u64) -> Option<&ServerEvent> {
         self.kept.get(usize::try_from(number.checked_sub(self.first)?).ok()?)
     }

@@ -4,6 +4,7 @@ mod commands;
 mod faults;
 mod golden;
 mod simulation;
+mod takeover;
 
 use std::time::Duration;
 

@@ -56,6 +56,11 @@ pub struct Simulation {
     pub done: Vec<String>,
     /// All but packets, screens and the transport's comings and goings.
     pub events: Vec<Event>,
+    /// Other games on the relay's host.
+    pub held: Vec<Simulation>,
+    pub to_server: VecDeque<Vec<u8>>,
+    /// Every packet that the server has had.
+    pub heard: Vec<Vec<u8>>,
 }
 
 impl Simulation {
@@ -79,6 +84,9 @@ impl Simulation {
             next_tick: now,
             done: Vec::new(),
             events: Vec::new(),
+            held: Vec::new(),
+            to_server: VecDeque::new(),
+            heard: Vec::new(),
         }
     }
 
@@ -215,7 +223,7 @@ impl Simulation {
     }
 
     fn run_server(&mut self) {
-        while let Some(request) = self.relay.poll_request(self.now) {
+        while let Some(request) = self.next_request() {
             let (command, mut body) = split_command(&request);
             let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
             match command {

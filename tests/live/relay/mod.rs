@@ -1,43 +1,42 @@
 //! Games through a relay, behind a real sshd.
 
-mod connecting;
+pub mod connecting;
 mod cuts;
 mod drops;
 mod host;
 mod play;
-mod ssh_words;
 
 use crate::support::relay_host::{RelayHost, as_vera, kill};
 use crate::support::sshd::save_vera;
 use crate::support::tap::Tap;
 use crate::support::{Home, Player, Server, wait_until};
 
-const OUT_OF_TOUCH: &str = "Out of touch";
+pub const OUT_OF_TOUCH: &str = "Out of touch";
 
 /// A server with Vera on it, a relay's host, and a player's machine.
-struct Stage {
-    home: Home,
-    host: RelayHost,
-    server: Server,
+pub struct Stage {
+    pub home: Home,
+    pub host: RelayHost,
+    pub server: Server,
 }
 
 impl Stage {
-    fn set() -> Self {
+    pub fn set() -> Self {
         let server = Server::start();
         save_vera(&server);
         Self { home: Home::new(), host: RelayHost::start(), server }
     }
 
-    fn connect(&self, server: &str) -> Player {
+    pub fn connect(&self, server: &str) -> Player {
         Player::recorded(as_vera(self.host.client(&self.home), server), (120, 40), &self.home)
     }
 
-    fn vera(&self) -> Player {
+    pub fn vera(&self) -> Player {
         in_play(self.connect(&self.server.address))
     }
 
     /// The tap is between the relay and the server.
-    fn tapped_vera(&self) -> (Player, Tap) {
+    pub fn tapped_vera(&self) -> (Player, Tap) {
         let tap = Tap::before(&self.server.address);
         (in_play(self.connect(&tap.address)), tap)
     }
@@ -49,7 +48,7 @@ impl Stage {
         write(".config/glyphfire/mine.lua", source);
     }
 
-    fn kill_ssh(&self) -> bool {
+    pub fn kill_ssh(&self) -> bool {
         kill(&self.home, "ssh")
     }
 
@@ -59,7 +58,7 @@ impl Stage {
         assert!(self.kill_ssh());
     }
 
-    fn wait_for_no_relay(&self) {
+    pub fn wait_for_no_relay(&self) {
         wait_until("the daemon to end", || self.host.daemons().is_empty());
         assert_eq!(self.host.sockets(), [] as [std::path::PathBuf; 0]);
     }
@@ -73,11 +72,11 @@ impl Stage {
     }
 }
 
-fn in_play(mut player: Player) -> Player {
+pub fn in_play(mut player: Player) -> Player {
     player.sees("? help").sees("@").settles();
     player
 }
 
-fn says(player: &mut Player, words: &str) {
+pub fn says(player: &mut Player, words: &str) {
     player.types(&format!("'say {words}\r")).sees(&format!("You say: {words}"));
 }

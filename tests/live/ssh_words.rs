@@ -1,4 +1,5 @@
-//! What the player is told when ssh, or the login on the relay's host, gets in the way.
+//! What the player is told when ssh, or the login on the relay's host, gets in the way. A
+//! released client words this otherwise, so these tests are not among those of `relay`.
 
 use std::fs;
 use std::net::TcpListener;
@@ -6,8 +7,8 @@ use std::time::Duration;
 
 use pty_process::blocking::Command;
 
-use super::connecting::{PASSPHRASE, answers_the_prompt};
-use super::{OUT_OF_TOUCH, Stage, says};
+use crate::relay::connecting::{PASSPHRASE, answers_the_prompt};
+use crate::relay::{OUT_OF_TOUCH, Stage, says};
 use crate::support::relay_host::{RelayHost, as_vera, chosen_binary};
 use crate::support::sshd::Sshd;
 use crate::support::{Home, Player};
