@@ -116,9 +116,8 @@ pub fn ask(claim: &Claim, server: &mut Connection, registry: &Registry) -> Vec<P
         match ask_one(&offer.path(), claim) {
             Ok(((packets, _), _)) if !claim.takes_game() => answers.push(packets),
             Ok(((packets, leftovers), Some(socket))) => {
-                if server.replace(socket.into(), leftovers, registry).is_ok() {
-                    return vec![packets];
-                }
+                let replaced = server.replace(socket.into(), leftovers, registry);
+                return replaced.map(|()| packets).into_iter().collect();
             }
             _ => {}
         }
