@@ -49,6 +49,8 @@ use crate::protocol::{
 use crate::text::{Secret, Text};
 use crate::world::World;
 
+pub const SERVER_CLOSED: &str = "the server closed the connection";
+
 type Handled = Result<(), DecodeError>;
 
 /// How long the server may take over its greeting, or over a request before play.
@@ -223,6 +225,10 @@ impl Client {
             Phase::Greeting if self.deadline.is_some() => self.fail(format!(
                 "{cause} before any Crossfire greeting. Check the address and the port."
             )),
+            // That is all that 1.75 does when the account logs in again.
+            Phase::Playing if cause == SERVER_CLOSED => {
+                self.fail(format!("{cause}. Another login can cause that."))
+            }
             _ => self.fail(format!("{cause}.")),
         }
     }
@@ -407,7 +413,7 @@ impl Client {
         self.events.push_back(Event::Entered(phase));
     }
 
-    fn fail(&mut self, reason: String) {
+    pub fn fail(&mut self, reason: String) {
         if self.role != Role::Player {
             return log::info!("{reason}");
         }

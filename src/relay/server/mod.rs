@@ -5,6 +5,8 @@ mod game;
 mod outbox;
 mod path;
 mod session;
+mod snapshot;
+mod takeover;
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -12,6 +14,8 @@ use std::time::{Duration, Instant};
 use game::Game;
 use outbox::Outbox;
 use session::Session;
+use takeover::Takeover;
+pub use takeover::{Claim, Packets};
 
 use super::codec::{Encoder, LinkError, Unzipper};
 use super::space::{Answer, Reply, Request};
@@ -56,6 +60,7 @@ pub struct RelayServer<H> {
     /// The game server's address, until [`Self::poll_server`] gives it out.
     server: Option<Address>,
     game: Game,
+    takeover: Takeover,
     outbox: Outbox,
     requests_received: u64,
     connection: Option<Connection>,
@@ -73,6 +78,7 @@ impl<H: Host> RelayServer<H> {
             hello: None,
             server: None,
             game: Game::new(),
+            takeover: Takeover::default(),
             outbox: Outbox::default(),
             requests_received: 0,
             connection: None,
@@ -254,6 +260,9 @@ impl<H: Host> RelayServer<H> {
     }
 
     pub fn handle_packet(&mut self, packet: &[u8], now: Instant) {
+        if !self.follow_for_takeover(packet) {
+            return;
+        }
         let was_playing = self.game.character.is_some();
         let packets = self.game.handle_packet(packet, now);
         if !was_playing {

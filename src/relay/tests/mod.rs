@@ -5,6 +5,7 @@ mod faults;
 mod golden;
 mod path;
 mod simulation;
+mod takeover;
 
 use std::time::Duration;
 
