@@ -1,4 +1,4 @@
-//! The bytes of a cold login, a warm one and the Scorn walk, directly and through the relay.
+//! The bytes of a cold login, a warm one and the Scorn walk on new and on known ground, directly and through the relay.
 
 use std::io::Write;
 use std::time::{Duration, Instant};
@@ -9,7 +9,7 @@ use flate2::write::DeflateEncoder;
 use crate::support::relay_host::{RelayHost, as_vera};
 use crate::support::sshd::save_vera;
 use crate::support::tap::Tap;
-use crate::support::{Home, Player, Server, scorn_walk};
+use crate::support::{Home, Player, Server, scorn_walk, scorn_walk_back};
 
 const SIZE: (u16, u16) = (120, 40);
 
@@ -22,8 +22,8 @@ const REST: Duration = Duration::from_secs(1);
 /// Upstream and downstream.
 type Bytes = [usize; 2];
 
-/// For each way of counting: a cold login, a warm login, and the walk.
-type Rows = [[Bytes; 3]; 2];
+/// For each way of counting: a cold login, a warm login, the walk, and the walk in a later run.
+type Rows = [[Bytes; 4]; 2];
 
 /// `start` gives a client, and a meter of what has passed since it was started.
 fn measure<M: Fn() -> [Bytes; 2]>(start: impl Fn() -> (Player, M)) -> Rows {
@@ -34,14 +34,20 @@ fn measure<M: Fn() -> [Bytes; 2]>(start: impl Fn() -> (Player, M)) -> Rows {
     };
     let (cold, mut vera, _) = log_in();
     assert!(vera.types("\x03").ends().success());
-    let (warm, mut vera, meter) = log_in();
-    for key in scorn_walk() {
-        vera.steps(&key);
-    }
-    assert_eq!(vera.steps_taken(), scorn_walk().len());
-    let all = meter();
-    assert!(vera.types("\x03").ends().success());
-    [0, 1].map(|row| [cold[row], warm[row], [0, 1].map(|way| all[row][way] - warm[row][way])])
+    let [(warm, new), (_, known)] = [scorn_walk_back(), Vec::new()].map(|way_back| {
+        let (login, mut vera, meter) = log_in();
+        for key in scorn_walk() {
+            vera.steps(&key);
+        }
+        assert_eq!(vera.steps_taken(), scorn_walk().len());
+        let all = meter();
+        for key in way_back {
+            vera.steps(&key);
+        }
+        assert!(vera.types("\x03").ends().success());
+        (login, [0, 1].map(|row| [0, 1].map(|way| all[row][way] - login[row][way])))
+    });
+    [0, 1].map(|row| [cold[row], warm[row], new[row], known[row]])
 }
 
 fn deflated(reads: &[(Instant, Vec<u8>)]) -> usize {
@@ -87,20 +93,22 @@ pub fn report() {
         let relayed = relayed();
         (direct.join().unwrap(), relayed)
     });
-    println!("| Bytes down (up) | Cold login | Warm login | A step |\n|---|--:|--:|--:|");
-    for (name, [cold, warm, walk]) in [
+    println!(
+        "| Bytes down (up) | Cold login | Warm login | A step: new ground | Known ground |\n|---|--:|--:|--:|--:|"
+    );
+    for (name, [cold, warm, new, known]) in [
         ("Direct", plain),
         ("One deflate stream of it", zipped),
         ("The link", link),
         ("The link in ssh", ssh),
     ] {
         let steps = scorn_walk().len();
-        let cells =
-            [cold, warm, walk.map(|bytes| (bytes + steps / 2) / steps)].map(|it| match it {
-                [0, received] => received.to_string(),
-                [sent, received] => format!("{received} ({sent})"),
-            });
+        let [new, known] = [new, known].map(|walk| walk.map(|bytes| (bytes + steps / 2) / steps));
+        let cells = [cold, warm, new, known].map(|it| match it {
+            [0, received] => received.to_string(),
+            [sent, received] => format!("{received} ({sent})"),
+        });
         println!("| {name} | {} |", cells.join(" | "));
     }
-    println!("| Target for the link | | 2500 | 70 |\n");
+    println!("| Target for the link | | 2500 | 70 | 25 |\n");
 }

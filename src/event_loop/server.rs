@@ -127,6 +127,7 @@ impl Loop {
                 Event::Disconnect => relayed.transport = None,
                 Event::Packet(packet) => self.deliver(&packet, now),
                 Event::Screen(screen) => {
+                    let screen = relayed.link.complete(screen, self.app.game().world(), now);
                     self.app.packets_for(&screen).iter().for_each(|it| self.deliver(it, now))
                 }
                 Event::Space(answer) => {

@@ -13,7 +13,7 @@ use crate::relay::client::{Event, Options, RelayClient};
 use crate::relay::codec::{Encoder, Unzipper, Zipper};
 use crate::relay::greeting::{self, GameId};
 use crate::relay::space::{Answer, Reply, Space};
-use crate::relay::wire::{Block, ClientRequest, ServerEvent, ServerMessage};
+use crate::relay::wire::{Block, Claim, ClientRequest, ServerEvent, ServerMessage, Version};
 use crate::world::faces::Faces;
 use crate::world::map::Map;
 
@@ -89,6 +89,7 @@ impl Fuzzed {
             Event::Connect | Event::Disconnect | Event::Space(_) => {}
             Event::Packet(packet) => game.receive(&packet),
             Event::Screen(screen) => {
+                let screen = link.complete(screen, game.app.game().world(), game.now);
                 for packet in game.app.packets_for(&screen) {
                     assert!(packet.len() <= u16::MAX.into(), "a recording could not hold it");
                     if let (b"map2", mut body) = split_command(&packet) {
@@ -122,14 +123,33 @@ fn events(all: impl IntoIterator<Item = ServerEvent>) -> Vec<u8> {
 pub fn seeds() -> Vec<Vec<u8>> {
     let packets =
         |all: &[&[u8]]| events(all.iter().map(|packet| ServerEvent::Packet(packet.to_vec())));
-    let screens = plain(|encoder| {
+    let push_screens = |encoder: &mut Encoder| {
         let mut map = Map::default();
         let maps = [mill::SCENE, mill::HAPPENINGS, mill::SCENE].concat();
         for (_, mut body) in maps.into_iter().map(split_command).filter(|it| it.0 == b"map2") {
             map.apply(decode_map2(&mut body).unwrap(), &Faces::default());
             encoder.push_screen(&map, false);
+            for chunk in [(0, 0), (0, -1), (-1, 0), (-1, -1)] {
+                let changes = std::array::from_fn(|row| if row == 0 { u16::MAX } else { 0 });
+                encoder.handle_claim(&Claim { visit: 1, chunk, changes });
+            }
         }
+    };
+    let screens = plain(push_screens);
+    let modelled = plain(|encoder| {
+        encoder.push(&ServerMessage::Version(Version::Two));
+        encoder.push_screen(&Map::default(), false);
+        push_screens(encoder);
     });
+    let mut encoder = Encoder::new(true);
+    encoder.push(&ServerMessage::Version(Version::Two));
+    let version = encoder.frame();
+    encoder.push(&ServerMessage::Received(0));
+    for packet in mill::HAPPENINGS.iter().filter(|packet| !packet.starts_with(b"map2")) {
+        encoder.push(&ServerMessage::Event(ServerEvent::Packet(packet.to_vec())));
+    }
+    push_screens(&mut encoder);
+    let run = encoder.frame();
     let alike = packets(&[mill::SCENE[9], &[mill::SCENE[9], b"!"].concat(), mill::SCENE[9]]);
     let space =
         Answer { character: "Vera".into(), reply: Reply::Opened(Space::default().contents()) };
@@ -152,6 +172,8 @@ pub fn seeds() -> Vec<Vec<u8>> {
         steps::join(PLAYING, [frame(&screens[..]), (kind::KEYS, b"x\t")]),
         steps::join(PLAYING, [frame(&pong[..])].into_iter().chain(absence).chain([frame(&alike)])),
         steps::join(CLASSIC | PLAYING, [frame(&screens[..]), (kind::KEYS, b"v")]),
+        steps::join(PLAYING, [frame(&modelled[..]), (kind::KEYS, b"x\t")]),
+        steps::join(PLAYING, [(kind::RAW, &version[..]), (kind::RAW, &run)]),
         steps::join(0, [(kind::MAIN, &others[..])]),
         steps::join(0, [(kind::MAIN, &packets(&[mill::LOADING, mill::SCENE].concat())[..])]),
         steps::join(

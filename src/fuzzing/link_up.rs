@@ -13,7 +13,9 @@ use crate::relay::codec::{Decoder, Piece, Zipper, builtin_atlas_hash};
 use crate::relay::greeting;
 use crate::relay::server::{Host, RelayServer};
 use crate::relay::space::{Answer, Operation, Reply, Request};
-use crate::relay::wire::{ClientMessage, ClientRequest, Hello, ServerMessage, hash};
+use crate::relay::wire::{
+    Claim, ClientMessage, ClientRequest, Hello, ServerMessage, Version, hash,
+};
 
 /// A relay's host with this atlas and no save space.
 pub struct FakeHost(pub Option<Vec<u8>>);
@@ -110,17 +112,19 @@ fn queue_updates() -> Vec<u8> {
 }
 
 pub fn seeds() -> Vec<Vec<u8>> {
-    let begin = |wants_atlas| {
+    let begin = |wants_atlas, cached| {
         plain([ClientMessage::Begin(Hello {
             server: "a.test".into(),
             hold_seconds: 60,
             on_drop: vec!["hide".into()],
-            cached: vec![hash(mill::LOADING[2])],
+            cached: vec![cached],
             builtin_atlas: builtin_atlas_hash(),
             wants_atlas,
         })])
     };
-    let (hello, hello_for_atlas, queue_updates) = (begin(false), begin(true), queue_updates());
+    let block = hash(mill::LOADING[2]);
+    let (hello, hello_for_atlas, queue_updates) =
+        (begin(false, block), begin(true, block), queue_updates());
     let operations = vec![Operation::Move { from: 0, to: 1, count: 2 }];
     let request = Request { character: "Vera".into(), revision: [0; 8], operations };
     let choice = ClientRequest::Packet(b"accountplay Vera".into());
@@ -143,7 +147,23 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let classic = [greeting, question, scene, classic_mill::HAPPENINGS].concat();
     let packing = plain([ClientMessage::Request(ClientRequest::StackPacking(true))]);
     let start_classic = [(kind::MAIN, &hello[..]), (kind::MAIN, &queue_updates)];
+    let [claims, withdrawals] = [u16::MAX, 0].map(|row| {
+        let changes = std::array::from_fn(|index| if index == 0 { row } else { 0 });
+        let chunks = [(0, 0), (0, -1), (-1, 0), (-1, -1)];
+        plain(chunks.map(|chunk| ClientMessage::Claim(Claim { visit: 1, chunk, changes })))
+    });
+    let hello_for_two = begin(false, Version::offer());
+    let known_ground = [
+        &[(kind::MAIN, &hello_for_two[..]), start[1], start[2], (kind::PACKET, b"map2 ")][..],
+        &tick,
+        &[(kind::MAIN, &claims)],
+        &said(&mill::SCENE[1..]).into_iter().filter(|it| it.1 != b"newmap").collect::<Vec<_>>(),
+        &tick,
+        &[(kind::MAIN, &withdrawals)],
+        &tick,
+    ];
     vec![
+        steps::join(0, known_ground.concat()),
         steps::join(0, [&start_classic[..], &said(&classic), &tick].concat()),
         game(&[&[(kind::MAIN, &packing[..])], &said(&classic_mill::HAPPENINGS[..2])[..]].concat()),
         game(&[said(&mill::SCENE[1..7]), tick.into(), said(&mill::HAPPENINGS[..3])].concat()),

@@ -43,6 +43,18 @@ pub enum ClientMessage {
     /// The player has left, so the relay need not hold the game.
     Bye,
     Request(ClientRequest),
+    Claim(Claim),
+}
+
+/// The squares of a chunk of 16 by 16 whose ground the client remembers, in place of those that it
+/// named before. It lasts for one visit on one connection.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Claim {
+    /// How many screens have begun a visit on this connection, wrapped.
+    pub visit: u8,
+    pub chunk: (i16, i16),
+    /// For each row, the bits that differ from the row above. The lowest bit is the westmost.
+    pub changes: [u16; 16],
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

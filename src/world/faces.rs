@@ -132,6 +132,16 @@ impl Faces {
         Some(Sprite::Face(FaceId(id)))
     }
 
+    /// How the server sends `sprite` on this connection, if it has announced it. A recalled face
+    /// that begins an animation is taken for that animation.
+    pub fn announced(&self, sprite: Sprite) -> Option<Sprite> {
+        let Sprite::Face(id @ FaceId(FIRST_RECALLED..)) = sprite else { return Some(sprite) };
+        let name = &self.get(id)?.name;
+        let id = *self.faces.iter().find(|(_, face)| face.name == *name)?.0;
+        let animations = self.first_frames.iter().filter(|&(_, &first)| first == id);
+        Some(animations.map(|(&id, _)| id).min().map_or(Sprite::Face(id), Sprite::Animation))
+    }
+
     /// The face that stands for `sprite`.
     pub fn resolve(&self, sprite: Sprite) -> Option<FaceId> {
         match sprite {

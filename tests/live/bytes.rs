@@ -1,19 +1,27 @@
 //! The Scorn walk stays near the targets for bytes in docs/performance.md.
 
 use crate::support::game::{DEFAULTS, Game, SMALL_LOW, Setup};
-use crate::support::scorn_walk;
+use crate::support::{scorn_walk, scorn_walk_back};
 
 /// A busy machine walks slowly, and so sees more of the townspeople's moves for each step.
 const MARGIN_PERCENT: usize = 10;
 
 /// `count` gives the bytes so far.
 fn assert_step_costs_about(target: usize, setup: &Setup, count: impl Fn(&Game) -> usize) {
-    let (mut game, keys) = (Game::start(setup), scorn_walk());
-    let before = count(&game);
+    assert_walk_costs_about(target, setup.name, &mut Game::start(setup), count);
+}
+
+fn assert_walk_costs_about(
+    target: usize,
+    name: &str,
+    game: &mut Game,
+    count: impl Fn(&Game) -> usize,
+) {
+    let (before, keys) = (count(game), scorn_walk());
     game.walks(&keys);
     game.rests();
-    let cost = (count(&game) - before) / keys.len();
-    let report = format!("{}: {cost} bytes a step, for a target of {target}", setup.name);
+    let cost = (count(game) - before) / keys.len();
+    let report = format!("{name}: {cost} bytes a step, for a target of {target}");
     println!("{report}");
     assert!((1..=target + target * MARGIN_PERCENT / 100).contains(&cost), "{report}");
 }
@@ -32,10 +40,17 @@ fn step_at_low_bandwidth_costs_the_terminal_little_more_than_its_target() {
 
 #[test]
 #[ignore = "needs the real server"]
-fn step_costs_the_link_little_more_than_its_target() {
+fn step_costs_the_link_little_more_than_its_target_on_new_ground_and_in_a_later_run() {
     const TRANSPORT: &str = concat!("'", env!("CARGO_BIN_EXE_glyphfire"), "' relay | tee link");
-    let relayed = Setup { name: "the link", arguments: &["--via-command", TRANSPORT], ..DEFAULTS };
-    assert_step_costs_about(70, &relayed, |game| {
-        game.home.path("link").metadata().unwrap().len() as usize
-    });
+    let relayed = Setup { arguments: &["--via-command", TRANSPORT], ..DEFAULTS };
+    let count = |game: &Game| game.home.path("link").metadata().unwrap().len() as usize;
+    let mut game = Game::start(&relayed);
+    assert_walk_costs_about(70, "the link, on new ground", &mut game, count);
+    game.walks(&scorn_walk_back());
+    assert_walk_costs_about(
+        25,
+        "the link, on known ground",
+        &mut game.in_a_later_run(&relayed),
+        count,
+    );
 }

@@ -47,7 +47,7 @@ pub struct Game {
     recording: BufReader<File>,
     unfinished_line: String,
     tally: Tally,
-    _server: Server,
+    server: Server,
     pub home: Home,
 }
 
@@ -58,6 +58,16 @@ impl Game {
         save_vera(&server);
         home.configure(&format!("keymap = 'idle.toml'\n{}", setup.config));
         std::fs::write(home.path(".config/glyphfire/idle.toml"), "play.F12 = 'run_stop'").unwrap();
+        Self::log_in(setup, server, home)
+    }
+
+    /// Leaves the game, and comes back in a new run of the client.
+    pub fn in_a_later_run(mut self, setup: &Setup) -> Self {
+        assert!(self.player.types("\x03").ends().success());
+        Self::log_in(setup, self.server, self.home)
+    }
+
+    fn log_in(setup: &Setup, server: Server, home: Home) -> Self {
         let login = as_vera(home.glyphfire(setup.arguments), &server.address);
         let mut player = Player::recorded(login, setup.size, &home);
         player.sees(PLAY_SCREEN).sees("Vera").sees("@");
@@ -66,7 +76,7 @@ impl Game {
             player,
             unfinished_line: String::new(),
             tally: Tally::default(),
-            _server: server,
+            server,
             home,
         };
         game.rests();

@@ -33,6 +33,12 @@ pub fn scorn_walk() -> Vec<String> {
     legs.flat_map(|leg| vec![leg[..1].to_owned(); leg[1..].parse().unwrap()]).collect()
 }
 
+/// The keys that lead from the end of the Scorn walk to its start, by the way that it came.
+pub fn scorn_walk_back() -> Vec<String> {
+    let opposite = |key: &String| "jkhlynub".find(key).map(|at| "jkhlynub"[at ^ 1..][..1].into());
+    scorn_walk().iter().rev().filter_map(opposite).collect()
+}
+
 #[track_caller]
 pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     let deadline = Instant::now() + TIMEOUT;

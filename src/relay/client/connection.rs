@@ -106,6 +106,12 @@ impl Connection {
         self.output.poll(now)
     }
 
+    /// The claim shares a write with the acknowledgement of its screen.
+    pub fn claim(&mut self, claim: crate::relay::wire::Claim, now: Instant) {
+        self.push(&ClientMessage::Claim(claim));
+        self.send_by(now + MAX_COALESCING_DELAY);
+    }
+
     /// Gives all unsent bytes, followed by a `Bye`.
     pub fn into_last_bytes(mut self) -> Vec<u8> {
         self.push(&ClientMessage::Bye);

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use connection::Connection;
 
 use super::blocks::Blocks;
-use super::codec::{LinkError, Piece, Screen, builtin_atlas_hash};
+use super::codec::{LinkError, Piece, Recall, Screen, builtin_atlas_hash};
 use super::greeting::GameId;
 use super::space::Answer;
 
@@ -20,6 +20,7 @@ use super::wire::{
 use crate::client::{CommandQueue, DEFAULT_WINDOW};
 use crate::protocol::Address;
 use crate::text::Text;
+use crate::world::World;
 
 /// Silence is reported after this long, which is a little over the relay's heartbeat interval.
 const NOTICEABLE_SECONDS: u64 = 7;
@@ -49,6 +50,7 @@ pub enum Event {
     Connect,
     Disconnect,
     Packet(Vec<u8>),
+    /// It must pass through [`RelayClient::complete`].
     Screen(Screen),
     Space(Answer),
     /// The game is over, for this reason.
@@ -84,6 +86,7 @@ pub struct RelayClient {
     version: Version,
     hold: Duration,
     pub blocks: Blocks,
+    recall: Recall,
     connection: Option<Connection>,
     /// When the connection times out, or if there is none, when to reconnect.
     deadline: Option<Instant>,
@@ -163,6 +166,15 @@ impl RelayClient {
             self.send(ClientRequest::Queue(QueueUpdate::Window(queue.window)), now);
         }
         updates.into_iter().for_each(|update| self.send(ClientRequest::Queue(update), now));
+    }
+
+    /// Fills in the ground that the relay has left out. `world` must have had all earlier events.
+    pub fn complete(&mut self, mut screen: Screen, world: &World, now: Instant) -> Screen {
+        let claims = self.recall.complete(&mut screen, world);
+        if let Some(connection) = self.connection.as_mut().filter(|it| it.is_accepted) {
+            claims.into_iter().for_each(|claim| connection.claim(claim, now));
+        }
+        screen
     }
 
     /// The transport has written to its terminal. Text with no final newline is a question, and the

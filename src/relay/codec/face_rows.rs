@@ -35,12 +35,21 @@ fn packet(id: u16, row: usize) -> Option<Vec<u8>> {
     Some([COMMAND, &id.to_be_bytes(), &[0], &checksum.to_be_bytes(), name.as_bytes()].concat())
 }
 
+fn row_named(name: &[u8]) -> Option<usize> {
+    let name_at = |&start: &u32| face_at(start).map(|(name, _)| name.as_bytes());
+    ROWS.binary_search_by_key(&Some(name), name_at).ok()
+}
+
+/// The last character of a face's name counts its frames.
+pub fn has_other_frames(name: &str) -> bool {
+    name.strip_suffix('1').is_none_or(|stem| row_named(format!("{stem}2").as_bytes()).is_some())
+}
+
 /// `None` unless the atlas gives back exactly these bytes.
 pub fn shorten(whole: &[u8]) -> Option<Vec<u8>> {
     let body = whole.strip_prefix(COMMAND)?;
     let (id, name) = (u16::from_be_bytes(*body.first_chunk()?), body.get(7..)?);
-    let name_at = |&start: &u32| face_at(start).map(|(name, _)| name.as_bytes());
-    let row = ROWS.binary_search_by_key(&Some(name), name_at).ok()?;
+    let row = row_named(name)?;
     (packet(id, row)? == whole).then(|| {
         let mut short = Vec::new();
         put_word(&mut short, id);

@@ -14,8 +14,8 @@ use crate::protocol::{Point, Reader};
 const PALETTE_SLOTS: usize = 256;
 
 /// With more places than this, those beyond [`KEPT_RADIUS`] are forgotten.
-const MAX_GROUND: usize = 14_000;
-const KEPT_RADIUS: u32 = 48;
+pub const MAX_GROUND: usize = 14_000;
+pub const KEPT_RADIUS: u32 = 48;
 
 // The first byte holds the step, as one of nine or as `LONG_STEP`, and these flags.
 const STEP_MASK: u8 = 0x0f;

@@ -4,6 +4,7 @@
 
 use std::collections::BTreeMap;
 
+use super::known::LeftOut;
 use super::varint::{put_varint, put_word, varint, word};
 use super::{LinkError, Result};
 use crate::protocol::map::{self, CellChange, MAX_LABEL_LEN, MapChange, Sprite};
@@ -62,6 +63,8 @@ pub struct Screen {
     pub(super) tiles: Vec<Tile>,
     /// By spot. No list is empty.
     pub(super) labels: BTreeMap<usize, Vec<Label>>,
+    /// `Some` from when a screen of version 2 is read until [`super::Recall`] completes it.
+    pub(super) left_out: Option<LeftOut>,
 }
 
 pub fn wrapped(place: Point) -> Point {
@@ -72,7 +75,7 @@ pub fn wrapped(place: Point) -> Point {
 impl Screen {
     pub(super) fn empty(view: Extent, player: Point) -> Self {
         let tiles = vec![Tile::default(); with_margin(view).area()];
-        Self { view, player: wrapped(player), tiles, labels: BTreeMap::new() }
+        Self { view, player: wrapped(player), tiles, labels: BTreeMap::new(), left_out: None }
     }
 
     pub(super) fn of(map: &Map) -> Self {

@@ -63,6 +63,11 @@ impl Unzipper {
 
     /// The next frame, once all of it has arrived. A heartbeat is empty.
     pub fn poll_frame(&mut self) -> Result<Option<Vec<u8>>> {
+        self.poll_body()?.map(|body| self.unzip(&body)).transpose()
+    }
+
+    /// The next frame as it came, without its length.
+    pub(super) fn poll_body(&mut self) -> Result<Option<Vec<u8>>> {
         let waiting = &self.received[self.taken..];
         let mut prefix = Reader::new(&waiting[..waiting.len().min(MAX_PREFIX_LEN)]);
         let prefix_room = prefix.len();
@@ -72,12 +77,16 @@ impl Unzipper {
             _ => return Err(LinkError::TooLarge),
         };
         let start = prefix_room - prefix.len();
-        let Some(zipped) = waiting.get(start..start + length) else { return Ok(None) };
+        let Some(body) = waiting.get(start..start + length) else { return Ok(None) };
         self.taken += start + length;
+        Ok(Some(body.to_vec()))
+    }
+
+    pub(super) fn unzip(&mut self, zipped: &[u8]) -> Result<Vec<u8>> {
         if zipped.is_empty() {
-            return Ok(Some(Vec::new()));
+            return Ok(Vec::new());
         }
-        inflate(&mut self.stream, &[zipped, &FLUSH_TAIL].concat()).map(Some)
+        inflate(&mut self.stream, &[zipped, &FLUSH_TAIL].concat())
     }
 }
 

@@ -153,6 +153,7 @@ impl<H: Host> RelayServer<H> {
                 let may_be_stale = !session.is_trusted();
                 self.handle_request(request, may_be_stale);
             }
+            (ClientMessage::Claim(claim), Some(session)) => session.handle_claim(&claim),
             _ => return Err(LinkError::Garbled),
         }
         Ok(())

@@ -91,6 +91,12 @@ impl Session {
         }
     }
 
+    pub fn handle_claim(&mut self, claim: &crate::relay::wire::Claim) {
+        if self.encoder.handle_claim(claim) {
+            self.shown_revision = None;
+        }
+    }
+
     /// Returns whether the client has just been found to be overdue.
     pub fn handle_timeout(&mut self, last_heard: Instant, now: Instant) -> bool {
         let is_overdue = self.overdue_at(last_heard).is_some_and(|at| at <= now);

@@ -3,6 +3,7 @@
 mod commands;
 mod faults;
 mod golden;
+mod known_ground;
 mod simulation;
 
 use std::time::Duration;

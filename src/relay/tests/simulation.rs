@@ -177,6 +177,7 @@ impl Simulation {
             Event::Disconnect => {}
             Event::Packet(packet) => drop(self.client.handle_packet(&packet, now)),
             Event::Screen(screen) => {
+                let screen = self.link.complete(screen, &self.client.world, now);
                 for packet in screen.packets(&self.client.world.map) {
                     self.client.handle_packet(&packet, now);
                 }

@@ -6,6 +6,7 @@ use crate::world::faces::{Face, FaceId};
 use crate::world::map::{LAYERS, with_margin};
 
 const BARN: u16 = 2;
+const VERSIONS: [Version; 2] = [Version::One, Version::Two];
 
 /// Both ends, and a client that is connected directly. Only the clients know that a barn is large.
 struct Link {
@@ -15,17 +16,18 @@ struct Link {
     faces: Faces,
     encoder: Encoder,
     decoder: Decoder,
+    version: Version,
     read_size: usize,
 }
 
 impl Link {
-    fn new(view: Extent) -> Self {
+    fn new(view: Extent, version: Version) -> Self {
         let mut faces = Faces::default();
         let barn = Face { name: "barn".into(), checksum: 0, size: Extent::new(2, 2), colour: None };
         faces.insert(FaceId(BARN), barn);
         let [relay, client, direct] = [(); 3].map(|()| map_with(view, []));
-        let (encoder, decoder) = (Encoder::new(true), Decoder::default());
-        Self { relay, client, direct, faces, encoder, decoder, read_size: usize::MAX }
+        let (encoder, decoder) = ends(true, version);
+        Self { relay, client, direct, faces, encoder, decoder, version, read_size: usize::MAX }
     }
 
     fn change(&mut self, changes: Vec<MapChange>) {
@@ -173,9 +175,10 @@ proptest! {
     #[test]
     fn clients_map_equals_the_relays_under_any_splitting_and_skipping(
         view in any_view(),
+        version in any_version(),
         events in vec(any_event(), 0..60),
     ) {
-        let mut link = Link::new(view);
+        let mut link = Link::new(view, version);
         for event in events {
             match event {
                 Event::Change(changes) => {
@@ -189,7 +192,7 @@ proptest! {
                     // Messages are never lost, but the screens since the last one are.
                     let messages = receive(&mut link.decoder, &link.encoder.frame()).unwrap();
                     messages.into_iter().for_each(|piece| link.take(piece));
-                    (link.encoder, link.decoder) = (Encoder::new(true), Decoder::default());
+                    (link.encoder, link.decoder) = ends(true, link.version);
                 }
                 Event::Show { whole, read_size } => {
                     link.read_size = read_size;
@@ -212,57 +215,67 @@ proptest! {
 
 #[test]
 fn unchanged_screen_costs_nothing() {
-    let mut link = Link::new(Extent::new(11, 11));
-    link.change(look(&link.relay, |_| false));
-    link.show(false);
+    for version in VERSIONS {
+        let mut link = Link::new(Extent::new(11, 11), version);
+        link.change(look(&link.relay, |_| false));
+        link.show(false);
 
-    link.encoder.push_screen(&link.relay, false);
-    assert!(link.encoder.is_empty());
+        link.encoder.push_screen(&link.relay, false);
+        assert!(link.encoder.is_empty());
+    }
 }
 
 #[test]
 fn map_that_is_entered_again_is_drawn_again() {
-    let mut link = Link::new(Extent::new(11, 11));
-    for _ in 0..2 {
-        link.enter_new_map();
-        link.change(look(&link.relay, |_| false));
-        link.show(false);
+    for version in VERSIONS {
+        let mut link = Link::new(Extent::new(11, 11), version);
+        for _ in 0..2 {
+            link.enter_new_map();
+            link.change(look(&link.relay, |_| false));
+            link.show(false);
+        }
     }
 }
 
 #[test]
 fn remembered_ground_costs_next_to_nothing() {
-    let mut link = Link::new(Extent::new(25, 25));
-    link.change(look(&link.relay, |_| false));
-    link.show(true);
-    let mut walk = |x| {
-        let steps = (0..30).map(|_| {
-            link.change(vec![MapChange::Scroll(Point::new(x, 0))]);
-            link.change(look(&link.relay, |_| false));
-            link.show(false)
-        });
-        steps.sum::<usize>() / 30
-    };
-    let (out, back) = (walk(1), walk(-1));
-    assert!(out > 100 && back < 10, "{out} bytes a step out, and {back} back");
+    for version in VERSIONS {
+        let mut link = Link::new(Extent::new(25, 25), version);
+        link.change(look(&link.relay, |_| false));
+        link.show(true);
+        let mut walk = |x| {
+            let steps = (0..30).map(|_| {
+                link.change(vec![MapChange::Scroll(Point::new(x, 0))]);
+                link.change(look(&link.relay, |_| false));
+                link.show(false)
+            });
+            steps.sum::<usize>() / 30
+        };
+        let (out, back) = (walk(1), walk(-1));
+        assert!(out > 100 && back < 10, "{out} bytes a step out, and {back} back");
+    }
 }
 
 #[test]
 fn ends_agree_after_forgetting_distant_ground() {
-    let mut link = Link::new(Extent::new(41, 41));
-    for x in [[41; 10], [-41; 10]].concat() {
-        link.change(vec![MapChange::Scroll(Point::new(x, 0))]);
-        link.change(look(&link.relay, |_| false));
-        link.show(false);
+    for version in VERSIONS {
+        let mut link = Link::new(Extent::new(41, 41), version);
+        for x in [[41; 10], [-41; 10]].concat() {
+            link.change(vec![MapChange::Scroll(Point::new(x, 0))]);
+            link.change(look(&link.relay, |_| false));
+            link.show(false);
+        }
     }
 }
 
 #[test]
 fn player_is_followed_past_the_point_where_places_wrap() {
-    let mut link = Link::new(Extent::new(3, 3));
-    for _ in 0..4 {
-        link.change(vec![MapChange::Scroll(Point::new(20_000, -20_000)), put(1, 1, 0, 1)]);
-        link.show(false);
+    for version in VERSIONS {
+        let mut link = Link::new(Extent::new(3, 3), version);
+        for _ in 0..4 {
+            link.change(vec![MapChange::Scroll(Point::new(20_000, -20_000)), put(1, 1, 0, 1)]);
+            link.show(false);
+        }
     }
 }
 
@@ -270,8 +283,8 @@ fn player_is_followed_past_the_point_where_places_wrap() {
 fn fullest_screen_fits_the_limits() {
     let view = Extent::new(41, 41);
     let label = Label { kind: LabelKind::Player, text: "x".repeat(253).as_str().into() };
-    for whole in [true, false] {
-        let mut link = Link::new(view);
+    for (whole, version) in [(true, Version::One), (false, Version::One), (false, Version::Two)] {
+        let mut link = Link::new(view, version);
         link.show(true);
         let layers = (1..).zip(with_margin(view).points()).flat_map(|(face, at)| {
             (0..LAYERS as u8).map(move |layer| put(at.x, at.y, layer, face))

@@ -32,6 +32,17 @@ fn change(map: &mut Map, changes: impl IntoIterator<Item = MapChange>) {
     map.apply(changes.into_iter().collect(), &Faces::default());
 }
 
+/// Two ends that have agreed on `version`.
+fn ends(shares_atlas: bool, version: Version) -> (Encoder, Decoder) {
+    let (mut encoder, mut decoder) = (Encoder::new(shares_atlas), Decoder::default());
+    assert_round_trip(&mut encoder, &mut decoder, ServerMessage::Version(version));
+    (encoder, decoder)
+}
+
+fn any_version() -> impl Strategy<Value = Version> {
+    prop_oneof![Just(Version::One), Just(Version::Two)]
+}
+
 /// Every whole frame that the bytes complete.
 fn receive(decoder: &mut Decoder, bytes: &[u8]) -> Result<Vec<Piece>> {
     decoder.handle_bytes(bytes);
@@ -75,9 +86,10 @@ proptest! {
     fn messages_arrive_exactly_and_in_order_however_the_bytes_are_split(
         frames in vec(vec(any_message(), 0..30), 0..40),
         shares_atlas: bool,
+        version in any_version(),
         read_size in 1..300usize,
     ) {
-        let (mut encoder, mut decoder) = (Encoder::new(shares_atlas), Decoder::default());
+        let (mut encoder, mut decoder) = ends(shares_atlas, version);
         let mut bytes = Vec::new();
         for frame in &frames {
             frame.iter().for_each(|message| encoder.push(message));
@@ -118,6 +130,20 @@ fn packet_that_only_counts_up_costs_a_few_bytes() {
     }
     encoder.push(&numbered(5));
     assert!(encoder.frame().len() <= 7);
+}
+
+#[test]
+fn step_that_is_like_the_last_ones_costs_version_2_about_its_frame() {
+    let (mut encoder, mut decoder) = ends(true, Version::Two);
+    let sizes = (0..20u8).map(|serial| {
+        let messages = [&[b"comc \0", &[serial][..], b"\0\0\0\x78"].concat(), &b"delinv 0"[..]];
+        let messages = messages.map(packet);
+        messages.iter().for_each(|message| encoder.push(message));
+        let frame = encoder.frame();
+        assert_eq!(receive(&mut decoder, &frame), Ok(messages.map(Piece::Message).into()));
+        frame.len()
+    });
+    assert_eq!(sizes.skip(10).max(), Some(2));
 }
 
 #[test]

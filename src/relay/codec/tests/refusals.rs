@@ -1,5 +1,7 @@
 //! Whatever the other end sends, the answer is a value or an error.
 
+use std::sync::LazyLock;
+
 use super::varint::put_varint;
 use super::*;
 use crate::protocol::map::{Label, LabelKind, decode_map2};
@@ -22,8 +24,14 @@ fn full_screen(length: u32, side: u8, body: &[u8]) -> Vec<u8> {
 const MIN_BODY: [u8; 11] = [0x11, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0];
 
 /// A piece of every kind, unzipped.
-fn sample() -> Vec<u8> {
+fn sample(version: Version) -> Vec<u8> {
     let mut encoder = Encoder::new(true);
+    encoder.push(&ServerMessage::Version(version));
+    for message in
+        [packet(b"comc 1"), packet(b"comc 2"), packet(&known_face()), ServerMessage::Received(9)]
+    {
+        encoder.push(&message);
+    }
     let mut map = map_with(Extent::new(3, 3), [put(1, 1, 0, 1), put(1, 1, 1, 2)]);
     encoder.push_screen(&map, true);
     let label = Label { kind: LabelKind::Player, text: "Al".into() };
@@ -33,18 +41,16 @@ fn sample() -> Vec<u8> {
         change(&mut map, [scroll, put(2, 2, 0, 1), put(4, 4, layer, 3), label.clone()]);
         encoder.push_screen(&map, false);
     }
-    for message in
-        [packet(b"comc 1"), packet(b"comc 2"), packet(&known_face()), ServerMessage::Received(9)]
-    {
-        encoder.push(&message);
-    }
-    encoder.plain
+    let mut unzipper = Unzipper::default();
+    unzipper.handle_bytes(&encoder.frame());
+    unzipper.poll_frame().unwrap().unwrap()
 }
 
 /// Screens that get through must still give packets that a client can read.
 fn assert_harmless(outcome: Result<Vec<Piece>>) {
     for piece in outcome.unwrap_or_default() {
-        if let Piece::Screen(screen) = piece {
+        if let Piece::Screen(mut screen) = piece {
+            Recall::default().complete(&mut screen, &crate::world::World::default());
             for packet in screen.packets(&Map::default()) {
                 decode_map2(&mut split_command(&packet).1).unwrap();
             }
@@ -115,9 +121,34 @@ fn reference_to_what_was_never_sent_is_refused() {
 
 #[test]
 fn frame_that_is_cut_short_anywhere_is_harmless() {
-    let sample = sample();
-    assert_eq!(unpack(&sample).unwrap().len(), 8);
-    (0..sample.len()).for_each(|end| assert_harmless(Decoder::default().pieces(&sample[..end])));
+    for sample in [Version::One, Version::Two].map(sample) {
+        assert_eq!(unpack(&sample).unwrap().len(), 9);
+        for end in 0..sample.len() {
+            assert_harmless(Decoder::default().pieces(&sample[..end]));
+        }
+    }
+}
+
+#[test]
+fn run_is_refused_before_version_2_is_agreed() {
+    let (mut encoder, _) = ends(true, Version::Two);
+    encoder.push(&ServerMessage::Pong);
+    assert_eq!(receive(&mut Decoder::default(), &encoder.frame()), Err(LinkError::Garbled));
+}
+
+#[test]
+fn run_may_not_hold_another() {
+    let (mut encoder, mut decoder) = ends(true, Version::Two);
+    encoder.push_piece(&[RUN, 1, 1]);
+    assert_eq!(receive(&mut decoder, &encoder.frame()), Err(LinkError::Garbled));
+}
+
+#[test]
+fn run_that_is_cut_short_is_refused() {
+    let (mut encoder, mut decoder) = ends(true, Version::Two);
+    encoder.push(&packet(b"drawinfo 0 The mill wheel groans."));
+    let run = &encoder.frame()[1..];
+    assert_eq!(decoder.pieces(&sized_piece(RUN, &run[..run.len() / 2])), Err(LinkError::Garbled));
 }
 
 proptest! {
@@ -136,8 +167,17 @@ proptest! {
     }
 
     #[test]
-    fn damaged_pieces_are_harmless(damage in vec(any::<(prop::sample::Index, u8)>(), 1..4)) {
-        let mut plain = sample();
+    fn garbage_in_a_run_is_harmless(garbage in vec(prop_oneof![Just(0), Just(255), any::<u8>()], 0..40)) {
+        assert_harmless(ends(true, Version::Two).1.pieces(&sized_piece(RUN, &garbage)));
+    }
+
+    #[test]
+    fn damaged_pieces_are_harmless(
+        version in any_version(),
+        damage in vec(any::<(prop::sample::Index, u8)>(), 1..4),
+    ) {
+        static SAMPLES: LazyLock<[Vec<u8>; 2]> = LazyLock::new(|| [Version::One, Version::Two].map(sample));
+        let mut plain = SAMPLES[version as usize].clone();
         for (index, byte) in damage {
             *index.get_mut(&mut plain) = byte;
         }
