@@ -15,6 +15,7 @@ use crate::world::World;
 
 /// How far beyond the view squares are claimed: a second and a half of walking.
 const LOOKAHEAD: i32 = 12;
+const STEPS_BETWEEN_LOOKS: i32 = 4;
 
 /// The uplink is narrow too, so a chunk is claimed only for the sake of this many squares.
 const MIN_SQUARES_TO_CLAIM: usize = 24;
@@ -31,6 +32,8 @@ pub struct Recall {
     /// The ground that the relay has sent or left out. `None` while it is being asked for.
     grounds: FxHashMap<Point, Option<Ground>>,
     doubt: u32,
+    /// How things stood when there was last nothing to claim. Looking is too slow for every screen.
+    settled: Option<(Point, Area, bool)>,
 }
 
 /// The map memory, in a screen's places and in this connection's faces.
@@ -94,9 +97,12 @@ impl Recall {
             }
         }
         let mut chunks = self.fill_in(screen);
+        let roughly = Point::new(player.x / STEPS_BETWEEN_LOOKS, player.y / STEPS_BETWEEN_LOOKS);
+        let state = Some((roughly, world.map.remembered_bounds(), self.doubt > MAX_DOUBT));
         // A classic map's lowest layers hold whatever is there, creatures too.
-        if chunks.is_empty() && !world.faces.has_classic_layers() {
+        if chunks.is_empty() && self.settled != state && !world.faces.has_classic_layers() {
             chunks = self.chunks_to_claim(screen, &mut memory);
+            self.settled = state.filter(|_| chunks.len() < MAX_CLAIMS_A_SCREEN);
         }
         let claims = chunks.into_iter().map(|it| self.claim(left_out.visit, it, &mut memory));
         let claims = claims.collect();

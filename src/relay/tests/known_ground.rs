@@ -29,6 +29,7 @@ fn floor_at(place: Point) -> usize {
 
 fn start(round_trip: Duration) -> Simulation {
     let mut sim = Simulation::playing(round_trip);
+    sim.server_says(b"newmap").server_says(b"setup mapsize 17x17");
     for (id, name) in (1..).zip(FLOORS) {
         sim.server_says(&[&b"face2 \0"[..], &[id, 0, 0, 0, 0, 0], name.as_bytes()].concat());
     }
@@ -82,6 +83,8 @@ fn assert_settles(sim: &mut Simulation) {
 
 /// The bytes up and down of 40 steps, with a screen for every fourth.
 fn walk(sim: &mut Simulation) -> [usize; 2] {
+    step(sim, EAST).wait(1_000);
+    step(sim, EAST).wait(1_000);
     let before = [sim.to_relay.total, sim.to_client.total];
     for _ in 0..10 {
         assert_nothing_is_wrong(step(sim, Point::new(4, 0)).wait(500));

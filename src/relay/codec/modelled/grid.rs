@@ -11,7 +11,7 @@ use super::sight;
 use crate::protocol::{Point, Reader};
 use crate::relay::codec::Result;
 use crate::relay::codec::screen::{Screen, Tile};
-use crate::world::map::{FIRST_LIVING_LAYER, LAYERS, Label};
+use crate::world::map::{FIRST_LIVING_LAYER, LAYERS, Label, with_margin};
 
 /// More than the most labels that a screen may have.
 const MAX_LABEL_BYTES: usize = 256 << 10;
@@ -71,38 +71,66 @@ pub struct Grid<'a> {
     pub last: &'a Screen,
     pub step: Point,
     pub heading: u32,
+    pub is_all_lit: bool,
     pub screen: Screen,
     pub squares: Vec<Square>,
-    pub is_open: Vec<bool>,
     pub is_done: Vec<bool>,
 }
 
 impl Grid<'_> {
     /// First come the squares in a clear line from the player, since they explain the others.
-    pub fn code_tiles(&mut self) -> Result<()> {
-        let spots = sight::outwards(&self.screen);
-        for &spot in &spots {
-            if sight::in_front(&self.screen, spot).all(|spot| self.is_open[spot]) {
+    pub fn code_tiles(&mut self, outwards: &[usize]) -> Result<()> {
+        let mut is_open = vec![false; outwards.len()];
+        let mut is_beside_open = is_open.clone();
+        is_beside_open[outwards[0]] = true;
+        for &spot in outwards {
+            if is_beside_open[spot] && sight::in_front(&self.screen, spot).all(|it| is_open[it]) {
                 self.code_tile(spot, Sight::Clear)?;
-                self.code_openness(spot);
+                is_open[spot] = self.code_openness(spot);
+                let around = self.around(spot).into_iter().flatten();
+                around.for_each(|other| is_beside_open[other] |= is_open[spot]);
             }
         }
-        for spot in spots {
-            if !self.is_done[spot] {
-                let is_open = |spot: Option<usize>| spot.is_some_and(|it| self.is_open[it]);
-                let sight = match self.around(spot).into_iter().any(is_open) {
-                    _ if !self.screen.in_view(spot) => Sight::Margin,
-                    true => Sight::Beside,
-                    false => Sight::Blocked,
-                };
-                self.code_tile(spot, sight)?;
-            }
+        // Most screens have nothing where nothing is expected, and one answer says so.
+        let is_likely = |&spot: &usize| {
+            is_beside_open[spot]
+                || self.squares[spot].heads != Layers::default()
+                || self.before(spot).has_floor()
+        };
+        let rest = outwards.iter().copied().filter(|&spot| !self.is_done[spot]);
+        let (likely, unlikely): (Vec<_>, Vec<_>) = rest.partition(is_likely);
+        let has_more = |it: &Screen| unlikely.iter().any(|&spot| it.tiles[spot] != Tile::default());
+        let contexts = [context([self.is_all_lit.into(), (self.step == Point::default()).into()])];
+        let has_more =
+            self.model.bit(Question::HasUnlikely, &contexts, self.wanted.is_some_and(has_more));
+        for &spot in likely.iter().chain(if has_more { &unlikely[..] } else { &[] }) {
+            let sight = match is_beside_open[spot] {
+                true => Sight::Beside,
+                false if self.screen.in_view(spot) => Sight::Blocked,
+                false => Sight::Margin,
+            };
+            self.code_tile(spot, sight)?;
         }
         Ok(())
     }
 
+    /// Clockwise from the north.
     fn around(&self, spot: usize) -> [Option<usize>; 8] {
-        self.screen.offset(spot).neighbours().map(|offset| self.screen.spot(offset))
+        let (height, count) =
+            (usize::from(with_margin(self.screen.view).height), self.is_done.len());
+        let north = |spot: usize| (spot % height > 0).then(|| spot - 1);
+        let south = |spot: usize| (spot % height < height - 1).then(|| spot + 1);
+        let (east, west) = (Some(spot + height).filter(|&it| it < count), spot.checked_sub(height));
+        [
+            north(spot),
+            east.and_then(north),
+            east,
+            east.and_then(south),
+            south(spot),
+            west.and_then(south),
+            west,
+            west.and_then(north),
+        ]
     }
 
     /// The tile that the last screen had at the same place.
@@ -111,10 +139,11 @@ impl Grid<'_> {
         spot.map(|spot| self.last.tiles[spot]).unwrap_or_default()
     }
 
-    fn code_openness(&mut self, spot: usize) {
+    /// A square at the edge of the view hides nothing, and is not asked about.
+    fn code_openness(&mut self, spot: usize) -> bool {
         let (offset, view) = (self.screen.offset(spot), self.screen.view);
-        if !offset.neighbours().into_iter().all(|offset| view.contains(offset)) {
-            return;
+        if !view.contains(offset - Point::new(1, 1)) || !view.contains(offset + Point::new(1, 1)) {
+            return false;
         }
         let square = self.squares[spot];
         let (past, looks) = (u32::from(square.was_open), hash(&square.layers[..3]));
@@ -123,8 +152,8 @@ impl Grid<'_> {
         let (front_past, front_looks) = front.fold((0, 0), |(past, looks), it| {
             (past | u32::from(it.was_open), joined(looks, hash(&it.layers[1..3])))
         });
-        let is_unknown = |it: &Option<usize>| it.is_some_and(|it| self.squares[it].layers[0] == 0);
-        let unknown = self.around(spot).iter().filter(|it| is_unknown(it)).count() as u32;
+        let around = self.around(spot).into_iter().flatten();
+        let unknown = around.clone().filter(|&it| self.squares[it].layers[0] == 0).count() as u32;
         let from_player = offset - view.centre();
         let (place, distance) = (self.screen.place(spot), from_player.distance(Point::default()));
         let Point { x, y } = from_player;
@@ -138,9 +167,11 @@ impl Grid<'_> {
             context([place.x as u32, place.y as u32, octant]),
             context([past & LATEST, distance, self.screen.tiles[spot].darkness.into()]),
         ];
-        let is_open = self.wanted.is_some_and(|wanted| sight::may_be_open(wanted, spot));
-        self.is_open[spot] = self.model.bit(Question::IsOpen, &contexts, is_open);
-        self.squares[spot].was_open = with_answer(square.was_open, self.is_open[spot]);
+        let is_open =
+            self.wanted.is_some_and(|it| around.clone().all(|at| it.tiles[at].has_floor()));
+        let is_open = self.model.bit(Question::IsOpen, &contexts, is_open);
+        self.squares[spot].was_open = with_answer(square.was_open, is_open);
+        is_open
     }
 
     fn code_tile(&mut self, spot: usize, sight: Sight) -> Result<()> {
@@ -172,7 +203,8 @@ impl Grid<'_> {
         let layers = self.code_layers(spot, has_floor, expected, wanted.layers);
         let square = &mut self.squares[spot];
         *(if has_floor { &mut square.layers } else { &mut square.heads }) = layers;
-        let darkness = self.code_darkness(spot, has_floor, wanted.darkness);
+        let darkness =
+            if self.is_all_lit { 0 } else { self.code_darkness(spot, has_floor, wanted.darkness) };
         self.screen.tiles[spot] = Tile { layers, darkness };
         Ok(())
     }

@@ -19,7 +19,7 @@ const MAX_COUNT: u32 = 63;
 const FIRST_WEIGHT: f32 = 0.33;
 const LEARNING_RATE: f32 = 0.02;
 
-/// For the frames of one read. A screen takes about 4,000, and the fullest possible one 3 million.
+/// For the frames of one read. A screen takes about 1,000, and the fullest possible one 3 million.
 const MAX_ANSWERS: usize = 8 << 20;
 
 /// Each has weights and counters of its own.
@@ -34,6 +34,8 @@ pub enum Question {
     Step,
     Byte,
     IsLastByte,
+    IsAllLit,
+    HasUnlikely,
     IsOpen,
     HasFloor,
     HasHeads,

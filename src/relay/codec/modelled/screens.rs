@@ -6,6 +6,7 @@ use super::bytes::Bytes;
 use super::faces::Faces;
 use super::grid::{Grid, Square};
 use super::model::{Model, Question, context, joined};
+use super::sight;
 use crate::protocol::handshake::MAX_VIEW_SIDE;
 use crate::protocol::{Extent, Point};
 use crate::relay::codec::known::{CHECKSUM_BITS, LEFT_OUT, LeftOut};
@@ -22,6 +23,7 @@ pub struct Screens {
     /// Counts the screens that began afresh.
     pub visit: u8,
     squares: FxHashMap<Point, Square>,
+    outwards: Vec<usize>,
     /// A hash of the last step that went anywhere.
     step: u32,
 }
@@ -29,8 +31,8 @@ pub struct Screens {
 impl Default for Screens {
     fn default() -> Self {
         let last = Screen::empty(Extent::new(0, 0), Point::default());
-        let (faces, squares) = Default::default();
-        Self { last, faces, visit: 0, squares, step: 0 }
+        let (faces, squares, outwards) = Default::default();
+        Self { last, faces, visit: 0, squares, outwards, step: 0 }
     }
 }
 
@@ -57,12 +59,16 @@ impl Screens {
         }
         let step = wanted.map(|it| wrapped(it.player - self.last.player)).unwrap_or_default();
         let step = self.code_step(model, bytes, step);
+        let is_all_lit = |screen: &Screen| screen.tiles.iter().all(|tile| tile.darkness == 0);
+        let was_all_lit = is_all_lit(&self.last).into();
+        let is_all_lit =
+            model.bit(Question::IsAllLit, &[was_all_lit], wanted.is_some_and(is_all_lit));
         let screen = Screen::empty(self.last.view, self.last.player + step);
         let spots = 0..screen.tiles.len();
         let square = |spot| self.squares.get(&screen.place(spot)).copied().unwrap_or_default();
         let mut grid = Grid {
             squares: spots.clone().map(square).collect(),
-            is_open: vec![false; spots.len()],
+            is_all_lit,
             is_done: vec![false; spots.len()],
             last: &self.last,
             faces: &mut self.faces,
@@ -72,7 +78,7 @@ impl Screens {
             wanted,
             model,
         };
-        grid.code_tiles()?;
+        grid.code_tiles(&self.outwards)?;
         grid.code_labels(bytes)?;
         let Grid { screen, squares, .. } = grid;
 
@@ -100,6 +106,7 @@ impl Screens {
             return Err(LinkError::Garbled);
         }
         self.last = Screen::empty(Extent::new(sides[0], sides[1]), Point::default());
+        self.outwards = sight::outwards(&self.last);
         self.squares.clear();
         self.visit = self.visit.wrapping_add(1);
         Ok(())

@@ -27,9 +27,3 @@ pub fn in_front(screen: &Screen, spot: usize) -> impl Iterator<Item = usize> {
     });
     steps.filter_map(move |(across, down)| screen.spot(offset - Point::new(across, down)))
 }
-
-/// Whether all the squares around `spot` are in sight.
-pub fn may_be_open(screen: &Screen, spot: usize) -> bool {
-    let shows = |offset| screen.spot(offset).is_some_and(|it| screen.tiles[it].has_floor());
-    screen.offset(spot).neighbours().into_iter().all(shows)
-}

@@ -64,3 +64,34 @@ fn crowd_is_packed_by_layer() {
     let objects = bytes(&[0x8000 | 1 << 6, 7, 0, 0x8000 | 10, 8, 0xc000 | 11]);
     assert!(partial([put(0, 0, 6, 7), put(1, 0, 6, 7), put(1, 1, 6, 8)]).ends_with(&objects));
 }
+
+/// The model has no layout to check, but any change to it would garble a released end's data.
+#[test]
+fn model_gives_the_same_bytes_as_ever() {
+    let (mut encoder, _) = ends(false, Version::Two);
+    let (mut map, mut written) = (map_with(Extent::new(11, 9), []), Vec::new());
+    for turn in 0..12u8 {
+        let step = Point::new(i32::from(turn % 4), i32::from(turn % 3) - 1);
+        change(&mut map, [MapChange::Scroll(step)]);
+        let (origin, time) = (map.view_origin(), i32::from(turn));
+        let cells = Extent::new(12, 9).points().flat_map(|Point { x, y }| {
+            let number = (origin.x + x) * 7 + (origin.y + y).pow(2);
+            let floor =
+                if x > 10 || (x + y + time) % 17 == 0 { 0 } else { number.rem_euclid(3) + 1 };
+            let light = CellChange::Light(if turn > 8 && x < 3 { 127 } else { 255 });
+            [
+                put(x, y, 0, floor as u16),
+                put(x, y, 1, if number % 5 == 0 { 40 } else { 0 }),
+                put(x, y, 6, if (number + time) % 31 == 0 { 50 + u16::from(turn) } else { 0 }),
+                MapChange::Cell(Point::new(x, y), light),
+            ]
+        });
+        change(&mut map, cells);
+        encoder.push(&packet(&[b"face2 \0", &[50 + turn][..], b"\0\0\0\0\0moth.111"].concat()));
+        encoder.push(&packet(format!("drawinfo 0 The bell strikes {turn}.").as_bytes()));
+        encoder.push_screen(&map, false);
+        encoder.handle_claim(&Claim { visit: 1, chunk: (1, 0), changes: [u16::MAX; 16] });
+        written.extend(encoder.frame());
+    }
+    assert_eq!(hex::encode(crate::relay::wire::hash(&written)), "7a2415899f9dd0ce");
+}
