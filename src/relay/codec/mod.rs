@@ -28,7 +28,7 @@ pub use screen::Screen;
 use varint::{put_sized, sized};
 pub use zip::{Unzipper, Zipper};
 
-use super::wire::{Claim, ServerEvent, ServerMessage, Version};
+use super::wire::{Block, Claim, ServerEvent, ServerMessage, Version};
 use crate::protocol::{DecodeError, Reader, split_command};
 use crate::world::map::Map;
 
@@ -113,7 +113,12 @@ impl Encoder {
             return self.push_packet(packet);
         }
         let bytes = postcard::to_stdvec(message).expect("every message has a postcard form");
-        self.push_piece(&sized_piece(MESSAGE, &bytes));
+        let piece = sized_piece(MESSAGE, &bytes);
+        match message {
+            // Static data has long repeats, which deflate is better at.
+            ServerMessage::Event(ServerEvent::Info(Block::Whole(_))) => self.zip_piece(&piece),
+            _ => self.push_piece(&piece),
+        }
         begin_modelling(&mut self.modelled, message);
     }
 
@@ -141,10 +146,14 @@ impl Encoder {
             modelled.write_bytes(piece);
             self.run_len += piece.len();
         } else {
-            let run = self.end_run();
-            self.plain.extend(run.iter().flat_map(|run| sized_piece(RUN, run)));
-            self.plain.extend(piece);
+            self.zip_piece(piece);
         }
+    }
+
+    fn zip_piece(&mut self, piece: &[u8]) {
+        let run = self.end_run();
+        self.plain.extend(run.iter().flat_map(|run| sized_piece(RUN, run)));
+        self.plain.extend(piece);
     }
 
     fn end_run(&mut self) -> Option<Vec<u8>> {

@@ -89,9 +89,14 @@ impl Recall {
         let places = left_out.spots.iter().map(|&spot| screen.place(spot)).collect_vec();
         let grounds: Option<Vec<Ground>> = places.iter().map(|&it| memory.ground(it)).collect();
         self.doubt = self.doubt.saturating_sub(1);
-        match grounds.filter(|it| it.is_empty() || checksum(it) == left_out.checksum) {
-            Some(all) => self.grounds.extend(places.into_iter().zip(all.into_iter().map(Some))),
+        match grounds.filter(|it| checksum(it) == left_out.checksum) {
+            _ if places.is_empty() => {}
+            Some(all) => {
+                log::debug!("relay: {} squares taken from memory", places.len());
+                self.grounds.extend(places.into_iter().zip(all.into_iter().map(Some)));
+            }
             None => {
+                log::debug!("relay: {} squares asked for, as memory is stale", places.len());
                 places.iter().for_each(|place| _ = self.grounds.remove(place));
                 self.doubt = self.doubt.min(MAX_DOUBT) + DOUBT_OF_A_MISS;
             }

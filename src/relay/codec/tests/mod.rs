@@ -8,7 +8,6 @@ use proptest::prelude::*;
 use super::*;
 use crate::protocol::map::{CellChange, MapChange, Sprite};
 use crate::protocol::{Extent, Point};
-use crate::relay::wire::Block;
 use crate::testing::seeded;
 use crate::world::faces::Faces;
 
