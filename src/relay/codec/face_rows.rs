@@ -9,6 +9,7 @@ use crate::protocol::Reader;
 use crate::relay::wire::{Hash, hash};
 
 const COMMAND: &[u8] = b"face2 ";
+const CLASS_COLUMN: usize = 4;
 
 /// Where each face's first line starts in the atlas.
 static ROWS: LazyLock<Vec<u32>> = LazyLock::new(|| {
@@ -38,6 +39,11 @@ fn packet(id: u16, row: usize) -> Option<Vec<u8>> {
 fn row_named(name: &[u8]) -> Option<usize> {
     let name_at = |&start: &u32| face_at(start).map(|(name, _)| name.as_bytes());
     ROWS.binary_search_by_key(&Some(name), name_at).ok()
+}
+
+pub fn is_item(name: &str) -> bool {
+    let line = row_named(name.as_bytes()).and_then(|row| BUILTIN_ATLAS.get(ROWS[row] as usize..));
+    line.and_then(|line| line.split('\t').nth(CLASS_COLUMN)) == Some("item")
 }
 
 /// The last character of a face's name counts its frames.

@@ -4,7 +4,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::face_rows::has_other_frames;
+use super::face_rows::{has_other_frames, is_item};
 use super::known::{CHUNK_SIDE, Claims, Ground, LEFT_OUT, Rows, area_of, checksum, chunk_of};
 use super::partial::KEPT_RADIUS;
 use super::screen::{Screen, Tile, wrapped};
@@ -60,16 +60,18 @@ impl Memory<'_> {
         Some([floor?, lower?, upper?])
     }
 
-    /// A face with other frames, such as a gate's, may have changed, unless the client animates it.
+    /// A reset brings other items, even on shelves. A face with other frames, such as a gate's, may
+    /// have changed too, unless it is the client that animates it.
     fn is_reliable(&mut self, place: Point) -> bool {
         let faces = &self.world.faces;
+        let lasts = |sprite| {
+            let is_animated = || matches!(faces.announced(sprite), Some(Sprite::Animation(_)));
+            let name = faces.of_sprite(sprite).map(|face| &face.name);
+            name.is_some_and(|name| !is_item(name) && (!has_other_frames(name) || is_animated()))
+        };
         self.sprites(place).is_some_and(|sprites| {
-            sprites.into_iter().flatten().all(|sprite| {
-                *self.lasts.entry(sprite).or_insert_with(|| {
-                    faces.of_sprite(sprite).is_some_and(|face| !has_other_frames(&face.name))
-                        || matches!(faces.announced(sprite), Some(Sprite::Animation(_)))
-                })
-            })
+            let mut sprites = sprites.into_iter().flatten();
+            sprites.all(|sprite| *self.lasts.entry(sprite).or_insert_with(|| lasts(sprite)))
         })
     }
 }

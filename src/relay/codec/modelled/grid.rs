@@ -118,7 +118,7 @@ impl Grid<'_> {
     fn around(&self, spot: usize) -> [Option<usize>; 8] {
         let (height, count) =
             (usize::from(with_margin(self.screen.view).height), self.is_done.len());
-        let north = |spot: usize| (spot % height > 0).then(|| spot - 1);
+        let north = |spot: usize| (!spot.is_multiple_of(height)).then(|| spot - 1);
         let south = |spot: usize| (spot % height < height - 1).then(|| spot + 1);
         let (east, west) = (Some(spot + height).filter(|&it| it < count), spot.checked_sub(height));
         [

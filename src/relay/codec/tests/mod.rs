@@ -121,6 +121,15 @@ fn face_in_a_shared_atlas_is_sent_without_its_name() {
 }
 
 #[test]
+fn items_and_faces_with_frames_are_told_from_ground_that_lasts() {
+    let facts = |name| (face_rows::is_item(name), face_rows::has_other_frames(name));
+    assert_eq!(
+        ["grass.111", "unheard_of.111", "tome.111", "lever.111", "lever.112"].map(facts),
+        [(false, false), (false, false), (true, false), (false, true), (false, true)]
+    );
+}
+
+#[test]
 fn packet_that_only_counts_up_costs_a_few_bytes() {
     let (mut encoder, mut decoder) = (Encoder::new(true), Decoder::default());
     let numbered = |serial: u8| packet(&[b"comc \0", &[serial][..], b"\0\0\0\x78"].concat());
