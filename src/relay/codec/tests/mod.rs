@@ -8,7 +8,6 @@ use proptest::prelude::*;
 use super::*;
 use crate::protocol::map::{CellChange, MapChange, Sprite};
 use crate::protocol::{Extent, Point};
-use crate::relay::wire::Block;
 use crate::testing::seeded;
 use crate::world::faces::Faces;
 
@@ -30,6 +29,17 @@ fn map_with(view: Extent, changes: impl IntoIterator<Item = MapChange>) -> Map {
 
 fn change(map: &mut Map, changes: impl IntoIterator<Item = MapChange>) {
     map.apply(changes.into_iter().collect(), &Faces::default());
+}
+
+/// Two ends that have agreed on `version`.
+fn ends(shares_atlas: bool, version: Version) -> (Encoder, Decoder) {
+    let (mut encoder, mut decoder) = (Encoder::new(shares_atlas), Decoder::default());
+    assert_round_trip(&mut encoder, &mut decoder, ServerMessage::Version(version));
+    (encoder, decoder)
+}
+
+fn any_version() -> impl Strategy<Value = Version> {
+    prop_oneof![Just(Version::One), Just(Version::Two)]
 }
 
 /// Every whole frame that the bytes complete.
@@ -75,9 +85,10 @@ proptest! {
     fn messages_arrive_exactly_and_in_order_however_the_bytes_are_split(
         frames in vec(vec(any_message(), 0..30), 0..40),
         shares_atlas: bool,
+        version in any_version(),
         read_size in 1..300usize,
     ) {
-        let (mut encoder, mut decoder) = (Encoder::new(shares_atlas), Decoder::default());
+        let (mut encoder, mut decoder) = ends(shares_atlas, version);
         let mut bytes = Vec::new();
         for frame in &frames {
             frame.iter().for_each(|message| encoder.push(message));
@@ -110,6 +121,15 @@ fn face_in_a_shared_atlas_is_sent_without_its_name() {
 }
 
 #[test]
+fn items_and_faces_with_frames_are_told_from_ground_that_lasts() {
+    let facts = |name| (face_rows::is_item(name), face_rows::has_other_frames(name));
+    assert_eq!(
+        ["grass.111", "unheard_of.111", "tome.111", "lever.111", "lever.112"].map(facts),
+        [(false, false), (false, false), (true, false), (false, true), (false, true)]
+    );
+}
+
+#[test]
 fn packet_that_only_counts_up_costs_a_few_bytes() {
     let (mut encoder, mut decoder) = (Encoder::new(true), Decoder::default());
     let numbered = |serial: u8| packet(&[b"comc \0", &[serial][..], b"\0\0\0\x78"].concat());
@@ -118,6 +138,20 @@ fn packet_that_only_counts_up_costs_a_few_bytes() {
     }
     encoder.push(&numbered(5));
     assert!(encoder.frame().len() <= 7);
+}
+
+#[test]
+fn step_that_is_like_the_last_ones_costs_version_2_about_its_frame() {
+    let (mut encoder, mut decoder) = ends(true, Version::Two);
+    let sizes = (0..20u8).map(|serial| {
+        let messages = [&[b"comc \0", &[serial][..], b"\0\0\0\x78"].concat(), &b"delinv 0"[..]];
+        let messages = messages.map(packet);
+        messages.iter().for_each(|message| encoder.push(message));
+        let frame = encoder.frame();
+        assert_eq!(receive(&mut decoder, &frame), Ok(messages.map(Piece::Message).into()));
+        frame.len()
+    });
+    assert_eq!(sizes.skip(10).max(), Some(2));
 }
 
 #[test]
