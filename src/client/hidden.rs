@@ -17,7 +17,7 @@ impl Client {
     pub fn is_hidden_answer(&self, packet: &[u8]) -> bool {
         let message = match split_command(packet) {
             (b"comc", _) => return self.acknowledged_by(packet) == Some(&Command::MapInfo),
-            _ if !self.awaits_map_name() && !self.is_looking() => None,
+            _ if !self.awaits_map_name() && !self.awaits_echo() => None,
             (b"drawextinfo", mut body) => Message::decode(&mut body).ok(),
             (b"drawinfo", mut body) => {
                 Message::decode_plain(&mut body, self.dialect().encoding()).ok()

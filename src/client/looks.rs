@@ -31,6 +31,10 @@ impl Client {
     }
 
     pub fn is_looking(&self) -> bool {
+        self.looks.answer.is_some() || self.looks.asked.iter().any(Option::is_some)
+    }
+
+    pub(super) fn awaits_echo(&self) -> bool {
         !self.looks.asked.is_empty()
     }
 

@@ -2,9 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Client, Phase};
+use super::{Client, Phase, TICK};
+use crate::protocol::{Extent, Point};
 
-/// A server may stall for this long while it loads a map, and slow ground delays an answer too.
+/// A server may stall for this long while it loads a map.
 const PATIENCE: Duration = Duration::from_millis(1_500);
 
 /// A relay has this much longer, so that its own report of a silent server comes first.
@@ -32,13 +33,28 @@ impl Client {
     }
 
     fn silent_since(&self) -> Option<Instant> {
-        let sent = self.queue.oldest_unanswered().filter(|_| self.phase == Phase::Playing)?;
+        // A relay holds commands back while a question is open.
+        let takes_commands = self.phase == Phase::Playing && self.query.is_none();
+        let sent = self.queue.oldest_unanswered().filter(|_| takes_commands)?;
         Some(self.silence.last_heard.map_or(sent, |heard| heard.max(sent)))
     }
 
     fn patience(&self) -> Duration {
         let margin = if self.queue.forwards.is_some() { RELAY_MARGIN } else { Duration::ZERO };
-        PATIENCE + margin + self.queue.pace.step_time() + 2 * self.queue.pace.round_trip()
+        let pace = &self.queue.pace;
+        PATIENCE + margin + pace.step_time() + self.ground_delay() + 2 * pace.round_trip()
+    }
+
+    /// How much longer the character rests after a step onto this ground. A mountain may cover four tiles.
+    fn ground_delay(&self) -> Duration {
+        let (map, faces) = (&self.world.map, &self.world.faces);
+        let delay_from = |offset: Point| {
+            let sprites = map.cell(map.player() + offset)?.layers.into_iter().flatten();
+            let covering =
+                sprites.filter_map(|it| faces.of_sprite(it)).filter(|it| it.size.contains(offset));
+            covering.map(|face| self.atlas().delay(&face.name)).max()
+        };
+        TICK * Extent::new(2, 2).points().filter_map(delay_from).max().unwrap_or(0).into()
     }
 
     pub(super) fn silence_deadline(&self) -> Option<Instant> {
@@ -49,9 +65,11 @@ impl Client {
     /// Unsent moves are dropped when a silence begins and when it ends: they were made on a stale map.
     pub(super) fn check_silence(&mut self, now: Instant) {
         let length = self.silent_since().map(|since| now.saturating_duration_since(since));
-        let seconds = length.filter(|&length| length >= self.patience()).map(|it| it.as_secs());
+        let is_long = |&length: &Duration| length >= PATIENCE && length >= self.patience();
+        let seconds = length.filter(is_long).map(|it| it.as_secs());
         if std::mem::replace(&mut self.silence.seconds, seconds).is_some() != seconds.is_some() {
             self.queue.discard_moves();
+            seconds.inspect(|_| self.queue.recall_moves());
         }
         self.queue.is_silent = seconds.is_some();
     }

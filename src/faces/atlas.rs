@@ -103,8 +103,13 @@ impl Atlas {
     /// The face's rows, the commonest use first.
     pub(super) fn uses(&self, face_name: &str) -> impl Iterator<Item = Facts<'static>> {
         let (is_peaceful, entrances) = (self.is_peaceful(face_name), self.entrances(face_name));
-        let delay = self.trait_value(SLOW, face_name).and_then(|it| it.parse().ok()).unwrap_or(0);
+        let delay = self.delay(face_name);
         self.rows(face_name).map(move |(_, facts)| Facts { is_peaceful, entrances, delay, ..facts })
+    }
+
+    /// How many ticks longer a step onto this face takes.
+    pub fn delay(&self, face_name: &str) -> u8 {
+        self.trait_value(SLOW, face_name).and_then(|ticks| ticks.parse().ok()).unwrap_or(0)
     }
 
     /// The first known face with this stem.

@@ -29,7 +29,7 @@ impl Play {
 
     fn far(land: Land, round_trip: u64) -> Self {
         let mut play = Self::delayed(land, round_trip);
-        play.taps("search").wait(round_trip + 1000).server.received.clear();
+        play.wait(3_000).taps("search").wait(round_trip + 1000).server.received.clear();
         play
     }
 
@@ -105,9 +105,18 @@ fn slow_ground_is_not_taken_for_a_slow_link() {
 }
 
 #[test]
+fn rest_after_a_step_onto_the_slowest_ground_is_neither_a_silence_nor_a_slow_link() {
+    let mut play = Play::delayed(yard(&["@mmm"]), 10);
+    play.server.step_time = 16 * STEP;
+    play.taps("east").wait(900).taps("east east west").wait(9_000);
+    assert!(!play.events().contains(&Event::Trouble) && !play.game.client().queue.pace.is_slow());
+    assert_eq!(play.here().1, 2);
+}
+
+#[test]
 fn one_stall_is_not_taken_for_a_slow_link_but_two_are() {
     let mut play = Play::delayed(road(5), 4_000);
-    assert!(!play.taps("search").wait(6_000).game.client().queue.pace.is_slow());
+    assert!(!play.wait(3_000).taps("search").wait(8_000).game.client().queue.pace.is_slow());
     assert_eq!(play.taps("search").wait(6_000).game.client().queue.pace.round_trip().as_secs(), 4);
 }
 
@@ -249,6 +258,13 @@ fn nothing_is_predicted_while_steps_do_not_work_as_usual() {
     }
     assert_eq!(Play::far(road(5), 600).receive(b"query 0 Why?").taps("east").lead(), (0, 0));
     assert_eq!(Play::far(road(5), 600).taps("apply east").lead(), (0, 0));
+    let mut play = Play::far(road(5), 600);
+    play.game.perform(
+        Source::Player,
+        &Action::Queue(client::Command::Act(Act::Apply(Tag(5)))),
+        play.now,
+    );
+    assert_eq!(play.taps("east").lead(), (0, 0));
     let mut sailor = Play::far(road(5), 600);
     assert_eq!(sailor.put(0, 0, 'w').taps("east").lead(), (0, 0));
 }

@@ -15,6 +15,7 @@ mod perform;
 mod prediction;
 pub mod profile;
 mod scripts;
+mod step_guard;
 #[cfg(test)]
 mod tests;
 pub mod travel;

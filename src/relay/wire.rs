@@ -92,6 +92,8 @@ pub enum QueueUpdate {
     Window(u8),
     /// Version 2: steps that the relay drops once one fails or there is danger. Later ones of the batch go too.
     Path(Batch),
+    /// Version 2: the link has been silent, so the moves that wait are stale.
+    DiscardMoves,
 }
 
 /// The commands of one key press or script.

@@ -11,7 +11,8 @@ use crate::world::faces::FaceId;
 /// Each symbol's face and layer. All but the bridge stand on flagstones, and a large one is drawn at its bottom right tile.
 ///
 /// Other symbols show bare flagstones: `%` blocks all the same, and `x` is for hidden exits. The wall `:` is false.
-const LEGEND: [(char, &str, u8); 25] = [
+const LEGEND: [(char, &str, u8); 26] = [
+    ('m', "marsh.111", 1),
     ('.', "flagstone.111", 0),
     ('^', "hills.111", 0),
     ('~', "lava.111", 0),

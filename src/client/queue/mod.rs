@@ -26,7 +26,7 @@ pub use steps::SCROLL_TIMEOUT;
 use steps::StepTracker;
 
 use crate::protocol::request::MAX_COMMAND_LEN;
-use crate::protocol::{Acknowledgement, Direction, Point, Request};
+use crate::protocol::{Acknowledgement, Act, Direction, Point, Request};
 use crate::world::map::Map;
 
 pub const DEFAULT_WINDOW: u8 = 2;
@@ -50,6 +50,7 @@ pub enum Forward {
     /// A command to send, and its serial.
     Command(u16, Entry),
     Cancel(Cancel),
+    DiscardMoves,
 }
 
 #[derive(Debug)]
@@ -67,8 +68,8 @@ pub struct CommandQueue {
     pub window: u8,
     pub pace: Pace,
     pub tracker: StepTracker,
-    /// Whether the relay can run a path.
-    pub has_path_relay: bool,
+    /// Whether the relay can run a path, and drop moves when asked.
+    pub has_newer_relay: bool,
     /// The latest path that has lost a step.
     pub broken_path: Option<Batch>,
     /// Keeps back the player's next command, if it is a step.
@@ -85,6 +86,7 @@ pub struct CommandQueue {
     unanswered: VecDeque<Sent>,
     serial: u16,
     batch: Batch,
+    path: Batch,
     is_repeat: bool,
     latch: Option<Latch>,
     last_script: u64,
@@ -122,16 +124,16 @@ impl CommandQueue {
         self.waiting.is_empty() && !is_ahead && self.pace.allows_repeat(self.pending(None), now)
     }
 
-    /// How many steps of a path may be unconfirmed.
-    pub fn path_window(&self) -> usize {
+    /// How many steps of a path may be unconfirmed, on ground with this `delay`.
+    pub fn path_window(&self, delay: u8) -> usize {
         match self.forwards {
             _ if self.window == 1 || !self.pace.is_slow() => 1,
             // The relay stops a path by itself, so a long one is safe, and outlasts a hiccup of the link.
-            Some(_) if self.has_path_relay => {
+            Some(_) if self.has_newer_relay => {
                 (2 * self.pace.needed_in_flight() + 2).min(RELAY_WINDOWS.1)
             }
             Some(_) => 1,
-            None => self.pace.needed_in_flight() + 1,
+            None => self.pace.needed_on_ground(delay) + 1,
         }
     }
 
@@ -161,9 +163,12 @@ impl CommandQueue {
         Ok(())
     }
 
-    /// Adds a step to the path, which is the current batch.
-    pub fn push_path_step(&mut self, direction: Direction) -> Result<(), TooLong> {
-        self.push_entry(Entry { is_path: true, ..Entry::new(Command::Step(direction), self.batch) })
+    /// Adds a step to the path. All of a path's steps share a batch, whatever keys come meanwhile.
+    pub fn push_path_step(&mut self, direction: Direction, is_first: bool) -> Result<(), TooLong> {
+        if is_first {
+            self.path = self.begin_batch();
+        }
+        self.push_entry(Entry { is_path: true, ..Entry::new(Command::Step(direction), self.path) })
     }
 
     pub fn push_entry(&mut self, entry: Entry) -> Result<(), TooLong> {
@@ -222,6 +227,13 @@ impl CommandQueue {
         self.stale_moves.extend(moves.clone().filter(|it| !it.is_path).map(|it| it.script));
         let stale: HashSet<_> = moves.map(|entry| (entry.batch, entry.script)).collect();
         self.drop_where(|entry| stale.contains(&(entry.batch, entry.script)));
+    }
+
+    /// Asks the relay to drop the moves that it has been sent, which a silent link may deliver much later.
+    pub(super) fn recall_moves(&mut self) {
+        if let Some(forwards) = self.forwards.as_mut().filter(|_| self.has_newer_relay) {
+            forwards.push(Forward::DiscardMoves);
+        }
     }
 
     /// Drops the player's next command, with all else that was queued before a step failed.
@@ -349,6 +361,12 @@ impl CommandQueue {
         if let Some(forwards) = &mut self.forwards {
             forwards.push(Forward::Command(serial, entry.clone()));
         } else if !matches!(request, Request::Command { .. }) {
+            // Nothing will say when this is done, and it may move the character.
+            if matches!(entry.command, Command::Act(Act::Apply(_)) | Command::Raw(_))
+                && self.tracker.is_reliable()
+            {
+                self.tracker.require_streak(1);
+            }
             self.receipts.extend(entry.receipt(None));
             return Some(request);
         }

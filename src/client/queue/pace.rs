@@ -17,8 +17,8 @@ const MAX_LATENESS: Duration = Duration::from_millis(60);
 /// Packets that the server has sent together arrive within this time.
 const BURST: Duration = Duration::from_millis(20);
 
-/// After this long and one action, the character has rested even on slow ground.
-const REST: Duration = Duration::from_millis(600);
+/// After this long and one action, the character has rested even on the slowest ground.
+const REST: Duration = Duration::from_millis(2_500);
 
 /// One answer that is later by this much shows a stall, and only a second a slower link.
 const STALL: Duration = Duration::from_millis(1_500);
@@ -77,7 +77,13 @@ impl Pace {
 
     /// How many commands must be unanswered for the character never to wait. More only overshoot.
     pub fn needed_in_flight(&self) -> usize {
-        let steps = (self.round_trip() + MAX_LATENESS).div_duration_f32(self.step_time()).ceil();
+        self.needed_on_ground(0)
+    }
+
+    /// The same, on ground where a step takes `delay` ticks longer.
+    pub(super) fn needed_on_ground(&self, delay: u8) -> usize {
+        let step = self.step_time() + TICK * delay.into();
+        let steps = (self.round_trip() + MAX_LATENESS).div_duration_f32(step).ceil();
         if self.is_slow() { (steps as usize).clamp(1, MAX_IN_FLIGHT) } else { 1 }
     }
 

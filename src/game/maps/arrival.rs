@@ -63,7 +63,7 @@ impl Departure {
         }
     }
 
-    /// `world` shows the new map. `path_end` is the tile at which a path has ended with the old one.
+    /// `world` shows the new map. `path_end` is the tile at which a relayed path has ended with the old one.
     pub fn cause(
         &self,
         visit: VisitId,

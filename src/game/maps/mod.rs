@@ -193,7 +193,8 @@ impl Game {
     fn begin_visit(&mut self, now: Instant) {
         let world = &self.client.world;
         let left = self.maps.visit.as_ref();
-        let is_on_path = self.journey.as_ref().is_some_and(Journey::is_ahead);
+        let is_on_path = self.client.queue.forwards.is_some()
+            && self.journey.as_ref().is_some_and(Journey::is_ahead);
         let path_end =
             self.client.queue.tracker.last_failure.filter(|_| is_on_path).map(|(_, to)| to);
         let cause = left.map_or(Cause::Login, |it| it.departure.cause(it.id, world, path_end, now));

@@ -129,9 +129,8 @@ impl Game {
                 Next::SendAhead(direction, is_first) => {
                     if is_first {
                         self.ask_for_names(now);
-                        self.client.queue.begin_batch();
                     }
-                    if let Err(refusal) = self.client.queue.push_path_step(direction) {
+                    if let Err(refusal) = self.client.queue.push_path_step(direction, is_first) {
                         self.end_journey(Err(refusal.to_string()));
                     }
                 }

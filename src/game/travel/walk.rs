@@ -101,6 +101,7 @@ pub struct Walk {
     /// Tiles at which a path has failed. They are stepped on singly, as is the next after a failure.
     doubtful: FxHashSet<Point>,
     has_failed: bool,
+    path_start: Point,
     /// Whether the path cannot be made longer until the map changes.
     is_path_stuck: bool,
 }
@@ -131,6 +132,7 @@ impl Walk {
             failures: Vec::new(),
             doubtful: FxHashSet::default(),
             has_failed: false,
+            path_start: Point::default(),
             is_path_stuck: false,
         }
     }
@@ -235,12 +237,14 @@ impl Walk {
         }
         if steps == 0 {
             self.has_moved |= is_intact;
+            // A relay that drops the first step would drop it again.
+            self.has_failed |= !is_intact && map.player() == self.path_start;
             self.route = if is_intact { std::mem::take(&mut self.route) } else { Route::default() };
             (self.phase, self.rules.ahead) = (Phase::Ready, None);
             return self.advance(around, now);
         }
         let has_news = self.revision != map.revision();
-        let can_grow = is_intact && steps < queue.path_window();
+        let can_grow = is_intact && steps < queue.path_window(self.next_tile.delay);
         if !has_news && (self.is_path_stuck || !can_grow) {
             return Progress::Wait;
         }
@@ -369,14 +373,16 @@ impl Walk {
         let is_easy = self.next_tile.passability <= Passability::Stairs;
         if is_sure
             && is_easy
-            && queue.path_window() > 1
+            && queue.path_window(0) > 1
             && (self.rules.ahead.is_some() || queue.steps().next().is_none())
         {
             *self.passes.entry(from).or_default() += 1;
             self.route.take_step();
             self.phase = Phase::Ahead(to, queue.tracker.failures);
+            let is_first = !matches!(phase, Phase::Ahead(..));
+            self.path_start = if is_first { from } else { self.path_start };
             self.is_path_stuck = false;
-            return Progress::SendAhead(direction, !matches!(phase, Phase::Ahead(..)));
+            return Progress::SendAhead(direction, is_first);
         }
         (self.phase, self.has_struck) = (Phase::Stepping { from, to }, false);
         Progress::Send(Command::Step(direction))

@@ -10,6 +10,10 @@ pub fn updates(forwards: Vec<Forward>) -> Vec<QueueUpdate> {
     for forward in forwards {
         let (serial, Entry { command, batch, script, is_repeat, is_path, .. }) = match forward {
             Forward::Command(serial, entry) => (serial, entry),
+            Forward::DiscardMoves => {
+                updates.push(QueueUpdate::DiscardMoves);
+                continue;
+            }
             Forward::Cancel(cancel) => {
                 updates.push(QueueUpdate::Cancel(match cancel {
                     Cancel::Since(batch) => wire::Cancel::Since(batch.0),

@@ -166,7 +166,7 @@ impl RelayClient {
 
     /// Sends what the queue has forwarded. From the first call on, the queue forwards its commands.
     pub fn forward(&mut self, queue: &mut CommandQueue, now: Instant) {
-        queue.has_path_relay = self.version >= Version::Two;
+        queue.has_newer_relay = self.version >= Version::Two;
         let updates = commands::updates(queue.forwards.replace(Vec::new()).unwrap_or_default());
         if !updates.is_empty() && std::mem::replace(&mut self.window, queue.window) != queue.window
         {

@@ -13,6 +13,7 @@ pub fn apply(queue: &mut CommandQueue, update: QueueUpdate, may_be_stale: bool) 
     match update {
         QueueUpdate::Push(batch) => push(queue, batch, false, may_be_stale),
         QueueUpdate::Path(batch) => push(queue, batch, true, may_be_stale),
+        QueueUpdate::DiscardMoves => queue.discard_moves(),
         QueueUpdate::Window(window) => queue.window = window.clamp(1, MAX_WINDOW),
         QueueUpdate::Cancel(cancel) => queue.cancel(match cancel {
             wire::Cancel::Since(batch) => Cancel::Since(Batch(batch)),

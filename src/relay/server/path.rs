@@ -77,7 +77,8 @@ impl PathGuard {
         self.check(client);
         let queue = &mut client.queue;
         let next = queue.next().filter(|next| next.is_path).and_then(|next| next.command.step());
-        queue.holds_step = next.is_some() && queue.tracker.unconfirmed.len() >= queue.path_window();
+        queue.holds_step =
+            next.is_some() && queue.tracker.unconfirmed.len() >= queue.path_window(0);
         if let Some(direction) = next.filter(|_| !queue.holds_step) {
             let sent = queue.tracker.unconfirmed.iter().map(|step| step.offset());
             let target = sent

@@ -9,6 +9,7 @@ const HEALTH: u8 = 1;
 struct Walker {
     sim: Simulation,
     land: Land,
+    is_first: bool,
 }
 
 impl Walker {
@@ -17,12 +18,17 @@ impl Walker {
         for packet in land.packets().into_iter().chain([mill::stats(&[(HEALTH, 10)])]) {
             sim.server_says(&packet);
         }
-        sim.wait(3_000).client.queue.begin_batch();
-        Self { sim, land }
+        sim.wait(3_000);
+        Self { sim, land, is_first: true }
     }
 
     fn sends_east(&mut self, steps: usize) -> &mut Self {
-        (0..steps).for_each(|_| self.sim.client.queue.push_path_step(Direction::East).unwrap());
+        for _ in 0..steps {
+            // As a held key does.
+            self.sim.client.queue.begin_batch();
+            let is_first = std::mem::take(&mut self.is_first);
+            self.sim.client.queue.push_path_step(Direction::East, is_first).unwrap();
+        }
         self
     }
 
@@ -68,7 +74,7 @@ fn relay_stops_a_path_for_damage_and_drops_its_steps_that_are_still_on_their_way
     let before = walker.sends_east(12).wait(1_000).land.trail.len();
     walker.sim.server_says(&mill::stats(&[(HEALTH, 9)]));
     assert!(walker.sends_east(4).steps() <= before + 1);
-    walker.sim.client.queue.begin_batch();
+    walker.is_first = true;
     let before = walker.land.trail.len();
     assert_eq!(walker.sends_east(2).steps(), before + 2);
 }
@@ -91,4 +97,12 @@ fn client_counts_the_silence_of_the_link() {
     assert_eq!(sim.types(&["east"]).wait(5_500).client.silence(), Some(5));
     sim.bytes_a_step = [usize::MAX; 2];
     assert_eq!(sim.wait(2_000).client.silence(), None);
+    assert!(!sim.done.contains(&"east".into()), "the step was stale");
+}
+
+#[test]
+fn command_that_waits_for_a_questions_answer_is_no_silence() {
+    let mut sim = Simulation::playing(SLOW_ROUND_TRIP);
+    sim.server_says(b"query 1 Sure?").client.ask_map_name();
+    assert_eq!(sim.wait(9_000).client.silence(), None);
 }
