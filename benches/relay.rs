@@ -1,5 +1,7 @@
 //! The relay beside a direct connection: the bytes of a login and of the Scorn walk, and walking
 //! through a real sshd and a slow link.
+//!
+//! Arguments choose `bytes`, or the rows of `walking` that have them all: `-- walking Held known`.
 
 #[path = "../tests/support/mod.rs"]
 mod support;
@@ -12,14 +14,13 @@ mod bytes;
 mod walking;
 
 fn main() {
-    let is_wanted = |part: &str| {
-        let mut names = std::env::args().skip(1).filter(|word| !word.starts_with('-')).peekable();
-        names.peek().is_none() || names.any(|name| name == part)
-    };
+    let words = Vec::from_iter(std::env::args().skip(1).filter(|word| !word.starts_with('-')));
+    let is_wanted = |part: &str| words.is_empty() || words.iter().any(|word| word == part);
     if is_wanted("bytes") {
         bytes::report();
     }
     if is_wanted("walking") {
-        walking::report();
+        let filters = || words.iter().filter(|word| !["bytes", "walking"].contains(&word.as_str()));
+        walking::report(|label| filters().all(|word| label.contains(word)));
     }
 }

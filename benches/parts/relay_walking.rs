@@ -11,7 +11,31 @@ use crate::support::tap::Tap;
 use crate::support::{Home, Player, Server, TIMEOUT};
 use crate::throttle::Line;
 
-const LINE: Line = Line { bits_per_second: 2_400, round_trip: Duration::from_millis(600) };
+struct Way {
+    name: &'static str,
+    line: Line,
+    /// Whether an earlier run has walked the same ground.
+    is_known: bool,
+    /// How many lines of chat the server sends as the walk begins.
+    shouts: usize,
+}
+
+const fn way(name: &'static str, bits_per_second: u32, millis: u64) -> Way {
+    let line = Line { bits_per_second, round_trip: Duration::from_millis(millis) };
+    Way { name, line, is_known: false, shouts: 0 }
+}
+
+const WIDE: u32 = 10_000_000;
+const WAYS: [Way; 5] = [
+    way("Wide, 300 ms", WIDE, 300),
+    way("Wide, 600 ms", WIDE, 600),
+    way("2,400 bit/s, 600 ms, new ground", 2_400, 600),
+    Way { is_known: true, ..way("2,400 bit/s, 600 ms, known ground", 2_400, 600) },
+    Way { shouts: 400, ..way("9,600 bit/s, 300 ms, chat flood", 9_600, 300) },
+];
+
+/// Further than a measured walk goes.
+const KNOWN_STEPS: usize = 72;
 const SIZE: (u16, u16) = (120, 40);
 const WALK: Duration = Duration::from_secs(8);
 const KEY_REPEAT: Duration = Duration::from_millis(33);
@@ -47,8 +71,24 @@ fn step_shown(player: &Player) -> Option<usize> {
     player.screen().split_once("Step ")?.1.split_once('.')?.0.parse().ok()
 }
 
+/// Random letters, which zip badly.
+fn shouts(count: usize) -> Vec<Vec<u8>> {
+    let mut random = fastrand::Rng::with_seed(1);
+    let shout = |number| {
+        let noise = String::from_iter((0..60).map(|_| random.lowercase()));
+        format!("drawextinfo 3 15 7 Odo shouts: {number} {noise}").into_bytes()
+    };
+    (0..count).map(shout).collect()
+}
+
 /// Gives the cells of a row. `bytes` counts what has passed the client's end, sent and received.
-fn walk(vera: &mut Player, tap: &Tap, gait: &Gait, bytes: impl Fn() -> [usize; 2]) -> String {
+fn walk(
+    vera: &mut Player,
+    tap: &Tap,
+    gait: &Gait,
+    flood: usize,
+    bytes: impl Fn() -> [usize; 2],
+) -> String {
     vera.sees("? help").sees("@").commands("dm secret").types("'odometer\r").sees("Step 0.");
     vera.watches_for(STANDSTILL);
     assert!(tap.traffic().steps.is_empty());
@@ -62,6 +102,8 @@ fn walk(vera: &mut Player, tap: &Tap, gait: &Gait, bytes: impl Fn() -> [usize; 2
         shown_at.len()
     };
     let (start, bytes_before) = (Instant::now(), bytes());
+    let sent_before = vera.commands_sent().len();
+    tap.says(&shouts(flood)).unwrap();
     vera.types(gait.first);
     for repeat in 1..=WALK.div_duration_f64(KEY_REPEAT) as u32 {
         watch_until(vera, start + KEY_REPEAT * repeat);
@@ -82,8 +124,15 @@ fn walk(vera: &mut Player, tap: &Tap, gait: &Gait, bytes: impl Fn() -> [usize; 2
         Vec::from_iter(steps.iter().zip(shown_at).map(|(&taken, shown)| shown - taken));
     delays.sort();
     let [sent, received] = [0, 1].map(|way| (bytes()[way] - bytes_before[way]) / steps.len());
+    let dropped = match gait.repeated == "j" {
+        true => (vera.commands_sent().len() - sent_before - steps.len()).to_string(),
+        false => String::new(),
+    };
+    vera.waits_for("every shout, in order", |vera| {
+        vera.received("drawextinfo 3 15 7 ") == shouts(flood)
+    });
     format!(
-        "{:.1} | {:.2} s, {:.2} s | {} | {received} ({sent})",
+        "{:.1} | {:.2} s, {:.2} s | {} | {dropped} | {received} ({sent})",
         (steps.len() - 1) as f64 / (steps[steps.len() - 1] - steps[0]).as_secs_f64(),
         delays[delays.len() / 2].as_secs_f64(),
         delays[delays.len() - 1].as_secs_f64(),
@@ -104,33 +153,46 @@ fn direct(gait: &Gait) -> String {
     let (server, home) = stage();
     let tap = Tap::before(&server.address);
     let mut vera = Player::recorded(as_vera(home.glyphfire(&[]), &tap.address), SIZE, &home);
-    walk(&mut vera, &tap, gait, || tap.traffic().bytes())
+    walk(&mut vera, &tap, gait, 0, || tap.traffic().bytes())
 }
 
-fn relayed(gait: &Gait) -> String {
+fn relayed(gait: &Gait, way: &Way) -> String {
     let ((server, home), host) = (stage(), RelayHost::start());
     let tap = Tap::before(&server.address);
     let log_in = |port| as_vera(host.client_by(port, &home), &tap.address);
     // The first login fills the cache.
-    Player::spawn(log_in(host.proxy.port), SIZE).sees("? help").sees("@").types("\x03").ends();
-    let mut vera = Player::recorded(log_in(LINE.lead_to(host.proxy.port)), SIZE, &home);
+    let mut vera = Player::spawn(log_in(host.proxy.port), SIZE);
+    vera.sees("? help").sees("@");
+    if way.is_known {
+        vera.types("'dm secret\r").sees("Dungeon Master");
+        for (key, steps) in [("j", KNOWN_STEPS), ("k", 2 * KNOWN_STEPS)] {
+            vera.types(&format!("{KNOWN_STEPS}{key}"));
+            vera.waits_for("the first walk", |_| tap.traffic().steps.len() == steps);
+        }
+        vera.types("'nodm\r").watches_for(STANDSTILL);
+    }
+    vera.types("\x03").ends();
+    let mut vera = Player::recorded(log_in(way.line.lead_to(host.proxy.port)), SIZE, &home);
     vera.waits_for("ssh's handshake", |vera| !vera.received("version ").is_empty());
-    walk(&mut vera, &tap, gait, || host.proxy.bytes())
+    walk(&mut vera, &tap, gait, way.shouts, || host.proxy.bytes())
 }
 
-pub fn report() {
+/// `is_wanted` is asked about each row's first two cells.
+pub fn report(is_wanted: impl Fn(&str) -> bool) {
     println!(
-        "| Keys | Way | Steps a second | Picture behind, median and worst | Steps after release | Bytes a step, down (up) |"
+        "| Keys | Way | Steps a second | Picture behind, median and worst | Steps after release | Repeats dropped | Bytes a step, down (up) |"
     );
-    println!("|---|---|--:|--:|--:|--:|");
-    std::thread::scope(|scope| {
+    println!("|---|---|--:|--:|--:|--:|--:|");
+    for way in [None].into_iter().chain(WAYS.iter().map(Some)) {
+        let label = |gait: &Gait| format!("{} | {}", gait.name, way.map_or("Direct", |it| it.name));
+        let run = |gait| way.map_or_else(|| direct(gait), |way| relayed(gait, way));
         // The runs spend nearly all their time waiting for the link.
-        let slow = GAITS.each_ref().map(|gait| scope.spawn(move || relayed(gait)));
-        let slow = slow.map(|walk| walk.join().unwrap());
-        let fast = GAITS.each_ref().map(|gait| scope.spawn(move || direct(gait)));
-        for ((gait, fast), slow) in GAITS.iter().zip(fast).zip(slow) {
-            println!("| {} | Direct | {} |", gait.name, fast.join().unwrap());
-            println!("| {} | Slow link | {slow} |", gait.name);
-        }
-    });
+        std::thread::scope(|scope| {
+            let gaits = GAITS.iter().filter(|gait| is_wanted(&label(gait)));
+            let walks = Vec::from_iter(gaits.map(|gait| (gait, scope.spawn(move || run(gait)))));
+            for (gait, walk) in walks {
+                println!("| {} | {} |", label(gait), walk.join().unwrap());
+            }
+        });
+    }
 }

@@ -103,6 +103,8 @@ pub struct Client {
     pub world: World,
     pub queue: CommandQueue,
     pub login_method: LoginMethod,
+    /// How many messages a relay is holding back, because the link is narrow.
+    pub messages_to_come: u32,
     phase: Phase,
     negotiated: Negotiated,
     ack_emulator: AckEmulator,

@@ -14,6 +14,9 @@ use crate::text::Text;
 /// Either end takes the connection for lost when it has heard nothing for this long.
 pub const MAX_SILENCE: Duration = Duration::from_secs(15);
 
+/// How long a client may keep a [`TimedAck`] back, for it to share a write with a request.
+pub const MAX_ACK_DELAY: Duration = Duration::from_millis(300);
+
 pub const MAX_ATLAS_BYTES: usize = 4 << 20;
 
 /// Which messages the two ends of a game may use. It is agreed by the game's first hello.
@@ -43,6 +46,25 @@ pub enum ClientMessage {
     /// The player has left, so the relay need not hold the game.
     Bye,
     Request(ClientRequest),
+    /// Ends each write, in place of `Ack`.
+    TimedAck(TimedAck),
+}
+
+/// Times are in milliseconds.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TimedAck {
+    /// Since the last of these was written, or the connection was begun.
+    pub since_last: u32,
+    /// For each further frame that has arrived, how long ago it did.
+    pub ages: Vec<u32>,
+}
+
+/// What the relay has measured, in milliseconds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Timing {
+    pub round_trip: u32,
+    /// How long the line to the relay takes over a small write.
+    pub write: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -134,6 +156,9 @@ pub enum ServerMessage {
     Pong,
     /// Opens each connection of a game whose client has offered this version.
     Version(Version),
+    Timing(Timing),
+    /// How many messages of chat the relay is holding back.
+    ChatWaiting(u32),
 }
 
 /// An event arrives exactly once and in order, however often the link drops.

@@ -17,6 +17,7 @@ use crate::world::faces::Face;
 use crate::world::rules::Rules;
 
 /// The stock game has 14 races and 16 classes.
+pub const USUAL_ORIGINS: usize = 15;
 const MAX_ORIGINS: usize = 200;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -78,6 +79,11 @@ pub static KINDS: [BlockKind; 10] = [
 ];
 
 impl BlockKind {
+    /// Whether each of its entries has a file of its own.
+    pub fn is_list(&self) -> bool {
+        matches!(self.subject, "race_list" | "class_list")
+    }
+
     /// Whether only an account's character creation screen needs this kind.
     pub fn is_for_accounts(&self) -> bool {
         matches!(self.subject, "startingmap" | "newcharinfo" | "race_list" | "class_list")

@@ -38,6 +38,8 @@ impl fmt::Display for File {
 pub struct Fetcher {
     wanted: VecDeque<File>,
     asked: VecDeque<File>,
+    /// How many files have come, or have turned out to be absent.
+    pub settled: usize,
     /// When the unanswered requests time out.
     pub deadline: Option<Instant>,
 }
@@ -47,6 +49,10 @@ impl Fetcher {
         if self.wanted.len() < MAX_WANTED {
             self.wanted.push_back(file);
         }
+    }
+
+    pub fn outstanding(&self) -> usize {
+        self.wanted.len() + self.asked.len()
     }
 
     pub fn poll_request(&mut self, now: Instant) -> Option<Request> {
@@ -63,6 +69,7 @@ impl Fetcher {
     /// Returns the files that the server skipped, or `None` if `file` was not asked for.
     pub fn handle_answer(&mut self, file: &File, now: Instant) -> Option<Vec<File>> {
         let index = self.asked.iter().position(|asked| asked == file)?;
+        self.settled += index + 1;
         let skipped = self.asked.drain(..=index).take(index).collect();
         self.deadline = (!self.asked.is_empty()).then(|| now + ANSWER_TIMEOUT);
         Some(skipped)

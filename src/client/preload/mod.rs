@@ -11,7 +11,7 @@ mod pictures;
 use std::collections::HashMap;
 use std::time::Instant;
 
-use blocks::{BlockKind, Datablock, FaceBlock, KINDS, PreloadError, Resources};
+use blocks::{BlockKind, Datablock, FaceBlock, KINDS, PreloadError, Resources, USUAL_ORIGINS};
 use fetcher::{Fetcher, File};
 pub use pictures::PictureCache;
 
@@ -96,10 +96,16 @@ impl Loader {
         self.unfinished.is_empty()
     }
 
+    /// Counts files. Until a list has come, it is taken to name as many as it usually does.
     pub fn progress(&self) -> Progress {
+        let has_come = |kind: &BlockKind| {
+            self.pending.values().any(|it| it.kind.is_some_and(|it| it.subject == kind.subject))
+        };
+        let lists = self.unfinished.iter().filter(|kind| kind.is_list() && !has_come(kind));
+        let done = self.fetcher.settled;
         Progress {
-            done: KINDS.len() - self.unfinished.len(),
-            total: KINDS.len(),
+            done,
+            total: done + self.fetcher.outstanding() + lists.count() * USUAL_ORIGINS,
             next: self.unfinished.first().map(|kind| kind.label),
         }
     }

@@ -67,6 +67,8 @@ pub enum Notice {
     },
     Atlas(Vec<u8>),
     RoundTrip(Duration),
+    /// This many messages of chat are still to come.
+    ChatWaiting(u32),
     /// The link is busy or down, so the server is not to blame for what has not come.
     Delayed,
     OutOfTouch {
@@ -257,6 +259,13 @@ impl RelayClient {
                 self.close(&reason);
             }
             Piece::Message(ServerMessage::Version(version)) => self.version = version,
+            Piece::Message(ServerMessage::Timing(timing)) => {
+                let round_trip = self.connection.as_mut().map(|it| it.handle_timing(timing));
+                round_trip.into_iter().for_each(|time| self.notify(Notice::RoundTrip(time)));
+            }
+            Piece::Message(ServerMessage::ChatWaiting(count)) => {
+                self.notify(Notice::ChatWaiting(count))
+            }
             Piece::Message(ServerMessage::Pong) => {
                 let round_trip =
                     self.connection.as_mut().and_then(|connection| connection.handle_pong(now));
@@ -280,9 +289,11 @@ impl RelayClient {
             self.connection.as_mut().filter(|connection| !connection.is_accepted)
         {
             connection.is_accepted = true;
+            connection.is_timed = self.version > Version::One;
             self.unconfirmed.iter().for_each(|request| connection.send(request, now));
             self.first_connect_time = self.first_connect_time.or(Some(self.silence(now)));
             (self.failures, self.last_failure) = (0, Text::default());
+            self.notify(Notice::ChatWaiting(0));
         }
         Ok(())
     }

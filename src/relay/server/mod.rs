@@ -1,13 +1,17 @@
 //! The relay's end of the link, for one game. It outlasts any number of connections of its client.
 
+mod chat;
 mod commands;
 mod game;
+mod line;
 mod outbox;
 mod session;
+mod window;
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+use chat::Chat;
 use game::Game;
 use outbox::Outbox;
 use session::Session;
@@ -16,7 +20,8 @@ use super::codec::{Encoder, LinkError, Unzipper};
 use super::space::{Answer, Reply, Request};
 use super::throttle::Throttle;
 use super::wire::{
-    Block, ClientMessage, ClientRequest, Hello, MAX_SILENCE, ServerEvent, ServerMessage, hash,
+    Block, ClientMessage, ClientRequest, Hello, MAX_SILENCE, ServerEvent, ServerMessage, Version,
+    hash,
 };
 use crate::protocol::{Acknowledgement, Address, Packing};
 use crate::text::Text;
@@ -56,6 +61,7 @@ pub struct RelayServer<H> {
     server: Option<Address>,
     game: Game,
     outbox: Outbox,
+    chat: Chat,
     requests_received: u64,
     connection: Option<Connection>,
     /// When the game ends unless a client connects. `None` while one is connected.
@@ -73,6 +79,7 @@ impl<H: Host> RelayServer<H> {
             server: None,
             game: Game::new(),
             outbox: Outbox::default(),
+            chat: Chat::default(),
             requests_received: 0,
             connection: None,
             ends_at: Some(now + FIRST_HELLO_TIMEOUT),
@@ -114,7 +121,7 @@ impl<H: Host> RelayServer<H> {
     pub fn handle_bytes(&mut self, bytes: &[u8], now: Instant) {
         let Some(connection) = &mut self.connection else { return };
         connection.last_heard = now;
-        connection.session.iter_mut().for_each(Session::handle_activity);
+        connection.session.iter_mut().for_each(|session| session.handle_activity(bytes.len()));
         connection.unzipper.handle_bytes(bytes);
         if let Err(error) = self.read_frames(now) {
             log::warn!("relay: {error}");
@@ -146,7 +153,10 @@ impl<H: Host> RelayServer<H> {
                 self.open_space();
             }
             (Begin(_) | Resume(_), None) => self.refuse("the relay no longer holds the game"),
-            (Ack(frames), Some(session)) => session.handle_ack(frames, &mut self.outbox),
+            (Ack(frames), Some(session)) => session.handle_ack(frames as usize, &mut self.outbox),
+            (ClientMessage::TimedAck(ack), Some(session)) => {
+                session.handle_timed_ack(&ack, &mut self.outbox, now)
+            }
             (Ping, Some(session)) => session.owes_pong = true,
             (Bye, Some(_)) => self.ends_at = Some(now),
             (Request(request), Some(session)) => {
@@ -221,8 +231,12 @@ impl<H: Host> RelayServer<H> {
     }
 
     fn send_event(&mut self, event: ServerEvent) {
+        self.send_by(Outbox::push, event);
+    }
+
+    fn send_by(&mut self, push: fn(&mut Outbox, ServerEvent), event: ServerEvent) {
         if !self.is_closed {
-            self.outbox.push(event);
+            push(&mut self.outbox, event);
         }
         if self.outbox.is_full() {
             self.handle_disconnected(
@@ -248,11 +262,15 @@ impl<H: Host> RelayServer<H> {
 
     pub fn handle_disconnected(&mut self, reason: &str) {
         if !std::mem::replace(&mut self.is_closed, true) {
-            self.outbox.push(ServerEvent::Closed(reason.into()));
+            self.outbox.push_last(ServerEvent::Closed(reason.into()));
         }
     }
 
     pub fn handle_packet(&mut self, packet: &[u8], now: Instant) {
+        let is_paced = self.hello.as_ref().is_some_and(|it| it.version() > Version::One);
+        if is_paced && self.chat.can_wait(packet, &self.game) {
+            return self.send_by(Outbox::push_chat, ServerEvent::Packet(packet.into()));
+        }
         let was_playing = self.game.character.is_some();
         let packets = self.game.handle_packet(packet, now);
         if !was_playing {
@@ -310,7 +328,7 @@ impl<H: Host> RelayServer<H> {
         let Connection { session, output, .. } = self.connection.as_mut()?;
         let (map, received) = (self.game.map(), self.requests_received);
         while let Some(session) = session
-            && let Some(frame) = session.poll_frame(&self.outbox, map, received, now)
+            && let Some(frame) = session.poll_frame(&mut self.outbox, map, received, now)
         {
             output.push(&frame);
         }

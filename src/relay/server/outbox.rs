@@ -1,4 +1,6 @@
 //! Events for the client, numbered from the start of the game and kept until it confirms them.
+//!
+//! Chat gets its number only when a frame has room for it, and so other events can overtake it.
 
 use std::collections::VecDeque;
 
@@ -13,12 +15,44 @@ pub struct Outbox {
     /// The number of the first event in `kept`.
     first: u64,
     bytes: usize,
+    /// Each with its place among the events that are not chat.
+    chat: VecDeque<(u64, ServerEvent)>,
+    numbered_chat: u64,
+    /// The number after that of the last chat.
+    chat_end: u64,
 }
 
 impl Outbox {
     pub fn push(&mut self, event: ServerEvent) {
         self.bytes += size_in_bytes(&event);
         self.kept.push_back(event);
+    }
+
+    pub fn push_chat(&mut self, event: ServerEvent) {
+        self.bytes += size_in_bytes(&event);
+        self.chat.push_back((self.end() - self.numbered_chat, event));
+    }
+
+    pub fn waiting_chat(&self) -> usize {
+        self.chat.len()
+    }
+
+    /// Gives the oldest chat this number, unless that would put it ahead of something earlier.
+    /// The client must have none of the events from this number on, since they move up.
+    pub fn number_chat(&mut self, number: u64) -> bool {
+        let earliest = |place: u64| (place + self.numbered_chat).max(self.chat_end).max(self.first);
+        let is_due = self.chat.front().is_some_and(|&(place, _)| earliest(place) <= number);
+        if is_due && let Some((_, event)) = self.chat.pop_front() {
+            self.kept.insert((number - self.first) as usize, event);
+            (self.numbered_chat, self.chat_end) = (self.numbered_chat + 1, number + 1);
+        }
+        is_due
+    }
+
+    /// Puts the event behind all chat, since the client reads no further.
+    pub fn push_last(&mut self, event: ServerEvent) {
+        while self.number_chat(self.end()) {}
+        self.push(event);
     }
 
     pub fn is_full(&self) -> bool {

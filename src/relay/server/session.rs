@@ -1,18 +1,24 @@
 //! One connection of a client that the relay has accepted: when a frame goes out, and what is in it.
 
-use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use super::outbox::Outbox;
+use super::window::Window;
 use crate::relay::codec::{Encoder, FULL_FRAME, builtin_atlas_hash};
-use crate::relay::wire::{Hello, ServerMessage, Version};
+use crate::relay::wire::{Hello, ServerEvent, ServerMessage, TimedAck, Version};
 use crate::world::map::Map;
-
-/// How many frames may be unacknowledged. With one, the link would stand idle for each round trip.
-const WINDOW: usize = 2;
 
 /// The packets of one tick of the server come within this time, and should share a frame.
 const COALESCING_DELAY: Duration = Duration::from_millis(10);
+
+/// A step's map may come this long after its `comc`, from a server that waits for TCP's acknowledgement.
+const MAX_SCREEN_DELAY: Duration = Duration::from_millis(50);
+
+/// Unzipped bytes of static data after which a frame ends, so that the client can show progress.
+const LOADING_FRAME: usize = 2 << 10;
+
+/// Chat is counted on to zip this well at most, since the next lines may be less alike.
+const MAX_ZIP_RATIO: usize = 4;
 
 const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(5);
 
@@ -41,10 +47,15 @@ pub struct Session {
     encoder: Encoder,
     /// The number of the next event to send.
     next: u64,
-    /// When each unacknowledged frame was sent, and the value of `next` after it.
-    in_flight: VecDeque<(Instant, u64)>,
+    window: Window,
     last_frame: Instant,
     coalescing_since: Option<Instant>,
+    awaits_screen_until: Option<Instant>,
+    /// Whether the next event is static data.
+    is_loading: bool,
+    /// How well the last frame with chat zipped.
+    zip_ratio: usize,
+    reported_chat: usize,
     shown_revision: Option<u64>,
     confirmed: u64,
     pub owes_pong: bool,
@@ -61,9 +72,13 @@ impl Session {
         Self {
             encoder,
             next,
-            in_flight: VecDeque::new(),
+            window: Window::new(hello.version() > Version::One, now),
             last_frame: now,
             coalescing_since: None,
+            awaits_screen_until: None,
+            is_loading: false,
+            zip_ratio: 1,
+            reported_chat: 0,
             shown_revision: None,
             confirmed: received,
             owes_pong: false,
@@ -75,15 +90,21 @@ impl Session {
         self.trust == Trust::Full
     }
 
-    pub fn handle_activity(&mut self) {
+    pub fn handle_activity(&mut self, bytes: usize) {
+        self.window.bytes_heard = self.window.bytes_heard.saturating_add(bytes);
         if self.trust == Trust::Lost {
             self.trust = Trust::ToProbe;
         }
     }
 
-    pub fn handle_ack(&mut self, frames: u32, outbox: &mut Outbox) {
-        let frames = self.in_flight.len().min(frames as usize);
-        if let Some((_, number)) = self.in_flight.drain(..frames).next_back() {
+    pub fn handle_timed_ack(&mut self, ack: &TimedAck, outbox: &mut Outbox, now: Instant) {
+        self.window.learn(ack, now);
+        self.handle_ack(ack.ages.len(), outbox);
+    }
+
+    pub fn handle_ack(&mut self, frames: usize, outbox: &mut Outbox) {
+        let frames = self.window.len().min(frames);
+        if let Some(number) = self.window.acknowledge(frames) {
             outbox.confirm(number);
         }
         if let Trust::Probing(left) = self.trust {
@@ -101,19 +122,23 @@ impl Session {
     }
 
     fn overdue_at(&self, last_heard: Instant) -> Option<Instant> {
-        let (sent, _) = self.in_flight.front().filter(|_| self.is_trusted())?;
-        Some(last_heard.max(*sent) + ACK_TIMEOUT)
+        let sent = self.window.oldest_sent_at().filter(|_| self.is_trusted())?;
+        Some(last_heard.max(sent) + ACK_TIMEOUT)
+    }
+
+    fn data_due_at(&self) -> Option<Instant> {
+        let ready = self.coalescing_since? + COALESCING_DELAY;
+        let ready = self.awaits_screen_until.map_or(ready, |until| until.max(ready));
+        self.window.opens_at(ready, self.is_loading)
     }
 
     fn frame_due_at(&self) -> Option<Instant> {
-        let data = self.coalescing_since.filter(|_| self.in_flight.len() < WINDOW);
+        let heartbeat = self.last_frame + HEARTBEAT_INTERVAL;
         let due = match self.trust {
             Trust::ToProbe => self.last_frame,
-            _ => {
-                data.map_or(self.last_frame + HEARTBEAT_INTERVAL, |since| since + COALESCING_DELAY)
-            }
+            _ => self.data_due_at().unwrap_or(heartbeat),
         };
-        (self.in_flight.len() < MAX_IN_FLIGHT).then_some(due)
+        (self.window.len() < MAX_IN_FLIGHT).then_some(due)
     }
 
     pub fn poll_timeout(&self, last_heard: Instant) -> Option<Instant> {
@@ -122,18 +147,23 @@ impl Session {
 
     pub fn poll_frame(
         &mut self,
-        outbox: &Outbox,
+        outbox: &mut Outbox,
         map: Option<&Map>,
         received: u64,
         now: Instant,
     ) -> Option<Vec<u8>> {
         let map = map.filter(|map| self.shown_revision != Some(map.revision()));
         let owes_receipt = received >= self.confirmed + REQUESTS_PER_RECEIPT;
-        if self.next < outbox.end() || map.is_some() || self.owes_pong || owes_receipt {
+        let has_chat = outbox.waiting_chat() > 0 && self.window.room_for_chat() > 0;
+        if self.next < outbox.end() || has_chat || map.is_some() || self.owes_pong || owes_receipt {
             self.coalescing_since.get_or_insert(now);
         }
+        self.is_loading = outbox.get(self.next).is_some_and(is_static);
+        self.await_screen(outbox, map.is_some(), now);
         self.frame_due_at().filter(|&due| due <= now)?;
-        if self.in_flight.len() < WINDOW {
+        let chat_before = outbox.waiting_chat();
+        let is_due = self.data_due_at().is_some_and(|due| due <= now);
+        if is_due || self.window.opens_at(now, self.is_loading) == Some(now) {
             if owes_receipt {
                 self.encoder.push(&ServerMessage::Received(received));
                 self.confirmed = received;
@@ -145,30 +175,70 @@ impl Session {
         if self.encoder.is_empty() && !is_heartbeat {
             return None;
         }
-        self.in_flight.push_back((now, self.next));
+        if let Some(timing) = self.window.poll_timing() {
+            self.encoder.push(&ServerMessage::Timing(timing));
+        }
+        let (unzipped, frame) = (self.encoder.len(), self.encoder.frame());
+        if outbox.waiting_chat() < chat_before {
+            self.zip_ratio = (unzipped / frame.len()).clamp(1, MAX_ZIP_RATIO);
+        }
+        self.window.push(frame.len(), self.next, now);
         self.last_frame = now;
         if self.trust == Trust::ToProbe {
-            self.trust = Trust::Probing(self.in_flight.len());
+            self.trust = Trust::Probing(self.window.len());
         }
-        Some(self.encoder.frame())
+        Some(frame)
     }
 
-    /// A screen shows the newest state, so it follows all the events that led there.
-    fn fill(&mut self, outbox: &Outbox, map: Option<&Map>) {
+    /// On a narrow line, a screen that just misses the frame of its `comc` would come much later.
+    fn await_screen(&mut self, outbox: &Outbox, has_screen: bool, now: Instant) {
+        let last = outbox.end().checked_sub(1).filter(|&last| last >= self.next);
+        let ends_with_answer = matches!(
+            last.and_then(|last| outbox.get(last)),
+            Some(ServerEvent::Packet(packet)) if packet.starts_with(b"comc ")
+        );
+        if !ends_with_answer && has_screen {
+            self.awaits_screen_until = self.awaits_screen_until.map(|until| until.min(now));
+        } else if ends_with_answer && self.data_due_at().is_some_and(|due| due <= now) {
+            let delay = self.window.frame_overhead().min(MAX_SCREEN_DELAY);
+            if delay > COALESCING_DELAY {
+                self.awaits_screen_until.get_or_insert(now + delay);
+            }
+        }
+    }
+
+    /// A screen shows the newest state, so it follows all the events that led there, except chat.
+    fn fill(&mut self, outbox: &mut Outbox, map: Option<&Map>) {
         if std::mem::take(&mut self.owes_pong) {
             self.encoder.push(&ServerMessage::Pong);
         }
-        while let Some(event) = outbox.get(self.next) {
-            if self.encoder.len() >= FULL_FRAME {
+        let mut chat_room = (self.window.room_for_chat() * self.zip_ratio).min(FULL_FRAME / 2);
+        loop {
+            let is_chat = chat_room > 0 && outbox.number_chat(self.next);
+            let Some(event) = outbox.get(self.next) else { break };
+            let is_loading = self.window.is_timed && is_static(event);
+            let length = self.encoder.len();
+            if length >= if is_loading { LOADING_FRAME } else { FULL_FRAME } {
                 return;
             }
             self.encoder.push(&ServerMessage::Event(event.clone()));
             self.next += 1;
+            if is_chat {
+                chat_room = chat_room.saturating_sub(self.encoder.len() - length);
+            }
+        }
+        let waiting = outbox.waiting_chat();
+        if std::mem::replace(&mut self.reported_chat, waiting) != waiting {
+            self.encoder.push(&ServerMessage::ChatWaiting(waiting as u32));
         }
         if let Some(map) = map {
             self.encoder.push_screen(map, self.shown_revision.is_none());
             self.shown_revision = Some(map.revision());
         }
-        self.coalescing_since = None;
+        (self.coalescing_since, self.awaits_screen_until) = (None, None);
     }
+}
+
+fn is_static(event: &ServerEvent) -> bool {
+    matches!(event, ServerEvent::Info(_) | ServerEvent::Atlas(..))
 }

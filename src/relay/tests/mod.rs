@@ -2,6 +2,7 @@
 
 mod commands;
 mod faults;
+mod flow;
 mod golden;
 mod simulation;
 

@@ -22,11 +22,19 @@ const STEP: Duration = Duration::from_millis(10);
 pub struct Wire {
     pub bytes: VecDeque<(Instant, u8)>,
     pub total: usize,
+    /// The rate of a line that carries each write in a packet of ssh's.
+    pub bits_a_second: Option<u32>,
+    free_at: Option<Instant>,
 }
 
 impl Wire {
-    fn put(&mut self, bytes: &[u8], arrival: Instant) {
+    fn put(&mut self, bytes: &[u8], mut arrival: Instant) {
         self.total += bytes.len();
+        if let Some(rate) = self.bits_a_second {
+            let packet = Duration::from_secs(8 * (bytes.len() as u64 + 34).next_multiple_of(8));
+            arrival = self.free_at.unwrap_or(arrival).max(arrival) + packet / rate;
+            self.free_at = Some(arrival);
+        }
         self.bytes.extend(bytes.iter().map(|&byte| (arrival, byte)));
     }
 
@@ -48,6 +56,8 @@ pub struct Simulation {
     /// In each step of 10 ms, to the relay and to the client.
     pub bytes_a_step: [usize; 2],
     pub round_trip: Duration,
+    /// How many random letters are added to the server's welcome, and to its rules.
+    pub page_length: usize,
     /// What is left of the client's greeting, which the daemon never sees.
     greeting_left: usize,
     commands: VecDeque<(u16, String)>,
@@ -74,6 +84,7 @@ impl Simulation {
             to_client: Wire::default(),
             bytes_a_step: [usize::MAX; 2],
             round_trip: Duration::ZERO,
+            page_length: 0,
             greeting_left: 0,
             commands: VecDeque::new(),
             next_tick: now,
@@ -83,7 +94,12 @@ impl Simulation {
     }
 
     pub fn playing(round_trip: Duration) -> Self {
+        Self::playing_at(None, round_trip)
+    }
+
+    pub fn playing_at(bits_a_second: Option<u32>, round_trip: Duration) -> Self {
         let mut sim = Self { round_trip, ..Self::new(Blocks::default(), None) };
+        (sim.to_client.bits_a_second, sim.to_relay.bits_a_second) = (bits_a_second, bits_a_second);
         sim.load();
         sim.choose("Vera")
             .server_says(PLAYER)
@@ -121,6 +137,11 @@ impl Simulation {
         self.direct.handle_packet(packet, self.now);
         self.relay.handle_packet(packet, self.now);
         self
+    }
+
+    /// Whether the server has no command to carry out.
+    pub fn is_server_idle(&self) -> bool {
+        self.commands.is_empty()
     }
 
     /// What is on the wire is lost. The relay may not notice.
@@ -186,6 +207,7 @@ impl Simulation {
             Event::Notice(Notice::RoundTrip(time)) => {
                 self.client.queue.pace.relay_round_trip = time
             }
+            Event::Notice(Notice::ChatWaiting(count)) => self.client.messages_to_come = count,
             Event::Notice(Notice::Delayed) => self.client.handle_delay(now),
             other => self.events.push(other),
         }
@@ -223,7 +245,10 @@ impl Simulation {
                     self.server_says(SETUP);
                 }
                 b"requestinfo" if let Some(packet) = info(&text(body.rest())) => {
-                    self.server_says(&packet);
+                    let is_page = packet.ends_with(b".\0") || packet.ends_with(b"\n\0");
+                    let mut random = fastrand::Rng::with_seed(packet.len() as u64);
+                    let page = (0..self.page_length).map(|_| random.u8(b'a'..=b'z'));
+                    self.server_says(&[packet, page.filter(|_| is_page).collect()].concat());
                 }
                 b"ncom" => self.commands.push_back((body.u16().unwrap(), text(&body.rest()[4..]))),
                 b"apply" => self.done.push(text(&request)),

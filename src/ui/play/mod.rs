@@ -217,7 +217,11 @@ impl Play {
 fn status(game: &Game) -> Option<String> {
     game.prompt().or_else(|| match game.replies().count() {
         _ if game.is_travelling() => Some("Travelling. Any key stops.".into()),
-        0 => None,
+        0 => match game.client().messages_to_come {
+            0 => None,
+            1 => Some("1 message is still on its way.".into()),
+            count => Some(format!("{count} messages are still on their way.")),
+        },
         1 => Some("Press 1 to answer.".into()),
         last => Some(format!("Press 1 to {last} to answer.")),
     })
