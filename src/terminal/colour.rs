@@ -158,6 +158,12 @@ impl Pen {
         !self.attributes().intersects(Modifier::REVERSED | Modifier::UNDERLINED)
     }
 
+    pub fn change_length(self, next: Self) -> usize {
+        let mut change = Vec::new();
+        self.write_change(next, &mut change);
+        change.len()
+    }
+
     /// Writes the shorter of two ways to `next`: by the differences, or from a reset.
     pub fn write_change(self, next: Self, out: &mut Vec<u8>) {
         if self == next {

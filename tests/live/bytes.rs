@@ -21,13 +21,13 @@ fn assert_step_costs_about(target: usize, setup: &Setup, count: impl Fn(&Game) -
 #[test]
 #[ignore = "needs the real server"]
 fn step_costs_the_terminal_little_more_than_its_target() {
-    assert_step_costs_about(300, &DEFAULTS, |game| game.player.bytes_shown);
+    assert_step_costs_about(170, &DEFAULTS, |game| game.player.bytes_shown);
 }
 
 #[test]
 #[ignore = "needs the real server"]
 fn step_at_low_bandwidth_costs_the_terminal_little_more_than_its_target() {
-    assert_step_costs_about(150, &SMALL_LOW, |game| game.player.bytes_shown);
+    assert_step_costs_about(100, &SMALL_LOW, |game| game.player.bytes_shown);
 }
 
 #[test]

@@ -101,3 +101,12 @@ fn plain_step_draws_nothing_until_the_server_answers() {
     assert_eq!(game.input("h").front_end().display.poll_timeout(), None);
     assert_eq!(game.input("5").front_end().display.poll_timeout(), Some(game.now));
 }
+
+#[test]
+fn last_row_counts_the_messages_that_a_relay_holds_back() {
+    let mut game = TestApp::playing();
+    game.app.handle_notice(crate::relay::client::Notice::ChatWaiting(12), game.now);
+    game.shows("12 messages are still on their way.");
+    game.app.handle_notice(crate::relay::client::Notice::ChatWaiting(0), game.now);
+    game.shows("? help");
+}

@@ -1,15 +1,12 @@
-//! The differences between two screens, and a cheap order in which to draw them.
+//! The differences between two screens.
 
 use ratatui::layout::Position;
 use ratatui::style::Modifier;
 
 use super::Capabilities;
 use super::grid::{Grid, GridCell, first_difference};
-use super::screen::{Screen, csi_length, move_length};
+use super::screen::{Screen, csi_length};
 use crate::terminal::colour::Pen;
-
-/// Bounds the search for the nearest edit. With more edits, reading order is as good.
-const MAX_EDITS_SEARCHED: usize = 120;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Method {
@@ -42,10 +39,21 @@ impl Edit {
         is_highlight(&self.cell) || replaced.iter().any(is_highlight)
     }
 
-    /// Where the edit leaves the cursor.
-    fn end(&self) -> (u16, u16) {
+    /// `None` for a blank, which needs no pen of its own.
+    pub fn pen(&self) -> Option<Pen> {
+        (!self.cell.is_blank()).then_some(self.cell.pen)
+    }
+
+    /// Whether at most one cell lies between `earlier` and this edit.
+    pub fn follows(&self, earlier: &Self) -> bool {
+        self.y == earlier.y && self.x - earlier.x - earlier.width <= 1
+    }
+
+    /// The column and row where the edit leaves the cursor.
+    pub fn end(&self) -> (Option<u16>, u16) {
         let advances = matches!(self.method, Method::Write | Method::Repeat);
-        (if advances { self.x + self.width } else { self.x }, self.y)
+        let column = if advances { self.x + self.width } else { self.x };
+        (Some(column).filter(|_| !self.cell.is_wide()), self.y)
     }
 
     pub fn apply(&self, screen: &mut Screen) {
@@ -75,7 +83,7 @@ impl Edit {
         if is_wide {
             row[start + 1].symbol = GridCell::COVERED;
         }
-        screen.column = Some(self.end().0).filter(|&next| !is_wide && next < width);
+        screen.column = self.end().0.filter(|&next| next < width);
     }
 }
 
@@ -125,42 +133,4 @@ pub fn between(
         }
     }
     edits
-}
-
-/// Groups edits by pen to save colour changes, and within a pen always takes the nearest next.
-pub fn by_pen(edits: &[Edit], screen: &Screen) -> Vec<Edit> {
-    // A blank needs no pen of its own, so it goes along with its neighbour.
-    let belongs = |edit: &Edit, next: &Edit| {
-        let is_adjacent = edit.y == next.y && next.x - edit.x - edit.width <= 1;
-        next.cell.is_blank() && (is_adjacent || edits.len() > 4 * MAX_EDITS_SEARCHED)
-            || is_adjacent && next.cell.pen == edit.cell.pen
-    };
-    let (mut blanks, mut runs): (Vec<&[Edit]>, Vec<&[Edit]>) =
-        edits.chunk_by(belongs).partition(|run| run.iter().all(|edit| edit.cell.is_blank()));
-    let pen =
-        |run: &[Edit]| run.iter().find(|edit| !edit.cell.is_blank()).map(|edit| edit.cell.pen);
-    runs.sort_by_key(|run| pen(run).map(|pen| (pen != screen.pen, pen)));
-
-    let (mut ordered, mut cursor) =
-        (Vec::with_capacity(edits.len()), (screen.column.unwrap_or(0), screen.row));
-    for group in runs.chunk_by(|one, other| pen(one) == pen(other)).chain([&[][..]]) {
-        let mut left = if group.is_empty() { std::mem::take(&mut blanks) } else { group.to_vec() };
-        left.reverse();
-        while !left.is_empty() {
-            let nearest = |runs: &[&[Edit]]| {
-                let window = runs.iter().enumerate().rev().take(MAX_EDITS_SEARCHED);
-                window
-                    .map(|(index, run)| (move_length(cursor, (run[0].x, run[0].y)), index))
-                    .min_by_key(|&(length, _)| length)
-            };
-            let Some((length, index)) = nearest(&left) else { break };
-            let run = match nearest(&blanks) {
-                Some((shorter, blank)) if shorter < length => blanks.remove(blank),
-                _ => left.remove(index),
-            };
-            cursor = run.last().map_or(cursor, Edit::end);
-            ordered.extend_from_slice(run);
-        }
-    }
-    ordered
 }

@@ -5,6 +5,7 @@
 
 mod edits;
 mod grid;
+mod order;
 mod screen;
 mod shift;
 #[cfg(test)]
@@ -51,14 +52,12 @@ pub struct FrameHints {
     pub deferrable: Deferrable,
 }
 
-/// Where a cell that has only faded may be left as it is until a later frame.
+/// Where a cell that has only faded, or stopped being faded, may be left as it is until a later frame.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Deferrable {
     pub area: Rect,
     /// What a faded cell looks like.
     pub faded: Style,
-    /// Whether a cell that has only stopped being faded may wait too.
-    pub both_ways: bool,
 }
 
 pub struct Encoder {
@@ -140,14 +139,14 @@ impl Encoder {
     }
 
     fn edits(&self, screen: &Screen, hints: &FrameHints) -> Vec<Edit> {
-        let Deferrable { area, faded, both_ways } = hints.deferrable;
+        let Deferrable { area, faded } = hints.deferrable;
         let faded = Pen::of(Cell::default().set_style(faded), self.depth);
         edits::between(&screen.grid, &self.wanted, self.abilities, |place, old, new| {
             let is_highlighted =
                 new.pen.attributes().intersects(Modifier::UNDERLINED | Modifier::REVERSED);
             old.symbol == new.symbol
                 && !is_highlighted
-                && (new.pen == faded || both_ways && old.pen == faded)
+                && (new.pen == faded || old.pen == faded)
                 && area.contains(place)
         })
     }
@@ -164,17 +163,16 @@ impl Encoder {
     }
 }
 
-/// Picks the cheaper of reading order, which saves cursor moves, and pen order, which saves colour
-/// changes. Returns the edits and their length in bytes.
+/// Reading order is kept where it is as cheap. Returns the edits and their length in bytes.
 fn cheapest_order(screen: &mut Screen, edits: Vec<Edit>) -> (Vec<Edit>, usize) {
     let mut rows: Vec<u16> = edits.iter().map(|edit| edit.position().y).collect();
     rows.dedup();
-    let [by_pen, by_row] = [edits::by_pen(&edits, screen), edits].map(|edits| {
+    let [reordered, by_row] = [order::cheap(&edits, screen), edits].map(|edits| {
         let bytes =
             screen.measure(&rows, |screen| edits.iter().for_each(|edit| edit.apply(screen)));
         (edits, bytes)
     });
-    std::cmp::min_by_key(by_row, by_pen, |&(_, bytes)| bytes)
+    std::cmp::min_by_key(by_row, reordered, |&(_, bytes)| bytes)
 }
 
 /// The `count` most urgent edits, in reading order.

@@ -1,5 +1,7 @@
 //! A model of the terminal's state, and the shortest ways to move its cursor and set its pen.
 
+use ratatui::layout::Position;
+
 use super::grid::{Grid, GridCell};
 use crate::terminal::colour::Pen;
 
@@ -42,11 +44,6 @@ fn absolute_length((x, y): (u16, u16)) -> usize {
     if x == 0 { csi_length(y + 1) } else { 4 + digits(y + 1) + digits(x + 1) }
 }
 
-/// An estimate of a cursor move's bytes, for choosing what to draw next.
-pub fn move_length(from: (u16, u16), to: (u16, u16)) -> usize {
-    (vertical_length(from.1, to.1) + horizontal_length(from.0, to.0)).min(absolute_length(to))
-}
-
 impl Screen {
     /// Counts the bytes that `act` writes, and undoes it. `act` may change only `rows`.
     pub fn measure(&mut self, rows: &[u16], act: impl FnOnce(&mut Self)) -> usize {
@@ -86,15 +83,27 @@ impl Screen {
         }
     }
 
+    /// What [`Self::move_to`] would take from this column and row, with this pen.
+    pub fn move_length(&self, from: (Option<u16>, u16), to: Position, pen: Pen) -> usize {
+        let (relative, from_margin) = self.lengths_along(from.0, to, pen);
+        (vertical_length(from.1, to.y) + relative.min(from_margin)).min(absolute_length(to.into()))
+    }
+
+    /// The bytes to reach a column from `column`, and from the start of the line.
+    fn lengths_along(&self, column: Option<u16>, to: Position, pen: Pen) -> (usize, usize) {
+        let along = |from: u16| {
+            self.rewriting_length(from, to, pen).unwrap_or_else(|| horizontal_length(from, to.x))
+        };
+        let column = column.filter(|&column| column < self.grid.size.width);
+        (column.map_or(usize::MAX, along), 1 + along(0))
+    }
+
     /// Takes the shortest of an absolute move, a relative one, and one from the start of the line.
     pub fn move_to(&mut self, x: u16, y: u16) {
         if (self.column, self.row) == (Some(x), y) {
             return;
         }
-        let along =
-            |from: u16| self.rewriting_length(from, x, y).unwrap_or(horizontal_length(from, x));
-        let relative = self.column.map_or(usize::MAX, along);
-        let from_margin = 1 + along(0);
+        let (relative, from_margin) = self.lengths_along(self.column, Position { x, y }, self.pen);
         if absolute_length((x, y)) <= vertical_length(self.row, y) + relative.min(from_margin) {
             if x == 0 { self.csi_count(y + 1, 'H') } else { self.csi_pair(y + 1, x + 1, 'H') }
         } else {
@@ -122,7 +131,7 @@ impl Screen {
         match from.checked_sub(to) {
             Some(left @ 0..=3) => self.out.extend(std::iter::repeat_n(b'\x08', left.into())),
             Some(left) => self.csi_count(left, 'D'),
-            None if self.rewriting_length(from, to, y).is_some() => {
+            None if self.rewriting_length(from, Position::new(to, y), self.pen).is_some() => {
                 (from..to).for_each(|x| self.push_char(self.grid.row(y)[usize::from(x)].symbol));
             }
             None => self.csi_count(to - from, 'C'),
@@ -130,12 +139,13 @@ impl Screen {
     }
 
     /// Writing a few cells again can be shorter than jumping over them.
-    fn rewriting_length(&self, from: u16, to: u16, y: u16) -> Option<usize> {
-        let gap = self.grid.row(y).get(from.into()..to.into()).filter(|gap| gap.len() <= 3)?;
+    fn rewriting_length(&self, from: u16, to: Position, pen: Pen) -> Option<usize> {
+        to.x.checked_sub(from).filter(|&cells| cells <= 3)?;
+        let gap = self.grid.row(to.y).get(from.into()..to.x.into())?;
         let is_safe = |cell: &GridCell| {
             cell.symbol != GridCell::COVERED
                 && cell.symbol.is_ascii()
-                && cell.can_be_drawn_with(self.pen)
+                && cell.can_be_drawn_with(pen)
         };
         gap.iter().all(is_safe).then_some(gap.len())
     }

@@ -67,10 +67,7 @@ pub fn apply(screen: &mut Screen, wanted: &Grid, area: Rect, by: Offset, abiliti
         scroll(screen, moved, by.y, down);
     }
     if across > 0 {
-        for y in area.top()..area.bottom() {
-            let row = Rect { y, height: 1, ..area };
-            slide(screen, wanted.row(y), row, by.x, has_margins);
-        }
+        slide(screen, wanted, area, by.x, has_margins);
     }
     if has_margins {
         // Not every terminal forgets the margins along with the mode.
@@ -109,35 +106,45 @@ fn scroll(screen: &mut Screen, area: Rect, down: i32, lines: u16) {
     }
 }
 
-/// Deletes characters at one end of a row's part, and inserts as many at the other.
-fn slide(screen: &mut Screen, wanted: &[GridCell], area: Rect, by: i32, has_margins: bool) {
+/// Deletes characters at one end of each row's part, and inserts as many at the other.
+fn slide(screen: &mut Screen, wanted: &Grid, area: Rect, by: i32, has_margins: bool) {
     let (leftward, count) = (by < 0, by.unsigned_abs() as u16);
-    let (old, wanted) = (&screen.grid.row(area.y)[columns(area)], &wanted[columns(area)]);
-    let (blanks, kept) = (vec![GridCell::BLANK; count.into()], old.len() - usize::from(count));
-    let parts =
-        if leftward { [&old[count.into()..], &blanks] } else { [&blanks[..], &old[..kept]] };
-    let new = parts.concat();
-    let wrong = |cells: &[GridCell]| {
-        cells.iter().zip(wanted).filter(|(cell, wanted)| cell != wanted).count()
+    let (blanks, kept) = (vec![GridCell::BLANK; count.into()], usize::from(area.width - count));
+    let slid = |y: u16| {
+        let (old, wanted) = (&screen.grid.row(y)[columns(area)], &wanted.row(y)[columns(area)]);
+        let parts =
+            if leftward { [&old[count.into()..], &blanks] } else { [&blanks[..], &old[..kept]] };
+        let new = parts.concat();
+        let wrong = |cells: &[GridCell]| {
+            cells.iter().zip(wanted).filter(|(cell, wanted)| cell != wanted).count()
+        };
+        (wrong(&new) + ROW_SHIFT_COST < wrong(old)).then_some((y, new))
     };
-    if wrong(&new) + ROW_SHIFT_COST >= wrong(old) {
-        return;
-    }
+    let rows: Vec<_> = (area.top()..area.bottom()).filter_map(slid).collect();
     let (start, end) = (area.left(), area.right() - count);
     if has_margins {
-        jump(screen, start, area.y);
-        screen.csi_count(count, if leftward { 'P' } else { '@' });
+        for &(y, _) in &rows {
+            jump(screen, start, y);
+            screen.csi_count(count, if leftward { 'P' } else { '@' });
+        }
     } else {
-        // Deleting comes first, so that nothing is pushed off the screen's edge.
+        // Deleting comes first, so that nothing is pushed off the screen's edge. Down a column,
+        // each move is one byte.
         let (delete_at, insert_at) = if leftward { (start, end) } else { (end, start) };
-        screen.move_to(delete_at, area.y);
-        screen.csi_count(count, 'P');
-        let (row, width) = (screen.grid.row_mut(area.y), usize::from(count));
-        row[delete_at.into()..].rotate_left(width);
-        row.iter_mut().rev().take(width).for_each(|cell| *cell = GridCell::BLANK);
-        screen.move_to(insert_at, area.y);
-        screen.csi_count(count, '@');
-        screen.grid.row_mut(area.y)[insert_at.into()..].rotate_right(width);
+        for &(y, _) in &rows {
+            screen.move_to(delete_at, y);
+            screen.csi_count(count, 'P');
+            let (row, width) = (screen.grid.row_mut(y), usize::from(count));
+            row[delete_at.into()..].rotate_left(width);
+            row.iter_mut().rev().take(width).for_each(|cell| *cell = GridCell::BLANK);
+        }
+        for &(y, _) in &rows {
+            screen.move_to(insert_at, y);
+            screen.csi_count(count, '@');
+            screen.grid.row_mut(y)[insert_at.into()..].rotate_right(count.into());
+        }
     }
-    screen.grid.row_mut(area.y)[columns(area)].copy_from_slice(&new);
+    for (y, new) in rows {
+        screen.grid.row_mut(y)[columns(area)].copy_from_slice(&new);
+    }
 }

@@ -9,6 +9,9 @@ use crate::protocol::{Extent, Point};
 const CLEARANCE: u16 = 6;
 const MIN_CLEARANCE: u16 = 4;
 
+/// The rows that must be left below the player when messages or a dialog shorten the pane.
+const COVERED_CLEARANCE: i32 = 3;
+
 /// A creature this near is never left outside the pane for the sake of bytes.
 const NEARBY: u32 = 8;
 
@@ -27,6 +30,9 @@ pub struct Camera {
     /// The sign of the last jump along each side.
     heading: Point,
     visit: Option<u32>,
+    pane: Option<Extent>,
+    /// Where the player stood when the pane's height last changed.
+    resized_at: Option<Point>,
 }
 
 /// How far from the pane's centre the player may go along one side.
@@ -38,7 +44,9 @@ pub fn dead_zone(side: u16) -> u16 {
 /// The camera's offset from the player along one axis.
 fn lead(offset: i32, side: u16, heading: &mut i32) -> i32 {
     let zone = i32::from(dead_zone(side));
-    if offset.unsigned_abs() <= zone.unsigned_abs() {
+    // A pane with an even side has one more tile before its centre than after it.
+    let spare = i32::from(side.is_multiple_of(2));
+    if (-zone - spare..=zone).contains(&offset) {
         return -offset;
     }
     // Looking ahead pays on a journey, and costs a second jump if the player turns back.
@@ -63,10 +71,19 @@ impl Camera {
         pane: Extent,
         creatures: impl Iterator<Item = Point>,
     ) -> Point {
+        // A sign shortens the pane for only a step. The top row stays, if the player does not need the room.
+        let last_pane = self.pane.replace(pane);
+        if let Some(last) = last_pane.filter(|&last| last.width == pane.width && last != pane) {
+            self.centre = self.centre + (pane.centre() - last.centre());
+            self.resized_at = Some(player);
+        }
+        self.resized_at.take_if(|place| *place != player);
         let offset = player - self.centre;
+        let rows_below = i32::from(pane.height) - 1 - pane.centre().y - offset.y;
+        let stays = self.resized_at.is_some() && offset.y > 0 && rows_below >= COVERED_CLEARANCE;
         let lead = Point::new(
             lead(offset.x, pane.width, &mut self.heading.x),
-            lead(offset.y, pane.height, &mut self.heading.y),
+            if stays { -offset.y } else { lead(offset.y, pane.height, &mut self.heading.y) },
         );
         self.centre = player + lead;
 
@@ -97,6 +114,28 @@ mod tests {
             tops(&mut Camera::default(), None),
             [-9, -9, -9, -9, -9, -4, -4, -4, -4, -4, 4, 4]
         );
+    }
+
+    #[test]
+    fn player_comes_equally_near_to_the_top_and_the_bottom() {
+        for (way, last_row) in [(-1, 4), (1, 13)] {
+            let mut camera = Camera::default();
+            let mut top = |y| camera.follow(Point::new(0, y), 1, PANE, std::iter::empty()).y;
+            let rests = (0..).take_while(|&steps| top(way * steps) == -9).last();
+            assert_eq!(rests.map(|steps| 9 + way * steps), Some(last_row));
+        }
+    }
+
+    #[test]
+    fn shortened_pane_keeps_its_top_row_unless_the_player_is_near_the_bottom() {
+        let tops = |y| {
+            let mut camera = Camera::default();
+            let mut top = |y, rows| {
+                camera.follow(Point::new(0, y), 1, Extent::new(25, rows), std::iter::empty()).y
+            };
+            [top(0, 18), top(y, 15), top(y, 15), top(y, 18)]
+        };
+        assert_eq!([2, 3].map(tops), [[-9; 4], [-9, -4, -4, -4]]);
     }
 
     #[test]

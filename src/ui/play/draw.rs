@@ -189,10 +189,9 @@ impl Play {
 
         let player = self.clickable.tile_area(world.map.player());
         canvas.frame_hints.urgent.extend([player, Rect { height: VITALS_ROWS, ..layout.side }]);
-        if self.fading.can_wait(self.low_bandwidth) {
+        if self.fading.can_wait() {
             let faded = style::glyph(self.glyphs.remembered());
-            canvas.frame_hints.deferrable =
-                Deferrable { area: layout.map, faded, both_ways: self.low_bandwidth };
+            canvas.frame_hints.deferrable = Deferrable { area: layout.map, faded };
         }
 
         if let Focus::Overview(overview) = &mut self.focus {
@@ -200,7 +199,15 @@ impl Play {
             canvas.reset_pane(layout.map);
             overview.draw(canvas, layout.map, world, &mut self.glyphs);
         } else {
-            self.tiles.draw(canvas, layout.map, &map_view.scene);
+            let (origin, faded) = (self.clickable.origin, self.glyphs.remembered());
+            self.tiles.draw(canvas, layout.map, |offset| {
+                self.fading.glyph(
+                    origin + offset,
+                    map_view.scene.glyph(offset),
+                    faded,
+                    layout.tiles(),
+                )
+            });
             self.draw_marks(canvas, game);
         }
         if let Some(banner) = game.alerts().banner(world) {

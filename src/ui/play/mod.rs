@@ -86,7 +86,8 @@ pub struct Play {
 impl Play {
     pub fn new(glyphs: Glyphs, options: &Options) -> Self {
         let Options { camera, low_bandwidth, replaying, .. } = *options;
-        Self { glyphs, camera: Camera::new(camera), low_bandwidth, replaying, ..Self::default() }
+        let (camera, fading) = (Camera::new(camera), Fading::new(low_bandwidth));
+        Self { glyphs, camera, fading, low_bandwidth, replaying, ..Self::default() }
     }
 
     /// Call when a character enters the game.
@@ -122,6 +123,7 @@ impl Play {
 
     pub fn handle_new_map(&mut self, world: &World) {
         self.recalled = None;
+        self.fading.forget();
         match &mut self.focus {
             Focus::Look(look) => look.cursor = world.map.player(),
             &mut Focus::Overview(Overview { is_magic, .. }) => self.show_overview(is_magic, world),

@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 
 use crate::protocol::Point;
-use crate::ui::glyphs::{Glyph, Scene};
+use crate::ui::glyphs::Glyph;
 use crate::ui::style;
 use crate::ui::widgets::Canvas;
 
@@ -19,14 +19,19 @@ impl Tiles {
         self.shown.clear();
     }
 
-    pub fn draw(&mut self, canvas: &mut Canvas, area: Rect, scene: &Scene) {
+    pub fn draw(
+        &mut self,
+        canvas: &mut Canvas,
+        area: Rect,
+        mut glyph_at: impl FnMut(Point) -> Glyph,
+    ) {
         let width = usize::from(area.width / 2);
         self.area = area;
         self.shown.resize(width * usize::from(area.height), None);
         for ((y, row), shown) in (0..).zip(area.rows()).zip(self.shown.chunks_mut(width.max(1))) {
             let mut changed: Option<Rect> = None;
             for (x, shown) in (0_u16..).zip(shown) {
-                let glyph = scene.glyph(Point::new(x.into(), y));
+                let glyph = glyph_at(Point::new(x.into(), y));
                 if shown.replace(glyph) == Some(glyph) {
                     continue;
                 }

@@ -87,7 +87,7 @@ fn fading_can_wait_but_a_new_character_cannot() {
     let (before, mut after) = (Buffer::with_lines([".."]), Buffer::with_lines([".k"]));
     after.set_style(after.area, Modifier::DIM);
     let hints = FrameHints {
-        deferrable: Deferrable { area: after.area, faded: Modifier::DIM.into(), both_ways: false },
+        deferrable: Deferrable { area: after.area, faded: Modifier::DIM.into() },
         ..FrameHints::default()
     };
     assert_eq!(change_with(ALL_BUT_MARGINS, &hints, &before, &after), "\r.\x1b[2mk");
@@ -113,6 +113,14 @@ fn one_colour_is_set_once_and_blanks_need_none() {
     after.set_style(after.area, Color::Red);
     after[(1, 0)].set_fg(Color::Green);
     assert_eq!(change(&before, &after), "\x1b[31ma b c");
+}
+
+#[test]
+fn cells_of_one_colour_are_drawn_together() {
+    let before = Buffer::with_lines(["   "; 3]);
+    let mut after = Buffer::with_lines(["a", "b", "c"].map(|it| format!("{it}  ")));
+    after[(0, 1)].set_fg(Color::Indexed(100));
+    assert_eq!(change(&before, &after), "a\n\n\x08c\x1bM\x08\x1b[38;5;100mb");
 }
 
 #[test]
