@@ -1,7 +1,7 @@
 //! The relay beside a direct connection: the bytes of a login and of the Scorn walk, and walking
 //! through a real sshd and a slow link.
 //!
-//! Arguments choose `bytes`, or the rows of `walking` that have them all: `-- walking Held known`.
+//! Arguments choose `bytes`, `login`, or the rows of `walking` that have them all: `-- walking Held known`.
 
 #[path = "../tests/support/mod.rs"]
 mod support;
@@ -10,6 +10,8 @@ mod throttle;
 
 #[path = "parts/relay_bytes.rs"]
 mod bytes;
+#[path = "parts/relay_login.rs"]
+mod login;
 #[path = "parts/relay_walking.rs"]
 mod walking;
 
@@ -19,8 +21,12 @@ fn main() {
     if is_wanted("bytes") {
         bytes::report();
     }
+    if is_wanted("login") {
+        login::report();
+    }
     if is_wanted("walking") {
-        let filters = || words.iter().filter(|word| !["bytes", "walking"].contains(&word.as_str()));
+        let filters =
+            || words.iter().filter(|word| !["bytes", "login", "walking"].contains(&word.as_str()));
         walking::report(|label| filters().all(|word| label.contains(word)));
     }
 }

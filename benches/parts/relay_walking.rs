@@ -111,6 +111,7 @@ fn walk(
     }
     vera.types(gait.last);
     let released = Instant::now();
+    assert_eq!(vera.screen().contains("still on their way"), flood > 0, "{}", vera.screen());
     let steps = loop {
         assert!(released.elapsed() < TIMEOUT, "the walk did not end:\n{}", vera.screen());
         let shown = watch_until(vera, Instant::now() + Duration::from_millis(100));

@@ -23,6 +23,7 @@ impl App {
             Notice::Connected => client.handle_connected(now),
             Notice::Dropped(serial) => client.queue.handle_dropped(*serial),
             Notice::AtlasProgress { done, total } => client.handle_atlas_progress(*done, *total),
+            Notice::Reaching(seconds) => client.reaching_relay = *seconds,
             Notice::ChatWaiting(count) => client.messages_to_come = *count,
             Notice::Atlas(file) => client.handle_atlas(file),
             Notice::RoundTrip(time) => client.queue.pace.relay_round_trip = *time,

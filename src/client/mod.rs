@@ -105,6 +105,8 @@ pub struct Client {
     pub login_method: LoginMethod,
     /// How many messages a relay is holding back, because the link is narrow.
     pub messages_to_come: u32,
+    /// For how many seconds the transport has been on its way to a relay.
+    pub reaching_relay: Option<u64>,
     phase: Phase,
     negotiated: Negotiated,
     ack_emulator: AckEmulator,

@@ -59,6 +59,8 @@ pub enum Event {
 /// What the client is told, besides packets.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Notice {
+    /// The transport has been on its way to the relay for this many seconds. `None` once it is there.
+    Reaching(Option<u64>),
     Connected,
     Dropped(u16),
     AtlasProgress {
@@ -98,6 +100,8 @@ pub struct RelayClient {
     last_heard: Option<Instant>,
     /// The seconds of silence that the player was last told of.
     reported_silence: Option<u64>,
+    /// The seconds of waiting for the first connection that the player was last told of.
+    reported_wait: u64,
     /// The warning about the game server, to show again after a silence.
     trouble: Option<Text>,
     events_received: u64,
@@ -294,6 +298,9 @@ impl RelayClient {
             self.first_connect_time = self.first_connect_time.or(Some(self.silence(now)));
             (self.failures, self.last_failure) = (0, Text::default());
             self.notify(Notice::ChatWaiting(0));
+            if std::mem::take(&mut self.reported_wait) > 0 {
+                self.notify(Notice::Reaching(None));
+            }
         }
         Ok(())
     }
@@ -362,7 +369,17 @@ impl RelayClient {
         )
     }
 
+    /// On a narrow line ssh's handshake is long, and nothing but the time can be told of it.
+    fn next_wait_report(&self) -> Option<Instant> {
+        let began = self.last_heard.filter(|_| !self.has_connected() && !self.is_over)?;
+        Some(began + Duration::from_secs(self.reported_wait + 1))
+    }
+
     pub fn handle_timeout(&mut self, now: Instant) {
+        if self.next_wait_report().is_some_and(|at| at <= now) {
+            self.reported_wait = self.silence(now).as_secs();
+            self.notify(Notice::Reaching(Some(self.reported_wait)));
+        }
         if self.deadline.take_if(|deadline| *deadline <= now).is_some() {
             if self.connection.is_some() {
                 self.handle_connection_lost("the link fell silent", now);
@@ -382,7 +399,10 @@ impl RelayClient {
 
     pub fn poll_timeout(&self) -> Option<Instant> {
         let write = self.connection.as_ref().and_then(Connection::poll_timeout);
-        [self.deadline, self.next_report(), write].into_iter().flatten().min()
+        [self.deadline, self.next_report(), self.next_wait_report(), write]
+            .into_iter()
+            .flatten()
+            .min()
     }
 
     pub fn poll_event(&mut self) -> Option<Event> {

@@ -53,7 +53,8 @@ pub struct Session {
     awaits_screen_until: Option<Instant>,
     /// Whether the next event is static data.
     is_loading: bool,
-    /// How well the last frame with chat zipped.
+    /// The bytes of chat in the frame that is being filled, and how well the last such frame zipped.
+    chat_bytes: usize,
     zip_ratio: usize,
     reported_chat: usize,
     shown_revision: Option<u64>,
@@ -77,6 +78,7 @@ impl Session {
             coalescing_since: None,
             awaits_screen_until: None,
             is_loading: false,
+            chat_bytes: 0,
             zip_ratio: 1,
             reported_chat: 0,
             shown_revision: None,
@@ -161,7 +163,6 @@ impl Session {
         self.is_loading = outbox.get(self.next).is_some_and(is_static);
         self.await_screen(outbox, map.is_some(), now);
         self.frame_due_at().filter(|&due| due <= now)?;
-        let chat_before = outbox.waiting_chat();
         let is_due = self.data_due_at().is_some_and(|due| due <= now);
         if is_due || self.window.opens_at(now, self.is_loading) == Some(now) {
             if owes_receipt {
@@ -178,9 +179,9 @@ impl Session {
         if let Some(timing) = self.window.poll_timing() {
             self.encoder.push(&ServerMessage::Timing(timing));
         }
-        let (unzipped, frame) = (self.encoder.len(), self.encoder.frame());
-        if outbox.waiting_chat() < chat_before {
-            self.zip_ratio = (unzipped / frame.len()).clamp(1, MAX_ZIP_RATIO);
+        let frame = self.encoder.frame();
+        if let chat_bytes @ 1.. = std::mem::take(&mut self.chat_bytes) {
+            self.zip_ratio = (chat_bytes / frame.len()).clamp(1, MAX_ZIP_RATIO);
         }
         self.window.push(frame.len(), self.next, now);
         self.last_frame = now;
@@ -212,19 +213,18 @@ impl Session {
         if std::mem::take(&mut self.owes_pong) {
             self.encoder.push(&ServerMessage::Pong);
         }
-        let mut chat_room = (self.window.room_for_chat() * self.zip_ratio).min(FULL_FRAME / 2);
+        let chat_room = (self.window.room_for_chat() * self.zip_ratio).min(FULL_FRAME / 2);
         loop {
-            let is_chat = chat_room > 0 && outbox.number_chat(self.next);
+            let is_chat = self.chat_bytes < chat_room && outbox.number_chat(self.next);
             let Some(event) = outbox.get(self.next) else { break };
             let is_loading = self.window.is_timed && is_static(event);
-            let length = self.encoder.len();
-            if length >= if is_loading { LOADING_FRAME } else { FULL_FRAME } {
+            if self.encoder.len() >= if is_loading { LOADING_FRAME } else { FULL_FRAME } {
                 return;
             }
             self.encoder.push(&ServerMessage::Event(event.clone()));
             self.next += 1;
-            if is_chat {
-                chat_room = chat_room.saturating_sub(self.encoder.len() - length);
+            if is_chat && let ServerEvent::Packet(packet) = event {
+                self.chat_bytes += packet.len();
             }
         }
         let waiting = outbox.waiting_chat();

@@ -153,3 +153,12 @@ fn static_data_comes_in_parts_and_so_shows_progress() {
     shares.dedup();
     assert!(shares.len() >= 3 && shares.is_sorted(), "{shares:?}");
 }
+
+#[test]
+fn wait_for_the_first_connection_is_counted_until_the_relay_answers() {
+    let mut sim = Simulation::new(Blocks::default(), None);
+    sim.bytes_a_step = [0; 2];
+    assert_eq!(sim.wait(3_500).client.reaching_relay, Some(3));
+    sim.bytes_a_step = [usize::MAX; 2];
+    assert_eq!(sim.wait(2_000).client.reaching_relay, None);
+}

@@ -207,6 +207,7 @@ impl Simulation {
             Event::Notice(Notice::RoundTrip(time)) => {
                 self.client.queue.pace.relay_round_trip = time
             }
+            Event::Notice(Notice::Reaching(seconds)) => self.client.reaching_relay = seconds,
             Event::Notice(Notice::ChatWaiting(count)) => self.client.messages_to_come = count,
             Event::Notice(Notice::Delayed) => self.client.handle_delay(now),
             other => self.events.push(other),

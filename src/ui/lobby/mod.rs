@@ -53,12 +53,16 @@ fn draw_loading(canvas: &mut Canvas, server: &str, client: &Client) {
 }
 
 fn draw_progress(canvas: &mut Canvas, body: Rect, server: &str, client: &Client) {
+    if let Some(seconds) = client.reaching_relay {
+        let doing = format!("Connecting to the relay for {server}… {seconds} s");
+        return canvas.lines(body, [doing.into()]);
+    }
     let progress = client.progress();
     let doing = match progress.next {
         Some(next) => format!("Loading {next} from {server}…"),
         None => format!("Connecting to {server}…"),
     };
-    let filled = BAR_WIDTH * progress.done / progress.total.max(1);
+    let filled = (BAR_WIDTH * progress.done).div_ceil(progress.total.max(1));
     let (done, left) = ("█".repeat(filled), "░".repeat(BAR_WIDTH.saturating_sub(filled)));
     let bar = Line::from_iter([Span::styled(done, style::MANA), Span::styled(left, style::QUIET)]);
     canvas.lines(body, [doing.into(), Line::default(), bar]);
