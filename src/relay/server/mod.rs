@@ -1,16 +1,20 @@
 //! The relay's end of the link, for one game. It outlasts any number of connections of its client.
 
+mod chat;
 mod commands;
 mod game;
+mod line;
 mod outbox;
 mod path;
 mod session;
 mod snapshot;
 mod takeover;
+mod window;
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+use chat::Chat;
 use game::Game;
 use outbox::Outbox;
 use session::Session;
@@ -21,7 +25,8 @@ use super::codec::{Encoder, LinkError, Unzipper};
 use super::space::{Answer, Reply, Request};
 use super::throttle::Throttle;
 use super::wire::{
-    Block, ClientMessage, ClientRequest, Hello, MAX_SILENCE, ServerEvent, ServerMessage, hash,
+    Block, ClientMessage, ClientRequest, Hello, MAX_SILENCE, ServerEvent, ServerMessage, Version,
+    hash,
 };
 use crate::protocol::{Acknowledgement, Address, Packing};
 use crate::text::Text;
@@ -62,6 +67,7 @@ pub struct RelayServer<H> {
     game: Game,
     takeover: Takeover,
     outbox: Outbox,
+    chat: Chat,
     requests_received: u64,
     connection: Option<Connection>,
     /// When the game ends unless a client connects. `None` while one is connected.
@@ -80,6 +86,7 @@ impl<H: Host> RelayServer<H> {
             game: Game::new(),
             takeover: Takeover::default(),
             outbox: Outbox::default(),
+            chat: Chat::default(),
             requests_received: 0,
             connection: None,
             ends_at: Some(now + FIRST_HELLO_TIMEOUT),
@@ -121,7 +128,7 @@ impl<H: Host> RelayServer<H> {
     pub fn handle_bytes(&mut self, bytes: &[u8], now: Instant) {
         let Some(connection) = &mut self.connection else { return };
         connection.last_heard = now;
-        connection.session.iter_mut().for_each(Session::handle_activity);
+        connection.session.iter_mut().for_each(|session| session.handle_activity(bytes.len()));
         connection.unzipper.handle_bytes(bytes);
         if let Err(error) = self.read_frames(now) {
             log::warn!("relay: {error}");
@@ -153,7 +160,10 @@ impl<H: Host> RelayServer<H> {
                 self.open_space();
             }
             (Begin(_) | Resume(_), None) => self.refuse("the relay no longer holds the game"),
-            (Ack(frames), Some(session)) => session.handle_ack(frames, &mut self.outbox),
+            (Ack(frames), Some(session)) => session.handle_ack(frames as usize, &mut self.outbox),
+            (ClientMessage::TimedAck(ack), Some(session)) => {
+                session.handle_timed_ack(&ack, &mut self.outbox, now)
+            }
             (Ping, Some(session)) => session.owes_pong = true,
             (Bye, Some(_)) => self.ends_at = Some(now),
             (Request(request), Some(session)) => {
@@ -229,8 +239,12 @@ impl<H: Host> RelayServer<H> {
     }
 
     fn send_event(&mut self, event: ServerEvent) {
+        self.send_by(Outbox::push, event);
+    }
+
+    fn send_by(&mut self, push: fn(&mut Outbox, ServerEvent), event: ServerEvent) {
         if !self.is_closed {
-            self.outbox.push(event);
+            push(&mut self.outbox, event);
         }
         if self.outbox.is_full() {
             self.handle_disconnected(
@@ -256,13 +270,17 @@ impl<H: Host> RelayServer<H> {
 
     pub fn handle_disconnected(&mut self, reason: &str) {
         if !std::mem::replace(&mut self.is_closed, true) {
-            self.outbox.push(ServerEvent::Closed(reason.into()));
+            self.outbox.push_last(ServerEvent::Closed(reason.into()));
         }
     }
 
     pub fn handle_packet(&mut self, packet: &[u8], now: Instant) {
         if !self.follow_for_takeover(packet) {
             return;
+        }
+        let is_paced = self.hello.as_ref().is_some_and(|it| it.version() > Version::One);
+        if is_paced && self.chat.can_wait(packet, &self.game) {
+            return self.send_by(Outbox::push_chat, ServerEvent::Packet(packet.into()));
         }
         let was_playing = self.game.character.is_some();
         let packets = self.game.handle_packet(packet, now);
@@ -326,7 +344,7 @@ impl<H: Host> RelayServer<H> {
         let Connection { session, output, .. } = self.connection.as_mut()?;
         let (map, received) = (self.game.map(), self.requests_received);
         while let Some(session) = session
-            && let Some(frame) = session.poll_frame(&self.outbox, map, received, now)
+            && let Some(frame) = session.poll_frame(&mut self.outbox, map, received, now)
         {
             output.push(&frame);
         }
