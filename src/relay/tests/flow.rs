@@ -126,6 +126,8 @@ fn round_trip_follows_the_link_within_two_seconds_of_play() {
         walk(&mut sim, 12);
         let error = sim.client.queue.pace.relay_round_trip.abs_diff(sim.round_trip);
         assert!(error <= Duration::from_millis(30), "{millis} ms, wrong by {error:?}");
+        // Two changes in quick succession look like a narrow line for a second longer.
+        walk(&mut sim, 24);
     }
 }
 
