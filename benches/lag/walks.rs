@@ -5,12 +5,9 @@ use std::time::{Duration, Instant};
 use crate::support::{Player, median_and_99th, scorn_walk};
 use crate::ways::Game;
 
-/// A little slower than the character walks.
+/// A little slower than the character walks on a road.
 const BETWEEN_TAPS: Duration = Duration::from_millis(170);
 const KEY_REPEAT: Duration = Duration::from_millis(33);
-
-/// A step that shows this soon has not waited for the server.
-const AT_ONCE: Duration = Duration::from_millis(100);
 
 const KEYS: [&str; 9] = ["y", "k", "u", "h", "", "l", "b", "j", "n"];
 const MAP_COLUMNS: usize = 90;
@@ -65,7 +62,8 @@ pub fn tap_scorn_walk(game: &mut Game) -> String {
     let steps = game.tap.traffic().steps.len();
     // A step that has shown but was never taken was predicted wrongly, even if no snap was caught.
     let wrong = wrong.max(times.len().saturating_sub(steps));
-    let predicted = times.iter().filter(|&&time| time < AT_ONCE).count();
+    // A step that shows sooner than a round trip has not waited for the server.
+    let predicted = times.iter().filter(|&&time| time < game.round_trip).count();
     let shares = match game.round_trip.is_zero() {
         true => String::new(),
         false => format!("{predicted} of {}; {wrong}", times.len()),

@@ -218,6 +218,17 @@ fn slow_ground_slows_the_picture_as_it_does_the_character() {
 }
 
 #[test]
+fn held_key_keeps_the_speed_of_a_character_who_flies_over_hills_and_then_lands() {
+    let mut play = Play::far(yard(&[&format!("@{}", "^".repeat(120))]), 480);
+    play.holds_east(1_000);
+    assert!(play.holds_east(6_000) >= 48);
+    play.server.step_time = 4 * STEP;
+    play.holds_east(6_000);
+    let seen = play.game.predicted_place();
+    assert!((0..=2).contains(&(play.wait(9_000).game.world().map.player().x - seen.x)));
+}
+
+#[test]
 fn auto_predicts_only_on_a_slow_link() {
     for (mode, round_trip, lead) in
         [(Predict::Auto, 20, 0), (Predict::Always, 20, 1), (Predict::Never, 600, 0)]

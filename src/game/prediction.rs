@@ -154,7 +154,7 @@ impl Game {
         }
         let step = &mut queue.tracker.unconfirmed[index];
         step.prediction = Some(if is_free { offset } else { Point::default() });
-        step.duration += TICK * u32::from(if is_free { tile.delay } else { 0 });
+        step.ground_delay = TICK * u32::from(if is_free { tile.delay } else { 0 });
         true
     }
 }

@@ -6,6 +6,7 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+use super::pace::TICK;
 use crate::protocol::{Direction, Point};
 use crate::world::map::Map;
 
@@ -17,13 +18,14 @@ pub struct SentStep {
     pub direction: Direction,
     /// How far the picture has moved the character for it: nowhere, for a step at a wall.
     pub prediction: Option<Point>,
-    /// How long the character will need to rest after it.
-    pub duration: Duration,
+    /// How long the character will need to rest after it, and how much longer slow ground makes that.
+    duration: Duration,
+    pub ground_delay: Duration,
     /// Whether a relay has been asked to drop it.
     pub is_cancelled: bool,
     pub(super) serial: u16,
     sent_at: Instant,
-    /// `Some` once it is acknowledged. A character may be faster than we reckon, as a woodsman is in a forest.
+    /// `Some` once it is acknowledged. A character may be faster than we reckon.
     latest_due: Option<Instant>,
 }
 
@@ -43,6 +45,10 @@ pub struct StepTracker {
     start: (u32, Point),
     /// When the character, by our reckoning, has rested from the steps before the unconfirmed ones.
     rested_at: Option<Instant>,
+    /// The last step that was acknowledged.
+    last_taken: Option<SentStep>,
+    /// Whether slow ground has not slowed the character, who may be flying or a woodsman.
+    ignores_ground: bool,
     /// When the acknowledged steps count as failed.
     deadline: Option<Instant>,
     /// How many steps in a row have worked, and how many must before the next is predicted.
@@ -58,11 +64,12 @@ impl StepTracker {
         duration: Duration,
         now: Instant,
     ) {
-        let (prediction, is_cancelled, latest_due) = Default::default();
+        let (prediction, ground_delay, is_cancelled, latest_due) = Default::default();
         let step = SentStep {
             direction,
             prediction,
             duration,
+            ground_delay,
             is_cancelled,
             serial,
             sent_at: now,
@@ -76,6 +83,17 @@ impl StepTracker {
         if let Some(step) = self.unconfirmed.iter_mut().find(|step| step.serial == serial) {
             step.latest_due = Some(due);
             self.deadline.get_or_insert(deadline);
+            if let Some(last) = self.last_taken.replace(step.clone())
+                && let Some(rested_at) = last.latest_due.map(|due| due + last.duration)
+                && !last.ground_delay.is_zero()
+            {
+                // The server acts on its ticks, so a rest can be a tick shorter or longer than it should.
+                if due + TICK * 3 / 4 < rested_at + last.ground_delay {
+                    self.ignores_ground = true;
+                } else if due > rested_at.max(step.sent_at) + TICK * 3 / 2 {
+                    self.ignores_ground = false;
+                }
+            }
         }
     }
 
@@ -84,12 +102,16 @@ impl StepTracker {
         self.unconfirmed.retain(|step| step.serial != serial);
     }
 
+    fn rest_after(&self, step: &SentStep) -> Duration {
+        step.duration + if self.ignores_ground { Duration::ZERO } else { step.ground_delay }
+    }
+
     /// For each unconfirmed step, when the character would take it if the link had no delay.
     pub fn schedule(&self) -> impl Iterator<Item = (Instant, &SentStep)> {
         self.unconfirmed.iter().scan(self.rested_at, |rested_at, step| {
             let due = rested_at.map_or(step.sent_at, |at| at.max(step.sent_at));
             let due = step.latest_due.map_or(due, |latest| latest.min(due));
-            *rested_at = Some(due + step.duration);
+            *rested_at = Some(due + self.rest_after(step));
             Some((due, step))
         })
     }
@@ -168,7 +190,7 @@ impl StepTracker {
 
     fn remove(&mut self, count: usize) {
         let last = self.schedule().take(count).last();
-        self.rested_at = last.map(|(due, step)| due + step.duration).or(self.rested_at);
+        self.rested_at = last.map(|(due, step)| due + self.rest_after(step)).or(self.rested_at);
         self.unconfirmed.drain(..count);
         self.deadline = self.deadline.filter(|_| self.answered() > 0);
     }
