@@ -12,6 +12,7 @@ use tui_input::InputRequest;
 use crate::client::{Command, Latch, MAX_WINDOW};
 use crate::protocol::{Direction, Point, Tag};
 use crate::text::{Secret, Text};
+use crate::world::attitudes::Attitude;
 use crate::world::spot::Spot;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,6 +34,8 @@ pub enum Action {
     Explore,
     /// Comes from [`Action::parse_yielding`], and never from [`Action::parse`].
     Map(MapAction),
+    Combat(CombatAction),
+    Again,
     /// Uses a quick slot; in a list, fills it.
     Slot(usize),
     /// Does the verb to the carried item of this name.
@@ -116,6 +119,19 @@ pub enum MapAction {
     FollowRoad,
     Up,
     Down,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum CombatAction {
+    Fight,
+    Shoot,
+    /// Chooses the enemy on this tile, or else the next one.
+    Target(Option<Point>),
+    Rest {
+        prays: bool,
+    },
+    /// Classes the creatures of this name on this map. An empty name means the target or the nearest.
+    Correct(Attitude, Text),
 }
 
 /// The settings that the GTK client changes by commands.
@@ -304,7 +320,11 @@ fn given(argument: &str) -> Option<String> {
 }
 
 fn help_topic(argument: &str) -> Option<&'static str> {
-    let mut names = ACTIONS[1..4].iter().flat_map(|group| group.actions).map(|spec| spec.name);
+    let mut names = ACTIONS[1..]
+        .iter()
+        .filter(|group| group.is_for_play)
+        .flat_map(|group| group.actions)
+        .map(|spec| spec.name);
     names.find(|&name| name == argument.trim())
 }
 
@@ -361,6 +381,14 @@ pub static ACTIONS: &[Group] = &[Group { title: "On the map", is_for_play: true,
     plain(">", "Travel to the nearest way down or in", Action::Map(MapAction::Down)),
     with("note", "[TEXT]", "Mark this square; with no text, remove its note", |text| Some(Action::Map(MapAction::Note(text.into())))),
     plain("avoid", "Keep travel off this square, or allow it again", Action::Map(MapAction::Avoid)),
+] }, Group { title: "Fighting and resting", is_for_play: true, yields: true, actions: &[
+    plain("fight", "Strike the target or the nearest enemy, or step toward it", Action::Combat(CombatAction::Fight)),
+    plain("shoot", "Fire what is ready at the target or the nearest enemy", Action::Combat(CombatAction::Shoot)),
+    plain("target", "Choose the next enemy in view", Action::Combat(CombatAction::Target(None))),
+    with("rest", "[pray]", "Wait until health, mana and grace are full", |word| (word.is_empty() || word.eq_ignore_ascii_case("pray")).then_some(Action::Combat(CombatAction::Rest { prays: !word.is_empty() }))),
+    plain("again", "Repeat your last action", Action::Again),
+    with("friend", "[NAME]", "Count such creatures on this map as peaceful", |name| Some(Action::Combat(CombatAction::Correct(Attitude::Peaceful, name.into())))),
+    with("foe", "[NAME]", "Count such creatures on this map as hostile", |name| Some(Action::Combat(CombatAction::Correct(Attitude::Hostile, name.into())))),
 ] }, Group { title: "Keys and scripts", is_for_play: true, yields: false, actions: &[
     with("bind", "[-egis] COMMAND", "Bind the next key: -e to edit first, -g for all characters, -s for this server, -i with any modifiers", |text| given(text).map(KeysAction::Bind).map(Action::Keys)),
     with("unbind", "[NUMBER]", "List your own bindings and unbind a key, or remove one by its number", |text| Some(Action::Keys(KeysAction::Unbind(text.into())))),

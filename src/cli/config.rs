@@ -129,6 +129,7 @@ const SETTINGS: &[(&str, Setter)] = &[
     setting!("mouse", mouse, |file, value| file.boolean(value)?),
     setting!("command-window", command_window, |file, value| Some(window(file, value)?)),
     setting!("low-health", alerts.low_health, |file, value| file.number(value, 100)?),
+    setting!("fight-health", alerts.fight_health, |file, value| file.number(value, 100)?),
     setting!("low-food", alerts.low_food, |file, value| file.number(value, 999)?),
     setting!("bell-on-warning", alerts.bell_on_warning, |file, value| file.boolean(value)?),
     setting!("bell-on-tell", alerts.bell_on_tell, |file, value| file.boolean(value)?),

@@ -5,6 +5,7 @@ use super::facts::{self, Class, Look};
 use super::things::real_name;
 use crate::protocol::Point;
 use crate::text::Text;
+use crate::world::attitudes::{Attitude, Attitudes};
 use crate::world::faces::{Faces, Sprite};
 use crate::world::map::{Cell, Label, LabelKind, Map, with_margin};
 
@@ -19,6 +20,7 @@ const FULL_HEALTH_BAR: u16 = 30;
 pub struct Sighting {
     /// For a large thing, its nearest tile in sight.
     pub place: Point,
+    pub head: Point,
     pub class: Class,
     pub name: Text,
     pub sprite: Sprite,
@@ -29,14 +31,15 @@ pub struct Sighting {
     pub health: Option<u16>,
     /// Whether the server marks it as having something to say.
     pub talks: bool,
-    /// Whether most creatures with its face are peaceful.
-    pub looks_peaceful: bool,
+    /// Means something only for a creature or a generator.
+    pub attitude: Attitude,
 }
 
 impl Sighting {
     pub fn new(place: Point, name: Text, sprite: Sprite, layer: usize, look: &Look) -> Self {
         Self {
             place,
+            head: place,
             class: look.class,
             name,
             sprite,
@@ -45,12 +48,12 @@ impl Sighting {
             is_party_member: false,
             health: None,
             talks: false,
-            looks_peaceful: look.is_peaceful,
+            attitude: if look.is_peaceful { Attitude::Peaceful } else { Attitude::Hostile },
         }
     }
 
     pub fn is_hostile(&self) -> bool {
-        self.class == Class::Creature && !(self.looks_peaceful || self.talks || self.is_player)
+        self.class == Class::Creature && self.attitude == Attitude::Hostile
     }
 }
 
@@ -86,15 +89,34 @@ pub fn find<C>(
                 footprint(head, size).map(|(_, place)| place).filter(|&it| map.is_in_sight(it));
             if let Some(place) = places.min_by_key(|place| place.distance(map.player())) {
                 let name = real_name(map, head, look).unwrap_or(&look.name).clone();
-                sightings.push(Sighting::new(place, name, sprite, layer, look));
+                let mut seen = Sighting { head, ..Sighting::new(place, name, sprite, layer, look) };
+                // A server that labels players labels ours too.
+                if kind == "player" && look.is_peaceful && map.labels(map.player()).is_empty() {
+                    seen.attitude = Attitude::Player;
+                }
+                sightings.push(seen);
             }
         }
         if sightings.len() > first_here {
             annotate(faces, cell, map.labels(head), &mut sightings[first_here..]);
+            sightings[first_here..].iter_mut().for_each(|seen| seen.attitude = attitude(seen, map));
         }
     }
     sightings.sort_by_key(|sighting| sighting.place.distance(map.player()));
     sightings
+}
+
+/// What the server shows outweighs the player's word, which outweighs deeds, which outweigh the face.
+fn attitude(seen: &Sighting, map: &Map) -> Attitude {
+    let Attitudes { corrections, observed } = &map.attitudes;
+    match (corrections.get(seen.name.as_str()), observed.get(&seen.head)) {
+        _ if seen.is_player => Attitude::Player,
+        (_, Some(Attitude::Pet)) if seen.talks => Attitude::Pet,
+        _ if seen.talks => Attitude::Peaceful,
+        // A player is pushed as a peaceful creature is.
+        (None, Some(Attitude::Peaceful)) if seen.attitude == Attitude::Player => Attitude::Player,
+        (corrected, observed) => *corrected.or(observed).unwrap_or(&seen.attitude),
+    }
 }
 
 /// Applies a cell's labels, health bar and speech bubble to the creature or sign in that cell.

@@ -12,6 +12,8 @@ const EVENT_WINDOW: Duration = Duration::from_secs(2);
 pub struct AlertSettings {
     /// In percent of the maximum.
     pub low_health: u32,
+    /// The share of health below which `fight` and `shoot` refuse.
+    pub fight_health: u32,
     pub low_food: u32,
     pub bell_on_warning: bool,
     pub bell_on_tell: bool,
@@ -23,6 +25,7 @@ impl Default for AlertSettings {
     fn default() -> Self {
         Self {
             low_health: 35,
+            fight_health: 35,
             low_food: 100,
             bell_on_warning: true,
             bell_on_tell: false,
@@ -65,6 +68,15 @@ impl Alerts {
             [false, true] => Some("LOW FOOD: EAT SOMETHING"),
             [false, false] => None,
         }
+    }
+
+    pub(super) fn is_hungry(&self, world: &World) -> bool {
+        self.are_low(world)[1]
+    }
+
+    pub(super) fn is_too_hurt_to_fight(&self, world: &World) -> bool {
+        let least = world.stats.get(Stat::MAX_HP) * i64::from(self.settings.fight_health);
+        world.stats.get(Stat::HP) * 100 < least
     }
 
     pub fn rings_for_hunger(&self) -> bool {

@@ -20,6 +20,13 @@ pub(super) struct Hold {
     pub release_at: Option<Instant>,
 }
 
+impl Hold {
+    /// The batch of the key or line that is being handled.
+    pub fn batch(&self) -> Batch {
+        self.last_batch
+    }
+}
+
 impl Game {
     /// Call before the actions of a newly pressed key, or of a new line.
     pub fn begin_press(&mut self) {

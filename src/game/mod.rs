@@ -3,7 +3,9 @@
 //! A front end calls [`Game::perform`] with what the player wants, reads the state, and takes the
 //! [`Event`]s. Scripts are run from here, and their actions pass through `perform` too.
 
+mod again;
 pub mod alerts;
+pub mod combat;
 mod dialogue;
 mod hold;
 pub mod items;
@@ -24,7 +26,9 @@ mod trouble;
 use std::collections::{HashMap, VecDeque};
 use std::time::Instant;
 
+use again::LastPress;
 use alerts::{AlertSettings, Alerts};
+use combat::Combat;
 pub use dialogue::Replies;
 pub use hold::FIRST_REPEAT;
 use hold::Hold;
@@ -62,11 +66,11 @@ pub enum Event {
     NoCharacter(Text),
     /// The player has sent this command, which may have a long answer. The text is empty for an item verb.
     Sent(Text),
-    /// Travel has arrived or has stopped short, perhaps with a sentence that says why.
+    /// Travel, a rest or a turn of fighting has ended or has stopped short, perhaps with a sentence that says why.
     TravelEnded(Result<String, String>),
     /// For the store of maps. Its reply goes to [`Game::handle_maps_reply`].
     Maps(maps::Request),
-    /// What is remembered of this map has changed.
+    /// What is remembered of this map, known of its creatures or aimed at has changed.
     Remembered,
     /// The results of `find` or `places`, nearest first.
     Found(Query, Vec<Found>),
@@ -117,6 +121,8 @@ pub struct Game {
     neighbour: Option<(Point, Instant)>,
     /// The Lua function that waits for the journey's end.
     traveller: Option<ScriptId>,
+    combat: Combat,
+    last_press: LastPress,
     count: Count,
     /// A run or shot that was asked for without a direction. The next step gives it one.
     armed: Option<Latch>,
@@ -155,6 +161,8 @@ impl Game {
             has_unfinished_journey: false,
             neighbour: None,
             traveller: None,
+            combat: Combat::default(),
+            last_press: LastPress::default(),
             count: Count::default(),
             armed: None,
             macro_lines: None,
@@ -207,6 +215,7 @@ impl Game {
         !queue.is_idle()
             || queue.latch().is_some()
             || self.is_travelling()
+            || self.combat.is_busy()
             || self.maps.is_busy()
             || self.scripts.lua.is_calling()
     }
@@ -255,7 +264,8 @@ impl Game {
         let travel = self.journey.as_ref().and_then(Journey::poll_timeout);
         let (lua, maps) = (self.scripts.lua.poll_timeout(), self.maps.poll_timeout());
         let (client, prediction) = (self.client.poll_timeout(), self.prediction.poll_timeout());
-        let deadlines = [client, prediction, self.hold.release_at, travel, lua, maps];
+        let combat = self.combat.poll_timeout();
+        let deadlines = [client, prediction, self.hold.release_at, travel, combat, lua, maps];
         deadlines.into_iter().flatten().min()
     }
 
@@ -297,7 +307,9 @@ impl Game {
             self.events.push_back(Event::NewMap);
         }
         self.update_maps(now);
+        self.follow_creatures();
         self.advance_travel(now);
+        self.advance_combat(now);
         self.predict(now);
     }
 
@@ -319,7 +331,7 @@ impl Game {
         match event {
             client::Event::Connected => self.classifier.use_atlas(self.client.atlas().clone()),
             client::Event::Entered(phase) => self.enter(phase, now),
-            client::Event::Asked if self.is_travelling() => {
+            client::Event::Asked if self.is_travelling() || self.combat.is_busy() => {
                 self.end_journey(Err("The server asks a question.".into()))
             }
             client::Event::Said(message) => self.handle_message(&message, now),
@@ -330,7 +342,8 @@ impl Game {
 
     fn enter(&mut self, phase: Phase, now: Instant) {
         self.stop_travel("The character has left the game.");
-        self.armed = None;
+        (self.armed, self.prediction.is_confused) = (None, false);
+        (self.combat, self.last_press) = Default::default();
         self.end_visit();
         self.classifier.forget_faces();
         if matches!(phase, Phase::LoggedOut | Phase::Answering | Phase::Playing) {
@@ -346,6 +359,7 @@ impl Game {
     fn handle_message(&mut self, message: &Message, now: Instant) {
         self.read_sign(message, now);
         self.note_hindrance(message);
+        self.note_blows(message);
         self.neighbour.take_if(|_| message.topic == Topic::WAS_HIT);
         self.journey
             .iter_mut()
@@ -366,6 +380,7 @@ impl Game {
         if let Some(explanation) = death {
             self.stop_travel("You have died.");
             self.doubt_departure();
+            self.prediction.is_confused = false;
             self.client.queue.cancel_all();
             self.scripts.lua.cancel(&mut self.client);
             let explanation = Message::local(Message::RED, &explanation);

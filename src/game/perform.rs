@@ -13,7 +13,10 @@ use crate::protocol::request::password_command;
 use crate::protocol::{Act, DeleteCommand, Direction, Stat};
 use crate::text::Text;
 
-const MAX_COUNTED_STEPS: u32 = 100;
+const MAX_REPEATS: u32 = 100;
+
+/// The commands that a count repeats. For the others it is a number of items.
+const REPEATED: [&str; 4] = ["search", "disarm", "use_skill", "stay"];
 
 /// Limits a chain of quick slots that name each other.
 const MAX_SLOT_DEPTH: usize = 8;
@@ -81,7 +84,13 @@ impl Game {
             self.permit(source, &action)?;
             match self.question_for(&action).filter(|_| source != Source::Confirmed) {
                 Some(question) => Ok(Response::Confirm(question, action)),
-                None => self.carry_out(source, action, now),
+                None if source.script().is_some() => self.carry_out(source, action, now),
+                None => {
+                    let (count, response) =
+                        (self.count, self.carry_out(source, action.clone(), now)?);
+                    self.note_for_again(action, count, &response);
+                    Ok(response)
+                }
             }
         });
         let response = response.unwrap_or_else(|refusal| self.refuse(source, &refusal, now));
@@ -168,7 +177,13 @@ impl Game {
             Action::Send(text) => {
                 let count = self.begin_action(source);
                 self.record(source, &text, count);
-                self.enqueue(source, Command::parse(text.clone(), count))?;
+                let word = text.split(' ').next().unwrap_or_default();
+                if REPEATED.iter().any(|name| name.eq_ignore_ascii_case(word)) {
+                    (0..self.repeats(count))
+                        .try_for_each(|_| self.enqueue(source, text.as_str().into()))?;
+                } else {
+                    self.enqueue(source, Command::parse(text.clone(), count))?;
+                }
                 self.events.extend(is_player.then_some(Event::Sent(text)));
             }
             Action::Queue(command) => self.enqueue(source, command)?,
@@ -197,7 +212,10 @@ impl Game {
             Action::Travel(place) => self.travel_to_tile(place, now),
             Action::TravelToSpot(spot) => self.travel_to(spot, now),
             Action::Map(action) => self.perform_on_maps(source, action, now)?,
+            Action::Combat(action) => self.perform_in_combat(source, action)?,
+            Action::Again => return self.again(source, now),
             Action::Cancel => {
+                self.clear_target();
                 if self.scripts.lua.cancel(&mut self.client) {
                     self.inform("Cancelled.");
                 }
@@ -266,14 +284,20 @@ impl Game {
             return 0;
         }
         (self.last_read, self.armed) = (self.client.world.messages.latest(), None);
+        self.combat.may_step = false;
         self.replies.clear();
         self.count.take()
     }
 
+    /// How often to do what has this count. The next key drops the repeats that are left.
+    fn repeats(&mut self, count: u32) -> u32 {
+        self.hold.is_cancelled_by_next_key |= count > 1;
+        count.clamp(1, MAX_REPEATS)
+    }
+
     fn walk(&mut self, source: Source, direction: Direction) -> Result<()> {
-        let steps = self.begin_action(source).clamp(1, MAX_COUNTED_STEPS);
-        self.hold.is_cancelled_by_next_key |= steps > 1;
-        (0..steps).try_for_each(|_| {
+        let count = self.begin_action(source);
+        (0..self.repeats(count)).try_for_each(|_| {
             self.record(source, direction.name(), 0);
             self.enqueue(source, Command::Step(direction))
         })

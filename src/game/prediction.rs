@@ -17,11 +17,14 @@ const EARLINESS: Duration = Duration::from_millis(40);
 /// A prediction is overdue after a round trip, a half more, and this.
 const OVERDUE_MARGIN: Duration = Duration::from_millis(300);
 
+const CONFUSED: &str = "You suddenly feel very confused";
+const NOT_CONFUSED: &str = "You regain your senses";
+
 /// What 1.75 says when steps stop working as usual or do again, and how many in a row must then work
 /// before the next is predicted. A confused character may step right by chance.
 const HINDRANCES: [(&str, u32); 6] = [
-    ("You suddenly feel very confused", 8),
-    ("You regain your senses", 0),
+    (CONFUSED, 8),
+    (NOT_CONFUSED, 0),
     ("You are braced", 1),
     ("Not braced", 0),
     ("You limbs stop moving", 1),
@@ -46,6 +49,8 @@ pub(super) struct Prediction {
     /// When the next step will be shown, if it can be.
     next_at: Option<Instant>,
     overdue_at: Option<Instant>,
+    /// As the messages tell it, since 1.75 sends no conditions.
+    pub is_confused: bool,
 }
 
 impl Prediction {
@@ -85,10 +90,17 @@ impl Game {
     pub(super) fn note_hindrance(&mut self, message: &Message) {
         if message.topic.channel() != Channel::Chat
             && let text = message.plain_text()
-            && let Some(&(_, steps)) = HINDRANCES.iter().find(|(words, _)| text.starts_with(words))
+            && let Some(&(words, steps)) =
+                HINDRANCES.iter().find(|(words, _)| text.starts_with(words))
         {
             self.client.queue.tracker.require_streak(steps);
+            self.prediction.is_confused |= words == CONFUSED;
+            self.prediction.is_confused &= words != NOT_CONFUSED;
         }
+    }
+
+    pub(super) fn is_confused(&self) -> bool {
+        self.prediction.is_confused || self.world().stats.conditions().any(|it| it == "confused")
     }
 
     fn may_predict(&self) -> bool {

@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use crate::action::SLOTS;
 use crate::script::store::{Store, update};
+use crate::world::attitudes::{Attitude, Corrections};
 
 const MAX_SERVERS: usize = 8;
 const MAX_HISTORY: usize = 500;
@@ -34,6 +35,9 @@ pub struct Profile {
     /// Each character's sync bases, one for each relay's save space, newest last.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub bases: BTreeMap<String, Vec<Base>>,
+    /// Which creatures are friends or foes, by server and map.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub corrections: BTreeMap<String, Corrections>,
 }
 
 /// A character on a server, as the owner of quick slots, a Lua store and bindings.
@@ -94,6 +98,7 @@ pub enum Change {
     Slot { owner: String, slot: usize, command: String },
     Stored { owner: String, values: Vec<(String, Option<Value>)> },
     OfferedImport,
+    Corrected { map: String, name: String, attitude: Attitude },
     Merged { owner: String, base: Base },
     KeymapLost { owner: String },
     Together(Vec<Change>),
@@ -109,6 +114,7 @@ impl Default for Profile {
             stores: BTreeMap::new(),
             offered_import: false,
             bases: BTreeMap::new(),
+            corrections: BTreeMap::new(),
         }
     }
 }
@@ -130,6 +136,9 @@ impl Profile {
                 update(self.stores.entry(owner).or_default(), values)
             }
             Change::OfferedImport => self.offered_import = true,
+            Change::Corrected { map, name, attitude } => {
+                self.corrections.entry(map).or_default().insert(name, attitude);
+            }
             Change::Merged { owner, base } => {
                 let bases = self.bases.entry(owner).or_default();
                 bases.retain(|other| other.space != base.space);

@@ -34,6 +34,9 @@ impl Topic {
     pub const EXPLANATION: Self = Self { kind: 20, subtype: 1 };
     pub const PLAYER_NEWS: Self = Self { kind: 8, subtype: 3 };
     pub const EXAMINE: Self = Self { kind: 10, subtype: 14 };
+    pub const DID_HIT: Self = Self { kind: 14, subtype: 1 };
+    pub const PET_HIT: Self = Self { kind: 14, subtype: 2 };
+    pub const MISSED: Self = Self { kind: 14, subtype: 9 };
     const SAY: Self = Self { kind: 15, subtype: 2 };
     pub const TELL: Self = Self { kind: 15, subtype: 4 };
     pub const WAS_HIT: Self = Self { kind: 19, subtype: 2 };

@@ -1,5 +1,7 @@
 //! The spells that a character knows, in the layout of `spellmon 2`.
 
+use itertools::Itertools;
+
 use super::face::FaceId;
 use super::item::Tag;
 use super::{DecodeError, Reader};
@@ -33,6 +35,12 @@ pub struct Spell {
 }
 
 impl Spell {
+    /// Such as "5 mana".
+    pub fn cost(&self) -> String {
+        let costs = [(self.mana, "mana"), (self.grace, "grace")].into_iter();
+        costs.filter(|&(cost, _)| cost > 0).map(|(cost, pool)| format!("{cost} {pool}")).join(", ")
+    }
+
     pub fn decode(body: &mut Reader) -> Result<Self, DecodeError> {
         Ok(Self {
             tag: Tag::decode(body)?,

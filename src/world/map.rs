@@ -4,6 +4,7 @@
 
 use std::collections::HashMap;
 
+use super::attitudes::Attitudes;
 use super::faces::Faces;
 use super::marks::Marks;
 use super::memory::Memory;
@@ -56,6 +57,7 @@ pub struct Map {
     set_aside: Option<(Point, Memory)>,
     is_incomplete: bool,
     may_have_jumped: bool,
+    pub attitudes: Attitudes,
 }
 
 impl Default for Map {
@@ -72,6 +74,7 @@ impl Default for Map {
             set_aside: None,
             is_incomplete: false,
             may_have_jumped: false,
+            attitudes: Attitudes::default(),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What the player knows. Nothing here sees bytes or the screen.
 
+pub mod attitudes;
 pub mod faces;
 pub mod items;
 pub mod json;

@@ -76,6 +76,7 @@
 ---@field y integer Tiles south of you
 ---@field distance integer
 ---@field is_player boolean
+---@field attitude? "hostile"|"peaceful"|"pet"|"player" Only for a creature
 ---@field health? integer In percent, if the server shows it
 
 ---@class glyphfire.Tile
@@ -181,6 +182,22 @@ function game.run(line) end
 ---@return boolean ok False if it has stopped short
 ---@return string reason May be empty
 function game.travel(line) end
+
+---Takes one turn against the target or the nearest enemy, once the last turn has shown.
+---@return boolean ok False with nothing to fight, or too little health
+---@return string reason May be empty
+function game.fight() end
+
+---Like `game.fight`, with what is ready to fire.
+---@return boolean ok
+---@return string reason May be empty
+function game.shoot() end
+
+---Waits until health, mana and grace are full.
+---@param pray? boolean
+---@return boolean ok False if it has stopped short
+---@return string reason
+function game.rest(pray) end
 
 ---Wears, eats, reads or takes off exactly this item.
 ---@param item glyphfire.Item

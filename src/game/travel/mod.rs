@@ -20,7 +20,8 @@ pub use goal::nearest_way;
 use journey::Next;
 pub use journey::{Journey, Target};
 pub use lookout::Lookout;
-use lookout::as_subject;
+pub use lookout::{as_subject, track_creatures};
+pub use route::Route;
 use terrain::building_at;
 pub use terrain::{Rules, Terrain};
 pub use walk::Lessons;
@@ -54,9 +55,7 @@ impl Game {
     }
 
     pub(super) fn start_journey(&mut self, target: Target, now: Instant) {
-        if self.is_travelling() {
-            self.answer_traveller(&Err(REPLACED.into()));
-        }
+        self.replace_journey();
         self.begin_action(Source::Player);
         self.client.queue.cancel_all();
         let (sightings, player) = (self.in_view(), self.world().map.player());
@@ -77,6 +76,13 @@ impl Game {
             Some(Journey::new(target, world, &sightings, self.maps.visit(), is_answered, now));
     }
 
+    /// Drops the journey, rest or turn that is under way, for another that takes its place.
+    pub(super) fn replace_journey(&mut self) {
+        if self.journey.take().is_some() | self.combat.stop() {
+            self.answer_traveller(&Err(REPLACED.into()));
+        }
+    }
+
     /// Neither a look round nor a text that may match nothing takes the place of an unfinished journey.
     fn remember_target(&mut self, target: &Target) {
         let is_spot = matches!(target, Target::Spot { .. });
@@ -85,15 +91,18 @@ impl Game {
         }
     }
 
-    /// Ends the journey for a reason that the player knows already.
+    /// Ends the journey, rest or turn for a reason that the player knows already.
     pub fn stop_travel(&mut self, reason: &str) {
         self.client.queue.cancel(Cancel::Path);
         self.answer_traveller(&Err(reason.into()));
-        self.events.extend(self.journey.take().map(|_| Event::TravelEnded(Err(reason.into()))));
+        if self.journey.take().is_some() | self.combat.stop() {
+            self.events.push_back(Event::TravelEnded(Err(reason.into())));
+        }
     }
 
     pub(super) fn end_journey(&mut self, ending: Result<String, String>) {
         self.client.queue.cancel(Cancel::Path);
+        self.combat.stop();
         let (Ok(text) | Err(text)) = &ending;
         if !text.is_empty() {
             self.inform(text);

@@ -99,6 +99,14 @@ impl Tile {
         self.passability == Passability::Open && !self.is_doorway && !self.has_spell
     }
 
+    pub fn stops_shots(self) -> bool {
+        match self.passability {
+            Passability::Door | Passability::Gate | Passability::Blocked => true,
+            Passability::Barred => self.is_wall || !(self.is_water || self.is_hazard),
+            _ => false,
+        }
+    }
+
     /// Whether it must not be stepped on by accident.
     pub fn is_dangerous(self) -> bool {
         self.is_hazard || matches!(self.passability, Passability::Exit | Passability::Portal)
@@ -117,6 +125,8 @@ pub struct Creature {
 pub struct Rules {
     /// Exploring tries nothing again that has failed before.
     pub is_exploring: bool,
+    /// A fighter stays in view, opens no door and pushes no creature.
+    pub is_fighting: bool,
     /// Where the steps that are under way lead. Routes start there.
     pub ahead: Option<Point>,
     /// Exits that may be stood on.
@@ -165,6 +175,7 @@ impl<'a> Terrain<'a> {
         let obstacle = match tile.passability {
             _ if !tile.is_seen || rules.barred.contains(&place) => return None,
             _ if rules.is_exploring && rules.suspects.contains(&place) => return None,
+            _ if rules.is_fighting && !self.is_open_to_fighter(place, tile) => return None,
             Passability::Open => 0,
             Passability::Stairs | Passability::Exit if rules.goal.contains(&place) => 0,
             Passability::Portal if rules.may_enter && rules.goal.contains(&place) => 0,
@@ -181,6 +192,13 @@ impl<'a> Terrain<'a> {
         let risk = u32::from(self.beside_hostiles.contains(&place)) * BESIDE_HOSTILE_COST
             + u32::from(tile.has_spell) * SPELL_COST;
         Some(u32::from(tile.slowness) + obstacle + creature + risk)
+    }
+
+    fn is_open_to_fighter(&self, place: Point, tile: Tile) -> bool {
+        let map = self.map();
+        map.view().contains(place - map.view_origin())
+            && tile.passability <= Passability::Stairs
+            && !self.rules.creatures.contains_key(&place)
     }
 
     pub fn is_walkable(&mut self, place: Point) -> bool {

@@ -160,6 +160,10 @@ function game.travel(line)
   return yield(WAIT, "travel", line)
 end
 
+function game.fight() return yield(WAIT, "travel", "fight") end
+function game.shoot() return yield(WAIT, "travel", "shoot") end
+function game.rest(pray) return yield(WAIT, "travel", pray and "rest pray" or "rest") end
+
 function game.wait_message(pattern, seconds)
   expect(pattern, "string", "wait_message(PATTERN, SECONDS)")
   optional(seconds, "number", "wait_message(PATTERN, SECONDS)")

@@ -7,7 +7,7 @@ use super::events::Cursor;
 use super::host::{Host, bounded};
 use super::sandbox::{LuaError, Sandbox};
 use super::values::to_lua;
-use crate::action::{Action, MapAction};
+use crate::action::{Action, CombatAction, MapAction};
 use crate::client::{Command, CommandQueue, ScriptId};
 use crate::protocol::Tag;
 use crate::script::Parsed;
@@ -129,6 +129,8 @@ fn own_action(line: &str) -> Option<Action> {
 }
 
 fn is_travel(action: &Action) -> bool {
+    use CombatAction::{Fight, Rest, Shoot};
     use MapAction::{Down, FollowRoad, Go, Resume, Up};
     matches!(action, Action::Explore | Action::Map(Go(_) | Resume | FollowRoad | Up | Down))
+        || matches!(action, Action::Combat(Fight | Shoot | Rest { .. }))
 }

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::faces::Class;
 use crate::faces::things::things_at;
 use crate::faces::{Classifier, Sighting};
 use crate::protocol::{Item, ItemFlags, Message, Point, Tag};
@@ -58,6 +59,7 @@ pub fn sighting(seen: &Sighting, world: &World) -> Value {
         "y": y,
         "distance": seen.place.distance(player),
         "is_player": seen.is_player,
+        "attitude": (seen.class == Class::Creature).then(|| seen.attitude.name()),
         "health": seen.health,
     })
 }

@@ -27,8 +27,9 @@ impl Glyphs {
             }
         };
         add(0, marks::special(&self.theme, Special::Player, Glyph::BLANK), "you", "");
-        for player in scene.sightings().iter().filter(|seen| seen.is_player) {
-            add(1, self.of_sighting(faces, player), "player", &player.name);
+        let creatures = scene.sightings().iter().filter(|seen| seen.class == Class::Creature);
+        for seen in creatures.filter(|seen| !seen.is_hostile()) {
+            add(1, self.of_sighting(faces, seen), seen.attitude.name(), &seen.name);
         }
         for (mark, what) in [(Mark::Note, "your note"), (Mark::Avoid, "travel keeps off it")] {
             if let Some(glyph) = self.of_mark(mark).filter(|_| scene.marks.contains(&mark)) {
@@ -39,7 +40,7 @@ impl Glyphs {
             let drawn = self.on_layer(faces, sprite, layer.into());
             let look = &drawn.look;
             let (order, what) = match look.class {
-                Class::Creature => (2, ""),
+                Class::Creature => (2, "hostile"),
                 Class::Generator => (3, "breeds monsters"),
                 Class::Effect => (4, "effect"),
                 Class::Item => (5, "item"),

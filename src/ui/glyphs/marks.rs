@@ -6,6 +6,7 @@ use super::theme::{Special, Theme};
 use super::{Glyph, initials, shapes};
 use crate::faces::Sighting;
 use crate::faces::facts::{self, Class, Facts};
+use crate::world::attitudes::Attitude;
 
 /// Applies a special mark on top of `under`.
 pub fn special(theme: &Theme, special: Special, under: Glyph) -> Glyph {
@@ -64,6 +65,18 @@ pub fn glyph(theme: &Theme, facts: &Facts, face_name: &str, letters: [char; 2]) 
         }
         _ => glyph,
     }
+}
+
+/// A creature's glyph. Capitals tell its attitude where colour cannot.
+pub fn with_attitude(theme: &Theme, hostile: Glyph, attitude: Attitude) -> Glyph {
+    let (role, capitals) = match attitude {
+        Attitude::Hostile => return hostile,
+        Attitude::Peaceful | Attitude::Player => (Special::Peaceful, 1),
+        Attitude::Pet => (Special::Pet, 2),
+    };
+    let mut glyph = hostile;
+    glyph.chars.iter_mut().take(capitals).for_each(char::make_ascii_uppercase);
+    special(theme, role, glyph)
 }
 
 /// `@`, and the first letter of the name.

@@ -106,9 +106,11 @@ impl Glyphs {
     }
 
     pub fn of_sighting(&mut self, faces: &Faces, seen: &Sighting) -> Glyph {
-        match seen.is_player {
-            true => marks::other_player(&self.theme, seen),
-            false => self.of_sprite(faces, seen.sprite, seen.layer),
+        let glyph = self.of_sprite(faces, seen.sprite, seen.layer);
+        match seen.class {
+            _ if seen.is_player => marks::other_player(&self.theme, seen),
+            Class::Creature => marks::with_attitude(&self.theme, glyph, seen.attitude),
+            _ => glyph,
         }
     }
 

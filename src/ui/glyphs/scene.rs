@@ -130,8 +130,12 @@ impl Glyphs {
             painter.draw_place(origin + offset);
         }
         let mut scene = painter.scene;
-        for player in sightings.iter().filter(|seen| seen.is_player) {
-            scene.put(player.place - origin, Rank::Player, self.of_sighting(faces, player), None);
+        for seen in sightings.iter().filter(|it| it.class == Class::Creature && !it.is_hostile()) {
+            let size = self.on_layer(faces, seen.sprite, seen.layer).look.size;
+            let glyph = self.of_sighting(faces, seen);
+            for (_, place) in footprint(seen.head, size) {
+                scene.put(place - origin, Rank::Creature, glyph, None);
+            }
         }
         let player = marks::special(&self.theme, Special::Player, Glyph::BLANK);
         scene.put(place - origin, Rank::Player, player, None);

@@ -21,11 +21,6 @@ pub struct Spells {
     pub inscribing: bool,
 }
 
-fn cost(spell: &Spell) -> String {
-    let costs = [(spell.mana, "mana"), (spell.grace, "grace")].into_iter();
-    costs.filter(|&(cost, _)| cost > 0).map(|(cost, pool)| format!("{cost} {pool}")).join(", ")
-}
-
 /// Whether the character is denied, repelled by or attuned to the spell's paths.
 fn affinity(spell: &Spell, world: &World) -> &'static str {
     let affinities =
@@ -47,7 +42,7 @@ impl Source for Spells {
             group: skill(spell).map(Text::to_string).unwrap_or_default(),
             text: spell.name.to_string(),
             detail: format!("(level {}) {}", spell.level, affinity(spell, world)),
-            figure: cost(spell),
+            figure: spell.cost(),
             ..Row::default()
         }))
     }
@@ -80,7 +75,7 @@ impl Source for Spells {
         let paths = format!("{} {}", world.rules.path_names(spell.paths), affinity(spell, world));
         let facts = [
             Some(format!("Level {}", spell.level)),
-            Some(cost(spell)),
+            Some(spell.cost()),
             (spell.damage > 0).then(|| format!("damage {}", spell.damage)),
             Some(paths.trim().into()),
             (!spell.requirements.is_empty()).then(|| format!("needs {}", spell.requirements)),

@@ -6,11 +6,12 @@ use ratatui::layout::{Offset, Position, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
+use super::in_view::Row;
 use super::layout::{Layout, VITALS_ROWS};
 use super::{Focus, Play, log, side};
 use crate::action::{Action, Motion, Panel, Verb};
 use crate::client::Latch;
-use crate::faces::{Class, Sighting};
+use crate::faces::Class;
 use crate::game::Game;
 use crate::keymap::Mode;
 use crate::protocol::{Direction, Extent, Point};
@@ -27,7 +28,7 @@ pub struct MapView {
     /// The revisions of the map and the faces, and the player's and the followed place. While they stay, the view is reused.
     sources: (u64, usize, u64, Point, Point),
     scene: Scene,
-    listed: Vec<Sighting>,
+    listed: Vec<Row>,
 }
 
 /// What the last frame showed where, for the mouse.
@@ -175,10 +176,10 @@ impl Play {
             canvas.frame_hints.shifts.push(Shift { area: layout.map.intersection(last.map), by });
         }
         let mut listed = self.in_view.arrange(scene.sightings());
-        listed.retain(|seen| {
+        listed.retain(|Row { seen, .. }| {
             !self.low_bandwidth || matches!(seen.class, Class::Creature | Class::Generator)
         });
-        let rows = layout.in_view.rows().skip(1).zip(listed.iter().map(|seen| seen.place));
+        let rows = layout.in_view.rows().skip(1).zip(listed.iter().map(|row| row.seen.place));
         self.clickable = Clickable { map: layout.map, origin, in_view: rows.collect() };
         MapView { sources, scene, listed }
     }
@@ -252,7 +253,7 @@ impl Play {
         places.skip(game.predicted_steps().max(queue.tracker.answered())).collect()
     }
 
-    /// Highlights queued steps, an overdue prediction, a player in danger, and the look cursor.
+    /// Highlights queued steps, an overdue prediction, a player in danger, the aim and the look cursor.
     fn draw_marks(&mut self, canvas: &mut Canvas, game: &Game) {
         let (player, mut underlined) = (game.predicted_place(), self.marked_steps(game));
         underlined.extend(game.is_prediction_overdue().then_some(player));
@@ -265,8 +266,21 @@ impl Play {
         if game.alerts().banner(game.world()).is_some() {
             mark(player, 2, style::ALARM);
         }
+        let aim = game.aim();
+        aim.target.into_iter().for_each(|place| mark(place, 2, style::CHOSEN));
         if let Focus::Look(look) = &self.focus {
             mark(look.cursor, 2, style::CHOSEN);
+        }
+        // A creature on the line keeps its letters.
+        let line = aim.line.iter().map(|&place| (place, "*", style::DETAIL));
+        for (place, sign, style) in line.chain(aim.firing_tile.map(|it| (it, "X", style::CHOSEN))) {
+            let tile = self.clickable.tile_area(place);
+            self.tiles.cover(canvas, tile);
+            let is_free =
+                |at: Position| !canvas.buffer[at].symbol().starts_with(char::is_alphanumeric);
+            if after(tile, 1, 0).positions().all(is_free) {
+                canvas.line(after(tile, 1, 0), Span::styled(sign, style));
+            }
         }
     }
 

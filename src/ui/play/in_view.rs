@@ -10,6 +10,61 @@ use crate::text::Text;
 
 const MAX_EXITS: usize = 3;
 
+/// The nearest of some things that are alike, and how many they are.
+#[derive(Hash)]
+pub struct Row {
+    pub seen: Sighting,
+    pub count: usize,
+}
+
+impl Row {
+    /// Such as "4 kobolds".
+    pub fn name(&self) -> String {
+        match self.count {
+            1 => self.seen.name.to_string(),
+            count => format!("{count} {}", plural(&self.seen.name)),
+        }
+    }
+}
+
+/// The map gives no plurals. A crate for them would bring a regex engine along.
+fn plural(name: &str) -> String {
+    const ENDINGS: [(&str, &str); 14] = [
+        ("human", "humans"),
+        ("shaman", "shamans"),
+        ("man", "men"),
+        ("mouse", "mice"),
+        ("child", "children"),
+        ("lf", "lves"),
+        ("arf", "arves"),
+        ("ey", "eys"),
+        ("oy", "oys"),
+        ("y", "ies"),
+        ("ss", "sses"),
+        ("s", "s"),
+        ("x", "xes"),
+        ("ch", "ches"),
+    ];
+    let (noun, rest) = name.split_at(name.find(" of ").unwrap_or(name.len()));
+    let irregular =
+        |(one, many): (&str, &str)| Some(format!("{}{many}{rest}", noun.strip_suffix(one)?));
+    ENDINGS.into_iter().find_map(irregular).unwrap_or_else(|| format!("{noun}s{rest}"))
+}
+
+/// A wounded creature's health is its own, so it gets a row of its own.
+fn grouped<'a>(nearest_first: impl Iterator<Item = &'a Sighting>) -> Vec<Row> {
+    let mut rows: Vec<Row> = Vec::new();
+    let key = |it: &Sighting| (it.class, it.attitude, it.talks, it.health);
+    for seen in nearest_first {
+        match rows.iter_mut().find(|row| key(&row.seen) == key(seen) && row.seen.name == seen.name)
+        {
+            Some(row) => row.count += 1,
+            None => rows.push(Row { seen: seen.clone(), count: 1 }),
+        }
+    }
+    rows
+}
+
 #[derive(Default)]
 pub struct InView {
     /// The name in each row of exits.
@@ -17,8 +72,8 @@ pub struct InView {
 }
 
 impl InView {
-    /// Creatures, nearest first; then the nearest exit, sign or lever of a few kinds, and then items.
-    pub fn arrange(&mut self, nearest_first: &[Sighting]) -> Vec<Sighting> {
+    /// Creatures, hostile and nearest first; then the nearest exit, sign or lever of a few kinds, and then items.
+    pub fn arrange(&mut self, nearest_first: &[Sighting]) -> Vec<Row> {
         let of = |classes: &'static [Class]| {
             nearest_first.iter().filter(|seen| classes.contains(&seen.class))
         };
@@ -41,8 +96,9 @@ impl InView {
         self.exits.retain(|name| nearest.contains(&name));
 
         let exits = self.exits.iter().filter_map(|name| exits().find(|exit| exit.name == *name));
-        let creatures = of(&[Class::Creature, Class::Generator]);
-        creatures.chain(exits).chain(of(&[Class::Item])).cloned().collect()
+        let creatures = of(&[Class::Creature, Class::Generator])
+            .sorted_by_key(|seen| (seen.attitude, seen.class == Class::Generator));
+        grouped(creatures.chain(exits).chain(of(&[Class::Item])))
     }
 }
 
@@ -50,12 +106,14 @@ impl InView {
 mod tests {
     use super::*;
     use crate::protocol::geometry::Point;
+    use crate::world::attitudes::Attitude;
 
-    /// Capitals are creatures, digits are items, and the rest are exits.
+    /// Capitals are creatures, of which P is peaceful, digits are items, and the rest are exits.
     fn arrange(list: &mut InView, nearest_first: &str) -> String {
         let sighting = |name: char| Sighting {
             place: Point::default(),
-            looks_peaceful: false,
+            head: Point::default(),
+            attitude: if name == 'P' { Attitude::Peaceful } else { Attitude::Hostile },
             class: match name {
                 'A'..='Z' => Class::Creature,
                 '0'..='9' => Class::Item,
@@ -70,7 +128,7 @@ mod tests {
             talks: false,
         };
         let sightings: Vec<_> = nearest_first.chars().map(sighting).collect();
-        list.arrange(&sightings).iter().map(|seen| seen.name.as_str()).collect()
+        list.arrange(&sightings).iter().map(|row| row.seen.name.repeat(row.count)).collect()
     }
 
     #[test]
@@ -79,5 +137,18 @@ mod tests {
         assert_eq!(arrange(&mut list, "1aaBbcAde"), "BAabc1");
         assert_eq!(arrange(&mut list, "cAdebBa"), "ABabc");
         assert_eq!(arrange(&mut list, "edcab"), "aec");
+    }
+
+    #[test]
+    fn names_have_english_plurals() {
+        let names = ["newt", "boatman", "mouse", "wolf", "fly", "key", "boots", "bag of oats"];
+        let plurals =
+            ["newts", "boatmen", "mice", "wolves", "flies", "keys", "boots", "bags of oats"];
+        assert_eq!(names.map(plural), plurals);
+    }
+
+    #[test]
+    fn hostile_creatures_lead_and_those_of_one_name_share_a_row() {
+        assert_eq!(arrange(&mut InView::default(), "PBA1BP1"), "BBAPP11");
     }
 }

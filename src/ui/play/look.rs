@@ -2,8 +2,9 @@
 
 use itertools::Itertools;
 
-use crate::action::{Action, Motion, Verb};
+use crate::action::{Action, CombatAction, Motion, Verb};
 use crate::client::Command;
+use crate::faces::Class;
 use crate::protocol::{Act, Point};
 use crate::ui::glyphs::Glyphs;
 use crate::ui::outcome::Outcome;
@@ -32,6 +33,21 @@ impl Look {
             }
             Action::Verb(Verb::Examine) => {
                 return Outcome::Refuse("You cannot see that tile from here.".into());
+            }
+            Action::Combat(CombatAction::Target(_)) => {
+                return Outcome::Perform(vec![Action::Combat(CombatAction::Target(Some(
+                    self.cursor,
+                )))]);
+            }
+            &Action::Combat(CombatAction::Correct(attitude, _)) => {
+                let mut things = glyphs.classifier.sightings(&world.map, &world.faces).into_iter();
+                let there =
+                    things.find(|it| it.class == Class::Creature && it.place == self.cursor);
+                return there.map_or(Outcome::Refuse("No creature is there.".into()), |seen| {
+                    Outcome::PerformAndStay(Action::Combat(CombatAction::Correct(
+                        attitude, seen.name,
+                    )))
+                });
             }
             Action::Accept => return Outcome::Perform(vec![Action::Travel(self.cursor)]),
             Action::Cancel => return Outcome::Close,

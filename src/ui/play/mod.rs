@@ -37,7 +37,7 @@ use super::link_gauge::LinkGauge;
 use super::outcome::{Input, Outcome};
 use super::widgets::pager::Pager;
 use super::widgets::prose;
-use crate::action::Action;
+use crate::action::{Action, Count};
 use crate::game::Game;
 use crate::keymap::Mode;
 use crate::protocol::Area;
@@ -49,6 +49,8 @@ const SLOW_LINK_ADVICE: &str =
 
 /// How much more than the overview shows is recalled, so that most moves need no request.
 const RECALL_MARGIN: i32 = 64;
+
+const MAX_CURSOR_MOVES: u32 = 200;
 
 /// What receives input while no dialog is open.
 #[derive(Default)]
@@ -70,6 +72,8 @@ pub struct Play {
     fading: Fading,
     scripts: ScriptStatus,
     focus: Focus,
+    /// The count for the next move of a cursor.
+    count: Count,
     camera: Camera,
     in_view: InView,
     clickable: Clickable,
@@ -132,6 +136,23 @@ impl Play {
     }
 
     pub fn handle(&mut self, input: Input, game: &Game) -> Outcome {
+        match input {
+            Input::Action(&Action::Count(digit)) if self.modes().contains(&Mode::Look) => {
+                self.count.push(digit)
+            }
+            Input::Action(Action::Move(_)) => {
+                let moves = self.count.take().clamp(1, MAX_CURSOR_MOVES);
+                (0..moves).for_each(|_| drop(self.pass_to_focus(input, game)));
+            }
+            _ => {
+                self.count.take();
+                return self.pass_to_focus(input, game);
+            }
+        }
+        Outcome::Stay
+    }
+
+    fn pass_to_focus(&mut self, input: Input, game: &Game) -> Outcome {
         let (world, mut outcome) = (game.world(), Outcome::Stay);
         match (&mut self.focus, input) {
             (Focus::Command(line), _) => outcome = line.handle(input, game),
@@ -219,6 +240,7 @@ impl Play {
 fn status(game: &Game) -> Option<String> {
     game.prompt().or_else(|| match game.replies().count() {
         _ if game.is_travelling() => Some("Travelling. Any key stops.".into()),
+        _ if game.is_resting() => Some("Resting. Any key stops.".into()),
         0 => match game.client().messages_to_come {
             0 => None,
             1 => Some("1 message is still on its way.".into()),

@@ -5,15 +5,18 @@ use std::hash::Hash;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
+use super::in_view::Row;
 use super::layout::{Layout, VITALS_ROWS};
 use crate::client::Client;
-use crate::faces::Sighting;
+use crate::faces::Class;
+use crate::game::combat::Ready;
 use crate::protocol::{Item, Stat, Tag};
 use crate::text::Text;
 use crate::ui::glyphs::Glyphs;
 use crate::ui::style;
 use crate::ui::widgets::gauge::Gauge;
 use crate::ui::widgets::{Canvas, after, item, row};
+use crate::world::attitudes::Attitude;
 
 const MAX_FOOD: i64 = 999;
 
@@ -34,14 +37,15 @@ pub fn draw(
     canvas: &mut Canvas,
     layout: &Layout,
     client: &Client,
-    in_view: &[Sighting],
+    in_view: &[Row],
     glyphs: &mut Glyphs,
     low_bandwidth: bool,
 ) {
     let world = &client.world;
     let area = inside(Rect { height: VITALS_ROWS, ..layout.side });
     let character = client.character();
-    let shown = (&world.stats, &world.player.name, &character.race, &character.class);
+    let supply = Ready::of(world).remark(world);
+    let shown = (&world.stats, &world.player.name, &character.race, &character.class, supply);
     if canvas.needs_redraw(area, shown) {
         vitals(canvas, area, client, low_bandwidth);
     }
@@ -49,11 +53,17 @@ pub fn draw(
     let (player, faces) = (world.map.player(), &world.faces);
     // A creature's letters depend on the map, and any glyph on what is known of its face.
     let looks = (faces.len(), faces.revision(), world.map.visit());
-    list(canvas, layout.in_view, "In view", in_view, (player, looks), |seen| {
-        let name = item::named(glyphs.of_sighting(faces, seen), &seen.name);
+    list(canvas, layout.in_view, "In view", in_view, (player, looks), |row| {
+        let seen = &row.seen;
+        let name = item::named(glyphs.of_sighting(faces, seen), &row.name());
         let health = seen.health.map(|percent| format!("{percent}% ")).unwrap_or_default();
-        let talks = Span::styled(if seen.talks { " talks" } else { "" }, style::QUIET);
-        (name + talks, health + &item::bearing(seen.place - player))
+        let role = match seen.attitude {
+            _ if seen.class != Class::Creature => "",
+            Attitude::Pet => " pet",
+            _ if seen.talks => " talks",
+            _ => "",
+        };
+        (name + Span::styled(role, style::QUIET), health + &item::bearing(seen.place - player))
     });
 
     let mut item_entry = |thing: &&Item| {
@@ -135,9 +145,10 @@ fn vitals(canvas: &mut Canvas, area: Rect, client: &Client, low_bandwidth: bool)
         }
         canvas.ends(row(area, y), line, gauge.text);
     }
-    let range = &world.stats.range;
-    let ready =
-        range.strip_prefix("spell (").and_then(|spell| spell.strip_suffix(')')).unwrap_or(range);
-    let condition = Span::styled(world.stats.conditions().next().unwrap_or_default(), style::ERROR);
-    canvas.ends(row(area, 6), format!("Ready {ready}"), condition);
+    let ready = Ready::of(world);
+    let remark = match world.stats.conditions().next() {
+        Some(condition) => Span::styled(condition, style::ERROR),
+        None => Span::raw(ready.remark(world)),
+    };
+    canvas.ends(row(area, 6), format!("Ready {}", ready.name()), remark);
 }

@@ -20,6 +20,8 @@ pub enum Special {
     Player,
     OtherPlayer,
     PartyMember,
+    Peaceful,
+    Pet,
     SignedBuilding,
     OpenDoor,
     Dark,
