@@ -2,11 +2,15 @@
 
 local FOOD = 601
 
--- Picks food that is neither cursed nor unpaid. Locked food is the last resort.
+local function is_safe(item)
+  return not (item.unidentified or item.cursed or item.unpaid or item.poisonous)
+end
+
+-- Picks food that is known to be safe. Locked food is the last resort.
 local function meal()
   local kept
   for _, item in ipairs(game.inventory()) do
-    if item.type == FOOD and not item.cursed and not item.unpaid then
+    if item.type == FOOD and is_safe(item) then
       if not item.locked then return item end
       kept = kept or item
     end
@@ -18,7 +22,7 @@ local function eat_if_hungry()
   local food = game.stats.food
   local is_hungry = food < (store.autoeat or 200)
   local item = is_hungry and meal()
-  game.status(is_hungry and not item and "Nothing to eat" or nil)
+  game.status(is_hungry and not item and "Nothing safe to eat" or nil)
   if item then
     game.apply(item)
     game.wait_until(function() return game.stats.food > food end, 5)

@@ -17,7 +17,9 @@ end
 local function remedy()
   for _, name in ipairs(REMEDIES) do
     for _, item in ipairs(game.inventory()) do
-      if item.name:find(name, 1, true) and not item.cursed and not item.unpaid then return item end
+      -- An unidentified potion may be cursed, and then it harms.
+      local is_safe = not (item.unidentified or item.cursed or item.unpaid)
+      if is_safe and item.name:find(name, 1, true) then return item end
     end
   end
 end

@@ -1,10 +1,12 @@
 //! The one table of what a player can do. Keymaps, the command line and help all read it.
 
 mod count;
+mod items;
 mod line;
 pub mod server_commands;
 
 pub use count::Count;
+pub use items::{ItemsAction, Purpose};
 pub use line::{PROSE, parse_line, split_line};
 pub use server_commands::SERVER_COMMANDS;
 use tui_input::InputRequest;
@@ -37,6 +39,8 @@ pub enum Action {
     Slot(usize),
     /// Does the verb to the carried item of this name.
     Item(Verb, String),
+    /// Comes from [`Action::parse_yielding`] or from a list.
+    Items(ItemsAction),
     ToggleMouse,
     ToggleGauge,
     /// Opens the inventory with this filter.
@@ -156,6 +160,7 @@ pub enum Panel {
     Inventory,
     Ground,
     Container,
+    ItemsFor(Purpose),
     Pickup,
     Character,
     Spells,
@@ -186,6 +191,8 @@ pub enum Verb {
     Ready,
     Use,
     Travel,
+    /// Changes the order of a list of items.
+    Sort,
 }
 
 pub const SLOTS: usize = 10;
@@ -383,6 +390,14 @@ pub static ACTIONS: &[Group] = &[Group { title: "On the map", is_for_play: true,
     plain("clearinfo", "Forget the messages so far", Action::ClearMessages),
     plain("disconnect", "Leave the server, but not glyphfire", Action::Disconnect),
     with("cmd", "PACKET", "Send a raw packet", |text| given(text).map(Action::Raw)),
+] }, Group { title: "Items", is_for_play: true, yields: true, actions: &[
+    with("eat", "[NAME]", "Choose something to eat", |name| Purpose::Eat.action(name)),
+    with("quaff", "[NAME]", "Choose a potion, a balm or a drink", |name| Purpose::Quaff.action(name)),
+    with("read", "[NAME]", "Choose a scroll or a book", |name| Purpose::Read.action(name)),
+    with("wield", "[NAME]", "Compare gear, and choose what to wield or wear", |name| Purpose::Wield.action(name)),
+    with("sell", "[NAME|all]", "Sell your loot to the shop that you stand in", |name| Purpose::Sell.action(name)),
+    plain("appraise", "Your inventory, the most valuable first", Action::Items(ItemsAction::For(Purpose::Appraise, Text::EMPTY))),
+    plain("loot", "Gather the items in view that you want", Action::Items(ItemsAction::Loot)),
 ] }, Group { title: "In lists and texts", is_for_play: false, yields: false, actions: &[
     with("verb", "NAME", "Do this to what is chosen", |word| word.parse().ok().map(Action::Verb)),
     plain("filter", "Type to narrow the list", Action::Filter),

@@ -6,10 +6,10 @@ use itertools::Itertools;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::action::{Action, KeysAction, Panel, parse_line};
+use crate::action::{Action, KeysAction, Panel, Purpose, parse_line};
 use crate::client::{self, Phase};
 use crate::game::maps::Query;
-use crate::game::{Event, Game, Response, Source};
+use crate::game::{Event, Game, Response, Source, purpose};
 use crate::protocol::{Channel, Stat};
 use crate::script::lua::view;
 use crate::storage::{KeyOutcome, KeyTask};
@@ -58,6 +58,7 @@ pub struct Headless {
     /// `state` and `in-view` are printed when their line's effects are in.
     owes_state: bool,
     owes_found: bool,
+    owes_items: Vec<Purpose>,
     is_loading_scripts: bool,
     is_ready: bool,
     is_leaving: bool,
@@ -263,6 +264,7 @@ impl Headless {
                 self.load_scripts(KeyTask::Reload, game)
             }
             Response::Unhandled(Action::Open(Panel::InView)) => self.owes_found = true,
+            Response::Unhandled(Action::Open(Panel::ItemsFor(it))) => self.owes_items.push(it),
             Response::Unhandled(_) => return Err("That action needs the screen.".into()),
         }
         Ok(String::new())
@@ -276,6 +278,10 @@ impl Headless {
                 result
             });
             self.write(&Output::Found { action: "in-view", results: results.collect() });
+        }
+        for listed in std::mem::take(&mut self.owes_items).into_iter().dedup() {
+            let results = purpose::to_json(listed, game.world());
+            self.write(&Output::Found { action: listed.into(), results });
         }
         if std::mem::take(&mut self.owes_state) {
             self.write(&Output::State(json::describe(game.world())));

@@ -9,7 +9,10 @@ impl Client {
     pub fn is_hidden_request(&self, request: &Request) -> bool {
         match request {
             Request::Command { serial, .. } => self.queue.sent(*serial) == Some(&Command::MapInfo),
-            _ => matches!(request, Request::Echo | Request::HiddenLook(_)),
+            _ => matches!(
+                request,
+                Request::Echo | Request::HiddenLook(_) | Request::HiddenExamine(_)
+            ),
         }
     }
 

@@ -82,6 +82,8 @@ pub enum Event {
     MapNamed,
     /// An answer to [`Client::look_at`]: the names of what is on a tile, topmost first.
     Looked(Point, Vec<Text>),
+    /// An answer to [`Client::examine`] is in the world's facts.
+    Examined,
     /// The server has carried out this command.
     Acknowledged(Command),
     /// A line to add to the [`PictureCache`] on disk.

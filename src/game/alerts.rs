@@ -62,9 +62,13 @@ impl Alerts {
         match self.are_low(world) {
             [true, true] => Some("LOW HEALTH AND FOOD"),
             [true, false] => Some("LOW HEALTH"),
-            [false, true] => Some("LOW FOOD: EAT SOMETHING"),
+            [false, true] => Some("LOW FOOD"),
             [false, false] => None,
         }
+    }
+
+    pub fn is_hungry(&self, world: &World) -> bool {
+        self.are_low(world)[1]
     }
 
     pub fn rings_for_hunger(&self) -> bool {

@@ -67,7 +67,7 @@ fn acts(verb: Verb, item: &Item, count: u32, locks: bool, world: &World) -> Vec<
         Verb::Put => container.map(move_to).into_iter().collect(),
         Verb::Lock => vec![Act::Lock(tag, locks)],
         Verb::Mark | Verb::Inscribe => vec![Act::Mark(tag)],
-        Verb::Ready | Verb::Use | Verb::Travel => Vec::new(),
+        Verb::Ready | Verb::Use | Verb::Travel | Verb::Sort => Vec::new(),
     }
 }
 
@@ -91,10 +91,8 @@ impl Game {
         tags: &[Tag],
         count: u32,
     ) -> Result<()> {
-        let mut items: Vec<Item> =
+        let items: Vec<Item> =
             tags.iter().filter_map(|&tag| self.world().items.get(tag)).cloned().collect();
-        // "Tick all" also ticks the floor, and the entries that turn the page.
-        items.retain(|item| tags.len() == 1 || item.weight.is_some() && !item.is_next_page());
         let (locks, mut refusal) = (!items.iter().all(is_locked), None);
         for item in &items {
             if let Some(line) = command_line(verb, item.tag, self.world()) {

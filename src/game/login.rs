@@ -140,6 +140,7 @@ impl Game {
     pub(super) fn leave_character(&mut self) {
         self.scripts.lua.unload(&mut self.client);
         self.macro_lines = None;
+        self.appraisal.cancel();
     }
 
     /// Sends an account request, unless an earlier one is unanswered.

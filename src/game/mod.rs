@@ -4,6 +4,8 @@
 //! [`Event`]s. Scripts are run from here, and their actions pass through `perform` too.
 
 pub mod alerts;
+pub mod appraisal;
+pub mod comparison;
 mod dialogue;
 mod hold;
 pub mod items;
@@ -14,6 +16,7 @@ pub mod maps;
 mod perform;
 mod prediction;
 pub mod profile;
+pub mod purpose;
 mod scripts;
 mod step_guard;
 #[cfg(test)]
@@ -25,6 +28,7 @@ use std::collections::{HashMap, VecDeque};
 use std::time::Instant;
 
 use alerts::{AlertSettings, Alerts};
+use appraisal::Appraisal;
 pub use dialogue::Replies;
 pub use hold::FIRST_REPEAT;
 use hold::Hold;
@@ -104,6 +108,7 @@ pub struct Game {
     profile: Profile,
     kiosk: bool,
     alerts: Alerts,
+    appraisal: Appraisal,
     replies: Replies,
     hold: Hold,
     maps: Maps,
@@ -146,6 +151,7 @@ impl Game {
             profile,
             kiosk,
             alerts: Alerts::new(alerts),
+            appraisal: Appraisal::new(!asks_for_names),
             replies: Replies::default(),
             hold: Hold::default(),
             maps: Maps::new(asks_for_names),
@@ -208,6 +214,7 @@ impl Game {
             || queue.latch().is_some()
             || self.is_travelling()
             || self.maps.is_busy()
+            || self.appraisal.is_busy()
             || self.scripts.lua.is_calling()
     }
 
@@ -246,6 +253,7 @@ impl Game {
         if self.hold.release_at.is_some_and(|at| at <= now) {
             self.release();
         }
+        self.advance_appraisal(now);
         self.run_lua(now);
         self.handle_maps_timeout(now);
         self.update(now);
@@ -256,18 +264,22 @@ impl Game {
         let (lua, maps) = (self.scripts.lua.poll_timeout(), self.maps.poll_timeout());
         let (client, prediction) = (self.client.poll_timeout(), self.prediction.poll_timeout());
         let deadlines = [client, prediction, self.hold.release_at, travel, lua, maps];
-        deadlines.into_iter().flatten().min()
+        deadlines.into_iter().flatten().chain(self.appraisal.poll_timeout()).min()
     }
 
     pub fn poll_request(&mut self, now: Instant) -> Option<Request> {
         self.guard_next_step();
-        let request = self.client.poll_request(now)?;
+        let request = self
+            .client
+            .poll_request(now)
+            .or_else(|| self.ask_about_items(now).then(|| self.client.poll_request(now))?)?;
         if matches!(request, Request::Command { .. }) {
             self.request_ticks(now);
             self.predict(now);
         }
         self.scripts.programs.handle_request(&request, &self.client);
         self.handle_maps_request(&request, now);
+        self.handle_item_request(&request, now);
         Some(request)
     }
 

@@ -203,9 +203,11 @@ impl Game {
                 }
                 self.begin_action(Source::Player);
                 self.client.queue.cancel_all();
+                self.appraisal.cancel();
             }
             Action::Item(verb, name) => self.use_named_item(source, verb, &name)?,
             Action::UseItems(verb, tags, count) => self.use_items(source, verb, &tags, count)?,
+            Action::Items(action) => return self.perform_on_items(source, action, now),
             Action::Inscribe(spell) => self.inscribe(source, spell)?,
             Action::SetPickup(bits) => {
                 // Noted at once, so that a second change does not undo an unconfirmed one.

@@ -61,7 +61,8 @@ impl Game {
         let owner = self.owner().profile_key();
         let before = self.profile.stores.get(&owner).cloned().unwrap_or_default();
         let mut store = before.clone();
-        let mut view = GameView { client: &mut self.client, classifier: &mut self.classifier };
+        let (client, classifier) = (&mut self.client, &mut self.classifier);
+        let mut view = GameView { client, classifier, is_appraising: self.appraisal.is_busy() };
         let actions = self.scripts.lua.step(&mut view, &mut store, now);
         if store != before {
             self.remember(Change::Stored { owner, values: differences(&before, &store) });

@@ -83,7 +83,7 @@ impl Binding {
 
     fn does(&self, action: &Action) -> bool {
         match (self.actions.as_slice(), action) {
-            ([Action::Send(line)], Action::Map(_)) => {
+            ([Action::Send(line)], Action::Map(_) | Action::Items(_)) => {
                 matches!(Action::parse_yielding(line), Some(Ok(its)) if its == *action)
             }
             (steps, _) => matches!(steps, [only] if only == action),

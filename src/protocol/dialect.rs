@@ -52,6 +52,11 @@ impl Dialect {
         self.has_setup() && self.server_to_client >= 1027
     }
 
+    /// Whether a second `examine` in a row gives an item's story in place of its facts.
+    pub fn examines_in_turns(self) -> bool {
+        self.server_to_client >= 1030
+    }
+
     pub fn has_png(self) -> bool {
         self.server_to_client >= 1023
     }

@@ -101,6 +101,11 @@ impl Item {
         self.tag.0 >> 31 == 1
     }
 
+    /// False for the floor, a lever and the like.
+    pub fn can_be_taken(&self) -> bool {
+        self.weight.is_some() && !self.flags.any_of(ItemFlags::FIXED) && !self.is_next_page()
+    }
+
     pub fn is_container(&self) -> bool {
         (50..100).contains(&self.kind)
     }

@@ -34,6 +34,7 @@ impl Topic {
     pub const EXPLANATION: Self = Self { kind: 20, subtype: 1 };
     pub const PLAYER_NEWS: Self = Self { kind: 8, subtype: 3 };
     pub const EXAMINE: Self = Self { kind: 10, subtype: 14 };
+    pub const SPELL_INFO: Self = Self { kind: 16, subtype: 9 };
     const SAY: Self = Self { kind: 15, subtype: 2 };
     pub const TELL: Self = Self { kind: 15, subtype: 4 };
     pub const WAS_HIT: Self = Self { kind: 19, subtype: 2 };

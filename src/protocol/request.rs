@@ -41,6 +41,7 @@ pub enum Request {
     Echo,
     /// Like [`Act::Look`], but not through the command queue.
     HiddenLook(Point),
+    HiddenExamine(Tag),
     Info(Text),
     Picture(FaceId),
     LogIn(Text, Secret),
@@ -249,6 +250,7 @@ impl Request {
             Self::Ticks(wanted) => format!("setup tick {}", u8::from(*wanted)).into(),
             Self::Echo => ECHO.into(),
             Self::HiddenLook(offset) => Act::Look(*offset).encode(),
+            Self::HiddenExamine(item) => Act::Examine(*item).encode(),
             Self::Info(subject) => format!("requestinfo {subject}").into(),
             Self::Picture(face) => format!("askface {}", face.0).into(),
             Self::LogIn(name, password) => credentials("accountlogin ", name, password),

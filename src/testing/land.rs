@@ -130,7 +130,9 @@ impl Land {
         }
         let ground = self.thing_at(player).filter(|_| self.lists_ground).map(|(head, symbol)| {
             let name = self.names.get(&(path, head)).unwrap_or(&"thing");
-            (99, 0, if symbol == '*' { 900 } else { -1 }, symbol as u32, *name, 1, 0)
+            let (tag, grams) =
+                if symbol == '*' { (100 + head.x + 100 * head.y, 900) } else { (99, -1) };
+            (tag as u32, 0, grams, symbol as u32, *name, 1, 0)
         });
         [encode_map2(&changes), vec![b"delinv 0".into(), mill::items(0, ground.as_slice())]]
             .concat()
@@ -157,6 +159,11 @@ impl Land {
                 way.map(|way| self.step(way.offset())).unwrap_or_default()
             }
             Request::Act(Act::Apply(_)) => self.apply(),
+            // What is named `anvil` cannot be lifted.
+            Request::Act(Act::Move { .. }) if self.names.get(&self.here) != Some(&"anvil") => {
+                self.symbols.insert(self.here, '.');
+                (vec![], self.view(Point::default()))
+            }
             Request::Echo => (vec![request.encode(Secrets::Send)], vec![]),
             Request::HiddenLook(offset) => {
                 let thing = self.thing_at(self.here.1 + *offset);

@@ -1,6 +1,6 @@
 //! A simulated server that acknowledges every command after a set time.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::time::{Duration, Instant};
 
 use super::Land;
@@ -20,6 +20,9 @@ pub struct Server {
     /// The first line of the answer to `mapinfo`, and how often it has been asked for.
     pub map: String,
     pub map_queries: usize,
+    /// What `examine` says of each tag, and the tags that the client has asked about by itself.
+    pub descriptions: HashMap<u32, String>,
+    pub examined: Vec<u32>,
     pub land: Option<Land>,
     pub answers: Vec<(Instant, Vec<u8>)>,
 }
@@ -36,6 +39,8 @@ impl Server {
             received: Vec::new(),
             map: "Old (Mill) (/mill) in The Marches".into(),
             map_queries: 0,
+            descriptions: HashMap::new(),
+            examined: Vec::new(),
             land: None,
             answers: Vec::new(),
         }
@@ -93,6 +98,15 @@ impl Server {
             }
             Request::Ticks(wanted) if !self.step_time.is_zero() => self.sends_ticks = wanted,
             Request::Echo if !self.step_time.is_zero() => {}
+            Request::Echo if self.land.is_none() => {
+                self.answers.push((due, request.encode(Secrets::Send)))
+            }
+            Request::HiddenExamine(tag) => {
+                let lines = self.descriptions.get(&tag.0).into_iter().flat_map(|it| it.lines());
+                let packets = lines.map(|line| format!("drawextinfo 0 10 14 {line}").into_bytes());
+                self.answers.extend(packets.map(|packet| (due, packet)));
+                self.examined.push(tag.0);
+            }
             other => {
                 self.received.push(String::from_utf8_lossy(&other.encode(Secrets::Send)).into())
             }

@@ -17,6 +17,8 @@ use serde::{Deserialize, Serialize};
 pub struct Text(String);
 
 impl Text {
+    pub const EMPTY: Self = Self(String::new());
+
     /// Tabs and line breaks become spaces; other unsafe characters are dropped.
     pub fn clean(raw: &str) -> Self {
         let safe = raw.chars().filter_map(|character| match character {

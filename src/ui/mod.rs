@@ -227,6 +227,10 @@ impl Ui {
         let changed = self.dialog.take_if(is_answered).is_some()
             | self.play.advance(link, game, now)
             | self.sequence.advance(now);
+        game.show_items(match &self.dialog {
+            Some(Dialog::Picker(list)) => list.items_shown(game.world()),
+            _ => Vec::new(),
+        });
         let answer =
             self.play.poll_long_answer(self.size, game.world(), now).filter(|_| self.is_on_map());
         answer.map(|pager| self.open(Dialog::Pager(pager))).is_some() || changed

@@ -2,17 +2,18 @@
 
 use super::dialog::Dialog;
 use super::pickers::{
-    Items, Knowledge, Palette, Picker, Pickup, Quests, Sightings, Skills, Spells, Tab,
+    Items, ItemsFor, Knowledge, Palette, Picker, Pickup, Quests, Sightings, Skills, Spells, Tab,
 };
 use super::play::Play;
 use super::scrollback::Scrollback;
 use super::widgets::item;
 use super::widgets::pager::Pager;
 use super::{help, sheet};
-use crate::action::{Action, Panel, Verb};
+use crate::action::{Action, Panel, Purpose, Verb};
 use crate::client::Client;
 use crate::game::Game;
 use crate::game::items::nearest_container;
+use crate::game::purpose::NO_OFFERS;
 use crate::keymap::Keymap;
 use crate::protocol::ItemFlags;
 
@@ -30,6 +31,7 @@ fn why_unsupported(panel: Panel, client: &Client) -> Option<&'static str> {
         Panel::Skills if world.known_skills().is_empty() => {
             "This server sends no list of skills. Try `skills`."
         }
+        Panel::ItemsFor(Purpose::Sell) => NO_OFFERS,
         Panel::Quests => "This server keeps no list of quests.",
         Panel::Knowledge => "This server keeps no list of knowledge.",
         Panel::News => "This server gives its news among the messages.",
@@ -77,6 +79,9 @@ pub fn open(
         }
         Panel::Inventory => Picker::new(Items::new(Tab::Inventory)),
         Panel::Ground => Picker::new(Items::new(Tab::Ground)),
+        Panel::ItemsFor(Purpose::Appraise) => Picker::new(Items::by_value()),
+        Panel::ItemsFor(purpose) if purpose.items(world).is_empty() => return Err(purpose.lack()),
+        Panel::ItemsFor(purpose) => Picker::new(ItemsFor(purpose)),
         Panel::Palette => Picker::new(Palette::new(keymap)),
         Panel::Pickup => Picker::new(Pickup),
         Panel::Spells => Picker::new(Spells { inscribing: false }),

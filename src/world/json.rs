@@ -3,9 +3,9 @@
 use serde_json::{Map, Value, json};
 
 use crate::protocol::{Extent, Item, Point, Stat, Tag};
-use crate::world::World;
 use crate::world::faces::FaceId;
 use crate::world::map::with_margin;
+use crate::world::{World, money};
 
 pub fn describe(world: &World) -> Value {
     let messages = world.messages.iter().map(|entry| {
@@ -32,6 +32,8 @@ pub fn describe(world: &World) -> Value {
         "labels": labels(world),
         "stats": stats(world),
         "inventory": player.map_or(json!([]), |tag| items(world, tag)),
+        "money": money::carried(world),
+        "unpaid": money::owed(world).0,
         "ground": items(world, Tag::GROUND),
         "spells": spells.collect::<Value>(),
         "messages": messages.collect::<Value>(),
@@ -102,7 +104,7 @@ pub fn stats(world: &World) -> Value {
 }
 
 /// The keys that `replay --json` and Lua share, and then `others`.
-pub fn item<const N: usize>(item: &Item, others: [(&str, Value); N]) -> Value {
+pub fn item<const N: usize>(item: &Item, world: &World, others: [(&str, Value); N]) -> Value {
     let mut described = json!({
             "tag": item.tag,
             "name": item.name.singular,
@@ -110,6 +112,8 @@ pub fn item<const N: usize>(item: &Item, others: [(&str, Value); N]) -> Value {
             "count": item.count,
             "weight": item.weight,
             "type": item.kind,
+            "poisonous": world.is_poisonous(item),
+            "facts": facts(item, world),
     });
     for (key, value) in others {
         described[key] = value;
@@ -117,7 +121,23 @@ pub fn item<const N: usize>(item: &Item, others: [(&str, Value); N]) -> Value {
     described
 }
 
+fn facts(item: &Item, world: &World) -> Option<Value> {
+    let facts = world.facts(item)?;
+    let numbers = facts.numbers.iter().map(|(name, value)| {
+        (name.clone(), if value.fract() == 0.0 { json!(*value as i64) } else { json!(value) })
+    });
+    Some(json!({
+        "numbers": numbers.collect::<Map<_, _>>(),
+        "traits": facts.traits,
+        "spell": facts.spell,
+        "worth": facts.worth,
+        "price": world.price(item),
+        "text": facts.text,
+    }))
+}
+
 fn items(world: &World, location: Tag) -> Value {
-    let describe = |it: &Item| item(it, [("face", json!(it.face)), ("flags", json!(it.flags))]);
+    let describe =
+        |it: &Item| item(it, world, [("face", json!(it.face)), ("flags", json!(it.flags))]);
     world.items.at(location).map(describe).collect()
 }

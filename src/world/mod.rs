@@ -1,6 +1,7 @@
 //! What the player knows. Nothing here sees bytes or the screen.
 
 pub mod faces;
+pub mod item_facts;
 pub mod items;
 pub mod json;
 pub mod map;
@@ -8,6 +9,7 @@ pub mod map_name;
 pub mod marks;
 mod memory;
 pub mod messages;
+pub mod money;
 pub mod rules;
 pub mod spot;
 pub mod stats;
@@ -38,6 +40,7 @@ pub struct World {
     pub player: Player,
     pub stats: stats::Stats,
     pub items: items::Items,
+    pub item_facts: item_facts::KnownFacts,
     pub spells: BTreeMap<Tag, Spell>,
     pub quests: BTreeMap<u32, Quest>,
     pub knowledge: BTreeMap<u32, Knowledge>,
@@ -53,6 +56,7 @@ impl World {
         self.player = Player::default();
         self.stats.reset();
         self.items = items::Items::default();
+        self.item_facts = item_facts::KnownFacts::default();
         self.spells.clear();
         self.quests.clear();
         self.knowledge.clear();
@@ -73,7 +77,7 @@ impl World {
 
     pub fn update_item(&mut self, update: ItemUpdate) {
         if update.tag != self.player.tag {
-            return self.items.update(update);
+            return self.update_and_forget(update);
         }
         self.player.weight = update.weight.flatten().unwrap_or(self.player.weight);
         self.player.face = update.face.unwrap_or(self.player.face);

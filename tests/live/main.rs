@@ -4,6 +4,7 @@ mod bytes;
 mod faults;
 mod features;
 mod headless;
+mod items;
 mod lag;
 mod lua;
 mod maps;

@@ -30,6 +30,8 @@
 ---@field overload integer Times 100,000
 ---@field weight integer Grams carried
 ---@field weight_limit integer Grams
+---@field money integer In silver, without what is in a closed container
+---@field unpaid integer The known prices of the unpaid goods that are carried, in silver
 ---@field attuned integer Spell paths, as bits
 ---@field repelled integer Spell paths, as bits
 ---@field denied integer Spell paths, as bits
@@ -58,6 +60,16 @@
 ---@field open boolean
 ---@field unidentified boolean
 ---@field unpaid boolean
+---@field poisonous boolean Whether a food or a drink is known to do harm
+---@field facts? glyphfire.ItemFacts nil until the server has described the item
+
+---@class glyphfire.ItemFacts
+---@field numbers table<string, number> By the server's names: `dam`, `ac`, `armour`, `resist fire` and so on
+---@field traits string[] Such as `Attacks: physical`
+---@field spell? string
+---@field worth? integer The character's guess for the whole stack, in silver
+---@field price? integer What this shop asks or offers for the whole stack, in silver
+---@field text string[] The lines that were not understood
 
 ---@class glyphfire.Spell
 ---@field name string

@@ -33,7 +33,7 @@ impl TestApp {
     }
 
     /// What has been printed since it was last asked.
-    fn printed(&mut self) -> Vec<String> {
+    pub(super) fn printed(&mut self) -> Vec<String> {
         self.wait(50);
         let messages = &self.app.game.world().messages;
         let own = messages.iter().filter(|entry| entry.message.topic.kind == 20);
@@ -351,7 +351,7 @@ fn alias_calls_another_scripts_command_by_lua() {
     assert_eq!(game.types("g Bob").printed(), ["Bob"]);
 }
 
-fn with_shipped(name: &str) -> TestApp {
+pub(super) fn with_shipped(name: &str) -> TestApp {
     with(EXAMPLES.iter().find(|(known, _)| *known == name).unwrap().1)
 }
 

@@ -2,6 +2,7 @@
 
 mod binding;
 mod headless;
+mod item_facts;
 mod items;
 mod keys;
 mod link;

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::goal::{Ending, Goal};
 use super::lookout::{Lookout, as_subject};
+use super::loot::Loot;
 use super::road::Road;
 use super::terrain::{Rules, Terrain, building_at, entrance_tiles};
 use super::walk::{Progress, Surroundings, Walk};
@@ -54,6 +55,7 @@ pub enum Target {
     Best(Text),
     Unseen,
     Fork,
+    Loot,
 }
 
 impl Target {
@@ -70,6 +72,9 @@ pub enum Next {
     Send(Command),
     /// A step of a path, and whether it is the first.
     SendAhead(Direction, bool),
+    SendAll(Vec<Command>),
+    /// Sends a query of the client's own, whose answer comes after all that earlier commands caused.
+    AwaitEffects,
     Ask(Request),
     Tell(String),
     /// The target's text has been resolved to a spot.
@@ -87,6 +92,7 @@ enum Stage {
     Starting(Instant),
     Asking(Option<Reply>),
     Walking,
+    Gathering,
     /// Waits until then for the ground list to show that this tile enters the building.
     AtBuilding(Instant),
     /// Waits until then for the ground list to show the exit. It comes after the map.
@@ -114,6 +120,7 @@ pub struct Journey {
     has_forgotten_exit: bool,
     /// Where exploring was, before a hidden exit took the player away.
     return_to: Option<Spot>,
+    loot: Loot,
 }
 
 fn stop(reason: impl Into<String>) -> Next {
@@ -156,6 +163,7 @@ impl Journey {
             searches: 0,
             has_forgotten_exit: false,
             return_to: None,
+            loot: Loot::default(),
         }
     }
 
@@ -173,7 +181,7 @@ impl Journey {
         match self.stage {
             Stage::Settling(until) | Stage::Leaving(until) => until,
             Stage::Starting(until) | Stage::AtBuilding(until) | Stage::AtExit(until) => Some(until),
-            Stage::Asking(_) => None,
+            Stage::Asking(_) | Stage::Gathering => None,
             Stage::Walking => self.walk.poll_timeout(),
         }
     }
@@ -212,6 +220,9 @@ impl Journey {
                 answer.take().map_or(Next::Wait, |it| self.follow_reply(it, world, maps, now))
             }
             Stage::Walking => self.advance_walk(world, classifier, maps, queue, now),
+            Stage::Gathering => {
+                self.loot.gather(world, classifier, queue).unwrap_or_else(|| self.restart(now))
+            }
             Stage::AtBuilding(_) if underfoot(world, classifier, Look::is_entrance).is_some() => {
                 Next::End(Ok(String::new()))
             }
@@ -263,6 +274,12 @@ impl Journey {
             }
             (Some((spot, _)), _) => return self.ask(Request::Route(spot)),
             (_, Target::Best(text)) => return self.ask(Request::Find(Query::Best(text.clone()))),
+            (_, Target::Loot) => {
+                return match self.loot.next_place(world, classifier, &self.walk.rules) {
+                    Ok(place) => self.redirect(Goal::Place(place.into()), vec![place], false),
+                    Err(remark) => Next::End(Ok(remark)),
+                };
+            }
             (_, Target::Fork) => {
                 let heading = maps.heading();
                 let Some(lessons) = maps.lessons() else { return stop(NO_WAY) };
@@ -406,6 +423,11 @@ impl Journey {
             Progress::SendAhead(direction, is_first) => Next::SendAhead(direction, is_first),
             Progress::Blocked(place) => Next::MarkBlocked(place),
             Progress::Stopped(reason) => stop(reason),
+            Progress::Ended(_) if self.target == Target::Loot => {
+                self.loot.end_walk(self.walk.rules.goal == [player]);
+                self.stage = Stage::Gathering;
+                Next::Again
+            }
             Progress::Ended(Ending::Arrived) if is_to_waypoint => self.walk_leg(player),
             Progress::Ended(Ending::Arrived) => self.arrive(world, classifier, now),
             Progress::Ended(Ending::NoWay { obstacle }) => self.handle_no_way(obstacle, player),

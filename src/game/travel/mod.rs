@@ -6,6 +6,9 @@
 mod goal;
 mod journey;
 mod lookout;
+mod loot;
+#[cfg(test)]
+mod loot_tests;
 mod road;
 mod route;
 mod terrain;
@@ -62,7 +65,8 @@ impl Game {
         let (sightings, player) = (self.in_view(), self.world().map.player());
         let neighbour =
             sightings.iter().find(|it| it.is_hostile() && it.place.distance(player) <= 1);
-        if let Some(Sighting { name, place, .. }) = neighbour.filter(|_| target == Target::Unseen) {
+        let is_roaming = matches!(target, Target::Unseen | Target::Loot);
+        if let Some(Sighting { name, place, .. }) = neighbour.filter(|_| is_roaming) {
             self.neighbour.take_if(|(other, _)| other != place);
             let &mut (_, since) = self.neighbour.get_or_insert((*place, now));
             if now < since + HARMLESS_AFTER {
@@ -134,6 +138,15 @@ impl Game {
                         self.end_journey(Err(refusal.to_string()));
                     }
                 }
+                Next::SendAll(commands) => {
+                    let mut commands = commands.into_iter();
+                    if let Err(refusal) =
+                        commands.try_for_each(|it| self.client.queue.push(None, it))
+                    {
+                        self.end_journey(Err(refusal.to_string()));
+                    }
+                }
+                Next::AwaitEffects => self.client.ask_map_name(),
                 Next::Ask(request) => self.ask_store(request, Asker::Journey(self.journeys), now),
                 Next::Tell(text) => self.inform(&text),
                 Next::Chosen(text) => {

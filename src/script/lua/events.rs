@@ -124,7 +124,7 @@ impl Events {
         let carried = world.inventory().map(|item| (item.tag, item.clone())).collect();
         let Some(mut last) = self.carried.replace(carried) else { return };
         let mut tell = |item: &Item, change: &str| {
-            self.push(Kind::Item, vec![view::item(item), json!(change)])
+            self.push(Kind::Item, vec![view::item(item, world), json!(change)])
         };
         for item in world.inventory() {
             match last.remove(&item.tag) {

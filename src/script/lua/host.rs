@@ -24,6 +24,8 @@ const MAX_TEXT_LEN: usize = 4_000;
 pub struct GameView<'a> {
     pub client: &'a mut Client,
     pub classifier: &'a mut Classifier,
+    /// Whether an action waits for the facts of items.
+    pub is_appraising: bool,
 }
 
 pub struct Handler {
@@ -65,7 +67,7 @@ fn refuse<T>(reason: String) -> mlua::Result<T> {
 
 impl Host<'_, '_> {
     pub fn answer(&mut self, lua: &Lua, question: &str, rest: MultiValue) -> mlua::Result<Value> {
-        let GameView { client, classifier } = &mut self.game;
+        let GameView { client, classifier, is_appraising } = &mut self.game;
         let world = &client.world;
         let answer = match question {
             "stat" => {
@@ -76,7 +78,7 @@ impl Host<'_, '_> {
                 }
             }
             "stats" => view::stats(world),
-            "inventory" => world.inventory().map(view::item).collect(),
+            "inventory" => world.inventory().map(|item| view::item(item, world)).collect(),
             "ground" => view::items(world, Tag::GROUND),
             "container" => world.open_container().map(|open| view::items(world, open.tag)).into(),
             "spells" => view::spells(world),
@@ -86,6 +88,7 @@ impl Host<'_, '_> {
             }
             "position" => json!({ "x": world.map.player().x, "y": world.map.player().y }),
             "is_identified" => world.map.is_identified().into(),
+            "is_appraising" => (*is_appraising).into(),
             "map" => {
                 world.map_name.as_ref().map(|it| json!({ "id": it.path, "name": it.name })).into()
             }

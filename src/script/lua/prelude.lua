@@ -105,9 +105,18 @@ function game.send(command, count)
   yield(WAIT, "send", command, count)
 end
 
+local function await_facts()
+  local kind = "condition"
+  while host.ask("is_appraising") do
+    yield(WAIT, kind)
+    kind = "same condition"
+  end
+end
+
 local function run(line)
   expect(line, "string", "run(ACTION)")
   yield(WAIT, "run", line)
+  await_facts()
 end
 game.run = run
 
@@ -116,6 +125,7 @@ for _, verb in ipairs { "apply", "examine", "drop", "take", "put", "mark" } do
     expect(type(item) == "table" and item.tag, "number", verb .. "(ITEM)")
     optional(count, "number", verb .. "(ITEM, COUNT)")
     yield(WAIT, "act", verb, item.tag, count)
+    if verb == "examine" then await_facts() end
   end
 end
 

@@ -7,13 +7,13 @@ use super::events::Cursor;
 use super::host::{Host, bounded};
 use super::sandbox::{LuaError, Sandbox};
 use super::values::to_lua;
-use crate::action::{Action, MapAction};
+use crate::action::{Action, ItemsAction, MapAction};
 use crate::client::{Command, CommandQueue, ScriptId};
 use crate::protocol::Tag;
 use crate::script::Parsed;
 
 const TRAVEL_USAGE: &str =
-    "`game.travel` takes `go TEXT`, `resume`, `follow-road`, `<`, `>` or `explore`";
+    "`game.travel` takes `go TEXT`, `resume`, `follow-road`, `<`, `>`, `loot` or `explore`";
 
 /// What a task waits for. Times are in seconds, as `game.now` gives them.
 pub enum Wait {
@@ -131,4 +131,5 @@ fn own_action(line: &str) -> Option<Action> {
 fn is_travel(action: &Action) -> bool {
     use MapAction::{Down, FollowRoad, Go, Resume, Up};
     matches!(action, Action::Explore | Action::Map(Go(_) | Resume | FollowRoad | Up | Down))
+        || *action == Action::Items(ItemsAction::Loot)
 }

@@ -5,16 +5,18 @@ use serde_json::{Value, json};
 use crate::faces::things::things_at;
 use crate::faces::{Classifier, Sighting};
 use crate::protocol::{Item, ItemFlags, Message, Point, Tag};
-use crate::world::{World, json};
+use crate::world::{World, json, money};
 
 pub fn stats(world: &World) -> Value {
     let mut stats = json::stats(world);
     stats["name"] = json!(world.player.name);
     stats["weight"] = json!(world.player.weight);
+    stats["money"] = json!(money::carried(world));
+    stats["unpaid"] = json!(money::owed(world).0);
     stats
 }
 
-pub fn item(item: &Item) -> Value {
+pub fn item(item: &Item, world: &World) -> Value {
     let is = |flag: ItemFlags| item.flags.any_of(flag);
     let flags = [
         ("applied", is(ItemFlags::APPLIED)),
@@ -27,11 +29,16 @@ pub fn item(item: &Item) -> Value {
         ("unidentified", is(ItemFlags::UNIDENTIFIED)),
         ("unpaid", is(ItemFlags::UNPAID)),
     ];
-    json::item(item, flags.map(|(key, holds)| (key, holds.into())))
+    json::item(item, world, flags.map(|(key, holds)| (key, holds.into())))
 }
 
 pub fn items(world: &World, location: Tag) -> Value {
-    world.items.at(location).filter(|thing| !thing.is_next_page()).map(item).collect()
+    world
+        .items
+        .at(location)
+        .filter(|thing| !thing.is_next_page())
+        .map(|it| item(it, world))
+        .collect()
 }
 
 pub fn spells(world: &World) -> Value {

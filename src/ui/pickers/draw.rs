@@ -1,6 +1,6 @@
 //! How a picker looks.
 
-use ratatui::layout::Rect;
+use ratatui::layout::{Rect, Size};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
@@ -9,16 +9,46 @@ use crate::action::Action;
 use crate::keymap::Mode;
 use crate::ui::glyphs::Glyphs;
 use crate::ui::style;
-use crate::ui::widgets::{Canvas, after, item, prose, row};
+use crate::ui::widgets::{Canvas, after, item, row};
 use crate::world::World;
 
 const MAX_WIDTH: u16 = 110;
 const MAX_GROUP_WIDTH: usize = 14;
 const VERB_COLUMNS: u16 = 33;
 
+/// The notes on a row stand beside a list that keeps this many columns, and else under one that keeps these rows.
+const MIN_LIST: Size = Size::new(72, 5);
+const NOTES: Size = Size::new(36, 2);
+
 /// The mark before a row, and the style of its text.
 fn highlight(is_current: bool) -> (char, Style) {
     if is_current { ('›', style::CHOSEN) } else { (' ', Style::new()) }
+}
+
+/// The areas of a list and of its notes, in a window of this `width`.
+fn divide(body: Rect, width: u16) -> (Rect, Rect) {
+    if let Some(columns) = width.checked_sub(NOTES.width + 3).filter(|&it| it >= MIN_LIST.width) {
+        let list = Rect { width: columns.min(body.width), ..body };
+        return (list, Rect { x: list.right() + 1, width: width - list.width - 3, ..body });
+    }
+    let rows = body.height.checked_sub(NOTES.height).filter(|&it| it >= MIN_LIST.height);
+    let rows = rows.unwrap_or(body.height);
+    (Rect { height: rows, ..body }, after(body, 0, rows))
+}
+
+fn draw_notes(canvas: &mut Canvas, area: Rect, mut lines: Vec<Line<'static>>) {
+    if area.height <= NOTES.height {
+        if lines.is_empty() {
+            return;
+        }
+        let spans = lines.into_iter().flat_map(|line| {
+            let Line { spans, style, .. } = line;
+            spans.into_iter().map(move |span| span.patch_style(style)).chain([" ".into()])
+        });
+        lines = vec![spans.collect()];
+    }
+    canvas.fill(Rect { width: area.width.min(1), ..area }, '│');
+    canvas.cut_text(after(area, 2, 0), &lines);
 }
 
 impl Picker {
@@ -29,20 +59,37 @@ impl Picker {
         self.source.refresh(world, glyphs);
         let rows = self.rows(world);
         self.follow(&rows);
+        for id in self.source.proposed(world).into_iter().flatten() {
+            self.ticked.extend(self.proposed.insert(id).then_some(id));
+        }
         let title = match self.menu.as_ref().map(|menu| menu.ids.as_slice()) {
-            None => self.source.title(world),
+            None => self.title(&rows, world),
             Some(&[id]) => {
                 rows.iter().find(|it| it.id == id).map_or("It is gone", |it| &it.text).into()
             }
             Some(ids) => format!("{} chosen", ids.len()),
         };
         canvas.rule(row(area, 0), &title);
-        match self.menu {
-            Some(_) => self.draw_menu(canvas, body, world),
-            None => self.draw_rows(canvas, body, &rows, world, glyphs),
+        let (list, notes) = match self.source.notes(None, world) {
+            Some(_) => divide(body, area.width),
+            None => (body, Rect::ZERO),
+        };
+        if self.menu.is_some() {
+            self.draw_menu(canvas, body, world);
+        } else {
+            self.draw_rows(canvas, list, &rows, world, glyphs);
+            draw_notes(canvas, notes, self.source.notes(self.current, world).unwrap_or_default());
         }
-        let overflowing_rows = (rows.len() > body.height.into()).then_some(rows.len());
+        let overflowing_rows = (rows.len() > list.height.into()).then_some(rows.len());
         self.draw_footer(canvas, row(inside, body.height), overflowing_rows);
+    }
+
+    fn title(&self, rows: &[Row], world: &World) -> String {
+        let ticked: Vec<_> =
+            rows.iter().map(|it| it.id).filter(|it| self.ticked.contains(it)).collect();
+        let total = self.source.total(&ticked, world).filter(|_| !ticked.is_empty());
+        let total = total.map(|total| format!(" ─ {} ticked, {total}", ticked.len()));
+        self.source.title(world) + &total.unwrap_or_default()
     }
 
     fn draw_rows(
@@ -72,9 +119,14 @@ impl Picker {
             let glyph = self.source.glyph(*id, world, glyphs);
             line.extend(glyph.into_iter().flat_map(|glyph| item::named(glyph, "")));
             let kept_detail = if self.source.keeps_detail() { detail.len() } else { 0 };
+            let kept_detail = kept_detail.min(usize::from(area.width) / 2);
             let taken = line.width() + figure.len() + 2 + kept_detail;
             let room = usize::from(area.width).saturating_sub(taken).max(12);
-            line.push_span(Span::styled(format!("{text:.room$}"), ink));
+            let text = match text.trim_end().chars().count() > room {
+                true => format!("{text:.0$}…", room - 1),
+                false => format!("{text:.room$}"),
+            };
+            line.push_span(Span::styled(text, ink));
             line.push_span(Span::styled(format!(" {detail}"), style::DETAIL));
             canvas.ends(line_area, line, figure.as_str());
         }
@@ -93,8 +145,7 @@ impl Picker {
             canvas.line(line_area, key + Span::styled(label, ink));
         }
         if let [id] = *menu.ids {
-            let area = after(area, VERB_COLUMNS, 0);
-            canvas.lines(area, prose::wrap(&self.source.describe(id, world), area.width));
+            canvas.cut_text(after(area, VERB_COLUMNS, 0), &self.source.describe(id, world));
         }
     }
 
@@ -120,10 +171,15 @@ impl Picker {
             canvas.line(area, filter.clone());
             area = after(area, filter.width() as u16, 0);
         }
+        let accept = if self.proposed.is_empty() { "choose" } else { "confirm" };
         let mut hints =
-            vec![(Action::Cancel, "close"), (Action::Accept, "choose"), (Action::Filter, "find")];
+            vec![(Action::Cancel, "close"), (Action::Accept, accept), (Action::Filter, "find")];
         hints.extend(self.source.takes_several().then_some((Action::Tick, "tick")));
         hints.extend(self.source.hints());
+        // In a row that is too short for all, the plainest hint gives way.
+        if hints.len() > 6 && area.width < 90 {
+            hints.remove(1);
+        }
         canvas.hints(area, self.modes(), &hints);
     }
 }

@@ -1,15 +1,20 @@
 //! The inventory, the ground and the open container.
 
+use std::cmp::Reverse;
+
+use itertools::chain;
 use ratatui::text::Line;
 
 use super::{Row, Source, letter};
 use crate::action::{Action, Panel, Verb};
+use crate::game::appraisal::MAX_WANTED;
+use crate::game::comparison::worn_in_place_of;
 use crate::game::items;
 use crate::protocol::{Item, ItemFlags, Stat, Tag};
 use crate::ui::glyphs::{Glyph, Glyphs};
 use crate::ui::outcome::Outcome;
-use crate::ui::widgets::item;
-use crate::world::World;
+use crate::ui::widgets::{item, item_facts};
+use crate::world::{World, money};
 
 const SCROLL: u16 = 661;
 const BOOK: u16 = 1041;
@@ -35,8 +40,52 @@ const FILTERS: [(&str, ItemFlags, bool); 10] = [
     ("unidentified", ItemFlags::UNIDENTIFIED, true),
 ];
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Order {
+    Kind,
+    Weight,
+    Value,
+    ValueForWeight,
+}
+
+/// A row that has the item's own letter, and any price that a shop has named.
+pub fn row(thing: &Item, location: Tag, world: &World) -> Row {
+    let price = world.price(thing).map(money::format);
+    Row {
+        id: thing.tag.0,
+        letter: world.items.letter_index(location, thing.tag).and_then(letter),
+        group: item::group(thing).1.into(),
+        text: item::name(thing),
+        detail: item::state(thing),
+        figure: figure(price, thing),
+    }
+}
+
+fn figure(sum: Option<String>, thing: &Item) -> String {
+    sum.map_or(item::weight(thing), |sum| format!("{sum} {:>8}", item::weight(thing)))
+}
+
+pub fn notes(id: Option<u32>, world: &World) -> Vec<Line<'static>> {
+    let item = id.and_then(|id| world.items.get(Tag(id)));
+    item.map(|item| item_facts::lines(item, world)).unwrap_or_default()
+}
+
+/// The item at the cursor and what it is compared with, then the others, and then all that is worn.
+pub fn with_worn<'w>(
+    current: Option<u32>,
+    others: impl Iterator<Item = &'w Item>,
+    world: &'w World,
+) -> Vec<Tag> {
+    let current = current.and_then(|id| world.items.get(Tag(id)));
+    let counterparts = current.into_iter().flat_map(|it| worn_in_place_of(it, world));
+    let worn = world.inventory().filter(|it| it.flags.any_of(ItemFlags::APPLIED));
+    let items = chain!(current, counterparts, others, worn).take(MAX_WANTED);
+    items.filter(|it| it.can_be_taken()).map(|it| it.tag).collect()
+}
+
 pub struct Items {
     tab: Tab,
+    order: Order,
     filter: usize,
     /// The container that was asked to open. A treasure chest spills and vanishes instead.
     opening: Option<Tag>,
@@ -44,7 +93,11 @@ pub struct Items {
 
 impl Items {
     pub fn new(tab: Tab) -> Self {
-        Self { tab, filter: 0, opening: None }
+        Self { tab, order: Order::Kind, filter: 0, opening: None }
+    }
+
+    pub fn by_value() -> Self {
+        Self { order: Order::Value, ..Self::new(Tab::Inventory) }
     }
 
     /// The inventory, as the GTK client's `show` has it.
@@ -87,7 +140,14 @@ impl Source for Items {
         let filter = if self.filter == 0 { "" } else { &only };
         let [carried, limit] =
             [world.player.weight.into(), world.stats.get(Stat::WEIGHT_LIMIT)].map(item::kilograms);
-        format!("{place}{filter} ─ carrying {carried} of {limit}")
+        let order = match self.order {
+            Order::Kind => "",
+            Order::Weight => " by weight",
+            Order::Value => " by value",
+            Order::ValueForWeight => " by value for weight",
+        };
+        let purse = item_facts::purse(world);
+        format!("{place}{order}{filter} ─ {purse} ─ carrying {carried} of {limit}")
     }
 
     fn rows(&self, world: &World) -> Vec<Row> {
@@ -98,13 +158,24 @@ impl Source for Items {
         items.sort_by_key(|item| {
             (item.is_next_page(), item::group(item).0, item.weight.is_none(), item.kind)
         });
-        let row = |item: &Item| Row {
-            id: item.tag.0,
-            letter: world.items.letter_index(location, item.tag).and_then(letter),
-            group: item::group(item).1.into(),
-            text: item::name(item),
-            detail: item::state(item),
-            figure: item::weight(item),
+        items.sort_by_cached_key(|item| {
+            let grams = item.weight.map(|each| u128::from(each) * u128::from(item.count));
+            let value = || world.value(item).map(u128::from);
+            Reverse(match self.order {
+                Order::Kind => None,
+                Order::Weight => grams,
+                Order::Value => value(),
+                Order::ValueForWeight => value().zip(grams).map(|(sum, g)| (sum << 32) / g.max(1)),
+            })
+        });
+        let row = |item: &Item| match (self.order, row(item, location, world)) {
+            (Order::Kind, row) => row,
+            (Order::Weight, row) => Row { group: String::new(), ..row },
+            (_, row) => Row {
+                group: String::new(),
+                figure: figure(item_facts::value(item, world), item),
+                ..row
+            },
         };
         items.into_iter().map(row).collect()
     }
@@ -173,7 +244,32 @@ impl Source for Items {
         let Some(item) = world.items.get(Tag(id)) else { return Vec::new() };
         let advice =
             if item.count > 1 { "For only some of them, type a number first." } else { "" };
-        vec![item::weight(item).into(), item::state(item).into(), advice.into()]
+        let own = [item::weight(item), item::state(item), advice.into()];
+        let own = own.into_iter().filter(|line| !line.is_empty()).map(Line::raw);
+        own.chain(item_facts::lines(item, world)).collect()
+    }
+
+    fn notes(&self, id: Option<u32>, world: &World) -> Option<Vec<Line<'static>>> {
+        Some(notes(id, world))
+    }
+
+    fn items_shown(&self, current: Option<u32>, world: &World) -> Vec<Tag> {
+        let items = self.location(world).into_iter().flat_map(|it| world.items.at(it));
+        with_worn(current, items, world)
+    }
+
+    fn can_tick(&self, id: u32, world: &World) -> bool {
+        let is_carried = self.tab(world) == Tab::Inventory;
+        world.items.get(Tag(id)).is_some_and(|it| it.can_be_taken() || is_carried)
+    }
+
+    fn sort(&mut self) {
+        self.order = match self.order {
+            Order::Kind => Order::Weight,
+            Order::Weight => Order::Value,
+            Order::Value => Order::ValueForWeight,
+            Order::ValueForWeight => Order::Kind,
+        };
     }
 
     fn handle(&mut self, action: &Action, world: &World) -> Outcome {
@@ -192,7 +288,8 @@ impl Source for Items {
     }
 
     fn hints(&self) -> Vec<(Action, &'static str)> {
-        vec![(Action::NextTab, "next list"), (Action::Increase, "filter")]
+        let sort = (Action::Verb(Verb::Sort), "sort");
+        vec![(Action::NextTab, "next list"), sort, (Action::Increase, "filter")]
     }
 
     fn takes_several(&self) -> bool {

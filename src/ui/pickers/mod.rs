@@ -10,6 +10,7 @@ mod items;
 mod journal;
 mod palette;
 mod pickup;
+mod purpose;
 mod sightings;
 
 use std::collections::BTreeSet;
@@ -22,6 +23,7 @@ use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Matcher, Utf32Str};
 pub use palette::Palette;
 pub use pickup::Pickup;
+pub use purpose::ItemsFor;
 use ratatui::text::Line;
 pub use sightings::Sightings;
 
@@ -31,6 +33,7 @@ use super::widgets::field::Field;
 use super::widgets::selection::Selection;
 use crate::action::{Action, Count, Verb};
 use crate::keymap::Mode;
+use crate::protocol::Tag;
 use crate::ui::glyphs::{Glyph, Glyphs};
 use crate::world::World;
 
@@ -89,10 +92,37 @@ pub trait Source {
         Vec::new()
     }
 
+    /// What to show beside the list about the row that the cursor is on. `None` leaves no room for it.
+    fn notes(&self, _id: Option<u32>, _world: &World) -> Option<Vec<Line<'static>>> {
+        None
+    }
+
+    /// The items whose facts the list would show, the most wanted first.
+    fn items_shown(&self, _current: Option<u32>, _world: &World) -> Vec<Tag> {
+        Vec::new()
+    }
+
+    fn can_tick(&self, _id: u32, _world: &World) -> bool {
+        true
+    }
+
+    /// The rows that come ticked. A list that has such rows acts on ticked ones only.
+    fn proposed(&self, _world: &World) -> Option<Vec<u32>> {
+        None
+    }
+
+    /// Words for the title, about all the ticked rows together.
+    fn total(&self, _ids: &[u32], _world: &World) -> Option<String> {
+        None
+    }
+
     /// Handles an action that is special to this list, such as changing tabs.
     fn handle(&mut self, _action: &Action, _world: &World) -> Outcome {
         Outcome::Stay
     }
+
+    /// Goes on to the list's next order, if it has several.
+    fn sort(&mut self) {}
 
     fn hints(&self) -> Vec<(Action, &'static str)> {
         Vec::new()
@@ -130,6 +160,8 @@ pub struct Picker {
     /// The row that the player has moved to or been shown as chosen.
     current: Option<u32>,
     ticked: BTreeSet<u32>,
+    /// The rows that have been proposed, and so are not ticked a second time.
+    proposed: BTreeSet<u32>,
     filter: Field,
     filtering: bool,
     count: Count,
@@ -146,6 +178,7 @@ impl Picker {
             selection: Selection::default(),
             current: None,
             ticked: BTreeSet::new(),
+            proposed: BTreeSet::new(),
             filter: Field::default(),
             count: Count::default(),
             menu: None,
@@ -163,6 +196,10 @@ impl Picker {
 
     pub fn holds_places(&self) -> bool {
         self.source.holds_places()
+    }
+
+    pub fn items_shown(&self, world: &World) -> Vec<Tag> {
+        self.source.items_shown(self.current, world)
     }
 
     /// The rows that pass the filter.
@@ -198,10 +235,11 @@ impl Picker {
     }
 
     /// Only what can be seen is acted on, so a row that a filter hides does not count as ticked.
-    fn chosen(&self, rows: &[Row]) -> Vec<u32> {
+    fn chosen(&self, rows: &[Row], world: &World) -> Vec<u32> {
         let ids = || rows.iter().map(|row| row.id);
         let ticked: Vec<_> = ids().filter(|id| self.ticked.contains(id)).collect();
         let current = ids().find(|&id| Some(id) == self.current);
+        let current = current.filter(|_| self.source.proposed(world).is_none());
         if ticked.is_empty() { Vec::from_iter(current) } else { ticked }
     }
 
@@ -227,18 +265,18 @@ impl Picker {
                     |row: &&Row| row.letter.is_some() && row.letter == typed.parse().ok();
                 if let Some(row) = rows.iter().find(is_its_letter).filter(|_| self.menu.is_none()) {
                     self.current = Some(row.id);
-                    if self.ticked.is_empty() {
+                    if self.ticked.is_empty() && self.source.proposed(world).is_none() {
                         return self.choose(vec![row.id], world);
                     }
-                    self.tick(row.id);
+                    self.tick(row.id, world);
                 }
             }
         }
         Outcome::Stay
     }
 
-    fn tick(&mut self, id: u32) {
-        if !self.ticked.remove(&id) {
+    fn tick(&mut self, id: u32, world: &World) {
+        if !self.ticked.remove(&id) && self.source.can_tick(id, world) {
             self.ticked.insert(id);
         }
     }
@@ -256,19 +294,26 @@ impl Picker {
             Action::Accept if self.filtering && several && rows.len() != 1 => {
                 self.filtering = false
             }
-            Action::Accept => return self.choose(self.chosen(rows), world),
-            Action::Tick if !several => return self.choose(self.chosen(rows), world),
+            Action::Accept => return self.choose(self.chosen(rows, world), world),
+            Action::Tick if !several => return self.choose(self.chosen(rows, world), world),
             Action::Tick => {
-                self.current.into_iter().for_each(|id| self.tick(id));
+                self.current.into_iter().for_each(|id| self.tick(id, world));
                 self.selection.index = (self.selection.index + 1).min(rows.len().saturating_sub(1));
                 self.select(rows);
             }
             Action::TickAll if several && self.ticked.is_empty() => {
-                self.ticked = rows.iter().map(|row| row.id).collect()
+                let ids = rows.iter().map(|row| row.id);
+                self.ticked = ids.filter(|&id| self.source.can_tick(id, world)).collect()
             }
             Action::TickAll => self.ticked.clear(),
-            Action::Verb(verb) => return self.act(*verb, &self.chosen(rows), world),
-            Action::Slot(slot) => return self.fill_slot(*slot, &self.chosen(rows), 0, world),
+            Action::Verb(Verb::Sort) => {
+                (self.selection.index, self.current) = (0, None);
+                self.source.sort();
+            }
+            Action::Verb(verb) => return self.act(*verb, &self.chosen(rows, world), world),
+            Action::Slot(slot) => {
+                return self.fill_slot(*slot, &self.chosen(rows, world), 0, world);
+            }
             Action::Cancel if self.source.is_searched() || !has_filter => return Outcome::Close,
             Action::Cancel => (self.filter, self.filtering) = (Field::default(), false),
             Action::NextTab | Action::Increase | Action::Decrease => {

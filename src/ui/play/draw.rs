@@ -8,7 +8,7 @@ use ratatui::text::{Line, Span};
 
 use super::layout::{Layout, VITALS_ROWS};
 use super::{Focus, Play, log, side};
-use crate::action::{Action, Motion, Panel, Verb};
+use crate::action::{Action, Motion, Panel, Purpose, Verb};
 use crate::client::Latch;
 use crate::faces::{Class, Sighting};
 use crate::game::Game;
@@ -214,7 +214,10 @@ impl Play {
             self.draw_marks(canvas, game);
         }
         if let Some(banner) = game.alerts().banner(world) {
-            let banner = Span::styled(format!("  {banner}  "), style::ALARM.not_dim());
+            let eat = Purpose::Eat.action("").filter(|_| game.alerts().is_hungry(world));
+            let key = eat.and_then(|eat| canvas.keymap.key_for(&[Mode::Play], &eat));
+            let advice = key.map(|key| format!(": {key} to eat")).unwrap_or_default();
+            let banner = Span::styled(format!("  {banner}{advice}  "), style::ALARM.not_dim());
             self.tiles.cover(canvas, row(layout.map, 0));
             canvas.line(layout.map, Line::from(banner).centered());
         }

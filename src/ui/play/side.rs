@@ -56,14 +56,15 @@ pub fn draw(
         (name + talks, health + &item::bearing(seen.place - player))
     });
 
-    let mut item_entry = |thing: &&Item| {
-        (item::named(item::glyph(thing, faces, glyphs), &item::name(thing)), item::remark(thing))
+    let mut item_entry = |&(thing, price): &(&Item, Option<u64>)| {
+        let name = item::named(item::glyph(thing, faces, glyphs), &item::name(thing));
+        (name, item::remark(thing, price))
     };
-    let here: Vec<&Item> = world.items.at(Tag::GROUND).collect();
+    let here: Vec<_> = world.items.at(Tag::GROUND).map(|it| (it, world.price(it))).collect();
     list(canvas, layout.ground, "Here", &here, looks, &mut item_entry);
     if !layout.inventory.is_empty() {
-        let mut carried: Vec<&Item> = world.inventory().collect();
-        carried.sort_by_key(|thing| (item::group(thing).0, thing.kind));
+        let mut carried: Vec<_> = world.inventory().map(|it| (it, None)).collect();
+        carried.sort_by_key(|(thing, _)| (item::group(thing).0, thing.kind));
         let title = format!("Carrying {}", item::kilograms(world.player.weight.into()));
         list(canvas, layout.inventory, &title, &carried, looks, &mut item_entry);
     }
@@ -98,7 +99,10 @@ fn list<T: Hash>(
     let (head, body) = (after(row(area, 0), 1, 0), after(inside(area), 0, 1));
     let hidden = things.len().saturating_sub(body.height.into());
     if canvas.needs_redraw(head, (title, hidden)) {
-        canvas.rule(head, &if hidden == 0 { title.into() } else { format!("{title} +{hidden}") });
+        canvas.rule(
+            head,
+            &if hidden == 0 { title.into() } else { format!("{title} +{hidden} more") },
+        );
     }
     for (index, row) in body.rows().enumerate() {
         let thing = things.get(index);

@@ -6,6 +6,7 @@ use crate::protocol::{Item, ItemFlags, Point};
 use crate::ui::glyphs::{Glyph, Glyphs};
 use crate::ui::style;
 use crate::world::faces::{Faces, Sprite};
+use crate::world::money;
 
 pub fn glyph(item: &Item, faces: &Faces, glyphs: &mut Glyphs) -> Glyph {
     glyphs.of_item(faces, Sprite::Face(item.face), item.weight.is_some())
@@ -39,8 +40,11 @@ pub fn kilograms(grams: i64) -> String {
     format!("{:.1} kg", grams as f64 / 1000.0)
 }
 
-/// The item's most important flag, or else its weight, for a narrow pane.
-pub fn remark(item: &Item) -> String {
+/// The item's most important flag, or else its weight, for a narrow pane. Goods show their price.
+pub fn remark(item: &Item, price: Option<u64>) -> String {
+    if let Some(price) = price.filter(|_| item.flags.any_of(ItemFlags::UNPAID)) {
+        return format!("costs {}", money::format(price));
+    }
     let minor = ItemFlags::LOCKED.0 | ItemFlags::UNIDENTIFIED.0 | ItemFlags::READ.0;
     ItemFlags(item.flags.0 & !minor).words().next().map_or_else(|| weight(item), String::from)
 }

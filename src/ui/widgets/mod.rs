@@ -3,6 +3,7 @@
 pub mod field;
 pub mod gauge;
 pub mod item;
+pub mod item_facts;
 pub mod pager;
 pub mod panes;
 pub mod place;
@@ -14,6 +15,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Clear, Widget};
+use unicode_width::UnicodeWidthStr;
 
 use super::style;
 use crate::action::Action;
@@ -70,8 +72,30 @@ impl Canvas<'_> {
             0 => 0,
             width => u16::try_from(width + 1).unwrap_or(u16::MAX),
         };
-        self.line(Rect { width: area.width.saturating_sub(taken), ..area }, left);
+        self.cut_line(Rect { width: area.width.saturating_sub(taken), ..area }, left);
         self.line(area, right.right_aligned());
+    }
+
+    /// Draws a line, which ends in `…` if its words do not fit.
+    pub fn cut_line<'l>(&mut self, area: Rect, line: impl Into<Line<'l>>) {
+        let line = line.into();
+        let width = usize::from(area.width);
+        if line.width() <= width || line.to_string().trim_end().width() <= width {
+            return self.line(area, line);
+        }
+        let kept = area.width.saturating_sub(1);
+        self.line(Rect { width: kept, ..area }, line);
+        self.line(after(area, kept, 0), "…");
+    }
+
+    /// Wraps a text, which ends in `…` if it needs more rows than there are.
+    pub fn cut_text(&mut self, area: Rect, text: &[Line]) {
+        let rows = prose::wrap(text, area.width);
+        let is_cut = rows.len() > area.height.into();
+        for (area_row, mut line) in area.rows().zip(rows) {
+            line.extend((is_cut && area_row.bottom() == area.bottom()).then(|| Span::raw("…")));
+            self.cut_line(area_row, line);
+        }
     }
 
     /// Fills `area` with a border character.
@@ -85,7 +109,10 @@ impl Canvas<'_> {
     pub fn rule(&mut self, area: Rect, title: &str) {
         self.fill(row(area, 0), '─');
         if !title.is_empty() {
-            self.line(after(area, 1, 0), Span::styled(format!(" {title} "), style::PLAIN));
+            self.cut_line(
+                after(row(area, 0), 1, 0),
+                Span::styled(format!(" {title} "), style::PLAIN),
+            );
         }
     }
 
