@@ -21,7 +21,7 @@ fn is_repeatable(action: &Action) -> bool {
         Send(text) => !may_hold_password(text),
         Combat(action) => !matches!(action, CombatAction::Correct(..) | CombatAction::Target(_)),
         Hold(_, direction) => direction.is_some(),
-        Move(_) | Explore | Map(_) | Item(..) | UseItems(..) | Queue(_) | Lua(_) => true,
+        Move(_) | Explore | Map(_) | Items(_) | Item(..) | UseItems(..) | Queue(_) | Lua(_) => true,
         _ => false,
     }
 }

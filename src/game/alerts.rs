@@ -65,18 +65,18 @@ impl Alerts {
         match self.are_low(world) {
             [true, true] => Some("LOW HEALTH AND FOOD"),
             [true, false] => Some("LOW HEALTH"),
-            [false, true] => Some("LOW FOOD: EAT SOMETHING"),
+            [false, true] => Some("LOW FOOD"),
             [false, false] => None,
         }
-    }
-
-    pub(super) fn is_hungry(&self, world: &World) -> bool {
-        self.are_low(world)[1]
     }
 
     pub(super) fn is_too_hurt_to_fight(&self, world: &World) -> bool {
         let least = world.stats.get(Stat::MAX_HP) * i64::from(self.settings.fight_health);
         world.stats.get(Stat::HP) * 100 < least
+    }
+
+    pub fn is_hungry(&self, world: &World) -> bool {
+        self.are_low(world)[1]
     }
 
     pub fn rings_for_hunger(&self) -> bool {

@@ -37,6 +37,7 @@ impl Topic {
     pub const DID_HIT: Self = Self { kind: 14, subtype: 1 };
     pub const PET_HIT: Self = Self { kind: 14, subtype: 2 };
     pub const MISSED: Self = Self { kind: 14, subtype: 9 };
+    pub const SPELL_INFO: Self = Self { kind: 16, subtype: 9 };
     const SAY: Self = Self { kind: 15, subtype: 2 };
     pub const TELL: Self = Self { kind: 15, subtype: 4 };
     pub const WAS_HIT: Self = Self { kind: 19, subtype: 2 };
