@@ -52,6 +52,8 @@ pub enum Action {
     /// Calls a function of a Lua script, named by the first word.
     Lua(String),
     Program(ProgramAction),
+    /// Switches a shipped script on or off. With `None`, it goes to the other state.
+    SwitchScript(String, Option<bool>),
 
     // These have no name in the table: a list, a cursor or a script makes them.
     Queue(Command),
@@ -68,6 +70,8 @@ pub enum Action {
     /// Sets automatic pickup to these bits of the server's `pickup` command.
     SetPickup(u32),
     FillSlot(usize, String),
+    /// Asks the server who is playing, unheard.
+    LearnPlayers,
 
     Verb(Verb),
     Filter,
@@ -97,6 +101,7 @@ impl Action {
             self,
             Self::Keys(_)
                 | Self::Program(ProgramAction::Start(_))
+                | Self::SwitchScript(..)
                 | Self::Suspend
                 | Self::Setting(ClientSetting::Save)
         )
@@ -164,6 +169,9 @@ pub enum Panel {
     Skills,
     Quests,
     Knowledge,
+    Parties,
+    Players,
+    Scripts,
     InView,
     Legend,
     Overview,
@@ -304,7 +312,7 @@ fn given(argument: &str) -> Option<String> {
 }
 
 fn help_topic(argument: &str) -> Option<&'static str> {
-    let mut names = ACTIONS[1..4].iter().flat_map(|group| group.actions).map(|spec| spec.name);
+    let mut names = ACTIONS[1..5].iter().flat_map(|group| group.actions).map(|spec| spec.name);
     names.find(|&name| name == argument.trim())
 }
 
@@ -315,6 +323,17 @@ fn window(argument: &str) -> Option<Action> {
     } else {
         Some(size()?)
     })))
+}
+
+fn script_list(argument: &str) -> Option<Action> {
+    let argument = argument.to_lowercase();
+    let (name, is_on) = match word_and_argument(&argument) {
+        ("", _) => return Some(Action::Open(Panel::Scripts)),
+        (name, "") => (name, None),
+        (name, state) if let state @ ("on" | "off") = state.trim() => (name, Some(state == "on")),
+        _ => return None,
+    };
+    Some(Action::SwitchScript(name.into(), is_on))
 }
 
 #[rustfmt::skip]
@@ -373,6 +392,10 @@ pub static ACTIONS: &[Group] = &[Group { title: "On the map", is_for_play: true,
     with("scripttell", "ID TEXT", "Tell an external script something", |text| given(text).map(ProgramAction::Tell).map(Action::Program)),
     with("scriptkill", "[ID]", "End an external script", |text| Some(Action::Program(ProgramAction::Kill(text.into())))),
     plain("scriptkillall", "End every external script", Action::Program(ProgramAction::KillAll)),
+] }, Group { title: "Company and shipped scripts", is_for_play: true, yields: true, actions: &[
+    plain("party-list", "Parties and members: form, join or leave one", Action::Open(Panel::Parties)),
+    plain("player-list", "Who is playing: choose one to tell something", Action::Open(Panel::Players)),
+    with("script-list", "[NAME [on|off]]", "Switch the shipped scripts on or off", script_list),
 ] }, Group { title: "As in the GTK client", is_for_play: true, yields: false, actions: &[
     with("show", "[FILTER]", "Your inventory, with a filter such as `cursed` or `unpaid`", |word| Some(Action::Show(word.to_lowercase()))),
     plain("inv", "Your inventory", Action::Open(Panel::Inventory)),

@@ -58,6 +58,7 @@ pub struct Headless {
     /// `state` and `in-view` are printed when their line's effects are in.
     owes_state: bool,
     owes_found: bool,
+    owed_lists: Vec<Panel>,
     is_loading_scripts: bool,
     is_ready: bool,
     is_leaving: bool,
@@ -263,6 +264,9 @@ impl Headless {
                 self.load_scripts(KeyTask::Reload, game)
             }
             Response::Unhandled(Action::Open(Panel::InView)) => self.owes_found = true,
+            Response::Unhandled(Action::Open(
+                panel @ (Panel::Parties | Panel::Players | Panel::Scripts),
+            )) => self.owed_lists.extend((!self.owed_lists.contains(&panel)).then_some(panel)),
             Response::Unhandled(_) => return Err("That action needs the screen.".into()),
         }
         Ok(String::new())
@@ -276,6 +280,15 @@ impl Headless {
                 result
             });
             self.write(&Output::Found { action: "in-view", results: results.collect() });
+        }
+        for panel in std::mem::take(&mut self.owed_lists) {
+            let (company, scripts) = (&game.world().company, game.shipped_scripts());
+            let (action, results) = match panel {
+                Panel::Parties => ("party-list", company.parties_json()),
+                Panel::Players => ("player-list", company.players_json()),
+                _ => ("script-list", scripts.iter().map(|it| serde_json::json!(it)).collect()),
+            };
+            self.write(&Output::Found { action, results });
         }
         if std::mem::take(&mut self.owes_state) {
             self.write(&Output::State(json::describe(game.world())));

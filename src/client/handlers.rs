@@ -204,6 +204,7 @@ fn query(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
 fn acknowledgement(client: &mut Client, body: &mut Reader, now: Instant) -> Handled {
     let done = Acknowledgement::decode(body)?;
     client.end_map_info(done.serial);
+    client.end_report(done.serial);
     client.events.extend(client.queue.sent(done.serial).cloned().map(Event::Acknowledged));
     settle_steps(client);
     client.queue.acknowledge(done, client.dialect().has_acknowledgements(), now);
@@ -312,6 +313,8 @@ fn say(client: &mut Client, message: Message) {
         client.handle_look(&message);
     } else if client.is_map_info(&message) {
         client.handle_map_info(&message);
+    } else if client.is_report(&message) {
+        client.handle_report(&message);
     } else if !message.lines.is_empty() {
         client.world.messages.push(message.clone());
         client.events.push_back(Event::Said(message));

@@ -18,6 +18,7 @@ mod negotiated;
 mod preload;
 mod query_login;
 mod queue;
+mod reports;
 mod silence;
 #[cfg(test)]
 pub mod tests;
@@ -37,7 +38,7 @@ pub use preload::{PictureCache, Progress};
 use query_login::QueryLogin;
 pub use queue::{
     Batch, Cancel, Command, CommandQueue, DEFAULT_WINDOW, Entry, Forward, Latch, MAX_WINDOW,
-    SCROLL_TIMEOUT, ScriptId, TICK, TooLong,
+    Report, SCROLL_TIMEOUT, ScriptId, TICK, TooLong,
 };
 use silence::Silence;
 
@@ -80,6 +81,8 @@ pub enum Event {
     MagicMap,
     /// The answer to [`Client::ask_map_name`] is in the world's `map_name`.
     MapNamed,
+    /// An answer to [`Client::ask_for`] is in the world's `company`.
+    Reported(Report),
     /// An answer to [`Client::look_at`]: the names of what is on a tile, topmost first.
     Looked(Point, Vec<Text>),
     /// The server has carried out this command.
@@ -138,6 +141,8 @@ pub struct Client {
     last_command: Option<Instant>,
     told_limits: Vec<&'static str>,
     map_info: MapInfo,
+    /// The lines so far of the answer to a [`Report`].
+    report: Vec<Text>,
     looks: Looks,
     silence: Silence,
     role: Role,
@@ -381,7 +386,7 @@ impl Client {
     fn handle_command_sent(&mut self, request: &Request, now: Instant) {
         let Request::Command { serial, .. } = request else { return };
         let command = self.queue.sent(*serial);
-        if command != Some(&Command::MapInfo) {
+        if !command.is_some_and(Command::is_hidden) {
             self.last_command = Some(now);
         }
         // A relay's client would take the echo for its own.

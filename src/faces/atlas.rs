@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 
-use super::facts::{Entrances, Facts};
+use super::facts::{Class, Entrances, Facts};
 use super::likeness::Index;
 use crate::protocol::Extent;
 use crate::text::Text;
@@ -104,7 +104,12 @@ impl Atlas {
     pub(super) fn uses(&self, face_name: &str) -> impl Iterator<Item = Facts<'static>> {
         let (is_peaceful, entrances) = (self.is_peaceful(face_name), self.entrances(face_name));
         let delay = self.delay(face_name);
-        self.rows(face_name).map(move |(_, facts)| Facts { is_peaceful, entrances, delay, ..facts })
+        self.rows(face_name).enumerate().map(move |(index, (_, facts))| Facts {
+            is_peaceful,
+            entrances,
+            delay,
+            ..as_container(facts, index == 0)
+        })
     }
 
     /// How many ticks longer a step onto this face takes.
@@ -153,6 +158,18 @@ impl Atlas {
     fn trait_value(&self, name: &str, face_name: &str) -> Option<&'static str> {
         let start = format!("{name}{face_name} ");
         lines_from(self.traits, &start).next()?.strip_prefix(&start)
+    }
+}
+
+/// The archetypes give the face of an open container only to a fixed object that shuts it, such as "close
+/// the cauldron". This is put right here and not in the table, whose bytes must stay.
+fn as_container(facts: Facts<'static>, is_commonest_use: bool) -> Facts<'static> {
+    let name = ["close the ", "in the "].iter().find_map(|start| facts.name.strip_prefix(start));
+    match name {
+        Some(name) if is_commonest_use && matches!(facts.kind, "container" | "service") => {
+            Facts { class: Class::Item, kind: "container", name, ..facts }
+        }
+        _ => Facts { name: name.unwrap_or(facts.name), ..facts },
     }
 }
 

@@ -266,7 +266,8 @@ fn nothing_is_predicted_while_steps_do_not_work_as_usual() {
     );
     assert_eq!(play.taps("east").lead(), (0, 0));
     let mut sailor = Play::far(road(5), 600);
-    assert_eq!(sailor.put(0, 0, 'w').taps("east").lead(), (0, 0));
+    sailor.put(0, 0, 'V').taps("apply").wait(2000);
+    assert_eq!(sailor.taps("east").lead(), (0, 0));
 }
 
 #[test]

@@ -4,6 +4,7 @@
 //! [`Event`]s. Scripts are run from here, and their actions pass through `perform` too.
 
 pub mod alerts;
+mod company;
 mod dialogue;
 mod hold;
 pub mod items;
@@ -15,6 +16,7 @@ mod perform;
 mod prediction;
 pub mod profile;
 mod scripts;
+mod shipped_scripts;
 mod step_guard;
 #[cfg(test)]
 mod tests;
@@ -35,14 +37,15 @@ pub use perform::{Response, Source};
 pub use prediction::Predict;
 use prediction::Prediction;
 use profile::{Change, Profile};
+pub use shipped_scripts::ShippedScript;
 use travel::Journey;
 use trouble::Trouble;
 
 use crate::action::{Action, Count};
 use crate::client::{self, Client, CommandQueue, Latch, Phase, Redraw, ScriptId};
 use crate::faces::{Classifier, Sighting};
-use crate::protocol::{Address, Channel, Message, Point, Request, Tag, Topic};
-use crate::script::Scripts;
+use crate::protocol::{Address, Channel, Extent, Message, Point, Request, Tag, Topic};
+use crate::script::{ScriptFile, Scripts};
 use crate::text::Text;
 use crate::world::World;
 
@@ -97,6 +100,7 @@ pub struct Game {
     client: Client,
     classifier: Classifier,
     scripts: Scripts,
+    keymap_scripts: Vec<ScriptFile>,
     target: Option<Target>,
     credentials: Credentials,
     auto_login: AutoLogin,
@@ -107,6 +111,8 @@ pub struct Game {
     replies: Replies,
     hold: Hold,
     maps: Maps,
+    /// The size of the ship or wagon that the player is aboard.
+    vessel: Option<Extent>,
     journey: Option<Journey>,
     /// Counts the journeys, so that one does not take a reply that was meant for another.
     journeys: u32,
@@ -139,6 +145,7 @@ impl Game {
             classifier: Classifier::new(client.atlas().clone()),
             client,
             scripts,
+            keymap_scripts: Vec::new(),
             target,
             credentials,
             auto_login: AutoLogin::Off,
@@ -149,6 +156,7 @@ impl Game {
             replies: Replies::default(),
             hold: Hold::default(),
             maps: Maps::new(asks_for_names),
+            vessel: None,
             journey: None,
             journeys: 0,
             last_target: None,
@@ -208,6 +216,7 @@ impl Game {
             || queue.latch().is_some()
             || self.is_travelling()
             || self.maps.is_busy()
+            || self.client.awaits_report()
             || self.scripts.lua.is_calling()
     }
 
@@ -296,6 +305,7 @@ impl Game {
         if !world.map.is_incomplete() && std::mem::replace(&mut self.visit, visit) != visit {
             self.events.push_back(Event::NewMap);
         }
+        self.notice_vessel();
         self.update_maps(now);
         self.advance_travel(now);
         self.predict(now);
@@ -312,7 +322,10 @@ impl Game {
                 return self.events.extend(failure.map(client::Event::Refused).map(Event::Client));
             }
             client::Event::Looked(place, names) => return self.handle_looked(place, names, now),
-            client::Event::Acknowledged(command) => return self.handle_acknowledged(command, now),
+            client::Event::Acknowledged(command) => {
+                self.follow_party(&command);
+                return self.handle_acknowledged(command, now);
+            }
             _ => {}
         }
         self.events.push_back(Event::Client(event.clone()));
@@ -331,6 +344,7 @@ impl Game {
     fn enter(&mut self, phase: Phase, now: Instant) {
         self.stop_travel("The character has left the game.");
         self.armed = None;
+        self.vessel = None;
         self.end_visit();
         self.classifier.forget_faces();
         if matches!(phase, Phase::LoggedOut | Phase::Answering | Phase::Playing) {

@@ -7,8 +7,8 @@ use itertools::Itertools;
 use super::profile::Change;
 use super::travel::Target;
 use super::{Event, Game};
-use crate::action::{Action, ClientSetting, ProgramAction, actions};
-use crate::client::{Command, Latch, Phase, ScriptId, TooLong};
+use crate::action::{Action, ClientSetting, Panel, ProgramAction, actions};
+use crate::client::{Command, Latch, Phase, Report, ScriptId, TooLong};
 use crate::protocol::request::password_command;
 use crate::protocol::{Act, DeleteCommand, Direction, Stat};
 use crate::text::Text;
@@ -224,6 +224,11 @@ impl Game {
                     self.inform(&format!("In Lua: {running}."));
                 }
             }
+            Action::SwitchScript(name, is_on) => self.switch_script(&name, is_on, now)?,
+            Action::Open(panel @ (Panel::Parties | Panel::Players)) => {
+                return self.list_company(panel);
+            }
+            Action::LearnPlayers => self.client.ask_for(&[Report::Players]),
             Action::ClearMessages => self.client.world.messages.clear(),
             Action::Explain(name) => {
                 for action in actions().filter(|action| action.name == name) {

@@ -106,6 +106,7 @@ impl Game {
             && client.query().is_none()
             && !(is_hindered || is_latched || world.map.is_incomplete())
             && !client.queue.has_unpredictable_command()
+            && self.vessel.is_none()
             && self.trouble().is_none()
     }
 
@@ -144,8 +145,7 @@ impl Game {
         // A link that has stalled must not let the picture run away.
         let is_too_far = index >= 2 * queue.pace.needed_in_flight() + 2;
         let is_free = tile.is_plain() && !terrain.shows_creature(from + offset);
-        let is_sailing = terrain.tile(from).is_water;
-        if step.is_cancelled || is_too_far || is_sailing || !(is_free || tile.is_wall) {
+        if step.is_cancelled || is_too_far || !(is_free || tile.is_wall) {
             return false;
         }
         if now + EARLINESS < due {

@@ -3,7 +3,7 @@
 //! A profile is altered only by a [`Change`], so that the same change can be made to the copy on disk,
 //! which another client may have altered meanwhile.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::ensure;
 use serde::{Deserialize, Serialize};
@@ -34,6 +34,9 @@ pub struct Profile {
     /// Each character's sync bases, one for each relay's save space, newest last.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub bases: BTreeMap<String, Vec<Base>>,
+    /// The shipped scripts that each character has switched on.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub scripts: BTreeMap<String, BTreeSet<String>>,
 }
 
 /// A character on a server, as the owner of quick slots, a Lua store and bindings.
@@ -93,6 +96,7 @@ pub enum Change {
     Typed(String),
     Slot { owner: String, slot: usize, command: String },
     Stored { owner: String, values: Vec<(String, Option<Value>)> },
+    Script { owner: String, name: String, is_on: bool },
     OfferedImport,
     Merged { owner: String, base: Base },
     KeymapLost { owner: String },
@@ -109,6 +113,7 @@ impl Default for Profile {
             stores: BTreeMap::new(),
             offered_import: false,
             bases: BTreeMap::new(),
+            scripts: BTreeMap::new(),
         }
     }
 }
@@ -128,6 +133,11 @@ impl Profile {
             Change::Typed(line) => push_latest(&mut self.history, line, MAX_HISTORY),
             Change::Stored { owner, values } => {
                 update(self.stores.entry(owner).or_default(), values)
+            }
+            Change::Script { owner, name, is_on } => {
+                let names = self.scripts.entry(owner).or_default();
+                names.remove(&name);
+                names.extend(is_on.then_some(name));
             }
             Change::OfferedImport => self.offered_import = true,
             Change::Merged { owner, base } => {

@@ -29,8 +29,11 @@ impl Game {
         self.update(now);
     }
 
-    /// Loads these Lua files; with `restart`, unchanged ones start again too. Returns whether all have compiled.
+    /// Loads the keymap's Lua files, and the shipped ones that are switched on. With `restart`, unchanged
+    /// ones start again too. Returns whether all have compiled.
     pub fn load_scripts(&mut self, files: &[ScriptFile], restart: bool, now: Instant) -> bool {
+        self.keymap_scripts = files.into();
+        let files = &self.script_files();
         let have_compiled =
             self.is_playing() && self.scripts.lua.load(files, restart, &mut self.client);
         self.run_lua(now);

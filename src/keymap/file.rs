@@ -7,9 +7,10 @@ use strum::VariantArray;
 use toml::Spanned;
 use toml::de::{DeString, DeValue};
 
-use super::{EXAMPLES, Mode, ScriptFile};
+use super::Mode;
 use crate::action::{Action, actions, yielding_action};
 use crate::protocol::Direction;
+use crate::script::{ScriptFile, shipped};
 use crate::terminal::key::{Key, UnknownKey};
 use crate::text::toml_file::{
     Diagnostic, ReadFile, Source, TomlFile, Value, in_file_order, members, nearest, setting_name,
@@ -68,13 +69,13 @@ pub fn parse(source: &Source, read: ReadFile) -> Result<Contents> {
 
 fn script(file: TomlFile, value: &Value, folder: &Path, read: ReadFile) -> Result<ScriptFile> {
     let name = file.string(value)?.trim();
-    if let Some((name, source)) = EXAMPLES.iter().find(|(it, _)| it.eq_ignore_ascii_case(name)) {
-        return Ok(ScriptFile { name: format!("{name}.lua"), source: (*source).into() });
+    if let Some(script) = shipped::find(name) {
+        return Ok(script);
     }
     let path = folder.join(name);
     let source = read(&path).map_err(|error| {
         let advice = match path.extension() {
-            None if !EXAMPLES.is_empty() => suggestion(name, EXAMPLES.iter().map(|(it, _)| *it)),
+            None => suggestion(name, shipped::names()),
             _ => "name a UTF-8 file, by its path from this keymap's folder".into(),
         };
         let title = format!("cannot read the script {}: {error}", path.display());

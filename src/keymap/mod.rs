@@ -21,15 +21,6 @@ use crate::action::{Action, yielding_action};
 use crate::script::ScriptFile;
 use crate::terminal::key::{Code, Key};
 
-/// The built-in Lua scripts, by name. A keymap names one without `.lua`.
-pub const EXAMPLES: &[(&str, &str)] = &[
-    ("disarm", include_str!("../../keymaps/scripts/disarm.lua")),
-    ("eat", include_str!("../../keymaps/scripts/eat.lua")),
-    ("gear", include_str!("../../keymaps/scripts/gear.lua")),
-    ("heal", include_str!("../../keymaps/scripts/heal.lua")),
-    ("pray", include_str!("../../keymaps/scripts/pray.lua")),
-];
-
 /// A table in a keymap file. The focused screen chooses which modes apply.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumString, IntoStaticStr, VariantArray,

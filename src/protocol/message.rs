@@ -33,6 +33,9 @@ impl Topic {
 
     pub const EXPLANATION: Self = Self { kind: 20, subtype: 1 };
     pub const PLAYER_NEWS: Self = Self { kind: 8, subtype: 3 };
+    pub const WHO: Self = Self { kind: 10, subtype: 1 };
+    pub const ERROR: Self = Self { kind: 10, subtype: 11 };
+    pub const SUCCESS: Self = Self { kind: 10, subtype: 12 };
     pub const EXAMINE: Self = Self { kind: 10, subtype: 14 };
     const SAY: Self = Self { kind: 15, subtype: 2 };
     pub const TELL: Self = Self { kind: 15, subtype: 4 };

@@ -2,6 +2,7 @@
 
 pub mod external;
 pub mod lua;
+pub mod shipped;
 pub mod store;
 
 pub use external::Programs;

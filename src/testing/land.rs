@@ -8,10 +8,10 @@ use crate::protocol::map::{CellChange, MapChange, Sprite, encode_map2};
 use crate::protocol::{Act, Direction, Extent, Point, Request, Secrets};
 use crate::world::faces::FaceId;
 
-/// Each symbol's face and layer. All but the bridge stand on flagstones, and a large one is drawn at its bottom right tile.
+/// Each symbol's face and layer. All but the bridge and the ship stand on flagstones, and a large one is drawn at its bottom right tile.
 ///
 /// Other symbols show bare flagstones: `%` blocks all the same, and `x` is for hidden exits. The wall `:` is false.
-const LEGEND: [(char, &str, u8); 26] = [
+const LEGEND: [(char, &str, u8); 27] = [
     ('m', "marsh.111", 1),
     ('.', "flagstone.111", 0),
     ('^', "hills.111", 0),
@@ -30,6 +30,7 @@ const LEGEND: [(char, &str, u8); 26] = [
     ('g', "grate_1.111", 1),
     ('S', "store_gene.x11", 1),
     ('C', "cathedral.x11", 1),
+    ('V', "galleon.111", 1),
     ('*', "sword_1.111", 3),
     ('&', "orc_gen.111", 3),
     ('+', "door_1.111", 6),
@@ -60,6 +61,7 @@ pub struct Land {
     /// How often `apply` was sent with no item named.
     pub plain_applies: u32,
     pub lists_ground: bool,
+    is_aboard: bool,
     blows: u32,
 }
 
@@ -88,6 +90,7 @@ impl Land {
             trail,
             plain_applies: 0,
             lists_ground: true,
+            is_aboard: false,
             blows: 0,
         }
     }
@@ -122,7 +125,7 @@ impl Land {
                 change(CellChange::Light(63));
             }
             for (shown, _, layer) in LEGEND {
-                let is_below = shown == if symbol == 'H' { 'w' } else { '.' };
+                let is_below = shown == if "HV".contains(symbol) { 'w' } else { '.' };
                 if is_below || shown == symbol || (shown == '@' && place == player) {
                     change(CellChange::Layer(layer, Some(Sprite::Face(FaceId(shown as u16)))));
                 }
@@ -132,8 +135,10 @@ impl Land {
             let name = self.names.get(&(path, head)).unwrap_or(&"thing");
             (99, 0, if symbol == '*' { 900 } else { -1 }, symbol as u32, *name, 1, 0)
         });
-        [encode_map2(&changes), vec![b"delinv 0".into(), mill::items(0, ground.as_slice())]]
-            .concat()
+        let is_on_deck = self.symbols.get(&self.here) == Some(&'V') && !self.is_aboard;
+        let sea = is_on_deck.then_some((98, 0, -1, 'w' as u32, "sea", 1, 0));
+        let ground = Vec::from_iter(ground.into_iter().chain(sea));
+        [encode_map2(&changes), vec![b"delinv 0".into(), mill::items(0, &ground)]].concat()
     }
 
     /// The head and symbol of what covers a tile. A building counts as two tiles a side.
@@ -141,7 +146,7 @@ impl Land {
         Extent::new(2, 2).points().find_map(|offset| {
             let symbol = *self.symbols.get(&(self.here.0, place + offset))?;
             let covers =
-                "SC".contains(symbol) || offset == Point::default() && "<>?/*".contains(symbol);
+                "SC".contains(symbol) || offset == Point::default() && "<>?/*V".contains(symbol);
             covers.then_some((place + offset, symbol))
         })
     }
@@ -175,6 +180,12 @@ impl Land {
         let symbol = self.symbols.get(&to).copied().unwrap_or(' ');
         self.trail.push((to.1, symbol));
         match symbol {
+            'w' if self.is_aboard => {
+                self.symbols.extend([(self.here, 'w'), (to, 'V')]);
+                self.here = to;
+                (vec![], self.view(step))
+            }
+            _ if self.is_aboard => Answers::default(),
             '+' => {
                 self.blows += 1;
                 if self.blows.is_multiple_of(BLOWS_TO_BREAK_A_DOOR) {
@@ -196,6 +207,10 @@ impl Land {
         match self.thing_at(self.here.1) {
             Some((_, '/')) => {
                 self.symbols.values_mut().filter(|it| **it == 'G').for_each(|it| *it = 'g');
+                (vec![], self.view(Point::default()))
+            }
+            Some((_, 'V')) => {
+                self.is_aboard ^= true;
                 (vec![], self.view(Point::default()))
             }
             Some((_, '?')) => (vec![b"drawextinfo 0 4 1 Mind the\nmillrace.".into()], vec![]),

@@ -20,6 +20,8 @@ pub struct Server {
     /// The first line of the answer to `mapinfo`, and how often it has been asked for.
     pub map: String,
     pub map_queries: usize,
+    /// What commands print, as the topic and text of each message.
+    pub prints: Vec<(&'static str, &'static str)>,
     pub land: Option<Land>,
     pub answers: Vec<(Instant, Vec<u8>)>,
 }
@@ -36,6 +38,7 @@ impl Server {
             received: Vec::new(),
             map: "Old (Mill) (/mill) in The Marches".into(),
             map_queries: 0,
+            prints: Vec::new(),
             land: None,
             answers: Vec::new(),
         }
@@ -85,6 +88,9 @@ impl Server {
                 } else {
                     self.received.push(format!("{count} {text}"));
                 }
+                let printed = self.prints.iter().filter(|(command, _)| *command == text.as_str());
+                self.answers
+                    .extend(printed.map(|(_, it)| (due, format!("drawextinfo 0 {it}").into())));
                 if Direction::ALL.iter().any(|way| way.name() == text.as_str()) {
                     self.rested_at = Some(now + self.step_time);
                 }

@@ -136,8 +136,8 @@ impl Dialog {
         let reconnect = [(Action::Accept, "reconnect"), (Action::Cancel, "leave")];
         let modes = self.modes();
         let (title, hints): (_, &[_]) = match self {
-            Self::Pager(pager) => return pager.draw(canvas, area),
-            Self::Scrollback(scrollback) => return scrollback.draw(canvas, area),
+            Self::Pager(pager) => return pager.draw_over_messages(canvas, area, &world.messages),
+            Self::Scrollback(scrollback) => return scrollback.draw(canvas, area, &world.messages),
             Self::Picker(picker) => return picker.draw(canvas, area, world, glyphs),
             Self::Key(_) => ("Which key?", &[(Action::Cancel, "give up")]),
             Self::Confirm(_, Action::Keys(_)) => ("Your keys", &yes_or_no),

@@ -8,6 +8,7 @@ mod dialog;
 pub mod glyphs;
 mod help;
 mod intent;
+mod key_exceptions;
 mod keyboard;
 mod link_gauge;
 mod lobby;
@@ -43,7 +44,7 @@ use widgets::panes::Panes;
 use widgets::{Canvas, after, prose, row};
 
 use crate::action::{Action, Motion, Panel};
-use crate::client::{self, Phase};
+use crate::client::{self, Phase, Report};
 use crate::game::maps::{Found, Query};
 use crate::game::{Event, Game, Source};
 use crate::keymap::{Keymap, Lookup, Mode};
@@ -77,6 +78,8 @@ pub struct Ui {
     in_game: bool,
     dialog: Option<Dialog>,
     sequence: Sequence,
+    /// Until then, an Enter on the map opens no line.
+    spare_enter_until: Option<Instant>,
     /// The question whether to import keys, which outlasts the screens until it is answered.
     import_offer: Option<String>,
     /// Who has caused the input that is being handled.
@@ -99,6 +102,7 @@ impl Ui {
             options,
             dialog: None,
             sequence: Sequence::default(),
+            spare_enter_until: None,
             import_offer: None,
             source: Source::Player,
             nesting: 0,
@@ -145,6 +149,9 @@ impl Ui {
     }
 
     pub fn handle_key(&mut self, key: Key, stroke: Stroke, game: &mut Game, now: Instant) {
+        if stroke != Stroke::Release && self.is_spare_enter(key, game, now) {
+            return;
+        }
         let pressed = self.keyboard.handle_key(key, stroke, self.is_on_map(), game, now);
         let Some((press, restarted)) = pressed else { return };
         (self.source, self.keyboard.press) = (press.source(), Some(press));
@@ -155,7 +162,7 @@ impl Ui {
         if let Some(action) = restarted {
             self.perform(&action, game, now);
         } else if !self.capture(key, game) {
-            match (self.sequence.press(key, &self.keymap, self.modes(), now), key.text()) {
+            match (self.sequence.press(key, &self.keymap, self.modes_for(key), now), key.text()) {
                 (Lookup::Pending, _) => return self.leave_key(),
                 (Lookup::Bound(binding), _) => self.perform_all(&binding.actions, game, now),
                 // A slow link delivers Escape and the next key together, which reads as Alt.
@@ -301,6 +308,7 @@ impl Ui {
             client::Event::Said(message) => {
                 self.play.unread.handle_message(&message, game.world().messages.latest(), now)
             }
+            client::Event::Reported(Report::Players) => self.play.handle_players(game),
             client::Event::MagicMap => {
                 let key = self.keymap.key_for(&[Mode::Play], &Action::Open(Panel::MagicMap));
                 let key = key.as_deref().unwrap_or("magicmap");

@@ -2,7 +2,8 @@
 
 use super::dialog::Dialog;
 use super::pickers::{
-    Items, Knowledge, Palette, Picker, Pickup, Quests, Sightings, Skills, Spells, Tab,
+    Company, Items, Knowledge, Palette, Picker, Pickup, Quests, Scripts, Sightings, Skills, Spells,
+    Tab,
 };
 use super::play::Play;
 use super::scrollback::Scrollback;
@@ -84,6 +85,9 @@ pub fn open(
         Panel::Skills => Picker::new(Skills),
         Panel::Quests => Picker::new(Quests),
         Panel::Knowledge => Picker::new(Knowledge),
+        Panel::Parties => Picker::new(Company::Parties),
+        Panel::Players => Picker::new(Company::Players),
+        Panel::Scripts => Picker::new(Scripts::new(game)),
         Panel::InView => Picker::new(Sightings::new(world, &mut play.glyphs.classifier)),
     };
     Ok((Some(Dialog::Picker(picker)), action))

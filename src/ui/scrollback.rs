@@ -5,7 +5,7 @@ use ratatui::text::Line;
 
 use super::outcome::Outcome;
 use super::widgets::field::Field;
-use super::widgets::pager::Pager;
+use super::widgets::pager::{Pager, draw_mark};
 use super::widgets::{Canvas, after, prose, row};
 use super::{Input, style};
 use crate::action::Action;
@@ -21,34 +21,49 @@ const CHANNELS: [(Option<Channel>, &str); 5] = [
     (Some(Channel::Other), "Everything else"),
 ];
 
-/// The text does not move while it is read: new messages appear only when the channel or the search changes.
+/// At its end the text follows new messages. Further back it does not move, and a mark counts them.
 #[derive(Default)]
 pub struct Scrollback {
     pager: Pager,
     channel: usize,
     search: Field,
     searching: bool,
+    /// The serial of the newest message: when the pager was last added to, when its end was last in
+    /// sight, and when that was so with no channel or search.
+    listed: u64,
+    read: u64,
+    read_unfiltered: u64,
 }
 
 impl Scrollback {
     pub fn new(messages: &Messages) -> Self {
         let mut scrollback = Self::default();
         scrollback.refill(messages);
+        scrollback.read_unfiltered = messages.latest();
         scrollback
     }
 
-    fn refill(&mut self, messages: &Messages) {
-        let ((channel, name), search) =
-            (CHANNELS[self.channel], self.search.value().to_lowercase());
-        let is_wanted = |entry: &&Entry| {
+    /// The messages after this serial that are of the channel and match the search.
+    fn wanted<'m>(
+        &self,
+        messages: &'m Messages,
+        serial: u64,
+    ) -> impl Iterator<Item = &'m Entry> + use<'m> {
+        let (channel, search) = (CHANNELS[self.channel].0, self.search.value().to_lowercase());
+        messages.after(serial).filter(move |entry| {
             channel.is_none_or(|channel| channel == entry.message.topic.channel())
                 && entry.message.plain_text().to_lowercase().contains(&search)
-        };
+        })
+    }
+
+    fn refill(&mut self, messages: &Messages) {
+        let (name, search) = (CHANNELS[self.channel].1, self.search.value().to_lowercase());
         let title =
             if search.is_empty() { name.into() } else { format!("{name} with \"{search}\"") };
         let loss = messages.truncation_notice().map(|loss| Line::styled(loss, style::QUIET));
-        let lines = messages.iter().filter(is_wanted).flat_map(prose::message);
+        let lines = self.wanted(messages, 0).flat_map(prose::message);
         self.pager = Pager::new(&title, loss.into_iter().chain(lines).collect()).at_end();
+        self.listed = messages.latest();
         self.pager.hints = &[(Action::Filter, "search"), (Action::NextTab, "channel")];
     }
 
@@ -61,7 +76,12 @@ impl Scrollback {
             self.refill(messages);
         }
         match input {
-            Input::Action(Action::Select(motion)) => self.pager.scroll(*motion),
+            Input::Action(Action::Select(motion)) => {
+                let new = self.wanted(messages, self.listed).flat_map(prose::message);
+                self.pager.extend(new.collect());
+                self.listed = messages.latest();
+                self.pager.scroll(*motion)
+            }
             Input::Action(Action::Filter) => self.searching = true,
             Input::Action(Action::NextTab) => {
                 self.channel = (self.channel + 1) % CHANNELS.len();
@@ -78,8 +98,32 @@ impl Scrollback {
         Outcome::Stay
     }
 
-    pub fn draw(&mut self, canvas: &mut Canvas, area: Rect) {
+    /// Shows the new messages if the end is in sight, and says how many others there are.
+    fn follow(&mut self, messages: &Messages) -> Option<String> {
+        if self.pager.is_at_end() {
+            if self.listed != messages.latest() {
+                self.refill(messages);
+            }
+            self.read = self.listed;
+            if self.channel == 0 && self.search.value().is_empty() {
+                self.read_unfiltered = self.listed;
+            }
+        }
+        let new = messages.after(self.read_unfiltered).count();
+        let elsewhere = new - self.wanted(messages, self.read_unfiltered).count();
+        match (self.wanted(messages, self.read).count(), elsewhere) {
+            (0, 0) => None,
+            (0, _) => Some(format!("{elsewhere} new elsewhere")),
+            (below, _) => Some(format!("{below} new below")),
+        }
+    }
+
+    pub fn draw(&mut self, canvas: &mut Canvas, area: Rect, messages: &Messages) {
+        let mark = self.follow(messages);
         self.pager.draw(canvas, area);
+        if let Some(mark) = mark {
+            draw_mark(canvas, area, &mark);
+        }
         if self.searching {
             let footer = row(area, area.height.saturating_sub(1));
             canvas.clear(footer);

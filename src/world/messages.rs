@@ -64,6 +64,11 @@ impl Messages {
         self.latest
     }
 
+    /// What has come since the message with this serial, oldest first.
+    pub fn after(&self, serial: u64) -> impl Iterator<Item = &Entry> {
+        self.entries.range(self.entries.partition_point(|entry| entry.serial <= serial)..)
+    }
+
     /// Oldest first.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Entry> {
         self.entries.iter()

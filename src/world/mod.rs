@@ -1,5 +1,6 @@
 //! What the player knows. Nothing here sees bytes or the screen.
 
+pub mod company;
 pub mod faces;
 pub mod items;
 pub mod json;
@@ -35,6 +36,7 @@ pub struct World {
     /// The part of the world that this map lies in; empty if the server does not say.
     pub region: Text,
     pub messages: messages::Messages,
+    pub company: company::Company,
     pub player: Player,
     pub stats: stats::Stats,
     pub items: items::Items,
@@ -57,6 +59,7 @@ impl World {
         self.quests.clear();
         self.knowledge.clear();
         self.pickup = 0;
+        self.company = company::Company::default();
         (self.magic_map, self.map_name) = (None, None);
         self.map.enter_new_map();
     }

@@ -1,6 +1,7 @@
 //! The real binary against the real server. `scripts/test` runs these.
 
 mod bytes;
+mod company;
 mod faults;
 mod features;
 mod headless;
@@ -11,6 +12,7 @@ mod play;
 mod programs;
 mod query_login;
 mod relay;
+mod ships;
 mod solo;
 mod ssh;
 mod ssh_words;

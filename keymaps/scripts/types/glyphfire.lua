@@ -154,6 +154,24 @@ function game.find(text) end
 ---@return glyphfire.Found[]
 function game.places() end
 
+---@class glyphfire.Player
+---@field name string? Missing if the server's format does not begin with the name
+---@field text string The whole entry
+
+---@class glyphfire.Party
+---@field name string
+---@field leader string
+---@field is_yours boolean
+---@field members glyphfire.Player[]? Only for your own party
+
+---Asks the server who is playing, and waits for the answer.
+---@return glyphfire.Player[]
+function game.players() end
+
+---Asks the server which parties there are, and waits for the answer.
+---@return glyphfire.Party[]
+function game.parties() end
+
 ---Seconds since the scripts began.
 ---@return number
 function game.now() end

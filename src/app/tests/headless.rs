@@ -10,7 +10,7 @@ impl TestApp {
         game
     }
 
-    fn events(&mut self) -> Vec<Value> {
+    pub(super) fn events(&mut self) -> Vec<Value> {
         let mut output = Vec::new();
         // The next line starts only when the output has been taken.
         while let before = output.len()

@@ -4,8 +4,8 @@ use std::cell::Cell;
 
 use super::*;
 use crate::game::profile::{Change, Profile};
-use crate::keymap::EXAMPLES;
 use crate::script::ScriptFile;
+use crate::script::shipped::SCRIPTS;
 use crate::testing::mill::{PLAYER_TAG, items, stats};
 
 const GUIDE: &str = include_str!("../../../docs/scripting.md");
@@ -33,7 +33,7 @@ impl TestApp {
     }
 
     /// What has been printed since it was last asked.
-    fn printed(&mut self) -> Vec<String> {
+    pub(super) fn printed(&mut self) -> Vec<String> {
         self.wait(50);
         let messages = &self.app.game.world().messages;
         let own = messages.iter().filter(|entry| entry.message.topic.kind == 20);
@@ -352,7 +352,7 @@ fn alias_calls_another_scripts_command_by_lua() {
 }
 
 fn with_shipped(name: &str) -> TestApp {
-    with(EXAMPLES.iter().find(|(known, _)| *known == name).unwrap().1)
+    with(SCRIPTS.iter().find(|(known, _)| *known == name).unwrap().1)
 }
 
 #[test]

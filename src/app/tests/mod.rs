@@ -1,6 +1,7 @@
 //! The whole program on a simulated clock: terminal bytes and packets in, requests and a screen out.
 
 mod binding;
+mod company;
 mod headless;
 mod items;
 mod keys;
@@ -13,6 +14,7 @@ mod places;
 mod programs;
 mod screens;
 mod talk;
+mod typing;
 mod yielding;
 
 use std::path::Path;

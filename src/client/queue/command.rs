@@ -19,6 +19,22 @@ impl Latch {
     }
 }
 
+/// A list that the server prints, and the client asks for on its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+pub enum Report {
+    #[strum(serialize = "who")]
+    Players,
+    #[strum(serialize = "party list")]
+    Parties,
+    #[strum(serialize = "party who")]
+    Members,
+}
+
+impl Report {
+    /// What it takes to list the parties.
+    pub const OF_PARTIES: [Self; 2] = [Self::Members, Self::Parties];
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Command {
     Step(Direction),
@@ -27,6 +43,8 @@ pub enum Command {
     Stop(Latch),
     /// The client's own `mapinfo`, which neither the player nor a script hears of.
     MapInfo,
+    /// As hidden as `MapInfo`.
+    Report(Report),
     /// A command as the player or a script wrote it, with a number of items (0 means all).
     Text(Text, u32),
     Act(Act),
@@ -49,12 +67,18 @@ impl Command {
             Self::Start(latch, way) => (format!("{} {}", latch.name(), way.number()).into(), 0),
             Self::Stop(latch) => (format!("{}_stop", latch.name()).into(), 0),
             Self::MapInfo => ("mapinfo".into(), 0),
+            Self::Report(report) => (<&str>::from(report).into(), 0),
         };
         Request::Command { serial, count, text }
     }
 
     pub fn step(&self) -> Option<Direction> {
         if let Self::Step(direction) = self { Some(*direction) } else { None }
+    }
+
+    /// Whether it is a query of the client's own, which takes no game time.
+    pub fn is_hidden(&self) -> bool {
+        matches!(self, Self::MapInfo | Self::Report(_))
     }
 
     pub fn is_stop(&self) -> bool {
@@ -78,7 +102,7 @@ impl Command {
         }
     }
 
-    fn first_word(&self) -> &str {
+    pub fn first_word(&self) -> &str {
         let Self::Text(text, _) = self else { return "" };
         text.split_whitespace().next().unwrap_or_default()
     }

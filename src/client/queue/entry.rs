@@ -15,6 +15,8 @@ pub struct ScriptId(pub u64);
 impl ScriptId {
     /// The client's own `mapinfo` waits in the scripts' lane, so that it never delays a command of the player's.
     pub const CLIENT: Self = Self(0);
+    /// Reports wait there too, but a relay takes every command of [`Self::CLIENT`] for `mapinfo`.
+    pub const REPORTS: Self = Self(u64::MAX);
 }
 
 #[derive(Clone, Debug)]

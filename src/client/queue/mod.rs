@@ -17,7 +17,7 @@ mod tests;
 use std::collections::{HashSet, VecDeque};
 use std::time::{Duration, Instant};
 
-pub use command::{Command, Latch};
+pub use command::{Command, Latch, Report};
 use entry::Receipt;
 pub use entry::{Batch, Cancel, Entry, ScriptId};
 use pace::Pace;
@@ -297,7 +297,7 @@ impl CommandQueue {
     /// Whether an unanswered command other than a step could move the character, or take its time.
     pub fn has_unpredictable_command(&self) -> bool {
         let is_known =
-            |it: &Command| matches!(it, Command::Step(_) | Command::MapInfo | Command::Stop(_));
+            |it: &Command| matches!(it, Command::Step(_) | Command::Stop(_)) || it.is_hidden();
         self.unanswered.iter().any(|sent| !is_known(&sent.entry.command))
     }
 
@@ -308,6 +308,11 @@ impl CommandQueue {
     /// The unanswered command with this serial.
     pub fn sent(&self, serial: u16) -> Option<&Command> {
         self.unanswered.iter().find(|sent| sent.serial == serial).map(|sent| &sent.entry.command)
+    }
+
+    /// Oldest first.
+    pub(super) fn unanswered(&self) -> impl Iterator<Item = &Command> {
+        self.unanswered.iter().map(|sent| &sent.entry.command)
     }
 
     pub fn is_next_answer(&self, command: &Command) -> bool {
@@ -330,7 +335,7 @@ impl CommandQueue {
             }
         };
         // The client's own query takes no game time, so it needs no place in the window.
-        let is_free = |entry: &Entry| entry.command == Command::MapInfo;
+        let is_free = |entry: &Entry| entry.command.is_hidden();
         let sent = self.unanswered.iter().filter(|sent| !is_free(&sent.entry)).count();
         let is_held = |next: &Entry| {
             self.is_silent && next.command.is_move()

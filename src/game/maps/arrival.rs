@@ -58,7 +58,7 @@ impl Departure {
         if !has_left {
             // A relay may never show the outcome of this step.
             self.is_unsure |= is_relayed && command.is_move();
-        } else if command != Command::MapInfo {
+        } else if !command.is_hidden() {
             self.command.get_or_insert(command);
         }
     }

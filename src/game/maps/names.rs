@@ -153,7 +153,10 @@ impl Game {
     /// may be read for the wrong tile, and is then corrected by the next reading.
     pub(super) fn read_ground(&mut self, now: Instant) {
         let world = &self.client.world;
-        let Some(visit) = self.maps.present(world) else { return };
+        // A ship would leave its name on every square that it passes.
+        let Some(visit) = self.maps.present(world).filter(|_| self.vessel.is_none()) else {
+            return;
+        };
         let (place, ground) = (world.map.player(), || world.items.at(Tag::GROUND));
         let reading = (place, ground().map(|item| item.tag).collect_vec());
         if std::mem::replace(&mut visit.names.ground, reading) == visit.names.ground {

@@ -167,3 +167,12 @@ pub enum LegEnd {
     /// The known ground ends, and the route would go on towards this area.
     Toward(Area),
 }
+
+impl LegEnd {
+    pub fn area(self) -> Area {
+        match self {
+            Self::Goal(area) | Self::Toward(area) => area,
+            Self::Exit { place, .. } => place.into(),
+        }
+    }
+}

@@ -42,6 +42,7 @@ const MAX_SEARCHES: u32 = 2;
 const MAX_LEGS: u32 = 200;
 
 const NO_WAY: &str = "You know of no way there.";
+const STILL_ABOARD: &str = "This is as near as you can get aboard. `apply` gets you off.";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Target {
@@ -165,6 +166,10 @@ impl Journey {
         }
     }
 
+    pub fn set_vessel(&mut self, size: Option<Extent>) {
+        self.walk.rules.vessel = size;
+    }
+
     pub fn handle_effort(&mut self) {
         self.walk.handle_effort();
     }
@@ -255,6 +260,11 @@ impl Journey {
         let player = world.map.player();
         let goal = match (self.destination(), &self.target) {
             (Some((Spot { origin, area }, _)), _)
+                if origin == Origin::Visit(self.visit) && self.walk.rules.vessel.is_some() =>
+            {
+                return self.head_toward(area);
+            }
+            (Some((Spot { origin, area }, _)), _)
                 if origin == Origin::Visit(self.visit)
                     && self.legs == 0
                     && area.distance(player) <= REACH =>
@@ -323,6 +333,10 @@ impl Journey {
                     false => format!("Going to {}, in {}.", best.name, best.map.title()),
                 })
             }
+            // The store's routes are for walkers.
+            (Reply::Route(Leg { end, .. }), _) if self.walk.rules.vessel.is_some() => {
+                self.head_toward(end.area())
+            }
             (Reply::Route(Leg { end: LegEnd::Goal(_), .. }), _) if is_returning => {
                 self.return_to = None;
                 self.restart(now)
@@ -354,10 +368,7 @@ impl Journey {
     fn walk_leg(&mut self, player: Point) -> Next {
         let Some(Leg { waypoints, end, .. }) = &mut self.leg else { return stop(NO_WAY) };
         let near = waypoints.iter().take_while(|place| place.distance(player) <= REACH).count();
-        let end_area = match *end {
-            LegEnd::Goal(area) | LegEnd::Toward(area) => area,
-            LegEnd::Exit { place, .. } => place.into(),
-        };
+        let end_area = end.area();
         let is_last = near == waypoints.len() && end_area.distance(player) <= REACH;
         let waypoint = waypoints.drain(..near.max(1).min(waypoints.len())).next_back();
         match (waypoint.filter(|_| !is_last), *end) {
@@ -422,6 +433,11 @@ impl Journey {
     fn arrive(&mut self, world: &World, classifier: &mut Classifier, now: Instant) -> Next {
         let player = world.map.player();
         match (self.leg.as_ref().map(|leg| leg.end), &self.walk.goal) {
+            (_, Goal::Toward(area, _))
+                if self.walk.rules.vessel.is_some() && !area.contains(player) =>
+            {
+                stop(STILL_ABOARD)
+            }
             (Some(LegEnd::Exit { place, .. }), _) if place != player => {
                 let has_stepped_off = self.walk.rules.goal != [place];
                 if has_stepped_off { self.walk_leg(player) } else { stop("The exit is blocked.") }
@@ -477,6 +493,7 @@ impl Journey {
         let is_stuck = self.stuck_at.replace(player) == Some(player);
         match (self.destination(), &self.walk.goal, self.leg.as_ref().map(|leg| leg.end)) {
             (_, Goal::WayOut(..), _) => stop(NO_WAY),
+            (_, Goal::Toward(..), _) if self.walk.rules.vessel.is_some() => stop(STILL_ABOARD),
             (_, Goal::Toward(..), _) => {
                 stop(format!("This is as near as you can get.{}", barred_by(obstacle)))
             }

@@ -12,6 +12,7 @@ mod terrain;
 #[cfg(test)]
 pub mod tests;
 mod unseen;
+mod vessel;
 mod walk;
 
 use std::time::{Duration, Instant};
@@ -114,6 +115,7 @@ impl Game {
     pub(super) fn advance_travel(&mut self, now: Instant) {
         while let Some(journey) = &mut self.journey {
             let (world, queue) = (&self.client.world, &self.client.queue);
+            journey.set_vessel(self.vessel);
             match journey.advance(world, &mut self.classifier, &mut self.maps, queue, now) {
                 Next::Wait => return,
                 Next::Again => {}
@@ -141,6 +143,8 @@ impl Game {
                     self.remember_target(&target);
                     self.inform(&text);
                 }
+                // What stops a ship says nothing about a walker.
+                Next::MarkBlocked(_) if self.vessel.is_some() => {}
                 Next::MarkBlocked(place) => {
                     self.set_mark(place, Mark::Blocked, Some(Text::default()), now)
                 }

@@ -84,7 +84,10 @@ pub struct Tile {
     pub is_doorway: bool,
     /// A spell or a missile, which is waited for as a creature is.
     pub has_spell: bool,
-    pub is_water: bool,
+    is_water: bool,
+    /// Water on which no ship can sail.
+    is_shoal: bool,
+    has_ship: bool,
     pub is_wall: bool,
     /// It hurts, or the player has said to avoid it.
     is_hazard: bool,
@@ -129,6 +132,8 @@ pub struct Rules {
     pub suspects: FxHashSet<Point>,
     /// Creatures that have left sight stay here, so that a route does not swing back and forth.
     pub creatures: FxHashMap<Point, Creature>,
+    /// The size of what the player is aboard. The server has the player on its top left tile.
+    pub vessel: Option<Extent>,
 }
 
 pub struct Terrain<'a> {
@@ -162,9 +167,11 @@ impl<'a> Terrain<'a> {
     /// What a step onto `place` costs beyond a plain one, in steps. `None` if it must not be taken.
     pub fn extra_cost(&mut self, place: Point) -> Option<u32> {
         let (tile, rules) = (self.tile(place), self.rules);
+        let ship = rules.vessel.filter(|_| self.tile(self.map().player()).is_water);
         let obstacle = match tile.passability {
             _ if !tile.is_seen || rules.barred.contains(&place) => return None,
             _ if rules.is_exploring && rules.suspects.contains(&place) => return None,
+            _ if let Some(size) = ship => self.has_room_for(size, place).then_some(0)?,
             Passability::Open => 0,
             Passability::Stairs | Passability::Exit if rules.goal.contains(&place) => 0,
             Passability::Portal if rules.may_enter && rules.goal.contains(&place) => 0,
@@ -181,6 +188,16 @@ impl<'a> Terrain<'a> {
         let risk = u32::from(self.beside_hostiles.contains(&place)) * BESIDE_HOSTILE_COST
             + u32::from(tile.has_spell) * SPELL_COST;
         Some(u32::from(tile.slowness) + obstacle + creature + risk)
+    }
+
+    /// Whether the player's ship can float with its top left tile on `place`.
+    fn has_room_for(&mut self, size: Extent, place: Point) -> bool {
+        let player = self.map().player();
+        size.points().map(|offset| place + offset).all(|place| {
+            let tile = self.tile(place);
+            let is_clear = !(tile.is_shoal || tile.is_built_on || tile.is_wall || tile.is_hazard);
+            size.contains(place - player) || !tile.is_seen || tile.is_water && is_clear
+        })
     }
 
     pub fn is_walkable(&mut self, place: Point) -> bool {
@@ -290,19 +307,21 @@ fn classify_patch(survey: &mut Survey, origin: Point) -> Vec<Tile> {
             tile.is_wall |= kind == Some(Kind::Wall) && passability == Passability::Barred;
             tile.is_hazard |= kind == Some(Kind::Hazard);
             tile.is_water |= kind == Some(Kind::Water);
+            tile.is_shoal |= matches!(look.kind, "shallows" | "lava");
+            tile.has_ship |= look.kind == "ship";
             tile.has_spell |= look.class == Class::Effect;
             tile.is_doorway |= look.class == Class::Door;
             tile.delay = tile.delay.max(look.delay);
             tile.slowness = tile.slowness.max(slowness(look));
         }
     });
-    // A bridge has water under it.
+    // A bridge has water under it, and so has the deck of a ship.
     for tile in &mut tiles {
         match tile {
             Tile { is_road: true, .. } => {
                 (tile.slowness, tile.delay, tile.is_water) = (0, 0, false)
             }
-            Tile { is_water: true, .. } => tile.passability = Passability::Barred,
+            Tile { is_water: true, has_ship: false, .. } => tile.passability = Passability::Barred,
             _ => {}
         }
     }

@@ -31,6 +31,8 @@ const MAX_SILENT_TRIES: u32 = 2;
 const MAX_SILENT_TRIES_AT_A_DOOR: u32 = 10;
 /// A gate looks open a while before it is.
 const MAX_SILENT_TRIES_AT_A_DOORWAY: u32 = 12;
+/// A vessel may be slower than its captain, and some take a step for each eighth of a turn.
+const MAX_SILENT_TRIES_ABOARD: u32 = 10;
 const MAX_BLOWS_AT_A_DOOR: u32 = 500;
 
 /// Ends a walk that goes back and forth, as when gates block two routes in turn.
@@ -272,6 +274,7 @@ impl Walk {
         let (_, silent, blows) = if self.tries.0 == place { self.tries } else { (place, 0, 0) };
         self.tries = if has_struck { (place, 0, blows + 1) } else { (place, silent + 1, blows) };
         let limit = match self.next_tile {
+            _ if self.rules.vessel.is_some() => MAX_SILENT_TRIES_ABOARD,
             Tile { passability: Passability::Door, .. } => MAX_SILENT_TRIES_AT_A_DOOR,
             Tile { is_doorway: true, .. } => MAX_SILENT_TRIES_AT_A_DOORWAY,
             _ => MAX_SILENT_TRIES,
@@ -370,7 +373,8 @@ impl Walk {
         let is_sure = !self.has_failed
             && !self.doubtful.contains(&to)
             && !matches!(self.goal, Goal::WayOut(..));
-        let is_easy = self.next_tile.passability <= Passability::Stairs;
+        let is_easy =
+            self.next_tile.passability <= Passability::Stairs && self.rules.vessel.is_none();
         if is_sure
             && is_easy
             && queue.path_window(0) > 1

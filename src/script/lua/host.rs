@@ -10,7 +10,7 @@ use super::events::{Cursor, Events, Kind};
 use super::values::to_lua;
 use super::view;
 use crate::action::Action;
-use crate::client::{Client, ScriptId};
+use crate::client::{Client, Report, ScriptId};
 use crate::faces::Classifier;
 use crate::protocol::{Point, Stat, Tag};
 use crate::text::Text;
@@ -93,6 +93,16 @@ impl Host<'_, '_> {
                 let (x, y) = <(i16, i16)>::from_lua_multi(rest, lua)?;
                 view::tile(Point::new(x.into(), y.into()), world, classifier)
             }
+            "ask_players" | "ask_parties" => {
+                client.ask_for(match question {
+                    "ask_parties" => &Report::OF_PARTIES,
+                    _ => &[Report::Players],
+                });
+                Json::Null
+            }
+            "awaits_report" => client.awaits_report().into(),
+            "players" => world.company.players_json().into(),
+            "parties" => world.company.parties_json().into(),
             "now" => self.seconds.into(),
             "message" => {
                 self.events.next(Kind::Message, self.cursor).map(|said| said.text()).into()

@@ -155,6 +155,14 @@ function game.places()
   return yield(WAIT, "search", "places") or {}
 end
 
+for _, name in ipairs { "players", "parties" } do
+  game[name] = function()
+    host.ask("ask_" .. name)
+    wait_until(function() return not host.ask("awaits_report") end)
+    return host.ask(name)
+  end
+end
+
 function game.travel(line)
   expect(line, "string", "travel(ACTION)")
   return yield(WAIT, "travel", line)

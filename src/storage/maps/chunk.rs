@@ -240,7 +240,8 @@ impl<'d> Chunks<'d> {
                     let (row, bit) = (place.y as usize, 1 << place.x);
                     match kind {
                         Kind::Water => water[row] |= bit,
-                        Kind::Road => bridges[row] |= bit,
+                        // A building on water is a ship, whose deck can be walked on.
+                        Kind::Road | Kind::Building => bridges[row] |= bit,
                         _ if kind.can_be_crossed() => {}
                         _ => shut[row] |= bit,
                     }

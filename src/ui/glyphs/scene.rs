@@ -4,6 +4,7 @@ use super::theme::Special;
 use super::{Appearance, Glyph, Glyphs, marks, shapes};
 use crate::faces::cover::{footprint, occupied};
 use crate::faces::{Class, Look, Sighting, facts, sightings};
+use crate::game::maps::Kind;
 use crate::protocol::{Extent, Point};
 use crate::world::faces::{Faces, Sprite};
 use crate::world::map::{Cell, FULL_LIGHT, Map, with_margin};
@@ -48,6 +49,18 @@ impl Scene {
         let tile = self.size.index(offset).and_then(|index| self.tiles.get_mut(index));
         if let Some(tile) = tile.filter(|(shown, ..)| *shown <= rank) {
             *tile = (rank, glyph, source);
+        }
+    }
+
+    /// Takes the tile's first column, and moves what has covered the danger to the second.
+    fn uncover(&mut self, offset: Point, glyph: Glyph, source: TileSource) {
+        let tile = self.size.index(offset).and_then(|index| self.tiles.get_mut(index));
+        if let Some((rank, shown, cover)) = tile.filter(|(.., cover)| *cover != Some(source))
+            && *rank != Rank::Building
+            && *rank < Rank::Generator
+        {
+            *shown = Glyph { chars: [glyph.chars[0], shown.chars[0]], ..glyph };
+            (*rank, *cover) = (Rank::Fixture.max(*rank), Some(source));
         }
     }
 
@@ -99,6 +112,13 @@ impl Rank {
     }
 }
 
+/// Whether it hurts, holds or carries off whoever steps on it.
+fn is_danger(look: &Look) -> bool {
+    look.class == Class::Effect
+        || matches!(look.kind, "lava" | "spikes")
+        || matches!(Kind::of(look), Some(Kind::Hazard | Kind::Portal))
+}
+
 impl Glyphs {
     /// Draws the window of `size` tiles whose top left place is `origin`.
     pub fn paint(&mut self, map: &Map, faces: &Faces, origin: Point, size: Extent) -> Scene {
@@ -125,11 +145,14 @@ impl Glyphs {
         let origin = aim(&sightings);
         let tiles = vec![(Rank::Ground, Glyph::BLANK, None); size.area()];
         let scene = Scene { size, tiles, sightings: Vec::new(), marks: Vec::new() };
-        let mut painter = Painter { glyphs: self, map, faces, origin, scene };
+        let mut painter = Painter { glyphs: self, map, faces, origin, scene, dangers: Vec::new() };
         for offset in with_margin(size).points() {
             painter.draw_place(origin + offset);
         }
         let mut scene = painter.scene;
+        for (offset, glyph, source) in painter.dangers {
+            scene.uncover(offset, glyph, source);
+        }
         for player in sightings.iter().filter(|seen| seen.is_player) {
             scene.put(player.place - origin, Rank::Player, self.of_sighting(faces, player), None);
         }
@@ -153,6 +176,8 @@ struct Painter<'a> {
     map: &'a Map,
     origin: Point,
     scene: Scene,
+    /// The topmost danger of each tile, by its offset.
+    dangers: Vec<(Point, Glyph, TileSource)>,
 }
 
 impl Painter<'_> {
@@ -179,7 +204,7 @@ impl Painter<'_> {
 
     fn draw(&mut self, head: Point, source: TileSource, light: u8) {
         let (map, ascii) = (self.map, self.glyphs.theme.limits.ascii);
-        let Appearance { look, glyph, remembered, in_poor_light, .. } =
+        let Appearance { look, glyph, remembered, in_poor_light, is_secret, .. } =
             self.glyphs.on_layer(self.faces, source.sprite, source.layer.into());
         let mut glyph = match look.class {
             _ if !look.drawn => return,
@@ -189,8 +214,14 @@ impl Painter<'_> {
             _ if light <= POOR_LIGHT => *in_poor_light,
             _ => *glyph,
         };
-        let rank = Rank::of(look);
+        let (rank, is_danger) = (Rank::of(look), is_danger(look));
         if look.size == Extent::ONE {
+            let offset = head - self.origin;
+            // Nobody can step on what is under a bridge or a wall.
+            if is_danger || rank == Rank::Ground || look.class == Class::Wall || *is_secret {
+                self.dangers.pop_if(|(other, ..)| *other == offset);
+            }
+            self.dangers.extend(is_danger.then_some((offset, glyph, source)));
             return self.scene.put(head - self.origin, rank, glyph, Some(source));
         }
         for (offset, place) in footprint(head, look.size) {
@@ -199,6 +230,7 @@ impl Painter<'_> {
             }
             // A remembered sprite is gone from any tile in sight, or the server would send it.
             if !(source.is_remembered && map.is_in_sight(place)) {
+                self.dangers.extend(is_danger.then_some((place - self.origin, glyph, source)));
                 self.scene.put(place - self.origin, rank, glyph, Some(source));
             }
         }

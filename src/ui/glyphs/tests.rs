@@ -7,11 +7,14 @@ use crate::world::map::Map;
 const TABLE: &str = "\
 bolt.111\t0\t1x1\tflying\teffect\t-\tn\t-\tff0000\tbolt
 clay.111\t0\t1x1\tfloor\tfloor\t-\tn\t-\t808080\tclay
+deck.111\t0\t1x1\tfixed\tfloor\tbridge\tn\t-\t808080\tbridge
 flask.111\t0\t1x1\titem\titem\tpotion\tn\t-\t0000ff\tflask
 hatch.111\t0\t1x1\tliving\tdoor\t-\ty\t-\t808080\thatch
+magma.111\t0\t1x1\tfloor\twater\tlava\ty\t-\tff0000\tmagma
 mill.x11\t0\t3x3\tfixed\tbuilding\tmill\tn\t-\t808080\tmill
 nest.111\t0\t1x1\tliving\tgenerator\tnewt\ty\t-\t808080\tnest
 newt.111\t0\t1x1\tliving\tcreature\t-\ty\t-\t00ff00\tnewt
+silk.111\t0\t1x1\tfixed\tscenery\tweb\tn\t-\t808080\tsilk
 steps.111\t0\t1x1\tfixed\texit\tdown\tn\t-\t808080\tsteps
 wattle_6.111\t0\t1x1\tfixed\twall\t-\ty\t6\t808080\twall
 wattle_C.111\t0\t1x1\tfixed\twall\t-\ty\tC\t808080\twall
@@ -101,7 +104,31 @@ fn building_and_spell_hide_no_creature_or_item() {
     for x in 0..3 {
         stage.put(x, 0, 8, "bolt.111");
     }
-    assert_eq!(stage.rows(3, 1), ["ne! * "]);
+    assert_eq!(stage.rows(3, 1), ["ne*!* "]);
+}
+
+#[test]
+fn danger_shows_beside_what_lies_on_it_unless_it_is_bridged_or_walled_in() {
+    let mut stage = Stage::new(true);
+    stage.put(0, 0, 1, "silk.111");
+    (1..4).for_each(|x| stage.put(x, 0, 0, "magma.111"));
+    stage.put(2, 0, 1, "deck.111");
+    stage.put(3, 0, 1, "wattle_C.111");
+    (0..3).for_each(|x| stage.put(x, 0, 3, "flask.111"));
+    assert_eq!(stage.rows(4, 1), ["X!^!! # "]);
+}
+
+#[test]
+fn open_container_is_a_container_and_bears_its_name() {
+    let glyphs = Glyphs::new(Atlas::builtin(), stock_theme(Default::default()));
+    for layer in [None, Some(1), Some(3)] {
+        let open = glyphs.explain("cauldron_open.111", layer);
+        assert_eq!((open.class, &*open.glyph, open.name.as_str()), ("item", "[]", "cauldron"));
+    }
+    for (face, ..) in Atlas::builtin().all_rows() {
+        let name = glyphs.explain(face, Some(1)).name;
+        assert!(!name.starts_with("close the ") && !name.starts_with("in the "), "{face}");
+    }
 }
 
 #[test]

@@ -4,17 +4,20 @@
 //! choice is held by a row's id, never by its place, so it cannot slip onto a neighbour.
 
 mod abilities;
+mod company;
 mod draw;
 mod found;
 mod items;
 mod journal;
 mod palette;
 mod pickup;
+mod scripts;
 mod sightings;
 
 use std::collections::BTreeSet;
 
 pub use abilities::{Skills, Spells};
+pub use company::Company;
 pub use found::Results;
 pub use items::{Items, Tab};
 pub use journal::{Knowledge, Quests};
@@ -23,6 +26,7 @@ use nucleo_matcher::{Matcher, Utf32Str};
 pub use palette::Palette;
 pub use pickup::Pickup;
 use ratatui::text::Line;
+pub use scripts::Scripts;
 pub use sightings::Sightings;
 
 use super::Input;
@@ -181,7 +185,12 @@ impl Picker {
         });
         let mut scored: Vec<_> = scored.collect();
         if self.source.is_searched() {
-            scored.sort_by_key(|&(score, _)| std::cmp::Reverse(score));
+            // What a row is called counts for more than what is said about it.
+            scored.sort_by_cached_key(|(score, row)| {
+                let (name, typed) = (row.text.trim().to_lowercase(), filter.trim());
+                let likeness = [name == typed, name.starts_with(typed), name.contains(typed)];
+                std::cmp::Reverse((likeness, *score))
+            });
         }
         scored.into_iter().map(|(_, row)| row).collect()
     }

@@ -6,15 +6,31 @@ use ratatui::text::Span;
 
 use crate::action::{Action, Motion, SERVER_COMMANDS, parse_line, play_actions};
 use crate::game::Game;
+use crate::protocol::request::may_hold_password;
 use crate::protocol::{Item, Tag};
+use crate::script::shipped;
 use crate::ui::outcome::Outcome;
 use crate::ui::widgets::field::Field;
 use crate::ui::widgets::{Canvas, after};
 use crate::ui::{Input, style};
 use crate::world::World;
 
+/// In these, any word may be a player's name.
+const SPEECH: [&str; 7] = ["chat", "gsay", "me", "reply", "say", "shout", "tell"];
+
+/// Other commands that take a player's name: emotes, and those of a dungeon master.
+const TAKE_A_PLAYER: &str = "banish bow cry dance follow freeze frown glare grin growl hug kick \
+    kiss laugh lick muzzle nod nudge poke puke shake shrug slap smile sneeze sniff spit summon \
+    teleport thank wave whistle wink";
+
 pub struct CommandLine {
     field: Field,
+    /// What the key that opened the line has put in it.
+    start: String,
+    /// Whether the server has been asked who is playing. That is done once for a line.
+    has_asked: bool,
+    /// The line before the last key, if that was a Tab which the server's answer may serve better.
+    before_tab: Option<String>,
     /// While going through the history: what had been typed, and how far back the line is from.
     recall: Option<(String, usize)>,
     /// Whole lines, and which of them has been put in.
@@ -22,19 +38,51 @@ pub struct CommandLine {
 }
 
 impl CommandLine {
-    pub fn new(text: &str) -> Self {
-        Self { field: Field::new(text), recall: None, completions: (Vec::new(), None) }
+    pub fn new(start: &str, draft: Option<String>) -> Self {
+        Self {
+            field: Field::new(draft.as_deref().unwrap_or(start)),
+            start: start.into(),
+            has_asked: false,
+            before_tab: None,
+            recall: None,
+            completions: (Vec::new(), None),
+        }
+    }
+
+    /// The line, if the player has added to it and it holds no password.
+    pub fn into_draft(self) -> Option<String> {
+        let line = self.field.value();
+        (!self.start.starts_with(line.trim()) && !may_hold_password(line)).then(|| line.into())
+    }
+
+    pub fn is_speech(&self) -> bool {
+        command(self.field.value()).is_some_and(|command| SPEECH.contains(&&*command))
+    }
+
+    pub fn handle_players(&mut self, game: &Game) {
+        if let Some(line) = self.before_tab.take() {
+            (self.field, self.completions) = (Field::new(&line), (Vec::new(), None));
+            self.complete(game);
+        }
     }
 
     pub fn handle(&mut self, input: Input, game: &Game) -> Outcome {
         if input != Input::Action(&Action::Complete) {
             self.completions = (Vec::new(), None);
         }
+        self.before_tab = None;
         let history = &game.profile().history;
         match input {
             _ if self.field.handle(input) => self.recall = None,
             Input::Action(Action::Cancel) => return Outcome::Close,
             Input::Action(Action::Accept) => return self.submit(),
+            Input::Action(Action::Complete)
+                if !self.has_asked && takes_player(self.field.value()) =>
+            {
+                (self.has_asked, self.before_tab) = (true, Some(self.field.value().into()));
+                self.complete(game);
+                return Outcome::PerformAndStay(Action::LearnPlayers);
+            }
             Input::Action(Action::Complete) => self.complete(game),
             Input::Action(Action::Select(Motion::Previous)) => self.recall(1, history),
             Input::Action(Action::Select(Motion::Next)) => self.recall(-1, history),
@@ -84,7 +132,13 @@ impl CommandLine {
         let (lines, chosen) = &self.completions;
         if lines.len() > 1 {
             let names = lines.iter().skip(chosen.unwrap_or(0)).map(|line| {
-                line.trim_end().split_once(' ').map_or(line.trim_end(), |parts| parts.1)
+                let words = line.trim_end();
+                let parts = if takes_player(words) {
+                    words.rsplit_once(' ')
+                } else {
+                    words.split_once(' ')
+                };
+                parts.map_or(words, |parts| parts.1)
             });
             let above = Rect { y: area.y.saturating_sub(1), ..area };
             canvas.clear(above);
@@ -93,8 +147,39 @@ impl CommandLine {
     }
 }
 
+/// The first word in lower case, once a space has ended it.
+fn command(line: &str) -> Option<String> {
+    Some(line.trim_start().split_once(' ')?.0.to_lowercase())
+}
+
+fn takes_player(line: &str) -> bool {
+    let mut commands = SPEECH.into_iter().chain(TAKE_A_PLAYER.split(' '));
+    command(line).is_some_and(|command| commands.any(|it| it == command))
+}
+
+/// The line with its last word made into each player's name that begins so.
+fn with_players(typed: &str, world: &World) -> Vec<String> {
+    let (before, start) = typed.rsplit_once(' ').unwrap_or_default();
+    let fits = |name: &&str| {
+        name.to_lowercase().starts_with(&start.to_lowercase())
+            && !name.contains(';')
+            && *name != world.player.name.as_str()
+    };
+    world
+        .company
+        .names()
+        .filter(fits)
+        .map(|name| format!("{before} {name} "))
+        .sorted()
+        .dedup()
+        .collect()
+}
+
 /// The whole lines that `typed` may be meant to be, sorted.
 fn completions(typed: &str, game: &Game) -> Vec<String> {
+    if takes_player(typed) {
+        return with_players(typed, game.world());
+    }
     let typed = typed.to_lowercase();
     let lines: Vec<String> = match typed.split_once(' ') {
         None => {
@@ -136,6 +221,7 @@ fn arguments<'w>(command: &str, world: &'w World) -> Vec<&'w str> {
         "apply" | "drop" | "examine" | "mark" | "lock" | "throw" | "use" | "empty" => {
             world.inventory().map(name).collect()
         }
+        "script-list" => shipped::names().collect(),
         _ => Vec::new(),
     }
 }

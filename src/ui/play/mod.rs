@@ -70,6 +70,8 @@ pub struct Play {
     fading: Fading,
     scripts: ScriptStatus,
     focus: Focus,
+    /// A line that was left half typed.
+    draft: Option<String>,
     camera: Camera,
     in_view: InView,
     clickable: Clickable,
@@ -92,7 +94,7 @@ impl Play {
 
     /// Call when a character enters the game.
     pub fn begin(&mut self) {
-        (self.focus, self.map_view) = (Focus::Map, None);
+        (self.focus, self.map_view, self.draft) = (Focus::Map, None, None);
         self.camera.forget();
         self.glyphs.forget_faces();
     }
@@ -105,8 +107,23 @@ impl Play {
         }
     }
 
+    /// What has been typed is kept for next time.
     pub fn return_to_map(&mut self) {
-        self.focus = Focus::Map;
+        if let Focus::Command(line) = std::mem::take(&mut self.focus) {
+            self.draft = line.into_draft().or(self.draft.take());
+        }
+    }
+
+    /// Whether something is being typed for others to hear.
+    pub fn is_talking(&self) -> bool {
+        matches!(&self.focus, Focus::Command(line) if line.is_speech())
+    }
+
+    /// Call when the list of players has come.
+    pub fn handle_players(&mut self, game: &Game) {
+        if let Focus::Command(line) = &mut self.focus {
+            line.handle_players(game);
+        }
     }
 
     pub fn show_overview(&mut self, is_magic: bool, world: &World) {
@@ -137,7 +154,10 @@ impl Play {
             (Focus::Command(line), _) => outcome = line.handle(input, game),
             (_, Input::Text(_)) => {}
             (focus, Input::Action(action)) => match (focus, action) {
-                (focus, Action::Command(text)) => *focus = Focus::Command(CommandLine::new(text)),
+                (focus, Action::Command(start)) => {
+                    let draft = self.draft.take_if(|draft| draft.starts_with(start.as_str()));
+                    *focus = Focus::Command(CommandLine::new(start, draft))
+                }
                 (Focus::Map, Action::ToggleGauge) => self.gauge.asked_for = !self.gauge.asked_for,
                 (Focus::Map, Action::Look) => {
                     self.focus = Focus::Look(Look { cursor: world.map.player() })
@@ -149,8 +169,10 @@ impl Play {
                 _ => {}
             },
         }
-        if outcome.closes() {
-            self.focus = Focus::Map;
+        match outcome {
+            Outcome::Close => self.return_to_map(),
+            _ if outcome.closes() => self.focus = Focus::Map,
+            _ => {}
         }
         outcome
     }

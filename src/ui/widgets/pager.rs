@@ -1,12 +1,13 @@
 //! A long text to scroll through.
 
 use ratatui::layout::Rect;
-use ratatui::text::Line;
+use ratatui::text::{Line, Span};
 
 use super::{Canvas, after, prose, row};
 use crate::action::{Action, Motion};
 use crate::keymap::Mode;
 use crate::ui::style;
+use crate::world::messages::Messages;
 
 #[derive(Default)]
 pub struct Pager {
@@ -16,6 +17,8 @@ pub struct Pager {
     rows: (u16, Vec<Line<'static>>),
     top: usize,
     page: usize,
+    /// The serial of the newest message when the pager was first drawn.
+    opened_after: Option<u64>,
     pub hints: &'static [(Action, &'static str)],
 }
 
@@ -26,6 +29,16 @@ impl Pager {
 
     pub fn at_end(self) -> Self {
         Self { top: usize::MAX, ..self }
+    }
+
+    /// Whether the last line was in sight in the last frame, or is to be in the next.
+    pub fn is_at_end(&self) -> bool {
+        self.top.saturating_add(self.page) >= self.rows.1.len()
+    }
+
+    pub fn extend(&mut self, lines: Vec<Line<'static>>) {
+        self.rows.1.extend(prose::wrap(&lines, self.rows.0.saturating_sub(2)));
+        self.lines.extend(lines);
     }
 
     pub fn scroll(&mut self, motion: Motion) {
@@ -45,6 +58,15 @@ impl Pager {
             self.rows = (width, prose::wrap(&self.lines, width.saturating_sub(2)));
         }
         u16::try_from(self.rows.1.len() + 2).unwrap_or(u16::MAX)
+    }
+
+    /// A text that scrolls covers the message pane, so what arrives meanwhile is counted on its top rule.
+    pub fn draw_over_messages(&mut self, canvas: &mut Canvas, area: Rect, messages: &Messages) {
+        self.draw(canvas, area);
+        let new = messages.after(*self.opened_after.get_or_insert(messages.latest())).count();
+        if new > 0 && self.rows.1.len() > self.page {
+            draw_mark(canvas, area, &format!("{new} new in messages"));
+        }
     }
 
     pub fn draw(&mut self, canvas: &mut Canvas, area: Rect) {
@@ -68,4 +90,10 @@ impl Pager {
             canvas.line(footer, Line::styled(place, style::QUIET).right_aligned());
         }
     }
+}
+
+/// Writes at the right end of a pager's top rule.
+pub fn draw_mark(canvas: &mut Canvas, area: Rect, text: &str) {
+    let mark = Line::from(Span::styled(format!(" {text} "), style::HEADING));
+    canvas.line(row(area, 0), mark.right_aligned());
 }
