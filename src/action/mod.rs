@@ -59,6 +59,8 @@ pub enum Action {
     /// Calls a function of a Lua script, named by the first word.
     Lua(String),
     Program(ProgramAction),
+    /// Switches a shipped script on or off. With `None`, it goes to the other state.
+    SwitchScript(String, Option<bool>),
 
     // These have no name in the table: a list, a cursor or a script makes them.
     Queue(Command),
@@ -75,6 +77,8 @@ pub enum Action {
     /// Sets automatic pickup to these bits of the server's `pickup` command.
     SetPickup(u32),
     FillSlot(usize, String),
+    /// Asks the server who is playing, unheard.
+    LearnPlayers,
 
     Verb(Verb),
     Filter,
@@ -104,6 +108,7 @@ impl Action {
             self,
             Self::Keys(_)
                 | Self::Program(ProgramAction::Start(_))
+                | Self::SwitchScript(..)
                 | Self::Suspend
                 | Self::Setting(ClientSetting::Save)
         )
@@ -185,6 +190,9 @@ pub enum Panel {
     Skills,
     Quests,
     Knowledge,
+    Parties,
+    Players,
+    Scripts,
     InView,
     Legend,
     Overview,
@@ -344,6 +352,17 @@ fn window(argument: &str) -> Option<Action> {
     })))
 }
 
+fn script_list(argument: &str) -> Option<Action> {
+    let argument = argument.to_lowercase();
+    let (name, is_on) = match word_and_argument(&argument) {
+        ("", _) => return Some(Action::Open(Panel::Scripts)),
+        (name, "") => (name, None),
+        (name, state) if let state @ ("on" | "off") = state.trim() => (name, Some(state == "on")),
+        _ => return None,
+    };
+    Some(Action::SwitchScript(name.into(), is_on))
+}
+
 #[rustfmt::skip]
 pub static ACTIONS: &[Group] = &[Group { title: "On the map", is_for_play: true, yields: false, actions: &[
     with("move", "DIRECTION", "Take a step, or attack what is there", |word| Direction::parse(word).map(Action::Move)),
@@ -408,6 +427,10 @@ pub static ACTIONS: &[Group] = &[Group { title: "On the map", is_for_play: true,
     with("scripttell", "ID TEXT", "Tell an external script something", |text| given(text).map(ProgramAction::Tell).map(Action::Program)),
     with("scriptkill", "[ID]", "End an external script", |text| Some(Action::Program(ProgramAction::Kill(text.into())))),
     plain("scriptkillall", "End every external script", Action::Program(ProgramAction::KillAll)),
+] }, Group { title: "Company and shipped scripts", is_for_play: true, yields: true, actions: &[
+    plain("party-list", "Parties and members: form, join or leave one", Action::Open(Panel::Parties)),
+    plain("player-list", "Who is playing: choose one to tell something", Action::Open(Panel::Players)),
+    with("script-list", "[NAME [on|off]]", "Switch the shipped scripts on or off", script_list),
 ] }, Group { title: "As in the GTK client", is_for_play: true, yields: false, actions: &[
     with("show", "[FILTER]", "Your inventory, with a filter such as `cursed` or `unpaid`", |word| Some(Action::Show(word.to_lowercase()))),
     plain("inv", "Your inventory", Action::Open(Panel::Inventory)),

@@ -59,6 +59,7 @@ pub struct Headless {
     owes_state: bool,
     owes_found: bool,
     owes_items: Vec<Purpose>,
+    owed_lists: Vec<Panel>,
     is_loading_scripts: bool,
     is_ready: bool,
     is_leaving: bool,
@@ -265,6 +266,9 @@ impl Headless {
             }
             Response::Unhandled(Action::Open(Panel::InView)) => self.owes_found = true,
             Response::Unhandled(Action::Open(Panel::ItemsFor(it))) => self.owes_items.push(it),
+            Response::Unhandled(Action::Open(
+                panel @ (Panel::Parties | Panel::Players | Panel::Scripts),
+            )) => self.owed_lists.extend((!self.owed_lists.contains(&panel)).then_some(panel)),
             Response::Unhandled(_) => return Err("That action needs the screen.".into()),
         }
         Ok(String::new())
@@ -282,6 +286,15 @@ impl Headless {
         for listed in std::mem::take(&mut self.owes_items).into_iter().dedup() {
             let results = purpose::to_json(listed, game.world());
             self.write(&Output::Found { action: listed.into(), results });
+        }
+        for panel in std::mem::take(&mut self.owed_lists) {
+            let (company, scripts) = (&game.world().company, game.shipped_scripts());
+            let (action, results) = match panel {
+                Panel::Parties => ("party-list", company.parties_json()),
+                Panel::Players => ("player-list", company.players_json()),
+                _ => ("script-list", scripts.iter().map(|it| serde_json::json!(it)).collect()),
+            };
+            self.write(&Output::Found { action, results });
         }
         if std::mem::take(&mut self.owes_state) {
             self.write(&Output::State(json::describe(game.world())));

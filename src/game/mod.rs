@@ -5,8 +5,9 @@
 
 mod again;
 pub mod alerts;
-pub mod combat;
 pub mod appraisal;
+pub mod combat;
+mod company;
 pub mod comparison;
 mod dialogue;
 mod hold;
@@ -20,6 +21,7 @@ mod prediction;
 pub mod profile;
 pub mod purpose;
 mod scripts;
+mod shipped_scripts;
 mod step_guard;
 #[cfg(test)]
 mod tests;
@@ -31,8 +33,8 @@ use std::time::Instant;
 
 use again::LastPress;
 use alerts::{AlertSettings, Alerts};
-use combat::Combat;
 use appraisal::Appraisal;
+use combat::Combat;
 pub use dialogue::Replies;
 pub use hold::FIRST_REPEAT;
 use hold::Hold;
@@ -43,14 +45,15 @@ pub use perform::{Response, Source};
 pub use prediction::Predict;
 use prediction::Prediction;
 use profile::{Change, Profile};
+pub use shipped_scripts::ShippedScript;
 use travel::Journey;
 use trouble::Trouble;
 
 use crate::action::{Action, Count};
 use crate::client::{self, Client, CommandQueue, Latch, Phase, Redraw, ScriptId};
 use crate::faces::{Classifier, Sighting};
-use crate::protocol::{Address, Channel, Message, Point, Request, Tag, Topic};
-use crate::script::Scripts;
+use crate::protocol::{Address, Channel, Extent, Message, Point, Request, Tag, Topic};
+use crate::script::{ScriptFile, Scripts};
 use crate::text::Text;
 use crate::world::World;
 
@@ -105,6 +108,7 @@ pub struct Game {
     client: Client,
     classifier: Classifier,
     scripts: Scripts,
+    keymap_scripts: Vec<ScriptFile>,
     target: Option<Target>,
     credentials: Credentials,
     auto_login: AutoLogin,
@@ -116,6 +120,8 @@ pub struct Game {
     replies: Replies,
     hold: Hold,
     maps: Maps,
+    /// The size of the ship or wagon that the player is aboard.
+    vessel: Option<Extent>,
     journey: Option<Journey>,
     /// Counts the journeys, so that one does not take a reply that was meant for another.
     journeys: u32,
@@ -150,6 +156,7 @@ impl Game {
             classifier: Classifier::new(client.atlas().clone()),
             client,
             scripts,
+            keymap_scripts: Vec::new(),
             target,
             credentials,
             auto_login: AutoLogin::Off,
@@ -161,6 +168,7 @@ impl Game {
             replies: Replies::default(),
             hold: Hold::default(),
             maps: Maps::new(asks_for_names),
+            vessel: None,
             journey: None,
             journeys: 0,
             last_target: None,
@@ -224,6 +232,7 @@ impl Game {
             || self.combat.is_busy()
             || self.maps.is_busy()
             || self.appraisal.is_busy()
+            || self.client.awaits_report()
             || self.scripts.lua.is_calling()
     }
 
@@ -318,6 +327,7 @@ impl Game {
         if !world.map.is_incomplete() && std::mem::replace(&mut self.visit, visit) != visit {
             self.events.push_back(Event::NewMap);
         }
+        self.notice_vessel();
         self.update_maps(now);
         self.follow_creatures();
         self.advance_travel(now);
@@ -336,7 +346,10 @@ impl Game {
                 return self.events.extend(failure.map(client::Event::Refused).map(Event::Client));
             }
             client::Event::Looked(place, names) => return self.handle_looked(place, names, now),
-            client::Event::Acknowledged(command) => return self.handle_acknowledged(command, now),
+            client::Event::Acknowledged(command) => {
+                self.follow_party(&command);
+                return self.handle_acknowledged(command, now);
+            }
             _ => {}
         }
         self.events.push_back(Event::Client(event.clone()));
@@ -356,6 +369,7 @@ impl Game {
         self.stop_travel("The character has left the game.");
         (self.armed, self.prediction.is_confused) = (None, false);
         (self.combat, self.last_press) = Default::default();
+        self.vessel = None;
         self.end_visit();
         self.classifier.forget_faces();
         if matches!(phase, Phase::LoggedOut | Phase::Answering | Phase::Playing) {

@@ -23,6 +23,8 @@ pub struct Server {
     /// What `examine` says of each tag, and the tags that the client has asked about by itself.
     pub descriptions: HashMap<u32, String>,
     pub examined: Vec<u32>,
+    /// What commands print, as the topic and text of each message.
+    pub prints: Vec<(&'static str, &'static str)>,
     pub land: Option<Land>,
     pub answers: Vec<(Instant, Vec<u8>)>,
 }
@@ -41,6 +43,7 @@ impl Server {
             map_queries: 0,
             descriptions: HashMap::new(),
             examined: Vec::new(),
+            prints: Vec::new(),
             land: None,
             answers: Vec::new(),
         }
@@ -90,6 +93,9 @@ impl Server {
                 } else {
                     self.received.push(format!("{count} {text}"));
                 }
+                let printed = self.prints.iter().filter(|(command, _)| *command == text.as_str());
+                self.answers
+                    .extend(printed.map(|(_, it)| (due, format!("drawextinfo 0 {it}").into())));
                 if Direction::ALL.iter().any(|way| way.name() == text.as_str()) {
                     self.rested_at = Some(now + self.step_time);
                 }

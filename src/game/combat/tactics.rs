@@ -41,7 +41,9 @@ impl Tactics<'_> {
         self.enemies.chunk_by(|one, other| one.class == other.class).find_map(|enemies| {
             let beside = |tile: Point| enemies.iter().find(|it| it.place.distance(tile) <= 1);
             beside(player).map(|enemy| enemy.place).or_else(|| {
-                Route::search(&mut self.terrain, None, |_, it| beside(it).is_some()).ok()?.next_step()
+                Route::search(&mut self.terrain, None, |_, it| beside(it).is_some())
+                    .ok()?
+                    .next_step()
             })
         })
     }
