@@ -11,9 +11,11 @@ fn travel_ends_on_deck_and_a_ship_is_sailed_out_and_back() {
     save_vera(&server);
     let login = [&*server.address, "--account", "ada", "--character", "Vera"];
     let mut vera = Bot::start(GLYPHFIRE, &login, &home);
-    for line in ["dm secret", "goto /world/world_105_115 14 26", "nodm"] {
-        vera.does(line);
-    }
+    // A dungeon master walks through the port's gate, which is a map of its own.
+    vera.does("dm secret");
+    vera.does("goto /scorn/anthony/portgate");
+    assert!((0..20).any(|_| vera.does("north").is_ok && vera.map.starts_with("/world")));
+    vera.does("north;north;nodm");
     let ground = |vera: &mut Bot| {
         vera.does("state").of("state").next().unwrap()["ground"][0]["name"].clone()
     };

@@ -16,6 +16,8 @@ fn half_typed_line_outlasts_a_fight_and_other_lines() {
     game.press("'").shows("› tell Odo the wh").press(ESCAPE).press("'eel\r").types("time");
     assert_eq!(game.take_sent(), ["east", "say shoo", "tell Odo the wheel", "time"]);
     assert_eq!(game.press("\"go").press(ESCAPE).press("\"od\r").take_sent(), ["say good"]);
+    game.press("\rgo").press(ESCAPE).types("time").wait(5000).press("\rod\r");
+    assert_eq!(game.take_sent(), ["time", "chat good"]);
 }
 
 #[test]

@@ -176,7 +176,11 @@ impl Play {
             (_, Input::Text(_)) => {}
             (focus, Input::Action(action)) => match (focus, action) {
                 (focus, Action::Command(start)) => {
-                    let draft = self.draft.take_if(|draft| draft.starts_with(start.as_str()));
+                    // A command that is typed in haste must not go to every player.
+                    let draft = self.draft.take_if(|draft| match start.as_str() {
+                        "" => !draft.starts_with("chat "),
+                        start => draft.starts_with(start),
+                    });
                     *focus = Focus::Command(CommandLine::new(start, draft))
                 }
                 (Focus::Map, Action::ToggleGauge) => self.gauge.asked_for = !self.gauge.asked_for,
