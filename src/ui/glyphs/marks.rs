@@ -67,16 +67,15 @@ pub fn glyph(theme: &Theme, facts: &Facts, face_name: &str, letters: [char; 2]) 
     }
 }
 
-/// A creature's glyph. Capitals tell its attitude where colour cannot.
+/// A creature's glyph. A capital tells its attitude where colour cannot.
 pub fn with_attitude(theme: &Theme, hostile: Glyph, attitude: Attitude) -> Glyph {
-    let (role, capitals) = match attitude {
+    let [first, second] = hostile.chars.map(|letter| letter.to_ascii_lowercase());
+    let (role, chars) = match attitude {
         Attitude::Hostile => return hostile,
-        Attitude::Peaceful | Attitude::Player => (Special::Peaceful, 1),
-        Attitude::Pet => (Special::Pet, 2),
+        Attitude::Pet => (Special::Pet, [first, second.to_ascii_uppercase()]),
+        _ => (Special::Peaceful, [first.to_ascii_uppercase(), second]),
     };
-    let mut glyph = hostile;
-    glyph.chars.iter_mut().take(capitals).for_each(char::make_ascii_uppercase);
-    special(theme, role, glyph)
+    special(theme, role, Glyph { chars, ..hostile })
 }
 
 /// `@`, and the first letter of the name.

@@ -272,7 +272,7 @@ fn legend_explains_what_is_shown_and_nothing_that_is_hidden() {
     let remembered = ".. anything this faint is remembered, not in sight";
     assert_eq!(
         lines,
-        ["@  you", "ne newt", ">  exit: steps", "┌─ wall", ".  ground: clay", remembered]
+        ["@  you", "ne hostile: newt", ">  exit: steps", "┌─ wall", ".  ground: clay", remembered]
     );
 }
 

@@ -142,7 +142,7 @@ impl Play {
 
     /// Everything that the messages and the last row depend on while the map has the focus.
     fn bottom_contents(&self, game: &Game) -> impl Hash + use<> {
-        let unread = (game.replies().count(), self.unread.tells.len());
+        let unread = (game.replies().count(), self.unread.tells.len(), self.sees_enemy());
         let (world, status) = (game.world(), self.status.clone());
         (world.messages.latest(), unread, status, self.gauge.text(), place::whereabouts(world))
     }
@@ -287,6 +287,10 @@ impl Play {
         }
     }
 
+    fn sees_enemy(&self) -> bool {
+        self.map_view.as_ref().is_some_and(|it| it.listed.iter().any(|row| row.seen.is_hostile()))
+    }
+
     fn draw_last_row(&self, canvas: &mut Canvas, area: Rect) {
         let edit = |text: &str| Action::Command(text.into());
         let mut hints = match &self.focus {
@@ -335,6 +339,10 @@ impl Play {
                 (Action::Open(Panel::Legend), "legend"),
             ],
         };
+        if matches!(self.focus, Focus::Map) && self.sees_enemy() {
+            let named = |name: &'static str| (Action::Send(name.into()), name);
+            hints.splice(1..2, ["fight", "shoot"].map(named));
+        }
         if matches!(self.focus, Focus::Map) && !self.unread.tells.is_empty() {
             hints.splice(..0, [(edit("reply "), "reply"), (Action::Cancel, "dismiss")]);
         }
