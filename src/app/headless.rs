@@ -284,7 +284,7 @@ impl Headless {
             self.write(&Output::Found { action: listed.into(), results });
         }
         if std::mem::take(&mut self.owes_state) {
-            self.write(&Output::State(json::describe(game.world())));
+            self.write(&Output::State(json::describe_with_facts(game.world())));
         }
     }
 

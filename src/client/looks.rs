@@ -112,3 +112,34 @@ fn listed_name(line: &str) -> Option<&str> {
     let tagged = name.strip_suffix(')').and_then(|it| it.rsplit_once(" ("));
     Some(tagged.filter(|(_, tag)| tag.parse::<u32>().is_ok()).map_or(name, |(name, _)| name))
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::Instant;
+
+    use super::*;
+    use crate::protocol::request::ECHO;
+    use crate::testing::mill;
+
+    #[test]
+    fn newer_server_is_asked_twice_and_only_its_answers_are_hidden() {
+        let (mut client, now) = (Client::default(), Instant::now());
+        client.handle_packet(&mill::items(0, &[(5, 0, 1, 1, "twig", 1, 711)]), now);
+        client.examine(&[Tag(5)]);
+        assert_eq!(client.requests.iter().filter(|it| **it != Request::Echo).count(), 2);
+        for (packet, is_hidden) in [
+            (ECHO, true),
+            ("drawextinfo 0 10 14 That is: twig of kindle", true),
+            ("drawextinfo 0 10 14 Examine again for more.", true),
+            ("drawextinfo 0 19 2 A moth nips you.", false),
+            ("drawextinfo 0 16 9 Lights what is dry.", true),
+            (ECHO, true),
+            ("drawextinfo 0 10 14 That is: something else", false),
+        ] {
+            assert_eq!(client.is_hidden_answer(packet.as_bytes()), is_hidden, "{packet}");
+            client.handle_packet(packet.as_bytes(), now);
+        }
+        let facts = client.world.facts(client.world.items.get(Tag(5)).unwrap()).unwrap();
+        assert_eq!(facts.text, [Text::from("Lights what is dry.")]);
+    }
+}

@@ -19,6 +19,8 @@ pub struct Comparison<'w> {
     pub better: Vec<String>,
     pub worse: Vec<String>,
     pub other: Vec<String>,
+    /// The server gives damage and armour class early, so the first difference says the most.
+    is_first_better: bool,
 }
 
 /// The same number for all that is worn on the same part of the body.
@@ -48,7 +50,7 @@ pub fn compare<'w>(item: &Item, world: &'w World) -> Vec<Comparison<'w>> {
     let Some(new) = known(item) else { return Vec::new() };
     let comparisons = worn_in_place_of(item, world).filter_map(|worn| {
         let old = known(worn)?;
-        let (mut better, mut worse) = (Vec::new(), Vec::new());
+        let (mut better, mut worse, mut is_first_better) = (Vec::new(), Vec::new(), false);
         for name in new.numbers.iter().chain(&old.numbers).map(|(name, _)| name).unique() {
             let gain = match (new.number(name), old.number(name)) {
                 (None, _) | (_, None) if name == MAX_SPEED => continue,
@@ -57,21 +59,23 @@ pub fn compare<'w>(item: &Item, world: &'w World) -> Vec<Comparison<'w>> {
             let is_better = (gain > 0.0) != BETTER_WHEN_LOWER.contains(&name.as_str());
             let side = if is_better { &mut better } else { &mut worse };
             side.extend((gain != 0.0).then(|| format!("{name} {gain:+}")));
+            is_first_better |= worse.is_empty() && !better.is_empty();
         }
         let only_in = |sign: char, one: &ItemFacts, other: &ItemFacts| {
             let traits = one.traits.iter().filter(|it| !other.traits.contains(it));
             traits.map(|it| format!("{sign}{it}")).collect_vec()
         };
         let other = [only_in('+', new, old), only_in('-', old, new)].concat();
-        Some(Comparison { worn, better, worse, other })
+        Some(Comparison { worn, better, worse, other, is_first_better })
     });
     comparisons.collect()
 }
 
 impl Comparison<'_> {
-    /// Such as `better dam +3; worse weapon speed +1`.
+    /// Such as `better dam +3; worse weapon speed +1`. A narrow row shows only its start.
     pub fn summary(&self) -> String {
-        let sides = [("better ", &self.better), ("worse ", &self.worse), ("", &self.other)];
+        let mut sides = [("worse ", &self.worse), ("better ", &self.better), ("", &self.other)];
+        sides.swap(0, self.is_first_better.into());
         let sides = sides.into_iter().filter(|(_, changes)| !changes.is_empty());
         let text = sides.map(|(word, changes)| format!("{word}{}", changes.join(", "))).join("; ");
         if text.is_empty() { "the same".into() } else { text }

@@ -32,12 +32,44 @@ pub fn describe(world: &World) -> Value {
         "labels": labels(world),
         "stats": stats(world),
         "inventory": player.map_or(json!([]), |tag| items(world, tag)),
-        "money": money::carried(world),
-        "unpaid": money::owed(world).0,
         "ground": items(world, Tag::GROUND),
         "spells": spells.collect::<Value>(),
         "messages": messages.collect::<Value>(),
     })
+}
+
+/// What headless `state` prints. A recording holds no answers to hidden queries, so a replay has no facts.
+pub fn describe_with_facts(world: &World) -> Value {
+    let mut state = describe(world);
+    add_money(&mut state, world);
+    for (key, location) in [("inventory", world.player.tag), ("ground", Tag::GROUND)] {
+        let described = state[key].as_array_mut().into_iter().flatten();
+        described.zip(world.items.at(location)).for_each(|(it, item)| add_facts(it, item, world));
+    }
+    state
+}
+
+pub fn add_money(described: &mut Value, world: &World) {
+    described["money"] = money::carried(world).into();
+    described["unpaid"] = money::owed(world).0.into();
+}
+
+pub fn add_facts(described: &mut Value, item: &Item, world: &World) {
+    let facts = world.facts(item).map(|facts| {
+        let numbers = facts.numbers.iter().map(|(name, value)| {
+            (name.clone(), if value.fract() == 0.0 { json!(*value as i64) } else { json!(value) })
+        });
+        json!({
+            "numbers": numbers.collect::<Map<_, _>>(),
+            "traits": facts.traits,
+            "spell": facts.spell,
+            "worth": facts.worth,
+            "price": world.price(item),
+            "text": facts.text,
+        })
+    });
+    described["facts"] = facts.into();
+    described["poisonous"] = world.is_poisonous(item).into();
 }
 
 fn faces_at(world: &World, offset: Point) -> Vec<FaceId> {
@@ -104,7 +136,7 @@ pub fn stats(world: &World) -> Value {
 }
 
 /// The keys that `replay --json` and Lua share, and then `others`.
-pub fn item<const N: usize>(item: &Item, world: &World, others: [(&str, Value); N]) -> Value {
+pub fn item<const N: usize>(item: &Item, others: [(&str, Value); N]) -> Value {
     let mut described = json!({
             "tag": item.tag,
             "name": item.name.singular,
@@ -112,8 +144,6 @@ pub fn item<const N: usize>(item: &Item, world: &World, others: [(&str, Value); 
             "count": item.count,
             "weight": item.weight,
             "type": item.kind,
-            "poisonous": world.is_poisonous(item),
-            "facts": facts(item, world),
     });
     for (key, value) in others {
         described[key] = value;
@@ -121,23 +151,7 @@ pub fn item<const N: usize>(item: &Item, world: &World, others: [(&str, Value); 
     described
 }
 
-fn facts(item: &Item, world: &World) -> Option<Value> {
-    let facts = world.facts(item)?;
-    let numbers = facts.numbers.iter().map(|(name, value)| {
-        (name.clone(), if value.fract() == 0.0 { json!(*value as i64) } else { json!(value) })
-    });
-    Some(json!({
-        "numbers": numbers.collect::<Map<_, _>>(),
-        "traits": facts.traits,
-        "spell": facts.spell,
-        "worth": facts.worth,
-        "price": world.price(item),
-        "text": facts.text,
-    }))
-}
-
 fn items(world: &World, location: Tag) -> Value {
-    let describe =
-        |it: &Item| item(it, world, [("face", json!(it.face)), ("flags", json!(it.flags))]);
+    let describe = |it: &Item| item(it, [("face", json!(it.face)), ("flags", json!(it.flags))]);
     world.items.at(location).map(describe).collect()
 }

@@ -34,7 +34,8 @@ fn first(reply: &Reply, kind: &str) -> Value {
 #[ignore = "needs the real server"]
 fn gear_is_compared_and_loot_is_sold_for_what_was_offered() {
     both_ways(|vera| {
-        vera.does("dm secret;create axe identified 1 magic 2;create dagger;create 3 gem");
+        vera.does("dm secret");
+        vera.does("create axe identified 1 magic 2;create dagger;create 3 gem");
         vera.does("create poison;goto /scorn/shops/generalshop;nodm");
         let gear = vera.does("wield");
         assert_eq!(gear.lines().count(), 0);
@@ -65,17 +66,15 @@ fn gear_is_compared_and_loot_is_sold_for_what_was_offered() {
 #[ignore = "needs the real server"]
 fn scattered_loot_is_gathered_with_no_pickup_rules() {
     both_ways(|vera| {
-        vera.does("dm secret;goto /scorn/misc/church");
-        vera.does("create 3 gem;create dagger;create 2 platinacoin;nodm");
-        for line in
-            ["north", "drop diamond", "drop dagger", "north", "drop platinum", "south;south"]
-        {
+        vera.does("dm secret");
+        vera.does("goto /world/world_106_116");
+        vera.does("create 3 gem;create dagger;create apple;nodm");
+        for line in ["drop diamond", "south", "south", "drop dagger", "drop apple", "north"] {
             vera.does(line);
         }
         let carried = |vera: &mut Bot| {
             let state = first(&vera.does("state"), "state");
-            ["diamond", "dagger", "platinum coin"]
-                .map(|it| named(&state["inventory"], it).is_some())
+            ["diamond", "dagger", "apple"].map(|it| named(&state["inventory"], it).is_some())
         };
         assert_eq!(carried(vera), [false; 3]);
         let reply = vera.does("loot");

@@ -60,7 +60,7 @@ fn list_shows_facts_that_no_message_tells_and_asks_for_them_once() {
     let mut game = TestApp::with_an_adze();
     game.press("i").shows("dam 4, weapon speed 8. It smells of chaff.");
     assert_eq!(game.take_examined(), [20, 21, 22, 23, 24]);
-    game.press("\x1b").wait(1000).press("i").press("\x1b").wait(1000);
+    game.press("\x1b").wait(1000).press("i").press("\x1b").wait(60_000);
     assert!(!game.screen().contains("chaff") && game.take_examined().is_empty());
     assert_eq!(game.app.poll_timeout(true), None);
 }

@@ -21,31 +21,36 @@ use crate::text::Text;
 use crate::world::World;
 use crate::world::faces::Sprite;
 
-/// A bit of the `pickup` command, the item types that it takes, and the kinds of their pictures.
-const KINDS: [(u32, &[Range<u16>], &[&str]); 22] = [
-    (4, &[600..610], &["food"]),
-    (5, &[610..620], &["food", "potion"]),
-    (6, &[2000..2010, 2010..2050], &["money", "gem"]),
-    (7, &[150..159, 160..165], &["bow"]),
-    (8, &[159..160, 165..200], &["missile"]),
-    (9, &[270..280], &["armour"]),
-    (10, &[260..270], &["armour"]),
-    (11, &[250..260], &["armour"]),
-    (12, &[290..300], &["armour"]),
-    (13, &[300..310], &["armour"]),
-    (14, &[280..290], &["armour"]),
-    (15, &[800..850], &["key"]),
+/// A bit of the `pickup` command, item types that it takes, and the kinds of their pictures.
+const KINDS: &[(u32, Range<u16>, &[&str])] = &[
+    (4, 600..610, &["food"]),
+    (5, 610..620, &["food", "potion"]),
+    (6, 2000..2050, &["money", "gem"]),
+    (7, 150..159, &["bow"]),
+    (7, 160..165, &["bow"]),
+    (8, 159..160, &["missile"]),
+    (8, 165..200, &["missile"]),
+    (9, 270..280, &["armour"]),
+    (10, 260..270, &["armour"]),
+    (11, 250..260, &["armour"]),
+    (12, 290..300, &["armour"]),
+    (13, 300..310, &["armour"]),
+    (14, 280..290, &["armour"]),
+    (15, 800..850, &["key"]),
     // Only the server knows which weapons are for throwing. It takes them when they are stepped on.
-    (16, &[], &["weapon"]),
-    (17, &[100..150], &["weapon"]),
-    (19, &[650..660], &["potion"]),
-    (20, &[1000..1010], &["book"]),
-    (21, &[1020..1030], &["scroll"]),
-    (22, &[661..662, 1040..1050], &["scroll", "book"]),
-    (23, &[450..460, 700..750, 1010..1020], &["wand", "scroll"]),
-    (25, &[380..400], &["ring", "amulet"]),
-    (26, &[620..640], &["flesh"]),
-    (27, &[50..100], &["container"]),
+    (16, 0..0, &["weapon"]),
+    (17, 100..150, &["weapon"]),
+    (19, 650..660, &["potion"]),
+    (20, 1000..1010, &["book"]),
+    (21, 1020..1030, &["scroll"]),
+    (22, 661..662, &["scroll", "book"]),
+    (22, 1040..1050, &["scroll", "book"]),
+    (23, 450..460, &["wand", "scroll"]),
+    (23, 700..750, &["wand", "scroll"]),
+    (23, 1010..1020, &["wand", "scroll"]),
+    (25, 380..400, &["ring", "amulet"]),
+    (26, 620..640, &["flesh"]),
+    (27, 50..100, &["container"]),
 ];
 
 const BY_KIND: u32 = 1 << 31;
@@ -102,10 +107,11 @@ impl Wish {
 
     fn wants(self, item: &Item, world: &World, classifier: &mut Classifier) -> bool {
         let is_cursed = item.flags.any_of(ItemFlags(ItemFlags::CURSED.0 | ItemFlags::DAMNED.0));
-        let has_type = |types: &[Range<u16>]| types.iter().any(|it| it.contains(&item.kind));
         let is_of_kind = match item.kind {
             0 => self.wants_picture(classifier.look(&world.faces, Sprite::Face(item.face), 3).kind),
-            _ => KINDS.iter().any(|(bit, types, _)| self.has(1 << bit) && has_type(types)),
+            _ => {
+                KINDS.iter().any(|(bit, types, _)| self.has(1 << bit) && types.contains(&item.kind))
+            }
         };
         let is_magical = self.has(MAGICAL) && item.flags.any_of(ItemFlags::MAGIC) && !is_cursed;
         item.can_be_taken()

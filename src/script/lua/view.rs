@@ -5,14 +5,13 @@ use serde_json::{Value, json};
 use crate::faces::things::things_at;
 use crate::faces::{Classifier, Sighting};
 use crate::protocol::{Item, ItemFlags, Message, Point, Tag};
-use crate::world::{World, json, money};
+use crate::world::{World, json};
 
 pub fn stats(world: &World) -> Value {
     let mut stats = json::stats(world);
     stats["name"] = json!(world.player.name);
     stats["weight"] = json!(world.player.weight);
-    stats["money"] = json!(money::carried(world));
-    stats["unpaid"] = json!(money::owed(world).0);
+    json::add_money(&mut stats, world);
     stats
 }
 
@@ -29,7 +28,9 @@ pub fn item(item: &Item, world: &World) -> Value {
         ("unidentified", is(ItemFlags::UNIDENTIFIED)),
         ("unpaid", is(ItemFlags::UNPAID)),
     ];
-    json::item(item, world, flags.map(|(key, holds)| (key, holds.into())))
+    let mut described = json::item(item, flags.map(|(key, holds)| (key, holds.into())));
+    json::add_facts(&mut described, item, world);
+    described
 }
 
 pub fn items(world: &World, location: Tag) -> Value {

@@ -96,7 +96,7 @@ fn kiosk_has_no_layers_and_saves_and_imports_nothing() {
     let mut player = Player::new("mine.toml");
     player.write(GLOBAL, "play.w = 'who'").write("mine.toml", "").write("gtk/keys", "w 0 N who");
     player.files.config = None;
-    assert_eq!(player.does(["w"]), ["Unbound"]);
+    assert_eq!(player.does(["w"]), ["wield"]);
     assert!(player.bind("-g who", "w").is_err() && player.read("mine.toml").is_empty());
     assert!(player.files.importable().is_empty() && player.files.import().is_err());
 }

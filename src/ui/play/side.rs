@@ -77,7 +77,7 @@ pub fn draw(
 pub fn draw_status(canvas: &mut Canvas, layout: &Layout, lines: &[Text]) {
     for (row, line) in inside(layout.status).rows().zip(lines) {
         if canvas.needs_redraw(row, line) {
-            canvas.line(row, line.as_str());
+            canvas.cut_line(row, line.as_str());
         }
     }
 }
