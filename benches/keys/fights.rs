@@ -7,15 +7,18 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
+use crate::Keys;
 use crate::support::{Home, Player, Server};
 
 const KEY_REPEAT: Duration = Duration::from_millis(33);
 const BETWEEN_TAPS: Duration = Duration::from_millis(140);
 const MAX_HOLDS_A_ROOM: usize = 60;
 
-/// A square in each part of Beginners 1 that has monsters and a door or a gate to the hall.
-const ROOMS: [(u8, u8); 9] =
-    [(20, 28), (20, 25), (20, 23), (20, 19), (20, 16), (20, 14), (20, 10), (20, 8), (9, 8)];
+/// A square in each part of Beginners 1 where monsters can be reached without a puzzle.
+#[rustfmt::skip]
+const ROOMS: [(u8, u8); 12] = [
+    (20, 28), (20, 25), (20, 23), (20, 19), (20, 16), (20, 14), (20, 10), (20, 8), (9, 8), (6, 9), (6, 24), (4, 24),
+];
 
 const INHABITED: [&str; 5] = [
     "/world/world_105_115",
@@ -60,33 +63,33 @@ fn explores(vera: &mut Player, limit: usize) -> bool {
     vera.screen().contains("Nothing more to explore")
 }
 
-/// The keys before and after. Exploring within a room counts for both; the way to each room for neither.
-pub fn clear_beginners(has_bow: bool) -> (usize, usize) {
+/// The way into each room is not counted.
+pub fn clear_beginners(has_bow: bool) -> Keys {
     let (server, home) = (Server::start(), Home::new());
     let mut vera = veteran(&server, &home, if has_bow { &BOW } else { &[] });
-    let (mut before, mut after) = (0, 0);
+    let mut keys = Keys::default();
     for (x, y) in ROOMS {
-        let exit = format!("create exit name way{y} slaying /scorn/misc/beginners hp {x} sp {y}");
-        vera.arranges(&[&exit]).commands(&format!("apply way{y}"));
+        let exit =
+            format!("create exit name way{x}at{y} slaying /scorn/misc/beginners hp {x} sp {y}");
+        vera.arranges(&[&exit]).commands(&format!("apply way{x}at{y}"));
         let is_cleared = (0..MAX_HOLDS_A_ROOM).any(|_| {
             let mut sent = holds(&mut vera, if has_bow { " " } else { "\t" });
             sent.retain(|command| command != "mapinfo");
-            before += sent.iter().dedup().count();
-            after += usize::from(!sent.is_empty());
+            keys.before += sent.iter().dedup().count();
+            keys.after += usize::from(!sent.is_empty());
             let steps = vera.steps_taken();
             let is_explored = explores(&mut vera, usize::MAX);
             // A player can see that a room has no more to explore.
-            let presses = usize::from(vera.steps_taken() > steps);
-            (before, after) = (before + presses, after + presses);
+            keys.exploring += usize::from(vera.steps_taken() > steps);
             is_explored && sent.is_empty()
         });
         assert!(is_cleared, "{}", vera.screen());
     }
-    (before, after)
+    keys
 }
 
 /// Before, health and mana needed no key and grace a key for each prayer, or one that was held and watched.
-pub fn rest() -> (usize, usize) {
+pub fn rest() -> Keys {
     let (server, home) = (Server::start(), Home::new());
     let mut vera = Player::new_of_class("priest", &server, &home, (120, 40));
     vera.arranges(&["patch me hp 12", "patch me sp 0", "patch me grace 0"]).types("^");
@@ -95,7 +98,8 @@ pub fn rest() -> (usize, usize) {
             ["Resting", "fully rested"].iter().any(|text| it.screen().contains(text))
         });
     }
-    (vera.commands_sent().iter().filter(|it| *it == "use_skill praying").count(), 1)
+    let before = vera.commands_sent().iter().filter(|it| *it == "use_skill praying").count();
+    Keys { before, after: 1, exploring: 0 }
 }
 
 /// Taps `fight` and `shoot` in turn, 1,000 times, and walks on after every ten.

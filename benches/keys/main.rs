@@ -7,12 +7,19 @@ mod items;
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
-/// Gives the keys before and after.
-type Job = fn() -> (usize, usize);
+#[derive(Default)]
+struct Keys {
+    before: usize,
+    after: usize,
+    /// Presses of `explore`, which both need besides.
+    exploring: usize,
+}
 
-fn in_both(job: fn(&str, bool) -> usize) -> (usize, usize) {
+type Job = fn() -> Keys;
+
+fn in_both(job: fn(&str, bool) -> usize) -> Keys {
     let old = std::env::var("GLYPHFIRE_OLD_BINARY").expect("set GLYPHFIRE_OLD_BINARY");
-    (job(&old, false), job(support::GLYPHFIRE, true))
+    Keys { before: job(&old, false), after: job(support::GLYPHFIRE, true), exploring: 0 }
 }
 
 fn main() {
@@ -25,10 +32,10 @@ fn main() {
         ("Pick the better of two weapons", || in_both(items::pick_weapon)),
         ("Sell the loot", || in_both(items::sell_loot)),
     ];
-    println!("| Job | Before | After |\n|---|--:|--:|");
+    println!("| Job | Before | After | Exploring |\n|---|--:|--:|--:|");
     for (name, job) in jobs.into_iter().filter(|(name, _)| is_wanted(name)) {
-        let (before, after) = job();
-        println!("| {name} | {before} | {after} |");
+        let Keys { before, after, exploring } = job();
+        println!("| {name} | {before} | {after} | {exploring} |");
     }
     if is_wanted("peaceful") {
         let (shots, attacks) = fights::press_among_the_peaceful();
