@@ -3,7 +3,7 @@
 use super::cover::{footprint, occupied};
 use super::facts::{self, Class, Look};
 use super::things::real_name;
-use crate::protocol::Point;
+use crate::protocol::{Extent, Point};
 use crate::text::Text;
 use crate::world::attitudes::{Attitude, Attitudes};
 use crate::world::faces::{Faces, Sprite};
@@ -21,11 +21,14 @@ pub struct Sighting {
     /// For a large thing, its nearest tile in sight.
     pub place: Point,
     pub head: Point,
+    pub size: Extent,
     pub class: Class,
     pub name: Text,
     pub sprite: Sprite,
     pub layer: usize,
     pub is_player: bool,
+    /// Whether it has a face that players can have, on a server that does not label them.
+    pub may_be_player: bool,
     pub is_party_member: bool,
     /// In percent, if the server shows it.
     pub health: Option<u16>,
@@ -40,11 +43,13 @@ impl Sighting {
         Self {
             place,
             head: place,
+            size: look.size,
             class: look.class,
             name,
             sprite,
             layer,
             is_player: false,
+            may_be_player: false,
             is_party_member: false,
             health: None,
             talks: false,
@@ -91,7 +96,8 @@ pub fn find<C>(
                 let name = real_name(map, head, look).unwrap_or(&look.name).clone();
                 let mut seen = Sighting { head, ..Sighting::new(place, name, sprite, layer, look) };
                 // A server that labels players labels ours too.
-                if kind == "player" && look.is_peaceful && map.labels(map.player()).is_empty() {
+                seen.may_be_player = kind == "player" && map.labels(map.player()).is_empty();
+                if seen.may_be_player && look.is_peaceful {
                     seen.attitude = Attitude::Player;
                 }
                 sightings.push(seen);
@@ -111,10 +117,10 @@ fn attitude(seen: &Sighting, map: &Map) -> Attitude {
     let Attitudes { corrections, observed } = &map.attitudes;
     match (corrections.get(seen.name.as_str()), observed.get(&seen.head)) {
         _ if seen.is_player => Attitude::Player,
-        (_, Some(Attitude::Pet)) if seen.talks => Attitude::Pet,
+        (_, Some(Attitude::Pet)) => Attitude::Pet,
         _ if seen.talks => Attitude::Peaceful,
         // A player is pushed as a peaceful creature is.
-        (None, Some(Attitude::Peaceful)) if seen.attitude == Attitude::Player => Attitude::Player,
+        (None, Some(Attitude::Peaceful)) if seen.may_be_player => Attitude::Player,
         (corrected, observed) => *corrected.or(observed).unwrap_or(&seen.attitude),
     }
 }

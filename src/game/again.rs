@@ -48,6 +48,12 @@ impl Game {
         }
         let mut response = Response::Accepted;
         for (action, count) in &last.actions {
+            // Nothing acknowledges the use of an item, so a held key would use up the stack.
+            let uses_item =
+                matches!(action, Action::Item(..) | Action::UseItems(..) | Action::Queue(_));
+            if uses_item && source == Source::HeldKey {
+                continue;
+            }
             if source.script().is_none() {
                 self.count = if typed.is_empty() { *count } else { typed };
             }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use itertools::{Itertools, chain};
 
-use super::perform::Refusal;
+use super::perform::impossible;
 use super::{Game, Source};
 use crate::action::Purpose;
 use crate::protocol::{Act, Item, ItemFlags, Request, Tag};
@@ -35,8 +35,8 @@ pub(super) struct Appraisal {
     /// What an action waits for, and until when.
     required: Vec<Tag>,
     deadline: Option<Instant>,
-    /// The action that is carried out once its facts are in, and the name that was given with it.
-    waiting: Option<(Source, Purpose, Text)>,
+    /// The actions that are carried out once their facts are in, each with its name and count.
+    waiting: Vec<(Source, Purpose, Text, u32)>,
     /// The unidentified items that the player has examined, and so has tried to identify.
     tried: HashSet<Tag>,
 }
@@ -114,7 +114,11 @@ impl Game {
 
     /// Has [`Self::use_best_match`] called when the required facts are in.
     pub(super) fn when_appraised(&mut self, source: Source, purpose: Purpose, name: Text) {
-        self.appraisal.waiting = Some((source, purpose, name));
+        let count = self.begin_action(source);
+        match self.appraisal.waiting.len() < MAX_WANTED {
+            true => self.appraisal.waiting.push((source, purpose, name, count)),
+            false => self.client.fail_action("Too many actions wait for the server.".into()),
+        }
     }
 
     pub(super) fn advance_appraisal(&mut self, now: Instant) {
@@ -123,19 +127,20 @@ impl Game {
         // What the player has sent may still change the items, or the tile.
         let is_done =
             appraisal.unknown(appraisal.required.iter().copied(), self.world()).is_empty()
-                && (appraisal.waiting.is_none() || !self.client.queue.is_stepping());
+                && (appraisal.waiting.is_empty() || !self.client.queue.is_stepping());
         if !is_done && now < deadline {
             return;
         }
-        let waiting = self.appraisal.waiting.take();
+        let waiting = std::mem::take(&mut self.appraisal.waiting);
         self.appraisal.cancel();
-        let Some((source, purpose, name)) = waiting else { return };
-        let result = match is_done {
-            true => self.use_best_match(source, purpose, &name),
-            false => Err(Refusal::Impossible("The server has not described your items.".into())),
-        };
-        if let Err(refusal) = result {
-            self.client.fail_action(refusal.to_string());
+        for (source, purpose, name, count) in waiting {
+            let result = match is_done {
+                true => self.use_best_match(source, purpose, &name, count),
+                false => impossible("The server has not described your items."),
+            };
+            if let Err(refusal) = result {
+                self.client.fail_action(refusal.to_string());
+            }
         }
     }
 

@@ -407,6 +407,7 @@ impl Game {
             self.stop_travel("You have died.");
             self.doubt_departure();
             self.prediction.is_confused = false;
+            self.appraisal.cancel();
             self.client.queue.cancel_all();
             self.scripts.lua.cancel(&mut self.client);
             let explanation = Message::local(Message::RED, &explanation);

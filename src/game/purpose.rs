@@ -105,22 +105,24 @@ pub fn to_json(purpose: Purpose, world: &World) -> Vec<Value> {
     items.into_iter().map(describe).collect()
 }
 
-/// The item whose name and flags have all the words. A safe one comes first, then the nearest name.
-fn best_match<'w>(purpose: Purpose, text: &str, world: &'w World) -> Option<&'w Item> {
+/// The items whose name and flags have all the words. A safe one comes first, then the nearest name.
+fn matches<'w>(purpose: Purpose, text: &str, world: &'w World) -> Vec<&'w Item> {
     let text = text.to_lowercase();
     let words = text.split([' ', '(', ')', ',']).filter(|word| !word.is_empty()).collect_vec();
     let has_words = |item: &&Item| {
         let states = item.flags.words().chain(risk(item, world)).join(" ");
         let all = format!("{} {} {states}", item.name.singular, item.name.plural).to_lowercase();
-        words.iter().all(|word| all.contains(word))
+        !words.is_empty() && words.iter().all(|word| all.contains(word))
     };
-    purpose.items(world).into_iter().filter(has_words).min_by_key(|item| {
+    let mut items = purpose.items(world).into_iter().filter(has_words).collect_vec();
+    items.sort_by_key(|item| {
         let risk = risk(item, world).map(|word| word != "unidentified");
         // There is a finger for a second ring of the same name.
         let is_in_use = item.flags.any_of(ItemFlags::APPLIED) != RINGS.contains(&item.kind);
         let is_exact = item.name.singular.eq_ignore_ascii_case(&text);
         (risk, Reverse(is_exact), item.name.singular.len(), Reverse(is_in_use))
-    })
+    });
+    items
 }
 
 impl Game {
@@ -138,7 +140,8 @@ impl Game {
             ItemsAction::For(purpose @ (Purpose::Quaff | Purpose::Read | Purpose::Wield), name)
                 if !name.is_empty() =>
             {
-                self.use_best_match(source, purpose, &name)?
+                let count = self.begin_action(source);
+                self.use_best_match(source, purpose, &name, count)?
             }
             ItemsAction::For(purpose, name) => return Ok(self.appraise(source, purpose, name, now)),
         }
@@ -165,21 +168,34 @@ impl Game {
         source: Source,
         purpose: Purpose,
         name: &str,
+        count: u32,
     ) -> Result<()> {
-        let count = self.begin_action(source);
         let world = self.world();
         if purpose == Purpose::Sell && name.eq_ignore_ascii_case("all") {
             let loot = purpose.items(world).into_iter().filter(|item| is_loot(item, world));
             return self.sell(source, &loot.map(|item| item.tag).collect_vec(), 0);
         }
         let verb: &str = purpose.into();
-        let Some(item) = best_match(purpose, name, world) else {
+        let items = matches(purpose, name, world);
+        let Some(&item) = items.first() else {
             return impossible(format!("You carry nothing like `{name}` to {verb}."));
         };
         let (tag, found) = (item.tag, &item.name.singular);
         // Most gear and scrolls are found unidentified, and using them is how one finds out.
         let is_usual = |word| word == "unidentified" && matches!(verb, "read" | "wield");
+        let is_ambiguous = !found.eq_ignore_ascii_case(name)
+            && items.iter().any(|other| other.name.singular != *found);
+        let is_in_shop = world.is_on_shop_floor() == Some(true);
         match risk(item, world) {
+            _ if purpose == Purpose::Sell && is_ambiguous => {
+                impossible(format!("Several things are like `{name}`. Give the whole name."))
+            }
+            // A gift of the gods gets no offer, and vanishes when it is dropped.
+            _ if purpose == Purpose::Sell && is_in_shop && world.price(item).is_none() => {
+                impossible(format!(
+                    "No offer is known for your {found}. Examine it to ask for one."
+                ))
+            }
             _ if purpose == Purpose::Sell => self.sell(source, &[tag], count),
             _ if item.flags.any_of(ItemFlags::APPLIED) => {
                 self.inform(&format!("Your {found} is in use already."));

@@ -11,7 +11,7 @@ use crate::world::faces::FaceId;
 /// Each symbol's face and layer. All but the bridge and the ship stand on flagstones, and a large one is drawn at its bottom right tile.
 ///
 /// Other symbols show bare flagstones: `%` blocks all the same, and `x` is for hidden exits. The wall `:` is false.
-const LEGEND: [(char, &str, u8); 27] = [
+const LEGEND: [(char, &str, u8); 28] = [
     ('m', "marsh.111", 1),
     ('.', "flagstone.111", 0),
     ('^', "hills.111", 0),
@@ -35,6 +35,7 @@ const LEGEND: [(char, &str, u8); 27] = [
     ('&', "orc_gen.111", 3),
     ('+', "door_1.111", 6),
     ('o', "orc.111", 6),
+    ('e', "evoker.111", 6),
     ('f', "farmer.111", 6),
     ('@', "barbarian.111", 6),
     ('!', "fireball.111", 8),
@@ -200,7 +201,7 @@ impl Land {
                 }
                 (vec![b"drawextinfo 0 14 1 Thud.".into()], self.view(Point::default()))
             }
-            ' ' | '#' | '%' | 'G' | 'w' | 'o' | 'f' | '&' => Answers::default(),
+            ' ' | '#' | '%' | 'G' | 'w' | 'o' | 'e' | 'f' | '&' => Answers::default(),
             'x' | '_' => self.enter(self.exits[&to]),
             _ => {
                 self.here = to;

@@ -136,6 +136,16 @@ fn nothing_is_sold_unseen_unticked_or_outside_a_shop() {
 }
 
 #[test]
+fn actions_that_wait_for_facts_are_all_carried_out() {
+    let mut game = TestApp::in_the_mill();
+    game.carries(&[
+        ((40, 0, 9, 14, "bun", 1, 601), "A bun."),
+        ((41, 0, 9, 14, "plum", 1, 601), "A plum."),
+    ]);
+    assert_eq!(game.types("eat bun;eat plum").take_sent(), ["apply 40", "apply 41"]);
+}
+
+#[test]
 fn letter_in_a_purposes_list_uses_the_item_at_once() {
     let mut game = TestApp::with_an_adze();
     assert!(!game.press("w").screen().contains("oatcake"));

@@ -37,7 +37,8 @@ struct Creature {
 pub struct Creatures {
     all: Vec<Creature>,
     player: Point,
-    /// The names of those on this map that have fought the player or been chosen as a target.
+    health: i64,
+    /// The names of those on this map that have fought the player, or been shot at as the target.
     enemies: FxHashSet<Text>,
     inhabitants: FxHashSet<Text>,
 }
@@ -128,7 +129,19 @@ impl Creatures {
         }
     }
 
-    fn add_enemy(&mut self, name: &Text) {
+    /// The server seldom says who has struck. Those beside the player who look hostile are suspected.
+    pub fn handle_health(&mut self, health: i64) {
+        if health < std::mem::replace(&mut self.health, health) {
+            let player = self.player;
+            let is_suspect =
+                |seen: &Sighting| seen.is_hostile() && seen.place.distance(player) <= 1;
+            let suspects = self.in_sight().filter(|it| is_suspect(&it.seen));
+            let names: Vec<_> = suspects.map(|it| it.seen.name.clone()).collect();
+            names.iter().for_each(|name| self.add_enemy(name));
+        }
+    }
+
+    pub fn add_enemy(&mut self, name: &Text) {
         if self.enemies.len() < MAX_NAMES {
             self.enemies.insert(name.clone());
         }
@@ -143,12 +156,16 @@ impl Creatures {
         }
     }
 
-    /// Whether only its face speaks against a creature, in a place where peaceful ones live.
-    pub fn is_doubtful(&self, seen: &Sighting) -> bool {
+    /// Whether only its face speaks against a creature that may be a player, or lives among the peaceful.
+    pub fn is_doubtful(&self, seen: &Sighting, is_called_foe: bool) -> bool {
         let is_peaceful = |it: &Creature| it.is_in_sight && it.seen.attitude == Attitude::Peaceful;
         let is_inhabited =
             self.inhabitants.len() >= MIN_KINDS_OF_INHABITANTS || self.all.iter().any(is_peaceful);
-        is_inhabited && seen.class == Class::Creature && !self.enemies.contains(&seen.name)
+        let is_certain = |it: &Creature| it.is_target || it.observed == Some(Attitude::Hostile);
+        let is_of_enemy_kind = is_called_foe || self.enemies.contains(&seen.name);
+        seen.class == Class::Creature
+            && (seen.may_be_player || is_inhabited && !is_of_enemy_kind)
+            && !self.all.iter().any(|it| it.seen.head == seen.head && is_certain(it))
     }
 
     /// The tile of the target's head.
@@ -161,6 +178,5 @@ impl Creatures {
             target.is_some_and(|target| (target.head, target.layer) == (seen.head, seen.layer))
         };
         self.in_sight().for_each(|it| it.is_target = is_it(&it.seen));
-        target.inspect(|target| self.add_enemy(&target.name));
     }
 }

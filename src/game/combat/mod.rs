@@ -23,7 +23,7 @@ use super::profile::Change;
 use super::travel::{Rules, Terrain, as_subject, track_creatures};
 use super::{Event, Game, Source};
 use crate::action::CombatAction;
-use crate::client::Command;
+use crate::client::{Cancel, Command};
 use crate::faces::things::Survey;
 use crate::faces::{Class, Sighting};
 use crate::protocol::{Message, Point, Stat, Topic};
@@ -32,6 +32,7 @@ use crate::world::attitudes::{Attitude, Attitudes};
 /// The map that shows a command's effect comes within a tick of its acknowledgement, if at all.
 const MAP_DELAY: Duration = Duration::from_millis(150);
 
+const CONFUSED: &str = "You are too confused to aim.";
 const NO_ENEMY: &str = "There is nothing to fight.";
 const NOTHING_READY: &str = "Nothing is ready to shoot. Wield a bow or a wand, or ready a spell.";
 
@@ -101,6 +102,11 @@ fn is_enemy(seen: &Sighting) -> bool {
     seen.attitude == Attitude::Hostile && matches!(seen.class, Class::Creature | Class::Generator)
 }
 
+fn doubt(seen: &Sighting) -> String {
+    let what = if seen.may_be_player { "a player" } else { "peaceful, as others here are" };
+    format!("The {} may be {what}. To attack it, choose it with `target`.", seen.name)
+}
+
 impl Game {
     pub fn aim(&self) -> &Aim {
         &self.combat.aim
@@ -138,9 +144,9 @@ impl Game {
             CombatAction::Correct(attitude, name) => return self.correct(attitude, &name),
         };
         self.replace_journey();
-        self.begin_action(Source::Player);
-        // A run that meets a peaceful creature attacks it.
-        self.client.queue.cancel_all();
+        self.begin_action(source);
+        self.client.queue.cancel(Cancel::Path);
+        self.release();
         let is_shot = matches!(task, Task::Shoot);
         (self.combat.is_aiming, self.combat.may_step) = (is_shot, is_shot && may_step);
         (self.combat.task, self.combat.is_key_held) = (Some(task), is_held);
@@ -175,19 +181,24 @@ impl Game {
         self.update_aim();
     }
 
-    /// With no name, corrects the target, or else the nearest creature that is classed otherwise.
+    /// With no name, befriends the target or the nearest enemy. A slip must not make a foe.
     fn correct(&mut self, attitude: Attitude, name: &str) -> perform::Result<()> {
+        if name.is_empty() && attitude == Attitude::Hostile {
+            return impossible(
+                "Write `foe NAME`, or use `foe` with the look cursor on the creature.",
+            );
+        } else if self.client.awaits_map_name() {
+            return impossible("The server has yet to name this map. Try again.");
+        }
         let (sightings, target) = (self.in_view(), self.combat.creatures.target());
         let creatures = sightings.iter().filter(|it| it.class == Class::Creature && !it.is_player);
         let creature = match name {
-            "" => creatures
-                .filter(|it| it.attitude != attitude)
-                .min_by_key(|it| Some(it.head) != target),
+            "" => creatures.filter(|it| it.is_hostile()).min_by_key(|it| Some(it.head) != target),
             _ => creatures.into_iter().find(|it| it.name.eq_ignore_ascii_case(name)),
         };
         let Some(Sighting { name, talks, .. }) = creature else {
             return impossible(match name {
-                "" => format!("No creature in view needs to be called {}.", attitude.name()),
+                "" => "No hostile creature is in view.".into(),
                 _ => format!("No creature called {name} is in view."),
             });
         };
@@ -232,6 +243,7 @@ impl Game {
         if earlier != followed {
             self.combat.creatures.follow(self.classifier.sightings(map, faces), map);
         }
+        self.combat.creatures.handle_health(self.client.world.stats.get(Stat::HP));
         let any = Some(&self.profile.corrections).filter(|all| !all.is_empty());
         let corrections = any.and_then(|all| all.get(&self.map_key())).cloned().unwrap_or_default();
         let attitudes = Attitudes { corrections, observed: self.combat.creatures.observed() };
@@ -287,7 +299,7 @@ impl Game {
 
     fn is_doubtful(&self, seen: &Sighting) -> bool {
         let corrections = &self.world().map.attitudes.corrections;
-        self.combat.creatures.is_doubtful(seen) && !corrections.contains_key(seen.name.as_str())
+        self.combat.creatures.is_doubtful(seen, corrections.contains_key(seen.name.as_str()))
     }
 
     fn with_tactics<T>(
@@ -331,8 +343,12 @@ impl Game {
                     Next::End(ending) => ending,
                 }
             }
-            Some(_) if combat.progress != Progress::Shown || world.map.is_incomplete() => {
-                return;
+            Some(_) if combat.progress != Progress::Shown => return,
+            // Corrections are by map, so a turn waits for its name.
+            Some(_) if world.map.is_incomplete() || self.client.awaits_map_name() => return,
+            // A step would turn the run, and a run attacks even the peaceful.
+            Some(_) if world.stats.get(Stat::LATCHES) != 0 => {
+                Err("You are still running or firing.".into())
             }
             Some(_) if self.alerts.is_too_hurt_to_fight(world) => {
                 Err("You are too hurt to fight on. Flee, or strike with the direction keys.".into())
@@ -364,11 +380,17 @@ impl Game {
 
     fn fight(&mut self) -> Ending {
         let sightings = self.in_view();
-        let enemies = self.enemies(&sightings);
+        let mut enemies = self.enemies(&sightings);
         let nearest = *enemies.first().ok_or(NO_ENEMY)?;
+        if self.is_confused() {
+            return Err(CONFUSED.into());
+        }
+        // The server withholds a blow from a peaceful creature, but not from every player.
+        enemies.retain(|enemy| !(enemy.may_be_player && self.is_doubtful(enemy)));
+        let name = &enemies.first().ok_or_else(|| doubt(nearest))?.name;
         match self.with_tactics(&sightings, enemies, |tactics| tactics.approach()) {
             Some(place) => self.step_at(place),
-            None => Err(format!("There is no way to the {}.", nearest.name)),
+            None => Err(format!("There is no way to the {name}.")),
         }
     }
 
@@ -380,7 +402,7 @@ impl Game {
             Ready::Spell(_, Some(spell)) if i64::from(spell.mana) > world.stats.get(Stat::MANA) => {
                 Some("You have too little mana.")
             }
-            _ if self.is_confused() => Some("You are too confused to aim."),
+            _ if self.is_confused() => Some(CONFUSED),
             _ => None,
         }
     }
@@ -390,21 +412,16 @@ impl Game {
         let nearest = *self.enemies(&sightings).first().ok_or(NO_ENEMY)?;
         self.refusal_to_shoot().map_or(Ok(()), Err)?;
         let marks = self.marks(&sightings);
-        let name = &marks
-            .first()
-            .ok_or_else(|| {
-                format!(
-                    "The {} may be peaceful, as others here are. `target` allows a shot.",
-                    nearest.name
-                )
-            })?
-            .name;
+        let name = &marks.first().ok_or_else(|| doubt(nearest))?.name;
         let (shot, way) = self.with_tactics(&sightings, marks, |tactics| match tactics.shot() {
             None => (None, tactics.way_to_shot()),
             shot => (shot, None),
         });
         match (shot, way.and_then(|way| way.next_step())) {
             (Some(shot), _) => {
+                if self.target_among(&sightings).is_some() {
+                    self.combat.creatures.add_enemy(name);
+                }
                 self.take_turn(format!("{} f", shot.direction.name()).as_str().into())
             }
             (None, Some(place)) if self.combat.may_step => self.step_at(place),

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::faces::Sighting;
 use crate::game::travel::{Route, Terrain};
-use crate::protocol::{Direction, Point};
+use crate::protocol::{Area, Direction, Point};
 use crate::world::attitudes::Attitude;
 
 /// How far from its line a spell may hurt: a cone widens, and a ball bursts.
@@ -85,7 +85,8 @@ fn shot_from(
         let endangers = |other: &&Sighting| {
             let spread = if spreads && other.attitude != Attitude::Pet { SPELL_SPREAD } else { 0 };
             line.iter().zip(0..).any(|(&tile, flown)| {
-                tile.distance(other.place) <= spread.max(1 + flown / FLIGHT_PER_STEP)
+                Area::of_head(other.head, other.size).distance(tile)
+                    <= spread.max(1 + flown / FLIGHT_PER_STEP)
             })
         };
         let is_open = |&tile: &Point| map.is_in_sight(tile) && !terrain.tile(tile).stops_shots();

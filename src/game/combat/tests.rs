@@ -1,4 +1,4 @@
-//! Fights and rests of the whole game, on drawn maps. `o` is an orc and `f` a farmer.
+//! Fights and rests of the whole game, on drawn maps. `o` is an orc, `f` a farmer and `e` perhaps a player.
 
 use super::*;
 use crate::action::Action;
@@ -140,6 +140,42 @@ fn among_the_peaceful_a_face_alone_draws_no_shot() {
 }
 
 #[test]
+fn damage_proves_a_neighbour_hostile_and_passing_it_with_the_target_does_not() {
+    let rows = ["@o", "..", "..", "f."];
+    archer(&rows).does("target").does("cancel").fails("shoot", "may be peaceful");
+    let mut play = archer(&rows);
+    assert_eq!(play.receive(&mill::stats(&[(HEALTH, 9)])).does("shoot").sent(), ["east f"]);
+}
+
+#[test]
+fn one_who_may_be_a_player_is_attacked_only_as_the_target() {
+    for line in ["fight", "shoot"] {
+        archer(&["@.e"]).fails(line, "may be a player");
+    }
+    archer(&["@.e.o"]).fails("shoot", "No square");
+    assert_eq!(archer(&["@.e"]).does("target").does("shoot").sent(), ["east f"]);
+}
+
+#[test]
+fn turn_waits_for_the_commands_before_it() {
+    let mut play = archer(&["@.o"]);
+    for line in ["cast sleet", "shoot"] {
+        play.game.perform(Source::Player, &Action::parse(line).unwrap(), play.now);
+    }
+    assert_eq!(play.sent(), ["cast sleet", "east f"]);
+}
+
+#[test]
+fn held_again_uses_no_item() {
+    let mut play = archer(&["@"]);
+    play.receive(&mill::items(7, &[(1, 0, 9, 1, "tonic", 5, 651)])).does("item apply tonic").sent();
+    for (source, uses) in [(Source::HeldKey, 0), (Source::Player, 1)] {
+        play.game.perform(source, &Action::Again, play.now);
+        assert_eq!(play.sent().len(), uses);
+    }
+}
+
+#[test]
 fn deeds_outweigh_the_face() {
     assert_eq!(archer(&["@o"]).bumps("10 8", "You avoid attacking Ug.").attitudes(), ["peaceful"]);
     assert_eq!(archer(&["@f"]).bumps("14 1", "You nudge Bo.").attitudes(), ["hostile"]);
@@ -171,7 +207,10 @@ fn creature_that_blows_do_nothing_to_is_left_alone() {
 #[test]
 fn correction_is_saved_for_this_map_and_holds_in_a_later_game() {
     let mut play = archer(&["@.o.f"]);
-    assert_eq!(play.does("friend").does("foe Farmer").attitudes(), ["peaceful", "hostile"]);
+    assert_eq!(
+        play.does("friend").does("foe").does("foe Farmer").attitudes(),
+        ["peaceful", "hostile"]
+    );
     let saved = serde_json::to_string(&play.game.profile).unwrap();
     for (path, attitude) in [("/yard", "peaceful"), ("/pit", "hostile")] {
         let mut later = Play::on(crate::testing::Land::new(&[(path, &["@o"])]));

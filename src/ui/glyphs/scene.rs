@@ -154,9 +154,8 @@ impl Glyphs {
             scene.uncover(offset, glyph, source);
         }
         for seen in sightings.iter().filter(|it| it.class == Class::Creature && !it.is_hostile()) {
-            let size = self.on_layer(faces, seen.sprite, seen.layer).look.size;
             let glyph = self.of_sighting(faces, seen);
-            for (_, place) in footprint(seen.head, size) {
+            for (_, place) in footprint(seen.head, seen.size) {
                 scene.put(place - origin, Rank::Creature, glyph, None);
             }
         }
