@@ -216,6 +216,9 @@ impl Game {
         match world.is_on_shop_floor().filter(|_| !self.client.queue.is_stepping()) {
             Some(false) => impossible(NO_SHOP),
             _ if self.client.dialect().is_classic() => impossible(NO_OFFERS),
+            _ if wares.is_empty() && !tags.is_empty() => {
+                impossible("You have none of that to sell.")
+            }
             _ if wares.is_empty() => impossible("You carry no loot that a shop has priced."),
             None => impossible("No shop has made an offer here. Examine an item to ask for one."),
             Some(true) => self.use_items(source, Verb::Drop, &wares, count),

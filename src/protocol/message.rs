@@ -39,6 +39,7 @@ impl Topic {
     pub const EXAMINE: Self = Self { kind: 10, subtype: 14 };
     pub const DID_HIT: Self = Self { kind: 14, subtype: 1 };
     pub const PET_HIT: Self = Self { kind: 14, subtype: 2 };
+    pub const PET_DIED: Self = Self { kind: 14, subtype: 5 };
     pub const MISSED: Self = Self { kind: 14, subtype: 9 };
     pub const SPELL_INFO: Self = Self { kind: 16, subtype: 9 };
     const SAY: Self = Self { kind: 15, subtype: 2 };

@@ -7,6 +7,8 @@ use super::item::Tag;
 use super::{DecodeError, Reader};
 use crate::text::Text;
 
+const SUMMONING_PATH: u32 = 0x40;
+
 /// Whether text may follow the spell's name when it is cast.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum SpellArgument {
@@ -35,6 +37,10 @@ pub struct Spell {
 }
 
 impl Spell {
+    pub fn is_summoning(&self) -> bool {
+        self.paths & SUMMONING_PATH != 0
+    }
+
     /// Such as "5 mana".
     pub fn cost(&self) -> String {
         let costs = [(self.mana, "mana"), (self.grace, "grace")].into_iter();

@@ -5,8 +5,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::faces::{Class, Sighting};
-use crate::protocol::{Channel, Message, Point, Topic};
+use crate::protocol::{Channel, Message, Point, Spell, Stat, Topic};
 use crate::text::Text;
+use crate::world::World;
 use crate::world::attitudes::Attitude;
 use crate::world::map::Map;
 
@@ -20,6 +21,7 @@ const MAX_SILENT_BLOWS: u8 = 6;
 const MIN_KINDS_OF_INHABITANTS: usize = 2;
 
 const MAX_OUT_OF_SIGHT: usize = 64;
+const MAX_PETS: usize = 64;
 const MAX_NAMES: usize = 256;
 
 const REFUSALS_TO_ATTACK: [&str; 4] =
@@ -31,6 +33,14 @@ struct Creature {
     silent_blows: u8,
     is_target: bool,
     is_in_sight: bool,
+    /// Whether it counts as a pet only because of its name, or of when it appeared.
+    is_presumed_pet: bool,
+}
+
+impl Creature {
+    fn is_pet(&self) -> bool {
+        self.observed == Some(Attitude::Pet)
+    }
 }
 
 #[derive(Default)]
@@ -41,9 +51,19 @@ pub struct Creatures {
     /// The names of those on this map that have fought the player, or been shot at as the target.
     enemies: FxHashSet<Text>,
     inhabitants: FxHashSet<Text>,
+    /// The names of the pets that are out of sight. Pets wander, turn invisible and follow through exits.
+    missing_pets: Vec<Text>,
+    magic: i64,
+    may_have_summoned: bool,
 }
 
 impl Creatures {
+    pub fn handle_new_map(&mut self) {
+        let Self { all, mut missing_pets, .. } = std::mem::take(self);
+        missing_pets.extend(all.into_iter().filter(Creature::is_pet).map(|it| it.seen.name));
+        self.missing_pets = missing_pets;
+    }
+
     pub fn follow(&mut self, mut sightings: Vec<Sighting>, map: &Map) {
         sightings.retain(|seen| matches!(seen.class, Class::Creature | Class::Generator));
         let (mut earlier, left) =
@@ -62,13 +82,20 @@ impl Creatures {
                 false
             });
         }
-        self.all.extend(sightings.into_iter().map(|seen| Creature {
-            seen,
-            observed: None,
-            silent_blows: 0,
-            is_target: false,
-            is_in_sight: true,
-        }));
+        self.missing_pets.extend(earlier.extract_if(.., |it| it.is_pet()).map(|it| it.seen.name));
+        self.missing_pets.truncate(MAX_PETS);
+        for seen in sightings {
+            let is_presumed_pet = self.claim_as_pet(&seen);
+            self.all.push(Creature {
+                seen,
+                observed: is_presumed_pet.then_some(Attitude::Pet),
+                silent_blows: 0,
+                is_target: false,
+                is_in_sight: true,
+                is_presumed_pet,
+            });
+        }
+        self.may_have_summoned = false;
         let peaceful = self.all.iter().filter(|it| it.seen.attitude == Attitude::Peaceful);
         let room = MIN_KINDS_OF_INHABITANTS.saturating_sub(self.inhabitants.len());
         let names = peaceful.map(|it| &it.seen.name).filter(|it| !self.inhabitants.contains(*it));
@@ -76,6 +103,27 @@ impl Creatures {
         earlier.retain(|old| old.observed.is_some() && !map.is_in_sight(old.seen.place));
         let hidden = earlier.into_iter().take(MAX_OUT_OF_SIGHT);
         self.all.extend(hidden.map(|old| Creature { is_in_sight: false, is_target: false, ..old }));
+    }
+
+    /// Whether a newcomer is a missing pet, or has just been summoned. Both appear beside their owner.
+    fn claim_as_pet(&mut self, seen: &Sighting) -> bool {
+        let is_near = seen.place.distance(self.player) <= MAX_MOVE;
+        let may_be_missing = is_near || !self.enemies.contains(&seen.name);
+        seen.class == Class::Creature
+            && (is_near && self.may_have_summoned
+                || may_be_missing && self.forget_missing_pet(&seen.name))
+    }
+
+    fn forget_missing_pet(&mut self, name: &str) -> bool {
+        let index = self.missing_pets.iter().position(|it| it.as_str() == name);
+        index.map(|index| self.missing_pets.swap_remove(index)).is_some()
+    }
+
+    fn handle_pet_death(&mut self, name: &str) {
+        if !self.forget_missing_pet(name) {
+            let pet = self.all.iter_mut().find(|it| it.is_pet() && it.seen.name.as_str() == name);
+            pet.into_iter().for_each(|pet| pet.observed = None);
+        }
     }
 
     fn in_sight(&mut self) -> impl Iterator<Item = &mut Creature> {
@@ -106,6 +154,10 @@ impl Creatures {
                 self.observe(is_bumped, Attitude::Hostile)
             }
             Topic::PET_HIT => self.observe(|seen| acts(seen, "Your "), Attitude::Pet),
+            Topic::PET_DIED => {
+                let name = text.strip_prefix("Your pet, the ").and_then(|it| it.split(',').next());
+                name.inspect(|name| self.handle_pet_death(name));
+            }
             Topic::WAS_HIT | Topic::MISSED => {
                 let attacker = self.in_sight().find(|it| acts(&it.seen, ""));
                 attacker.map(|it| it.seen.name.clone()).inspect(|name| self.add_enemy(name));
@@ -121,6 +173,7 @@ impl Creatures {
         let mut fitting = self.all.iter_mut().filter(|it| it.is_in_sight && fits(&it.seen));
         if let (Some(creature), None) = (fitting.next(), fitting.next()) {
             (creature.observed, creature.silent_blows) = (Some(attitude), 0);
+            creature.is_presumed_pet = false;
             let name = creature.seen.name.clone();
             // An angered townsman does not make enemies of all who look like him.
             if attitude == Attitude::Hostile && creature.seen.attitude == Attitude::Hostile {
@@ -130,9 +183,18 @@ impl Creatures {
     }
 
     /// The server seldom says who has struck. Those beside the player who look hostile are suspected.
-    pub fn handle_health(&mut self, health: i64) {
+    pub fn handle_stats(&mut self, world: &World) {
+        let health = world.stats.get(Stat::HP);
+        let magic = world.stats.get(Stat::MANA) + world.stats.get(Stat::GRACE);
+        if magic < std::mem::replace(&mut self.magic, magic) {
+            self.may_have_summoned = world.spells.values().any(Spell::is_summoning);
+        }
         if health < std::mem::replace(&mut self.health, health) {
             let player = self.player;
+            if !self.in_sight().any(|it| it.seen.is_hostile() && !it.is_pet()) {
+                let beside = self.in_sight().filter(|it| it.seen.place.distance(player) <= 1);
+                beside.filter(|it| it.is_presumed_pet).for_each(|it| it.observed = None);
+            }
             let is_suspect =
                 |seen: &Sighting| seen.is_hostile() && seen.place.distance(player) <= 1;
             let suspects = self.in_sight().filter(|it| is_suspect(&it.seen));

@@ -165,11 +165,12 @@ impl Game {
                 enemies.clone().skip_while(|it| Some(it.head) != target).nth(1).or(enemies.next())
             }
         };
-        if chosen.is_none() {
+        let Some(chosen) = chosen else {
             return impossible(if place.is_some() { "No enemy is there." } else { NO_ENEMY });
-        }
+        };
         self.begin_action(Source::Player);
-        self.combat.creatures.set_target(chosen);
+        self.inform(&format!("Target: {}.", chosen.name));
+        self.combat.creatures.set_target(Some(chosen));
         self.combat.is_aiming = true;
         self.update_aim();
         Ok(())
@@ -238,12 +239,12 @@ impl Game {
         let followed = (map.visit(), map.revision(), faces.revision());
         let earlier = std::mem::replace(&mut self.combat.followed, followed);
         if earlier.0 != followed.0 {
-            self.combat.creatures = Creatures::default();
+            self.combat.creatures.handle_new_map();
         }
         if earlier != followed {
             self.combat.creatures.follow(self.classifier.sightings(map, faces), map);
         }
-        self.combat.creatures.handle_health(self.client.world.stats.get(Stat::HP));
+        self.combat.creatures.handle_stats(&self.client.world);
         let any = Some(&self.profile.corrections).filter(|all| !all.is_empty());
         let corrections = any.and_then(|all| all.get(&self.map_key())).cloned().unwrap_or_default();
         let attitudes = Attitudes { corrections, observed: self.combat.creatures.observed() };
@@ -390,7 +391,15 @@ impl Game {
         let name = &enemies.first().ok_or_else(|| doubt(nearest))?.name;
         match self.with_tactics(&sightings, enemies, |tactics| tactics.approach()) {
             Some(place) => self.step_at(place),
-            None => Err(format!("There is no way to the {name}.")),
+            None => Err(self.with_advice(format!("There is no way to the {name}."))),
+        }
+    }
+
+    /// A target keeps `fight` and `shoot` from all other enemies, which is easily forgotten.
+    fn with_advice(&self, reason: String) -> String {
+        match self.combat.creatures.target() {
+            Some(_) => reason + " It is your target until you choose another, or cancel.",
+            None => reason,
         }
     }
 
@@ -413,10 +422,11 @@ impl Game {
         self.refusal_to_shoot().map_or(Ok(()), Err)?;
         let marks = self.marks(&sightings);
         let name = &marks.first().ok_or_else(|| doubt(nearest))?.name;
-        let (shot, way) = self.with_tactics(&sightings, marks, |tactics| match tactics.shot() {
-            None => (None, tactics.way_to_shot()),
-            shot => (shot, None),
-        });
+        let (shot, way) =
+            self.with_tactics(&sightings, marks.clone(), |tactics| match tactics.shot() {
+                None => (None, tactics.way_to_shot()),
+                shot => (shot, None),
+            });
         match (shot, way.and_then(|way| way.next_step())) {
             (Some(shot), _) => {
                 if self.target_among(&sightings).is_some() {
@@ -432,7 +442,12 @@ impl Game {
                     "No clear line to the {name}. Shoot again to step to the marked square."
                 ))
             }
-            (None, None) => Err(format!("No square has a clear line to the {name}.")),
+            (None, None) => {
+                let bystander = self.with_tactics(&sightings, marks, |it| it.endangered());
+                let cause =
+                    bystander.map(|it| format!(": the {it} could be hit")).unwrap_or_default();
+                Err(self.with_advice(format!("No square has a clear line to the {name}{cause}.")))
+            }
         }
     }
 }

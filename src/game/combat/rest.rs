@@ -21,10 +21,16 @@ pub enum Next {
     End(Result<String, String>),
 }
 
+/// A server that lists no skills leaves it open.
+fn can_pray(world: &World) -> bool {
+    let skills = world.known_skills();
+    skills.is_empty() || skills.iter().any(|(_, name, _)| name.as_str() == "praying")
+}
+
 impl Rest {
     pub fn new(prays: bool, world: &World, sightings: &[Sighting]) -> Self {
         let (lookout, grace) = (Lookout::new(world, sightings), world.stats.get(Stat::GRACE));
-        Self { prays, lookout, grace, fruitless_prayers: 0 }
+        Self { prays: prays && can_pray(world), lookout, grace, fruitless_prayers: 0 }
     }
 
     pub fn advance(&mut self, world: &World, sightings: &[Sighting], is_idle: bool) -> Next {
@@ -40,7 +46,13 @@ impl Rest {
             Some(alarm) => Err(alarm),
             None if is_rested && grace >= max_grace => Ok("You are fully rested.".into()),
             None if is_rested && !self.prays && grace >= max_grace / 2 => {
-                Ok("You are rested. Only prayer fills the rest of your grace: `rest pray`.".into())
+                Ok(match can_pray(world) {
+                    true => {
+                        "You are rested. Only prayer fills the rest of your grace: `rest pray`."
+                    }
+                    false => "You are rested.",
+                }
+                .into())
             }
             None if !self.prays || grace >= max_grace || !is_idle => return Next::Wait,
             None if self.fruitless_prayers >= MAX_FRUITLESS_PRAYERS => {

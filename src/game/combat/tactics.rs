@@ -5,6 +5,7 @@ use itertools::Itertools;
 use crate::faces::Sighting;
 use crate::game::travel::{Route, Terrain};
 use crate::protocol::{Area, Direction, Point};
+use crate::text::Text;
 use crate::world::attitudes::Attitude;
 
 /// How far from its line a spell may hurt: a cone widens, and a ball bursts.
@@ -61,6 +62,13 @@ impl Tactics<'_> {
             shot_from(place, terrain, enemies, bystanders, *spreads).is_some()
         };
         Route::search(terrain, None, has_shot).ok()
+    }
+
+    /// The name of the bystander nearest to the enemy, if only bystanders prevent every shot.
+    pub fn endangered(&mut self) -> Option<Text> {
+        let (bystanders, enemy) = (std::mem::take(&mut self.bystanders), *self.enemies.first()?);
+        let nearest = bystanders.iter().min_by_key(|it| it.place.distance(enemy.place))?;
+        (self.shot().is_some() || self.way_to_shot().is_some()).then(|| nearest.name.clone())
     }
 }
 

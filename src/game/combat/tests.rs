@@ -9,6 +9,7 @@ use crate::script::ScriptFile;
 use crate::testing::mill;
 
 const MAX_HEALTH: u8 = 2;
+const MANA: u8 = 3;
 const GRACE: u8 = 23;
 const MAX_GRACE: u8 = 24;
 const FOOD: u8 = 18;
@@ -126,6 +127,7 @@ fn no_shot_goes_through_past_or_beside_the_peaceful() {
     for rows in [&["@f.o"][..], &["@.o.f"], &["@#.", "w..", "wfo"]] {
         archer(rows).does("target").fails("shoot", "No square");
     }
+    archer(&["@.o.f"]).does("target").fails("shoot", "the farmer could be hit. It is your target");
     let rows = ["@ww.o", "wwwww", "wwwww", "..f.."];
     assert_eq!(archer(&rows).does("target").does("shoot").sent(), ["east f"]);
     armed(&rows, "Range: spell (sleet)").does("target").fails("shoot", "No square");
@@ -198,6 +200,27 @@ fn deeds_outweigh_the_face() {
 }
 
 #[test]
+fn pet_is_known_again_until_it_dies() {
+    let mut play = archer(&["@o..."]);
+    play.receive(b"drawextinfo 0 14 2 Your orc nips rat.").put(1, 0, '.');
+    assert_eq!(play.put(4, 0, 'o').put(1, 0, 'o').attitudes(), ["hostile", "pet"]);
+    play.put(1, 0, '.').receive(b"drawextinfo 0 14 5 Your pet, the orc, is gone.").put(4, 0, '.');
+    assert_eq!(play.put(1, 0, 'o').attitudes(), ["hostile"]);
+}
+
+#[test]
+fn what_appears_as_a_summoner_spends_mana_is_a_pet_unless_it_bites() {
+    for (paths, attitude) in [(0x40, "pet"), (0x02, "hostile")] {
+        let mut play = archer(&["@."]);
+        let spell = crate::protocol::Spell { paths, ..Default::default() };
+        play.game.client.world.spells.insert(spell.tag, spell);
+        play.receive(&mill::stats(&[(MANA, 9)])).receive(&mill::stats(&[(MANA, 2)]));
+        assert_eq!(play.put(1, 0, 'o').attitudes(), [attitude]);
+        assert_eq!(play.receive(&mill::stats(&[(HEALTH, 9)])).attitudes(), ["hostile"]);
+    }
+}
+
+#[test]
 fn creature_that_blows_do_nothing_to_is_left_alone() {
     let mut play = archer(&["@o"]);
     (0..20).fold(&mut play, |play, _| play.does("fight"));
@@ -228,6 +251,17 @@ fn rest_waits_without_a_timer_until_all_is_full() {
     assert_eq!(play.sent(), [""; 0]);
     assert!(play.ends("rest pray").unwrap_err().contains("no grace"));
     assert_eq!(play.sent(), ["use_skill praying"; 5]);
+}
+
+#[test]
+fn one_who_cannot_pray_just_rests() {
+    let mut play = archer(&["@"]);
+    let world = &mut play.game.client.world;
+    world.rules.skills.insert(140, "whittling".into());
+    world.stats.skills.entry(140).or_default().level = 1;
+    play.receive(&mill::stats(&[(MAX_GRACE, 4), (GRACE, 2)]));
+    assert_eq!(play.ends("rest pray").unwrap(), "You are rested.");
+    assert_eq!(play.sent(), [""; 0]);
 }
 
 #[test]

@@ -295,6 +295,9 @@ impl Play {
         let edit = |text: &str| Action::Command(text.into());
         let mut hints = match &self.focus {
             Focus::Command(line) => return line.draw(canvas, area),
+            _ if let Some(count) = self.count.label() => {
+                return canvas.line(area, Line::styled(count, style::HEADING));
+            }
             Focus::Look(_) => vec![
                 (Action::Select(Motion::Next), "next thing"),
                 (Action::Accept, "travel there"),
