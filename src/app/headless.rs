@@ -202,7 +202,7 @@ impl Headless {
         if !has_character || self.is_loading_scripts || game.is_busy() {
             return false;
         }
-        if !std::mem::replace(&mut self.has_sent_fence, true) {
+        if !std::mem::replace(&mut self.has_sent_fence, true) && !game.client().may_be_repeating() {
             game.with_client(now, client::Client::ask_map_name);
         }
         !game.client().awaits_map_name()

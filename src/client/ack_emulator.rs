@@ -35,12 +35,17 @@ impl AckEmulator {
     pub fn translate(&mut self, request: Request, dialect: Dialect, now: Instant) -> Request {
         match request {
             Request::Command { serial, count, text } if !dialect.has_acknowledgements() => {
-                let start = self.due.back().map_or(now, |&(last, _)| last.max(now));
-                self.due.push_back((start + self.action_time.max(TICK), serial));
+                self.expect(serial, now);
                 Request::PlainCommand { count, text }
             }
             other => other,
         }
+    }
+
+    /// Acknowledges a command when the character has had the time for it.
+    pub fn expect(&mut self, serial: u16, now: Instant) {
+        let start = self.due.back().map_or(now, |&(last, _)| last.max(now));
+        self.due.push_back((start + self.action_time.max(TICK), serial));
     }
 
     /// Drops the pending acknowledgements. Through a relay, the relay's emulator sends them.

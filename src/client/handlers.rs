@@ -316,6 +316,7 @@ fn say(client: &mut Client, message: Message) {
     } else if client.is_report(&message) {
         client.handle_report(&message);
     } else if !message.lines.is_empty() {
+        client.follow_repeat(&message);
         client.world.messages.push(message.clone());
         client.events.push_back(Event::Said(message));
     }

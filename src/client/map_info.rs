@@ -42,7 +42,8 @@ impl Client {
     pub fn identify_map(&mut self) {
         let map = &self.world.map;
         let is_due = self.phase == Phase::Playing && !map.is_incomplete() && !map.is_identified();
-        if !is_due || self.is_spectator() || self.awaits_map_name() {
+        if !is_due || self.is_spectator() || self.awaits_map_name() || self.repeated_skill.is_some()
+        {
             return;
         }
         match self.map_info.is_useless || !self.dialect().has_acknowledgements() {

@@ -18,6 +18,7 @@ mod negotiated;
 mod preload;
 mod query_login;
 mod queue;
+mod repeat;
 mod reports;
 mod silence;
 #[cfg(test)]
@@ -146,6 +147,7 @@ pub struct Client {
     /// The lines so far of the answer to a [`Report`].
     report: Vec<Text>,
     looks: Looks,
+    repeated_skill: Option<String>,
     silence: Silence,
     role: Role,
 }
@@ -350,6 +352,12 @@ impl Client {
     pub fn poll_request(&mut self, now: Instant) -> Option<Request> {
         loop {
             let request = self.next_request(now)?;
+            if let Request::Command { serial, .. } = request
+                && self.is_repeating_commands()
+            {
+                self.ack_emulator.expect(serial, now);
+                continue;
+            }
             let request = self.ack_emulator.translate(request, self.dialect(), now);
             if self.queue.forwards.is_some() {
                 self.ack_emulator.forget();
@@ -420,6 +428,7 @@ impl Client {
 
     fn enter(&mut self, phase: Phase) {
         self.phase = phase;
+        self.repeated_skill = None;
         self.deadline = None;
         self.events.push_back(Event::Entered(phase));
     }

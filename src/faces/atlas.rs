@@ -9,7 +9,8 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 
-use super::facts::{Class, Entrances, Facts};
+use super::corrections::correct;
+use super::facts::{Entrances, Facts};
 use super::likeness::Index;
 use crate::protocol::Extent;
 use crate::text::Text;
@@ -24,6 +25,7 @@ const BUILTIN_TRAITS: &str = include_str!("traits.txt");
 /// Each starts a line that gives a trait of a face. Older clients take it for a comment.
 pub const ENTRANCE: &str = "#entrance ";
 pub const PEACEFUL: &str = "#peaceful ";
+pub const ROLLS: &str = "#rolls ";
 pub const SLOW: &str = "#slow ";
 
 /// Each line starts with `#`, which sorts before every face, so a search need not skip them.
@@ -39,7 +41,7 @@ pub const SIGNATURE: &str = "# glyphfire atlas, format ";
 #[derive(Clone, Default)]
 pub struct Atlas {
     table: &'static str,
-    /// The sorted lines that start with [`ENTRANCE`], [`PEACEFUL`] or [`SLOW`].
+    /// The sorted lines that start with [`ENTRANCE`], [`PEACEFUL`], [`ROLLS`] or [`SLOW`].
     traits: &'static str,
     /// Built for the first unknown face, so a stock server never needs the memory.
     index: Arc<OnceLock<Index>>,
@@ -75,7 +77,7 @@ impl Atlas {
         rows.sort_by_key(|row| row.split('\t').next());
         let mut atlas = Self::from_table(intern(rows.join("\n")));
         let is_trait =
-            |line: &&str| [ENTRANCE, PEACEFUL, SLOW].iter().any(|it| line.starts_with(it));
+            |line: &&str| [ENTRANCE, PEACEFUL, ROLLS, SLOW].iter().any(|it| line.starts_with(it));
         let traits = text.lines().map(str::trim_end).filter(is_trait).sorted().join("\n");
         if !traits.is_empty() {
             atlas.traits = intern(traits);
@@ -102,13 +104,14 @@ impl Atlas {
 
     /// The face's rows, the commonest use first.
     pub(super) fn uses(&self, face_name: &str) -> impl Iterator<Item = Facts<'static>> {
-        let (is_peaceful, entrances) = (self.is_peaceful(face_name), self.entrances(face_name));
+        let (is_peaceful, entrances) =
+            (self.has_trait(PEACEFUL, face_name), self.entrances(face_name));
         let delay = self.delay(face_name);
         self.rows(face_name).enumerate().map(move |(index, (_, facts))| Facts {
             is_peaceful,
             entrances,
             delay,
-            ..as_container(facts, index == 0)
+            ..correct(face_name, facts, index == 0)
         })
     }
 
@@ -146,8 +149,8 @@ impl Atlas {
         lines.map_while(move |line| parse_row(line.strip_prefix(face_name)?.strip_prefix('\t')?))
     }
 
-    fn is_peaceful(&self, face_name: &str) -> bool {
-        let line = format!("{PEACEFUL}{face_name}");
+    pub(super) fn has_trait(&self, name: &str, face_name: &str) -> bool {
+        let line = format!("{name}{face_name}");
         lines_from(self.traits, &line).next() == Some(&line)
     }
 
@@ -158,18 +161,6 @@ impl Atlas {
     fn trait_value(&self, name: &str, face_name: &str) -> Option<&'static str> {
         let start = format!("{name}{face_name} ");
         lines_from(self.traits, &start).next()?.strip_prefix(&start)
-    }
-}
-
-/// The archetypes give the face of an open container only to a fixed object that shuts it, such as "close
-/// the cauldron". This is put right here and not in the table, whose bytes must stay.
-fn as_container(facts: Facts<'static>, is_commonest_use: bool) -> Facts<'static> {
-    let name = ["close the ", "in the "].iter().find_map(|start| facts.name.strip_prefix(start));
-    match name {
-        Some(name) if is_commonest_use && matches!(facts.kind, "container" | "service") => {
-            Facts { class: Class::Item, kind: "container", name, ..facts }
-        }
-        _ => Facts { name: name.unwrap_or(facts.name), ..facts },
     }
 }
 

@@ -6,6 +6,7 @@
 mod atlas;
 mod builder;
 mod cache;
+mod corrections;
 pub mod cover;
 pub mod facts;
 pub mod guess;

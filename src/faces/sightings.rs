@@ -125,24 +125,31 @@ fn attitude(seen: &Sighting, map: &Map) -> Attitude {
     }
 }
 
-/// Applies a cell's labels, health bar and speech bubble to the creature or sign in that cell.
+/// Applies a cell's labels, health bar and speech bubble to the creature, sign or exit in that cell.
 fn annotate(faces: &Faces, cell: &Cell, labels: &[Label], here: &mut [Sighting]) {
     for label in labels {
         let is_player = label.kind != LabelKind::Other;
-        let class = if is_player { Class::Creature } else { Class::Scenery };
-        if let Some(thing) = here.iter_mut().rfind(|thing| thing.class == class) {
+        let fits = |thing: &&mut Sighting| match thing.class {
+            Class::Creature => is_player,
+            Class::Scenery | Class::Exit | Class::Building => !is_player,
+            _ => false,
+        };
+        if let Some(thing) = here.iter_mut().rfind(fits) {
             (thing.name, thing.is_player) = (label.text.clone(), is_player);
             thing.is_party_member = label.kind == LabelKind::PartyMember;
         }
     }
     if let Some(creature) = here.iter_mut().rfind(|thing| thing.class == Class::Creature) {
         for face in occupied(&cell.layers).filter_map(|(_, sprite)| faces.of_sprite(sprite)) {
-            let stem = facts::stem(&face.name);
-            let bar =
-                stem.strip_prefix("hpbar_").and_then(|it| it.rsplit('_').next()?.parse().ok());
-            let percent = |bar: u16| bar.min(FULL_HEALTH_BAR) * 100 / FULL_HEALTH_BAR;
-            creature.health = bar.map(percent).or(creature.health);
-            creature.talks |= stem == "speech";
+            creature.health = health_shown_by(&face.name).or(creature.health);
+            creature.talks |= facts::stem(&face.name) == "speech";
         }
     }
+}
+
+/// Half health is `hpbar_standard_15.111` on 1.75, and in base 36 `hpbar_standard.11f` on newer servers.
+fn health_shown_by(face_name: &str) -> Option<u16> {
+    let numbered = facts::stem(face_name).strip_prefix("hpbar_")?.rsplit('_').next()?.parse().ok();
+    let bar = numbered.or_else(|| Some(face_name.chars().last()?.to_digit(36)? as u16))?;
+    Some(bar.min(FULL_HEALTH_BAR) * 100 / FULL_HEALTH_BAR)
 }

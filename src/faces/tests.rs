@@ -5,21 +5,32 @@ use super::*;
 
 #[test]
 fn search_finds_every_builtin_row() {
-    let atlas = Atlas::builtin();
+    let (atlas, mut last_face) = (Atlas::builtin(), "");
     for (face, checksum, facts) in atlas.all_rows() {
         assert_eq!(atlas.size(face, checksum), Some(facts.size), "{face}");
+        let is_commonest_use = std::mem::replace(&mut last_face, face) != face;
+        let facts = corrections::correct(face, facts, is_commonest_use);
         let (found, source) = meaning(&atlas, face, Some(facts.band));
-        // An open container is read as another thing than its row says.
-        let is_closer = ["close the ", "in the "].iter().any(|it| facts.name.starts_with(it));
-        let facts = if is_closer {
-            facts::Facts { class: found.class, kind: found.kind, name: found.name, ..facts }
-        } else {
-            facts
-        };
         assert_eq!(
             (facts::Facts { is_peaceful: false, entrances: None, delay: 0, ..found }, source),
             (facts, Source::Atlas)
         );
+    }
+}
+
+#[test]
+fn faces_are_understood_as_newer_servers_use_them() {
+    let atlas = Atlas::builtin();
+    for (face, band, class, kind) in [
+        ("barrel.111", Band::Living, Class::Scenery, "boulder"),
+        ("rock.111", Band::Living, Class::Scenery, "boulder"),
+        ("jade_keg.111", Band::Living, Class::Scenery, "boulder"),
+        ("rock_gnawer.111", Band::Living, Class::Creature, "-"),
+        ("rune_mark.111", Band::Fixed, Class::Scenery, "sign"),
+        ("scroll_praying.111", Band::Item, Class::Item, "scroll"),
+    ] {
+        let facts = meaning(&atlas, face, Some(band)).0;
+        assert_eq!((facts.class, facts.kind), (class, kind), "{face}");
     }
 }
 

@@ -160,6 +160,8 @@ impl Game {
         let goods = goods.filter(|it| is_shopping && it.flags.any_of(ItemFlags::UNPAID));
         let goods = goods.filter(|it| world.facts(it).is_none()).map(|it| it.tag);
         let wanted = chain(&appraisal.shown, &appraisal.required).copied().chain(goods);
+        let is_repeating = client.may_be_repeating();
+        let wanted = wanted.filter(|tag| !is_repeating || appraisal.required.contains(tag));
         let mut tags = appraisal.unknown(wanted.unique(), world);
         tags.truncate(match appraisal.is_link_narrow {
             true => MAX_AT_ONCE_ON_NARROW_LINK,

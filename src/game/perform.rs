@@ -221,6 +221,7 @@ impl Game {
                 }
                 self.begin_action(Source::Player);
                 self.client.queue.cancel_all();
+                self.client.stop_repeating();
                 self.appraisal.cancel();
             }
             Action::Item(verb, name) => self.use_named_item(source, verb, &name)?,
@@ -248,6 +249,7 @@ impl Game {
             Action::Open(panel @ (Panel::Parties | Panel::Players)) => {
                 return self.list_company(panel);
             }
+            Action::LearnPlayers if self.client.may_be_repeating() => {}
             Action::LearnPlayers => self.client.ask_for(&[Report::Players]),
             Action::ClearMessages => self.client.world.messages.clear(),
             Action::Explain(name) => {

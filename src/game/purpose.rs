@@ -154,7 +154,10 @@ impl Game {
         let ground = world.items.at(Tag::GROUND).filter(|it| it.weight.is_some());
         let ground = ground.filter(|_| purpose == Purpose::Appraise);
         let tags = purpose.items(world).into_iter().chain(ground).map(|item| item.tag).collect();
-        self.require_facts(tags, now);
+        // A mere list must not end a prayer.
+        if !name.is_empty() || !self.client.may_be_repeating() {
+            self.require_facts(tags, now);
+        }
         if !name.is_empty() {
             self.when_appraised(source, purpose, name);
         } else if purpose != Purpose::Appraise || source.script().is_none() {

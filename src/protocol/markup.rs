@@ -9,6 +9,8 @@ pub struct Emphasis {
     pub bold: bool,
     pub italic: bool,
     pub underline: bool,
+    /// Whether the text names a topic of the server's `help`.
+    pub is_help_topic: bool,
     pub colour: Option<[u8; 3]>,
 }
 
@@ -63,6 +65,7 @@ fn switch(mut emphasis: Emphasis, tag: &str) -> Option<Emphasis> {
         "b" => emphasis.bold = on,
         "i" => emphasis.italic = on,
         "ul" => emphasis.underline = on,
+        "help" => emphasis.is_help_topic = on,
         "color" => emphasis.colour = None,
         // A terminal has one font.
         "fixed" | "arcane" | "hand" | "strange" | "print" => {}

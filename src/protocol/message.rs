@@ -34,6 +34,7 @@ impl Topic {
     pub const EXPLANATION: Self = Self { kind: 20, subtype: 1 };
     pub const PLAYER_NEWS: Self = Self { kind: 8, subtype: 3 };
     pub const WHO: Self = Self { kind: 10, subtype: 1 };
+    pub const INFO: Self = Self { kind: 10, subtype: 8 };
     pub const ERROR: Self = Self { kind: 10, subtype: 11 };
     pub const SUCCESS: Self = Self { kind: 10, subtype: 12 };
     pub const EXAMINE: Self = Self { kind: 10, subtype: 14 };
@@ -117,6 +118,12 @@ impl Message {
     /// Whether another player has sent this. The server echoes our own tells under the same topic.
     pub fn is_tell(&self) -> bool {
         self.topic == Topic::TELL && !self.plain_text().starts_with("You ")
+    }
+
+    /// The topics of the server's `help` that the text refers to.
+    pub fn help_topics(&self) -> impl Iterator<Item = Text> {
+        let topics = self.lines.iter().flatten().filter(|span| span.emphasis.is_help_topic);
+        topics.map(|span| span.text.trim().into())
     }
 
     /// The words without their styles, with a newline between lines.

@@ -25,6 +25,9 @@ pub struct Server {
     pub examined: Vec<u32>,
     /// What commands print, as the topic and text of each message.
     pub prints: Vec<(&'static str, &'static str)>,
+    /// Whether `use_skill` starts a repeat, and the skill that is being repeated.
+    pub repeats_skills: bool,
+    pub repeated_skill: Option<String>,
     pub land: Option<Land>,
     pub answers: Vec<(Instant, Vec<u8>)>,
 }
@@ -44,6 +47,8 @@ impl Server {
             descriptions: HashMap::new(),
             examined: Vec::new(),
             prints: Vec::new(),
+            repeats_skills: false,
+            repeated_skill: None,
             land: None,
             answers: Vec::new(),
         }
@@ -80,6 +85,7 @@ impl Server {
             self.map = format!("{} ({path}) in The Marches", path.rsplit('/').next().unwrap());
         }
         self.answers.extend(before.into_iter().map(|packet| (due, packet)));
+        self.restart_repeat(&request, due);
         match request {
             Request::Info(subject) => self.answers.extend(info(&subject).map(|it| (now, it))),
             Request::Command { serial, count, text } => {
@@ -118,6 +124,19 @@ impl Server {
             }
         }
         self.answers.extend(after.into_iter().map(|packet| (due, packet)));
+    }
+
+    fn restart_repeat(&mut self, request: &Request, due: Instant) {
+        let skill = match request {
+            Request::Info(_) | Request::Echo | Request::Ticks(_) => return,
+            Request::Command { text, .. } if self.repeats_skills => text.strip_prefix("use_skill "),
+            _ => None,
+        };
+        let stopped = std::mem::replace(&mut self.repeated_skill, skill.map(Into::into));
+        for (verb, skill) in [("stop", stopped.as_deref()), ("start", skill)] {
+            let message = skill.map(|it| format!("drawextinfo 0 10 8 You {verb} {it}."));
+            self.answers.extend(message.map(|it| (due, it.into())));
+        }
     }
 
     pub fn poll_timeout(&self) -> Option<Instant> {

@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
 use super::outcome::Outcome;
-use super::pickers::Picker;
+use super::pickers::{HelpTopics, Picker};
 use super::scrollback::Scrollback;
 use super::widgets::field::Field;
 use super::widgets::pager::Pager;
@@ -70,6 +70,12 @@ impl Dialog {
 
     pub fn handle(&mut self, input: Input, press: Option<Press>, client: &Client) -> Outcome {
         let reply = |answer: &str| Outcome::PerformAndStay(Action::Answer(Secret::new(answer)));
+        if let (Self::Pager(pager), Input::Action(Action::NextTab)) = (&mut *self, input)
+            && !pager.topics.is_empty()
+        {
+            *self = Self::Picker(Picker::new(HelpTopics(std::mem::take(&mut pager.topics))));
+            return Outcome::Stay;
+        }
         match (self, input) {
             (Self::Picker(picker), _) => return picker.handle(input, &client.world),
             (Self::Scrollback(log), _) => return log.handle(input, &client.world.messages),

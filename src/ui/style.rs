@@ -44,7 +44,7 @@ pub fn emphasised(style: Style, emphasis: Emphasis) -> Style {
     let mut modifier = Modifier::empty();
     modifier.set(Modifier::BOLD, emphasis.bold);
     modifier.set(Modifier::ITALIC, emphasis.italic);
-    modifier.set(Modifier::UNDERLINED, emphasis.underline);
+    modifier.set(Modifier::UNDERLINED, emphasis.underline || emphasis.is_help_topic);
     emphasis.colour.map_or(style, |colour| style.fg(readable(colour))).add_modifier(modifier)
 }
 

@@ -10,6 +10,7 @@ mod link;
 mod lobby;
 mod lua;
 mod monkey;
+mod newer_server;
 mod overview;
 mod places;
 mod programs;

@@ -15,6 +15,7 @@ pub struct Meaning {
     pub joins: Option<u8>,
     /// `None` for what is not a monster.
     pub is_peaceful: Option<bool>,
+    pub rolls: bool,
 }
 
 /// The server's object type numbers. Those used only once appear beside their kind instead.
@@ -65,6 +66,7 @@ pub fn meaning(archetype: &Archetype, face: &str, folder: &str, frames: &[&str])
         blocks,
         joins,
         is_peaceful,
+        rolls: archetype.flag("can_roll"),
     }
 }
 
@@ -85,7 +87,16 @@ pub fn unused(face: &str, folder: &str) -> Meaning {
     let blocks = matches!(class, Class::Wall | Class::Door | Class::Creature);
     let joins = joins_in(stem(face)).filter(|_| class == Class::Wall);
     let name = tidy_name(stem(face));
-    Meaning { band, class, kind: kind.to_owned(), name, blocks, joins, is_peaceful: None }
+    Meaning {
+        band,
+        class,
+        kind: kind.to_owned(),
+        name,
+        blocks,
+        joins,
+        is_peaceful: None,
+        rolls: false,
+    }
 }
 
 fn class_and_kind<'a>(

@@ -14,10 +14,10 @@ use anyhow::{Context, Result};
 pub type ObjectCounts = BTreeMap<Vec<u8>, u64>;
 
 #[rustfmt::skip]
-const RELEVANT_FIELDS: [&[u8]; 17] = [
+const RELEVANT_FIELDS: [&[u8]; 18] = [
     b"face", b"animation", b"is_animated", b"type", b"invisible", b"alive", b"monster",
     b"generator", b"other_arch", b"is_floor", b"is_water", b"no_pick", b"move_block", b"move_type",
-    b"map_layer", b"unaggressive", b"friendly",
+    b"map_layer", b"unaggressive", b"friendly", b"can_roll",
 ];
 
 pub fn count_folder(folder: &Path, counts: &mut ObjectCounts) -> Result<()> {

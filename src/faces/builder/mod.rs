@@ -20,7 +20,7 @@ use self::classify::Meaning;
 use self::data::Data;
 use self::maps::ObjectCounts;
 use self::rules::Rules;
-use super::atlas::{ENTRANCE, HEADER, PEACEFUL, SLOW};
+use super::atlas::{ENTRANCE, HEADER, PEACEFUL, ROLLS, SLOW};
 use super::facts::{Entrances, stem};
 use super::picture::{self, Picture};
 use crate::text::Text;
@@ -47,8 +47,8 @@ pub fn build(data_dir: &Path) -> Result<String> {
 
 fn derive(data: &Data, counts: &ObjectCounts, rules: &Rules) -> Result<String> {
     let (uses, mut placed) = (uses_by_face(data), weigh::placed_uses(counts, data));
-    let (mut table, [mut entrances, mut peaceful, mut slow]) =
-        (HEADER.to_owned(), [const { String::new() }; 3]);
+    let (mut table, [mut entrances, mut peaceful, mut rolls, mut slow]) =
+        (HEADER.to_owned(), [const { String::new() }; 4]);
     let by_face = data.archetypes.iter().into_group_map_by(|archetype| archetype.field("face"));
     for (&face, image) in &data.images {
         let left_out = |error: &_| log::warn!("{face} is left out of the atlas: {error}");
@@ -82,8 +82,11 @@ fn derive(data: &Data, counts: &ObjectCounts, rules: &Rules) -> Result<String> {
         if weigh::is_peaceful(&intended, &placed) {
             writeln!(peaceful, "{PEACEFUL}{face}")?;
         }
+        if weigh::rolls(&intended, &placed) {
+            writeln!(rolls, "{ROLLS}{face}")?;
+        }
     }
-    Ok(table + &entrances + &peaceful + &slow)
+    Ok(table + &entrances + &peaceful + &rolls + &slow)
 }
 
 /// Every use of every face, the likeliest first.

@@ -94,6 +94,12 @@ pub fn is_peaceful(intended: &[Meaning], placed: &[Placed]) -> bool {
     }
 }
 
+/// Whether something with a face can be rolled, and no creature has that face.
+pub fn rolls(intended: &[Meaning], placed: &[Placed]) -> bool {
+    let uses = || intended.iter().chain(placed.iter().map(|(meaning, _)| meaning));
+    uses().any(|meaning| meaning.rolls) && uses().all(|meaning| meaning.class != Class::Creature)
+}
+
 /// A thing that borrows a face has its own class, but is named for what the player sees. A door
 /// or a wall that borrows a wall's face is drawn as that wall.
 fn disguised(meaning: &Meaning, depicted: &Meaning) -> Meaning {

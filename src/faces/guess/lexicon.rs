@@ -121,6 +121,12 @@ const ENTRIES: &[Entry] = &[
     (ITEM, Class::Item, "flesh", &["corpse", "heart", "liver", "eye", "wing", "skin", "tooth"]),
 ];
 
+/// Only the last word counts, since a `rock_troll` is no rock.
+pub(super) fn rolls(words: &[String]) -> bool {
+    const THINGS: [&str; 7] = ["barrel", "boulder", "cask", "crate", "keg", "rock", "wheelbarrow"];
+    words.last().is_some_and(|word| THINGS.contains(&word.as_str()))
+}
+
 pub(super) fn read(words: &[String], band: Option<Band>) -> Option<Category> {
     let has = |patterns: &[&str]| {
         let mut globs = patterns.iter().map(|pattern| WildMatch::new(pattern));

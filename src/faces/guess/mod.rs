@@ -10,7 +10,7 @@ pub mod stacked;
 #[cfg(test)]
 mod tests;
 
-use super::atlas::Atlas;
+use super::atlas::{Atlas, ROLLS};
 use super::facts::{self, Band, Category, Class, Facts, PLAIN, UNDRAWN, words};
 use crate::protocol::Extent;
 
@@ -43,6 +43,11 @@ fn known(atlas: &Atlas, face_name: &str, band: Option<Band>) -> Option<Facts<'st
     let mut uses = atlas.uses(face_name);
     let commonest = uses.next()?;
     let Some(band) = band.filter(|&band| band != commonest.band) else { return Some(commonest) };
+    // Servers of 2026 send what can be rolled among the living.
+    if band == Band::Living && commonest.class != Class::Wall && atlas.has_trait(ROLLS, face_name) {
+        let (class, kind) = (Class::Scenery, "boulder");
+        return Some(Facts { band, class, kind, blocks: true, joins: None, ..commonest });
+    }
     uses.find(|facts| facts.band == band).or_else(|| Some(moved_to(band, commonest)))
 }
 
@@ -61,7 +66,9 @@ fn unknown<'a>(atlas: &Atlas, face_name: &'a str, band: Option<Band>) -> (Facts<
     let words = words(short);
     let index = atlas.index();
     let is_allowed = |category: &Category| is_safe(category.class, band);
-    let (category, source) = if let Some(family) = index.family(&words, band).filter(is_allowed) {
+    let (category, source) = if band == Some(Band::Living) && lexicon::rolls(&words) {
+        (Category { class: Class::Scenery, kind: "boulder" }, Source::Words)
+    } else if let Some(family) = index.family(&words, band).filter(is_allowed) {
         (family, Source::Likeness)
     } else if let Some(named) = lexicon::read(&words, band) {
         (named, Source::Words)
@@ -117,7 +124,7 @@ fn facts_of(Category { class, kind }: Category, stem: &str, band: Option<Band>) 
             Class::Water => kind != "shallows",
             Class::Door => !stem.contains("open"),
             Class::Wall | Class::Creature | Class::Generator => true,
-            _ => false,
+            _ => kind == "boulder",
         },
         joins: facts::joins_in(stem).filter(|_| is_line),
         colour: UNKNOWN_COLOUR,

@@ -74,6 +74,8 @@ pub(super) struct Combat {
     progress: Progress,
     /// Whether the last command has struck something that is still there, so that nothing has moved.
     has_struck: bool,
+    /// Whether a rest has begun a prayer, which the server may be repeating.
+    is_praying: bool,
     is_aiming: bool,
     /// Whether `shoot` has shown a firing tile, and may now step there.
     pub may_step: bool,
@@ -321,6 +323,19 @@ impl Game {
     }
 
     pub(super) fn advance_combat(&mut self, now: Instant) {
+        self.advance_task(now);
+        let stats = &self.world().stats;
+        let needs_grace = self.is_resting() && stats.get(Stat::GRACE) < stats.get(Stat::MAX_GRACE);
+        // The player's next command ends the repeat by itself.
+        if !needs_grace
+            && self.client.queue.is_idle()
+            && std::mem::take(&mut self.combat.is_praying)
+        {
+            self.client.stop_repeating();
+        }
+    }
+
+    fn advance_task(&mut self, now: Instant) {
         let (world, queue, combat) = (&self.client.world, &self.client.queue, &mut self.combat);
         let revision = world.map.revision();
         combat.progress = match combat.progress {
@@ -340,7 +355,10 @@ impl Game {
                 let sightings = self.classifier.sightings(&world.map, &world.faces);
                 match rest.advance(world, &sightings, queue.is_idle()) {
                     Next::Wait => return,
-                    Next::Pray => return drop(self.take_turn("use_skill praying".into())),
+                    Next::Pray => {
+                        combat.is_praying = true;
+                        return drop(self.take_turn("use_skill praying".into()));
+                    }
                     Next::End(ending) => ending,
                 }
             }

@@ -254,6 +254,20 @@ fn rest_waits_without_a_timer_until_all_is_full() {
 }
 
 #[test]
+fn rest_leaves_the_repeating_of_a_prayer_to_a_server_that_does_it_and_then_stops_it() {
+    let mut play = archer(&["@"]);
+    play.server.repeats_skills = true;
+    play.receive(&mill::stats(&[(MAX_GRACE, 9), (GRACE, 0)]));
+    play.begin(&Action::parse("rest pray").unwrap()).wait(50);
+    for grace in 1..=9 {
+        assert_eq!(play.server.repeated_skill.as_deref(), Some("praying"));
+        play.wait(120).receive(&mill::stats(&[(GRACE, grace)]));
+    }
+    assert_eq!(play.ending().unwrap(), "You are fully rested.");
+    assert_eq!(play.sent(), ["use_skill praying", "fire_stop"]);
+}
+
+#[test]
 fn one_who_cannot_pray_just_rests() {
     let mut play = archer(&["@"]);
     let world = &mut play.game.client.world;

@@ -86,6 +86,7 @@ impl Game {
         self.maps.asks_for_names
             && !client.dialect().is_classic()
             && !client.is_looking()
+            && !client.may_be_repeating()
             && client.query().is_none()
     }
 

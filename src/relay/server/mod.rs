@@ -279,6 +279,7 @@ impl<H: Host> RelayServer<H> {
             return;
         }
         let is_paced = self.hello.as_ref().is_some_and(|it| it.version() > Version::One);
+        self.game.client.follow_repeat_in(packet);
         if is_paced && self.chat.can_wait(packet, &self.game) {
             return self.send_by(Outbox::push_chat, ServerEvent::Packet(packet.into()));
         }

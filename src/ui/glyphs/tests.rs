@@ -251,6 +251,27 @@ fn label_makes_a_creature_a_player_and_overlays_give_its_health() {
 }
 
 #[test]
+fn health_bar_of_a_newer_server_counts_in_base_36() {
+    for (bar, health) in
+        [("standard.11f", 50), ("poisoned_diseased.11u", 100), ("diseased.113", 10)]
+    {
+        let mut stage = Stage::new(false);
+        stage.put(0, 0, 6, "newt.111");
+        stage.put(0, 0, 9, &format!("hpbar_{bar}"));
+        assert_eq!(stage.paint(1, 1).sightings()[0].health, Some(health));
+    }
+}
+
+#[test]
+fn label_names_an_exit() {
+    let mut stage = Stage::new(false);
+    stage.put(0, 0, 1, "steps.111");
+    let label = Label { kind: LabelKind::Other, text: "To the loft".into() };
+    stage.change(0, 0, CellChange::Labels(vec![label]));
+    assert_eq!(stage.paint(1, 1).sightings()[0].name.as_str(), "To the loft");
+}
+
+#[test]
 fn legend_explains_what_is_shown_and_nothing_that_is_hidden() {
     let mut stage = Stage::new(false);
     for (x, layer, name) in [

@@ -36,7 +36,6 @@ use super::glyphs::Glyphs;
 use super::link_gauge::LinkGauge;
 use super::outcome::{Input, Outcome};
 use super::widgets::pager::Pager;
-use super::widgets::prose;
 use crate::action::{Action, Count};
 use crate::game::Game;
 use crate::keymap::Mode;
@@ -248,13 +247,13 @@ impl Play {
         }
     }
 
-    /// The answer to the player's last command, if it is too long for the message pane.
+    /// The answer to the player's last command, if it is too long for the message pane or has topics to open.
     pub fn poll_long_answer(&mut self, screen: Size, world: &World, now: Instant) -> Option<Pager> {
-        let lines = self.unread.poll_answer(world, now)?;
-        let pane_rows = layout::Layout::usual_bottom_rows(screen.height) - 2;
-        (prose::wrap(&lines, screen.width.saturating_sub(2)).len() > pane_rows.into()).then(|| {
+        let mut pager = self.unread.poll_answer(world, now)?;
+        let is_long = pager.height(screen.width) > layout::Layout::usual_bottom_rows(screen.height);
+        (is_long || !pager.topics.is_empty()).then(|| {
             self.unread.read = world.messages.latest();
-            Pager::new("", lines)
+            pager
         })
     }
 

@@ -3,9 +3,12 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+use itertools::Itertools;
 use ratatui::text::Line;
 
 use crate::protocol::{Message, Topic};
+use crate::text::Text;
+use crate::ui::widgets::pager::Pager;
 use crate::ui::widgets::prose;
 use crate::world::World;
 use crate::world::messages::Entry;
@@ -15,6 +18,7 @@ const ANSWER_WINDOW: Duration = Duration::from_secs(5);
 /// A long answer comes as many messages. A gap of more than the server's tick means that it is whole.
 const ANSWER_GAP: Duration = Duration::from_millis(150);
 const MAX_ANSWER_LEN: usize = 5_000;
+const MAX_TOPICS: usize = 500;
 
 const MAX_TELLS: usize = 2;
 
@@ -25,6 +29,7 @@ struct PendingAnswer {
     /// The map that the command was sent on. Entering another prints signs, which are no answer.
     visit: u32,
     lines: Vec<Line<'static>>,
+    topics: Vec<Text>,
     complete_at: Option<Instant>,
 }
 
@@ -60,6 +65,7 @@ impl Unread {
             about_quests: command.starts_with("quest"),
             visit: world.map.visit(),
             lines: Vec::new(),
+            topics: Vec::new(),
             complete_at: None,
         });
     }
@@ -77,6 +83,7 @@ impl Unread {
             && can_be_an_answer(message.topic, asked.about_quests)
         {
             asked.lines.extend(prose::message(&entry));
+            asked.topics.extend(message.help_topics().take(MAX_TOPICS - asked.topics.len()));
             asked.complete_at = Some(now + ANSWER_GAP);
         }
         if message.is_tell() {
@@ -89,8 +96,10 @@ impl Unread {
         self.asked.as_ref()?.complete_at
     }
 
-    pub fn poll_answer(&mut self, world: &World, now: Instant) -> Option<Vec<Line<'static>>> {
+    pub fn poll_answer(&mut self, world: &World, now: Instant) -> Option<Pager> {
         let asked = self.asked.take_if(|asked| asked.complete_at.is_some_and(|at| at <= now))?;
-        (asked.visit == world.map.visit()).then_some(asked.lines)
+        let mut pager = Pager::new("", asked.lines);
+        pager.topics = asked.topics.into_iter().unique().collect();
+        (asked.visit == world.map.visit()).then_some(pager)
     }
 }

@@ -6,6 +6,7 @@ use ratatui::text::{Line, Span};
 use super::{Canvas, after, prose, row};
 use crate::action::{Action, Motion};
 use crate::keymap::Mode;
+use crate::text::Text;
 use crate::ui::style;
 use crate::world::messages::Messages;
 
@@ -20,6 +21,8 @@ pub struct Pager {
     /// The serial of the newest message when the pager was first drawn.
     opened_after: Option<u64>,
     pub hints: &'static [(Action, &'static str)],
+    /// The topics of the server's help that the text refers to.
+    pub topics: Vec<Text>,
 }
 
 impl Pager {
@@ -83,7 +86,8 @@ impl Pager {
             (Action::Select(Motion::PageUp), "back"),
         ];
         let scrolls = rows.len() > self.page;
-        let hints = [&hints[..if scrolls { 3 } else { 1 }], self.hints].concat();
+        let mut hints = [&hints[..if scrolls { 3 } else { 1 }], self.hints].concat();
+        hints.extend(self.topics.first().map(|_| (Action::NextTab, "open a topic")));
         canvas.hints(footer, &[Mode::Menu], &hints);
         if scrolls {
             let place = format!("{}/{} ", self.top + self.page, rows.len());
