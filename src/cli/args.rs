@@ -117,10 +117,19 @@ pub struct Flags {
 #[derive(Subcommand)]
 pub enum Command {
     /// Play in a private world, on a Crossfire server that runs on this machine
+    #[command(group = ArgGroup::new("instead_of_play"))]
     Solo {
         /// Only download the server if it is missing, and print where it is
-        #[arg(long)]
+        #[arg(long, group = "instead_of_play")]
         install: bool,
+
+        /// List the world's backups
+        #[arg(long, group = "instead_of_play")]
+        backups: bool,
+
+        /// Put this backup in the world's place; the world as it is becomes a backup too
+        #[arg(long, value_name = "NUMBER", group = "instead_of_play")]
+        restore: Option<u32>,
     },
 
     /// Watch a recording

@@ -1,6 +1,7 @@
 //! Runs each subcommand: reads the settings, builds the parts, and hands them to the event loop.
 
 mod args;
+mod backups;
 pub mod config;
 mod explain;
 mod folders;
@@ -51,15 +52,19 @@ pub fn run(cli: Cli) -> anyhow::Result<()> {
             );
             let credentials = settings.credentials()?;
             let target = address.map(|address| Target { address, is_private: false });
-            match settings.play(target, credentials.clone())? {
+            match settings.play(target, credentials.clone(), &[])? {
                 Ending::Exit => Ok(()),
                 Ending::StartPrivateWorld => play_solo(&settings, credentials),
             }
         }
-        Some(Command::Solo { install: true }) => {
+        Some(Command::Solo { install: true, .. }) => {
             print(&format!("{}\n", solo::ensure_server(&Folders::find()?.data)?.root.display()))
         }
-        Some(Command::Solo { install: false }) => {
+        Some(Command::Solo { backups: true, .. }) => print(&backups::list(&Folders::find()?.data)?),
+        Some(Command::Solo { restore: Some(number), .. }) => {
+            print(&backups::restore(&Folders::find()?.data, number)?)
+        }
+        Some(Command::Solo { .. }) => {
             let settings = Settings::load(cli.flags)?;
             play_solo(&settings, settings.credentials()?)
         }
@@ -130,7 +135,10 @@ fn play_solo(settings: &Settings, credentials: Credentials) -> anyhow::Result<()
     }
     let world = PrivateWorld::start(&settings.folders.data)?;
     let target = Target { address: world.address.into(), is_private: true };
-    let played = settings.play(Some(target), Credentials { create_missing: true, ..credentials });
+    // The game's own messages soon push these out of sight, so they stay on the terminal too.
+    world.warnings.iter().for_each(|it| text::stderr::print(&format!("warning: {it}")));
+    let credentials = Credentials { create_missing: true, ..credentials };
+    let played = settings.play(Some(target), credentials, &world.warnings);
     // If the server died, that explains more than the lost connection does.
     world.stop().and(played.map(drop))
 }

@@ -168,7 +168,12 @@ impl Settings {
         })
     }
 
-    pub fn play(&self, target: Option<Target>, credentials: Credentials) -> anyhow::Result<Ending> {
+    pub fn play(
+        &self,
+        target: Option<Target>,
+        credentials: Credentials,
+        warnings: &[String],
+    ) -> anyhow::Result<Ending> {
         let mut files = Files { keys: self.key_files.clone(), ..Files::default() };
         if !self.flags.kiosk {
             files.config = Some((self.folders.config.join("config.toml"), with_settings));
@@ -195,6 +200,7 @@ impl Settings {
             // Saving mends a damaged profile, or tells the player why it cannot.
             app.with_game(Instant::now(), |game| game.remember(Change::Together(Vec::new())));
         }
+        app.with_game(Instant::now(), |game| warnings.iter().for_each(|it| game.warn(it)));
         event_loop::run(app, resources)
     }
 

@@ -7,16 +7,19 @@ use std::fs::{self, File, TryLockError};
 use std::path::Path;
 use std::{env, io};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
 
 use super::apt::Apt;
-use super::installation::Installation;
+use super::installation::{Installation, PYTHON};
+use super::remove_tree;
 use crate::text::stderr;
 
 const ROOT_VARIABLE: &str = "GLYPHFIRE_SERVER_ROOT";
 
 const SERVER_PACKAGE: &str = "crossfire-server";
 const PACKAGES: [&str; 3] = [SERVER_PACKAGE, "crossfire-common", "crossfire-maps"];
+const PYTHON_LIBRARY: &str = "libpython";
 
 /// From a working folder of 300 bytes or more, apt downloads into `/` instead.
 const MAX_PATH_FOR_APT: usize = 250;
@@ -27,9 +30,12 @@ pub fn ensure_server(data_dir: &Path) -> Result<Installation> {
         return Installation::at(Path::new(&root))
             .with_context(|| format!("correct or unset {ROOT_VARIABLE}"));
     }
-    let downloaded = data_dir.join("server");
-    match Installation::working(Path::new("/")).or_else(|| Installation::working(&downloaded)) {
-        Some(installation) => Ok(installation),
+    if let Some(installed) = Installation::working(Path::new("/")) {
+        return Ok(installed);
+    }
+    let downloaded = std::path::absolute(data_dir.join("server"))?;
+    let installation = match Installation::working(&downloaded) {
+        Some(installation) => installation,
         None => install(&downloaded).map_err(|error| {
             anyhow::anyhow!(
                 "cannot download the Crossfire server: {error:#}\n\n\
@@ -38,55 +44,97 @@ pub fn ensure_server(data_dir: &Path) -> Result<Installation> {
                  (https://packages.debian.org/crossfire-server) into one folder, \
                  and name that folder in {ROOT_VARIABLE}."
             )
-        }),
+        })?,
+    };
+    if installation.lacks_python()
+        && let Err(error) = add_python(&installation)
+    {
+        stderr::print(&format!("warning: cannot download Python for the server: {error:#}"));
     }
+    Ok(installation)
 }
 
 /// Puts a working server at `destination`, replacing a broken one.
 fn install(destination: &Path) -> Result<Installation> {
-    let destination = std::path::absolute(destination)?;
-    let lock = lock(&destination.with_extension("lock"))
-        .with_context(|| format!("cannot write beside {}", destination.display()))?;
-    if let Some(installed_meanwhile) = Installation::working(&destination) {
+    let lock = lock(destination)?;
+    if let Some(installed_meanwhile) = Installation::working(destination) {
         return Ok(installed_meanwhile);
     }
-
-    let staging = destination.with_extension("partial");
-    remove_tree(&staging)?;
     stderr::print(&format!("Getting the Crossfire server into {}", destination.display()));
     stderr::print("This happens once: about 30 MB to download, 280 MB on disk.");
-    let outcome = build(&staging, lock.try_clone()?, &destination);
-    let cleared = remove_tree(&staging);
-    outcome.and(cleared)?;
+    publish(destination, &lock, |apt, tree| {
+        unpack(apt, &PACKAGES, tree)?;
+        Installation::at(tree)?;
+        if Installation::working(tree).is_none() {
+            stderr::print("The server needs libraries that this system lacks.");
+            let missing = apt.missing(&server_libraries(&apt.dependencies(SERVER_PACKAGE)?))?;
+            unpack(apt, &missing, tree)?;
+            Installation::working(tree).context(
+                "the server does not run here: a library is missing, or the folder forbids programs",
+            )?;
+        }
+        Ok(())
+    })?;
     stderr::print("The server is ready.");
-    Installation::at(&destination)
+    Installation::at(destination)
 }
 
-fn build(staging: &Path, lock: File, destination: &Path) -> Result<()> {
-    fs::create_dir(staging)?;
+/// Gives a downloaded server the Python that its maps' scripts need.
+fn add_python(installation: &Installation) -> Result<()> {
+    let (lock, destination) = (lock(&installation.root)?, installation.root.join(PYTHON));
+    if !destination.exists() {
+        stderr::print("Getting Python for the server's dialogue and quests: 5 to 10 MB, once.");
+        publish(&destination, &lock, |apt, tree| unpack(apt, &python_packages(apt)?, tree))?;
+    }
+    ensure!(
+        !installation.lacks_python(),
+        "this system offers another version than the server needs. \
+         To get a server that fits, delete {}",
+        installation.root.display()
+    );
+    Ok(())
+}
+
+/// Python's library, and the libraries that it needs and the system lacks. Its standard library
+/// comes even if the system has one, because the two must be of one version.
+fn python_packages(apt: &Apt) -> Result<Vec<String>> {
+    let (mut packages, mut unexamined) = (Vec::new(), vec![SERVER_PACKAGE.to_owned()]);
+    while let Some(package) = unexamined.pop() {
+        let mut parts = apt.dependencies(&package)?;
+        parts.retain(|name| name.starts_with(PYTHON_LIBRARY) && !packages.contains(name));
+        packages.extend(parts.clone());
+        unexamined.extend(parts);
+    }
+    ensure!(!packages.is_empty(), "apt names no Python library for {SERVER_PACKAGE}");
+    packages.extend(apt.missing(&packages.iter().map(String::as_str).collect_vec())?);
+    Ok(packages.into_iter().unique().collect())
+}
+
+/// Has `build` fill a tree with packages, and then moves that to `destination`.
+fn publish(
+    destination: &Path,
+    lock: &File,
+    build: impl FnOnce(&Apt, &Path) -> Result<()>,
+) -> Result<()> {
+    let staging = destination.with_extension("partial");
+    remove_tree(&staging)?;
+    fs::create_dir(&staging)?;
     let staging = staging.canonicalize()?;
-    let tree = staging.join("tree");
-    let is_short = staging.as_os_str().len() <= MAX_PATH_FOR_APT;
-    let scratch = tempfile::tempdir_in(if is_short { staging.clone() } else { env::temp_dir() })?;
-    let mut apt = Apt::new(scratch.path(), lock)?;
-    stderr::print("Reading the package lists...");
-    apt.update()?;
-    unpack(&apt, &PACKAGES, &tree)?;
-    Installation::at(&tree)?;
-
-    if Installation::working(&tree).is_none() {
-        stderr::print("The server needs libraries that this system lacks.");
-        let missing = apt.missing(&server_libraries(&apt.dependencies(SERVER_PACKAGE)?))?;
-        unpack(&apt, &missing, &tree)?;
-        Installation::working(&tree).context(
-            "the server does not run here: a library is missing, or the folder forbids programs",
-        )?;
-    }
-
-    if destination.exists() {
-        fs::rename(destination, staging.join("broken"))?;
-    }
-    Ok(fs::rename(tree, destination)?)
+    let attempt = || {
+        let (tree, is_short) =
+            (staging.join("tree"), staging.as_os_str().len() <= MAX_PATH_FOR_APT);
+        let scratch =
+            tempfile::tempdir_in(if is_short { staging.clone() } else { env::temp_dir() })?;
+        let mut apt = Apt::new(scratch.path(), lock.try_clone()?)?;
+        stderr::print("Reading the package lists...");
+        apt.update()?;
+        build(&apt, &tree)?;
+        if destination.exists() {
+            fs::rename(destination, staging.join("broken"))?;
+        }
+        anyhow::Ok(fs::rename(tree, destination)?)
+    };
+    attempt().and(remove_tree(&staging))
 }
 
 fn unpack(apt: &Apt, packages: &[impl AsRef<str>], tree: &Path) -> Result<()> {
@@ -105,13 +153,18 @@ fn unpack(apt: &Apt, packages: &[impl AsRef<str>], tree: &Path) -> Result<()> {
 }
 
 /// Library package names differ between releases, so they come from the server's own list.
-/// Python serves only a plugin, and plugins are off.
+/// Python serves only a plugin, and is a download of its own.
 fn server_libraries(dependencies: &[String]) -> Vec<&str> {
     let names = dependencies.iter().map(String::as_str);
-    names.filter(|name| name.starts_with("lib") && !name.starts_with("libpython")).collect()
+    names.filter(|name| name.starts_with("lib") && !name.starts_with(PYTHON_LIBRARY)).collect()
 }
 
-fn lock(path: &Path) -> io::Result<File> {
+fn lock(server: &Path) -> Result<File> {
+    wait_for_lock(&server.with_extension("lock"))
+        .with_context(|| format!("cannot write beside {}", server.display()))
+}
+
+fn wait_for_lock(path: &Path) -> io::Result<File> {
     path.parent().map(fs::create_dir_all).transpose()?;
     let file = File::options().read(true).append(true).create(true).open(path)?;
     match file.try_lock() {
@@ -122,13 +175,6 @@ fn lock(path: &Path) -> io::Result<File> {
         other => other?,
     }
     Ok(file)
-}
-
-fn remove_tree(path: &Path) -> Result<()> {
-    match fs::remove_dir_all(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-        other => other.with_context(|| format!("cannot remove {}", path.display())),
-    }
 }
 
 #[cfg(test)]

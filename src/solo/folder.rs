@@ -8,13 +8,18 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
+use rustix::process::geteuid;
 
-use super::wait_for;
+use super::{remove_tree, wait_for};
 use crate::storage::atomic;
 
 pub(super) const CONF: &str = "conf";
 pub(super) const LOCAL: &str = "local";
 pub(super) const TEMPORARY: &str = "tmp";
+/// The copies of the server and its plugins, remade at each start.
+pub(super) const RUNTIME: &str = "runtime";
+/// All that a world stores.
+pub(super) const STATE: [&str; 4] = [FORMAT_FILE, CONF, LOCAL, TEMPORARY];
 
 const FORMAT: &str = "1";
 const FORMAT_FILE: &str = "format";
@@ -83,23 +88,27 @@ impl WorldFolder {
 
     /// Adds whatever the world lacks, and restores the settings that keep it private.
     pub fn prepare(&self, stock_conf: &Path) -> Result<()> {
-        self.check_format()?;
+        check_format(&self.path)?;
         self.lay_out(stock_conf)
             .with_context(|| format!("cannot set up the world in {}", self.path.display()))
     }
 
-    fn check_format(&self) -> Result<()> {
-        let file = self.path.join(FORMAT_FILE);
-        let format = write_if_missing(&file, || Ok(format!("{FORMAT}\n").into()))
-            .and_then(|()| fs::read_to_string(&file))
-            .with_context(|| format!("cannot use {}", file.display()))?;
-        let (folder, format) = (self.path.display(), format.trim());
-        ensure!(
-            format == FORMAT,
-            "the world in {folder} has format {format:?}, and this glyphfire knows only {FORMAT}. \
-             Upgrade glyphfire, or move the folder away to begin a new world"
-        );
-        Ok(())
+    /// Replaces all that the world stores with the contents of `folder`, and removes that.
+    pub fn take_state_from(&self, folder: &Path) -> Result<()> {
+        for part in STATE {
+            let (old, new) = (self.path.join(part), folder.join(part));
+            if old.exists() {
+                fs::rename(&old, new.with_extension("old"))?;
+            }
+            if new.exists() {
+                fs::rename(new, old)?;
+            }
+        }
+        self.lock.sync_all()?;
+        if geteuid().is_root() {
+            self.chown_for_server()?;
+        }
+        remove_tree(folder)
     }
 
     fn lay_out(&self, stock_conf: &Path) -> io::Result<()> {
@@ -135,8 +144,9 @@ impl WorldFolder {
             user => Owner { user, group: folder.gid() },
         };
         self.lock.set_permissions(Permissions::from_mode(folder.mode() | 0o111))?;
-        for name in [CONF, LOCAL, TEMPORARY, FORMAT_FILE] {
-            chown_tree(&self.path.join(name), owner)?;
+        let parts = STATE.iter().chain(&[RUNTIME]).map(|name| self.path.join(name));
+        for part in parts.filter(|part| part.exists()) {
+            chown_tree(&part, owner)?;
         }
         Ok(owner)
     }
@@ -155,6 +165,21 @@ impl WorldFolder {
     }
 }
 
+/// Refuses a world of another format, and marks a new one as ours.
+pub(super) fn check_format(world: &Path) -> Result<()> {
+    let file = world.join(FORMAT_FILE);
+    let format = write_if_missing(&file, || Ok(format!("{FORMAT}\n").into()))
+        .and_then(|()| fs::read_to_string(&file))
+        .with_context(|| format!("cannot use {}", file.display()))?;
+    let (folder, format) = (world.display(), format.trim());
+    ensure!(
+        format == FORMAT,
+        "the world in {folder} has format {format:?}, and this glyphfire knows only {FORMAT}. \
+         Upgrade glyphfire, or move the folder away to begin a new world"
+    );
+    Ok(())
+}
+
 fn write_if_missing(path: &Path, contents: impl FnOnce() -> io::Result<Vec<u8>>) -> io::Result<()> {
     if path.try_exists()? { Ok(()) } else { atomic::replace(path, &contents()?) }
 }
@@ -170,12 +195,12 @@ fn chown_tree(path: &Path, owner: Owner) -> io::Result<()> {
 }
 
 #[cfg(test)]
-mod tests {
+pub(super) mod tests {
     use tempfile::{TempDir, tempdir};
 
     use super::*;
 
-    fn folder_with(files: &[(&str, &str)]) -> TempDir {
+    pub fn folder_with(files: &[(&str, &str)]) -> TempDir {
         let folder = tempdir().unwrap();
         for (name, text) in files {
             let path = folder.path().join(name);

@@ -4,27 +4,36 @@
 //! however that ends, for long enough to save the game.
 
 mod apt;
+mod backups;
 mod download;
 mod folder;
 mod installation;
+mod plugins;
 mod proxy;
 mod server;
 mod supervisor;
 
-use std::io::{BufRead, BufReader};
+use std::io::{self, BufRead, BufReader, Read};
 use std::net::SocketAddr;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, ChildStderr, Command, Stdio};
 use std::time::{Duration, Instant};
-use std::{env, thread};
+use std::{env, fs, thread};
 
 use anyhow::{Context, Result, bail};
 
+pub use backups::{Backup, Backups};
 pub use download::ensure_server;
 pub use proxy::acknowledge_now;
 pub use supervisor::{SupervisorArgs, supervise};
 
 use crate::text::PASSWORD_VARIABLE;
+
+/// Folders in the data folder. The backups lie outside the world, so that they outlast its deletion.
+pub const WORLD: &str = "world";
+pub const BACKUPS: &str = "backups";
+
+const WARNING: &str = "warning: ";
 
 /// A running private world. Dropping it saves and stops it too, but cannot report a failure.
 #[derive(Debug)]
@@ -33,6 +42,8 @@ pub struct PrivateWorld {
     supervisor: Option<Child>,
     /// Where to connect.
     pub address: SocketAddr,
+    /// What the world has to do without, as sentences for the player.
+    pub warnings: Vec<String>,
 }
 
 impl PrivateWorld {
@@ -41,7 +52,8 @@ impl PrivateWorld {
         let installation = ensure_server(data_dir)?;
         let program = env::current_exe().context("cannot find glyphfire's own program file")?;
         let mut command = Command::new(program);
-        command.arg("solo-keeper").arg("--world").arg(data_dir.join("world"));
+        command.arg("solo-keeper").arg("--world").arg(data_dir.join(WORLD));
+        command.arg("--backups").arg(data_dir.join(BACKUPS));
         command.arg("--server-root").arg(&installation.root);
         Self::start_supervisor(&mut command)
     }
@@ -58,7 +70,8 @@ impl PrivateWorld {
             read.context("cannot hear from the supervisor").and(stop_supervisor(process))?;
             bail!("the private world was stopped before it was ready");
         };
-        Ok(Self { supervisor: Some(process), address })
+        let warnings = process.stderr.as_mut().and_then(|it| read_warnings(it).ok());
+        Ok(Self { supervisor: Some(process), address, warnings: warnings.unwrap_or_default() })
     }
 
     /// Disconnects whoever still plays, and waits until the server has saved and gone.
@@ -75,6 +88,13 @@ impl Drop for PrivateWorld {
             log::warn!("{error:#}");
         }
     }
+}
+
+/// The supervisor writes its warnings before its address, so they are in the pipe already.
+fn read_warnings(stderr: &mut ChildStderr) -> io::Result<Vec<String>> {
+    let waiting = rustix::io::ioctl_fionread(&*stderr)?;
+    let text = io::read_to_string(stderr.take(waiting))?;
+    Ok(text.lines().map(|line| line.trim_start_matches(WARNING).into()).collect())
 }
 
 fn stop_supervisor(process: Child) -> Result<()> {
@@ -99,6 +119,13 @@ fn wait_for<T>(
             return Ok(found);
         }
         thread::sleep(Duration::from_millis(10));
+    }
+}
+
+fn remove_tree(path: &Path) -> Result<()> {
+    match fs::remove_dir_all(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        other => other.with_context(|| format!("cannot remove {}", path.display())),
     }
 }
 
@@ -129,6 +156,15 @@ mod tests {
         let mut supervisor = shell("echo 'error: the world is in use' >&2; exit 1");
         let error = PrivateWorld::start_supervisor(&mut supervisor).unwrap_err();
         assert_eq!(error.to_string(), "the world is in use");
+    }
+
+    #[test]
+    fn warnings_at_the_start_are_no_part_of_a_later_error() {
+        let script =
+            "echo 'warning: No bank.' >&2; echo 127.0.0.1:4000; cat; echo died >&2; exit 1";
+        let world = PrivateWorld::start_supervisor(&mut shell(script)).unwrap();
+        assert_eq!(world.warnings, ["No bank."]);
+        assert_eq!(world.stop().unwrap_err().to_string(), "died");
     }
 
     #[test]

@@ -14,7 +14,7 @@ use rustix::process::{Pid, Signal, geteuid, kill_process};
 
 use super::folder::{CONF, LOCAL, TEMPORARY, WorldFolder};
 use super::installation::{DATA, Installation, PROGRAM};
-use super::wait_for;
+use super::{plugins, wait_for};
 use crate::text::Text;
 
 const LOG: &str = "server.log";
@@ -28,6 +28,10 @@ const TREE_LINK: &str = "./server";
 const SETPRIV: &str = "/usr/bin/setpriv";
 const STOP_WITH_PARENT: [&str; 3] = ["--pdeathsig", "INT", "--"];
 
+/// SIGTERM would end the server unsaved, and at a shutdown or logout every process gets one. The
+/// supervisor gets it too, and stops the server properly.
+const IGNORING_SIGTERM: [&str; 4] = ["/bin/sh", "-c", r#"trap '' TERM; exec "$@""#, "sh"];
+
 /// With fewer bytes free than this, a save has probably failed.
 const MIN_FREE_BYTES: u64 = 256 << 10;
 
@@ -37,7 +41,16 @@ const TIMEOUT: Duration = Duration::from_secs(60);
 pub(super) struct Server {
     process: Child,
     pub address: SocketAddr,
+    /// What it has to do without.
+    pub warnings: Vec<String>,
     log: PathBuf,
+}
+
+/// What to run.
+struct Program<'a> {
+    /// Relative to the world's folder.
+    path: &'a Path,
+    disabled_plugins: &'a [String],
 }
 
 #[derive(Debug, PartialEq)]
@@ -48,27 +61,63 @@ enum Startup {
 
 impl Server {
     /// Returns once the server accepts players. Changes this process's working folder.
-    pub fn start(world: &WorldFolder, installation: &Installation) -> Result<Self> {
+    pub fn start(
+        world: &WorldFolder,
+        installation: &Installation,
+        disabled_plugins: &[String],
+    ) -> Result<Self> {
         // `Command` would change folder only after giving up root, when it may be out of reach.
         std::env::set_current_dir(&world.path)?;
+        let cause = match plugins::copy_into(&world.path, installation) {
+            Ok(path) => {
+                match Self::run(world, installation, &Program { path: &path, disabled_plugins }) {
+                    Ok(server) => return Ok(server),
+                    Err(_) => {
+                        let log = world.path.join(PREVIOUS_LOG);
+                        format!("it did not start with them; see {}", log.display())
+                    }
+                }
+            }
+            Err(error) => format!("{error:#}"),
+        };
+        let path = &Path::new(TREE_LINK).join(PROGRAM);
+        let plain = Program { path, disabled_plugins: &["All".into()] };
+        let mut server = Self::run(world, installation, &plain)?;
+        server.warnings.push(format!(
+            "Most dialogue, quests, banks, the post office and animations are off, because the \
+             server runs without plugins: {cause}"
+        ));
+        Ok(server)
+    }
+
+    fn run(world: &WorldFolder, installation: &Installation, program: &Program) -> Result<Self> {
         for _ in 0..PORT_ATTEMPTS {
             let port = TcpListener::bind((Ipv4Addr::UNSPECIFIED, 0))?.local_addr()?.port();
-            let mut server = Self::spawn(world, installation, port)
+            let mut server = Self::spawn(world, installation, program, port)
                 .context("cannot start the Crossfire server")?;
             if server.await_startup()? == Startup::Ready {
+                server.warnings = plugins::failures(&server.read_log()).collect();
                 return Ok(server);
             }
         }
         bail!("other programs took {PORT_ATTEMPTS} free ports before the server could; try again")
     }
 
-    fn spawn(world: &WorldFolder, installation: &Installation, port: u16) -> Result<Self> {
+    fn spawn(
+        world: &WorldFolder,
+        installation: &Installation,
+        program: &Program,
+        port: u16,
+    ) -> Result<Self> {
         let tree = Path::new(TREE_LINK);
-        let mut command = command_that_stops_with_us(&tree.join(PROGRAM));
+        let [shell, arguments @ ..] = IGNORING_SIGTERM;
+        let mut command = command_that_stops_with_us(shell);
+        command.args(arguments).arg(program.path);
         command.args(["-conf", CONF, "-local", LOCAL, "-tmpdir", TEMPORARY]);
-        command.arg("-data").arg(tree.join(DATA));
-        command.args(["-disable-plugin", "All", "-p", &port.to_string()]);
+        command.arg("-data").arg(tree.join(DATA)).args(["-p", &port.to_string()]);
+        command.args(program.disabled_plugins.iter().flat_map(|name| ["-disable-plugin", name]));
         command.env_clear().env("LD_LIBRARY_PATH", installation.library_path(tree));
+        command.envs(plugins::python_environment(installation, tree));
         // No signal for our group may reach it, because a second SIGINT cancels the first.
         command.process_group(0);
 
@@ -91,7 +140,12 @@ impl Server {
         // The server never reads stdin, so stdin carries the lock, which then survives our death.
         command.stdin(world.lock.try_clone()?).stdout(log.try_clone()?).stderr(log);
         let address = (Ipv4Addr::LOCALHOST, port).into();
-        Ok(Self { process: command.spawn()?, address, log: world.path.join(LOG) })
+        Ok(Self {
+            process: command.spawn()?,
+            address,
+            warnings: Vec::new(),
+            log: world.path.join(LOG),
+        })
     }
 
     fn await_startup(&mut self) -> Result<Startup> {
@@ -166,7 +220,7 @@ impl Drop for Server {
 }
 
 /// With util-linux's `setpriv`, the kernel stops the server even if the supervisor is killed.
-fn command_that_stops_with_us(program: &Path) -> Command {
+fn command_that_stops_with_us(program: &str) -> Command {
     let mut trial = Command::new(SETPRIV);
     trial.args(STOP_WITH_PARENT).arg("true").env_clear().stderr(Stdio::null());
     if !trial.status().is_ok_and(|status| status.success()) {

@@ -9,13 +9,17 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use jiff::Timestamp;
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::Signals;
 
+use super::WARNING;
+use super::backups::Backups;
 use super::folder::WorldFolder;
 use super::installation::{Installation, STOCK_CONF};
 use super::proxy::Proxy;
 use super::server::Server;
+use crate::text::stderr;
 
 /// The server notices a lost connection only when that character may act again.
 const LOGOUT_TIMEOUT: Duration = Duration::from_secs(20);
@@ -29,6 +33,12 @@ pub struct SupervisorArgs {
     /// The tree that holds usr/sbin/crossfire-server
     #[arg(long, value_name = "DIR")]
     pub server_root: PathBuf,
+    /// Keep rolling backups of the world in this folder
+    #[arg(long, value_name = "DIR")]
+    pub backups: Option<PathBuf>,
+    /// Run without this plugin, such as citylife; `All` names every one
+    #[arg(long, value_name = "NAME")]
+    pub disable_plugin: Vec<String>,
 }
 
 /// Runs the world. This takes over the process: its session, signals, stdin and working folder.
@@ -39,10 +49,16 @@ pub fn supervise(args: SupervisorArgs) -> Result<()> {
     let installation = Installation::at(&args.server_root)?;
     let world = WorldFolder::claim(&args.world)?;
     world.prepare(&installation.root.join(STOCK_CONF))?;
+    let backed_up = args.backups.map(|folder| Backups(folder).roll(&world, Timestamp::now()));
 
     let mut signals = Signals::new([SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGCHLD])?;
-    let mut server = Server::start(&world, &installation)?;
+    let mut server = Server::start(&world, &installation, &args.disable_plugin)?;
     let proxy = Proxy::open(server.address).context("cannot open a port on 127.0.0.1")?;
+    let backup_failure = backed_up.and_then(Result::err);
+    let backup_failure = backup_failure.map(|it| format!("The world was not backed up: {it:#}"));
+    for warning in server.warnings.iter().chain(&backup_failure) {
+        stderr::print(&format!("{WARNING}{warning}"));
+    }
     world.publish_address(proxy.address)?;
     let served = serve(&mut server, &proxy, &mut signals);
     world.remove_address();

@@ -39,6 +39,8 @@ impl Server {
         std::fs::write(world.join("conf/dm_file"), "*:secret:*\n").unwrap();
         let mut supervisor = Command::new(GLYPHFIRE);
         supervisor.args(["solo-keeper", "--server-root"]).arg(root).arg("--world").arg(world);
+        // Townsfolk who come at random, and bells, would spoil fixed routes and counts of bytes.
+        supervisor.args(["--disable-plugin", "citylife", "--disable-plugin", "cfcitybell"]);
         let mut supervisor =
             supervisor.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let address = BufReader::new(supervisor.stdout.take().unwrap()).lines().next();
