@@ -83,7 +83,7 @@ fn install(destination: &Path) -> Result<Installation> {
 fn add_python(installation: &Installation) -> Result<()> {
     let (lock, destination) = (lock(&installation.root)?, installation.root.join(PYTHON));
     if !destination.exists() {
-        stderr::print("Getting Python for the server's dialogue and quests: 5 to 10 MB, once.");
+        stderr::print("Getting Python for the server's dialogue and quests: about 5 MB, once.");
         publish(&destination, &lock, |apt, tree| unpack(apt, &python_packages(apt)?, tree))?;
     }
     ensure!(

@@ -12,6 +12,7 @@ mod plugins;
 mod proxy;
 mod server;
 mod supervisor;
+mod tutorial;
 
 use std::io::{self, BufRead, BufReader, Read};
 use std::net::SocketAddr;

@@ -27,7 +27,7 @@ const WORKING_FOLDER: &str = "/proc/self/cwd";
 
 /// Copies the server and its plugins into `world`, and returns the server's path within it.
 pub(super) fn copy_into(world: &Path, installation: &Installation) -> Result<PathBuf> {
-    let stock = installation.plugin_parent().context("it has none")?;
+    let stock = installation.plugin_parent().context("its files include none")?;
     let mut program = fs::read(installation.root.join(PROGRAM))?;
     let compiled_in = [b"/", stock.as_os_str().as_bytes(), b"\0"].concat();
     // The end stays, because the linker may have made another string of it.

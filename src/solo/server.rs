@@ -137,8 +137,9 @@ impl Server {
 
         let _ = fs::rename(LOG, PREVIOUS_LOG);
         let log = File::create_new(LOG)?;
-        // The server never reads stdin, so stdin carries the lock, which then survives our death.
-        command.stdin(world.lock.try_clone()?).stdout(log.try_clone()?).stderr(log);
+        command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
+        // With a copy in the server, the lock survives our death.
+        let _inherited_lock = rustix::io::dup(&world.lock)?;
         let address = (Ipv4Addr::LOCALHOST, port).into();
         Ok(Self {
             process: command.spawn()?,

@@ -13,12 +13,12 @@ use jiff::Timestamp;
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::Signals;
 
-use super::WARNING;
 use super::backups::Backups;
 use super::folder::WorldFolder;
-use super::installation::{Installation, STOCK_CONF};
+use super::installation::{DATA, Installation, STOCK_CONF};
 use super::proxy::Proxy;
 use super::server::Server;
+use super::{WARNING, tutorial};
 use crate::text::stderr;
 
 /// The server notices a lost connection only when that character may act again.
@@ -49,14 +49,18 @@ pub fn supervise(args: SupervisorArgs) -> Result<()> {
     let installation = Installation::at(&args.server_root)?;
     let world = WorldFolder::claim(&args.world)?;
     world.prepare(&installation.root.join(STOCK_CONF))?;
-    let backed_up = args.backups.map(|folder| Backups(folder).roll(&world, Timestamp::now()));
+    let backed_up = args.backups.map_or(Ok(()), |it| Backups(it).roll(&world, Timestamp::now()));
+    let mended = tutorial::restore_scripts(&world.path, &installation.root.join(DATA));
+    let failures = [
+        backed_up.context("The world was not backed up"),
+        mended.context("The tutorial house may lack its dialogue"),
+    ];
 
     let mut signals = Signals::new([SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGCHLD])?;
     let mut server = Server::start(&world, &installation, &args.disable_plugin)?;
     let proxy = Proxy::open(server.address).context("cannot open a port on 127.0.0.1")?;
-    let backup_failure = backed_up.and_then(Result::err);
-    let backup_failure = backup_failure.map(|it| format!("The world was not backed up: {it:#}"));
-    for warning in server.warnings.iter().chain(&backup_failure) {
+    let failures = failures.into_iter().filter_map(|it| Some(format!("{:#}", it.err()?)));
+    for warning in server.warnings.iter().cloned().chain(failures) {
         stderr::print(&format!("{WARNING}{warning}"));
     }
     world.publish_address(proxy.address)?;

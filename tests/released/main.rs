@@ -303,3 +303,18 @@ fn private_world_is_handed_to_the_server_as_it_was() {
         assert!(world.join(folder).is_dir(), "{folder} is missing");
     }
 }
+
+#[test]
+fn backup_of_the_private_world_is_listed_and_restored() {
+    let machine = Machine::with(&[]);
+    let (data, released) = (machine.home.path(".local/share/glyphfire"), fixture("../backups-1"));
+    fs::create_dir_all(&data).unwrap();
+    let copied = Command::new("cp").arg("-R").arg(&released).arg(data.join("backups")).status();
+    assert!(copied.unwrap().success());
+
+    assert_eq!(machine.output("solo --backups"), "  1  2026-12-31 07:30 UTC  Vera (level 3)\n");
+    assert_eq!(machine.output("solo --restore 1"), "Restored backup 1.\n");
+    for name in WORLD_FILES.into_iter().chain(["local/players/Vera/Vera.pl"]) {
+        assert_eq!(read(data.join("world").join(name)), read(released.join("1/world").join(name)));
+    }
+}

@@ -28,19 +28,23 @@ pub struct Server {
 
 impl Server {
     pub fn start() -> Self {
-        Self::start_from(Path::new(server_root()))
+        // Townsfolk who come at random, and bells, would spoil fixed routes and counts of bytes.
+        Self::start_without(&["citylife", "cfcitybell"], Path::new(server_root()))
     }
 
-    /// `root` is laid out as [`server_root`] is.
+    /// `root` is laid out as [`server_root`] is, and needs no plugins.
     pub fn start_from(root: &Path) -> Self {
+        Self::start_without(&["All"], root)
+    }
+
+    fn start_without(plugins: &[&str], root: &Path) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let world = folder.path().join("world");
         std::fs::create_dir_all(world.join("conf")).unwrap();
         std::fs::write(world.join("conf/dm_file"), "*:secret:*\n").unwrap();
         let mut supervisor = Command::new(GLYPHFIRE);
         supervisor.args(["solo-keeper", "--server-root"]).arg(root).arg("--world").arg(world);
-        // Townsfolk who come at random, and bells, would spoil fixed routes and counts of bytes.
-        supervisor.args(["--disable-plugin", "citylife", "--disable-plugin", "cfcitybell"]);
+        supervisor.args(plugins.iter().flat_map(|name| ["--disable-plugin", name]));
         let mut supervisor =
             supervisor.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let address = BufReader::new(supervisor.stdout.take().unwrap()).lines().next();
