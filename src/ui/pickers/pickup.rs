@@ -7,7 +7,7 @@ use crate::world::World;
 
 /// Selects pickup by kind. Without this bit, the value is one of eight old modes.
 const BY_KIND: u32 = 1 << 31;
-/// These bits hold the least value per kilogram to pick up, in units of five silver; 0 is off.
+/// These bits hold the least value per kilogram to pick up, in units of fifty silver; 0 is off.
 const RATIO: u32 = 0xf;
 const RATIO_ROW: u32 = 0;
 
@@ -67,7 +67,7 @@ impl Source for Pickup {
             ..Row::default()
         };
         let (bits, ratio) = (bits(world), bits(world) & RATIO);
-        let by_value = format!("anything worth {} silver a kilogram or more", ratio.max(1) * 5);
+        let by_value = format!("anything worth {} silver a kilogram or more", ratio.max(1) * 50);
         let choices = CHOICES.map(|(group, bit, text)| row(bit, group, bits >> bit & 1 == 1, text));
         lettered([row(RATIO_ROW, "Rules", ratio > 0, &by_value)].into_iter().chain(choices))
     }
