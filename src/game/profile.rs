@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::action::SLOTS;
+use crate::protocol::request::may_hold_password;
 use crate::script::store::{Store, update};
 use crate::world::attitudes::{Attitude, Corrections};
 
@@ -136,7 +137,11 @@ impl Profile {
     pub fn apply(&mut self, change: Change) {
         match change {
             Change::Visited(server) => push_latest(&mut self.servers, server, MAX_SERVERS),
-            Change::Typed(line) => push_latest(&mut self.history, line, MAX_HISTORY),
+            Change::Typed(line) => {
+                push_latest(&mut self.history, line, MAX_HISTORY);
+                // An earlier release knew fewer of the commands that take a password.
+                self.history.retain(|line| !may_hold_password(line));
+            }
             Change::Stored { owner, values } => {
                 update(self.stores.entry(owner).or_default(), values)
             }
@@ -200,5 +205,13 @@ mod tests {
             profile.apply(Change::Merged { owner: "Vera".into(), base });
         }
         assert_eq!((&profile.bases["Vera"][0], profile.bases["Vera"].len()), (&used, MAX_BASES));
+    }
+
+    #[test]
+    fn password_that_an_earlier_release_kept_leaves_the_history() {
+        let json = r#"{"history":["accountpasswd ada sloe","account play Vera"]}"#;
+        let mut profile = Profile::parse(json).unwrap();
+        profile.apply(Change::Typed("who".into()));
+        assert_eq!(profile.history, ["account play Vera", "who"]);
     }
 }

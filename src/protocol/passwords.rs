@@ -23,6 +23,9 @@ impl Passwords {
             b"drawinfo" => 2,
             _ => return packet.into(),
         };
+        if let Some(masked) = without_party_password(&String::from_utf8_lossy(packet)) {
+            return masked.into_bytes().into();
+        }
         // Only whole words after the header are masked, so that a short password corrupts nothing.
         let mut masked = Vec::with_capacity(packet.len());
         for (index, word) in packet.split_inclusive(u8::is_ascii_whitespace).enumerate() {
@@ -38,6 +41,13 @@ impl Passwords {
     }
 }
 
+/// If `message` announces a party's password, the message with that masked. Any member may have set it.
+pub fn without_party_password(message: &str) -> Option<String> {
+    let (_, party) = message.split_once("assword for party ")?;
+    let (_, password) = party.split_once(" is ")?;
+    Some([message.strip_suffix(password)?, Secrets::MASK].concat())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -48,5 +58,20 @@ mod tests {
         let mut passwords = Passwords::default();
         passwords.handle_request(&Request::HiddenReply(Secret::new("sloe gin")));
         assert_eq!(*passwords.mask(b"drawinfo 0 :sloe gin"), *b"drawinfo 0 ******** ********");
+    }
+
+    #[test]
+    fn every_word_of_a_command_s_password_is_masked() {
+        let mut passwords = Passwords::default();
+        let text = "accountpasswd ada sloe gin".into();
+        passwords.handle_request(&Request::Command { serial: 1, count: 0, text });
+        assert_eq!(*passwords.mask(b"drawinfo 0 sloe gin"), *b"drawinfo 0 ******** ********");
+    }
+
+    #[test]
+    fn party_password_that_another_member_has_set_is_masked() {
+        let masked =
+            Passwords::default().mask(b"drawinfo 1 Password for party owls is now sloe, eh");
+        assert_eq!(*masked, *b"drawinfo 1 Password for party owls is ********");
     }
 }

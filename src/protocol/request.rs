@@ -1,5 +1,7 @@
 //! What the client sends.
 
+use itertools::Itertools;
+
 use super::dialect::Dialect;
 use super::face::FaceId;
 use super::item::Tag;
@@ -14,7 +16,11 @@ pub const MAX_COMMAND_LEN: usize = 239;
 pub const ECHO: &str = "setup darkness 1";
 
 /// Commands whose argument is a password.
-const PASSWORD_COMMANDS: [&str; 4] = ["dm", "dmhide", "passwd", "party passwd"];
+const PASSWORD_COMMANDS: [&str; 5] = ["accountpasswd", "dm", "dmhide", "passwd", "party passwd"];
+
+/// Newer servers can take the start of a command's name. These are the shortest starts that name
+/// nothing else.
+const ABBREVIATIONS: [&str; 2] = ["acco", "dmh"];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct NewCharacter {
@@ -136,16 +142,21 @@ impl Secrets {
 pub fn password_command(text: &str) -> Option<&'static str> {
     PASSWORD_COMMANDS.into_iter().find(|command| {
         let mut words = text.split_whitespace();
-        let mut matches =
-            |part: &str| words.next().is_some_and(|word| word.eq_ignore_ascii_case(part));
+        let mut matches = |part: &str| words.next().is_some_and(|word| names(word, part));
         command.split(' ').all(&mut matches) && words.next().is_some()
     })
 }
 
+fn names(word: &str, command: &str) -> bool {
+    let word = word.to_ascii_lowercase();
+    // `account` is a command of its own.
+    let is_short = word != "account" && ABBREVIATIONS.iter().any(|start| word.starts_with(start));
+    word == command || is_short && command.starts_with(&word)
+}
+
 /// Whether a typed line has a password command, even after a `;`, a `bind` or the like.
 pub fn may_hold_password(line: &str) -> bool {
-    let words: Vec<&str> =
-        line.split([' ', ';', '\'', '"']).filter(|word| !word.is_empty()).collect();
+    let words: Vec<&str> = line.split([';', '\'', '"']).flat_map(str::split_whitespace).collect();
     let is_raw = words.iter().any(|word| word.eq_ignore_ascii_case("cmd"));
     is_raw || words.windows(2).any(|pair| password_command(&pair.join(" ")).is_some())
 }
@@ -171,7 +182,8 @@ impl DeleteCommand {
 
 fn command_secret(text: &str) -> Option<Secret> {
     let command_words = password_command(text)?.split(' ').count();
-    text.split_whitespace().nth(command_words).map(Secret::new)
+    // A password may have several words.
+    Some(Secret::new(text.split_whitespace().skip(command_words).join(" ")))
 }
 
 /// Splits a raw packet that may hold a password into the start that is safe to show, and the
@@ -307,6 +319,9 @@ mod tests {
             Request::AddCharacter { name: "Vera".into(), password: password(), force: false },
             Request::HiddenReply(password()),
             command("dm hunter2"),
+            command("accountpasswd ada hunter2"),
+            command("AccountP ada hunter2"),
+            command("dmh hunter2"),
             Request::PlainCommand { count: 0, text: "dm hunter2".into() },
             command("Party  passwd hunter2"),
             Request::Raw(Request::LogIn("ada".into(), password()).encode(Secrets::Send)),

@@ -1,10 +1,12 @@
-//! Which bindings and quick slots may be synced: only those that cannot start a program.
+//! Which bindings and quick slots may be synced: only those that cannot start a program, and
+//! that hold no password.
 //!
 //! Whoever can write on the relay's host chooses what is imported, so this is an allowlist. It leaves
 //! out every action that types, chooses or accepts, and also `slot`, which may hold a program.
 
 use crate::action::{Action, ClientSetting, Panel};
 use crate::keymap::document::portable::Part;
+use crate::protocol::request::password_command;
 use crate::text::Text;
 
 /// Actions that are harmless with whatever argument the player goes on to type.
@@ -16,6 +18,7 @@ pub fn binding(parts: &[Part]) -> bool {
             // A step after one that opens the command line or the palette would act inside it.
             let is_last = index + 1 == parts.len();
             is_clean(part.text())
+                && !has_password(part.text())
                 && part.step().is_some_and(|step| match step {
                     Action::Command(text) => is_last && line(&text),
                     Action::Open(Panel::Palette) => is_last,
@@ -27,6 +30,7 @@ pub fn binding(parts: &[Part]) -> bool {
 /// A slot's line may be opened for editing, and is then divided at `;`.
 pub fn line(text: &str) -> bool {
     is_clean(text)
+        && !has_password(text)
         && text.split(';').chain([text]).all(|command| match Action::parse(command) {
             Ok(action) => is_harmless(&action),
             Err(unfinished) => UNFINISHED.contains(&unfinished.name),
@@ -36,6 +40,12 @@ pub fn line(text: &str) -> bool {
 /// Refuses invisible characters: dropping them, as a macro does, could turn a word into `script`.
 fn is_clean(text: &str) -> bool {
     Text::clean(text).as_str() == text
+}
+
+/// Unlike the history, this spares `say dm me`: a binding that stops syncing is missed.
+fn has_password(text: &str) -> bool {
+    let text = text.trim_start().strip_prefix("command ").unwrap_or(text);
+    text.split(';').any(|command| password_command(command).is_some())
 }
 
 fn is_harmless(action: &Action) -> bool {
@@ -88,5 +98,16 @@ mod tests {
         assert!(may_sync(&["avoid", "go bank", "<", "command note "]) && line("find "));
         assert!(may_sync(&["command"]) && may_sync(&["palette"]));
         assert!(line("item apply waybread") && line("cast create food ") && line("move "));
+    }
+
+    #[test]
+    fn password_may_not_sync() {
+        for text in
+            ["dm sloe", "accountpasswd ada sloe", "who;party passwd sloe", "command dm sloe"]
+        {
+            assert!(!line(text) && !may_sync(&["who", text]), "{text}");
+            assert!(!binding(&[Part::Edit(text.into())]), "{text}");
+        }
+        assert!(line("dm ") && may_sync(&["party join owls", "say dm me"]));
     }
 }
