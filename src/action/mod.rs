@@ -102,7 +102,8 @@ pub enum Action {
 }
 
 impl Action {
-    /// Whether the action starts a program or touches a file, which neither a guest nor Lua may do.
+    /// Whether the action starts a program or touches a file, which Lua may not do. A guest
+    /// may only bind keys.
     pub fn reaches_outside(&self) -> bool {
         matches!(
             self,
@@ -326,8 +327,13 @@ const fn with(
 }
 
 fn hold(latch: Latch, argument: &str) -> Option<Action> {
-    let direction = if argument.is_empty() { None } else { Some(Direction::parse(argument)?) };
-    Some(Action::Hold(latch, direction))
+    Some(match (argument, latch) {
+        ("", _) => Action::Hold(latch, None),
+        // To the server, direction 0 is one's own square.
+        ("0", Latch::Fire) => Action::Send("stay fire".into()),
+        ("0", Latch::Run) => Action::Send("stay".into()),
+        _ => Action::Hold(latch, Some(Direction::parse(argument)?)),
+    })
 }
 
 fn given(argument: &str) -> Option<String> {

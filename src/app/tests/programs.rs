@@ -425,3 +425,10 @@ fn localcmd_is_no_way_around_what_issue_refuses() {
     script.writes("localcmd delete\nlocalcmd CMD ncom 123456delete\nlocalcmd cmd examine 22\n");
     assert_eq!(script.game.take_sent(), ["examine 22"]);
 }
+
+#[test]
+fn take_and_drop_may_have_a_count() {
+    let mut script = Scripted::new();
+    script.writes("issue drop 22 5\nissue take 30 1\nissue drop 20 1\n");
+    assert_eq!(script.game.take_sent(), ["move 0 22 5", "move 7 30 1"]);
+}

@@ -128,3 +128,17 @@ proptest! {
         prop_assert!(loaded.unwrap().can_open_command_line());
     }
 }
+
+#[test]
+fn fire_with_direction_0_aims_at_oneself() {
+    let file = "F1 0 N cast balm; fire 0; fire_stop\nF2 0 N run 0";
+    assert_eq!(bindings(file), ["F1 = cast balm; fire 0; fire_stop", "F2 = run 0"]);
+    let steps = Meaning::of_line("fire 0; run 0").unwrap().steps().unwrap();
+    assert_eq!(steps, ["stay fire", "stay"].map(|it| crate::action::Action::Send(it.into())));
+}
+
+#[test]
+fn advice_for_a_lost_key_that_begins_a_line_has_the_edit_flag() {
+    let notes = translated("semicolon 0 N who").notes;
+    assert!(notes[0].1.contains("`bind -e reply` gives it a key"), "{notes:?}");
+}

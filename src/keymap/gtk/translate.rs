@@ -210,9 +210,12 @@ impl Translator<'_> {
                 && !matches!(action, Action::Send(_))
                 && after.key_for(&[mode], action).is_none_or(|its| its == key.to_string())
             {
-                let label = &ours.text;
+                let (flag, label) = match action {
+                    Action::Command(text) if !text.is_empty() => ("-e ", text.trim()),
+                    _ => ("", ours.text.as_str()),
+                };
                 let note = format!(
-                    "`{key}` no longer does `{label}` on the map; `bind {label}` gives it a key"
+                    "`{key}` no longer does `{label}` on the map; `bind {flag}{label}` gives it a key"
                 );
                 self.notes.push((line, note));
             }

@@ -50,16 +50,17 @@ impl Issuer {
 pub fn packet(line: &str, client: &Client) -> Result<Action, String> {
     let (name, rest) = split_word(line);
     let numbers: Result<Vec<u32>, _> = rest.split_whitespace().map(str::parse).collect();
-    let whole = |item, to| Act::Move { item: Tag(item), to, count: 0 };
+    let to = if name == "take" { client.world.player.tag } else { Tag::GROUND };
     let act = match (name, numbers.unwrap_or_default().as_slice()) {
         ("lock", &[locked, item]) => Act::Lock(Tag(item), locked != 0),
         ("mark", &[item]) => Act::Mark(Tag(item)),
-        ("take", &[item]) => whole(item, client.world.player.tag),
-        ("drop", &[item]) => whole(item, Tag::GROUND),
+        ("take" | "drop", &[item]) => Act::Move { item: Tag(item), to, count: 0 },
+        ("take" | "drop", &[item, count]) => Act::Move { item: Tag(item), to, count },
         ("move", &[to, item, count]) => Act::Move { item: Tag(item), to: Tag(to), count },
         ("lock", _) => return Err("got this wrong: issue lock 0|1 TAG".into()),
         ("move", _) => return Err("got this wrong: issue move TO TAG COUNT".into()),
-        ("mark" | "take" | "drop", _) => return Err(format!("got this wrong: issue {name} TAG")),
+        ("mark", _) => return Err("got this wrong: issue mark TAG".into()),
+        ("take" | "drop", _) => return Err(format!("got this wrong: issue {name} TAG [COUNT]")),
         // Raw command packets would bypass the checks, and the count of unanswered commands.
         ("" | "ncom" | "command", _) => {
             return Err("must send commands as: issue REPEAT MUST_SEND COMMAND".into());

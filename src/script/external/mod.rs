@@ -252,7 +252,7 @@ impl Programs {
             }
             ErrorKind::NotFound => "it is missing, or what its #! line names is".into(),
             ErrorKind::PermissionDenied => format!("it is not executable. Try `chmod +x {path}`"),
-            _ => format!("{error}. Check that it begins with a #! line"),
+            _ => error.to_string(),
         };
         client.fail_action(format!("Cannot start {path}: {advice}."));
     }
