@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use anyhow::Context;
 use etcetera::BaseStrategy;
 
+use crate::text::user_file;
+
 pub struct Folders {
-    home: PathBuf,
     pub config: PathBuf,
     pub cache: PathBuf,
     pub data: PathBuf,
@@ -18,7 +19,6 @@ impl Folders {
         let xdg = etcetera::base_strategy::Xdg::new()
             .context("cannot find your home folder; set HOME")?;
         Ok(Self {
-            home: xdg.home_dir().into(),
             config: xdg.config_dir().join("glyphfire"),
             cache: xdg.cache_dir().join("glyphfire"),
             data: xdg.data_dir().join("glyphfire"),
@@ -32,6 +32,6 @@ impl Folders {
 
     /// Resolves a path from `config.toml`: `~/` is the home folder, and a relative path starts at the config folder.
     pub fn resolve(&self, path: &str) -> PathBuf {
-        path.strip_prefix("~/").map_or_else(|| self.config.join(path), |rest| self.home.join(rest))
+        user_file::resolve(&self.config, path)
     }
 }

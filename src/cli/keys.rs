@@ -14,7 +14,7 @@ use crate::keymap::{self, Mode};
 use crate::protocol::Address;
 use crate::script::lua;
 use crate::text::toml_file::TomlFile;
-use crate::text::{Text, stderr};
+use crate::text::{Text, stderr, user_file};
 
 pub fn list(settings: &Settings, server: Option<Address>) -> anyhow::Result<String> {
     let (flag, config) = (&settings.flags.character, &settings.config);
@@ -43,7 +43,7 @@ pub fn list(settings: &Settings, server: Option<Address>) -> anyhow::Result<Stri
 }
 
 pub fn check(file: &str) -> anyhow::Result<String> {
-    let checked = keymap::check(file, Path::new(""), &|path| fs::read_to_string(path))?;
+    let checked = keymap::check(file, Path::new(""), &user_file::read_to_string)?;
     checked.keymap.scripts().iter().try_for_each(lua::check).map_err(anyhow::Error::msg)?;
     for warning in &checked.warnings {
         stderr::print(&format!("warning: {warning}"));

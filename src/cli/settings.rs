@@ -1,6 +1,5 @@
 //! `config.toml`, the flags and the environment, and the parts that are built from them.
 
-use std::fs::read_to_string;
 use std::io;
 use std::path::PathBuf;
 
@@ -27,6 +26,7 @@ use crate::storage::{Files, KeyFiles, profile_file};
 use crate::terminal::{ColourDepth, DEFAULT_ESCAPE_TIMEOUT, Encoder, Input, Pacer, environment};
 use crate::text::Text;
 use crate::text::toml_file::TomlFile;
+use crate::text::user_file::read_to_string;
 use crate::ui::glyphs::Glyphs;
 use crate::ui::glyphs::theme::{self, Limits, Theme};
 use crate::ui::{self, Ui};
@@ -69,19 +69,16 @@ impl Settings {
         logging::start(&folders.state);
         let config = read_config(&folders)?;
         // A flag's path is relative to the working folder, and a setting's to the config folder.
-        let named = |flag: &Option<String>, setting: &Option<String>, default: &str| {
-            let configured = setting.as_deref().unwrap_or(default);
-            match (flag, configured.strip_prefix("~/")) {
-                (Some(name), _) => (name.clone(), PathBuf::new()),
-                (None, Some(rest)) => (rest.into(), folders.resolve("~/")),
-                (None, None) => (configured.into(), folders.config.clone()),
-            }
+        let named = |flag: &Option<String>, setting: &Option<String>, default: &str| match flag {
+            Some(name) => (name.clone(), PathBuf::new()),
+            None => (setting.as_deref().unwrap_or(default).into(), folders.config.clone()),
         };
         let (name, folder) = named(&flags.keymap, &config.keymap, "default");
         let gtk_folders =
             vec![folders.config.with_file_name("crossfire"), folders.resolve("~/.crossfire")];
         let own_folder = (!flags.kiosk).then(|| folders.config.clone());
-        let key_files = KeyFiles { name, folder, config: own_folder, gtk_folders };
+        let key_files =
+            KeyFiles { name, folder, config: own_folder, gtk_folders, ..KeyFiles::default() };
         let keymap = key_files.load(None)?;
 
         let bandwidth = flags.bandwidth.unwrap_or(config.bandwidth);
@@ -98,7 +95,7 @@ impl Settings {
         };
         let default_theme = if environment::is_light(variable) { "light" } else { "dark" };
         let (name, folder) = named(&flags.theme, &config.theme, default_theme);
-        let theme = theme::load(&name, &folder, limits, &|path| read_to_string(path))?;
+        let theme = theme::load(&name, &folder, limits, &read_to_string)?;
 
         let configured_atlas = config.atlas.as_deref().map(|path| folders.resolve(path));
         let atlas = match flags.atlas.clone().or(configured_atlas) {

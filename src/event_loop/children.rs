@@ -6,18 +6,20 @@
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use mio::unix::pipe::{Receiver, Sender};
 use mio::{Registry, Token};
+use rustix::io::Errno;
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::pipes;
 use crate::client::ScriptId;
 use crate::game::Game;
 use crate::script::external::{Launch, ProcessRequest, Programs, Streams};
-use crate::text::PASSWORD_VARIABLE;
+use crate::text::{PASSWORD_VARIABLE, user_file};
 
 const GUARD: &str = "trap '' HUP INT QUIT TERM USR1 USR2 TSTP TTIN TTOU; read -r line; \
                      kill -s HUP 0; kill -s CONT 0; sleep 1; kill -s KILL 0";
@@ -143,10 +145,20 @@ impl Process {
         let (input, output, errors) = (Pipe::new(input), Pipe::new(output), Pipe::new(errors));
 
         let guard = Guard::start()?;
-        let mut command = Command::new(&launch.program);
-        command.args(&launch.arguments).envs(launch.variables.clone());
-        command.env_remove(PASSWORD_VARIABLE).process_group(guard.group().as_raw_pid());
-        let script = command.stdin(stdin).stdout(stdout).stderr(stderr).spawn()?;
+        let spawn = |command: &mut Command| {
+            command.args(&launch.arguments).envs(launch.variables.clone());
+            command.env_remove(PASSWORD_VARIABLE).process_group(guard.group().as_raw_pid());
+            command.stdin(stdin.try_clone()?).stdout(stdout.try_clone()?);
+            command.stderr(stderr.try_clone()?).spawn()
+        };
+        let program = user_file::resolve(Path::new(""), &launch.program);
+        let script = match spawn(&mut Command::new(&program)) {
+            // The shell's `exec` searches PATH again, and reads a file with no #! line as a script.
+            Err(error) if Errno::from_io_error(&error) == Some(Errno::NOEXEC) => {
+                spawn(Command::new("/bin/sh").args(["-c", r#"exec "$0" "$@""#]).arg(program))
+            }
+            started => started,
+        }?;
 
         Ok(Self { id: launch.id, script, guard, input, output, errors })
     }

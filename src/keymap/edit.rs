@@ -207,13 +207,15 @@ impl Edit {
         Ok(())
     }
 
-    /// The confirmation to show once the edit is saved in `file`.
-    pub fn report(&self, file: &Path) -> String {
+    /// The confirmation to show once the edit is saved in `file`, or is made for a guest.
+    pub fn report(&self, file: Option<&Path>) -> String {
         let whom = match self.scope {
             Scope::Global => "all characters",
             Scope::Server => "this server",
             Scope::Character => "this character",
         };
-        format!("{} for {whom}.{} Saved in {}.", self.summary, self.note, file.display())
+        let kept = file
+            .map_or("It lasts until you leave".into(), |it| format!("Saved in {}", it.display()));
+        format!("{} for {whom}.{} {kept}.", self.summary, self.note)
     }
 }

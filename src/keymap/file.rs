@@ -1,5 +1,6 @@
 //! Reads one keymap file: its entries, and the scripts that it names.
 
+use std::io::ErrorKind;
 use std::ops::Range;
 use std::path::Path;
 
@@ -16,6 +17,7 @@ use crate::text::toml_file::{
     Diagnostic, ReadFile, Source, TomlFile, Value, in_file_order, members, nearest, setting_name,
     suggestion, without_bom,
 };
+use crate::text::user_file;
 
 type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
@@ -72,11 +74,16 @@ fn script(file: TomlFile, value: &Value, folder: &Path, read: ReadFile) -> Resul
     if let Some(script) = shipped::find(name) {
         return Ok(script);
     }
-    let path = folder.join(name);
+    let path = user_file::resolve(folder, name);
     let source = read(&path).map_err(|error| {
+        let stem = Path::new(name).with_extension("").to_string_lossy().to_lowercase();
         let advice = match path.extension() {
-            None => suggestion(name, shipped::names()),
-            _ => "name a UTF-8 file, by its path from this keymap's folder".into(),
+            _ if error.kind() != ErrorKind::NotFound => "it is named here".into(),
+            None if !name.contains('/') => suggestion(name, shipped::names()),
+            _ if shipped::find(&stem).is_some() => {
+                format!("for the shipped script, write `{stem}`, with no `.lua`")
+            }
+            _ => "write its path from this keymap's folder, or from `~/`".into(),
         };
         let title = format!("cannot read the script {}: {error}", path.display());
         file.error(value.span(), &title, &advice)

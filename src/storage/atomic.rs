@@ -10,6 +10,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::text::user_file;
+
 use super::private;
 
 /// The client's wait for a lock. It is short because other files wait meanwhile.
@@ -68,7 +70,7 @@ pub fn edit(
 ) -> Result<()> {
     let target = follow_links(path).with_context(|| format!("cannot find {}", path.display()))?;
     let _lock = lock_folder(&target).context(WriteError(path.into()))?;
-    let old = match fs::read_to_string(&target) {
+    let old = match user_file::read_to_string(&target) {
         Err(error) if error.kind() == ErrorKind::NotFound => None,
         text => Some(text.with_context(|| format!("cannot read {}", path.display()))?),
     };

@@ -5,6 +5,7 @@
 
 pub mod stderr;
 pub mod toml_file;
+pub mod user_file;
 
 use std::fmt;
 use std::ops::Deref;

@@ -10,8 +10,9 @@ use anyhow::{Context, ensure};
 use itertools::Itertools;
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
+use toml_parser::lexer::TokenKind;
 
-use crate::text::Text;
+use crate::text::{Text, user_file};
 
 /// A fault in a file, laid out as a compiler would.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -74,7 +75,7 @@ impl LayeredFiles {
     }
 
     fn open(&self, name: &str, folder: &Path, read: ReadFile) -> anyhow::Result<Source> {
-        let (path, shipped) = (folder.join(name), self.find_shipped(name));
+        let (path, shipped) = (user_file::resolve(folder, name), self.find_shipped(name));
         let text = match shipped {
             Some(text) => Cow::Borrowed(text),
             None => Cow::Owned(read(&path).with_context(|| {
@@ -114,9 +115,7 @@ impl Editable {
     pub fn parse(file: TomlFile) -> Result<Self, Diagnostic> {
         let text = without_bom(file.source);
         let toml = text.parse().map_err(|error: toml_edit::TomlError| {
-            let (file, span) =
-                (TomlFile { source: text, ..file }, error.span().unwrap_or_default());
-            file.error(span, "this is not valid TOML", error.message())
+            TomlFile { source: text, ..file }.invalid(error.span(), error.message())
         })?;
         Ok(Self { toml, has_bom: text.len() < file.source.len(), has_crlf: text.contains("\r\n") })
     }
@@ -150,9 +149,23 @@ pub struct TomlFile<'a> {
 
 impl<'a> TomlFile<'a> {
     pub fn parse(self) -> Result<DeTable<'a>, Diagnostic> {
-        DeTable::parse(self.source).map(Spanned::into_inner).map_err(|error| {
-            self.error(error.span().unwrap_or_default(), "this is not valid TOML", error.message())
-        })
+        DeTable::parse(self.source)
+            .map(Spanned::into_inner)
+            .map_err(|error| self.invalid(error.span(), error.message()))
+    }
+
+    /// The parser may notice a wrong character only lines later, so such a one is reported first.
+    fn invalid(self, span: Option<Range<usize>>, message: &str) -> Diagnostic {
+        if self.source.contains('\0') {
+            return Diagnostic(format!(
+                "cannot read {}: {}",
+                Text::clean(self.name),
+                user_file::NOT_UTF8
+            ));
+        }
+        let (span, advice) =
+            misplaced_character(self.source).unwrap_or((span.unwrap_or_default(), message));
+        self.error(span, "this is not valid TOML", advice)
     }
 
     pub fn error(self, span: Range<usize>, title: &str, advice: &str) -> Diagnostic {
@@ -228,6 +241,35 @@ impl<'a> TomlFile<'a> {
     pub fn mismatch(self, value: &Value, expected: &str) -> Diagnostic {
         self.error(value.span(), "this value is of the wrong kind", &format!("write {expected}"))
     }
+}
+
+/// The first character that a word processor or a web page has put in place of a quote or a space,
+/// and what to do about it. In a comment or a closed string, such a character is no fault.
+fn misplaced_character(source: &str) -> Option<(Range<usize>, &'static str)> {
+    toml_parser::Source::new(source).lex().find_map(|token| {
+        let start = token.span().start();
+        let text = source.get(start..token.span().end())?;
+        let is_unclosed = |quote| !text.get(1..).is_some_and(|rest| rest.ends_with(quote));
+        let (is_bare, is_open_string) = match token.kind() {
+            TokenKind::Atom => (true, false),
+            TokenKind::BasicString => (false, is_unclosed('"')),
+            TokenKind::LiteralString => (false, is_unclosed('\'')),
+            _ => return None,
+        };
+        text.char_indices().find_map(|(at, character)| {
+            let advice = match character {
+                '‘'..='‟' | '«' | '»' if is_bare || is_open_string => {
+                    "this is a curly quote; type a straight one, \" or '"
+                }
+                _ if !is_bare || character.is_ascii() => return None,
+                '\u{a0}' | '\u{202f}' => "this is a no-break space; type a plain one",
+                '\u{200b}' | '\u{feff}' => "an invisible character is here; delete it",
+                _ if character.is_whitespace() => "this is an unusual space; type a plain one",
+                _ => return None,
+            };
+            Some((start + at..start + at + character.len_utf8(), advice))
+        })
+    })
 }
 
 /// A setting's name without the differences that people do not mean: letter case, and `_` for `-`.

@@ -15,6 +15,7 @@ impl TestApp {
             folder: home.path().into(),
             config: Some(home.path().into()),
             gtk_folders: vec![home.path().join("crossfire")],
+            ..KeyFiles::default()
         };
         self.home = Some((home, key_files));
         files.iter().for_each(|(name, text)| self.writes(name, text));

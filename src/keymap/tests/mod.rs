@@ -125,3 +125,40 @@ fn every_snippet_in_the_guide_loads_without_a_warning() {
         assert_eq!(check("guide.toml", Path::new(""), &read).unwrap().warnings, []);
     }
 }
+
+#[test]
+fn paths_may_start_at_the_home_folder() {
+    let home = |name| std::env::home_dir().unwrap().join(name).display().to_string();
+    let (base, script) = (home("base.toml"), home("vera.lua"));
+    let mine = "extends = '~/base.toml'\nscript = '~/vera.lua'";
+    let keymap =
+        parse_files(&[("mine.toml", mine), (&base, "play.w = 'who'"), (&script, "")]).unwrap();
+    assert_eq!((bound(&keymap, "w"), &keymap.scripts()[0].name), ("who".into(), &script));
+}
+
+#[test]
+fn missing_file_with_a_shipped_script_s_name_points_to_that_script() {
+    assert!(parse("script = 'Eat.lua'").err().unwrap().contains("write `eat`, with no `.lua`"));
+    assert!(parse("script = 'vera.lua'").err().unwrap().contains("from this keymap's folder"));
+}
+
+#[test]
+fn curly_quote_or_odd_space_is_named_at_its_place() {
+    let fine = "# “mine”\u{a0}\n[play]\na = 'say it’s “late”'\n";
+    for (line, column, cause) in [
+        ("w = “who”", 5, "curly quote"),
+        ("w = \"who”", 9, "curly quote"),
+        ("w = [‘who’,\n'time']", 6, "curly quote"),
+        ("w\u{a0}= 'who'", 2, "no-break space"),
+        ("\u{a0}\nw = 'who'", 1, "no-break space"),
+        ("w = 'who'\u{200b}", 10, "invisible"),
+        ("w = who", 5, "must be quoted"),
+    ] {
+        let error = parse(&format!("{fine}{line}\nx = 'time'")).err().unwrap();
+        assert!(
+            error.contains(&format!("mine.toml:4:{column}\n")) && error.contains(cause),
+            "{error}"
+        );
+    }
+    assert!(parse("[\0p\0l\0a\0y\0]\0").err().unwrap().contains("save it as UTF-8"));
+}

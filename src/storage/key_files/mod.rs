@@ -6,10 +6,12 @@ pub mod tasks;
 #[cfg(test)]
 mod tests;
 
-use std::fs;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::{fs, io};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use super::atomic;
 use crate::game::profile::Owner;
@@ -17,23 +19,41 @@ use crate::keymap::document::{BLANK, Document};
 use crate::keymap::edit::Edit;
 use crate::keymap::{self, Keymap, Scope};
 use crate::text::toml_file::{ReadFile, TomlFile};
+use crate::text::user_file;
 
 #[derive(Clone, Default)]
 pub struct KeyFiles {
     /// The chosen keymap: a shipped one's name, or a path relative to `folder`.
     pub name: String,
     pub folder: PathBuf,
-    /// glyphfire's config folder. `None` in a kiosk, which has no layers and saves nothing.
+    /// glyphfire's config folder. `None` in a kiosk, which keeps its layers in `unsaved`.
     pub config: Option<PathBuf>,
     /// The folders in which the GTK client may have left `keys` files, the newest first.
     pub gtk_folders: Vec<PathBuf>,
+    /// The texts of the files that a guest has changed.
+    pub unsaved: Arc<Mutex<HashMap<PathBuf, String>>>,
 }
+
+/// Stands for the config folder in the paths of a guest's layers, which are never on disk.
+const GUEST_FOLDER: &str = "(guest)";
 
 const SCOPES: [Scope; 3] = [Scope::Global, Scope::Server, Scope::Character];
 
 impl KeyFiles {
     pub fn load(&self, owner: Option<&Owner>) -> Result<Keymap> {
-        self.load_up_to(Scope::Character, owner, &|path| fs::read_to_string(path))
+        self.load_up_to(Scope::Character, owner, &|path| self.read(path))
+    }
+
+    fn unsaved(&self) -> MutexGuard<'_, HashMap<PathBuf, String>> {
+        self.unsaved.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn read(&self, path: &Path) -> io::Result<String> {
+        match self.unsaved().get(path) {
+            Some(text) => Ok(text.clone()),
+            None if path.starts_with(GUEST_FOLDER) => Err(io::ErrorKind::NotFound.into()),
+            None => user_file::read_to_string(path),
+        }
     }
 
     fn load_up_to(&self, highest: Scope, owner: Option<&Owner>, read: ReadFile) -> Result<Keymap> {
@@ -53,11 +73,11 @@ impl KeyFiles {
     }
 
     fn chosen_file(&self) -> Option<PathBuf> {
-        (!keymap::is_shipped(&self.name)).then(|| self.folder.join(&self.name))
+        (!keymap::is_shipped(&self.name)).then(|| user_file::resolve(&self.folder, &self.name))
     }
 
     fn layer(&self, scope: Scope, owner: Option<&Owner>) -> Option<PathBuf> {
-        let folder = self.config.as_ref()?.join("keys");
+        let folder = self.config.as_deref().unwrap_or(Path::new(GUEST_FOLDER)).join("keys");
         let toml = |name: &str| Some(file_name(name)? + ".toml");
         Some(match scope {
             Scope::Global => folder.join("global.toml"),
@@ -75,13 +95,12 @@ impl KeyFiles {
 
     /// Saves the edit, and gives a sentence that says what was done and in which file.
     pub fn edit(&self, owner: &Owner, edit: &Edit) -> Result<String> {
-        ensure!(self.config.is_some(), "Guests cannot change the keys here.");
         let advice = "No character is in play. Log in, or bind for all characters with -g.";
         let path = self.path_for(owner, edit).context(advice)?;
         self.change(&path, edit.scope, Some(owner), |document| {
             edit.apply(document).map_err(anyhow::Error::msg)
         })?;
-        Ok(edit.report(&path))
+        Ok(edit.report(self.config.as_ref().and(Some(&path))))
     }
 
     /// Refuses a change after which any affected keymap would not load, or would have no key for
@@ -93,12 +112,12 @@ impl KeyFiles {
         owner: Option<&Owner>,
         change: impl FnOnce(&mut Document) -> Result<()>,
     ) -> Result<()> {
-        atomic::edit(path, |old| {
+        let change = |old: Option<&str>| {
             const FAULTY: &str = "nothing was saved, because a keymap needs mending first";
             let load = |highest: Scope, text: &str| {
                 let read = |other: &Path| match other == path || is_same_file(other, path) {
                     true => Ok(text.to_owned()),
-                    false => fs::read_to_string(other),
+                    false => self.read(other),
                 };
                 self.load_up_to(highest, owner, &read)
             };
@@ -116,7 +135,13 @@ impl KeyFiles {
                 before.check_command_line_stays(&after).map_err(anyhow::Error::msg)?;
             }
             Ok((new != unchanged).then_some(new))
-        })
+        };
+        if self.config.is_some() {
+            return atomic::edit(path, change);
+        }
+        let new = change(self.read(path).ok().as_deref())?;
+        self.unsaved().extend(new.map(|new| (path.into(), new)));
+        Ok(())
     }
 }
 

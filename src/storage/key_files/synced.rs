@@ -1,7 +1,6 @@
 //! Reads and writes the bindings that are synced: those of a character's own layer.
 
 use std::cmp::Reverse;
-use std::fs;
 use std::io::ErrorKind;
 
 use anyhow::{Context, Result, ensure};
@@ -30,10 +29,10 @@ pub enum CharacterFile {
 
 impl KeyFiles {
     pub fn character_file(&self, owner: &Owner) -> CharacterFile {
-        let Some(path) = self.layer(Scope::Character, Some(owner)) else {
+        let Some(path) = self.config.as_ref().and(self.layer(Scope::Character, Some(owner))) else {
             return CharacterFile::Unavailable;
         };
-        match fs::read_to_string(&path) {
+        match self.read(&path) {
             Ok(text) if is_blank(&text) => CharacterFile::Lost,
             Ok(text) => CharacterFile::Text(text),
             Err(error) if error.kind() == ErrorKind::NotFound => CharacterFile::Lost,

@@ -24,6 +24,7 @@ impl Player {
             folder: home.path().into(),
             config: Some(home.path().into()),
             gtk_folders: vec![home.path().join("gtk"), home.path().join("older")],
+            ..KeyFiles::default()
         };
         Self { home, files, owner: Owner { server: "play.test".into(), character: "Vera".into() } }
     }
@@ -92,12 +93,18 @@ fn global_file_that_is_also_the_chosen_one_counts_once() {
 }
 
 #[test]
-fn kiosk_has_no_layers_and_saves_and_imports_nothing() {
+fn guest_binds_keys_but_reads_no_layer_and_saves_and_imports_nothing() {
     let mut player = Player::new("mine.toml");
     player.write(GLOBAL, "play.w = 'who'").write("mine.toml", "").write("gtk/keys", "w 0 N who");
     player.files.config = None;
     assert_eq!(player.does(["w"]), ["wield"]);
-    assert!(player.bind("-g who", "w").is_err() && player.read("mine.toml").is_empty());
+    assert!(player.bind("-g time", "w").unwrap().ends_with("It lasts until you leave."));
+    player.bind("maps", "F11").unwrap();
+    assert_eq!(player.does(["w", "F11"]), ["time", "maps"]);
+    player.save(&Edit::unbind("F11".parse().unwrap(), &player.keymap()).unwrap()).unwrap();
+    assert_eq!(player.does(["F11"]), ["Unbound"]);
+    assert!(player.read("mine.toml").is_empty() && !player.path(VERA).exists());
+    assert!(!Path::new(GUEST_FOLDER).exists());
     assert!(player.files.importable().is_empty() && player.files.import().is_err());
 }
 
