@@ -99,12 +99,15 @@ impl Alerts {
         now: Instant,
     ) -> Option<String> {
         let text = message.plain_text();
-        let names_the_killer = message.topic == Topic::PLAYER_NEWS
-            && text.contains(&format!(" killed {}", world.player.name));
+        let name = world.player.name.as_str();
+        let names_the_killer = message.topic == Topic::PLAYER_NEWS && victim(&text) == Some(name);
         if message.topic == Topic::WAS_HIT || names_the_killer {
-            self.last_hit = Some((text, now));
+            self.last_hit = Some((text.clone(), now));
         }
+        // Where death is permanent, every player hears of it, under the same topic.
+        let announced = text.strip_suffix(" died.").or(text.strip_suffix(" starved to death."));
         if message.topic != Topic::DIED
+            || announced.is_some_and(|dead| dead != name && !dead.starts_with("You "))
             || self.died_at.replace(now).is_some_and(|earlier| now < earlier + EVENT_WINDOW)
         {
             return None;
@@ -114,9 +117,23 @@ impl Alerts {
             None if world.stats.get(Stat::FOOD) <= 0 => "you had run out of food.".into(),
             None => "no blow, so perhaps poison, disease or the ground you stood on.".into(),
         };
-        Some(format!(
-            "The cause of your death: {cause}\nOn most servers you wake at your last save bed with all that you \
-             carried, but with less experience and a drained stat, which a potion of life restores."
-        ))
+        Some(match announced {
+            Some(dead) if dead == name => {
+                format!("The cause of your death: {cause}\nOn this server, death is permanent.")
+            }
+            _ if text.contains("defeated") => {
+                format!("The cause of your defeat: {cause}\nIn an arena, you lose nothing by it.")
+            }
+            _ => format!(
+                "The cause of your death: {cause}\nOn most servers you wake at your last save bed with all that you \
+                 carried, but with less experience and a drained stat, which a potion of life restores."
+            ),
+        })
     }
+}
+
+/// Who was killed, in news such as `orc killed hostile Vera in hand to hand combat.`
+fn victim(news: &str) -> Option<&str> {
+    let rest = news.split_once(" killed ")?.1;
+    rest.strip_prefix("hostile ").unwrap_or(rest).split([' ', '.']).next()
 }

@@ -1,5 +1,7 @@
 //! What each verb does to an item, and what keeps gear from being lost.
 
+use std::iter::repeat_n;
+
 use super::perform::{Refusal, Result, impossible};
 use super::{Event, Game, Source};
 use crate::action::Verb;
@@ -8,6 +10,7 @@ use crate::protocol::{Act, Item, ItemFlags, Tag};
 use crate::world::World;
 
 const CONSUMABLES: std::ops::Range<u16> = 600..700;
+const WANDS: std::ops::Range<u16> = 700..750;
 const MAX_APPLIES: u32 = 100;
 
 /// Tells one kind of item from another, and lasts longer than the item's tag does.
@@ -40,9 +43,25 @@ pub fn command_line(verb: Verb, tag: Tag, world: &World) -> Option<String> {
 
 /// The container underfoot, an open one first; or else the open one that is carried.
 pub fn nearest_container(world: &World) -> Option<&Item> {
-    let underfoot = || world.items.at(Tag::GROUND).filter(|item| item.is_container());
+    let underfoot = || world.items.at(Tag::GROUND).filter(|item| world.is_container(item));
     let open = underfoot().find(|item| item.flags.any_of(ItemFlags::OPEN));
     open.or(underfoot().next()).or(world.open_container())
+}
+
+/// How many applies take an item out of use before it is dropped. Of an item in use, the server drops
+/// only what is inside: a sack's contents, a wand's spell, or the script of a magic sword.
+fn applies_before_drop(item: &Item, world: &World) -> usize {
+    let is_twin = |other: &Item| other.tag != item.tag && other.name == item.name;
+    match item.flags {
+        _ if !is_carried(item.tag, world) => 0,
+        flags if flags.any_of(ItemFlags::OPEN) => 1,
+        // A container must be opened before it can be closed.
+        flags if flags.is_active() => 2,
+        flags if flags.is_readied() && WANDS.contains(&item.kind) => 1,
+        // Gear that is taken off joins its twin's stack, and its tag then names nothing.
+        _ if world.inventory().any(is_twin) => 0,
+        flags => (flags.is_readied() || flags.is_worn()).into(),
+    }
 }
 
 /// What to send for `verb`. `locks` says whether `Verb::Lock` locks or unlocks.
@@ -63,7 +82,9 @@ fn acts(verb: Verb, item: &Item, count: u32, locks: bool, world: &World) -> Vec<
         Verb::Apply | Verb::Open => vec![Act::Apply(tag)],
         Verb::Examine => vec![Act::Examine(tag)],
         Verb::Take => vec![move_to(world.player.tag)],
-        Verb::Drop => vec![move_to(Tag::GROUND)],
+        Verb::Drop => repeat_n(Act::Apply(tag), applies_before_drop(item, world))
+            .chain([move_to(Tag::GROUND)])
+            .collect(),
         Verb::Put => container.map(move_to).into_iter().collect(),
         Verb::Lock => vec![Act::Lock(tag, locks)],
         Verb::Mark | Verb::Inscribe => vec![Act::Mark(tag)],
@@ -91,20 +112,55 @@ impl Game {
         tags: &[Tag],
         count: u32,
     ) -> Result<()> {
-        let items: Vec<Item> =
+        let mut items: Vec<Item> =
             tags.iter().filter_map(|&tag| self.world().items.get(tag)).cloned().collect();
+        if verb == Verb::Drop {
+            // Opening one container closes another, so the open one must go first.
+            items.sort_by_key(|item| !item.flags.any_of(ItemFlags::OPEN));
+            let has_container = items.iter().any(|item| self.world().is_container(item));
+            if self.applied_container.take_if(|_| has_container).is_some() {
+                return impossible("A container is still opening or closing. Try again.");
+            }
+        }
         let (locks, mut refusal) = (!items.iter().all(is_locked), None);
         for item in &items {
             if let Some(line) = command_line(verb, item.tag, self.world()) {
                 self.record(source, &line, count);
             }
-            let mut acts = acts(verb, item, count, locks, self.world()).into_iter();
-            if let Err(latest) = acts.try_for_each(|act| self.enqueue(source, Command::Act(act))) {
+            if let Err(latest) = self.use_item(source, verb, item, count, locks) {
                 refusal.replace(latest).inspect(|earlier| self.warn(&earlier.to_string()));
             }
         }
         self.events.extend(source.script().is_none().then(|| Event::Sent("".into())));
         refusal.map_or(Ok(()), Err)
+    }
+
+    fn use_item(
+        &mut self,
+        source: Source,
+        verb: Verb,
+        item: &Item,
+        count: u32,
+        locks: bool,
+    ) -> Result<()> {
+        let world = self.world();
+        let (acts, is_container) =
+            (acts(verb, item, count, locks, world), world.is_container(item));
+        if let Some(&Act::Move { to, .. }) = acts.last() {
+            // What may not be dropped is not taken off either.
+            self.check_lock(source, item.tag, to)?;
+            if verb == Verb::Put && is_container && !is_carried(to, world) {
+                return impossible(format!(
+                    "One container cannot hold another: the server would empty your {} into it, \
+                     locked things too.",
+                    item.name.singular
+                ));
+            }
+        }
+        if is_container && is_carried(item.tag, world) && acts.contains(&Act::Apply(item.tag)) {
+            self.applied_container = Some((item.tag, item.flags));
+        }
+        acts.into_iter().try_for_each(|act| self.enqueue(source, Command::Act(act)))
     }
 
     /// Writes a spell on the marked scroll.
@@ -135,8 +191,10 @@ impl Game {
         }
     }
 
-    pub(super) fn forget_confirmed_locks(&mut self) {
+    pub(super) fn forget_confirmed_changes(&mut self) {
         let items = &self.client.world.items;
+        self.applied_container
+            .take_if(|(tag, old)| items.get(*tag).map(|it| it.flags) != Some(*old));
         self.pending_locks
             .retain(|&(_, tag), locked| items.get(tag).map(is_locked) == Some(!*locked));
     }

@@ -52,7 +52,8 @@ use trouble::Trouble;
 use crate::action::{Action, Count};
 use crate::client::{self, Client, CommandQueue, Latch, Phase, Redraw, ScriptId};
 use crate::faces::{Classifier, Sighting};
-use crate::protocol::{Address, Channel, Extent, Message, Point, Request, Tag, Topic};
+use crate::protocol::passwords::without_party_password;
+use crate::protocol::{Address, Channel, Extent, ItemFlags, Message, Point, Request, Tag, Topic};
 use crate::script::{ScriptFile, Scripts};
 use crate::text::Text;
 use crate::world::World;
@@ -141,6 +142,8 @@ pub struct Game {
     macro_lines: Option<Vec<String>>,
     /// Locks that an external script has changed, until the server confirms the change.
     pending_locks: HashMap<(ScriptId, Tag), bool>,
+    /// The carried container that was last applied, and its flags, until the server changes them.
+    applied_container: Option<(Tag, ItemFlags)>,
     last_read: u64,
     visit: u32,
     trouble: Trouble,
@@ -181,6 +184,7 @@ impl Game {
             armed: None,
             macro_lines: None,
             pending_locks: HashMap::new(),
+            applied_container: None,
             last_read: 0,
             visit: 0,
             trouble: Trouble::default(),
@@ -320,7 +324,7 @@ impl Game {
         self.check_trouble();
         self.scripts.programs.advance(&mut self.client);
         self.request_ticks(now);
-        self.forget_confirmed_locks();
+        self.forget_confirmed_changes();
         let world = &self.client.world;
         self.events.extend(self.alerts.should_ring(world).then_some(Event::Bell));
         let visit = world.map.visit();
@@ -392,7 +396,10 @@ impl Game {
             .filter(|_| message.topic.is_effort())
             .for_each(Journey::handle_effort);
         let world = &self.client.world;
-        self.scripts.lua.handle_message(message);
+        let masked = without_party_password(&message.plain_text())
+            .map(|text| Message { topic: message.topic, ..Message::local(message.colour, &text) });
+        let masked = masked.as_ref().unwrap_or(message);
+        self.scripts.lua.handle_message(masked);
         self.replies.handle_message(message, world.messages.latest());
         let death = self.alerts.explain_death(message, world, now);
         let settings = self.alerts.settings;
@@ -401,7 +408,7 @@ impl Game {
             self.events.push_back(Event::Bell);
         }
         if message.topic.channel() == Channel::Chat {
-            self.events.push_back(Event::Chat(message.plain_text().into()));
+            self.events.push_back(Event::Chat(masked.plain_text().into()));
         }
         if let Some(explanation) = death {
             self.stop_travel("You have died.");

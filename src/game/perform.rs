@@ -7,11 +7,14 @@ use itertools::Itertools;
 use super::profile::Change;
 use super::travel::Target;
 use super::{Event, Game};
+use crate::action::KeysAction::{Bind, Macro, Unbind};
 use crate::action::{Action, ClientSetting, Panel, ProgramAction, actions};
 use crate::client::{Command, Latch, Phase, Report, ScriptId, TooLong};
+use crate::faces::things::Survey;
 use crate::protocol::request::password_command;
-use crate::protocol::{Act, DeleteCommand, Direction, Stat};
+use crate::protocol::{Act, DeleteCommand, Direction, Point, Stat};
 use crate::text::Text;
+use crate::world::map::FULL_LIGHT;
 
 const MAX_REPEATS: u32 = 100;
 
@@ -131,6 +134,8 @@ impl Game {
         let invalid = |reason: &str| Err(Refusal::Invalid(reason.into()));
         match (action, source) {
             (Action::Suspend, _) if self.kiosk => impossible("There is no shell here."),
+            // A guest's bindings are kept in memory.
+            (Action::Keys(Bind(_) | Unbind(_) | Macro), _) if source.script().is_none() => Ok(()),
             _ if self.kiosk && action.reaches_outside() => {
                 impossible("Guests can neither run programs nor change files here.")
             }
@@ -186,7 +191,12 @@ impl Game {
                 }
                 self.events.extend(is_player.then_some(Event::Sent(text)));
             }
-            Action::Queue(command) => self.enqueue(source, command)?,
+            Action::Queue(command) => {
+                if let (&Command::Act(Act::Look(offset)), true) = (&command, is_player) {
+                    self.describe_if_dim(offset);
+                }
+                self.enqueue(source, command)?
+            }
             Action::Raw(packet) => self.enqueue(source, Command::Raw(packet.into()))?,
             Action::Answer(answer) => self.client.reply(answer.expose()),
             Action::Move(direction) => match self.armed.take_if(|_| is_player) {
@@ -285,6 +295,21 @@ impl Game {
             _ => {}
         }
         Ok(self.client.queue.push(source.script(), command)?)
+    }
+
+    /// Older servers do not answer a look at a tile that is less than fully lit.
+    fn describe_if_dim(&mut self, offset: Point) {
+        let world = &self.client.world;
+        let place = world.map.player() + offset;
+        let is_dim = world.map.cell(place).is_some_and(|cell| cell.light < FULL_LIGHT);
+        if is_dim && !self.client.dialect().looks_in_dim_light() {
+            let mut survey = Survey::new(world, &mut self.classifier);
+            let names = survey.covering(place, |thing| Some(thing.name(&world.map)));
+            self.inform(&format!(
+                "In the dim light you make out only: {}. To see more, bring a light.",
+                names.iter().dedup().join(", ")
+            ));
+        }
     }
 
     /// Notes that the player has acted, and gives the count that was typed for the action.

@@ -45,7 +45,7 @@ impl Purpose {
             (Self::Sell, _) => {
                 let kept = ItemFlags::LOCKED.0 | ItemFlags::APPLIED.0 | ItemFlags::UNPAID.0;
                 !item.flags.any_of(ItemFlags(kept))
-                    && !item.is_container()
+                    && !world.is_container(item)
                     && money::coin(&item.name.singular).is_none()
                     && world.price(item) != Some(0)
             }

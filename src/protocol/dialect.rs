@@ -57,6 +57,11 @@ impl Dialect {
         self.server_to_client >= 1030
     }
 
+    /// Whether `lookat` is sure to be answered for a tile that is not fully lit.
+    pub fn looks_in_dim_light(self) -> bool {
+        self.server_to_client >= 1030
+    }
+
     pub fn has_png(self) -> bool {
         self.server_to_client >= 1023
     }

@@ -38,6 +38,21 @@ impl ItemFlags {
         self.0 & flags.0 != 0
     }
 
+    /// Whether the item is a wand, rod or bow that is ready to fire.
+    pub fn is_readied(self) -> bool {
+        self.0 & Self::APPLIED.0 == 1
+    }
+
+    /// Whether the item is wielded or worn.
+    pub fn is_worn(self) -> bool {
+        matches!(self.0 & Self::APPLIED.0, 2 | 3)
+    }
+
+    /// Whether the item is a container that is in use. No other item gets these flags.
+    pub fn is_active(self) -> bool {
+        self.0 & Self::APPLIED.0 == 4 || self.any_of(Self::OPEN)
+    }
+
     pub fn words(self) -> impl Iterator<Item = &'static str> {
         let applied = match self.0 & Self::APPLIED.0 {
             0 => None,
@@ -104,10 +119,6 @@ impl Item {
     /// False for the floor, a lever and the like.
     pub fn can_be_taken(&self) -> bool {
         self.weight.is_some() && !self.flags.any_of(ItemFlags::FIXED) && !self.is_next_page()
-    }
-
-    pub fn is_container(&self) -> bool {
-        (50..100).contains(&self.kind)
     }
 }
 

@@ -29,6 +29,9 @@ use crate::text::Text;
 /// The limit for each of spells, quests and knowledge. The stock game has a few hundred of each.
 pub const MAX_LIST_LEN: usize = 5_000;
 
+/// Words in the face names of the containers to which the server gives no type.
+const UNTYPED_CONTAINERS: [&str; 5] = ["attache", "container", "depositbox", "frypan_", "mailbox"];
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct World {
     pub rules: rules::Rules,
@@ -93,6 +96,13 @@ impl World {
     /// What the player carries outside containers.
     pub fn inventory(&self) -> impl Iterator<Item = &Item> {
         self.items.at(self.player.tag).filter(|_| self.player.tag != Tag::GROUND)
+    }
+
+    pub fn is_container(&self, item: &Item) -> bool {
+        let face = self.faces.get(item.face).map_or("", |face| &face.name);
+        (50..100).contains(&item.kind)
+            || item.flags.is_active()
+            || item.kind == 0 && UNTYPED_CONTAINERS.iter().any(|word| face.contains(word))
     }
 
     pub fn open_container(&self) -> Option<&Item> {

@@ -1,4 +1,5 @@
 use super::*;
+use crate::protocol::Point;
 use crate::testing::mill::{CHEST, PLAYER_TAG, items};
 
 fn with_the_chest_open() -> TestApp {
@@ -145,4 +146,85 @@ fn list_of_what_is_in_view_closes_with_its_map() {
     let mut game = TestApp::in_the_mill();
     game.press("v").shows("Travel to").receive(b"newmap").receive(b"map2 ");
     assert!(!game.screen().contains("Travel to"));
+}
+
+#[test]
+fn item_in_use_is_put_away_before_it_is_dropped() {
+    for (flags, name, kind, applies) in [
+        (0, "sack", 51, 0),
+        (4, "sack", 51, 2),
+        (0x2004, "sack", 51, 1),
+        (4, "case", 0, 2),
+        (1, "wand", 711, 1),
+        (3, "ring", 391, 1),
+        (2, "sickle", 100, 0),
+        (5, "lantern", 1103, 0),
+    ] {
+        let mut game = TestApp::in_the_mill();
+        game.receive(&items(PLAYER_TAG, &[(24, flags, 1, 11, name, 1, kind)]));
+        let expected = [vec!["apply 24"; applies], vec!["move 0 24 0"]].concat();
+        assert_eq!(game.types(&format!("item drop {name}")).take_sent(), expected, "{name}");
+    }
+}
+
+#[test]
+fn open_container_is_dropped_before_another_closes_it() {
+    let mut game = TestApp::in_the_mill();
+    game.receive(&items(
+        PLAYER_TAG,
+        &[(24, 4, 1, 11, "bag", 1, 51), (25, 0x2004, 1, 11, "bag", 1, 51)],
+    ));
+    let sent = game.press("i*\rd").take_sent();
+    assert_eq!(sent[..2], ["apply 25", "move 0 25 0"]);
+    assert_eq!(sent.iter().filter(|it| *it == "apply 24").count(), 2);
+}
+
+#[test]
+fn container_is_not_dropped_while_its_state_is_in_doubt() {
+    let mut game = TestApp::in_the_mill();
+    game.receive(&items(PLAYER_TAG, &[(24, 0x2004, 1, 11, "sack", 1, 51)]));
+    game.types("item apply sack").types("item drop sack").shows("still opening or closing");
+    assert_eq!(game.take_sent(), ["apply 24"]);
+    game.types("item apply sack").receive(b"upditem \x02\0\0\0\x18\0\0\0\0").take_sent();
+    assert_eq!(game.types("item drop sack").take_sent(), ["move 0 24 0"]);
+}
+
+#[test]
+fn sack_is_not_emptied_into_a_chest_on_the_ground() {
+    let mut game = with_the_chest_open();
+    game.receive(&items(PLAYER_TAG, &[(24, 0, 1, 11, "sack", 1, 51)]));
+    assert_eq!(game.press("\tep").shows("cannot hold another").take_sent(), [""; 0]);
+}
+
+#[test]
+fn container_with_no_type_is_known_by_its_face() {
+    let mut game = TestApp::in_the_mill();
+    game.receive(b"face2 \0\x63\0\0\0\0\0mailbox.111").receive(b"delinv 0");
+    game.receive(&items(0, &[(32, 0x4000, -1, 99, "pigeonhole", 1, 0)]));
+    assert_eq!(game.press("c").take_sent(), ["apply 32"]);
+}
+
+#[test]
+fn weight_of_a_huge_stack_is_exact() {
+    let mut game = TestApp::in_the_mill();
+    game.receive(&items(PLAYER_TAG, &[(24, 0, 100, 11, "tack", 3_000_000_000, 0)]));
+    game.press("i").shows("300000000.0 kg");
+}
+
+#[test]
+fn pickup_by_worth_counts_in_fifties() {
+    let mut game = TestApp::in_the_mill();
+    game.press("P").shows("worth 50 silver a kilogram");
+    game.press("\x1b[C\x1b[C\x1b[C").shows("worth 150 silver a kilogram");
+}
+
+#[test]
+fn examining_a_dim_tile_names_what_can_be_made_out() {
+    let mut game = TestApp::in_the_mill();
+    assert!(!game.press("xe").screen().contains("dim light"));
+    let Point { x, y } =
+        game.app.game.world().map.player() - game.app.game.world().map.view_origin();
+    let place = ((x + 15) << 10 | (y + 15) << 4) as u16;
+    game.receive(&[b"map2 ", &place.to_be_bytes()[..], &[0x21, 127, 0xff]].concat());
+    game.press("e").shows("In the dim light you make out only");
 }

@@ -2,6 +2,7 @@
 
 mod binding;
 mod company;
+mod death;
 mod headless;
 mod item_facts;
 mod items;

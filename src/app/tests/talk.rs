@@ -130,3 +130,17 @@ fn death_names_the_killer_that_the_server_announced() {
     say(&mut game, "19 5", "It is over.");
     game.shows("The cause of your death: Moth killed Vera by the lamp.");
 }
+
+#[test]
+fn password_reaches_neither_the_history_nor_the_chat_log() {
+    let mut game = TestApp::playing();
+    game.types("accountpasswd ada sloe;gin").types("who");
+    assert_eq!(game.take_sent(), ["accountpasswd ada sloe;gin", "who"]);
+    assert_eq!(game.app.game.profile().history, ["who"]);
+    game.receive(b"drawextinfo 0 15 6 Password for party owls is now sloe, eh").shows("sloe");
+    let logged = game.app.take_intents().into_iter().find_map(|intent| match intent {
+        Intent::LogChat(line) => Some(line),
+        _ => None,
+    });
+    assert_eq!(logged.unwrap(), "Password for party owls is ********");
+}

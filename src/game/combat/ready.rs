@@ -55,7 +55,7 @@ impl<'a> Ready<'a> {
                     |it: &&Item| MISSILES.contains(&it.kind) && it.name.singular.contains(one);
                 let quivers = || {
                     let is_active = |it: &&Item| it.flags.any_of(ItemFlags::APPLIED);
-                    world.inventory().filter(|it| it.is_container()).filter(is_active)
+                    world.inventory().filter(|it| world.is_container(it)).filter(is_active)
                 };
                 let packed = quivers().flat_map(|quiver| world.items.at(quiver.tag));
                 let missiles = world.inventory().chain(packed).filter(is_missile);

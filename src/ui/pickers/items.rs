@@ -54,7 +54,7 @@ pub fn row(thing: &Item, location: Tag, world: &World) -> Row {
     Row {
         id: thing.tag.0,
         letter: world.items.letter_index(location, thing.tag).and_then(letter),
-        group: item::group(thing).1.into(),
+        group: item::group(thing, world).1.into(),
         text: item::name(thing),
         detail: item::state(thing),
         figure: figure(price, thing),
@@ -156,7 +156,7 @@ impl Source for Items {
         let is_shown = |item: &&Item| item.is_next_page() || item.flags.any_of(flags) == wanted;
         let mut items: Vec<&Item> = world.items.at(location).filter(is_shown).collect();
         items.sort_by_key(|item| {
-            (item.is_next_page(), item::group(item).0, item.weight.is_none(), item.kind)
+            (item.is_next_page(), item::group(item, world).0, item.weight.is_none(), item.kind)
         });
         items.sort_by_cached_key(|item| {
             let grams = item.weight.map(|each| u128::from(each) * u128::from(item.count));
@@ -196,7 +196,7 @@ impl Source for Items {
         let is_writable = only.is_some_and(|item| [SCROLL, BOOK].contains(&item.kind));
         let label = |flag, if_set, if_clear| if all(flag) { if_set } else { if_clear };
         let apply = label(ItemFlags::APPLIED, "Take off, or stop using", "Apply: wear, eat, read");
-        let opens = only.is_some_and(Item::is_container) && !inside;
+        let opens = only.is_some_and(|item| world.is_container(item)) && !inside;
         let offers = [
             (Verb::Open, label(ItemFlags::OPEN, "Close", "Open"), opens),
             (Verb::Take, if inside { "Take out" } else { "Pick up" }, movable && !carried),

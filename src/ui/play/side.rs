@@ -74,7 +74,7 @@ pub fn draw(
     list(canvas, layout.ground, "Here", &here, looks, &mut item_entry);
     if !layout.inventory.is_empty() {
         let mut carried: Vec<_> = world.inventory().map(|it| (it, None)).collect();
-        carried.sort_by_key(|(thing, _)| (item::group(thing).0, thing.kind));
+        carried.sort_by_key(|(thing, _)| (item::group(thing, world).0, thing.kind));
         let title = format!("Carrying {}", item::kilograms(world.player.weight.into()));
         list(canvas, layout.inventory, &title, &carried, looks, &mut item_entry);
     }

@@ -6,7 +6,7 @@ use crate::protocol::{Item, ItemFlags, Point};
 use crate::ui::glyphs::{Glyph, Glyphs};
 use crate::ui::style;
 use crate::world::faces::{Faces, Sprite};
-use crate::world::money;
+use crate::world::{World, money};
 
 pub fn glyph(item: &Item, faces: &Faces, glyphs: &mut Glyphs) -> Glyph {
     glyphs.of_item(faces, Sprite::Face(item.face), item.weight.is_some())
@@ -32,8 +32,8 @@ pub fn state(item: &Item) -> String {
 }
 
 pub fn weight(item: &Item) -> String {
-    let count = i64::from(item.count.min(1 << 31));
-    item.weight.map(|each| kilograms(i64::from(each) * count)).unwrap_or_default()
+    let grams = item.weight.map(|each| i64::from(each).saturating_mul(item.count.into()));
+    grams.map(kilograms).unwrap_or_default()
 }
 
 pub fn kilograms(grams: i64) -> String {
@@ -50,15 +50,15 @@ pub fn remark(item: &Item, price: Option<u64>) -> String {
 }
 
 /// The sort order and the name of the item's group.
-pub fn group(item: &Item) -> (u8, &'static str) {
+pub fn group(item: &Item, world: &World) -> (u8, &'static str) {
     match item.kind {
+        _ if world.is_container(item) => (6, "Bags"),
         100..200 => (0, "Weapons"),
         250..380 => (1, "Armour"),
         380..400 => (2, "Jewellery"),
         650..750 => (3, "Magic"),
         1000..1050 => (4, "Books"),
         600..640 => (5, "Food"),
-        50..100 => (6, "Bags"),
         450..470 | 800..850 | 1100..1150 => (7, "Tools"),
         640..650 | 2000..2050 => (8, "Valuables"),
         _ => (9, "Other"),
