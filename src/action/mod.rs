@@ -38,6 +38,9 @@ pub enum Action {
     Map(MapAction),
     Combat(CombatAction),
     Again,
+    Describe(Subject),
+    /// With `None`, goes on to the next level.
+    Verbosity(Option<Verbosity>),
     /// Uses a quick slot; in a list, fills it.
     Slot(usize),
     /// Does the verb to the carried item of this name.
@@ -141,6 +144,25 @@ pub enum CombatAction {
     },
     /// Classes the creatures of this name on this map. An empty name means the target or the nearest.
     Correct(Attitude, Text),
+}
+
+/// What can be asked for in words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    Vitals,
+    Around,
+    WaysOut,
+    Distances,
+    LastMessages,
+}
+
+/// How much the reader mode says unasked.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+pub enum Verbosity {
+    Brief,
+    #[default]
+    Normal,
+    Full,
 }
 
 /// The settings that the GTK client changes by commands.
@@ -363,6 +385,11 @@ fn script_list(argument: &str) -> Option<Action> {
     Some(Action::SwitchScript(name.into(), is_on))
 }
 
+fn verbosity(word: &str) -> Option<Action> {
+    let level = given(word).map(|word| clap::ValueEnum::from_str(&word, true));
+    level.transpose().ok().map(Action::Verbosity)
+}
+
 #[rustfmt::skip]
 pub static ACTIONS: &[Group] = &[Group { title: "On the map", is_for_play: true, yields: false, actions: &[
     with("move", "DIRECTION", "Take a step, or attack what is there", |word| Direction::parse(word).map(Action::Move)),
@@ -449,6 +476,13 @@ pub static ACTIONS: &[Group] = &[Group { title: "On the map", is_for_play: true,
     with("sell", "[NAME|all]", "Sell your loot to the shop that you stand in", |name| Purpose::Sell.action(name)),
     plain("appraise", "Your inventory, the most valuable first", Action::Items(ItemsAction::For(Purpose::Appraise, Text::EMPTY))),
     plain("loot", "Gather the items in view that you want", Action::Items(ItemsAction::Loot)),
+] }, Group { title: "In words", is_for_play: true, yields: true, actions: &[
+    plain("vitals", "Say your health, mana, grace and food, and where you are", Action::Describe(Subject::Vitals)),
+    plain("around", "Say what is in view, nearest first", Action::Describe(Subject::Around)),
+    plain("ways-out", "Say the ways out of this room", Action::Describe(Subject::WaysOut)),
+    plain("distances", "Say how far each direction is open", Action::Describe(Subject::Distances)),
+    plain("last-messages", "Say the last few messages again", Action::Describe(Subject::LastMessages)),
+    with("verbosity", "[brief|normal|full]", "Set how much the reader mode says", verbosity),
 ] }, Group { title: "In lists and texts", is_for_play: false, yields: false, actions: &[
     with("verb", "NAME", "Do this to what is chosen", |word| word.parse().ok().map(Action::Verb)),
     plain("filter", "Type to narrow the list", Action::Filter),

@@ -4,6 +4,7 @@
 
 mod display;
 mod headless;
+mod reader;
 mod relayed;
 mod screen;
 #[cfg(test)]
@@ -13,6 +14,7 @@ use std::time::Instant;
 
 pub use display::Display;
 pub use headless::Headless;
+pub use reader::Reader;
 pub use screen::Screen;
 
 use crate::client;
@@ -20,11 +22,24 @@ use crate::game::{Event, Game};
 use crate::metaserver;
 use crate::protocol::Request;
 use crate::storage::KeyOutcome;
-use crate::ui::Intent;
+use crate::terminal::Input;
+use crate::ui::{Intent, Ui};
 
 pub enum FrontEnd {
     Screen(Box<Screen>),
+    Reader(Box<Reader>),
     Headless(Box<Headless>),
+}
+
+impl FrontEnd {
+    /// What the front ends for a terminal have in common.
+    fn interactive(&mut self) -> Option<(&mut Ui, &mut Input)> {
+        match self {
+            Self::Screen(screen) => Some((&mut screen.ui, &mut screen.input)),
+            Self::Reader(reader) => Some((&mut reader.ui, &mut reader.input)),
+            Self::Headless(_) => None,
+        }
+    }
 }
 
 pub struct App {
@@ -35,9 +50,7 @@ pub struct App {
 
 impl App {
     pub fn new(mut game: Game, mut front_end: FrontEnd) -> Self {
-        if let FrontEnd::Screen(screen) = &mut front_end {
-            screen.ui.begin(&game);
-        }
+        front_end.interactive().into_iter().for_each(|(ui, _)| ui.begin(&game));
         game.target().cloned().into_iter().for_each(|target| game.connect(target));
         Self { game, front_end, intents: Vec::new() }
     }
@@ -48,6 +61,18 @@ impl App {
 
     pub fn screen(&mut self) -> Option<&mut Screen> {
         if let FrontEnd::Screen(screen) = &mut self.front_end { Some(screen) } else { None }
+    }
+
+    pub fn reader(&mut self) -> Option<&mut Reader> {
+        if let FrontEnd::Reader(reader) = &mut self.front_end { Some(reader) } else { None }
+    }
+
+    pub fn is_headless(&self) -> bool {
+        matches!(self.front_end, FrontEnd::Headless(_))
+    }
+
+    pub fn has_had_key(&mut self) -> bool {
+        self.front_end.interactive().is_some_and(|(ui, _)| ui.keyboard.has_had_key())
     }
 
     /// Whether headless play can take more of stdin.
@@ -78,16 +103,19 @@ impl App {
                 intents.extend(intent_for(&event));
                 match front_end {
                     FrontEnd::Screen(screen) => screen.handle_event(event, game, now),
+                    FrontEnd::Reader(reader) => reader.ui.handle_event(event, game, now),
                     FrontEnd::Headless(headless) => headless.handle_event(event, game, now),
                 }
             }
             has_acted = match front_end {
                 FrontEnd::Screen(screen) => screen.advance(game, now),
+                FrontEnd::Reader(reader) => reader.advance(game, now),
                 FrontEnd::Headless(headless) => headless.advance(game, now),
             };
         }
         intents.append(match front_end {
             FrontEnd::Screen(screen) => &mut screen.ui.intents,
+            FrontEnd::Reader(reader) => &mut reader.ui.intents,
             FrontEnd::Headless(headless) => &mut headless.intents,
         });
     }
@@ -96,16 +124,17 @@ impl App {
     pub fn handle_input(&mut self, bytes: &[u8], now: Instant) {
         match &mut self.front_end {
             FrontEnd::Screen(screen) => screen.input.handle_bytes(bytes, now),
+            FrontEnd::Reader(reader) => reader.input.handle_bytes(bytes, now),
             FrontEnd::Headless(headless) => headless.handle_bytes(bytes),
         }
         self.dispatch(now);
     }
 
     pub fn handle_server_lists(&mut self, pages: Result<Vec<Vec<u8>>, String>, now: Instant) {
-        if let Some(screen) = self.screen() {
-            screen.ui.lobby.handle_listings(pages.map(|pages| metaserver::parse(&pages)));
-            screen.display.want_frame(now);
+        if let Some((ui, _)) = self.front_end.interactive() {
+            ui.lobby.handle_listings(pages.map(|pages| metaserver::parse(&pages)));
         }
+        self.screen().into_iter().for_each(|screen| screen.display.want_frame(now));
     }
 
     pub fn handle_key_outcome(&mut self, outcome: KeyOutcome, now: Instant) {
@@ -114,6 +143,7 @@ impl App {
                 screen.ui.handle_key_outcome(outcome, &mut self.game, now);
                 screen.display.want_frame(now);
             }
+            FrontEnd::Reader(reader) => reader.ui.handle_key_outcome(outcome, &mut self.game, now),
             FrontEnd::Headless(headless) => headless.handle_keymap(outcome, &mut self.game, now),
         }
         self.dispatch(now);
@@ -142,7 +172,7 @@ impl App {
     }
 
     pub fn handle_timeout(&mut self, now: Instant) {
-        self.screen().into_iter().for_each(|screen| screen.input.handle_timeout(now));
+        self.front_end.interactive().into_iter().for_each(|(_, input)| input.handle_timeout(now));
         self.dispatch(now);
         self.with_game(now, |game| game.handle_timeout(now));
     }
@@ -155,6 +185,7 @@ impl App {
     pub fn poll_timeout(&self, can_draw: bool) -> Option<Instant> {
         let front_end = match &self.front_end {
             FrontEnd::Screen(screen) => screen.poll_timeout(can_draw),
+            FrontEnd::Reader(reader) => reader.poll_timeout(can_draw),
             FrontEnd::Headless(_) => None,
         };
         self.game.poll_timeout().into_iter().chain(front_end).min()
@@ -177,10 +208,11 @@ impl App {
         std::mem::take(&mut self.intents)
     }
 
-    /// Appends a frame if one is due, or the JSON events that wait.
+    /// Appends a frame if one is due, or the lines or JSON events that wait.
     pub fn poll_output(&mut self, now: Instant, out: &mut Vec<u8>) {
         match &mut self.front_end {
             FrontEnd::Screen(screen) => screen.draw(&self.game, now, out),
+            FrontEnd::Reader(reader) => reader.poll_output(&mut self.game, now, out),
             FrontEnd::Headless(headless) => out.append(&mut headless.output),
         }
     }

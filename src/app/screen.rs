@@ -12,7 +12,6 @@ use crate::ui::Ui;
 
 pub struct Screen {
     pub display: Display,
-    pub has_had_key: bool,
     pub(super) ui: Ui,
     pub(super) input: Input,
     /// The serial of the newest message for which a frame was asked.
@@ -23,7 +22,7 @@ pub struct Screen {
 
 impl Screen {
     pub fn new(ui: Ui, input: Input, display: Display) -> Self {
-        Self { display, has_had_key: false, ui, input, latest_message: 0, idle_before_key: None }
+        Self { display, ui, input, latest_message: 0, idle_before_key: None }
     }
 
     pub(super) fn handle_event(&mut self, event: game::Event, game: &mut Game, now: Instant) {
@@ -54,7 +53,6 @@ impl Screen {
     fn handle_input(&mut self, event: Event, game: &mut Game, now: Instant) {
         match event {
             Event::Key(key, stroke) => {
-                self.has_had_key = true;
                 // A plain step shows nothing until the server answers, so it is not worth a frame.
                 self.idle_before_key = self.ui.idle_serial(game);
                 self.ui.handle_key(key, stroke, game, now);

@@ -109,6 +109,10 @@ pub struct Flags {
     #[arg(long, global = true, conflicts_with = "kiosk")]
     pub headless: bool,
 
+    /// Print plain lines for a screen reader, in place of the map
+    #[arg(long, global = true, conflicts_with = "headless")]
+    pub reader: bool,
+
     /// Draw with ASCII only
     #[arg(long, global = true)]
     pub ascii: bool,

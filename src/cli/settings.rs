@@ -10,7 +10,7 @@ use anyhow::{Context, ensure};
 
 use super::folders::Folders;
 use super::{logging, password};
-use crate::app::{App, Display, FrontEnd, Screen};
+use crate::app::{App, Display, FrontEnd, Reader, Screen};
 use crate::cli::args::Flags;
 use crate::cli::config::{Bandwidth, Config, with_settings};
 use crate::client::{Client, DEFAULT_WINDOW, PictureCache};
@@ -218,23 +218,31 @@ impl Settings {
         if low_bandwidth {
             client.do_without_pictures();
         }
+        let reader = self.flags.reader || config.reader;
+        if reader && !self.flags.headless {
+            client.want_view(Reader::VIEW);
+        }
         let scripts = Scripts::new(Programs::new(self.flags.script.clone()), event_loop::cpu_time);
         let (alerts, kiosk) = (config.alerts, self.flags.kiosk);
         // Only the picture is predicted.
         let predict = self.flags.predict.unwrap_or(config.predict);
-        let predict = if self.flags.headless { game::Predict::Never } else { predict };
+        let predict = if self.flags.headless || reader { game::Predict::Never } else { predict };
         let asks_for_names = !low_bandwidth;
         let options = game::Options { alerts, kiosk, asks_for_names, predict, ..options };
         let game = Game::new(client, scripts, options);
         if self.flags.headless {
             return App::new(game, FrontEnd::Headless(Box::default()));
         }
-        let Config { camera, mouse, .. } = *config;
-        let options = ui::Options { camera, low_bandwidth, ascii, mouse, replaying };
+        let Config { camera, mouse, verbosity, .. } = *config;
+        let options =
+            ui::Options { camera, low_bandwidth, ascii, mouse, replaying, reader, verbosity };
         let ui = Ui::new(options, self.keymap.clone(), self.glyphs());
+        let input = Input::new(config.escape_timeout.unwrap_or(DEFAULT_ESCAPE_TIMEOUT));
+        if reader {
+            return App::new(game, FrontEnd::Reader(Reader::new(ui, input).into()));
+        }
         let max_rate = Some(self.flags.max_rate.unwrap_or(config.max_rate)).filter(|&it| it > 0);
         let encoder = Encoder::new(self.depth, environment::abilities(variable));
-        let input = Input::new(config.escape_timeout.unwrap_or(DEFAULT_ESCAPE_TIMEOUT));
         let screen = Screen::new(ui, input, Display::new(encoder, Pacer::new(max_rate), ascii));
         App::new(game, FrontEnd::Screen(screen.into()))
     }

@@ -12,6 +12,7 @@ use super::tty::{self, Tty};
 use super::{CONSOLE, Ending, Loop, MAX_READS_PER_TURN};
 use crate::app::Screen;
 use crate::game::Game;
+use crate::terminal::modes;
 
 /// How long the exit waits for output that is not being read, so that none is lost and a terminal
 /// is not left in our modes.
@@ -23,7 +24,11 @@ pub enum Console {
 }
 
 impl Loop {
-    pub(super) fn terminal(&mut self) -> Option<(&mut Tty, &mut Screen)> {
+    pub(super) fn tty(&mut self) -> Option<&mut Tty> {
+        if let Console::Terminal(tty) = &mut self.console { Some(tty) } else { None }
+    }
+
+    fn terminal(&mut self) -> Option<(&mut Tty, &mut Screen)> {
         let Console::Terminal(tty) = &mut self.console else { return None };
         Some((tty, self.app.screen()?))
     }
@@ -83,12 +88,12 @@ impl Loop {
     }
 
     pub(super) fn take_terminal(&mut self) -> io::Result<()> {
-        let is_prompting = self.prompt.is_some();
-        let Some((tty, screen)) = self.terminal() else { return Ok(()) };
-        if is_prompting {
+        let Console::Terminal(tty) = &mut self.console else { return Ok(()) };
+        if self.prompt.is_some() {
             return tty.take_keys();
         }
-        tty.take_over()?;
+        let Some(screen) = self.app.screen() else { return tty.take_over(modes::READER) };
+        tty.take_over(modes::SCREEN)?;
         screen.display.handle_takeover(Instant::now(), &mut tty.output);
         self.repaint();
         Ok(())
@@ -114,6 +119,10 @@ impl Loop {
         if let Console::Headless(stdio) = &mut self.console {
             self.app.poll_output(start, &mut stdio.output);
             return drop(stdio.flush(timeout));
+        }
+        if let (Console::Terminal(tty), Some(reader)) = (&mut self.console, self.app.reader()) {
+            reader.finish(&mut tty.output);
+            tty.leave_screen(&[], timeout);
         }
         if let Some((tty, screen)) = self.terminal().filter(|_| tty::is_taken()) {
             // Waits for the terminal's answers to our pings, which would otherwise land in the shell.

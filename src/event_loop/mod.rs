@@ -104,11 +104,11 @@ struct Loop {
     was_signalled: bool,
 }
 
-pub fn run(mut app: App, resources: Resources) -> anyhow::Result<Ending> {
+pub fn run(app: App, resources: Resources) -> anyhow::Result<Ending> {
     let poll = Poll::new()?;
     let mut signals = Signals::new([SIGHUP, SIGINT, SIGTERM, SIGQUIT, SIGCHLD])?;
     poll.registry().register(&mut signals, SIGNALS, Interest::READABLE)?;
-    let console = if app.screen().is_some() {
+    let console = if !app.is_headless() {
         [SIGWINCH, SIGTSTP, SIGCONT].into_iter().try_for_each(|it| signals.add_signal(it))?;
         Console::Terminal(Tty::open(poll.registry(), CONSOLE)?)
     } else {
@@ -234,7 +234,7 @@ impl Loop {
             (Intent::LogChat(line), _) => self.storage.push(Request::LogChat(line)),
             (Intent::CachePicture(line), _) => self.storage.push(Request::CachePicture(line)),
             (Intent::Maps(request), _) => self.maps.requests.push(request),
-            (Intent::Bell, _) => self.terminal().into_iter().for_each(|(tty, _)| tty.ring()),
+            (Intent::Bell, _) => self.tty().into_iter().for_each(Tty::ring),
             (Intent::Fail(reason), _) => bail!(reason),
             (Intent::Suspend, _) => self.suspend()?,
             (Intent::Repaint, _) => self.repaint(),

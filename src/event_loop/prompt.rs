@@ -74,12 +74,12 @@ impl Loop {
         if self.prompt.is_some() {
             return Ok(());
         }
-        let has_typed = self.app.screen().is_some_and(|screen| screen.has_had_key);
+        let has_typed = self.app.has_had_key();
         self.give_console_back();
         let opens_at = has_typed.then(|| Instant::now() + TYPING_PAUSE);
         self.prompt = Some(Prompt { opens_at, ..Prompt::default() });
         self.take_terminal()?;
-        if let Some((tty, _)) = self.terminal() {
+        if let Some(tty) = self.tty() {
             tty.output.extend([notice, if has_typed { STOP_TYPING } else { "" }].concat().bytes());
         }
         Ok(())

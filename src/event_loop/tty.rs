@@ -15,10 +15,10 @@ use rustix::event::PollFlags;
 use rustix::fs::{Mode, OFlags};
 
 use super::nonblocking::{wait, write_pending};
-use crate::terminal::modes;
+use crate::terminal::modes::{self, Modes};
 
 /// Set while the terminal is in our modes, so that a panic can give it back before it prints.
-static TAKEN: Mutex<Option<File>> = Mutex::new(None);
+static TAKEN: Mutex<Option<(File, Modes)>> = Mutex::new(None);
 
 /// The size of a terminal that reports none, as on a serial port.
 const DEFAULT_SIZE: Size = Size::new(80, 24);
@@ -93,13 +93,13 @@ impl Tty {
         crossterm::terminal::enable_raw_mode()
     }
 
-    pub fn take_over(&mut self) -> io::Result<()> {
+    pub fn take_over(&mut self, modes: Modes) -> io::Result<()> {
         self.take_keys()?;
         if let Ok(mut taken) = TAKEN.lock() {
-            *taken = Some(self.file.try_clone()?);
+            *taken = Some((self.file.try_clone()?, modes));
         }
         // Unsent output is kept, because the pacer may be waiting for a ping in it.
-        self.output.splice(..0, modes::ENTER.iter().copied());
+        self.output.splice(..0, modes.enter.iter().copied());
         Ok(())
     }
 
@@ -148,8 +148,8 @@ pub fn give_back() {
 }
 
 fn leave_screen(unsent: &[u8], trailer: &[u8], timeout: Duration) {
-    let Some(file) = TAKEN.lock().ok().and_then(|mut taken| taken.take()) else { return };
-    write_all(&file, [unsent, modes::LEAVE, trailer].concat(), timeout);
+    let Some((file, modes)) = TAKEN.lock().ok().and_then(|mut taken| taken.take()) else { return };
+    write_all(&file, [unsent, modes.leave, trailer].concat(), timeout);
 }
 
 fn write_all(mut file: &File, mut bytes: Vec<u8>, timeout: Duration) {
@@ -172,7 +172,7 @@ mod tests {
     fn panic_gives_the_terminal_back_before_it_is_printed() {
         if std::env::var_os(IN_A_PTY).is_some() {
             let mut tty = Tty::open(mio::Poll::new().unwrap().registry(), Token(0)).unwrap();
-            tty.take_over().unwrap();
+            tty.take_over(modes::SCREEN).unwrap();
             tty.flush();
             panic!("on purpose");
         }

@@ -156,6 +156,10 @@ impl Look {
         self.entrances.is_none_or(|Entrances(mask)| mask & Entrances::bit(offset) != 0)
     }
 
+    pub fn is_in_the_way(&self) -> bool {
+        self.blocks || matches!(self.class, Class::Creature | Class::Generator | Class::Water)
+    }
+
     pub fn is_entrance(&self) -> bool {
         matches!(self.class, Class::Exit | Class::Building)
     }

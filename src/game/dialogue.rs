@@ -39,6 +39,14 @@ impl Replies {
         self.0.len()
     }
 
+    pub fn prompt(&self) -> Option<String> {
+        match self.count() {
+            0 => None,
+            1 => Some("Press 1 to answer.".into()),
+            last => Some(format!("Press 1 to {last} to answer.")),
+        }
+    }
+
     /// The digit that chooses the reply in the message with this serial.
     pub fn number(&self, serial: u64) -> Option<usize> {
         Some(self.0.iter().position(|&(offer, _)| offer == serial)? + 1)

@@ -9,6 +9,7 @@ pub mod appraisal;
 pub mod combat;
 mod company;
 pub mod comparison;
+pub mod describe;
 mod dialogue;
 mod hold;
 pub mod items;

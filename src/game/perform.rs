@@ -213,6 +213,8 @@ impl Game {
             Action::TravelToSpot(spot) => self.travel_to(spot, now),
             Action::Map(action) => self.perform_on_maps(source, action, now)?,
             Action::Combat(action) => self.perform_in_combat(source, action)?,
+            Action::Describe(_) if source == Source::HeldKey => {}
+            Action::Describe(subject) => self.describe(subject)?,
             Action::Again => return self.again(source, now),
             Action::Cancel => {
                 self.clear_target();

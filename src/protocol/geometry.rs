@@ -22,6 +22,20 @@ impl Point {
     pub fn neighbours(self) -> [Self; 8] {
         Direction::ALL.map(|direction| self + direction.offset())
     }
+
+    /// An offset, such as "3 north 1 east" or "2 southwest".
+    pub fn in_words(self) -> String {
+        let (across, down) = (self.x.unsigned_abs(), self.y.unsigned_abs());
+        let east = if self.x < 0 { "west" } else { "east" };
+        let south = if self.y < 0 { "north" } else { "south" };
+        match (across, down) {
+            (0, 0) => "here".into(),
+            (0, _) => format!("{down} {south}"),
+            (_, 0) => format!("{across} {east}"),
+            _ if across == down => format!("{down} {south}{east}"),
+            _ => format!("{down} {south} {across} {east}"),
+        }
+    }
 }
 
 // Wrapping, because a server may scroll one way for ever.

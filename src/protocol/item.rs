@@ -96,6 +96,14 @@ pub struct Item {
 }
 
 impl Item {
+    /// Such as "sword" and "3 arrows".
+    pub fn counted_name(&self) -> String {
+        match self.count {
+            1 => self.name.singular.to_string(),
+            count => format!("{count} {}", self.name.plural),
+        }
+    }
+
     /// Whether this is the pseudo-item that shows the next page of a long list when applied.
     pub fn is_next_page(&self) -> bool {
         self.tag.0 >> 31 == 1

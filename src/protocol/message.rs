@@ -32,6 +32,8 @@ impl Topic {
     pub const CLIENT: Self = Self { kind: 20, subtype: 0 };
 
     pub const EXPLANATION: Self = Self { kind: 20, subtype: 1 };
+    /// The answer to an action such as `vitals`.
+    pub const DESCRIPTION: Self = Self { kind: 20, subtype: 2 };
     pub const PLAYER_NEWS: Self = Self { kind: 8, subtype: 3 };
     pub const WHO: Self = Self { kind: 10, subtype: 1 };
     pub const INFO: Self = Self { kind: 10, subtype: 8 };
@@ -40,6 +42,7 @@ impl Topic {
     pub const EXAMINE: Self = Self { kind: 10, subtype: 14 };
     pub const DID_HIT: Self = Self { kind: 14, subtype: 1 };
     pub const PET_HIT: Self = Self { kind: 14, subtype: 2 };
+    pub const DID_KILL: Self = Self { kind: 14, subtype: 4 };
     pub const PET_DIED: Self = Self { kind: 14, subtype: 5 };
     pub const MISSED: Self = Self { kind: 14, subtype: 9 };
     pub const SPELL_INFO: Self = Self { kind: 16, subtype: 9 };
@@ -64,6 +67,11 @@ impl Topic {
             14 | 19 => Channel::Combat,
             _ => Channel::Other,
         }
+    }
+
+    /// The client's own words, changes to the character's state, and harm other than blows.
+    pub fn is_urgent(self) -> bool {
+        matches!(self.kind, 11 | 19 | 20)
     }
 
     /// Signs and monuments.

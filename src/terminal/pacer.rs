@@ -36,7 +36,7 @@ struct Ping {
     bytes: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Link {
     /// From the last answered frame's write to its answer.
     pub lag: Duration,

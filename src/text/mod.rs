@@ -3,6 +3,7 @@
 //! Servers pass on whatever other players type, escape codes included. Such text is cleaned once,
 //! into a [`Text`], so nothing further on has to think about it.
 
+pub mod english;
 pub mod stderr;
 pub mod toml_file;
 

@@ -4,6 +4,7 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
 use super::outcome::Outcome;
+use super::page::{self, Page, plain_lines};
 use super::pickers::{HelpTopics, Picker};
 use super::scrollback::Scrollback;
 use super::widgets::field::Field;
@@ -12,8 +13,8 @@ use super::widgets::{Canvas, after, prose, row};
 use super::{Input, Press, style};
 use crate::action::Action;
 use crate::client::{Client, Phase};
-use crate::keymap::Mode;
 use crate::keymap::edit::BindRequest;
+use crate::keymap::{Keymap, Mode};
 use crate::protocol::Query;
 use crate::text::{Secret, Text};
 use crate::ui::glyphs::Glyphs;
@@ -138,24 +139,48 @@ impl Dialog {
             (self.prompt(area.width), row(after(area, 1, 0), area.height.saturating_sub(1)));
         let hidden_rows = (prompt.len() + 2).saturating_sub(area.height.into());
         canvas.lines(after(area, 1, 1), prompt.into_iter().skip(hidden_rows));
-        let yes_or_no = [(Action::Accept, "yes"), (Action::Cancel, "no")];
-        let reconnect = [(Action::Accept, "reconnect"), (Action::Cancel, "leave")];
-        let modes = self.modes();
-        let (title, hints): (_, &[_]) = match self {
+        match self {
             Self::Pager(pager) => return pager.draw_over_messages(canvas, area, &world.messages),
             Self::Scrollback(scrollback) => return scrollback.draw(canvas, area, &world.messages),
             Self::Picker(picker) => return picker.draw(canvas, area, world, glyphs),
-            Self::Key(_) => ("Which key?", &[(Action::Cancel, "give up")]),
-            Self::Confirm(_, Action::Keys(_)) => ("Your keys", &yes_or_no),
-            Self::Confirm(..) => ("Are you sure?", &yes_or_no),
-            Self::Lost(_) => ("The connection is lost", &reconnect),
-            Self::Question(query, answer) => {
+            Self::Question(_, answer) => {
                 canvas.line(last_row, "›");
                 answer.draw(canvas, after(last_row, 2, 0), true);
-                (if query.one_key { "The server asks for one key" } else { "The server asks" }, &[])
             }
-        };
+            _ => {}
+        }
+        let (title, hints) = self.title_and_hints();
         canvas.rule(row(area, 0), title);
-        canvas.hints(last_row, modes, hints);
+        canvas.hints(last_row, self.modes(), &hints);
+    }
+
+    /// A list and a text have their own.
+    fn title_and_hints(&self) -> (&'static str, Vec<(Action, &'static str)>) {
+        let choice = |accept, cancel| vec![(Action::Accept, accept), (Action::Cancel, cancel)];
+        match self {
+            Self::Key(_) => ("Which key?", vec![(Action::Cancel, "give up")]),
+            Self::Confirm(_, Action::Keys(_)) => ("Your keys", choice("yes", "no")),
+            Self::Confirm(..) => ("Are you sure?", choice("yes", "no")),
+            Self::Lost(_) => ("The connection is lost", choice("reconnect", "leave")),
+            Self::Question(query, _) if query.one_key => {
+                ("The server asks for one key", Vec::new())
+            }
+            Self::Question(..) => ("The server asks", Vec::new()),
+            Self::Pager(_) | Self::Scrollback(_) | Self::Picker(_) => Default::default(),
+        }
+    }
+
+    pub fn page(&mut self, keymap: &Keymap, world: &World, glyphs: &mut Glyphs) -> Page {
+        let field = match self {
+            Self::Pager(pager) => return pager.page(),
+            Self::Picker(picker) => return picker.page(keymap, world, glyphs),
+            Self::Question(query, answer) if !query.one_key => answer.labelled("Answer"),
+            _ => None,
+        };
+        let (title, hints) = self.title_and_hints();
+        let mut lines = plain_lines(&self.prompt(u16::MAX));
+        // A question makes no sense without its keys, at any verbosity.
+        lines.push(page::hints(keymap, self.modes(), &hints));
+        Page { title: title.into(), lines, field, ..Page::default() }
     }
 }

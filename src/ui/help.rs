@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use ratatui::text::{Line, Span};
 
+use super::page::spoken_key;
 use super::style;
 use super::widgets::pager::Pager;
 use super::widgets::prose;
@@ -20,6 +21,47 @@ const INTRODUCTION: [&str; 3] = [
      does not pause, not even for this page.",
     "The server has commands of its own: type `help commands` on the command line.",
 ];
+
+/// The reader mode's help. Each action in braces stands for its key.
+const READER_HELP: &str = "\
+The world does not pause. A place is given in steps from you, such as 3 north 1 east.
+Step: {move north} north, {move south} south, {move west} west, {move east} east. \
+{move northwest} northwest, {move northeast} northeast, {move southwest} southwest, {move southeast} southeast. \
+A number first repeats the step. A step that works is silent, unless there is something new underfoot.
+Ask: {vitals} vitals. {around} what is around. {ways-out} ways out. {distances} how far each direction is open. \
+{last-messages} the last messages. {look-around} a cursor that says each square.
+Travel: {explore} explore. {in-view} go to something in view. {places} go to a place that you know. \
+{>} to the way down or in. {<} to the way up or out. Any key stops.
+Use: {apply} uses what is underfoot: stairs, a building, a sign, a lever. {take} picks up. Walk into a door to open it.
+Fight: {fight} strikes the nearest enemy or steps toward it; press it again and again. {shoot} shoots. {target} chooses a target. {rest} rests.
+Things: {items} inventory. {ground} what lies here. {container} open a container. {wield} wield or wear. {eat} eat. \
+{sell} sell, inside a shop. To buy, pick a thing up and walk out.
+Talk: {command say } says something to those beside you; begin with hi. A digit gives a numbered reply. {party-list} parties.
+More: {spells} spells. {skill-list} skills. {quest-list} quests. {character} your character. {messages} all messages. {command} type a command.
+In a list, type a number or part of a name, then Enter. Arrows go row by row. Escape closes it.
+{palette} lists every action and its key. {redraw} repeats where you are. {verbosity} changes how much is said. {exit} leaves.";
+
+pub fn reader(keymap: &Keymap) -> Pager {
+    let key = |name: &str| {
+        let action = match name.strip_prefix("command ") {
+            Some(text) => Action::Command(text.into()),
+            None => Action::parse(name).ok()?,
+        };
+        keymap.key_for(&[Mode::Play], &action).map(|key| spoken_key(&key))
+    };
+    let line = |line: &str| -> String {
+        let parts = line.split(['{', '}']).zip([false, true].into_iter().cycle());
+        let unbound = |name| format!("the command {name}");
+        parts
+            .map(
+                |(it, is_action)| {
+                    if is_action { key(it).unwrap_or_else(|| unbound(it)) } else { it.into() }
+                },
+            )
+            .collect()
+    };
+    Pager::new("Help", READER_HELP.lines().map(line).map(Line::raw).collect())
+}
 
 pub fn keys(keymap: &Keymap) -> Pager {
     let mut lines = vec![Line::raw(INTRODUCTION[0]), Line::default()];

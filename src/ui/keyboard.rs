@@ -54,6 +54,10 @@ pub struct Keyboard {
 }
 
 impl Keyboard {
+    pub fn has_had_key(&self) -> bool {
+        self.pressed.is_some()
+    }
+
     /// Classifies a key, or returns `None` if it is used up. An action that is returned replaces its binding.
     pub fn handle_key(
         &mut self,

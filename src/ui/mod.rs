@@ -13,6 +13,7 @@ mod keyboard;
 mod link_gauge;
 mod lobby;
 mod outcome;
+mod page;
 mod panels;
 mod perform;
 mod pickers;
@@ -32,6 +33,7 @@ use itertools::{Itertools, chain};
 use keyboard::{Keyboard, Press};
 use lobby::{Lobby, Recovery};
 use outcome::Input;
+pub use page::Page;
 use pickers::{Picker, Results};
 pub use play::CameraMode;
 use play::Play;
@@ -43,7 +45,7 @@ use widgets::pager::Pager;
 use widgets::panes::Panes;
 use widgets::{Canvas, after, prose, row};
 
-use crate::action::{Action, Motion, Panel};
+use crate::action::{Action, Motion, Panel, Verbosity};
 use crate::client::{self, Phase, Report};
 use crate::game::maps::{Found, Query};
 use crate::game::{Event, Game, Source};
@@ -65,6 +67,9 @@ pub struct Options {
     pub ascii: bool,
     pub mouse: bool,
     pub replaying: bool,
+    /// Whether the front end prints pages, and draws no frames.
+    pub reader: bool,
+    pub verbosity: Verbosity,
 }
 
 pub struct Ui {
@@ -126,6 +131,10 @@ impl Ui {
             Some(dialog) => dialog.modes(),
             None if self.options.replaying => &[Mode::Replay],
             None if self.in_game => self.play.modes(),
+            // Letters narrow the list of characters.
+            None if self.options.reader && self.lobby.modes() == [Mode::Menu] => {
+                &[Mode::Line, Mode::Form]
+            }
             None => self.lobby.modes(),
         }
     }
@@ -238,8 +247,8 @@ impl Ui {
             Some(Dialog::Picker(list)) => list.items_shown(game.world()),
             _ => Vec::new(),
         });
-        let answer =
-            self.play.poll_long_answer(self.size, game.world(), now).filter(|_| self.is_on_map());
+        let answer = self.play.poll_long_answer(self.size, game.world(), now);
+        let answer = answer.filter(|_| self.is_on_map() && !self.options.reader);
         answer.map(|pager| self.open(Dialog::Pager(pager))).is_some() || changed
     }
 

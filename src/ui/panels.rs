@@ -2,15 +2,15 @@
 
 use super::dialog::Dialog;
 use super::pickers::{
-    Company, Items, ItemsFor, Knowledge, Palette, Picker, Pickup, Quests, Scripts, Sightings,
-    Skills, Spells, Tab,
+    Company, Items, ItemsFor, Knowledge, Messages, Palette, Picker, Pickup, Quests, Scripts,
+    Sightings, Skills, Spells, Tab,
 };
 use super::play::Play;
 use super::scrollback::Scrollback;
 use super::widgets::item;
 use super::widgets::pager::Pager;
 use super::{help, sheet};
-use crate::action::{Action, Panel, Purpose, Verb};
+use crate::action::{Action, MapAction, Panel, Purpose, Verb};
 use crate::client::Client;
 use crate::game::Game;
 use crate::game::items::nearest_container;
@@ -22,6 +22,8 @@ const NO_MAGIC_MAP: &str =
     "There is no magic map yet. The spell and the scroll of magic mapping make one.";
 const NO_CONTAINER: &str =
     "No container lies here. To open one that you carry, choose it in your inventory.";
+
+pub const NO_PICTURE: &str = "That needs the picture, which the reader mode does not draw.";
 
 /// Why a panel cannot be shown, if the server is too old to send its contents.
 fn why_unsupported(panel: Panel, client: &Client) -> Option<&'static str> {
@@ -96,4 +98,21 @@ pub fn open(
         Panel::InView => Picker::new(Sightings::new(world, &mut play.glyphs.classifier)),
     };
     Ok((Some(Dialog::Picker(picker)), action))
+}
+
+/// Like [`open`], for the reader mode.
+pub fn open_in_words(
+    panel: Panel,
+    play: &mut Play,
+    keymap: &Keymap,
+    game: &Game,
+) -> Result<(Option<Dialog>, Option<Action>), &'static str> {
+    play.return_to_map();
+    Ok(match panel {
+        Panel::Help => (Some(Dialog::Pager(help::reader(keymap))), None),
+        Panel::Messages => (Some(Dialog::Picker(Picker::new(Messages::new(game.world())))), None),
+        Panel::Overview => (None, Some(Action::Map(MapAction::Places))),
+        Panel::Legend | Panel::MagicMap => return Err(NO_PICTURE),
+        _ => return open(panel, play, keymap, game),
+    })
 }

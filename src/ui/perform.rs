@@ -6,7 +6,7 @@ use super::dialog::Dialog;
 use super::outcome::{Input, Outcome};
 use super::pickers::{Items, Picker};
 use super::{Intent, Playback, Ui, panels};
-use crate::action::{Action, ClientSetting, KeysAction};
+use crate::action::{Action, ClientSetting, KeysAction, Verbosity};
 use crate::game::profile::Change;
 use crate::game::{Game, Response, Source};
 use crate::keymap::Mode;
@@ -66,6 +66,7 @@ impl Ui {
     fn carry_out(&mut self, action: &Action, game: &mut Game, now: Instant) {
         // A guest must not get to choose another server, and a private world has no other.
         let has_other_servers = !game.is_kiosk() && game.target().is_some_and(|it| !it.is_private);
+        let open = if self.options.reader { panels::open_in_words } else { panels::open };
         match action {
             Action::Keys(action) => self.change_keys(action, game),
             Action::Disconnect if has_other_servers => {
@@ -80,6 +81,20 @@ impl Ui {
             Action::Pause => self.intents.push(Intent::Playback(Playback::Pause)),
             Action::Faster => self.intents.push(Intent::Playback(Playback::Faster)),
             Action::Slower => self.intents.push(Intent::Playback(Playback::Slower)),
+            Action::Verbosity(_) if !self.options.reader => {
+                game.inform("That is a setting of the reader mode, which `--reader` starts.")
+            }
+            Action::Verbosity(level) => {
+                self.options.verbosity = level.unwrap_or(match self.options.verbosity {
+                    Verbosity::Brief => Verbosity::Normal,
+                    Verbosity::Normal => Verbosity::Full,
+                    Verbosity::Full => Verbosity::Brief,
+                });
+                game.inform(&format!("Verbosity: {:?}.", self.options.verbosity));
+            }
+            Action::ToggleMouse | Action::ToggleGauge if self.options.reader => {
+                game.inform(panels::NO_PICTURE)
+            }
             Action::ToggleMouse => {
                 self.options.mouse = !self.options.mouse;
                 game.inform(match self.options.mouse {
@@ -98,7 +113,7 @@ impl Ui {
             // A dialog that waits for an answer is not covered by one that does not.
             Action::Open(_) | Action::Show(_)
                 if matches!(self.dialog, Some(Dialog::Lost(_) | Dialog::Question(..))) => {}
-            Action::Open(panel) => match panels::open(*panel, &mut self.play, &self.keymap, game) {
+            Action::Open(panel) => match open(*panel, &mut self.play, &self.keymap, game) {
                 Ok((dialog, action)) => {
                     self.dialog = dialog;
                     self.perform_all(action.as_slice(), game, now);
@@ -128,6 +143,9 @@ impl Ui {
             Some(Dialog::Question(query, _)) if !self.in_game && !query.one_key && is_cancel => {
                 self.dialog = None;
                 return self.deliver(input, game, now);
+            }
+            Some(Dialog::Picker(list)) if self.options.reader => {
+                list.handle_numbered(input, game.world())
             }
             Some(dialog) => dialog.handle(input, self.keyboard.press, game.client()),
             None if self.in_game => self.play.handle(input, game),

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use itertools::Itertools;
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
@@ -75,6 +76,10 @@ pub struct Hints {
 impl Hints {
     pub fn height(&self) -> u16 {
         u16::try_from(self.entries.len().div_ceil(self.columns.into()) + 1).unwrap_or(u16::MAX)
+    }
+
+    pub fn in_words(&self) -> String {
+        self.entries.iter().map(|(key, does)| format!("{key}: {does}.")).join(" ")
     }
 
     /// Draws the popup at the bottom of `area`.

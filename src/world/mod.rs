@@ -54,6 +54,15 @@ pub struct World {
 }
 
 impl World {
+    /// The present map's name, which on the overworld gives the region. Empty if it is unknown.
+    pub fn whereabouts(&self) -> String {
+        match &self.map_name {
+            Some(map) if map.name.is_empty() || self.region.is_empty() => map.title(),
+            Some(map) => map_name::with_numbers(&map.name, &self.region),
+            None => String::new(),
+        }
+    }
+
     /// Forgets the character. What the server sends only once per connection stays.
     pub fn leave_character(&mut self) {
         self.player = Player::default();

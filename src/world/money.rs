@@ -45,6 +45,19 @@ pub fn format(silver: u64) -> String {
     shown.map(|(count, coin)| format!("{count}{coin}")).join(" ")
 }
 
+/// Writes out the sums that [`format`] has put into a text, which a voice would read as pence and grams.
+pub fn spell_out(text: &str) -> String {
+    let word = |word: &str| {
+        let (start, rest) = word.split_at(word.len() - word.trim_start_matches('~').len());
+        let (number, unit) = rest.split_at(rest.find(|it: char| !it.is_ascii_digit())?);
+        let (unit, end) = unit.split_at_checked(1).filter(|it| matches!(it.1, "" | "." | ","))?;
+        let (metal, _) =
+            COINS[2..].iter().find(|it| it.0.starts_with(unit) && !number.is_empty())?;
+        Some(format!("{}{number} {metal}{end}", if start.is_empty() { "" } else { "about " }))
+    };
+    text.split_whitespace().map(|it| word(it).unwrap_or(it.into())).join(" ")
+}
+
 pub fn total(sums: impl Iterator<Item = u64>) -> u64 {
     sums.fold(0, u64::saturating_add)
 }

@@ -171,7 +171,8 @@ impl Game {
             return impossible(if place.is_some() { "No enemy is there." } else { NO_ENEMY });
         };
         self.begin_action(Source::Player);
-        self.inform(&format!("Target: {}.", chosen.name));
+        let way = (chosen.place - self.world().map.player()).in_words();
+        self.inform(&format!("Target: {}, {way}.", chosen.name));
         self.combat.creatures.set_target(Some(chosen));
         self.combat.is_aiming = true;
         self.update_aim();

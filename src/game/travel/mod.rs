@@ -10,6 +10,7 @@ mod loot;
 #[cfg(test)]
 mod loot_tests;
 mod road;
+pub mod room;
 mod route;
 mod terrain;
 #[cfg(test)]

@@ -102,6 +102,11 @@ impl Tile {
         self.passability == Passability::Open && !self.is_doorway && !self.has_spell
     }
 
+    /// Whether a walker can cross it, and come to no harm.
+    pub fn is_free(self) -> bool {
+        self.passability <= Passability::Stairs
+    }
+
     pub fn stops_shots(self) -> bool {
         match self.passability {
             Passability::Door | Passability::Gate | Passability::Blocked => true,

@@ -4,9 +4,10 @@ use super::form::{Form, password_field};
 use super::{BACK, NEXT_ROW, frame};
 use crate::action::Action;
 use crate::client::AccountRequest;
-use crate::keymap::Mode;
+use crate::keymap::{Keymap, Mode};
 use crate::protocol::Failure;
 use crate::ui::Input;
+use crate::ui::page::Page;
 use crate::ui::widgets::Canvas;
 use crate::ui::widgets::field::Field;
 
@@ -72,6 +73,10 @@ impl AccountForm {
         let at_password =
             self.task == Task::AddCharacter && (failure.can_force || failure.is_about_password());
         self.form.validate(Err((at_password.into(), format!("{}{advice}", failure.reason))));
+    }
+
+    pub fn page(&self, keymap: &Keymap) -> Page {
+        self.form.page(self.task.title(), keymap)
     }
 
     pub fn draw(&self, canvas: &mut Canvas) {

@@ -8,6 +8,7 @@ use super::frame;
 use crate::client::Client;
 use crate::keymap::Mode;
 use crate::protocol::Stat;
+use crate::ui::page::plain_lines;
 use crate::ui::style;
 use crate::ui::widgets::{Canvas, prose};
 use crate::world::World;
@@ -24,6 +25,12 @@ fn character(world: &World) -> Vec<Line<'static>> {
     let title = Span::styled(world.stats.title.to_string(), style::HEADING);
     let pools = format!("   HP {health}  Mana {mana}  Grace {grace}");
     vec![Line::default(), Line::from_iter([title, pools.into()]), rolled.collect()]
+}
+
+/// The server's messages are read as they come, which leaves the character.
+pub fn rolled(client: &Client) -> String {
+    let lines = client.is_making_character().then(|| character(&client.world));
+    plain_lines(lines.iter().flatten()).join(". ")
 }
 
 pub fn draw(canvas: &mut Canvas, server: &str, client: &Client) {

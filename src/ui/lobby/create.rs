@@ -7,10 +7,11 @@ use super::{BACK, NEXT_ROW, draw_error, frame, label};
 use crate::action::{Action, Motion};
 use crate::client::creation::Draft;
 use crate::client::{AccountRequest, Client, check_name};
-use crate::keymap::Mode;
+use crate::keymap::{Keymap, Mode};
 use crate::protocol::Failure;
 use crate::protocol::info::Origin;
 use crate::text::Text;
+use crate::ui::page::{self, Page, plain, plain_lines};
 use crate::ui::widgets::field::Field;
 use crate::ui::widgets::selection::Selection;
 use crate::ui::widgets::{Canvas, after, prose, row};
@@ -140,7 +141,7 @@ impl Create {
     fn describe(&self, row: Row, rules: &Rules) -> (String, String, Vec<Line<'static>>) {
         let origin = |label: &str, origin: Option<&Origin>| {
             let Origin { name, description, .. } = origin.cloned().unwrap_or_default();
-            (label.into(), option(&name), prose::paragraphs(&description))
+            (label.into(), name.to_string(), prose::paragraphs(&description))
         };
         let about = |text: &str| prose::paragraphs(&Text::lines(text.as_bytes()));
         match row {
@@ -158,7 +159,7 @@ impl Create {
                     Some((choice.question.as_str(), choice.options.get(answer)?.1.as_str()))
                 });
                 let (question, answer) = texts.unwrap_or_default();
-                ("Choice".into(), option(answer), about(&format!("{question}\n\n{answer}")))
+                ("Choice".into(), answer.into(), about(&format!("{question}\n\n{answer}")))
             }
             Row::Stat(index) => {
                 let name = rules.points.stat_names.get(index).map_or("", Text::as_str);
@@ -169,6 +170,36 @@ impl Create {
                 let value = format!("‹ {points:>2} › {bonus:>+3} = {:>2}", points + bonus);
                 (name.into(), value, about(&format!("{}\n\n{advice}", stat_meaning(name))))
             }
+        }
+    }
+
+    pub fn page(&self, rules: &Rules, keymap: &Keymap) -> Page {
+        let focus = self.rows(rules).get(self.selection.index).copied().unwrap_or(Row::Name);
+        let (label, value, about) = self.describe(focus, rules);
+        let value = match focus {
+            Row::Stat(_) => format!("{value}. Points left: {}", self.draft.points_left(rules)),
+            _ => value,
+        };
+        let hints = [
+            (Action::Accept, "create"),
+            NEXT_ROW,
+            (Action::Increase, "next value"),
+            (Action::Decrease, "previous value"),
+            BACK,
+        ];
+        let is_name = focus == Row::Name;
+        Page {
+            title: "New character".into(),
+            lines: vec![page::hints(keymap, &[Mode::Form], &hints)],
+            notice: self.error.clone().map(|(_, error)| error).unwrap_or_default(),
+            chosen: if is_name {
+                String::new()
+            } else {
+                plain(format!("{label}: {}", value.replace(['‹', '›'], "")))
+            },
+            details: plain_lines(&about),
+            field: self.name.labelled(&label).filter(|_| is_name),
+            ..Page::default()
         }
     }
 
@@ -188,7 +219,8 @@ impl Create {
                 (index == self.selection.index, after(row(form, y), LABEL_WIDTH, 0));
             let (name, value, about) = self.describe(rows[index], rules);
             canvas.line(row(form, y), label(&name, focused));
-            canvas.line(value_area, value);
+            let is_option = !matches!(rows[index], Row::Name | Row::Stat(_));
+            canvas.line(value_area, if is_option { option(&value) } else { value });
             if rows[index] == Row::Name {
                 self.name.draw_underlined(canvas, value_area, focused);
             }

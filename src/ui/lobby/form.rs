@@ -2,11 +2,13 @@
 
 use ratatui::layout::Rect;
 
-use super::{draw_error, label};
+use super::{BACK, NEXT_ROW, draw_error, label};
 use crate::action::{Action, Motion};
 use crate::client::check_name;
+use crate::keymap::{Keymap, Mode};
 use crate::text::Secret;
 use crate::ui::Input;
+use crate::ui::page::{self, Page};
 use crate::ui::widgets::field::Field;
 use crate::ui::widgets::{Canvas, after, row};
 
@@ -84,6 +86,23 @@ impl Form {
         check_name(self.value(index)).map_err(|_| (index, rule.into()))?;
         let is_same = self.value(index) == self.value(index + 1);
         if is_same { Ok(()) } else { Err((index + 1, "The two passwords differ.".into())) }
+    }
+
+    pub fn page(&self, title: &str, keymap: &Keymap) -> Page {
+        let field = self.fields.get(self.focus);
+        let next = match self.button {
+            Some(button) => format!("next row; the last is: {button}"),
+            None => NEXT_ROW.1.into(),
+        };
+        let hints = [(Action::Accept, "go on"), (NEXT_ROW.0, &*next), BACK];
+        Page {
+            title: title.into(),
+            lines: vec![page::hints(keymap, &[Mode::Form], &hints)],
+            notice: self.error.clone().map(|(_, error)| error).unwrap_or_default(),
+            chosen: self.button.filter(|_| field.is_none()).unwrap_or_default().into(),
+            field: field.and_then(|(label, field)| field.labelled(label)),
+            ..Page::default()
+        }
     }
 
     pub fn draw(&self, canvas: &mut Canvas, area: Rect) {

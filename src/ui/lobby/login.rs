@@ -7,8 +7,9 @@ use super::{BACK, NEWS, NEXT_ROW, draw_progress, frame};
 use crate::action::Action;
 use crate::client::{AccountRequest, Client, Phase};
 use crate::game::Credentials;
-use crate::keymap::Mode;
+use crate::keymap::{Keymap, Mode};
 use crate::protocol::Failure;
+use crate::ui::page::Page;
 use crate::ui::widgets::field::Field;
 use crate::ui::widgets::{Canvas, after, prose, row};
 use crate::ui::{Input, style};
@@ -70,10 +71,17 @@ impl Login {
         self.form.validate(Err((field, failure.reason.to_string())));
     }
 
+    fn title(&self, server: &str) -> String {
+        format!("{} {server}", if self.creating { "New account on" } else { "Log in to" })
+    }
+
+    pub fn page(&self, server: &str, keymap: &Keymap) -> Page {
+        self.form.page(&self.title(server), keymap)
+    }
+
     pub fn draw(&self, canvas: &mut Canvas, server: &str, client: &Client) {
-        let title = if self.creating { "New account on" } else { "Log in to" };
         let hints = [(Action::Accept, "go on"), NEXT_ROW, NEWS, BACK];
-        let body = frame(canvas, &format!("{title} {server}"), &[Mode::Form], &hints);
+        let body = frame(canvas, &self.title(server), &[Mode::Form], &hints);
         self.form.draw(canvas, body);
         let is_loaded = client.phase() == Phase::LoggedOut;
         if self.is_waiting || is_loaded && client.is_busy() {

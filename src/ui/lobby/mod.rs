@@ -1,7 +1,7 @@
 //! The screens between connecting and playing.
 
 mod account;
-mod answering;
+pub mod answering;
 mod characters;
 mod create;
 mod form;

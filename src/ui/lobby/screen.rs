@@ -11,9 +11,10 @@ use super::{answering, draw_loading};
 use crate::action::Action;
 use crate::client::{AccountRequest, LoginMethod, Phase};
 use crate::game::{Game, Target};
-use crate::keymap::Mode;
+use crate::keymap::{Keymap, Mode};
 use crate::metaserver::Listing;
 use crate::protocol::Failure;
+use crate::ui::page::Page;
 use crate::ui::widgets::Canvas;
 use crate::ui::{Input, Intent};
 use crate::world::World;
@@ -161,6 +162,21 @@ impl Lobby {
             _ => return,
         }
         self.is_known_good = true;
+    }
+
+    pub fn page(&self, keymap: &Keymap, game: &Game) -> Page {
+        let (server, client) = (game.server_name(), game.client());
+        match &self.screen {
+            Screen::Start => {
+                self.start.as_ref().map(|it| it.page(game.profile(), keymap)).unwrap_or_default()
+            }
+            Screen::Loading => Page { title: format!("Connecting to {server}"), ..Page::default() },
+            Screen::Answering => Page::default(),
+            Screen::Login(login) => login.page(&server, keymap),
+            Screen::Characters(characters) => characters.page(client, keymap),
+            Screen::Account(form) => form.page(keymap),
+            Screen::Create(create) => create.page(&client.world.rules, keymap),
+        }
     }
 
     pub fn draw(&mut self, canvas: &mut Canvas, game: &Game) {

@@ -4,20 +4,22 @@ use std::mem::replace;
 
 use itertools::chain;
 use ratatui::layout::Rect;
-use ratatui::text::{Line, Span};
+use ratatui::text::Span;
 
 use super::{NEXT_ROW, draw_error, frame, label};
 use crate::action::Action;
 use crate::game::profile::Profile;
-use crate::keymap::Mode;
+use crate::keymap::{Keymap, Mode};
 use crate::metaserver::Listing;
 use crate::protocol::Address;
 use crate::text::Text;
+use crate::ui::page::{self, Page, plain};
 use crate::ui::widgets::field::Field;
 use crate::ui::widgets::selection::Selection;
 use crate::ui::widgets::{Canvas, after, row};
 use crate::ui::{Input, Intent, style};
 
+const TITLE: &str = "glyphfire: where to play Crossfire?";
 const ADDRESS_LABEL: &str = "Another server:";
 const PRIVATE_NOTE: &str = "on this machine; the first start downloads 30 MB";
 
@@ -54,6 +56,14 @@ impl Start {
             }
             (Input::Action(Action::Select(to)), _) => self.selection.handle(*to, rows.len()),
             (Input::Action(Action::Cancel), _) => return Some(Intent::Exit),
+            // No server's address is a small number, so it is that of a row.
+            (Input::Action(Action::Accept), Row::Address)
+                if let Ok(number @ 1..) = self.address.value().parse::<usize>()
+                    && let Some(row) = rows.get(number - 1) =>
+            {
+                (self.selection.index, self.address) = (number - 1, Field::default());
+                return if matches!(row, Row::Address) { None } else { self.choose(row) };
+            }
             (Input::Action(Action::Accept), row) => return self.choose(row),
             _ => {}
         }
@@ -87,26 +97,60 @@ impl Start {
         self.error = Some(Text::clean(&error).to_string());
     }
 
+    /// A row's text, and a note on it.
+    fn describe(&self, row: &Row) -> (String, String) {
+        let (text, note) = match row {
+            Row::Recent(address) => (address.to_string(), "played before"),
+            Row::Private => ("Your private world".into(), PRIVATE_NOTE),
+            Row::Address => (ADDRESS_LABEL.into(), ""),
+            Row::Fetch if self.fetching => ("Public servers".into(), "fetching…"),
+            Row::Fetch => ("Public servers".into(), "fetch the list"),
+            Row::Public(Listing { address, players, comment }) => {
+                (format!("  {:<32}{players:>3} playing", address.to_string()), comment.as_str())
+            }
+        };
+        (text, note.into())
+    }
+
+    pub fn page(&self, profile: &Profile, keymap: &Keymap) -> Page {
+        let rows = self.rows(profile);
+        let lines = rows.iter().zip(1..).map(|(row, number)| match self.describe(row) {
+            (text, note) if note.is_empty() => format!("{number}. {text} type its address"),
+            (text, note) => plain(format!("{number}. {text}, {note}")),
+        });
+        let lines: Vec<_> = lines.collect();
+        let is_typing = matches!(rows.get(self.selection.index), Some(Row::Address));
+        let hints = page::hints(
+            keymap,
+            &[Mode::Form],
+            &[(Action::Accept, "choose"), (Action::Cancel, "leave")],
+        );
+        Page {
+            title: TITLE.into(),
+            chosen: lines
+                .get(self.selection.index)
+                .filter(|_| !is_typing)
+                .cloned()
+                .unwrap_or_default(),
+            lines,
+            hints: format!("Type a number or an address. {hints}"),
+            notice: self.error.clone().unwrap_or_default(),
+            field: self.address.labelled("Number or address").filter(|_| is_typing),
+            ..Page::default()
+        }
+    }
+
     pub fn draw(&mut self, canvas: &mut Canvas, profile: &Profile) {
         let hints = [(Action::Accept, "choose"), NEXT_ROW, (Action::Cancel, "leave")];
-        let body = frame(canvas, "glyphfire: where to play Crossfire?", &[Mode::Form], &hints);
+        let body = frame(canvas, TITLE, &[Mode::Form], &hints);
         let rows = self.rows(profile);
         let visible = self.selection.visible(rows.len(), body.height.saturating_sub(3));
         for (area, index) in body.rows().zip(visible.clone()) {
             let focused = index == self.selection.index;
-            let noted = |text: &str, note: &str| -> Line {
-                label(text, focused) + Span::styled(format!("  {note}"), style::QUIET)
-            };
-            let line = match &rows[index] {
-                Row::Recent(address) => noted(&address.to_string(), "played before"),
-                Row::Private => noted("Your private world", PRIVATE_NOTE),
-                Row::Address => label(ADDRESS_LABEL, focused),
-                Row::Fetch if self.fetching => noted("Public servers", "fetching…"),
-                Row::Fetch => noted("Public servers", "fetch the list"),
-                Row::Public(Listing { address, players, comment }) => {
-                    noted(&format!("  {:<32}{players:>3} playing", address.to_string()), comment)
-                }
-            };
+            let (text, note) = self.describe(&rows[index]);
+            let note = (!note.is_empty()).then(|| Span::styled(format!("  {note}"), style::QUIET));
+            let mut line = label(&text, focused);
+            line.extend(note);
             canvas.line(area, line);
             if matches!(rows[index], Row::Address) {
                 let field = after(row(area, 0), ADDRESS_LABEL.len() as u16 + 3, 0);

@@ -56,18 +56,10 @@ impl Picker {
         let inside = after(area, 1, 1);
         let inside = Rect { width: inside.width.saturating_sub(1).min(MAX_WIDTH), ..inside };
         let body = Rect { height: inside.height.saturating_sub(1), ..inside };
-        self.source.refresh(world, glyphs);
-        let rows = self.rows(world);
-        self.follow(&rows);
-        for id in self.source.proposed(world).into_iter().flatten() {
-            self.ticked.extend(self.proposed.insert(id).then_some(id));
-        }
-        let title = match self.menu.as_ref().map(|menu| menu.ids.as_slice()) {
+        let rows = self.fresh_rows(world, glyphs);
+        let title = match &self.menu {
             None => self.title(&rows, world),
-            Some(&[id]) => {
-                rows.iter().find(|it| it.id == id).map_or("It is gone", |it| &it.text).into()
-            }
-            Some(ids) => format!("{} chosen", ids.len()),
+            Some(menu) => self.menu_title(&menu.ids, &rows),
         };
         canvas.rule(row(area, 0), &title);
         let (list, notes) = match self.source.notes(None, world) {

@@ -55,6 +55,11 @@ impl Source for Results {
         found.map_or(Outcome::Stay, |it| Outcome::Perform(vec![Action::TravelToSpot(it.spot)]))
     }
 
+    fn spoken_figure(&self, row: &Row, world: &World) -> String {
+        let place = self.nearest_first.get(row.id as usize).and_then(|found| found.place);
+        place.map_or(row.figure.clone(), |place| (place - world.map.player()).in_words())
+    }
+
     fn keeps_detail(&self) -> bool {
         true
     }

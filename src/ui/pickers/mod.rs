@@ -10,6 +10,8 @@ mod found;
 mod help_topics;
 mod items;
 mod journal;
+mod messages;
+mod page;
 mod palette;
 mod pickup;
 mod purpose;
@@ -24,6 +26,7 @@ pub use found::Results;
 pub use help_topics::HelpTopics;
 pub use items::{Items, Tab};
 pub use journal::{Knowledge, Quests};
+pub use messages::Messages;
 use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Matcher, Utf32Str};
 pub use palette::Palette;
@@ -92,6 +95,11 @@ pub trait Source {
 
     fn glyph(&self, _id: u32, _world: &World, _glyphs: &mut Glyphs) -> Option<Glyph> {
         None
+    }
+
+    /// The row's figure for the reader mode.
+    fn spoken_figure(&self, row: &Row, _world: &World) -> String {
+        row.figure.clone()
     }
 
     fn describe(&self, _id: u32, _world: &World) -> Vec<Line<'static>> {
@@ -174,6 +182,7 @@ pub struct Picker {
     menu: Option<VerbMenu>,
     /// Shown in place of the hints, until the next key.
     notice: Option<String>,
+    numbering: page::Numbering,
 }
 
 impl Picker {
@@ -189,6 +198,7 @@ impl Picker {
             count: Count::default(),
             menu: None,
             notice: None,
+            numbering: page::Numbering::default(),
         }
     }
 
@@ -232,6 +242,24 @@ impl Picker {
             });
         }
         scored.into_iter().map(|(_, row)| row).collect()
+    }
+
+    /// The rows to be shown now, with the selection and the proposed ticks brought up to date.
+    fn fresh_rows(&mut self, world: &World, glyphs: &mut Glyphs) -> Vec<Row> {
+        self.source.refresh(world, glyphs);
+        let rows = self.rows(world);
+        self.follow(&rows);
+        for id in self.source.proposed(world).into_iter().flatten() {
+            self.ticked.extend(self.proposed.insert(id).then_some(id));
+        }
+        rows
+    }
+
+    fn menu_title(&self, ids: &[u32], rows: &[Row]) -> String {
+        match *ids {
+            [id] => rows.iter().find(|it| it.id == id).map_or("It is gone", |it| &it.text).into(),
+            _ => format!("{} chosen", ids.len()),
+        }
     }
 
     /// Moves the selection along with its row. If that is gone, the next frame shows a new choice.

@@ -3,6 +3,7 @@
 use super::{Row, Source};
 use crate::action::{Action, SERVER_COMMANDS, Verb, play_actions};
 use crate::keymap::{Keymap, Mode};
+use crate::ui::page::spoken_key;
 use crate::world::World;
 
 pub struct Palette {
@@ -46,6 +47,14 @@ impl Source for Palette {
 
     fn command(&self, _: Verb, id: u32, _: &World) -> Option<String> {
         self.entries.get(id as usize).map(|(command, ..)| command.clone())
+    }
+
+    fn spoken_figure(&self, row: &Row, _: &World) -> String {
+        if row.figure.is_empty() {
+            String::new()
+        } else {
+            format!("key {}", spoken_key(&row.figure))
+        }
     }
 
     fn is_searched(&self) -> bool {

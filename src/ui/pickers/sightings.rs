@@ -8,6 +8,7 @@ use super::{Row, Source, letter};
 use crate::action::{Action, Verb};
 use crate::faces::things::Survey;
 use crate::faces::{Class, Classifier, Sighting};
+use crate::game::describe;
 use crate::game::maps::Kind;
 use crate::protocol::Area;
 use crate::ui::glyphs::{Glyph, Glyphs};
@@ -126,7 +127,10 @@ impl Source for Sightings {
             letter: letter(index),
             group: <&str>::from(group).into(),
             text: seen.name.to_string(),
-            detail: if *is_lost { "(last seen)" } else { "" }.into(),
+            detail: match is_lost {
+                true => "(last seen)".into(),
+                false => describe::remarks(seen).map(|it| format!("({it})")).join(" "),
+            },
             figure: item::bearing(seen.place - world.map.player()),
         });
         rows.collect()
@@ -139,6 +143,11 @@ impl Source for Sightings {
     fn act(&mut self, _: Verb, ids: &[u32], _: u32, _: &World) -> Outcome {
         let entry = ids.first().and_then(|&id| self.0.get(id as usize));
         entry.map_or(Outcome::Stay, |it| Outcome::Perform(vec![Action::Travel(it.seen.place)]))
+    }
+
+    fn spoken_figure(&self, row: &Row, world: &World) -> String {
+        let place = self.0.get(row.id as usize).map(|entry| entry.seen.place);
+        place.map(|place| (place - world.map.player()).in_words()).unwrap_or_default()
     }
 
     fn holds_places(&self) -> bool {

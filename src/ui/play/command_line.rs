@@ -10,6 +10,7 @@ use crate::protocol::request::may_hold_password;
 use crate::protocol::{Item, Tag};
 use crate::script::shipped;
 use crate::ui::outcome::Outcome;
+use crate::ui::page::Page;
 use crate::ui::widgets::field::Field;
 use crate::ui::widgets::{Canvas, after};
 use crate::ui::{Input, style};
@@ -129,21 +130,28 @@ impl CommandLine {
         canvas.line(area, "›");
         self.field.draw(canvas, after(area, 2, 0), true);
 
-        let (lines, chosen) = &self.completions;
-        if lines.len() > 1 {
-            let names = lines.iter().skip(chosen.unwrap_or(0)).map(|line| {
-                let words = line.trim_end();
-                let parts = if takes_player(words) {
-                    words.rsplit_once(' ')
-                } else {
-                    words.split_once(' ')
-                };
-                parts.map_or(words, |parts| parts.1)
-            });
+        let names = self.candidates(self.completions.1.unwrap_or(0)).join(" · ");
+        if !names.is_empty() {
             let above = Rect { y: area.y.saturating_sub(1), ..area };
             canvas.clear(above);
-            canvas.line(above, Span::styled(names.take(40).join(" · "), style::DETAIL));
+            canvas.line(above, Span::styled(names, style::DETAIL));
         }
+    }
+
+    pub fn page(&self) -> Page {
+        let notice = self.candidates(0).join(", ");
+        Page { notice, field: self.field.labelled("Command"), ..Page::default() }
+    }
+
+    /// The words that the line may be completed with, if there are several.
+    fn candidates(&self, skipped: usize) -> impl Iterator<Item = &str> {
+        let (lines, _) = &self.completions;
+        lines.iter().filter(|_| lines.len() > 1).skip(skipped).take(40).map(|line| {
+            let words = line.trim_end();
+            let parts =
+                if takes_player(words) { words.rsplit_once(' ') } else { words.split_once(' ') };
+            parts.map_or(words, |parts| parts.1)
+        })
     }
 }
 

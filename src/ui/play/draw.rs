@@ -8,8 +8,8 @@ use ratatui::text::{Line, Span};
 
 use super::in_view::Row;
 use super::layout::{Layout, VITALS_ROWS};
-use super::{Focus, Play, log, side};
-use crate::action::{Action, Motion, Panel, Purpose, Verb};
+use super::{Focus, Play, log, look, side};
+use crate::action::{Action, Motion, Panel, Purpose};
 use crate::client::Latch;
 use crate::faces::Class;
 use crate::game::Game;
@@ -18,7 +18,7 @@ use crate::protocol::{Direction, Extent, Point};
 use crate::terminal::{Deferrable, Shift};
 use crate::ui::glyphs::{Glyph, Scene};
 use crate::ui::style;
-use crate::ui::widgets::{Canvas, after, place, prose, row};
+use crate::ui::widgets::{Canvas, after, item, place, prose, row};
 use crate::world::World;
 
 const GAUGE_COLUMNS: u16 = 23;
@@ -101,7 +101,7 @@ impl Play {
         {
             format!("more above: {key}")
         } else {
-            self.cursor().map_or_else(|| place::whereabouts(world), |_| String::new())
+            self.cursor().map_or_else(|| world.whereabouts(), |_| String::new())
         };
         canvas.rule(Rect { width: layout.map.width, ..row(bottom, 0) }, &title);
         self.scripts.draw_running(canvas, row(bottom, 0));
@@ -109,7 +109,8 @@ impl Play {
         let mut messages = after(messages, 1, 1);
         if let Some(cursor) = self.cursor() {
             let (heading, remarks) = place::describe(cursor, world, &mut self.glyphs.classifier);
-            let mut line = Line::raw(" ");
+            let bearing = format!(" {}: ", item::bearing(cursor - world.map.player()).trim());
+            let mut line = Line::from(Span::styled(bearing, style::QUIET));
             line.extend(heading.into_iter().chain([" ".into()]));
             let area = after(row(bottom, 0), 1, 0);
             let width = u16::try_from(line.width()).unwrap_or(u16::MAX).min(area.width);
@@ -144,7 +145,7 @@ impl Play {
     fn bottom_contents(&self, game: &Game) -> impl Hash + use<> {
         let unread = (game.replies().count(), self.unread.tells.len(), self.sees_enemy());
         let (world, status) = (game.world(), self.status.clone());
-        (world.messages.latest(), unread, status, self.gauge.text(), place::whereabouts(world))
+        (world.messages.latest(), unread, status, self.gauge.text(), world.whereabouts())
     }
 
     /// Paints the map anew, unless nothing that it depends on has changed.
@@ -298,12 +299,7 @@ impl Play {
             _ if let Some(count) = self.count.label() => {
                 return canvas.line(area, Line::styled(count, style::HEADING));
             }
-            Focus::Look(_) => vec![
-                (Action::Select(Motion::Next), "next thing"),
-                (Action::Accept, "travel there"),
-                (Action::Verb(Verb::Examine), "ask the server"),
-                (Action::Cancel, "done"),
-            ],
+            Focus::Look(_) => look::HINTS.into(),
             Focus::Overview(overview) if overview.is_magic => vec![
                 (Action::Cancel, "done"),
                 (Action::ZoomIn, "closer"),

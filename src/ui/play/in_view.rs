@@ -7,6 +7,7 @@ use itertools::Itertools;
 
 use crate::faces::{Class, Sighting};
 use crate::text::Text;
+use crate::text::english::counted;
 
 const MAX_EXITS: usize = 3;
 
@@ -20,35 +21,8 @@ pub struct Row {
 impl Row {
     /// Such as "4 kobolds".
     pub fn name(&self) -> String {
-        match self.count {
-            1 => self.seen.name.to_string(),
-            count => format!("{count} {}", plural(&self.seen.name)),
-        }
+        counted(self.count, &self.seen.name)
     }
-}
-
-/// The map gives no plurals. A crate for them would bring a regex engine along.
-fn plural(name: &str) -> String {
-    const ENDINGS: [(&str, &str); 14] = [
-        ("human", "humans"),
-        ("shaman", "shamans"),
-        ("man", "men"),
-        ("mouse", "mice"),
-        ("child", "children"),
-        ("lf", "lves"),
-        ("arf", "arves"),
-        ("ey", "eys"),
-        ("oy", "oys"),
-        ("y", "ies"),
-        ("ss", "sses"),
-        ("s", "s"),
-        ("x", "xes"),
-        ("ch", "ches"),
-    ];
-    let (noun, rest) = name.split_at(name.find(" of ").unwrap_or(name.len()));
-    let irregular =
-        |(one, many): (&str, &str)| Some(format!("{}{many}{rest}", noun.strip_suffix(one)?));
-    ENDINGS.into_iter().find_map(irregular).unwrap_or_else(|| format!("{noun}s{rest}"))
 }
 
 /// A wounded creature's health is its own, so it gets a row of its own.
@@ -139,14 +113,6 @@ mod tests {
         assert_eq!(arrange(&mut list, "1aaBbcAde"), "BAabc1");
         assert_eq!(arrange(&mut list, "cAdebBa"), "ABabc");
         assert_eq!(arrange(&mut list, "edcab"), "aec");
-    }
-
-    #[test]
-    fn names_have_english_plurals() {
-        let names = ["newt", "boatman", "mouse", "wolf", "fly", "key", "boots", "bag of oats"];
-        let plurals =
-            ["newts", "boatmen", "mice", "wolves", "flies", "keys", "boots", "bags of oats"];
-        assert_eq!(names.map(plural), plurals);
     }
 
     #[test]

@@ -1,17 +1,27 @@
 //! A cursor that names what is on a tile.
 
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 
 use crate::action::{Action, CombatAction, Motion, Verb};
 use crate::client::Command;
 use crate::faces::Class;
+use crate::game::describe;
 use crate::protocol::{Act, Point};
 use crate::ui::glyphs::Glyphs;
 use crate::ui::outcome::Outcome;
+use crate::ui::page::{Page, plain};
+use crate::ui::widgets::place;
 use crate::world::World;
 
 /// How many tiles a run key moves the cursor.
 const RUN_DISTANCE: i32 = 5;
+
+pub const HINTS: [(Action, &str); 4] = [
+    (Action::Select(Motion::Next), "next thing"),
+    (Action::Accept, "travel there"),
+    (Action::Verb(Verb::Examine), "ask the server"),
+    (Action::Cancel, "done"),
+];
 
 pub struct Look {
     pub cursor: Point,
@@ -54,6 +64,19 @@ impl Look {
             _ => {}
         }
         Outcome::Stay
+    }
+
+    pub fn page(&self, glyphs: &mut Glyphs, world: &World) -> Page {
+        let (names, remarks) = place::describe(self.cursor, world, &mut glyphs.classifier);
+        let things = glyphs.classifier.sightings(&world.map, &world.faces);
+        let creature = things.iter().filter(|it| it.place == self.cursor).flat_map(|it| {
+            chain!(it.is_hostile().then(|| "hostile".to_owned()), describe::remarks(it))
+        });
+        let way = (self.cursor - world.map.player()).in_words();
+        let names = plain(names).trim_end_matches('.').to_owned();
+        let sentence = chain!([names], creature, [way]).join(", ") + ".";
+        let chosen = chain!([sentence], remarks.map(plain)).join(" ");
+        Page { title: "Looking".into(), chosen, ..Page::default() }
     }
 }
 

@@ -35,10 +35,11 @@ use super::Options;
 use super::glyphs::Glyphs;
 use super::link_gauge::LinkGauge;
 use super::outcome::{Input, Outcome};
+use super::page::{self, Page};
 use super::widgets::pager::Pager;
 use crate::action::{Action, Count};
 use crate::game::Game;
-use crate::keymap::Mode;
+use crate::keymap::{Keymap, Mode};
 use crate::protocol::Area;
 use crate::terminal::Link;
 use crate::world::World;
@@ -257,21 +258,30 @@ impl Play {
         })
     }
 
+    pub fn page(&mut self, keymap: &Keymap, world: &World) -> Page {
+        match &self.focus {
+            Focus::Command(line) => line.page(),
+            Focus::Look(look) => Page {
+                hints: page::hints(keymap, self.modes(), &look::HINTS),
+                notice: self.count.label().unwrap_or_default(),
+                ..look.page(&mut self.glyphs, world)
+            },
+            Focus::Map | Focus::Overview(_) => Page::default(),
+        }
+    }
+
     pub fn poll_timeout(&self) -> Option<Instant> {
         self.unread.poll_timeout().into_iter().chain(self.fading.poll_timeout()).min()
     }
 }
 
 fn status(game: &Game) -> Option<String> {
-    game.prompt().or_else(|| match game.replies().count() {
+    game.prompt().or_else(|| match game.client().messages_to_come {
         _ if game.is_travelling() => Some("Travelling. Any key stops.".into()),
         _ if game.is_resting() => Some("Resting. Any key stops.".into()),
-        0 => match game.client().messages_to_come {
-            0 => None,
-            1 => Some("1 message is still on its way.".into()),
-            count => Some(format!("{count} messages are still on their way.")),
-        },
-        1 => Some("Press 1 to answer.".into()),
-        last => Some(format!("Press 1 to {last} to answer.")),
+        _ if let Some(prompt) = game.replies().prompt() => Some(prompt),
+        0 => None,
+        1 => Some("1 message is still on its way.".into()),
+        count => Some(format!("{count} messages are still on their way.")),
     })
 }

@@ -47,6 +47,12 @@ impl Field {
         true
     }
 
+    /// The field as a [`Page`](crate::ui::Page) has it.
+    pub fn labelled(&self, label: &str) -> Option<(String, String)> {
+        let stars = self.hidden.then(|| "*".repeat(self.value().chars().count()));
+        Some((label.into(), stars.unwrap_or_else(|| self.value().into())))
+    }
+
     /// Draws a form's field, which shows its extent even when it is empty.
     pub fn draw_underlined(&self, canvas: &mut Canvas, area: Rect, focused: bool) {
         canvas.buffer.set_style(area, Style::new().underlined());

@@ -17,11 +17,10 @@ pub fn named(glyph: Glyph, name: &str) -> Line<'static> {
 }
 
 pub fn name(item: &Item) -> String {
-    match item.count {
+    match item.is_next_page() {
         // The server's own wording asks for a mouse click.
-        _ if item.is_next_page() => item.name.singular.replace("Click here to see", "Show"),
-        1 => item.name.singular.to_string(),
-        count => format!("{count} {}", item.name.plural),
+        true => item.name.singular.replace("Click here to see", "Show"),
+        false => item.counted_name(),
     }
 }
 

@@ -7,6 +7,7 @@ use super::{Canvas, after, prose, row};
 use crate::action::{Action, Motion};
 use crate::keymap::Mode;
 use crate::text::Text;
+use crate::ui::page::{Page, plain_lines};
 use crate::ui::style;
 use crate::world::messages::Messages;
 
@@ -28,6 +29,10 @@ pub struct Pager {
 impl Pager {
     pub fn new(title: &str, lines: Vec<Line<'static>>) -> Self {
         Self { title: title.into(), lines, page: 1, ..Self::default() }
+    }
+
+    pub fn page(&self) -> Page {
+        Page { title: self.title.clone(), lines: plain_lines(&self.lines), ..Page::default() }
     }
 
     pub fn at_end(self) -> Self {

@@ -3,7 +3,6 @@
 use itertools::Itertools;
 use ratatui::text::{Line, Span};
 
-use super::item;
 use crate::faces::things::Survey;
 use crate::faces::{Class, Classifier};
 use crate::protocol::Point;
@@ -12,21 +11,12 @@ use crate::world::World;
 use crate::world::map_name::with_numbers;
 use crate::world::marks::{ITEM_SEPARATOR, Mark};
 
-/// The present map's name, which on the overworld gives the region. Empty if it is unknown.
-pub fn whereabouts(world: &World) -> String {
-    match &world.map_name {
-        Some(map) if map.name.is_empty() || world.region.is_empty() => map.title(),
-        Some(map) => with_numbers(&map.name, &world.region),
-        None => String::new(),
-    }
-}
-
 /// The real names of the items at `place`, as they were when the player last stood there.
 pub fn items(place: Point, world: &World) -> Option<String> {
     world.map.marks().get(place, Mark::Items).map(|names| names.replace(ITEM_SEPARATOR, ", "))
 }
 
-/// Where a tile is and what stands on it, and then whatever else is remembered of it.
+/// What stands on a tile, and then whatever else is remembered of it.
 pub fn describe(
     place: Point,
     world: &World,
@@ -42,10 +32,7 @@ pub fn describe(
         true => "",
         false => " (remembered)",
     };
-    let bearing = format!("{}: ", item::bearing(place - map.player()).trim());
-    let heading = Span::styled(bearing, style::QUIET)
-        + Span::styled(names, style::HEADING)
-        + Span::styled(state, style::QUIET);
+    let heading = Span::styled(names, style::HEADING) + Span::styled(state, style::QUIET);
 
     // A large thing has its marks at its head.
     let of_things = |mark| {

@@ -1,0 +1,297 @@
+//! Decides what to say of the game, and when.
+//!
+//! Speech is slower than a fight. What is urgent or was asked for is said at once. The rest waits until
+//! the voice has caught up, and is then said as things stand, so that waiting shortens it.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use itertools::Itertools;
+
+use super::enemies::Enemies;
+use super::fight::{Fight, is_blow};
+use crate::action::Verbosity;
+use crate::game::Game;
+use crate::game::describe::Underfoot;
+use crate::protocol::{Point, Topic};
+use crate::world::messages::Entry;
+
+/// Three words a second.
+const WORD_TIME: Duration = Duration::from_millis(333);
+
+/// How far the voice may be behind when a line that can wait is added.
+const MAX_BACKLOG: Duration = Duration::from_secs(1);
+
+/// Older messages give way in a fight. They stay in the log.
+const MAX_WAITING: usize = 3;
+
+const MAX_THINGS_UNDERFOOT: usize = 4;
+
+#[derive(Default)]
+pub struct Narrator {
+    lines: Vec<String>,
+    /// When a voice will have said all that has been counted.
+    silent_at: Option<Instant>,
+    due: Option<Instant>,
+    /// The serial and the repeat count of the last message that was taken from the log, and its text.
+    last_message: (u64, u32, String),
+    waiting: VecDeque<String>,
+    skipped: usize,
+    prompt: Option<String>,
+    has_trouble: bool,
+    has_greeted: bool,
+    play: Play,
+}
+
+/// What has been said of the character in play.
+#[derive(Default)]
+struct Play {
+    /// The map's visit and name.
+    place: Option<(u32, String)>,
+    /// The visit and revision of the map, and the revision of the faces, when enemies were last looked for.
+    followed: (u32, u64, u64),
+    enemies: Enemies,
+    fight: Fight,
+    is_hungry: bool,
+    failed_steps: Option<u64>,
+    /// The tile that a step has failed to reach.
+    blocked: Option<Point>,
+    was_travelling: bool,
+    /// `None` if what is underfoot is to be said even if it is the same.
+    underfoot: Option<(Point, Underfoot)>,
+}
+
+impl Narrator {
+    pub fn poll_timeout(&self) -> Option<Instant> {
+        self.due
+    }
+
+    /// Makes the map's name and what is underfoot be said again.
+    pub fn forget_place(&mut self) {
+        (self.play.place, self.play.underfoot) = (None, None);
+    }
+
+    /// `greeting` is said when play first begins.
+    pub fn poll_lines(
+        &mut self,
+        game: &mut Game,
+        greeting: &str,
+        verbosity: Verbosity,
+        now: Instant,
+    ) -> Vec<String> {
+        self.due = None;
+        self.tell_trouble(game, now);
+        let has_character =
+            game.is_playing() || game.client().is_spectator() && game.client().has_player();
+        let is_playing = has_character && !game.world().map.is_incomplete();
+        if is_playing {
+            self.tell_urgent(game, now);
+        } else if !has_character {
+            self.play = Play::default();
+        }
+        self.take_messages(game, now);
+        if is_playing {
+            self.tell_rest(game, verbosity, now);
+            if self.play.place.is_some() && !std::mem::replace(&mut self.has_greeted, true) {
+                self.lines.push(greeting.into());
+            }
+        }
+        self.tell_waiting(now);
+        let prompt = game.prompt().or_else(|| game.replies().prompt());
+        if self.prompt != prompt {
+            self.lines.extend(prompt.clone());
+            self.prompt = prompt;
+        }
+        std::mem::take(&mut self.lines)
+    }
+
+    /// Says a line, and counts the time that it takes.
+    fn say(&mut self, line: String, now: Instant) {
+        let words = u32::try_from(line.split_whitespace().count()).unwrap_or(u32::MAX);
+        self.silent_at = Some(self.silent_at.map_or(now, |at| at.max(now)) + WORD_TIME * words);
+        self.lines.push(line);
+    }
+
+    /// Whether there is time for a line that can wait. If not, a deadline is set for when there is.
+    fn has_time(&mut self, now: Instant) -> bool {
+        let opens = self.silent_at.and_then(|at| at.checked_sub(MAX_BACKLOG));
+        self.has_come(opens.unwrap_or(now), now)
+    }
+
+    fn has_come(&mut self, at: Instant, now: Instant) -> bool {
+        if at > now {
+            self.due = Some(self.due.map_or(at, |due| due.min(at)));
+        }
+        at <= now
+    }
+
+    /// The text of the trouble counts seconds, so only its beginning and its end are said.
+    fn tell_trouble(&mut self, game: &Game, now: Instant) {
+        let trouble = game.trouble();
+        if std::mem::replace(&mut self.has_trouble, trouble.is_some()) != trouble.is_some() {
+            let end = game.is_playing().then(|| "The game answers again.".into());
+            trouble.or(end).into_iter().for_each(|line| self.say(line, now));
+        }
+    }
+
+    fn tell_urgent(&mut self, game: &mut Game, now: Instant) {
+        let (world, low_health) = (game.world(), game.alerts().settings.low_health);
+        let mut lines =
+            Vec::from_iter(self.play.fight.handle_stats(&world.stats, low_health.into(), now));
+        let is_hungry = game.alerts().is_hungry(world);
+        if !std::mem::replace(&mut self.play.is_hungry, is_hungry) && is_hungry {
+            lines.push("You are hungry. Eat something.".into());
+        }
+
+        let followed = (world.map.visit(), world.map.revision(), world.faces.revision());
+        let earlier = std::mem::replace(&mut self.play.followed, followed);
+        if earlier.0 != followed.0 {
+            (self.play.enemies, self.play.blocked, self.play.underfoot) = Default::default();
+        }
+        let place = (followed.0, world.whereabouts());
+        if !game.client().awaits_map_name() && self.play.place.as_ref() != Some(&place) {
+            lines.push(if place.1.is_empty() {
+                "A new map.".into()
+            } else {
+                format!("In {}.", place.1)
+            });
+            self.play.place = Some(place);
+        }
+        if earlier != followed || !self.play.enemies.are_gone() {
+            let vanished = self.play.enemies.follow(game.in_view(), &game.world().map, now);
+            self.play.fight.handle_vanished(vanished, now);
+        }
+        if self.play.enemies.are_urgent() {
+            lines.extend(self.play.enemies.take_news());
+        }
+        lines.into_iter().for_each(|line| self.say(line, now));
+    }
+
+    fn is_fighting(&self) -> bool {
+        self.play.fight.due.is_some() || !self.play.enemies.are_gone()
+    }
+
+    fn take_messages(&mut self, game: &Game, now: Instant) {
+        for Entry { message, count, serial } in game.world().messages.after(self.last_message.0) {
+            let text = match game.replies().number(*serial) {
+                Some(number) => message.plain_text().replacen(" - ", &format!("{number}. "), 1),
+                None => message.plain_text(),
+            };
+            let (_, counted, last) =
+                std::mem::replace(&mut self.last_message, (*serial, *count, text.clone()));
+            let (topic, is_repeat) = (message.topic, text == last);
+            let is_behind = self.silent_at.is_some_and(|at| at > now);
+            if is_blow(topic) {
+                let new = count.saturating_sub(if is_repeat { counted } else { 0 });
+                self.play.fight.handle_blows(message, new as usize, now);
+            } else if topic == Topic::DESCRIPTION
+                || topic.is_prose()
+                || game.replies().number(*serial).is_some()
+            {
+                // The player reads these at leisure, and a key silences the voice.
+                self.lines.push(text);
+            } else if is_repeat && is_behind {
+                // A held key brings the same answer many times.
+            } else if !self.is_fighting() {
+                self.say(text, now);
+                self.silent_at = self.silent_at.min(Some(now + MAX_BACKLOG));
+            } else if topic.is_urgent() || message.is_tell() {
+                self.say(text, now);
+            } else if !self.waiting.contains(&text) {
+                self.waiting.push_back(text);
+                self.skipped +=
+                    self.waiting.drain(..self.waiting.len().saturating_sub(MAX_WAITING)).count();
+            }
+        }
+    }
+
+    fn tell_waiting(&mut self, now: Instant) {
+        while !self.waiting.is_empty()
+            && self.has_time(now)
+            && let Some(text) = self.waiting.pop_front()
+        {
+            self.say(text, now);
+        }
+        if self.skipped > 0 && !self.is_fighting() {
+            let skipped = std::mem::take(&mut self.skipped);
+            self.say(format!("Messages not read out: {skipped}."), now);
+        }
+    }
+
+    fn tell_rest(&mut self, game: &mut Game, verbosity: Verbosity, now: Instant) {
+        let tracker = &game.client().queue.tracker;
+        let is_travelling = game.is_travelling();
+        if self.play.failed_steps.replace(tracker.failures).is_some_and(|it| it != tracker.failures)
+        {
+            self.play.blocked = tracker.last_failure.map(|(_, to)| to).filter(|_| !is_travelling);
+        }
+        let player = game.world().map.player();
+        // A step at an enemy is a blow.
+        self.play
+            .blocked
+            .take_if(|to| to.distance(player) != 1 || self.play.enemies.stands_on(*to));
+        if std::mem::replace(&mut self.play.was_travelling, is_travelling) && !is_travelling {
+            self.play.underfoot = None;
+        }
+
+        if let Some(due) = self.play.fight.due
+            && self.has_come(due, now)
+            && self.has_time(now)
+        {
+            let (mut summary, killed) =
+                self.play.fight.take_summary(&game.world().stats, verbosity);
+            self.play.enemies.handle_kills(&killed);
+            if !killed.is_empty() && self.play.enemies.are_gone() {
+                summary += " No enemy in view.";
+            }
+            self.say(summary, now);
+        }
+        if self.play.enemies.have_news() && self.has_time(now) {
+            self.play.enemies.take_news().into_iter().for_each(|line| self.say(line, now));
+        }
+        if let Some(to) = self.play.blocked
+            && self.has_time(now)
+        {
+            self.play.blocked = None;
+            match game.blocker(to) {
+                Some(look) if look.is_in_the_way() => {
+                    self.say(format!("Blocked: {}.", look.name), now)
+                }
+                _ if self.is_fighting() => {}
+                _ => self.say("Blocked.".into(), now),
+            }
+        }
+        if self.play.place.is_some() && (!is_travelling || verbosity == Verbosity::Full) {
+            self.tell_underfoot(game, verbosity, now);
+        }
+    }
+
+    fn tell_underfoot(&mut self, game: &mut Game, verbosity: Verbosity, now: Instant) {
+        let (player, here) = (game.world().map.player(), game.underfoot());
+        let (has_things, has_floor) = match &self.play.underfoot {
+            None => (true, here.things.is_empty()),
+            Some((place, told)) => {
+                // A large building is one thing, and what has been picked up is no news.
+                let has_things = here.things.iter().any(|thing| !told.things.contains(thing));
+                let is_each = verbosity == Verbosity::Full && *place != player;
+                let has_floor = verbosity > Verbosity::Brief && here.floor != told.floor;
+                (has_things || is_each, has_floor && !self.is_fighting() || is_each)
+            }
+        };
+        let things = here.things.iter().filter(|_| has_things);
+        let more = things.clone().count().saturating_sub(MAX_THINGS_UNDERFOOT);
+        let more = (more > 0).then(|| format!("{more} more"));
+        let floor = Some(here.floor.to_string()).filter(|floor| has_floor && !floor.is_empty());
+        let names = things.take(MAX_THINGS_UNDERFOOT).cloned().chain(more).chain(floor).join(", ");
+        if !names.is_empty() {
+            if !self.has_time(now) {
+                return;
+            }
+            self.say(format!("Here: {names}."), now);
+        }
+        // The server empties the list before it fills it again.
+        if here != Underfoot::default() {
+            self.play.underfoot = Some((player, here));
+        }
+    }
+}
