@@ -42,6 +42,8 @@ pub struct Alerts {
     /// The latest message that could explain a death, and when it came.
     last_hit: Option<(String, Instant)>,
     died_at: Option<Instant>,
+    /// When the server's news last named the character as a victim.
+    killed_at: Option<Instant>,
 }
 
 impl Alerts {
@@ -104,10 +106,14 @@ impl Alerts {
         if message.topic == Topic::WAS_HIT || names_the_killer {
             self.last_hit = Some((text.clone(), now));
         }
-        // Where death is permanent, every player hears of it, under the same topic.
-        let announced = text.strip_suffix(" died.").or(text.strip_suffix(" starved to death."));
+        self.killed_at = names_the_killer.then_some(now).or(self.killed_at);
+        // Where death is permanent, every player hears of it, under the same topic. Server 1.75 sends
+        // random bytes in place of that text, so only the news of the killing says whose death it is.
+        let subject = text.split(' ').next().unwrap_or_default();
+        let is_private = subject.eq_ignore_ascii_case("you");
+        let was_killed = self.killed_at.is_some_and(|at| now < at + EVENT_WINDOW);
         if message.topic != Topic::DIED
-            || announced.is_some_and(|dead| dead != name && !dead.starts_with("You "))
+            || !(is_private || subject == name || was_killed)
             || self.died_at.replace(now).is_some_and(|earlier| now < earlier + EVENT_WINDOW)
         {
             return None;
@@ -117,14 +123,14 @@ impl Alerts {
             None if world.stats.get(Stat::FOOD) <= 0 => "you had run out of food.".into(),
             None => "no blow, so perhaps poison, disease or the ground you stood on.".into(),
         };
-        Some(match announced {
-            Some(dead) if dead == name => {
+        Some(match is_private {
+            false => {
                 format!("The cause of your death: {cause}\nOn this server, death is permanent.")
             }
-            _ if text.contains("defeated") => {
+            true if text.contains("defeated") => {
                 format!("The cause of your defeat: {cause}\nIn an arena, you lose nothing by it.")
             }
-            _ => format!(
+            true => format!(
                 "The cause of your death: {cause}\nOn most servers you wake at your last save bed with all that you \
                  carried, but with less experience and a drained stat, which a potion of life restores."
             ),

@@ -111,7 +111,7 @@ fn death_closes_a_list_and_is_explained() {
     let mut game = TestApp::in_the_mill();
     game.press("i");
     say(&mut game, "19 2", "The kobold nips you.");
-    say(&mut game, "19 5", "It is over.");
+    say(&mut game, "19 5", "You are no more.");
     game.shows("The cause of your death: The kobold nips you.").shows("save bed").shows("? help");
 }
 
@@ -127,7 +127,7 @@ fn click_travels_and_any_key_stops_it() {
 fn death_names_the_killer_that_the_server_announced() {
     let mut game = TestApp::in_the_mill();
     say(&mut game, "8 3", "Moth killed Vera by the lamp.");
-    say(&mut game, "19 5", "It is over.");
+    say(&mut game, "19 5", "You are no more.");
     game.shows("The cause of your death: Moth killed Vera by the lamp.");
 }
 
