@@ -103,7 +103,7 @@ impl App {
                 intents.extend(intent_for(&event));
                 match front_end {
                     FrontEnd::Screen(screen) => screen.handle_event(event, game, now),
-                    FrontEnd::Reader(reader) => reader.ui.handle_event(event, game, now),
+                    FrontEnd::Reader(reader) => reader.handle_event(event, game, now),
                     FrontEnd::Headless(headless) => headless.handle_event(event, game, now),
                 }
             }

@@ -32,9 +32,10 @@ pub struct Underfoot {
     pub floor: Text,
 }
 
-/// A creature's attitude and health, or nothing for another thing. A hostile creature is the usual case.
+/// What a name does not say: a creature's health, its attitude unless it is hostile, and that a sign is one.
 pub fn remarks(seen: &Sighting) -> impl Iterator<Item = String> + use<> {
     let attitude = match seen.attitude {
+        _ if seen.is_sign && !seen.name.contains("sign") => Some("sign"),
         _ if seen.class != Class::Creature => None,
         Attitude::Hostile => None,
         _ if seen.talks => Some("talks"),
@@ -158,6 +159,8 @@ impl Game {
             let look = self.classifier.look(&world.faces, Sprite::Face(item.face), FIXED_LAYER);
             if item.weight.is_none() && matches!(look.class, Class::Floor | Class::Water) {
                 here.floor = item.name.singular.clone();
+            } else if look.kind == "sign" && !item.name.singular.contains("sign") {
+                here.things.push(format!("{} sign", item.name.singular));
             } else {
                 here.things.push(item.counted_name());
             }

@@ -46,7 +46,7 @@ impl Topic {
     pub const PET_DIED: Self = Self { kind: 14, subtype: 5 };
     pub const MISSED: Self = Self { kind: 14, subtype: 9 };
     pub const SPELL_INFO: Self = Self { kind: 16, subtype: 9 };
-    const SAY: Self = Self { kind: 15, subtype: 2 };
+    pub const SAY: Self = Self { kind: 15, subtype: 2 };
     pub const TELL: Self = Self { kind: 15, subtype: 4 };
     pub const WAS_HIT: Self = Self { kind: 19, subtype: 2 };
     pub const DIED: Self = Self { kind: 19, subtype: 5 };

@@ -1,9 +1,9 @@
 //! Help, written from the keymap that is in force.
 
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 use ratatui::text::{Line, Span};
 
-use super::page::spoken_key;
+use super::page::{hints, spoken_key};
 use super::style;
 use super::widgets::pager::Pager;
 use super::widgets::prose;
@@ -22,45 +22,63 @@ const INTRODUCTION: [&str; 3] = [
     "The server has commands of its own: type `help commands` on the command line.",
 ];
 
-/// The reader mode's help. Each action in braces stands for its key.
-const READER_HELP: &str = "\
-The world does not pause. A place is given in steps from you, such as 3 north 1 east.
-Step: {move north} north, {move south} south, {move west} west, {move east} east. \
-{move northwest} northwest, {move northeast} northeast, {move southwest} southwest, {move southeast} southeast. \
-A number first repeats the step. A step that works is silent, unless there is something new underfoot.
-Ask: {vitals} vitals. {around} what is around. {ways-out} ways out. {distances} how far each direction is open. \
-{last-messages} the last messages. {look-around} a cursor that says each square.
-Travel: {explore} explore. {in-view} go to something in view. {places} go to a place that you know. \
-{>} to the way down or in. {<} to the way up or out. Any key stops.
-Use: {apply} uses what is underfoot: stairs, a building, a sign, a lever. {take} picks up. Walk into a door to open it.
-Fight: {fight} strikes the nearest enemy or steps toward it; press it again and again. {shoot} shoots. {target} chooses a target. {rest} rests.
-Things: {items} inventory. {ground} what lies here. {container} open a container. {wield} wield or wear. {eat} eat. \
-{sell} sell, inside a shop. To buy, pick a thing up and walk out.
-Talk: {command say } says something to those beside you; begin with hi. A digit gives a numbered reply. {party-list} parties.
-More: {spells} spells. {skill-list} skills. {quest-list} quests. {character} your character. {messages} all messages. {command} type a command.
-In a list, type a number or part of a name, then Enter. Arrows go row by row. Escape closes it.
-{palette} lists every action and its key. {redraw} repeats where you are. {verbosity} changes how much is said. {exit} leaves.";
+const READER_INTRODUCTION: [&str; 3] = [
+    "The world does not pause. A place is given in steps from you, such as 3 north 1 east.",
+    "A step that works is silent, unless something new is underfoot. A number before a step repeats it.",
+    "In a list, type a number or part of a name, and press enter. The arrows go row by row, and escape closes it.",
+];
+
+/// Headings, and under each some actions with what they are for.
+#[rustfmt::skip]
+const READER_KEYS: [(&str, &[(&str, &str)]); 7] = [
+    ("To ask", &[
+        ("vitals", "vitals"), ("around", "what is around"), ("ways-out", "the ways out"),
+        ("distances", "how far each direction is open"), ("last-messages", "the last messages"),
+        ("look-around", "a cursor that says each square"), ("redraw", "where you are, or the open list"),
+    ]),
+    ("To travel, until any key", &[
+        ("explore", "explore"), ("in-view", "to something in view"), ("places", "to a place that you know"),
+        (">", "to the way down or in"), ("<", "to the way up or out"),
+    ]),
+    ("To use what is underfoot", &[
+        ("apply", "enter a building or an exit, take stairs, read a sign or pull a lever"), ("take", "pick up"),
+        ("ground", "list it"), ("container", "open a container"),
+    ]),
+    ("To fight", &[
+        ("fight", "strike the nearest enemy or step toward it; press it again and again"), ("shoot", "shoot"),
+        ("target", "choose a target"), ("rest", "rest"), ("spells", "spells"),
+    ]),
+    ("Your things", &[
+        ("items", "inventory"), ("wield", "wield or wear"), ("eat", "eat"), ("loot", "gather loot"),
+        ("sell", "sell, inside a shop. To buy, pick a thing up and leave by the mat"),
+    ]),
+    ("To talk", &[
+        ("say ", "speak to those beside you; begin with hi"), ("quest-list", "quests"), ("party-list", "parties"),
+        ("messages", "all messages"),
+    ]),
+    ("More", &[
+        ("character", "your character"), ("skill-list", "skills"), ("palette", "every action and its key"),
+        ("command", "type a command"), ("verbosity", "say more or less"), ("exit", "leave"),
+    ]),
+];
 
 pub fn reader(keymap: &Keymap) -> Pager {
-    let key = |name: &str| {
-        let action = match name.strip_prefix("command ") {
-            Some(text) => Action::Command(text.into()),
-            None => Action::parse(name).ok()?,
-        };
-        keymap.key_for(&[Mode::Play], &action).map(|key| spoken_key(&key))
-    };
-    let line = |line: &str| -> String {
-        let parts = line.split(['{', '}']).zip([false, true].into_iter().cycle());
-        let unbound = |name| format!("the command {name}");
-        parts
-            .map(
-                |(it, is_action)| {
-                    if is_action { key(it).unwrap_or_else(|| unbound(it)) } else { it.into() }
-                },
-            )
-            .collect()
-    };
-    Pager::new("Help", READER_HELP.lines().map(line).map(Line::raw).collect())
+    let bindings = keymap.bindings(Mode::Play);
+    let steps = Direction::ALL.map(|direction| {
+        let bound = bindings.iter().filter(|(_, it)| it.actions == [Action::Move(direction)]);
+        format!(
+            "{}: {}.",
+            bound.take(2).map(|(key, _)| spoken_key(key)).join(" or "),
+            direction.name()
+        )
+    });
+    let topics = READER_KEYS.map(|(heading, uses)| {
+        let uses = uses.iter().map(|&(name, purpose)| (Action::parse_or_edit(name), purpose));
+        format!("{heading}. {}", hints(keymap, &[Mode::Play], &uses.collect_vec()))
+    });
+    let steps = format!("To step, or to open a door. {}", steps.join(" "));
+    let lines = chain!(READER_INTRODUCTION.map(String::from), [steps], topics);
+    Pager::new("Help", lines.map(Line::raw).collect())
 }
 
 pub fn keys(keymap: &Keymap) -> Pager {

@@ -113,8 +113,19 @@ impl Enemies {
         self.in_view.is_empty()
     }
 
+    pub fn are_near(&self) -> bool {
+        self.actual_threat() >= Threat::Near
+    }
+
     pub fn stands_on(&self, place: Point) -> bool {
         self.in_view.iter().any(|seen| seen.place == place)
+    }
+
+    /// Where the target or the nearest enemy is, unless it has been said to be beside the player.
+    pub fn whereabouts(&self, target: Option<Point>) -> Option<String> {
+        let seen = self.in_view.iter().find(|it| target.is_none_or(|place| it.place == place))?;
+        (seen.place.distance(self.player) > 1)
+            .then(|| describe::sighting(seen, 1, self.player) + ".")
     }
 
     fn newcomers(&self) -> impl Iterator<Item = &Sighting> {

@@ -12,7 +12,7 @@ use std::time::Instant;
 use narrator::Narrator;
 use printer::Printer;
 
-use crate::game::Game;
+use crate::game::{self, Game};
 use crate::protocol::Extent;
 use crate::terminal::{Event, Input, Link};
 use crate::ui::{Intent, Ui};
@@ -34,6 +34,13 @@ impl Reader {
     pub fn new(ui: Ui, input: Input) -> Self {
         let (printer, narrator) = Default::default();
         Self { ui, input, printer, narrator, follows_key: false, was_in_dialog: false }
+    }
+
+    pub(super) fn handle_event(&mut self, event: game::Event, game: &mut Game, now: Instant) {
+        if event == game::Event::TravelEnded(Ok(String::new())) && !game.client().queue.is_idle() {
+            self.narrator.handle_turn(game);
+        }
+        self.ui.handle_event(event, game, now);
     }
 
     /// Answers the last key, and handles the next input. Returns whether there was one, or an event waits.

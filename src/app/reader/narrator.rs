@@ -25,6 +25,7 @@ const MAX_BACKLOG: Duration = Duration::from_secs(1);
 /// Older messages give way in a fight. They stay in the log.
 const MAX_WAITING: usize = 3;
 
+const MAX_RECENT: usize = 8;
 const MAX_THINGS_UNDERFOOT: usize = 4;
 
 #[derive(Default)]
@@ -37,6 +38,7 @@ pub struct Narrator {
     last_message: (u64, u32, String),
     waiting: VecDeque<String>,
     skipped: usize,
+    recent: Vec<(String, Instant)>,
     prompt: Option<String>,
     has_trouble: bool,
     has_greeted: bool,
@@ -54,14 +56,24 @@ struct Play {
     fight: Fight,
     is_hungry: bool,
     failed_steps: Option<u64>,
-    /// The tile that a step has failed to reach.
-    blocked: Option<Point>,
+    /// The ends of a step that has failed.
+    blocked: Option<(Point, Point)>,
     was_travelling: bool,
+    turn_began_at: Option<Point>,
     /// `None` if what is underfoot is to be said even if it is the same.
     underfoot: Option<(Point, Underfoot)>,
 }
 
+fn time_to_say(text: &str) -> Duration {
+    WORD_TIME * u32::try_from(text.split_whitespace().count()).unwrap_or(u32::MAX)
+}
+
 impl Narrator {
+    /// Call when `fight` or `shoot` has taken a turn. If that was a step, the enemy's place is said.
+    pub fn handle_turn(&mut self, game: &Game) {
+        self.play.turn_began_at = Some(game.world().map.player());
+    }
+
     pub fn poll_timeout(&self) -> Option<Instant> {
         self.due
     }
@@ -107,8 +119,7 @@ impl Narrator {
 
     /// Says a line, and counts the time that it takes.
     fn say(&mut self, line: String, now: Instant) {
-        let words = u32::try_from(line.split_whitespace().count()).unwrap_or(u32::MAX);
-        self.silent_at = Some(self.silent_at.map_or(now, |at| at.max(now)) + WORD_TIME * words);
+        self.silent_at = Some(self.silent_at.map_or(now, |at| at.max(now)) + time_to_say(&line));
         self.lines.push(line);
     }
 
@@ -168,7 +179,17 @@ impl Narrator {
     }
 
     fn is_fighting(&self) -> bool {
-        self.play.fight.due.is_some() || !self.play.enemies.are_gone()
+        self.play.fight.due.is_some() || self.play.enemies.are_near()
+    }
+
+    /// Whether `text` has been taken so lately that the voice is still on it.
+    fn is_echo(&mut self, text: &str, now: Instant) -> bool {
+        self.recent.retain(|&(_, until)| now < until);
+        let is_echo = self.recent.iter().any(|(recent, _)| recent == text);
+        if !is_echo && self.recent.len() < MAX_RECENT {
+            self.recent.push((text.into(), now + time_to_say(text)));
+        }
+        is_echo
     }
 
     fn take_messages(&mut self, game: &Game, now: Instant) {
@@ -180,7 +201,6 @@ impl Narrator {
             let (_, counted, last) =
                 std::mem::replace(&mut self.last_message, (*serial, *count, text.clone()));
             let (topic, is_repeat) = (message.topic, text == last);
-            let is_behind = self.silent_at.is_some_and(|at| at > now);
             if is_blow(topic) {
                 let new = count.saturating_sub(if is_repeat { counted } else { 0 });
                 self.play.fight.handle_blows(message, new as usize, now);
@@ -190,12 +210,12 @@ impl Narrator {
             {
                 // The player reads these at leisure, and a key silences the voice.
                 self.lines.push(text);
-            } else if is_repeat && is_behind {
-                // A held key brings the same answer many times.
+            } else if self.is_echo(&text, now) {
+                // A key that is pressed again and again brings the same answer each time.
             } else if !self.is_fighting() {
                 self.say(text, now);
                 self.silent_at = self.silent_at.min(Some(now + MAX_BACKLOG));
-            } else if topic.is_urgent() || message.is_tell() {
+            } else if topic.is_urgent() || matches!(topic, Topic::SAY | Topic::TELL) {
                 self.say(text, now);
             } else if !self.waiting.contains(&text) {
                 self.waiting.push_back(text);
@@ -223,13 +243,11 @@ impl Narrator {
         let is_travelling = game.is_travelling();
         if self.play.failed_steps.replace(tracker.failures).is_some_and(|it| it != tracker.failures)
         {
-            self.play.blocked = tracker.last_failure.map(|(_, to)| to).filter(|_| !is_travelling);
+            self.play.blocked = tracker.last_failure.filter(|_| !is_travelling);
         }
         let player = game.world().map.player();
         // A step at an enemy is a blow.
-        self.play
-            .blocked
-            .take_if(|to| to.distance(player) != 1 || self.play.enemies.stands_on(*to));
+        self.play.blocked.take_if(|(from, to)| *from != player || self.play.enemies.stands_on(*to));
         if std::mem::replace(&mut self.play.was_travelling, is_travelling) && !is_travelling {
             self.play.underfoot = None;
         }
@@ -249,7 +267,15 @@ impl Narrator {
         if self.play.enemies.have_news() && self.has_time(now) {
             self.play.enemies.take_news().into_iter().for_each(|line| self.say(line, now));
         }
-        if let Some(to) = self.play.blocked
+        if self.play.turn_began_at.is_some_and(|at| at != player) && self.has_time(now) {
+            self.play.turn_began_at = None;
+            let place = self.play.enemies.whereabouts(game.aim().target);
+            place
+                .filter(|_| verbosity > Verbosity::Brief)
+                .into_iter()
+                .for_each(|it| self.say(it, now));
+        }
+        if let Some((_, to)) = self.play.blocked
             && self.has_time(now)
         {
             self.play.blocked = None;

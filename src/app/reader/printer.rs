@@ -20,9 +20,14 @@ pub struct Printer {
     hints_said: FxHashSet<String>,
 }
 
+/// Signs are often framed with rows of dashes.
+fn has_words(line: &str) -> bool {
+    line.contains(char::is_alphanumeric) || (1..=3).contains(&line.len())
+}
+
 impl Printer {
     pub fn say(&mut self, text: &str) {
-        for line in text.lines().map(str::trim).filter(|line| !line.is_empty()) {
+        for line in text.lines().map(str::trim).filter(|line| has_words(line)) {
             self.finish_line();
             self.output.extend(Text::clean(line).bytes().chain(*b"\r\n"));
         }

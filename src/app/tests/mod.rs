@@ -14,6 +14,7 @@ mod newer_server;
 mod overview;
 mod places;
 mod programs;
+mod reader;
 mod screens;
 mod talk;
 mod typing;

@@ -17,8 +17,8 @@ use crate::world::World;
 
 const RADIUS: i32 = 15;
 
-/// A dead end of up to this many tiles is part of the room.
-const MAX_ALCOVE: usize = 3;
+/// A dead end that reaches no further than this is part of the room, as the space behind furniture is.
+const MAX_ALCOVE_DEPTH: i32 = 3;
 
 /// Each list is nearest first.
 pub struct WaysOut {
@@ -98,7 +98,10 @@ pub fn ways_out(world: &World, classifier: &mut Classifier) -> WaysOut {
         let part = floor.part(place);
         let leads_on =
             |it: &Point| !room.contains(it) && (floor.tiles.contains(it) || !map.is_seen(*it));
-        if part.len() > MAX_ALCOVE || border(&part, player).iter().any(leads_on) {
+        let is_near = |&it: &Point| {
+            Area::from(it).grown(MAX_ALCOVE_DEPTH).points().any(|it| room.contains(&it))
+        };
+        if !part.iter().all(is_near) || border(&part, player).iter().any(leads_on) {
             let name = if floor.open_space.contains(&place) { "open space" } else { "passage" };
             ways.push((name.into(), place));
             beyond.extend(part);

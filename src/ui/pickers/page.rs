@@ -164,16 +164,25 @@ impl Picker {
             format!("{key}: {label}")
         });
         let lines = verbs.collect_vec();
+        // A row's notes have been read when the cursor came to it.
         let details = match *menu.ids {
-            [id] => plain_lines(&self.source.describe(id, world)),
+            [id] if self.source.notes(None, world).is_none() => {
+                plain_lines(&self.source.describe(id, world))
+            }
             _ => Vec::new(),
+        };
+        let back = page::hints(keymap, &[Mode::List], &[(Action::Cancel, "back")]);
+        let count = if self.source.takes_several() {
+            "For part of a stack, type a number first. "
+        } else {
+            ""
         };
         self.numbering.has_moved = false;
         Page {
             title: self.menu_title(&menu.ids, rows),
             chosen: lines.get(menu.selection.index).cloned().unwrap_or_default(),
             lines,
-            hints: page::hints(keymap, &[Mode::List], &[(Action::Cancel, "back")]),
+            hints: format!("{count}{back}"),
             notice: self.notice.clone().or(self.count.label()).unwrap_or_default(),
             details,
             field: None,

@@ -97,6 +97,7 @@ mod tests {
             sprite: crate::world::faces::Sprite::Animation(0),
             layer: 0,
             size: crate::protocol::Extent::ONE,
+            is_sign: false,
             is_player: false,
             may_be_player: false,
             is_party_member: false,

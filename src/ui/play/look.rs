@@ -73,8 +73,9 @@ impl Look {
             chain!(it.is_hostile().then(|| "hostile".to_owned()), describe::remarks(it))
         });
         let way = (self.cursor - world.map.player()).in_words();
-        let names = plain(names).trim_end_matches('.').to_owned();
-        let sentence = chain!([names], creature, [way]).join(", ") + ".";
+        let names = plain(names);
+        let mut names = names.trim_end_matches('.').split(", ").map(String::from);
+        let sentence = chain!(names.next(), creature, names, [way]).join(", ") + ".";
         let chosen = chain!([sentence], remarks.map(plain)).join(" ");
         Page { title: "Looking".into(), chosen, ..Page::default() }
     }
