@@ -117,15 +117,19 @@ fn money_in_the_bank_and_mail_outlast_the_game() {
     let to_the_teller = "north;north;north;northwest;northwest;west;west;west;west";
     let to_the_clerk = "west;northwest;northwest;northwest";
     let mut vera = Bot::start(GLYPHFIRE, &SOLO, &home);
-    arranges(&mut vera, "addexp Vera 100;create 50 platinacoin;goto /scorn/shops/bank");
+    arranges(&mut vera, "addexp Vera 100;create 150 platinacoin;goto /scorn/shops/bank");
     vera.does(&format!("{to_the_teller};say deposit 7 platinum"));
     drop(vera);
 
     // The post office knows a character only from its second login.
     let mut vera = Bot::start(GLYPHFIRE, &SOLO, &home);
     arranges(&mut vera, "goto /scorn/shops/IPO_scorn");
-    vera.does(&format!("{to_the_clerk};say mailscroll Vera;take mailscroll"));
-    assert!(hears(&mut vera, "west;apply;drop mailscroll;apply").contains("to Vera sent"));
+    vera.does(&format!("{to_the_clerk};say mailscroll Vera"));
+    vera.does("say pen");
+    vera.does("take mailscroll;take pen;apply pen;mark mailscroll;use_skill inscription hello");
+    // A step closes the mailbox, which sends the letter.
+    let heard = hears(&mut vera, "west;apply;drop mailscroll;east;west");
+    assert!(heard.contains("to Vera sent"), "{heard}");
     drop(vera);
 
     let mut vera = Bot::start(GLYPHFIRE, &SOLO, &home);
