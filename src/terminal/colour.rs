@@ -16,32 +16,34 @@ pub enum ColourDepth {
 }
 
 impl ColourDepth {
-    fn reduce(self, colour: Color) -> Colour {
+    /// The colour to send, and whether to send it faint.
+    fn reduce(self, colour: Color) -> (Colour, bool) {
         let converted = Colour::from(colour);
         match (self, converted) {
-            (Self::None, _) => Colour::Default,
+            (Self::None, _) => (Colour::Default, false),
             (Self::Indexed, Colour::Rgb(rgb)) => {
-                Colour::Palette(anstyle_lossy::rgb_to_xterm(rgb).0)
+                (Colour::Palette(anstyle_lossy::rgb_to_xterm(rgb).0), false)
             }
             (Self::Basic, Colour::Rgb(rgb)) => basic(rgb),
             (Self::Basic, Colour::Palette(index @ 16..)) => {
                 basic(anstyle_lossy::xterm_to_rgb(Ansi256Color(index), anstyle_lossy::palette::VGA))
             }
-            _ => converted,
+            _ => (converted, false),
         }
     }
 }
 
 /// The one of 16 colours with the same hue. By distance alone, every muted colour would turn grey.
-fn basic(RgbColor(red, green, blue): RgbColor) -> Colour {
+fn basic(RgbColor(red, green, blue): RgbColor) -> (Colour, bool) {
     let (max, min) = (red.max(green).max(blue), red.min(green).min(blue));
     if max - min < 32 {
-        return if (64..136).contains(&max) { Colour::Palette(8) } else { Colour::Default };
+        // A middle grey is not colour 8, which in Solarized is the background.
+        return (Colour::Default, (96..136).contains(&max));
     }
     let is_lit = |part: u8| u8::from(part - min >= (max - min) / 2);
     let hue = is_lit(red) | is_lit(green) << 1 | is_lit(blue) << 2;
     // Plain blue vanishes on black. Other dark colours stay dark, as they suit a light background.
-    Colour::Palette(if hue == 4 || max == 255 { hue + 8 } else { hue })
+    (Colour::Palette(if hue == 4 || max == 255 { hue + 8 } else { hue }), false)
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -138,11 +140,15 @@ impl Pen {
     pub fn of(cell: &Cell, depth: ColourDepth) -> Self {
         let mut attributes =
             cell.modifier & ATTRIBUTES.iter().map(|attribute| attribute.0).collect();
+        let (colour, is_faint) = depth.reduce(cell.fg);
+        if is_faint {
+            attributes.insert(Modifier::DIM);
+        }
         // Terminals disagree about both at once.
         if attributes.contains(Modifier::DIM) {
             attributes.remove(Modifier::BOLD);
         }
-        Self(depth.reduce(cell.fg).pack() << ATTRIBUTE_BITS | u32::from(attributes.bits()))
+        Self(colour.pack() << ATTRIBUTE_BITS | u32::from(attributes.bits()))
     }
 
     pub fn attributes(self) -> Modifier {
@@ -195,5 +201,19 @@ impl Pen {
             next.colour().push_parameters(&mut parameters);
         }
         parameters
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sixteen_colours_use_none_that_solarized_has_as_a_background() {
+        for index in 16..=255 {
+            let (colour, _) = ColourDepth::Basic.reduce(Color::Indexed(index));
+            assert!(!matches!(colour, Colour::Palette(0 | 7 | 8 | 15)), "{index}");
+        }
+        assert_eq!(ColourDepth::Basic.reduce(Color::Indexed(244)), (Colour::Default, true));
     }
 }
