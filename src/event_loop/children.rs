@@ -136,6 +136,11 @@ impl Process {
         // Else a script could read the password from our environment or memory, through /proc.
         #[cfg(target_os = "linux")]
         rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable)?;
+        #[cfg(target_os = "freebsd")]
+        rustix::process::set_dumpable_behavior(
+            None,
+            rustix::process::DumpableBehavior::NotDumpable,
+        )?;
 
         let (input, stdin) = pipes::to_child(registry, token)?;
         let (output, stdout) = pipes::from_child(registry, token)?;

@@ -4,7 +4,7 @@ use std::io;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use rustix::event::PollFlags;
+use filedescriptor::POLLIN;
 
 use super::nonblocking::wait;
 use super::stdio::Stdio;
@@ -132,7 +132,7 @@ impl Loop {
             let mut timeout = screen.drain_reports(&[], start);
             while let Some(time) = timeout
                 && start.elapsed() < RESTORE_TIMEOUT
-                && wait(&tty.file, PollFlags::IN, time)
+                && wait(&tty.file, POLLIN, time)
                 && let Some(bytes @ [_, ..]) = tty.read(&mut buffer)
             {
                 timeout = screen.drain_reports(bytes, Instant::now());

@@ -1,10 +1,10 @@
 //! Reading and writing without blocking the loop.
 
 use std::io::{self, ErrorKind, Write};
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, AsRawFd};
 use std::time::{Duration, Instant};
 
-use rustix::event::{PollFd, PollFlags, Timespec};
+use filedescriptor::{Error, pollfd};
 
 /// Writes as much of `pending` as `to` has room for, and leaves the rest in `pending`.
 pub fn write_pending(to: &mut impl Write, pending: &mut Vec<u8>) -> io::Result<()> {
@@ -23,9 +23,16 @@ pub fn time_until(deadlines: impl IntoIterator<Item = Option<Instant>>) -> Optio
     Some(deadlines.into_iter().flatten().min()?.saturating_duration_since(Instant::now()))
 }
 
-/// Returns whether `file` becomes ready within the time.
-pub fn wait(file: impl AsFd, flags: PollFlags, timeout: Duration) -> bool {
-    let timeout = Timespec::try_from(timeout).unwrap_or_default();
-    let poll = || rustix::event::poll(&mut [PollFd::new(&file, flags)], Some(&timeout));
-    rustix::io::retry_on_intr(poll).is_ok_and(|ready| ready > 0)
+/// Returns whether `file` becomes ready within the time, for `POLLIN` or `POLLOUT`.
+///
+/// macOS's `poll` does not work on terminals, so there this crate's calls `select`.
+pub fn wait(file: impl AsFd, events: i16, timeout: Duration) -> bool {
+    let mut files = [pollfd { fd: file.as_fd().as_raw_fd(), events, revents: 0 }];
+    loop {
+        match filedescriptor::poll(&mut files, Some(timeout)) {
+            Err(Error::Poll(error) | Error::Io(error))
+                if error.kind() == ErrorKind::Interrupted => {}
+            ready => return ready.is_ok_and(|count| count > 0),
+        }
+    }
 }

@@ -6,9 +6,9 @@ use std::io::{self, ErrorKind};
 use std::os::fd::{AsFd, AsRawFd};
 use std::time::Duration;
 
+use filedescriptor::{POLLIN, POLLOUT};
 use mio::unix::SourceFd;
 use mio::{Interest, Registry, Token};
-use rustix::event::PollFlags;
 use rustix::pipe::PIPE_BUF;
 
 use super::nonblocking::wait;
@@ -29,7 +29,7 @@ impl Stdio {
     }
 
     pub fn is_readable(&self) -> bool {
-        wait(io::stdin(), PollFlags::IN, Duration::ZERO)
+        wait(io::stdin(), POLLIN, Duration::ZERO)
     }
 
     /// Call only if stdin is readable. The slice is empty at its end.
@@ -40,7 +40,7 @@ impl Stdio {
 
     /// Writes for as long as stdout has room within `timeout`. Returns whether it still has a reader.
     pub fn flush(&mut self, timeout: Duration) -> io::Result<bool> {
-        while !self.output.is_empty() && wait(io::stdout(), PollFlags::OUT, timeout) {
+        while !self.output.is_empty() && wait(io::stdout(), POLLOUT, timeout) {
             let portion = &self.output[..self.output.len().min(PIPE_BUF)];
             match rustix::io::write(io::stdout().as_fd(), portion) {
                 Err(error) if error.kind() == ErrorKind::BrokenPipe => return Ok(false),

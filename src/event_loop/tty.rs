@@ -8,10 +8,10 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
+use filedescriptor::POLLOUT;
 use mio::unix::SourceFd;
 use mio::{Interest, Registry, Token};
 use ratatui::layout::Size;
-use rustix::event::PollFlags;
 use rustix::fs::{Mode, OFlags};
 
 use super::nonblocking::{wait, write_pending};
@@ -58,7 +58,9 @@ impl Tty {
             give_back();
             print_panic(panic);
         }));
-        registry.register(&mut SourceFd(&file.as_raw_fd()), token, Interest::READABLE)?;
+        registry.register(&mut SourceFd(&file.as_raw_fd()), token, Interest::READABLE).context(
+            "cannot watch the terminal; if you have used `su`, log in as that user instead",
+        )?;
         Ok(Self { file: file.into(), interest: Interest::READABLE, output: Vec::new() })
     }
 
@@ -154,7 +156,7 @@ fn leave_screen(unsent: &[u8], trailer: &[u8], timeout: Duration) {
 
 fn write_all(mut file: &File, mut bytes: Vec<u8>, timeout: Duration) {
     while !bytes.is_empty()
-        && wait(file, PollFlags::OUT, timeout)
+        && wait(file, POLLOUT, timeout)
         && let Ok(written @ 1..) = file.write(&bytes)
     {
         bytes.drain(..written);

@@ -30,6 +30,11 @@ pub fn ensure_server(data_dir: &Path) -> Result<Installation> {
         return Installation::at(Path::new(&root))
             .with_context(|| format!("correct or unset {ROOT_VARIABLE}"));
     }
+    ensure!(
+        cfg!(target_os = "linux"),
+        "the private world runs Debian's Crossfire server, which needs Linux. \
+         Run `glyphfire` alone to choose a public server"
+    );
     if let Some(installed) = Installation::working(Path::new("/")) {
         return Ok(installed);
     }
