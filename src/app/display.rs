@@ -76,6 +76,9 @@ impl Display {
             Report::Repeats => abilities.repeats = true,
             Report::Margins => abilities.has_margins = true,
             Report::Synchronises => abilities.synchronises = true,
+            // What has been drawn so far did not land where it was meant to.
+            Report::WideSymbols => self.encoder.forget_screen(),
+            Report::Background(_) => {}
         }
     }
 

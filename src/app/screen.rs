@@ -7,7 +7,7 @@ use ratatui::layout::Size;
 use super::display::{Display, WantedModes};
 use crate::action::Motion;
 use crate::game::{self, Game};
-use crate::terminal::{Event, Input, Report};
+use crate::terminal::{Event, Input};
 use crate::ui::Ui;
 
 pub struct Screen {
@@ -52,10 +52,10 @@ impl Screen {
 
     fn handle_input(&mut self, event: Event, game: &mut Game, now: Instant) {
         match event {
-            Event::Key(key, stroke) => {
+            Event::Key(key, stroke, on_us_keyboard) => {
                 // A plain step shows nothing until the server answers, so it is not worth a frame.
                 self.idle_before_key = self.ui.idle_serial(game);
-                self.ui.handle_key(key, stroke, game, now);
+                self.ui.handle_key(self.ui.meant_key(key, on_us_keyboard), stroke, game, now);
             }
             Event::Paste(text) => self.ui.handle_paste(&text, game, now),
             Event::Click(position) => self.ui.handle_click(position, game, now),
@@ -65,10 +65,10 @@ impl Screen {
             Event::FocusLost => game.release(),
             Event::Report(report) => {
                 self.display.handle_report(report, now);
-                if report != Report::Releases {
-                    return;
+                if self.ui.handle_terminal_report(report) {
+                    self.display.want_frame(now);
                 }
-                self.ui.keyboard.reports_releases = true;
+                return;
             }
         }
         self.display.pacer.handle_key(now);

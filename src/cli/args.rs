@@ -73,7 +73,7 @@ pub struct Flags {
     #[arg(long, value_name = "PROGRAM", global = true, conflicts_with = "kiosk")]
     pub script: Vec<String>,
 
-    /// Draw the map with this theme: dark, light, colorblind, ascii, or a file
+    /// Draw the map with this theme: auto, dark, light, colorblind, ascii, or a file
     #[arg(long, value_name = "NAME|FILE", global = true)]
     pub theme: Option<String>,
 

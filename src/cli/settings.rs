@@ -96,9 +96,9 @@ impl Settings {
             ignores_darkness: bandwidth == Bandwidth::Low,
             few_colours: matches!(depth, ColourDepth::Basic | ColourDepth::None),
         };
-        let default_theme = if environment::is_light(variable) { "light" } else { "dark" };
-        let (name, folder) = named(&flags.theme, &config.theme, default_theme);
-        let theme = theme::load(&name, &folder, limits, &|path| read_to_string(path))?;
+        let is_light = environment::is_light(variable);
+        let (name, folder) = named(&flags.theme, &config.theme, "auto");
+        let theme = theme::choose(&name, &folder, is_light, limits, &|path| read_to_string(path))?;
 
         let configured_atlas = config.atlas.as_deref().map(|path| folders.resolve(path));
         let atlas = match flags.atlas.clone().or(configured_atlas) {

@@ -6,7 +6,8 @@ use crate::terminal::key::{Key, Stroke};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event {
-    Key(Key, Stroke),
+    /// The last is the same key on a US keyboard, if it has typed a letter of another alphabet.
+    Key(Key, Stroke, Option<Key>),
     Paste(String),
     Click(Position),
     WheelUp,
@@ -24,4 +25,7 @@ pub enum Report {
     Repeats,
     Margins,
     Synchronises,
+    Background([u8; 3]),
+    /// Characters of ambiguous width, such as box drawing, take two columns.
+    WideSymbols,
 }

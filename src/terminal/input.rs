@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use super::event::Event;
-use super::sequence::{self, ESC};
+use super::sequence::{self, ESC, MAX_SEQUENCE_LEN};
 
 /// How long a lone Escape waits to see whether it begins a sequence.
 pub const DEFAULT_ESCAPE_TIMEOUT: Duration = Duration::from_millis(50);
@@ -14,6 +14,7 @@ const SEQUENCE_TIMEOUT: Duration = Duration::from_secs(2);
 /// Long, because the rest of a paste that is given up on would be played as keys.
 const PASTE_TIMEOUT: Duration = Duration::from_secs(10);
 
+const BEL: u8 = 0x07;
 const PASTE_START: &[u8] = b"\x1b[200~";
 const PASTE_END: &[u8] = b"\x1b[201~";
 
@@ -24,6 +25,8 @@ const MAX_PASTE_LEN: usize = 64 * 1024;
 pub struct Input {
     unfinished: Vec<u8>,
     paste: Option<Vec<u8>>,
+    /// The start of a reply that is a control string, while the rest is being read.
+    string: Option<Vec<u8>>,
     events: VecDeque<Event>,
     deadline: Option<Instant>,
     escape_timeout: Duration,
@@ -44,14 +47,16 @@ impl Input {
         self.unfinished = rest.to_vec();
         let timeout = match rest {
             _ if self.paste.is_some() => Some(PASTE_TIMEOUT),
+            _ if self.string.is_some() => Some(SEQUENCE_TIMEOUT),
             [] => None,
             [ESC] | [ESC, ESC] => Some(self.escape_timeout),
+            _ if sequence::begins_string(rest).is_none() => Some(self.escape_timeout),
             _ => Some(SEQUENCE_TIMEOUT.max(self.escape_timeout)),
         };
         self.deadline = timeout.map(|timeout| now + timeout);
     }
 
-    /// Consumes one sequence, or as much of a paste as has come, and returns its length.
+    /// Consumes one sequence, or as much of a paste or a string as has come, and returns its length.
     fn consume(&mut self, bytes: &[u8]) -> usize {
         if let Some(paste) = &mut self.paste {
             if bytes.starts_with(PASTE_END) {
@@ -65,6 +70,30 @@ impl Input {
                 bytes.iter().skip(1).position(|&byte| byte == ESC).map_or(bytes.len(), |at| at + 1);
             paste.extend(bytes[..length].iter().take(MAX_PASTE_LEN - paste.len()));
             return length;
+        }
+        if let Some(string) = &mut self.string {
+            let length = bytes.iter().position(u8::is_ascii_control).unwrap_or(bytes.len());
+            string.extend(bytes[..length].iter().take(MAX_SEQUENCE_LEN - string.len()));
+            let terminator = match bytes[length..] {
+                [] | [ESC] => return length,
+                [BEL, ..] => 1,
+                [ESC, b'\\', ..] => 2,
+                // Any other control character is a key, so Ctrl-C works even if the end was lost.
+                _ => {
+                    self.string = None;
+                    return length + self.consume(&bytes[length..]);
+                }
+            };
+            self.events.extend(self.string.take().and_then(|it| sequence::decode_string(&it)));
+            return length + terminator;
+        }
+        match sequence::begins_string(bytes) {
+            None => return 0,
+            Some(true) => {
+                self.string = Some(Vec::new());
+                return 1;
+            }
+            Some(false) => {}
         }
         // An Escape just ahead of a paste or a report is a key of its own, not Alt.
         let is_no_key = |rest: &[u8]| {
@@ -92,6 +121,7 @@ impl Input {
         if self.deadline.take_if(|deadline| *deadline <= now).is_none() {
             return;
         }
+        self.string = None;
         match std::mem::take(&mut self.unfinished).as_slice() {
             _ if self.paste.is_some() => self.finish_paste(),
             [ESC, ESC] => {
@@ -133,8 +163,9 @@ mod tests {
 
     fn keys(bytes: &str) -> String {
         let name = |event| match event {
-            Event::Key(key, Stroke::Press) => key.to_string(),
-            Event::Key(key, stroke) => format!("{key}:{stroke:?}"),
+            Event::Key(key, Stroke::Press, None) => key.to_string(),
+            Event::Key(key, Stroke::Press, Some(place)) => format!("{key}={place}"),
+            Event::Key(key, stroke, _) => format!("{key}:{stroke:?}"),
             other => format!("{other:?}"),
         };
         let whole = events([bytes.as_bytes()]);
@@ -165,6 +196,72 @@ mod tests {
             keys("\x1b]a\x1bPb\x1b[>1;2;3cc\x1b[0nd\x1b[1;\x03"),
             "alt-] a alt-P b c d ctrl-c"
         );
+    }
+
+    #[test]
+    fn control_strings_are_never_keys() {
+        let clipboard = format!("\x1b]52;c;{}\x07", "amtsaGpr".repeat(100));
+        for reply in ["\x1b_Gi=1;OK\x1b\\", "\x1bP>|hjkl(1)\x1b\\", "\x1bP1$r0m\x1b\\", &clipboard]
+        {
+            assert_eq!(keys(&format!("a{reply}\x1b{reply}b")), "a esc b");
+        }
+    }
+
+    #[test]
+    fn string_that_lacks_its_end_stops_at_a_control_key_or_a_pause() {
+        assert_eq!(keys("\x1b_Gi=1\x03a\x1b]11;rgb\x1b[Ab\x1b_Gi"), "ctrl-c a up b");
+    }
+
+    #[test]
+    fn alt_with_the_start_of_a_string_waits_no_longer_than_escape() {
+        let (mut input, now) = (Input::new(DEFAULT_ESCAPE_TIMEOUT), Instant::now());
+        input.handle_bytes(b"\x1b_", now);
+        input.handle_timeout(now + DEFAULT_ESCAPE_TIMEOUT);
+        assert_eq!(
+            input.poll_event(),
+            Some(Event::Key("alt-_".parse().unwrap(), Stroke::Press, None))
+        );
+    }
+
+    #[test]
+    fn background_is_reported_in_each_spelling() {
+        for colour in
+            ["rgb:fdfd/f6f6/e3e3\x1b\\", "rgb:fd/f6/e3\x07", "rgba:fdfd/f6f6/e3e3/cccc\x07"]
+        {
+            assert_eq!(keys(&format!("\x1b]11;{colour}")), "Report(Background([253, 246, 227]))");
+        }
+        assert_eq!(keys("\x1b]11;?\x07\x1b]11;rgb:é/1/\x07\x1b]10;rgb:0/0/0\x07"), "");
+    }
+
+    #[test]
+    fn one_wide_symbol_is_reported() {
+        assert_eq!(
+            keys("\x1b[3;6R\x1b[3;2R\x1b[3;7R\x1b[2;7R"),
+            "Report(WideSymbols) Report(Repeats)"
+        );
+    }
+
+    #[test]
+    fn super_makes_a_key_nothing_but_hides_no_release() {
+        assert_eq!(
+            keys("\x1b[106;9u\x1b[1;9A\x1b[99;13:2u\x1b[106;9:3u\x1b[106;193u"),
+            "j:Release j"
+        );
+    }
+
+    #[test]
+    fn letters_of_other_alphabets_come_with_their_place() {
+        assert_eq!(keys("оОбЖіξΞ\x1bо"), "о=j О=J б=, Ж=: і=s ξ=j Ξ=J alt-о=alt-j");
+        // A phonetic layout, with Shift and with Ctrl, and then Hebrew.
+        assert_eq!(
+            keys("\x1b[1086::111u\x1b[1086:1054:111;2u\x1b[1094::99;5u\x1b[1495::106u"),
+            "о=o О=O ctrl-ц=ctrl-c ח=j"
+        );
+    }
+
+    #[test]
+    fn latin_layouts_mean_what_they_type() {
+        assert_eq!(keys("\x1b[97::113u\x1b[233::50u\x1b[8364::101u"), "a é €");
     }
 
     #[test]
@@ -225,7 +322,7 @@ mod tests {
         #[test]
         fn any_bytes_give_the_same_events_however_they_are_split(
             bytes in prop::collection::vec(prop_oneof![
-                any::<u8>(), prop::sample::select(b"\x1b\x1b\x1b[[[O;:?<0012~uMRc".to_vec())], 0..60),
+                any::<u8>(), prop::sample::select(b"\x1b\x1b\x1b[[[O;:?<0012~uMRc]P_\\\x07".to_vec())], 0..60),
             piece in 1..5usize,
         ) {
             prop_assert_eq!(events(bytes.chunks(piece)), events([bytes.as_slice()]));

@@ -6,6 +6,7 @@ pub mod environment;
 mod event;
 mod input;
 pub mod key;
+pub mod layout;
 pub mod modes;
 mod pacer;
 mod sequence;

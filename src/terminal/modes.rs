@@ -15,12 +15,21 @@ pub const READER: Modes = Modes { enter: b"\x1b=\x1b[?2004h", leave: b"\x1b[?200
 /// kitty keyboard protocol with key releases.
 pub const ENTER: &[u8] = b"\x1b[?1049h\x1b[?7l\x1b=\x1b[?2004h\x1b[?1004h\x1b[>7u";
 
-/// Asks about the kitty keyboard, left and right margins, and synchronised output. REP has no
-/// query, so it is tried on a character that some terminals cannot repeat: if it works, the cursor
-/// is in row 2, column 4. The first frame erases the test.
+/// One of each sort that terminals may draw wide, for some widen only one sort.
+pub const AMBIGUOUS_SYMBOLS: [char; 5] = ['─', '○', '♣', '§', 'Ω'];
+
+/// Asks about the kitty keyboard, left and right margins, synchronised output and the background.
+///
+/// What has no query is tried, and the first frame erases the trials. REP is tried in row 2, on a
+/// character that some terminals cannot repeat. The width of symbols is tried in row 3.
 pub fn queries(ascii: bool) -> Vec<u8> {
-    format!("\x1b[?u\x1b[?69$p\x1b[?2026$p\x1b[2H{}\x1b[2b\x1b[6n", if ascii { '-' } else { '─' })
-        .into()
+    let repeated = if ascii { '-' } else { '─' };
+    let mut queries =
+        format!("\x1b[?u\x1b[?69$p\x1b[?2026$p\x1b]11;?\x1b\\\x1b[2H{repeated}\x1b[2b\x1b[6n");
+    if !ascii {
+        queries += &format!("\x1b[3H{}\x1b[6n", String::from_iter(AMBIGUOUS_SYMBOLS));
+    }
+    queries.into()
 }
 
 /// Undoes [`ENTER`] and all that a frame may have left. CAN ends a sequence that was cut short.

@@ -8,15 +8,18 @@ use termina::escape::csi::{Csi, Device, Keyboard};
 use termina::event::{
     KeyCode, KeyEvent, KeyEventKind, KeyEventState, Modifiers, MouseButton, MouseEventKind,
 };
+use termina::style::RgbColor;
 
 use super::event::{Event, Report};
+use super::layout;
+use super::modes::AMBIGUOUS_SYMBOLS;
 use crate::terminal::key::{Code, Key, Stroke};
 use crate::text;
 
 pub const ESC: u8 = 0x1b;
 
 /// Longer than any real sequence.
-const MAX_SEQUENCE_LEN: usize = 128;
+pub const MAX_SEQUENCE_LEN: usize = 128;
 
 /// The length of the sequence that `bytes` begins with, if all of it has come.
 pub fn length(bytes: &[u8]) -> Option<usize> {
@@ -54,21 +57,48 @@ pub fn length(bytes: &[u8]) -> Option<usize> {
     (length <= bytes.len()).then_some(length)
 }
 
+/// Whether `bytes` begins an OSC, DCS or APC string; `None` until that can be told. Alt with `]`,
+/// `P` or `_` begins with the same two bytes, so the third must be one that a reply can have.
+pub fn begins_string(bytes: &[u8]) -> Option<bool> {
+    match bytes {
+        [ESC, b']' | b'P' | b'_'] => None,
+        [ESC, b']', b'0'..=b'9', ..]
+        | [ESC, b'P', b'!'..=b'?', ..]
+        | [ESC, b'_', b'!'..=b'~', ..] => Some(true),
+        _ => Some(false),
+    }
+}
+
+/// `string` has neither its first Escape nor its terminator.
+pub fn decode_string(string: &[u8]) -> Option<Event> {
+    let colour = str::from_utf8(string).ok().filter(|it| it.is_ascii())?.strip_prefix("]11;")?;
+    // rxvt adds the opacity, which is ignored.
+    let RgbColor { red, green, blue } = colour.replace("rgba:", "rgb:").parse().ok()?;
+    Some(Event::Report(Report::Background([red, green, blue])))
+}
+
 pub fn decode(sequence: &[u8]) -> Option<Event> {
-    let press = |key: Key| Some(Event::Key(key, Stroke::Press));
     match sequence {
-        [ESC] => press(Key::plain(Code::Escape)),
+        [ESC] => Some(Event::Key(Key::plain(Code::Escape), Stroke::Press, None)),
         b"\x1b[?69;1$y" | b"\x1b[?69;2$y" => Some(Event::Report(Report::Margins)),
         b"\x1b[?2026;1$y" | b"\x1b[?2026;2$y" => Some(Event::Report(Report::Synchronises)),
+        // Three characters, narrow or wide.
         [ESC, b'[', b'2', b';', column @ .., b'R'] => {
-            (column == b"4").then_some(Event::Report(Report::Repeats))
+            matches!(column, b"4" | b"7").then_some(Event::Report(Report::Repeats))
+        }
+        [ESC, b'[', b'3', b';', column @ .., b'R'] => {
+            let column: usize = str::from_utf8(column).ok()?.parse().ok()?;
+            (column > AMBIGUOUS_SYMBOLS.len() + 1).then_some(Event::Report(Report::WideSymbols))
         }
         [ESC, b'[' | b'O', _, ..] => match standardise(sequence) {
             Some(standard) => parse(standard.as_bytes()),
             None => parse(sequence),
         },
         [ESC, rest @ ..] => match decode(rest)? {
-            Event::Key(key, _) => press(Key { alt: true, ..key }),
+            Event::Key(key, _, on_us_keyboard) => {
+                let with_alt = |key| Key { alt: true, ..key };
+                Some(Event::Key(with_alt(key), Stroke::Press, on_us_keyboard.map(with_alt)))
+            }
             other => Some(other),
         },
         _ => parse(sequence),
@@ -113,7 +143,7 @@ fn parse(sequence: &[u8]) -> Option<Event> {
     let mut parser = termina::Parser::default();
     parser.parse(sequence, false);
     match parser.pop()? {
-        termina::Event::Key(event) => key(&event),
+        termina::Event::Key(event) => key(&event, base_layout_key(sequence)),
         termina::Event::Mouse(mouse) => match mouse.kind {
             MouseEventKind::Down(MouseButton::Left) => {
                 Some(Event::Click(Position::new(mouse.column, mouse.row)))
@@ -133,7 +163,19 @@ fn parse(sequence: &[u8]) -> Option<Event> {
     }
 }
 
-fn key(event: &KeyEvent) -> Option<Event> {
+/// termina skips the third code of kitty's `CSI code:shifted:base ; modifiers u`.
+fn base_layout_key(sequence: &[u8]) -> Option<char> {
+    let codes = str::from_utf8(sequence).ok()?.strip_suffix('u')?.split(';').next()?;
+    char::from_u32(codes.split(':').nth(2)?.parse().ok()?)
+}
+
+fn key(event: &KeyEvent, base: Option<char>) -> Option<Event> {
+    // Such keys are the desktop's. A release still counts, since the key may have been down before.
+    let is_shortcut =
+        event.modifiers.intersects(Modifiers::SUPER | Modifiers::HYPER | Modifiers::META);
+    if is_shortcut && event.kind != KeyEventKind::Release {
+        return None;
+    }
     let on_keypad = event.state.contains(KeyEventState::KEYPAD);
     let code = match event.code {
         KeyCode::Char(digit @ '0'..='9') if on_keypad => Code::Keypad(digit as u8 - b'0'),
@@ -167,5 +209,10 @@ fn key(event: &KeyEvent) -> Option<Event> {
         KeyEventKind::Repeat => Stroke::Repeat,
         KeyEventKind::Release => Stroke::Release,
     };
-    Some(Event::Key(key.normalised(), stroke))
+    let place = match code {
+        Code::Char(letter) => layout::on_us_keyboard(letter, base, key.shift),
+        _ => None,
+    };
+    let on_us_keyboard = place.map(|it| Key { code: Code::Char(it), shift: false, ..key });
+    Some(Event::Key(key.normalised(), stroke, on_us_keyboard))
 }

@@ -1,4 +1,4 @@
-//! The two cases in which a key does not do what the focused screen binds it to.
+//! The cases in which a key does not do what the focused screen binds it to.
 
 use std::time::{Duration, Instant};
 
@@ -16,6 +16,19 @@ impl Ui {
     fn first_action(&self, modes: &[Mode], key: Key) -> Option<Action> {
         let Lookup::Bound(binding) = self.keymap.lookup(modes, &[key]) else { return None };
         binding.actions.first().cloned()
+    }
+
+    /// A letter of another alphabet acts as the key that it lies on, unless it is text or is bound itself.
+    pub fn meant_key(&self, typed: Key, on_us_keyboard: Option<Key>) -> Key {
+        let Some(place) = on_us_keyboard else { return typed };
+        let is_binding = matches!(self.dialog, Some(Dialog::Key(_)));
+        let modes = if is_binding { &[Mode::Play] } else { self.modes() };
+        let is_text = self.is_typing() && typed.text().is_some();
+        if is_text || self.sequence.goes_on_with(typed, &self.keymap, modes) {
+            typed
+        } else {
+            place
+        }
     }
 
     /// Whether the key is an Enter too many, which would open a line that swallows the next steps.

@@ -22,6 +22,7 @@ mod scrollback;
 mod sequence;
 mod sheet;
 mod style;
+mod terminal_reports;
 mod widgets;
 
 use std::time::{Duration, Instant};
@@ -91,6 +92,7 @@ pub struct Ui {
     source: Source,
     nesting: u8,
     panes: Panes,
+    has_wide_symbols: bool,
     size: Size,
     size_settles_at: Option<Instant>,
 }
@@ -112,6 +114,7 @@ impl Ui {
             source: Source::Player,
             nesting: 0,
             panes: Panes::default(),
+            has_wide_symbols: false,
             size: Size::ZERO,
             size_settles_at: None,
         }
@@ -391,9 +394,11 @@ impl Ui {
             canvas.line(top, Line::styled(format!(" {trouble:width$}"), style::ALARM));
             canvas.mark_changed(top);
         }
-        if self.options.ascii {
+        if self.options.ascii || self.has_wide_symbols {
+            let keeps =
+                if self.options.ascii { |it: char| it.is_ascii() } else { style::has_one_width };
             for &area in canvas.frame_hints.changed.as_deref().unwrap_or(&[area]) {
-                style::restrict_to_ascii(canvas.buffer, area);
+                style::fall_back_to_ascii(canvas.buffer, area, keeps);
             }
         }
         canvas.frame_hints

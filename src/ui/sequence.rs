@@ -35,6 +35,10 @@ impl Sequence {
         lookup
     }
 
+    pub fn goes_on_with(&self, key: Key, keymap: &Keymap, modes: &[Mode]) -> bool {
+        !matches!(keymap.lookup(modes, &[&self.keys[..], &[key]].concat()), Lookup::Unbound)
+    }
+
     pub fn is_hinted(&self) -> bool {
         !self.keys.is_empty() && self.hint_at.is_none()
     }

@@ -6,6 +6,7 @@
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::{Color, Modifier, Style};
+use unicode_width::UnicodeWidthChar;
 
 use crate::protocol::markup::Emphasis;
 use crate::ui::glyphs::Glyph;
@@ -76,12 +77,21 @@ fn readable(colour: [u8; 3]) -> Color {
     INKS.iter().copied().min_by_key(distance).map_or(Color::Reset, Color::Indexed)
 }
 
-/// Redraws part of a frame for a terminal that has only ASCII.
-pub fn restrict_to_ascii(buffer: &mut Buffer, area: Rect) {
+/// Whether a character is as wide as usual even where those of ambiguous width take two columns.
+pub fn has_one_width(character: char) -> bool {
+    match character {
+        // Terminals widen many of the letters and symbols here, though `width_cjk` does not.
+        '\u{a0}'..='\u{451}' | '\u{2000}'..='\u{2bff}' => character.width() == Some(2),
+        _ => character.width() == character.width_cjk(),
+    }
+}
+
+/// Redraws part of a frame, with ASCII in place of each character that the terminal cannot keep.
+pub fn fall_back_to_ascii(buffer: &mut Buffer, area: Rect, keeps: fn(char) -> bool) {
     for place in area.positions() {
         let cell = &mut buffer[place];
         cell.set_char(match cell.symbol() {
-            symbol if symbol.is_ascii() => continue,
+            symbol if symbol.chars().all(keeps) => continue,
             "─" | "░" | "·" => '-',
             "│" => '|',
             "├" | "┴" => '+',

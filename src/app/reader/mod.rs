@@ -47,7 +47,9 @@ impl Reader {
             self.print(game, now);
         }
         match self.input.poll_event() {
-            Some(Event::Key(key, stroke)) => self.ui.handle_key(key, stroke, game, now),
+            Some(Event::Key(key, stroke, on_us_keyboard)) => {
+                self.ui.handle_key(self.ui.meant_key(key, on_us_keyboard), stroke, game, now)
+            }
             Some(Event::Paste(text)) => self.ui.handle_paste(&text, game, now),
             Some(_) => return true,
             None => return game.has_events(),

@@ -88,6 +88,18 @@ impl Glyphs {
         self.cache.clear();
     }
 
+    pub fn use_ascii(&mut self) {
+        self.theme.limits.ascii = true;
+        self.cache.clear();
+    }
+
+    pub fn suit_background(&mut self, background: [u8; 3]) {
+        if let Some(theme) = self.theme.on(background) {
+            self.theme = theme;
+            self.cache.clear();
+        }
+    }
+
     /// Call for each new connection, since each numbers its faces differently.
     pub fn forget_faces(&mut self) {
         self.classifier.forget_faces();

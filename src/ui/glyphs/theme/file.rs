@@ -21,15 +21,37 @@ const THEMES: LayeredFiles = LayeredFiles {
         ("dark", include_str!("../themes/dark.toml")),
         ("light", include_str!("../themes/light.toml")),
         ("colorblind", include_str!("../themes/colorblind.toml")),
+        ("colorblind-light", include_str!("../themes/colorblind-light.toml")),
         ("ascii", include_str!("../themes/ascii.toml")),
     ],
 };
 
+/// The names that follow the terminal, and their themes for a dark and for a light background.
+const PAIRS: [(&str, [&str; 2]); 2] =
+    [("auto", ["dark", "light"]), ("colorblind", ["colorblind", "colorblind-light"])];
+
 const SETTINGS: [&str; 6] = ["extends", "version", "background", "foreground", "ascii", "colors"];
 const RULE_TABLES: [&str; 4] = ["special", "class", "kind", "face"];
 
+/// As [`load`], but also takes the names that follow the terminal. `is_light` is the first guess.
+pub fn choose(
+    name: &str,
+    folder: &Path,
+    is_light: bool,
+    limits: Limits,
+    read: ReadFile,
+) -> anyhow::Result<Theme> {
+    let pair = PAIRS.iter().find(|pair| pair.0.eq_ignore_ascii_case(name)).map(|pair| pair.1);
+    let name = pair.map_or(name, |pair| pair[usize::from(is_light)]);
+    Ok(Theme { pair, ..load(name, folder, limits, read)? })
+}
+
 /// `name` is a shipped theme's, or a path relative to `folder`.
 pub fn load(name: &str, folder: &Path, limits: Limits, read: ReadFile) -> anyhow::Result<Theme> {
+    Ok(read_layers(name, folder, limits, read)?.made_legible())
+}
+
+fn read_layers(name: &str, folder: &Path, limits: Limits, read: ReadFile) -> anyhow::Result<Theme> {
     let mut theme = Theme { limits, ..Theme::default() };
     for name in ink::HUES {
         theme.define(name, Color::Reset);
@@ -37,15 +59,27 @@ pub fn load(name: &str, folder: &Path, limits: Limits, read: ReadFile) -> anyhow
     for source in THEMES.chain(name, folder, read)? {
         theme.read(source.file())?;
     }
-    for entry in &mut theme.palette {
-        entry.for_creatures =
-            ink::legible(entry.colour, theme.background, ink::MIN_CREATURE_CONTRAST);
-        entry.colour = ink::legible(entry.colour, theme.background, ink::MIN_CONTRAST);
-    }
     Ok(theme)
 }
 
 impl Theme {
+    /// The theme for the terminal's real background, if this one follows the terminal.
+    pub fn on(&self, background: [u8; 3]) -> Option<Self> {
+        let name = self.pair?[usize::from(ink::is_light(background))];
+        let no_files = |_: &Path| Err(std::io::ErrorKind::NotFound.into());
+        let theme = read_layers(name, Path::new(""), self.limits, &no_files).ok()?;
+        Some(Self { background, pair: self.pair, ..theme }.made_legible())
+    }
+
+    fn made_legible(mut self) -> Self {
+        for entry in &mut self.palette {
+            entry.for_creatures =
+                ink::legible(entry.colour, self.background, ink::MIN_CREATURE_CONTRAST);
+            entry.colour = ink::legible(entry.colour, self.background, ink::MIN_CONTRAST);
+        }
+        self
+    }
+
     /// Adds or replaces a palette entry and returns its index. An empty name always adds.
     fn define(&mut self, name: &str, colour: Color) -> usize {
         let entry = PaletteEntry { name: name.into(), colour, for_creatures: colour };

@@ -52,13 +52,16 @@ pub fn contrast(one: [u8; 3], other: [u8; 3]) -> f32 {
     one.max(other) / one.min(other)
 }
 
+pub fn is_light(background: [u8; 3]) -> bool {
+    contrast([0; 3], background) >= contrast([255; 3], background)
+}
+
 /// Lightens or darkens `colour` just enough to reach `min_contrast` on the background.
 pub fn legible(colour: Color, background: [u8; 3], min_contrast: f32) -> Color {
     const STEPS: u16 = 20;
     let is_legible = |&colour: &[u8; 3]| contrast(colour, background) >= min_contrast;
     let Some(original) = rgb(colour).filter(|it| !is_legible(it)) else { return colour };
-    let goal: u16 =
-        if contrast([255; 3], background) > contrast([0; 3], background) { 255 } else { 0 };
+    let goal: u16 = if is_light(background) { 0 } else { 255 };
     let mut steps = (1..=STEPS).map(|step| {
         let [red, green, blue] =
             original.map(|part| ((u16::from(part) * (STEPS - step) + goal * step) / STEPS) as u8);

@@ -5,7 +5,7 @@ pub mod ink;
 #[cfg(test)]
 mod tests;
 
-pub use file::load;
+pub use file::{choose, load};
 use itertools::chain;
 use ratatui::style::Color;
 use rustc_hash::FxHashMap;
@@ -92,6 +92,8 @@ pub struct Theme {
     palette: Vec<PaletteEntry>,
     specials: FxHashMap<Special, Mark>,
     layers: Vec<Layer>,
+    /// If this follows the terminal, the shipped themes for a dark and for a light background.
+    pair: Option<[&'static str; 2]>,
 }
 
 impl Theme {
