@@ -47,6 +47,8 @@ pub enum Action {
     Item(Verb, String),
     /// Comes from [`Action::parse_yielding`] or from a list.
     Items(ItemsAction),
+    /// With `None`, goes on to the next mode.
+    Tiles(Option<TileMode>),
     ToggleMouse,
     ToggleGauge,
     /// Opens the inventory with this filter.
@@ -155,6 +157,15 @@ pub enum Subject {
     WaysOut,
     Distances,
     LastMessages,
+}
+
+/// Where the server's pictures are drawn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+pub enum TileMode {
+    #[default]
+    Off,
+    Portraits,
+    Map,
 }
 
 /// How much the reader mode says unasked.
@@ -391,9 +402,9 @@ fn script_list(argument: &str) -> Option<Action> {
     Some(Action::SwitchScript(name.into(), is_on))
 }
 
-fn verbosity(word: &str) -> Option<Action> {
-    let level = given(word).map(|word| clap::ValueEnum::from_str(&word, true));
-    level.transpose().ok().map(Action::Verbosity)
+/// Reads one of a setting's values, or none. The outer `None` is for any other word.
+fn choice<T: clap::ValueEnum>(word: &str) -> Option<Option<T>> {
+    given(word).map(|word| T::from_str(&word, true)).transpose().ok()
 }
 
 #[rustfmt::skip]
@@ -488,7 +499,9 @@ pub static ACTIONS: &[Group] = &[Group { title: "On the map", is_for_play: true,
     plain("ways-out", "Say the ways out of this room", Action::Describe(Subject::WaysOut)),
     plain("distances", "Say how far each direction is open", Action::Describe(Subject::Distances)),
     plain("last-messages", "Say the last few messages again", Action::Describe(Subject::LastMessages)),
-    with("verbosity", "[brief|normal|full]", "Set how much the reader mode says", verbosity),
+    with("verbosity", "[brief|normal|full]", "Set how much the reader mode says", |word| choice(word).map(Action::Verbosity)),
+] }, Group { title: "Pictures", is_for_play: true, yields: true, actions: &[
+    with("tiles", "[off|portraits|map]", "Switch between glyphs and the server's pictures", |word| choice(word).map(Action::Tiles)),
 ] }, Group { title: "In lists and texts", is_for_play: false, yields: false, actions: &[
     with("verb", "NAME", "Do this to what is chosen", |word| word.parse().ok().map(Action::Verb)),
     plain("filter", "Type to narrow the list", Action::Filter),

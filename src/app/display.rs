@@ -23,6 +23,8 @@ pub struct Display {
     encoder: Encoder,
     frame: Buffer,
     due: Option<Instant>,
+    /// Since when images have waited for the link to be idle.
+    images_due: Option<Instant>,
     /// Whether the kitty keyboard is set for text; `None` if the terminal has no such thing.
     kitty_typing: Option<bool>,
     reports_mouse: bool,
@@ -36,6 +38,7 @@ impl Display {
             encoder,
             frame: Buffer::default(),
             due: None,
+            images_due: None,
             kitty_typing: None,
             reports_mouse: false,
             ascii,
@@ -65,7 +68,8 @@ impl Display {
     }
 
     pub fn poll_timeout(&self) -> Option<Instant> {
-        self.due.map(|due| self.pacer.next_frame_at().map_or(due, |opens| opens.max(due)))
+        let due = self.due.or(self.images_due.filter(|_| self.pacer.is_idle()));
+        due.map(|due| self.pacer.next_frame_at().map_or(due, |opens| opens.max(due)))
     }
 
     pub fn handle_report(&mut self, report: Report, now: Instant) {
@@ -78,7 +82,7 @@ impl Display {
             Report::Synchronises => abilities.synchronises = true,
             // What has been drawn so far did not land where it was meant to.
             Report::WideSymbols => self.encoder.forget_screen(),
-            Report::Background(_) => {}
+            Report::Background(_) | Report::Name(_) | Report::Graphics(_) => {}
         }
     }
 
@@ -100,18 +104,21 @@ impl Display {
         out.extend(modes::PING);
     }
 
-    /// Appends a frame of the newest state, if one is due and the link has room for it.
+    /// Appends a frame of the newest state, if one is due and the link has room for it. `paint` is
+    /// told how many bytes of images may go with it.
     pub fn draw(
         &mut self,
         now: Instant,
         wanted: WantedModes,
         out: &mut Vec<u8>,
-        paint: impl FnOnce(&mut Buffer) -> FrameHints,
+        paint: impl FnOnce(&mut Buffer, usize) -> FrameHints,
     ) {
         if self.poll_timeout().is_none_or(|due| due > now) {
             return;
         }
-        let (hints, start) = (paint(&mut self.frame), out.len());
+        let room = self.pacer.room_for_images(self.due.is_none());
+        let (hints, start) = (paint(&mut self.frame, room), out.len());
+        self.images_due = hints.has_more_images.then_some(now);
         let is_whole = self.encoder.encode(&self.frame, &hints, self.pacer.budget(), out);
         self.due = (!is_whole).then_some(now);
 

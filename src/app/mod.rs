@@ -137,6 +137,14 @@ impl App {
         self.screen().into_iter().for_each(|screen| screen.display.want_frame(now));
     }
 
+    pub fn handle_png_cache(&mut self, pngs: client::Pngs, now: Instant) {
+        self.game.pngs_mut().merge(pngs);
+        if let Some(screen) = self.screen() {
+            screen.ui.pictures.handle_cache_read();
+            screen.display.want_frame(now);
+        }
+    }
+
     pub fn handle_key_outcome(&mut self, outcome: KeyOutcome, now: Instant) {
         match &mut self.front_end {
             FrontEnd::Screen(screen) => {
@@ -226,6 +234,7 @@ fn intent_for(event: &Event) -> Option<Intent> {
         Event::Chat(line) => Intent::LogChat(line.to_string()),
         Event::Bell => Intent::Bell,
         Event::Client(client::Event::Pictured(line)) => Intent::CachePicture(line.clone()),
+        Event::Client(client::Event::GotPng(line)) => Intent::CachePng(line.clone()),
         _ => return None,
     })
 }

@@ -18,11 +18,13 @@ pub struct Screen {
     latest_message: u64,
     /// [`Ui::idle_serial`] from before the latest key. If the key leaves it unchanged, no frame is needed.
     idle_before_key: Option<u64>,
+    /// Set by a frame that has lacked pictures, so that the server is asked for them at once.
+    fetch_due: Option<Instant>,
 }
 
 impl Screen {
     pub fn new(ui: Ui, input: Input, display: Display) -> Self {
-        Self { display, ui, input, latest_message: 0, idle_before_key: None }
+        Self { display, ui, input, latest_message: 0, idle_before_key: None, fetch_due: None }
     }
 
     pub(super) fn handle_event(&mut self, event: game::Event, game: &mut Game, now: Instant) {
@@ -35,6 +37,7 @@ impl Screen {
     /// Asks for a frame if the screen has changed, and handles one input. Returns whether there was one, or
     /// the screen has caused an event.
     pub(super) fn advance(&mut self, game: &mut Game, now: Instant) -> bool {
+        self.fetch_due = None;
         let mut has_changed = self.ui.advance(self.display.pacer.link(), game, now);
         let latest = game.world().messages.latest();
         has_changed |= std::mem::replace(&mut self.latest_message, latest) != latest;
@@ -65,6 +68,7 @@ impl Screen {
             Event::FocusLost => game.release(),
             Event::Report(report) => {
                 self.display.handle_report(report, now);
+                self.ui.pictures.handle_report(report, now);
                 if self.ui.handle_terminal_report(report) {
                     self.display.want_frame(now);
                 }
@@ -77,6 +81,17 @@ impl Screen {
         }
     }
 
+    /// Asks the terminal what it can do. Call it once the terminal's modes have been set.
+    pub fn handle_takeover(&mut self, now: Instant, out: &mut Vec<u8>) {
+        self.ui.pictures.handle_takeover();
+        self.display.handle_takeover(now, out);
+    }
+
+    /// In pixels.
+    pub fn handle_cell_size(&mut self, size: Size) {
+        self.ui.pictures.handle_cell_size(size);
+    }
+
     /// Repaints the whole screen at `size`. Also call this when the terminal's contents are unknown.
     pub fn handle_resize(&mut self, size: Size, now: Instant) {
         self.ui.handle_resize(size, now);
@@ -85,12 +100,21 @@ impl Screen {
 
     pub(super) fn poll_timeout(&self, can_draw: bool) -> Option<Instant> {
         let frame = self.display.poll_timeout().filter(|_| can_draw);
-        [self.input.poll_timeout(), self.ui.poll_timeout(), frame].into_iter().flatten().min()
+        [self.input.poll_timeout(), self.ui.poll_timeout(), self.fetch_due, frame]
+            .into_iter()
+            .flatten()
+            .min()
     }
 
     pub(super) fn draw(&mut self, game: &Game, now: Instant, out: &mut Vec<u8>) {
         let modes = WantedModes { typing: self.ui.is_typing(), mouse: self.ui.options.mouse };
-        self.display.draw(now, modes, out, |frame| self.ui.draw(frame, game));
+        self.display.draw(now, modes, out, |frame, room| {
+            self.ui.pictures.begin_frame(room, game.client());
+            let mut hints = self.ui.draw(frame, game);
+            self.ui.pictures.end_frame(&mut hints);
+            hints
+        });
+        self.fetch_due = self.ui.pictures.lacks_faces().then_some(now);
     }
 
     /// Reads the terminal's answers at exit, and ignores keys. Returns how long to wait for the remaining answers.

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, Parser, Subcommand};
 
+use crate::action::TileMode;
 use crate::cli::config::Bandwidth;
 use crate::client::LoginMethod;
 use crate::game::Predict;
@@ -108,6 +109,10 @@ pub struct Flags {
     /// Play without a terminal: commands on stdin, JSON events on stdout
     #[arg(long, global = true, conflicts_with = "kiosk")]
     pub headless: bool,
+
+    /// Draw the server's pictures, in kitty or Ghostty: beside the text, or as the map too
+    #[arg(long, global = true, ignore_case = true, value_name = "WHERE")]
+    pub tiles: Option<TileMode>,
 
     /// Print plain lines for a screen reader, in place of the map
     #[arg(long, global = true, conflicts_with = "headless")]

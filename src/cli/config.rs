@@ -3,7 +3,7 @@
 use std::str::FromStr;
 use std::time::Duration;
 
-use crate::action::{Verbosity, split_line};
+use crate::action::{TileMode, Verbosity, split_line};
 use crate::client::{LoginMethod, MAX_WINDOW};
 use crate::game::Predict;
 use crate::game::alerts::AlertSettings;
@@ -37,6 +37,7 @@ pub struct Config {
     pub camera: CameraMode,
     pub predict: Predict,
     pub mouse: bool,
+    pub tiles: TileMode,
     pub reader: bool,
     pub verbosity: Verbosity,
     pub command_window: Option<u8>,
@@ -129,6 +130,7 @@ const SETTINGS: &[(&str, Setter)] = &[
     setting!("camera", camera, |file, value| file.choice(value)?),
     setting!("predict", predict, |file, value| file.choice(value)?),
     setting!("mouse", mouse, |file, value| file.boolean(value)?),
+    setting!("tiles", tiles, |file, value| file.choice(value)?),
     setting!("reader", reader, |file, value| file.boolean(value)?),
     setting!("verbosity", verbosity, |file, value| file.choice(value)?),
     setting!("command-window", command_window, |file, value| Some(window(file, value)?)),

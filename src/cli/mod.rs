@@ -80,7 +80,8 @@ pub fn run(cli: Cli) -> anyhow::Result<()> {
             ensure!(!cli.flags.headless, "to replay without a terminal, use --json");
             let settings = Settings::load(cli.flags)?;
             let recording = Some(Recording::open(&file)?);
-            let files = Files { keys: settings.key_files.clone(), ..Files::default() };
+            let png_cache = Some(settings.png_cache());
+            let files = Files { keys: settings.key_files.clone(), png_cache, ..Files::default() };
             let resources = Resources { files, recording, ..Resources::default() };
             event_loop::run(settings.app(game::Options::default(), true), resources).map(drop)
         }

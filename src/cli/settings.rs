@@ -29,7 +29,7 @@ use crate::text::toml_file::TomlFile;
 use crate::text::user_file::read_to_string;
 use crate::ui::glyphs::Glyphs;
 use crate::ui::glyphs::theme::{self, Limits, Theme};
-use crate::ui::{self, Ui};
+use crate::ui::{self, Pictures, Ui};
 
 const DEFAULT_HOLD_SECONDS: u32 = 120;
 const PUBLIC_SERVER_LISTS: [&str; 3] = [
@@ -144,6 +144,10 @@ impl Settings {
         self.folders.cache.join("pictures-1.jsonl")
     }
 
+    pub fn png_cache(&self) -> PathBuf {
+        self.folders.cache.join("pngs-1.jsonl")
+    }
+
     fn packing(&self) -> Packing {
         self.flags.map_packing.unwrap_or(self.config.map_packing)
     }
@@ -178,6 +182,7 @@ impl Settings {
             files.chat_log = self.config.chat_log.as_deref().map(|path| self.folders.resolve(path));
             files.maps = Some(self.folders.maps());
             files.picture_cache = Some(self.picture_cache());
+            files.png_cache = Some(self.png_cache());
         }
         let stored = files.profile.as_ref().and_then(|path| profile_file::read(path).ok());
         let is_sound = stored.as_ref().is_some_and(|(_, damaged)| damaged.is_none());
@@ -233,11 +238,16 @@ impl Settings {
         let Config { camera, mouse, verbosity, .. } = *config;
         let options =
             ui::Options { camera, low_bandwidth, ascii, mouse, replaying, reader, verbosity };
-        let ui = Ui::new(options, self.keymap.clone(), self.glyphs());
+        let mut ui = Ui::new(options, self.keymap.clone(), self.glyphs());
         let input = Input::new(config.escape_timeout.unwrap_or(DEFAULT_ESCAPE_TIMEOUT));
         if reader {
             return App::new(game, FrontEnd::Reader(Reader::new(ui, input).into()));
         }
+        // Beyond SSH the pane's number is unknown, and the process's is as good as a random one.
+        let instance =
+            variable("TMUX_PANE").trim_start_matches('%').parse().unwrap_or(std::process::id());
+        ui.pictures =
+            Pictures::new(self.flags.tiles.unwrap_or(config.tiles), low_bandwidth, instance);
         let max_rate = Some(self.flags.max_rate.unwrap_or(config.max_rate)).filter(|&it| it > 0);
         let encoder = Encoder::new(self.depth, environment::abilities(variable));
         let screen = Screen::new(ui, input, Display::new(encoder, Pacer::new(max_rate), ascii));

@@ -330,6 +330,9 @@ fn face(client: &mut Client, body: &mut Reader, command: FaceCommand) -> Handled
 fn picture(client: &mut Client, (face, image): (FaceId, Image), now: Instant) -> Handled {
     let learnt = client.loader.handle_picture(face, image, &mut client.world, now);
     client.events.extend(learnt.map(Event::Pictured));
+    if let (Image::Png(png), Some(face)) = (image, client.world.faces.get(face)) {
+        client.events.extend(client.pngs.insert(face, png).map(Event::GotPng));
+    }
     Ok(())
 }
 

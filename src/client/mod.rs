@@ -15,6 +15,7 @@ mod login;
 mod looks;
 mod map_info;
 mod negotiated;
+mod pngs;
 mod preload;
 mod query_login;
 mod queue;
@@ -34,6 +35,7 @@ pub use login::{AccountRequest, check_name};
 use looks::Looks;
 use map_info::MapInfo;
 use negotiated::Negotiated;
+pub use pngs::{MAX_PNG_CACHE_LEN, PngId, Pngs};
 use preload::Loader;
 pub use preload::{PictureCache, Progress};
 use query_login::QueryLogin;
@@ -50,6 +52,7 @@ use crate::protocol::{
 };
 use crate::text::{Secret, Text};
 use crate::world::World;
+use crate::world::faces::FaceId;
 
 pub const SERVER_CLOSED: &str = "the server closed the connection";
 
@@ -92,6 +95,8 @@ pub enum Event {
     Acknowledged(Command),
     /// A line to add to the [`PictureCache`] on disk.
     Pictured(String),
+    /// A line to add to the cache of [`Pngs`] on disk.
+    GotPng(String),
     /// Something that the player asked for has failed, after it was accepted.
     ActionFailed(String),
     /// The conversation cannot go on, for this reason.
@@ -112,6 +117,7 @@ enum Role {
 pub struct Client {
     pub world: World,
     pub queue: CommandQueue,
+    pub pngs: Pngs,
     pub login_method: LoginMethod,
     /// How many messages a relay is holding back, because the link is narrow.
     pub messages_to_come: u32,
@@ -175,6 +181,7 @@ impl Client {
         self.world.messages = ended.world.messages;
         self.wanted_view = ended.wanted_view;
         self.queue = ended.queue.fresh();
+        self.pngs = ended.pngs.fresh();
         self.login_method = ended.login_method;
         self.negotiated.packing = ended.negotiated.packing;
     }
@@ -389,8 +396,25 @@ impl Client {
             return Some(command);
         }
         // The server reads in order, so a picture request must never get ahead of a move.
-        let may_fetch = self.queue.is_idle() && self.role != Role::Relay;
-        may_fetch.then(|| self.loader.fetcher.poll_request(now))?
+        let is_idle = self.queue.is_idle();
+        // On a short link one picture at a time holds nothing up, and the map fills in during a walk.
+        let has_room = is_idle
+            || self.pngs.are_kept
+                && !self.queue.pace.is_slow()
+                && !self.loader.fetcher.is_waiting();
+        if self.role == Role::Relay || !has_room {
+            return None;
+        }
+        self.loader.fetcher.poll_request(now, || self.pngs.poll_wanted())
+    }
+
+    /// Whether the server can be asked for the face's picture, and has not been yet.
+    pub fn can_fetch_png(&self, face: FaceId) -> bool {
+        self.role == Role::Player
+            && self.dialect().has_png()
+            && self.loader.can_fetch_pictures
+            && self.world.faces.is_announced(face)
+            && !self.pngs.has_asked_for(face)
     }
 
     fn handle_command_sent(&mut self, request: &Request, now: Instant) {

@@ -94,13 +94,14 @@ impl Loop {
         }
         let Some(screen) = self.app.screen() else { return tty.take_over(modes::READER) };
         tty.take_over(modes::SCREEN)?;
-        screen.display.handle_takeover(Instant::now(), &mut tty.output);
+        screen.handle_takeover(Instant::now(), &mut tty.output);
         self.repaint();
         Ok(())
     }
 
     pub(super) fn repaint(&mut self) {
         if let Some((tty, screen)) = self.terminal() {
+            screen.handle_cell_size(tty.cell_size());
             screen.handle_resize(tty.size(), Instant::now());
         }
     }

@@ -18,6 +18,7 @@ mod tty;
 mod worker;
 
 use std::io::{self, ErrorKind};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
@@ -38,6 +39,7 @@ pub use tty::require_terminal;
 use worker::Worker;
 
 use crate::app::App;
+use crate::client::Pngs;
 use crate::metaserver;
 use crate::relay::config::RelayConfig;
 use crate::storage::recording::{Player, Recorder, Recording, Sender};
@@ -96,6 +98,8 @@ struct Loop {
     keymap_deadline: Option<Instant>,
     server_lists: Vec<String>,
     fetch: Worker<metaserver::Pages>,
+    png_cache: Option<PathBuf>,
+    png_reader: Worker<Pngs>,
     buffer: Vec<u8>,
     /// mio reports only changes, so these stay set until their source has been drained.
     console_ready: bool,
@@ -128,6 +132,8 @@ pub fn run(app: App, resources: Resources) -> anyhow::Result<Ending> {
         recorder: resources.recorder,
         player: resources.recording.map(|it| Player::new(it, Instant::now())).transpose()?,
         maps: MapWorker::new(resources.files.maps.clone(), &waker),
+        png_cache: resources.files.png_cache.clone(),
+        png_reader: Worker::new(&waker),
         storage: Queue::new(resources.files),
         storage_worker: Worker::new(&waker),
         fetch: Worker::new(&waker),
@@ -196,6 +202,9 @@ impl Loop {
         if let Some(pages) = self.fetch.poll() {
             self.app.handle_server_lists(pages, now);
         }
+        if let Some(pngs) = self.png_reader.poll() {
+            self.app.handle_png_cache(pngs, now);
+        }
         self.keymap_deadline.take_if(|deadline| *deadline <= now || !self.storage.is_running());
         if self.keymap_deadline.is_none() {
             self.read_console(now)?;
@@ -233,6 +242,14 @@ impl Loop {
             (Intent::SaveSettings(settings), _) => self.storage.push(Request::Settings(settings)),
             (Intent::LogChat(line), _) => self.storage.push(Request::LogChat(line)),
             (Intent::CachePicture(line), _) => self.storage.push(Request::CachePicture(line)),
+            (Intent::CachePng(line), _) => self.storage.push(Request::CachePng(line)),
+            (Intent::ReadPngCache, _) => {
+                let path = self.png_cache.clone();
+                self.png_reader.run(move || {
+                    path.as_deref().map(storage::read_png_cache).unwrap_or_default()
+                })?;
+            }
+            (Intent::SendOnLeaving(bytes), _) => tty::send_on_leaving(&bytes),
             (Intent::Maps(request), _) => self.maps.requests.push(request),
             (Intent::Bell, _) => self.tty().into_iter().for_each(Tty::ring),
             (Intent::Fail(reason), _) => bail!(reason),

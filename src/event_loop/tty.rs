@@ -17,8 +17,9 @@ use rustix::fs::{Mode, OFlags};
 use super::nonblocking::{wait, write_pending};
 use crate::terminal::modes::{self, Modes};
 
-/// Set while the terminal is in our modes, so that a panic can give it back before it prints.
-static TAKEN: Mutex<Option<(File, Modes)>> = Mutex::new(None);
+/// Set while the terminal is in our modes, with the bytes that leave them, so that a panic can give it
+/// back before it prints.
+static TAKEN: Mutex<Option<(File, Vec<u8>)>> = Mutex::new(None);
 
 /// The size of a terminal that reports none, as on a serial port.
 const DEFAULT_SIZE: Size = Size::new(80, 24);
@@ -88,6 +89,17 @@ impl Tty {
         }
     }
 
+    /// In pixels; zero if the terminal does not say.
+    pub fn cell_size(&self) -> Size {
+        let size = rustix::termios::tcgetwinsize(&self.file).ok().and_then(|it| {
+            Some(Size::new(
+                it.ws_xpixel.checked_div(it.ws_col)?,
+                it.ws_ypixel.checked_div(it.ws_row)?,
+            ))
+        });
+        size.unwrap_or_default()
+    }
+
     /// Reads keys as they are typed, and leaves the screen alone.
     pub fn take_keys(&mut self) -> io::Result<()> {
         // After a SIGSTOP the shell has put its own modes back, unknown to crossterm.
@@ -98,7 +110,7 @@ impl Tty {
     pub fn take_over(&mut self, modes: Modes) -> io::Result<()> {
         self.take_keys()?;
         if let Ok(mut taken) = TAKEN.lock() {
-            *taken = Some((self.file.try_clone()?, modes));
+            *taken = Some((self.file.try_clone()?, modes.leave.into()));
         }
         // Unsent output is kept, because the pacer may be waiting for a ping in it.
         self.output.splice(..0, modes.enter.iter().copied());
@@ -143,6 +155,15 @@ pub fn is_taken() -> bool {
     TAKEN.lock().is_ok_and(|taken| taken.is_some())
 }
 
+/// Has `bytes` sent first when the terminal is given back, however that comes about.
+pub fn send_on_leaving(bytes: &[u8]) {
+    if let Ok(mut taken) = TAKEN.lock()
+        && let Some((_, leave)) = taken.as_mut().filter(|(_, leave)| !leave.starts_with(bytes))
+    {
+        leave.splice(..0, bytes.iter().copied());
+    }
+}
+
 /// Restores the terminal's modes. Errors are ignored, since they mean that the terminal is gone.
 pub fn give_back() {
     leave_screen(&[], &[], SHORT_WRITE_TIMEOUT);
@@ -150,8 +171,8 @@ pub fn give_back() {
 }
 
 fn leave_screen(unsent: &[u8], trailer: &[u8], timeout: Duration) {
-    let Some((file, modes)) = TAKEN.lock().ok().and_then(|mut taken| taken.take()) else { return };
-    write_all(&file, [unsent, modes.leave, trailer].concat(), timeout);
+    let Some((file, leave)) = TAKEN.lock().ok().and_then(|mut taken| taken.take()) else { return };
+    write_all(&file, [unsent, &leave, trailer].concat(), timeout);
 }
 
 fn write_all(mut file: &File, mut bytes: Vec<u8>, timeout: Duration) {

@@ -131,6 +131,19 @@ fn read_bitmap(colour: u8, rows: &[u8]) -> Pixels {
 }
 
 impl Pixels {
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    pub fn height(&self) -> usize {
+        self.colours.len() / self.width.max(1)
+    }
+
+    /// `None` if the pixel is transparent, or lies outside.
+    pub fn get(&self, x: usize, y: usize) -> Option<[u8; 3]> {
+        *self.colours.get(y * self.width + x).filter(|_| x < self.width)?
+    }
+
     /// The colour is a mean that favours vivid pixels, as the eye does, over dark outlines.
     pub fn picture(&self) -> Picture {
         let (mut sums, mut total) = ([0; 3], 0);

@@ -255,6 +255,10 @@ impl Game {
         self.update(now);
     }
 
+    pub fn pngs_mut(&mut self) -> &mut client::Pngs {
+        &mut self.client.pngs
+    }
+
     /// Lets the relay's link take the commands that the queue forwards.
     pub fn queue_mut(&mut self) -> &mut CommandQueue {
         &mut self.client.queue

@@ -28,6 +28,7 @@ pub struct Batch {
     pub(super) key_tasks: Vec<(Option<Owner>, KeyTask)>,
     pub(super) chat: Vec<u8>,
     pub(super) pictures: Vec<u8>,
+    pub(super) pngs: Vec<u8>,
     pub(super) cache: Option<(PathBuf, Vec<u8>)>,
     /// Whether to sync with the relay's save space afterwards.
     pub needs_sync: bool,
@@ -117,13 +118,16 @@ impl Batch {
     }
 
     fn save_caches(&mut self) -> io::Result<()> {
-        let mut pictures = std::mem::take(&mut self.pictures);
+        let [mut pictures, mut pngs] = [&mut self.pictures, &mut self.pngs].map(std::mem::take);
         if let Some((path, content)) = self.cache.take() {
             let _lock = atomic::lock_folder(&path)?;
             atomic::replace(&path, &content)?;
         }
-        let path = self.files.picture_cache.as_ref();
-        path.map_or(Ok(()), |path| private::append(path, &mut pictures))
+        let append = |path: &Option<PathBuf>, lines: &mut Vec<u8>| {
+            path.as_ref().map_or(Ok(()), |path| private::append(path, lines))
+        };
+        append(&self.files.picture_cache, &mut pictures)
+            .and(append(&self.files.png_cache, &mut pngs))
     }
 
     /// The files, other than caches, for which the batch holds changes.

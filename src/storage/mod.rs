@@ -14,13 +14,14 @@ pub mod recording;
 #[cfg(test)]
 pub mod tests;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub use batch::{Batch, Outcome};
 pub use key_files::KeyFiles;
 pub use key_files::tasks::{KeyOutcome, KeyTask};
 pub use queue::{Queue, Request};
 
+use crate::client::{MAX_PNG_CACHE_LEN, Pngs};
 use crate::text::toml_file::{Diagnostic, TomlFile};
 
 /// A value of `config.toml` that is saved from within the game.
@@ -41,6 +42,16 @@ pub struct Files {
     pub profile: Option<PathBuf>,
     pub chat_log: Option<PathBuf>,
     pub picture_cache: Option<PathBuf>,
+    pub png_cache: Option<PathBuf>,
     /// The folder for map memory, which has a [`maps::MapStore`] in place of the queue.
     pub maps: Option<PathBuf>,
+}
+
+/// A cache that cannot be read is as good as empty. One that has grown too large is removed.
+pub fn read_png_cache(path: &Path) -> Pngs {
+    if path.metadata().is_ok_and(|file| file.len() > MAX_PNG_CACHE_LEN) {
+        let _is_tried_again_next_time = std::fs::remove_file(path);
+        return Pngs::default();
+    }
+    Pngs::parse(&std::fs::read(path).unwrap_or_default())
 }

@@ -21,6 +21,7 @@ pub enum Request {
     Keys(Option<Owner>, KeyTask),
     LogChat(String),
     CachePicture(String),
+    CachePng(String),
     ReplaceCache(PathBuf, Vec<u8>),
     Sync,
 }
@@ -64,6 +65,7 @@ impl Queue {
                 batch.chat.extend(format!("{:.0} {line}\n", jiff::Timestamp::now()).bytes())
             }
             Request::CachePicture(line) => batch.pictures.extend((line + "\n").bytes()),
+            Request::CachePng(line) => batch.pngs.extend((line + "\n").bytes()),
             Request::ReplaceCache(path, content) => batch.cache = Some((path, content)),
             Request::Sync => {}
         }

@@ -15,6 +15,7 @@ pub fn files_in(home: &Path) -> Files {
     let (folder, config) = (home.into(), Some(home.into()));
     let edit_config: EditConfig = |_, settings| Ok(format!("{settings:?}"));
     Files {
+        png_cache: None,
         keys: KeyFiles { name: "default".into(), folder, config, ..KeyFiles::default() },
         config: Some((home.join("config.toml"), edit_config)),
         profile: Some(home.join("profile.json")),

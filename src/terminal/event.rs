@@ -2,6 +2,7 @@
 
 use ratatui::layout::Position;
 
+use crate::terminal::graphics::TerminalName;
 use crate::terminal::key::{Key, Stroke};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,4 +29,7 @@ pub enum Report {
     Background([u8; 3]),
     /// Characters of ambiguous width, such as box drawing, take two columns.
     WideSymbols,
+    Name(TerminalName),
+    /// Whether a trial of the graphics protocol has worked.
+    Graphics(bool),
 }

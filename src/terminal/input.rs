@@ -201,7 +201,7 @@ mod tests {
     #[test]
     fn control_strings_are_never_keys() {
         let clipboard = format!("\x1b]52;c;{}\x07", "amtsaGpr".repeat(100));
-        for reply in ["\x1b_Gi=1;OK\x1b\\", "\x1bP>|hjkl(1)\x1b\\", "\x1bP1$r0m\x1b\\", &clipboard]
+        for reply in ["\x1b_Gi=7;OK\x1b\\", "\x1bP!|hjkl(1)\x1b\\", "\x1bP1$r0m\x1b\\", &clipboard]
         {
             assert_eq!(keys(&format!("a{reply}\x1b{reply}b")), "a esc b");
         }

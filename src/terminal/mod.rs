@@ -4,6 +4,7 @@ mod colour;
 mod encoder;
 pub mod environment;
 mod event;
+pub mod graphics;
 mod input;
 pub mod key;
 pub mod layout;

@@ -5,6 +5,7 @@
 //! happened meanwhile is then drawn as one frame, of a size that the link can carry soon.
 
 use std::collections::VecDeque;
+use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
 const MAX_UNANSWERED: usize = 2;
@@ -15,6 +16,10 @@ const PING_EVERY: usize = 96;
 /// How long one frame may occupy the link.
 const FRAME_TIME: Duration = Duration::from_millis(250);
 const MIN_BUDGET: usize = 120;
+
+/// How long the images of one frame may occupy the link, and their bounds on a fast one.
+const IMAGE_TIME: Duration = Duration::from_millis(100);
+const IMAGE_BYTES: RangeInclusive<usize> = 256..=16_384;
 
 /// Bytes a second above which frames have no budget and no rate is shown.
 const FAST_RATE: f64 = 50_000.0;
@@ -62,6 +67,8 @@ pub struct Pacer {
     round_trip: Option<Duration>,
     lag: Duration,
     rate: Option<f64>,
+    /// The most bytes that have been answered for promptly.
+    prompt_bytes: usize,
 }
 
 impl Pacer {
@@ -77,6 +84,26 @@ impl Pacer {
 
     pub fn budget(&self) -> Option<usize> {
         self.link().rate.map(|rate| ((rate * FRAME_TIME.as_secs_f64()) as usize).max(MIN_BUDGET))
+    }
+
+    /// How many bytes of images may go ahead of a frame. On a narrow link only a frame that nothing else
+    /// has asked for takes any. A link that seems fast has to prove it, by doubling.
+    pub fn room_for_images(&self, is_only_for_images: bool) -> usize {
+        let measured = self.rate.into_iter().chain(self.cap).reduce(f64::min);
+        let fitting =
+            measured.map_or(usize::MAX, |rate| (rate * IMAGE_TIME.as_secs_f64()) as usize);
+        match self.budget() {
+            Some(_) if is_only_for_images => fitting.max(1),
+            Some(_) => 0,
+            None => {
+                (2 * self.prompt_bytes).min(fitting).clamp(*IMAGE_BYTES.start(), *IMAGE_BYTES.end())
+            }
+        }
+    }
+
+    /// Whether all that has been pinged for has arrived.
+    pub fn is_idle(&self) -> bool {
+        self.unanswered.is_empty() || !self.answers
     }
 
     /// The earliest time for the next frame, unless an answer comes sooner.
@@ -132,6 +159,7 @@ impl Pacer {
         // Transmission time: from the earliest possible answer, or the previous answer if that was later.
         let took = now
             .saturating_duration_since((ping.sent + round_trip).max(previous.unwrap_or(ping.sent)));
+        self.prompt_bytes = self.prompt_bytes.max(if took < JITTER { ping.bytes } else { 0 });
         let sample = ping.bytes as f64 / took.max(JITTER).as_secs_f64();
         self.rate = match self.rate {
             // A small frame that came late shows a hiccup, not the rate.

@@ -11,6 +11,7 @@ use termina::event::{
 use termina::style::RgbColor;
 
 use super::event::{Event, Report};
+use super::graphics::TerminalName;
 use super::layout;
 use super::modes::AMBIGUOUS_SYMBOLS;
 use crate::terminal::key::{Code, Key, Stroke};
@@ -71,7 +72,13 @@ pub fn begins_string(bytes: &[u8]) -> Option<bool> {
 
 /// `string` has neither its first Escape nor its terminator.
 pub fn decode_string(string: &[u8]) -> Option<Event> {
-    let colour = str::from_utf8(string).ok().filter(|it| it.is_ascii())?.strip_prefix("]11;")?;
+    let string = str::from_utf8(string).ok().filter(|it| it.is_ascii())?;
+    if let Some(name) = string.strip_prefix("P>|") {
+        return Some(Event::Report(Report::Name(TerminalName::parse(name))));
+    } else if let Some(answer) = string.strip_prefix("_Gi=1;") {
+        return Some(Event::Report(Report::Graphics(answer == "OK")));
+    }
+    let colour = string.strip_prefix("]11;")?;
     // rxvt adds the opacity, which is ignored.
     let RgbColor { red, green, blue } = colour.replace("rgba:", "rgb:").parse().ok()?;
     Some(Event::Report(Report::Background([red, green, blue])))

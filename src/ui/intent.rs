@@ -21,6 +21,10 @@ pub enum Intent {
     SaveSettings(Vec<(&'static str, Setting)>),
     LogChat(String),
     CachePicture(String),
+    CachePng(String),
+    ReadPngCache,
+    /// Bytes for the terminal, for when it is given back.
+    SendOnLeaving(Vec<u8>),
     Maps(maps::Request),
     Suspend,
     Repaint,

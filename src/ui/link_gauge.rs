@@ -53,6 +53,11 @@ impl LinkGauge {
             && !std::mem::replace(&mut self.has_advised, true)
     }
 
+    /// Whether the link has been measured to limit frames.
+    pub fn is_narrow(&self) -> bool {
+        self.link.is_some_and(|link| link.rate.is_some())
+    }
+
     pub fn text(&self) -> Option<String> {
         let Link { lag, rate } =
             self.shown.filter(|_| self.asked_for || self.late_frames == MAX_LATE_FRAMES)?;

@@ -17,6 +17,7 @@ mod page;
 mod panels;
 mod perform;
 mod pickers;
+mod pictures;
 mod play;
 mod scrollback;
 mod sequence;
@@ -36,6 +37,7 @@ use lobby::{Lobby, Recovery};
 use outcome::Input;
 pub use page::Page;
 use pickers::{Picker, Results};
+pub use pictures::Pictures;
 pub use play::CameraMode;
 use play::Play;
 use ratatui::buffer::Buffer;
@@ -46,7 +48,7 @@ use widgets::pager::Pager;
 use widgets::panes::Panes;
 use widgets::{Canvas, after, prose, row};
 
-use crate::action::{Action, Motion, Panel, Verbosity};
+use crate::action::{Action, Motion, Panel, TileMode, Verbosity};
 use crate::client::{self, Phase, Report};
 use crate::game::maps::{Found, Query};
 use crate::game::{Event, Game, Source};
@@ -78,6 +80,7 @@ pub struct Ui {
     pub options: Options,
     pub keyboard: Keyboard,
     pub lobby: Lobby,
+    pub pictures: Pictures,
     keymap: Keymap,
     play: Play,
     /// Stays true after a connection is lost, so that the last screen stays too.
@@ -104,6 +107,7 @@ impl Ui {
             keymap,
             keyboard: Keyboard::default(),
             lobby: Lobby::default(),
+            pictures: Pictures::default(),
             play: Play::new(glyphs, &options),
             in_game: options.replaying,
             options,
@@ -231,7 +235,8 @@ impl Ui {
         match std::mem::replace(&mut self.size, size) {
             Size::ZERO => self.size_settles_at = Some(now),
             earlier if earlier != size => self.size_settles_at = Some(now + RESIZE_DELAY),
-            _ => {}
+            // A repaint is asked for when something is amiss, as after attaching tmux to another terminal.
+            _ => self.pictures.resend(),
         }
     }
 
@@ -243,8 +248,10 @@ impl Ui {
         let is_answered = |dialog: &mut Dialog| {
             matches!(dialog, Dialog::Question(..)) && game.client().query().is_none()
         };
+        let has_unicode = !self.options.ascii && !self.has_wide_symbols;
         let changed = self.dialog.take_if(is_answered).is_some()
             | self.play.advance(link, game, now)
+            | self.pictures.advance(has_unicode, game, &mut self.intents, now)
             | self.sequence.advance(now);
         game.show_items(match &self.dialog {
             Some(Dialog::Picker(list)) => list.items_shown(game.world()),
@@ -256,7 +263,8 @@ impl Ui {
     }
 
     pub fn poll_timeout(&self) -> Option<Instant> {
-        chain!(self.play.poll_timeout(), self.sequence.poll_timeout(), self.size_settles_at).min()
+        let (play, pictures) = (self.play.poll_timeout(), self.pictures.poll_timeout());
+        chain!(play, pictures, self.sequence.poll_timeout(), self.size_settles_at).min()
     }
 
     fn open(&mut self, dialog: Dialog) {
@@ -315,6 +323,7 @@ impl Ui {
                 (self.in_game, self.dialog) = (phase == Phase::Playing, self.offer());
                 self.forget_frame();
                 self.play.begin();
+                self.pictures.forget_faces();
                 self.lobby.enter(phase, game, now);
             }
             client::Event::Refused(failure) => self.lobby.handle_refusal(&failure),
@@ -322,6 +331,9 @@ impl Ui {
                 self.dialog = game.client().query().cloned().map(Dialog::question)
             }
             client::Event::Said(message) => {
+                if self.pictures.shows(TileMode::Portraits) {
+                    self.play.note_speaker(&message, game);
+                }
                 self.play.unread.handle_message(&message, game.world().messages.latest(), now)
             }
             client::Event::Reported(Report::Players) => self.play.handle_players(game),
@@ -361,7 +373,9 @@ impl Ui {
     /// `buffer` must still hold the last frame.
     pub fn draw(&mut self, buffer: &mut Buffer, game: &Game) -> FrameHints {
         let (modes, keymap, panes) = (self.modes(), &self.keymap, &mut self.panes);
-        let mut canvas = Canvas { buffer, frame_hints: FrameHints::default(), keymap, panes };
+        let (frame_hints, pictures, client) =
+            (FrameHints::default(), &mut self.pictures, game.client());
+        let mut canvas = Canvas { buffer, frame_hints, keymap, panes, pictures, client };
         let area = canvas.buffer.area;
         if area.width < MIN_SIZE.width || area.height < MIN_SIZE.height {
             let size = area.as_size();

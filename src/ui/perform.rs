@@ -6,7 +6,7 @@ use super::dialog::Dialog;
 use super::outcome::{Input, Outcome};
 use super::pickers::{Items, Picker};
 use super::{Intent, Playback, Ui, panels};
-use crate::action::{Action, ClientSetting, KeysAction, Verbosity};
+use crate::action::{Action, ClientSetting, KeysAction, TileMode, Verbosity};
 use crate::game::profile::Change;
 use crate::game::{Game, Response, Source};
 use crate::keymap::Mode;
@@ -92,9 +92,16 @@ impl Ui {
                 });
                 game.inform(&format!("Verbosity: {:?}.", self.options.verbosity));
             }
-            Action::ToggleMouse | Action::ToggleGauge if self.options.reader => {
+            Action::ToggleMouse | Action::ToggleGauge | Action::Tiles(_) if self.options.reader => {
                 game.inform(panels::NO_PICTURE)
             }
+            Action::Tiles(mode) => game.inform(match self.pictures.switch(*mode) {
+                TileMode::Off => "Pictures are off.",
+                TileMode::Portraits => {
+                    "Pictures: portraits of what you look at, choose, target or hear."
+                }
+                TileMode::Map => "Pictures: the map, and portraits.",
+            }),
             Action::ToggleMouse => {
                 self.options.mouse = !self.options.mouse;
                 game.inform(match self.options.mouse {

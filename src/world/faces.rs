@@ -1,5 +1,6 @@
 //! The faces and animations that the server has announced on this connection.
 
+use arrayvec::ArrayVec;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -11,6 +12,9 @@ use crate::text::Text;
 
 /// No face on the server's map has this number or a higher one, so these are free for recalled faces.
 const FIRST_RECALLED: u16 = 0x8000;
+
+/// The rest of a longer animation is left out.
+const MAX_FRAMES: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Face {
@@ -40,8 +44,8 @@ pub struct Faces {
     classic_map: Option<MapCommand>,
     outlines: FxHashMap<FaceId, Outline>,
     faces: FxHashMap<FaceId, Face>,
-    /// Animation is decoration, so only a first frame is kept, and it is never redrawn.
-    first_frames: FxHashMap<u16, FaceId>,
+    /// None is empty. Glyphs show only the first frame.
+    animations: FxHashMap<u16, ArrayVec<FaceId, MAX_FRAMES>>,
     /// The faces of tiles from earlier visits, which this connection may not have announced.
     recalled: IndexSet<Face, FxBuildHasher>,
     revision: u64,
@@ -114,9 +118,14 @@ impl Faces {
     }
 
     pub fn insert_animation(&mut self, id: u16, frames: &[FaceId]) {
-        if let Some(&first) = frames.first() {
-            self.revision += u64::from(self.first_frames.insert(id, first).is_some());
+        if !frames.is_empty() {
+            let frames = frames.iter().copied().take(MAX_FRAMES).collect();
+            self.revision += u64::from(self.animations.insert(id, frames).is_some());
         }
+    }
+
+    pub fn is_announced(&self, id: FaceId) -> bool {
+        self.faces.contains_key(&id)
     }
 
     pub fn get(&self, id: FaceId) -> Option<&Face> {
@@ -138,16 +147,28 @@ impl Faces {
         let Sprite::Face(id @ FaceId(FIRST_RECALLED..)) = sprite else { return Some(sprite) };
         let name = &self.get(id)?.name;
         let id = *self.faces.iter().find(|(_, face)| face.name == *name)?.0;
-        let animations = self.first_frames.iter().filter(|&(_, &first)| first == id);
+        let animations = self.animations.iter().filter(|(_, frames)| frames.first() == Some(&id));
         Some(animations.map(|(&id, _)| id).min().map_or(Sprite::Face(id), Sprite::Animation))
     }
 
     /// The face that stands for `sprite`.
     pub fn resolve(&self, sprite: Sprite) -> Option<FaceId> {
+        self.frame(sprite, 0)
+    }
+
+    /// An animation goes round, and a face is the same in every frame.
+    pub fn frame(&self, sprite: Sprite, number: usize) -> Option<FaceId> {
         match sprite {
             Sprite::Face(id) => Some(id),
-            Sprite::Animation(id) => self.first_frames.get(&id).copied(),
+            Sprite::Animation(id) => {
+                self.animations.get(&id).map(|frames| frames[number % frames.len()])
+            }
         }
+    }
+
+    pub fn frame_count(&self, sprite: Sprite) -> usize {
+        let Sprite::Animation(id) = sprite else { return 1 };
+        self.animations.get(&id).map_or(1, |frames| frames.len())
     }
 
     pub fn of_sprite(&self, sprite: Sprite) -> Option<&Face> {

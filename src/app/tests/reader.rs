@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::*;
 use crate::protocol::{Point, Stat};
 use crate::testing::Land;
+use crate::ui::glyphs::tests::stock_theme;
 
 const HEALTH: u8 = 1;
 const MAX_HEALTH: u8 = 2;

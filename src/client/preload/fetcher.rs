@@ -55,9 +55,19 @@ impl Fetcher {
         self.wanted.len() + self.asked.len()
     }
 
-    pub fn poll_request(&mut self, now: Instant) -> Option<Request> {
+    pub fn is_waiting(&self) -> bool {
+        !self.asked.is_empty()
+    }
+
+    /// `spare` gives a picture to ask for when no other file is wanted.
+    pub fn poll_request(
+        &mut self,
+        now: Instant,
+        spare: impl FnOnce() -> Option<FaceId>,
+    ) -> Option<Request> {
         let has_room = self.asked.len() < MAX_PICTURES_IN_FLIGHT;
-        let file = self.wanted.pop_front_if(|file| has_room || matches!(file, File::Info(_)))?;
+        let file = self.wanted.pop_front_if(|file| has_room || matches!(file, File::Info(_)));
+        let file = file.or_else(|| has_room.then(spare)?.map(File::Picture))?;
         self.asked.push_back(file.clone());
         self.deadline.get_or_insert(now + ANSWER_TIMEOUT);
         Some(match file {

@@ -42,7 +42,7 @@ struct Pending {
 pub struct Loader {
     pub fetches_pictures: bool,
     pub saw_oversized_picture: bool,
-    can_fetch_pictures: bool,
+    pub can_fetch_pictures: bool,
     /// The client's own atlas, which a relay's may replace for one connection.
     own_atlas: Atlas,
     pub resources: Resources,

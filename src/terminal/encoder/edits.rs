@@ -7,6 +7,7 @@ use super::Capabilities;
 use super::grid::{Grid, GridCell, first_difference};
 use super::screen::{Screen, csi_length};
 use crate::terminal::colour::Pen;
+use crate::terminal::graphics::placeholder;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Method {
@@ -39,6 +40,14 @@ impl Edit {
         is_highlight(&self.cell) || replaced.iter().any(is_highlight)
     }
 
+    /// Whether it only replaces a glyph by its picture.
+    pub fn is_embellishment(&self, shown: &Grid) -> bool {
+        // A tile's second cell is often blank, so the first one decides for both.
+        let first = usize::from(self.x).saturating_sub(placeholder::column(self.cell.symbol));
+        let replaced = shown.row(self.y)[first];
+        self.cell.is_picture() && !replaced.is_picture() && !replaced.is_blank()
+    }
+
     /// `None` for a blank, which needs no pen of its own.
     pub fn pen(&self) -> Option<Pen> {
         (!self.cell.is_blank()).then_some(self.cell.pen)
@@ -60,6 +69,9 @@ impl Edit {
         screen.move_to(self.x, self.y);
         screen.set_pen_for(self.cell);
         match self.method {
+            Method::Write if self.cell.is_picture() => {
+                placeholder::unpack(self.cell.symbol).for_each(|it| screen.push_char(it))
+            }
             Method::Write => screen.push_char(self.cell.symbol),
             Method::Repeat => {
                 screen.push_char(self.cell.symbol);
@@ -115,7 +127,8 @@ pub fn between(
             let run = (0..equal).rfind(|along| differs(x + along)).unwrap_or(0) + 1;
             let changed = (0..run).filter(|along| differs(x + along)).count();
             let length = csi_length(run as u16);
-            let repeat_pays = run > 2 && (changed - 1) * cell.symbol.len_utf8() > length;
+            let repeat_pays =
+                run > 2 && !cell.is_picture() && (changed - 1) * cell.symbol.len_utf8() > length;
             // Erasing leaves the cursor behind, so a move must be paid for too.
             let erase_pays = cell.is_blank() && run > length + 3 && changed > 2;
             let (method, width) = if cell.is_blank() && x + equal == wanted.len() && run > 3 {

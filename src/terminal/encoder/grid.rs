@@ -5,6 +5,7 @@ use ratatui::layout::{Rect, Size};
 use unicode_width::UnicodeWidthChar;
 
 use crate::terminal::colour::{ColourDepth, Pen};
+use crate::terminal::graphics::placeholder;
 
 /// One character a cell: terminals disagree on the width of anything longer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +40,11 @@ impl GridCell {
             _ => cell.symbol().chars().next().filter(|it| it.width() > Some(0) && !it.is_control()),
         };
         match symbol.unwrap_or(' ') {
+            symbol if placeholder::is_in_plane(symbol) => match placeholder::is_picture(cell) {
+                // The colour is an image's id, and must not be reduced.
+                true => Self { symbol, pen: Pen::of(cell, ColourDepth::Indexed) },
+                false => Self { symbol: '?', pen: Pen::of(cell, depth) },
+            },
             ' ' if cell.modifier.is_empty() => Self::BLANK,
             symbol => match Pen::of(cell, depth) {
                 // All blanks are equal, so that none is redrawn for a colour that cannot be seen.
@@ -50,6 +56,10 @@ impl GridCell {
 
     pub fn is_blank(&self) -> bool {
         *self == Self::BLANK
+    }
+
+    pub fn is_picture(&self) -> bool {
+        placeholder::is_in_plane(self.symbol)
     }
 
     pub fn is_wide(&self) -> bool {

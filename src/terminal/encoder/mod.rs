@@ -40,7 +40,7 @@ pub struct Capabilities {
     pub synchronises: bool,
 }
 
-/// Optional hints that make a frame cheaper. The output is correct without them.
+/// What goes with a frame. The hints only make it cheaper, and the output is correct without them.
 #[derive(Clone, Debug, Default)]
 pub struct FrameHints {
     /// The areas that may differ from the last frame, if known. None may cut a wide character.
@@ -50,6 +50,9 @@ pub struct FrameHints {
     /// On a tight budget, cells in or near these areas go first.
     pub urgent: Vec<Rect>,
     pub deferrable: Deferrable,
+    /// Graphics commands to be sent ahead of the frame, and whether more are waiting for room.
+    pub images: Vec<u8>,
+    pub has_more_images: bool,
 }
 
 /// Where a cell that has only faded, or stopped being faded, may be left as it is until a later frame.
@@ -87,6 +90,7 @@ impl Encoder {
         budget: Option<usize>,
         out: &mut Vec<u8>,
     ) -> bool {
+        out.extend(&hints.images);
         if frame.area.is_empty() {
             return true;
         }
@@ -186,7 +190,10 @@ fn keep_urgent(mut edits: Vec<Edit>, count: usize, urgent: &[Rect], shown: &Grid
     };
     edits.sort_by_cached_key(|edit| {
         let nearest = urgent.iter().map(|area| distance(edit.position(), area)).min()?;
-        Some(if edit.touches_highlight(shown) { nearest.min(1) } else { nearest })
+        Some(match edit.touches_highlight(shown) {
+            true => (false, nearest.min(1)),
+            false => (edit.is_embellishment(shown), nearest),
+        })
     });
     edits.truncate(count);
     edits.sort_by_key(|edit| (edit.position().y, edit.position().x));

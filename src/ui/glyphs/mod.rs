@@ -14,7 +14,7 @@ pub mod theme;
 use ratatui::style::Color;
 
 use self::initials::Initials;
-pub use self::scene::Scene;
+pub use self::scene::{POOR_LIGHT, Scene};
 use self::theme::{Special, Theme};
 use crate::faces::facts::{self, Band, Facts};
 use crate::faces::{Atlas, Class, Classifier, Look, Placement, Sighting, SpriteCache, guess};

@@ -11,7 +11,7 @@ use crate::world::map::{Cell, FULL_LIGHT, Map, with_margin};
 use crate::world::marks::Mark;
 
 /// There is only one threshold, since each shade adds a ring of tiles to redraw at every step.
-const POOR_LIGHT: u8 = FULL_LIGHT / 2;
+pub const POOR_LIGHT: u8 = FULL_LIGHT / 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TileSource {
@@ -27,6 +27,8 @@ pub struct Scene {
     sightings: Vec<Sighting>,
     /// The kinds of the player's own marks that are in the window.
     pub(super) marks: Vec<Mark>,
+    /// The tiles with such a mark, or with a danger that something covers.
+    warnings: Vec<Point>,
 }
 
 impl Scene {
@@ -34,6 +36,10 @@ impl Scene {
     pub fn glyph(&self, offset: Point) -> Glyph {
         let tile = self.size.index(offset).and_then(|index| self.tiles.get(index));
         tile.map_or(Glyph::BLANK, |&(_, glyph, _)| glyph)
+    }
+
+    pub fn has_warning(&self, offset: Point) -> bool {
+        self.warnings.contains(&offset)
     }
 
     /// Nearest first.
@@ -61,6 +67,7 @@ impl Scene {
         {
             *shown = Glyph { chars: [glyph.chars[0], shown.chars[0]], ..glyph };
             (*rank, *cover) = (Rank::Fixture.max(*rank), Some(source));
+            self.warnings.push(offset);
         }
     }
 
@@ -72,6 +79,7 @@ impl Scene {
             *shown = Glyph { chars: [shown.chars[0], glyph.chars[0]], ..ink };
             source.take_if(|_| *rank <= Rank::Decoration);
             self.marks.push(mark);
+            self.warnings.push(offset);
         }
     }
 }
@@ -144,7 +152,8 @@ impl Glyphs {
         });
         let origin = aim(&sightings);
         let tiles = vec![(Rank::Ground, Glyph::BLANK, None); size.area()];
-        let scene = Scene { size, tiles, sightings: Vec::new(), marks: Vec::new() };
+        let scene =
+            Scene { size, tiles, sightings: Vec::new(), marks: Vec::new(), warnings: Vec::new() };
         let mut painter = Painter { glyphs: self, map, faces, origin, scene, dangers: Vec::new() };
         for offset in with_margin(size).points() {
             painter.draw_place(origin + offset);

@@ -14,6 +14,7 @@ use crate::world::World;
 
 const MAX_WIDTH: u16 = 110;
 const MAX_GROUP_WIDTH: usize = 14;
+const PORTRAIT_ROWS: u16 = 4;
 const VERB_COLUMNS: u16 = 33;
 
 /// The notes on a row stand beside a list that keeps this many columns, and else under one that keeps these rows.
@@ -70,6 +71,7 @@ impl Picker {
             self.draw_menu(canvas, body, world);
         } else {
             self.draw_rows(canvas, list, &rows, world, glyphs);
+            let notes = self.draw_portrait(canvas, notes, self.current, world);
             draw_notes(canvas, notes, self.source.notes(self.current, world).unwrap_or_default());
         }
         let overflowing_rows = (rows.len() > list.height.into()).then_some(rows.len());
@@ -82,6 +84,24 @@ impl Picker {
         let total = self.source.total(&ticked, world).filter(|_| !ticked.is_empty());
         let total = total.map(|total| format!(" ─ {} ticked, {total}", ticked.len()));
         self.source.title(world) + &total.unwrap_or_default()
+    }
+
+    /// Returns what is left of `area`.
+    fn draw_portrait(
+        &self,
+        canvas: &mut Canvas,
+        area: Rect,
+        id: Option<u32>,
+        world: &World,
+    ) -> Rect {
+        let portrait = canvas.portrait(
+            id.and_then(|id| self.source.sprite(id, world)),
+            area.height.min(PORTRAIT_ROWS),
+        );
+        match (canvas.draw_portrait(area, portrait), portrait) {
+            (_, Some((_, rows))) if area.height > 2 * rows => after(area, 0, rows),
+            (beside, _) => beside,
+        }
     }
 
     fn draw_rows(
@@ -137,7 +157,8 @@ impl Picker {
             canvas.line(line_area, key + Span::styled(label, ink));
         }
         if let [id] = *menu.ids {
-            canvas.cut_text(after(area, VERB_COLUMNS, 0), &self.source.describe(id, world));
+            let area = self.draw_portrait(canvas, after(area, VERB_COLUMNS, 0), Some(id), world);
+            canvas.cut_text(area, &self.source.describe(id, world));
         }
     }
 

@@ -14,6 +14,7 @@ use crate::protocol::{Item, ItemFlags, Stat, Tag};
 use crate::ui::glyphs::{Glyph, Glyphs};
 use crate::ui::outcome::Outcome;
 use crate::ui::widgets::{item, item_facts};
+use crate::world::faces::Sprite;
 use crate::world::{World, money};
 
 const SCROLL: u16 = 661;
@@ -247,6 +248,10 @@ impl Source for Items {
         let own = [item::weight(item), item::state(item), advice.into()];
         let own = own.into_iter().filter(|line| !line.is_empty()).map(Line::raw);
         own.chain(item_facts::lines(item, world)).collect()
+    }
+
+    fn sprite(&self, id: u32, world: &World) -> Option<Sprite> {
+        Some(Sprite::Face(world.items.get(Tag(id))?.face))
     }
 
     fn notes(&self, id: Option<u32>, world: &World) -> Option<Vec<Line<'static>>> {

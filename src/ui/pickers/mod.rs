@@ -45,6 +45,7 @@ use crate::keymap::Mode;
 use crate::protocol::Tag;
 use crate::ui::glyphs::{Glyph, Glyphs};
 use crate::world::World;
+use crate::world::faces::Sprite;
 
 #[derive(Default)]
 pub struct Row {
@@ -94,6 +95,11 @@ pub trait Source {
     }
 
     fn glyph(&self, _id: u32, _world: &World, _glyphs: &mut Glyphs) -> Option<Glyph> {
+        None
+    }
+
+    /// What the row's portrait shows.
+    fn sprite(&self, _id: u32, _world: &World) -> Option<Sprite> {
         None
     }
 

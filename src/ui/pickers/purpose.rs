@@ -12,6 +12,7 @@ use crate::protocol::{Item, Tag};
 use crate::ui::glyphs::{Glyph, Glyphs};
 use crate::ui::outcome::Outcome;
 use crate::ui::widgets::{item, item_facts};
+use crate::world::faces::Sprite;
 use crate::world::{World, money};
 
 pub struct ItemsFor(pub Purpose);
@@ -72,6 +73,10 @@ impl Source for ItemsFor {
 
     fn glyph(&self, id: u32, world: &World, glyphs: &mut Glyphs) -> Option<Glyph> {
         Some(item::glyph(world.items.get(Tag(id))?, &world.faces, glyphs))
+    }
+
+    fn sprite(&self, id: u32, world: &World) -> Option<Sprite> {
+        Some(Sprite::Face(world.items.get(Tag(id))?.face))
     }
 
     fn notes(&self, id: Option<u32>, world: &World) -> Option<Vec<Line<'static>>> {

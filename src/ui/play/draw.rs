@@ -8,19 +8,22 @@ use ratatui::text::{Line, Span};
 
 use super::in_view::Row;
 use super::layout::{Layout, VITALS_ROWS};
+use super::tiles::Tile;
 use super::{Focus, Play, log, look, side};
-use crate::action::{Action, Motion, Panel, Purpose};
+use crate::action::{Action, Motion, Panel, Purpose, TileMode};
 use crate::client::Latch;
 use crate::faces::Class;
 use crate::game::Game;
 use crate::keymap::Mode;
 use crate::protocol::{Direction, Extent, Point};
+use crate::terminal::graphics::placeholder;
 use crate::terminal::{Deferrable, Shift};
 use crate::ui::glyphs::{Glyph, Scene};
 use crate::ui::style;
 use crate::ui::widgets::{Canvas, after, item, place, prose, row};
 use crate::world::World;
 
+const PORTRAIT_ROWS: u16 = 3;
 const GAUGE_COLUMNS: u16 = 23;
 
 /// The map pane's tiles, and what is listed as in view.
@@ -35,7 +38,7 @@ pub struct MapView {
 #[derive(Default)]
 pub struct Clickable {
     pub map: Rect,
-    origin: Point,
+    pub origin: Point,
     in_view: Vec<(Rect, Point)>,
 }
 
@@ -46,6 +49,12 @@ impl Clickable {
             return Some(self.origin + Point::new((x / 2).into(), y.into()));
         }
         self.in_view.iter().find(|(row, _)| row.contains(position)).map(|&(_, place)| place)
+    }
+
+    /// `None` for a picture, which has its highlight painted in.
+    fn glyph_area(&self, canvas: &Canvas, place: Point) -> Option<Rect> {
+        let tile = self.tile_area(place);
+        tile.positions().all(|at| !placeholder::is_picture(&canvas.buffer[at])).then_some(tile)
     }
 
     fn tile_area(&self, place: Point) -> Rect {
@@ -70,7 +79,9 @@ impl Play {
     /// Draws the screen. Returns the area at the bottom that is left for a dialog of `dialog_rows`.
     pub fn draw(&mut self, canvas: &mut Canvas, game: &Game, dialog_rows: Option<u16>) -> Rect {
         let (area, world) = (canvas.buffer.area, game.world());
-        let unread_rows = log::rows_for_unread(game, &self.unread, area.width - 2);
+        let portrait_columns = if self.speaker.is_some() { 2 * PORTRAIT_ROWS + 1 } else { 0 };
+        let unread_rows =
+            log::rows_for_unread(game, &self.unread, area.width - 2 - portrait_columns);
         // A dialog leaves a rule and two rows of messages above it, if it can.
         let log_rows = unread_rows.saturating_add(2).min(area.height / 2 + 1);
         let wanted_rows = dialog_rows.map_or(log_rows, |rows| rows.saturating_add(3));
@@ -84,11 +95,15 @@ impl Play {
 
         let bottom = layout.bottom;
         let dialog = after(bottom, 0, bottom.height.saturating_sub(dialog_rows.unwrap_or(1)));
+        let shows_portrait = dialog_rows.is_none() && canvas.pictures.shows(TileMode::Portraits);
+        let portrait = shows_portrait.then(|| self.portrayed(game)).flatten();
+        let portrait = canvas.portrait(portrait, PORTRAIT_ROWS);
         if dialog_rows.is_some() || !matches!(self.focus, Focus::Map) {
             canvas.reset_pane(bottom);
-        } else if !canvas
-            .needs_redraw(bottom, (self.bottom_contents(game), &self.scripts, unread_rows))
-        {
+        } else if !canvas.needs_redraw(
+            bottom,
+            (self.bottom_contents(game), &self.scripts, unread_rows, portrait),
+        ) {
             return dialog;
         }
         canvas.rule(row(bottom, 0), "");
@@ -106,7 +121,7 @@ impl Play {
         canvas.rule(Rect { width: layout.map.width, ..row(bottom, 0) }, &title);
         self.scripts.draw_running(canvas, row(bottom, 0));
         let messages = Rect { width: bottom.width - 1, height: dialog.y - bottom.y, ..bottom };
-        let mut messages = after(messages, 1, 1);
+        let mut messages = canvas.draw_portrait(after(messages, 1, 1), portrait);
         if let Some(cursor) = self.cursor() {
             let (heading, remarks) = place::describe(cursor, world, &mut self.glyphs.classifier);
             let bearing = format!(" {}: ", item::bearing(cursor - world.map.player()).trim());
@@ -133,7 +148,7 @@ impl Play {
     }
 
     /// The tile that the look cursor or the overview's is on.
-    fn cursor(&self) -> Option<Point> {
+    pub(super) fn cursor(&self) -> Option<Point> {
         match &self.focus {
             Focus::Look(look) => Some(look.cursor),
             Focus::Overview(overview) if !overview.is_magic => Some(overview.cursor),
@@ -205,13 +220,18 @@ impl Play {
             overview.draw(canvas, layout.map, world, &mut self.glyphs);
         } else {
             let (origin, faded) = (self.clickable.origin, self.glyphs.remembered());
+            let (scene, size) = (&map_view.scene, layout.tiles());
+            let images = self.map_images(canvas.pictures, scene, size, game);
             self.tiles.draw(canvas, layout.map, |offset| {
-                self.fading.glyph(
-                    origin + offset,
-                    map_view.scene.glyph(offset),
-                    faded,
-                    layout.tiles(),
-                )
+                match size.index(offset).and_then(|index| *images.get(index)?) {
+                    Some(image) => Tile::Picture(image),
+                    None => Tile::Glyph(self.fading.glyph(
+                        origin + offset,
+                        scene.glyph(offset),
+                        faded,
+                        size,
+                    )),
+                }
             });
             self.draw_marks(canvas, game);
         }
@@ -247,7 +267,7 @@ impl Play {
     }
 
     /// Where the queued steps lead, beyond those that the `@` has taken or is about to.
-    fn marked_steps(&self, game: &Game) -> Vec<Point> {
+    pub(super) fn marked_steps(&self, game: &Game) -> Vec<Point> {
         let queue = &game.client().queue;
         let steps = queue.steps().filter(|_| self.marks_steps(game));
         let places = steps.scan(game.world().map.player(), |place, step| {
@@ -262,7 +282,7 @@ impl Play {
         let (player, mut underlined) = (game.predicted_place(), self.marked_steps(game));
         underlined.extend(game.is_prediction_overdue().then_some(player));
         let mut mark = |place: Point, columns: u16, style: Style| {
-            let tile = self.clickable.tile_area(place);
+            let Some(tile) = self.clickable.glyph_area(canvas, place) else { return };
             self.tiles.cover(canvas, tile);
             canvas.buffer.set_style(Rect { width: tile.width.min(columns), ..tile }, style);
         };
@@ -278,7 +298,7 @@ impl Play {
         // A creature on the line keeps its letters.
         let line = aim.line.iter().map(|&place| (place, "*", style::DETAIL));
         for (place, sign, style) in line.chain(aim.firing_tile.map(|it| (it, "X", style::CHOSEN))) {
-            let tile = self.clickable.tile_area(place);
+            let Some(tile) = self.clickable.glyph_area(canvas, place) else { continue };
             self.tiles.cover(canvas, tile);
             let is_free =
                 |at: Position| !canvas.buffer[at].symbol().starts_with(char::is_alphanumeric);

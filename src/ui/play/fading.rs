@@ -52,9 +52,11 @@ impl Fading {
 
     /// What to draw for `glyph`, in a pane of this size. `faded` has the style of remembered tiles.
     pub fn glyph(&mut self, place: Point, glyph: Glyph, faded: Glyph, pane: Extent) -> Glyph {
-        if self.low_bandwidth {
-            return glyph;
-        }
+        if self.low_bandwidth { glyph } else { self.delay(place, glyph, faded, pane) }
+    }
+
+    /// How the tile last looked in sight, if that was only a few steps ago, and else `glyph`.
+    pub fn delay(&mut self, place: Point, glyph: Glyph, faded: Glyph, pane: Extent) -> Glyph {
         self.seen.resize(pane.area(), None);
         // By wrapping round, a place keeps its slot when the camera moves.
         let wrap = |along: i32, side: u16| along.rem_euclid(side.max(1).into());

@@ -10,6 +10,7 @@ mod layout;
 mod log;
 mod look;
 mod overview;
+mod pictures;
 mod script_status;
 mod side;
 mod tiles;
@@ -43,6 +44,7 @@ use crate::keymap::{Keymap, Mode};
 use crate::protocol::Area;
 use crate::terminal::Link;
 use crate::world::World;
+use crate::world::faces::Sprite;
 
 const SLOW_LINK_ADVICE: &str =
     "This link cannot keep up. `--bandwidth low` needs about a third of the bytes.";
@@ -87,6 +89,8 @@ pub struct Play {
     status: Option<String>,
     /// How many unacknowledged steps were marked on the map at the last check.
     marked_steps: usize,
+    /// Who has spoken last, and the serial of that message.
+    speaker: Option<(Sprite, u64)>,
 }
 
 impl Play {

@@ -17,10 +17,13 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Clear, Widget};
 use unicode_width::UnicodeWidthStr;
 
-use super::style;
+use super::{Pictures, style};
 use crate::action::Action;
+use crate::client::Client;
 use crate::keymap::{Keymap, Mode};
+use crate::terminal::graphics::ImageId;
 use crate::terminal::{FrameHints, Shift};
+use crate::world::faces::Sprite;
 
 /// What a frame is drawn on. The buffer still holds the last frame. Drawing outside it is ignored.
 pub struct Canvas<'a> {
@@ -28,6 +31,9 @@ pub struct Canvas<'a> {
     pub frame_hints: FrameHints,
     pub keymap: &'a Keymap,
     pub panes: &'a mut Panes,
+    pub pictures: &'a mut Pictures,
+    /// Only as the source of pictures.
+    pub client: &'a Client,
 }
 
 /// The `index`th row of `area`; empty if there is none.
@@ -96,6 +102,20 @@ impl Canvas<'_> {
             line.extend((is_cut && area_row.bottom() == area.bottom()).then(|| Span::raw("…")));
             self.cut_line(area_row, line);
         }
+    }
+
+    /// The image of a portrait of this many rows, if it can be shown now.
+    pub fn portrait(&mut self, sprite: Option<Sprite>, rows: u16) -> Option<(ImageId, u16)> {
+        Some((self.pictures.portrait(sprite.filter(|_| rows > 0)?, rows, self.client)?, rows))
+    }
+
+    /// Draws a portrait at the left of `area`, and returns what is left of that.
+    pub fn draw_portrait(&mut self, area: Rect, portrait: Option<(ImageId, u16)>) -> Rect {
+        let Some((image, rows)) = portrait.filter(|&(_, rows)| rows <= area.height) else {
+            return area;
+        };
+        image.draw(Rect { width: 2 * rows, height: rows, ..area }.intersection(area), self.buffer);
+        after(area, 2 * rows + 1, 0)
     }
 
     /// Fills `area` with a border character.
