@@ -12,6 +12,7 @@ mod profile;
 mod ratatui_backend;
 mod report;
 mod scenarios;
+mod tiles;
 
 use ncurses::Ncurses;
 use profile::Profile;
@@ -60,10 +61,19 @@ fn main() {
         let setups = [&DEFAULTS, &CENTRED, &SMALL_LOW].into_iter().chain(extra);
         setups.map(move |setup| (scenario, setup, format!("{}, {}", scenario.name, setup.name)))
     });
-    let runs: Vec<_> =
-        runs.filter(|(.., label)| filters.iter().all(|word| label.contains(word))).collect();
-    assert!(!runs.is_empty(), "no run has all of {filters:?} in its label");
+    let is_wanted = |label: &str| filters.iter().all(|word| label.contains(word));
+    let runs: Vec<_> = runs.filter(|(.., label)| is_wanted(label)).collect();
+    let has_tiles = is_wanted(tiles::LABEL);
+    assert!(!runs.is_empty() || has_tiles, "no run has all of {filters:?} in its label");
+    if !runs.is_empty() {
+        compare_with_peers(runs);
+    }
+    if has_tiles {
+        tiles::print();
+    }
+}
 
+fn compare_with_peers(runs: Vec<(&'static Scenario, &'static Setup, String)>) {
     let ncurses = &Ncurses::compile();
     // Each run has a world of its own, and mostly waits for that server's clock.
     let outcomes: Vec<_> = std::thread::scope(|scope| {

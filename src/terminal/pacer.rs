@@ -17,8 +17,11 @@ const PING_EVERY: usize = 96;
 const FRAME_TIME: Duration = Duration::from_millis(250);
 const MIN_BUDGET: usize = 120;
 
-/// How long the images of one frame may occupy the link, and their bounds on a fast one.
-const IMAGE_TIME: Duration = Duration::from_millis(100);
+/// How long the images of one frame may occupy the link. It is longer than [`JITTER`], so that a rate
+/// that was measured in a hiccup is corrected.
+const IMAGE_TIME: Duration = Duration::from_millis(200);
+
+/// The least and the most bytes of images with a frame, on a fast link.
 const IMAGE_BYTES: RangeInclusive<usize> = 256..=16_384;
 
 /// Bytes a second above which frames have no budget and no rate is shown.

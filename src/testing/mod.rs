@@ -1,5 +1,6 @@
 //! What the tests of several modules share.
 
+pub mod kitty;
 mod land;
 pub mod mill;
 mod server;

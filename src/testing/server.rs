@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::Land;
 use crate::client::tests::info;
+use crate::protocol::face::FaceId;
 use crate::protocol::{Acknowledgement, Direction, Request, Secrets};
 
 pub struct Server {
@@ -29,6 +30,7 @@ pub struct Server {
     pub repeats_skills: bool,
     pub repeated_skill: Option<String>,
     pub land: Option<Land>,
+    pub pictures_asked: VecDeque<FaceId>,
     pub answers: Vec<(Instant, Vec<u8>)>,
 }
 
@@ -50,6 +52,7 @@ impl Server {
             repeats_skills: false,
             repeated_skill: None,
             land: None,
+            pictures_asked: VecDeque::new(),
             answers: Vec::new(),
         }
     }
@@ -86,6 +89,9 @@ impl Server {
         }
         self.answers.extend(before.into_iter().map(|packet| (due, packet)));
         self.restart_repeat(&request, due);
+        if let Request::Picture(face) = request {
+            self.pictures_asked.push_back(face);
+        }
         match request {
             Request::Info(subject) => self.answers.extend(info(&subject).map(|it| (now, it))),
             Request::Command { serial, count, text } => {

@@ -1,6 +1,6 @@
 //! The Scorn walk stays near the targets for bytes in docs/performance.md.
 
-use crate::support::game::{DEFAULTS, Game, PLAY_SCREEN, SMALL_LOW, Setup};
+use crate::support::game::{DEFAULTS, Game, PLAY_SCREEN, READER, SMALL_LOW, Setup};
 use crate::support::relay_host::as_vera;
 use crate::support::sshd::save_vera;
 use crate::support::{Home, Player, Server, replay_json, scorn_walk, scorn_walk_back};
@@ -40,6 +40,12 @@ fn step_costs_the_terminal_little_more_than_its_target() {
 #[ignore = "needs the real server"]
 fn step_at_low_bandwidth_costs_the_terminal_little_more_than_its_target() {
     assert_step_costs_about(100, &SMALL_LOW, |game| game.player.bytes_shown);
+}
+
+#[test]
+#[ignore = "needs the real server"]
+fn step_in_the_reader_mode_costs_less_than_its_target() {
+    assert_step_costs_about(54, &READER, |game| game.player.bytes_shown);
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod items;
 mod lag;
 mod lua;
 mod maps;
+mod pictures;
 mod play;
 mod programs;
 mod query_login;

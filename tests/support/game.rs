@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::time::{Duration, Instant};
 
+use super::kitty::Kitty;
 use super::relay_host::as_vera;
 use super::sshd::save_vera;
 use super::{Home, Player, Server, TIMEOUT, is_step};
@@ -28,6 +29,8 @@ pub const DEFAULTS: Setup =
     Setup { name: "120x40 defaults", size: (120, 40), config: "", arguments: &[] };
 pub const CENTRED: Setup =
     Setup { name: "120x40 centred", config: "camera = 'centred'", ..DEFAULTS };
+pub const TILES: Setup = Setup { name: "120x40 tiles", arguments: &["--tiles", "map"], ..DEFAULTS };
+pub const READER: Setup = Setup { name: "reader", arguments: &["--reader"], ..DEFAULTS };
 pub const SMALL: Setup = Setup { name: "80x24 defaults", size: (80, 24), ..DEFAULTS };
 pub const SMALL_LOW: Setup =
     Setup { name: "80x24 low", arguments: &["--bandwidth", "low"], ..SMALL };
@@ -69,8 +72,13 @@ impl Game {
 
     fn log_in(setup: &Setup, server: Server, home: Home) -> Self {
         let login = as_vera(home.glyphfire(setup.arguments), &server.address);
-        let mut player = Player::recorded(login, setup.size, &home);
-        player.sees(PLAY_SCREEN).sees("Vera").sees("@");
+        let mut player = Player::recorded(login.env("TMUX_PANE", "%0"), setup.size, &home);
+        player.kitty = setup.arguments.contains(&"--tiles").then(Kitty::new);
+        match setup.arguments.first() {
+            Some(&"--reader") => player.sees("Here: "),
+            Some(&"--tiles") => player.sees(PLAY_SCREEN).sees("Scorn"),
+            _ => player.sees(PLAY_SCREEN).sees("Vera").sees("@"),
+        };
         let mut game = Self {
             recording: BufReader::new(File::open(&player.recording).unwrap()),
             player,

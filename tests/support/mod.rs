@@ -6,6 +6,8 @@
 pub mod emulator;
 pub mod game;
 pub mod headless;
+#[path = "../../src/testing/kitty.rs"]
+pub mod kitty;
 mod player;
 pub mod plenty;
 pub mod proxy;

@@ -8,6 +8,7 @@ use pty_process::blocking::{Command, Pty};
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::process::{Pid, Signal};
 
+use super::kitty::Kitty;
 use super::{GLYPHFIRE, PASSWORD, Server, TIMEOUT, packets};
 
 /// Longer than the gap at which the client takes a key for a held one.
@@ -63,6 +64,8 @@ impl Home {
 pub struct Player {
     pub child: Child,
     pub terminal: avt::Terminal,
+    /// Gives the terminal kitty's graphics.
+    pub kitty: Option<Kitty>,
     pub bytes_shown: usize,
     pub recording: PathBuf,
     /// Each read from the pty, and when it returned.
@@ -79,6 +82,7 @@ impl Player {
         Self {
             child: command.spawn(pts).unwrap(),
             terminal: avt::Terminal::new(columns.into(), rows.into()).unwrap(),
+            kitty: None,
             bytes_shown: 0,
             recording: PathBuf::new(),
             reads: Vec::new(),
@@ -155,8 +159,11 @@ impl Player {
         let Ok(length @ 1..) = pty.read(&mut buffer) else { return false };
         self.reads.push((Instant::now(), buffer[..length].to_vec()));
         self.bytes_shown += length;
-        self.unfinished.extend(&buffer[..length]);
-        let answers = super::emulator::show(&mut self.terminal, &mut self.unfinished, true);
+        let filtered = self.kitty.as_mut().map(|kitty| kitty.filter(&buffer[..length]));
+        self.unfinished
+            .extend(filtered.as_ref().map_or(&buffer[..length], |(text, _)| text.as_bytes()));
+        let mut answers = filtered.unwrap_or_default().1;
+        answers += &super::emulator::show(&mut self.terminal, &mut self.unfinished, true);
         let _gone = pty.write_all(answers.as_bytes());
         true
     }

@@ -57,6 +57,8 @@ pub struct Pictures {
     /// For each creature and spell, the one picture that stands for all of its faces.
     stills: FxHashMap<String, PngId>,
     composer: Composer,
+    /// The last frame's portrait and its rows. It is sent before the map's tiles, which are drawn earlier.
+    portrait: Option<(Sprite, u16)>,
     /// The faces that the last frame has lacked, the most wanted first.
     missing: IndexSet<FaceId, FxBuildHasher>,
     /// Whether the last frame has left work that it had no room or time for.
@@ -188,6 +190,10 @@ impl Pictures {
         }
         self.has_backlog = false;
         self.graphics.begin_frame(room);
+        if let Some((sprite, rows)) = self.portrait {
+            self.portrait(sprite, rows, client);
+        }
+        self.portrait = None;
     }
 
     pub fn end_frame(&mut self, hints: &mut FrameHints) {
