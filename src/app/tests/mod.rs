@@ -17,7 +17,6 @@ mod programs;
 mod reader;
 mod screens;
 mod talk;
-mod terminals;
 mod typing;
 mod yielding;
 
@@ -37,7 +36,7 @@ use crate::storage::maps::MapStore;
 use crate::terminal::{Capabilities, ColourDepth, DEFAULT_ESCAPE_TIMEOUT, Encoder, Input, Pacer};
 use crate::testing::{Server, mill};
 use crate::ui::glyphs::Glyphs;
-use crate::ui::glyphs::theme;
+use crate::ui::glyphs::tests::stock_theme;
 use crate::ui::{Options, Ui};
 
 const MILLISECOND: Duration = Duration::from_millis(1);
@@ -55,9 +54,7 @@ struct TestApp {
 impl TestApp {
     fn start(keymap: &str, credentials: Credentials, target: Option<Target>) -> Self {
         let keymap = crate::keymap::load("test", Path::new(""), &|_| Ok(keymap.into())).unwrap();
-        let theme =
-            theme::choose("auto", Path::new(""), false, Default::default(), &|_| unreachable!());
-        let glyphs = Glyphs::new(Atlas::builtin(), theme.unwrap());
+        let glyphs = Glyphs::new(Atlas::builtin(), stock_theme(Default::default()));
         let ui = Ui::new(Options::default(), keymap, glyphs);
         let encoder = Encoder::new(
             ColourDepth::Indexed,

@@ -20,13 +20,37 @@ const LATIN_1: &str = "exclamdown cent sterling currency yen brokenbar section d
     ecircumflex ediaeresis igrave iacute icircumflex idiaeresis eth ntilde ograve oacute ocircumflex \
     otilde odiaeresis division oslash ugrave uacute ucircumflex udiaeresis yacute thorn ydiaeresis";
 
+/// What comes before the `_`, what comes after it, and the letters. A name in capitals is a capital's.
+const ALPHABETS: [(&str, &str, &str); 6] = [
+    (
+        "Cyrillic",
+        "a be ve ghe de ie zhe ze i shorti ka el em en o pe er es te u ef ha tse che sha shcha \
+         hardsign yeru softsign e yu ya io je lje nje dzhe ghe_bar zhe_descender ka_descender \
+         ka_vertstroke en_descender u_straight u_straight_bar ha_descender che_descender \
+         che_vertstroke shha schwa i_macron o_bar u_macron",
+        "абвгдежзийклмнопрстуфхцчшщъыьэюяёјљњџғҗқҝңүұҳҷҹһәӣөӯ",
+    ),
+    ("Ukrainian", "ie i yi ghe_with_upturn", "єіїґ"),
+    ("Byelorussian", "shortu", "ў"),
+    ("Serbian", "dje tshe", "ђћ"),
+    ("Macedonia", "gje dse kje", "ѓѕќ"),
+    (
+        "Greek",
+        "alpha beta gamma delta epsilon zeta eta theta iota kappa lamda lambda mu nu xi omicron pi \
+         rho finalsmallsigma sigma tau upsilon phi chi psi omega alphaaccent epsilonaccent \
+         etaaccent iotaaccent omicronaccent upsilonaccent omegaaccent iotadieresis upsilondieresis",
+        "αβγδεζηθικλλμνξοπρςστυφχψωάέήίόύώϊϋ",
+    ),
+];
+
 /// Aliases, and the names that keymaps spell otherwise.
-const OTHERS: [(&str, &str); 36] = [
+const OTHERS: [(&str, &str); 37] = [
     ("quoteright", "'"),
     ("quoteleft", "`"),
     ("Ooblique", "Ø"),
     ("ooblique", "ø"),
     ("EuroSign", "€"),
+    ("numerosign", "№"),
     ("Prior", "pageup"),
     ("Page_Up", "pageup"),
     ("Next", "pagedown"),
@@ -90,6 +114,9 @@ fn known(name: &str) -> Option<Key> {
     if let Some((_, key)) = alike.max_by_key(|(known, _)| *known == name) {
         return Some(key);
     }
+    if let Some(letter) = cyrillic_or_greek(name) {
+        return Some(typed(letter));
+    }
     if let Some(digits) = name.strip_prefix('U').filter(|digits| digits.len() >= 4) {
         let character = char::from_u32(u32::from_str_radix(digits, 16).ok()?)?;
         return (text::is_safe(character) && !character.is_whitespace()).then(|| typed(character));
@@ -97,6 +124,14 @@ fn known(name: &str) -> Option<Key> {
     // The rest are spelt as in keymaps, but for the `_` in `KP_7`.
     let ours = if name.len() > 1 { name.replace('_', "") } else { name.into() };
     ours.parse().ok()
+}
+
+fn cyrillic_or_greek(name: &str) -> Option<char> {
+    let (alphabet, letter) = name.split_once('_')?;
+    let (_, names, letters) = ALPHABETS.iter().find(|it| it.0.eq_ignore_ascii_case(alphabet))?;
+    let mut known = names.split(' ').zip(letters.chars());
+    let (_, small) = known.find(|(name, _)| name.eq_ignore_ascii_case(letter))?;
+    if letter.starts_with(char::is_uppercase) { small.to_uppercase().next() } else { Some(small) }
 }
 
 #[cfg(test)]
@@ -108,6 +143,14 @@ mod tests {
         for name in ["U001B", "U009B", "U202E", "U2066"] {
             assert!(key(name).is_err(), "{name}");
         }
+    }
+
+    #[test]
+    fn cyrillic_and_greek_letters_are_known_in_both_cases() {
+        let names =
+            "Cyrillic_el Cyrillic_EL Cyrillic_u_macron Ukrainian_yi Greek_lamda Greek_OMEGAaccent";
+        let keys = names.split(' ').map(|name| key(name).unwrap().to_string());
+        assert_eq!(String::from_iter(keys), "лЛӯїλΏ");
     }
 
     #[test]

@@ -103,6 +103,13 @@ fn latin_1_byte_is_replaced_and_reported() {
 }
 
 #[test]
+fn cyrillic_key_is_imported_as_a_terminal_sends_it() {
+    let file = "Cyrillic_el 0 N one\nCyrillic_el 0 F two\nCyrillic_el 0 R three\n";
+    let keys = translated(file).bindings.into_iter().map(|it| it.key.to_string());
+    assert_eq!(Vec::from_iter(keys), ["л", "Л", "ctrl-k"]);
+}
+
+#[test]
 fn crlf_bom_and_stray_spaces_change_nothing() {
     let clean = "F1 0 NE tell Ada \n! prevkey Prior 0\nw 0 N one;two\n";
     let messy = "\u{feff} F1  0\tne  tell Ada   \r\n !prevkey  Prior 0 \r\nw 0 N one ; two; \r\n";

@@ -14,6 +14,7 @@ use crate::action::Action;
 use crate::keymap::document::Meaning;
 use crate::keymap::{Binding, Keymap, Lookup, Mode, reserved};
 use crate::terminal::key::{Code, Key};
+use crate::terminal::layout;
 use crate::text::toml_file::without_bom;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -245,7 +246,11 @@ fn pressed(key: Key, held: Modifiers) -> Key {
     let [shift, ctrl, alt] =
         [Modifiers::SHIFT, Modifiers::CONTROL, Modifiers::ALT].map(|it| held.contains(it));
     let code = match key.code {
-        Code::Char(letter @ 'à'..='þ') if shift => {
+        // With Ctrl, terminals send the Latin letter of the same key.
+        Code::Char(letter) if ctrl => {
+            Code::Char(layout::on_us_keyboard(letter, None, false).unwrap_or(letter))
+        }
+        Code::Char(letter @ ('à'..='þ' | 'ά'..='ӿ')) if shift => {
             Code::Char(letter.to_uppercase().next().unwrap_or(letter))
         }
         code => code,
