@@ -17,6 +17,7 @@ mod programs;
 mod reader;
 mod screens;
 mod talk;
+mod terminals;
 mod typing;
 mod yielding;
 

@@ -22,7 +22,7 @@ yeti.x11\t0\t2x2\tliving\tcreature\t-\ty\t-\tffffff\tyeti
 ";
 
 pub fn stock_theme(limits: theme::Limits) -> Theme {
-    theme::load("dark", std::path::Path::new(""), limits, &|_| unreachable!()).unwrap()
+    theme::choose("auto", std::path::Path::new(""), false, limits, &|_| unreachable!()).unwrap()
 }
 
 /// An 11x11 view of bare floor, with the player at 5,5.
