@@ -89,7 +89,7 @@ impl Screen {
     }
 
     pub(super) fn draw(&mut self, game: &Game, now: Instant, out: &mut Vec<u8>) {
-        let modes = WantedModes { typing: self.ui.is_typing(), mouse: self.ui.options.mouse };
+        let modes = WantedModes { typing: self.ui.is_typing(), mouse: self.ui.wants_mouse() };
         self.display.draw(now, modes, out, |frame| self.ui.draw(frame, game));
     }
 

@@ -230,9 +230,17 @@ impl Settings {
         if self.flags.headless {
             return App::new(game, FrontEnd::Headless(Box::default()));
         }
-        let Config { camera, mouse, verbosity, .. } = *config;
-        let options =
-            ui::Options { camera, low_bandwidth, ascii, mouse, replaying, reader, verbosity };
+        let Config { camera, mouse, park_cursor, verbosity, .. } = *config;
+        let options = ui::Options {
+            camera,
+            low_bandwidth,
+            ascii,
+            mouse,
+            park_cursor,
+            replaying,
+            reader,
+            verbosity,
+        };
         let ui = Ui::new(options, self.keymap.clone(), self.glyphs());
         let input = Input::new(config.escape_timeout.unwrap_or(DEFAULT_ESCAPE_TIMEOUT));
         if reader {

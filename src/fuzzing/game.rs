@@ -59,7 +59,7 @@ impl Game {
         let mut client =
             if replaying { Client::spectator } else { Client::new }(atlas, PictureCache::default());
         client.use_packing(if stacks { Packing::Stack } else { Packing::Layer });
-        let options = Options { low_bandwidth, mouse: true, replaying, ..Options::default() };
+        let options = Options { low_bandwidth, mouse: Some(true), replaying, ..Options::default() };
         let abilities = Capabilities {
             edits_lines: true,
             repeats: is_able,

@@ -71,7 +71,8 @@ fn check_keymap(source: &str) {
 fn check_config(source: &str) {
     let file = TomlFile { name: NAME, source };
     if let Ok(source) = &with_settings(file, &[("mouse", Setting::Switch(true))]) {
-        assert!(Config::parse(TomlFile { source, ..file }).unwrap().mouse, "{source}");
+        let config = Config::parse(TomlFile { source, ..file }).unwrap();
+        assert_eq!(config.mouse, Some(true), "{source}");
     }
 }
 

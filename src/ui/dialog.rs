@@ -8,8 +8,8 @@ use super::page::{self, Page, plain_lines};
 use super::pickers::{HelpTopics, Picker};
 use super::scrollback::Scrollback;
 use super::widgets::field::Field;
-use super::widgets::pager::Pager;
-use super::widgets::{Canvas, after, prose, row};
+use super::widgets::pager::{self, Pager};
+use super::widgets::{Canvas, after, is_narrow, prose, row};
 use super::{Input, Press, style};
 use crate::action::Action;
 use crate::client::{Client, Phase};
@@ -115,7 +115,7 @@ impl Dialog {
             }
             _ => Vec::new(),
         };
-        prose::wrap(&lines, width.saturating_sub(2))
+        pager::wrap(&lines, width)
     }
 
     /// The dialog's preferred height.
@@ -123,6 +123,7 @@ impl Dialog {
         match self {
             Self::Pager(pager) => pager.height(area.width),
             Self::Scrollback(_) => area.height,
+            Self::Picker(_) if is_narrow(area.width) => area.height.saturating_sub(5).min(22),
             // The same for every list, so that the map does not jump while one is narrowed.
             Self::Picker(_) => {
                 (area.height * 2 / 3).saturating_sub(3).min(area.height.saturating_sub(10)).min(22)
@@ -133,7 +134,7 @@ impl Dialog {
 
     pub fn draw(&mut self, canvas: &mut Canvas, area: Rect, world: &World, glyphs: &mut Glyphs) {
         canvas.clear(area);
-        canvas.frame_hints.cursor = None;
+        (canvas.frame_hints.cursor, canvas.focus) = (None, Some(after(area, 1, 1).as_position()));
         canvas.may_scroll(Rect { height: area.height.saturating_sub(2), ..after(area, 0, 1) });
         let (prompt, last_row) =
             (self.prompt(area.width), row(after(area, 1, 0), area.height.saturating_sub(1)));

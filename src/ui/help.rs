@@ -14,12 +14,14 @@ use crate::protocol::Direction;
 use crate::text::Text;
 use crate::world::rules::Rules;
 
-const INTRODUCTION: [&str; 3] = [
+const INTRODUCTION: [&str; 4] = [
     "You are the @. Walk into a monster to attack it. Stairs, buildings, levers and signs are used \
      by standing on them and applying them.",
     "A run or a stream of shots lasts while its key is held, and any other key ends it. The world \
      does not pause, not even for this page.",
     "The server has commands of its own: type `help commands` on the command line.",
+    "With the mouse, click or tap the map to travel, and a hint or a row to choose it. It is on in a \
+     narrow window, and `toggle-mouse` switches it.",
 ];
 
 const READER_INTRODUCTION: [&str; 3] = [

@@ -12,6 +12,7 @@ mod key_exceptions;
 mod keyboard;
 mod link_gauge;
 mod lobby;
+mod mouse;
 mod outcome;
 mod page;
 mod panels;
@@ -38,14 +39,14 @@ use pickers::{Picker, Results};
 pub use play::CameraMode;
 use play::Play;
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Position, Size};
+use ratatui::layout::Size;
 use ratatui::text::Line;
 use sequence::{Hints, Sequence};
 use widgets::pager::Pager;
 use widgets::panes::Panes;
 use widgets::{Canvas, after, prose, row};
 
-use crate::action::{Action, Motion, Panel, Verbosity};
+use crate::action::{Action, Panel, Verbosity};
 use crate::client::{self, Phase, Report};
 use crate::game::maps::{Found, Query};
 use crate::game::{Event, Game, Source};
@@ -55,7 +56,7 @@ use crate::terminal::key::{Code, Key, Stroke};
 use crate::terminal::{FrameHints, Link};
 use crate::text::Text;
 
-const MIN_SIZE: Size = Size::new(60, 18);
+const MIN_SIZE: Size = Size::new(40, 18);
 
 /// Each new view size makes the server send the whole map, so a window being dragged must rest first.
 const RESIZE_DELAY: Duration = Duration::from_millis(400);
@@ -65,7 +66,9 @@ pub struct Options {
     pub camera: CameraMode,
     pub low_bandwidth: bool,
     pub ascii: bool,
-    pub mouse: bool,
+    /// `None` leaves it to the window's width.
+    pub mouse: Option<bool>,
+    pub park_cursor: bool,
     pub replaying: bool,
     /// Whether the front end prints pages, and draws no frames.
     pub reader: bool,
@@ -205,24 +208,6 @@ impl Ui {
         }
     }
 
-    pub fn handle_click(&mut self, position: Position, game: &mut Game, now: Instant) {
-        if self.modes().contains(&Mode::Play) {
-            game.interrupt();
-            self.play.unread.cancel_answer();
-            let travel = self.play.handle_click(position, game.world());
-            self.perform_all(travel.as_slice(), game, now);
-        }
-    }
-
-    pub fn handle_wheel(&mut self, motion: Motion, game: &mut Game, now: Instant) {
-        if self.dialog.is_some() || !self.in_game {
-            self.deliver(Input::Action(&Action::Select(motion)), game, now);
-        } else if self.modes().contains(&Mode::Look) {
-            let zoom = if motion == Motion::Previous { Action::ZoomIn } else { Action::ZoomOut };
-            self.deliver(Input::Action(&zoom), game, now);
-        }
-    }
-
     pub fn handle_resize(&mut self, size: Size, now: Instant) {
         self.forget_frame();
         match std::mem::replace(&mut self.size, size) {
@@ -313,6 +298,9 @@ impl Ui {
                 self.forget_frame();
                 self.play.begin();
                 self.lobby.enter(phase, game, now);
+                if self.in_game {
+                    self.explain_taps(game);
+                }
             }
             client::Event::Refused(failure) => self.lobby.handle_refusal(&failure),
             client::Event::Asked => {
@@ -358,7 +346,8 @@ impl Ui {
     /// `buffer` must still hold the last frame.
     pub fn draw(&mut self, buffer: &mut Buffer, game: &Game) -> FrameHints {
         let (modes, keymap, panes) = (self.modes(), &self.keymap, &mut self.panes);
-        let mut canvas = Canvas { buffer, frame_hints: FrameHints::default(), keymap, panes };
+        let frame_hints = FrameHints::default();
+        let mut canvas = Canvas { buffer, frame_hints, keymap, panes, focus: None };
         let area = canvas.buffer.area;
         if area.width < MIN_SIZE.width || area.height < MIN_SIZE.height {
             let size = area.as_size();
@@ -369,7 +358,7 @@ impl Ui {
             canvas.lines(area, prose::wrap(&[Line::raw(notice)], area.width));
             return canvas.frame_hints;
         }
-        let hints = self.sequence.hints(canvas.keymap, modes, area.width);
+        let hints = self.sequence.hints(canvas.keymap, modes, area.as_size());
         let dialog_rows = self.dialog.as_mut().map(|dialog| dialog.height(area));
         let wanted_rows = dialog_rows.max(hints.as_ref().map(Hints::height));
         let dialog_area = if self.in_game {
@@ -377,6 +366,9 @@ impl Ui {
         } else {
             canvas.wipe();
             self.lobby.draw(&mut canvas, game);
+            if wanted_rows.is_some() {
+                canvas.panes.taps.forget_within(area);
+            }
             after(area, 0, area.height.saturating_sub(wanted_rows.unwrap_or(0)))
         };
         if let Some(dialog) = &mut self.dialog {
@@ -390,6 +382,9 @@ impl Ui {
             canvas.clear(top);
             canvas.line(top, Line::styled(format!(" {trouble:width$}"), style::ALARM));
             canvas.mark_changed(top);
+        }
+        if self.options.park_cursor {
+            canvas.frame_hints.cursor = canvas.frame_hints.cursor.or(canvas.focus);
         }
         if self.options.ascii {
             for &area in canvas.frame_hints.changed.as_deref().unwrap_or(&[area]) {

@@ -8,6 +8,8 @@ pub enum Input<'a> {
     Action(&'a Action),
     /// A key that is not bound, or a paste.
     Text(&'a str),
+    /// A tap on the row with this id.
+    Row(u32),
 }
 
 pub enum Outcome {

@@ -1,6 +1,7 @@
 //! What has the focus, as plain text for the reader mode.
 
 use itertools::Itertools;
+use ratatui::layout::Size;
 use ratatui::text::Line;
 
 use super::Ui;
@@ -87,7 +88,7 @@ impl Ui {
             None if self.in_game => self.play.page(keymap, game.world()),
             None => self.lobby.page(keymap, game),
         };
-        if let Some(hints) = self.sequence.hints(keymap, modes, u16::MAX) {
+        if let Some(hints) = self.sequence.hints(keymap, modes, Size::MAX) {
             page.notice = hints.in_words();
         }
         if matches!(self.dialog, Some(Dialog::Question(..))) && !self.in_game {

@@ -96,17 +96,20 @@ impl Ui {
                 game.inform(panels::NO_PICTURE)
             }
             Action::ToggleMouse => {
-                self.options.mouse = !self.options.mouse;
-                game.inform(match self.options.mouse {
-                    true => "The mouse is on: click to travel.",
+                self.options.mouse = Some(!self.wants_mouse());
+                game.inform(match self.wants_mouse() {
+                    true => "The mouse is on: click to travel and to choose.",
                     false => "The mouse is off.",
                 });
             }
-            Action::Setting(ClientSetting::Save) => self.intents.push(Intent::SaveSettings(vec![
-                ("command-window", Setting::Number(game.client().queue.window)),
-                ("bell-on-hunger", Setting::Switch(game.alerts().rings_for_hunger())),
-                ("mouse", Setting::Switch(self.options.mouse)),
-            ])),
+            Action::Setting(ClientSetting::Save) => {
+                let mut settings = vec![
+                    ("command-window", Setting::Number(game.client().queue.window)),
+                    ("bell-on-hunger", Setting::Switch(game.alerts().rings_for_hunger())),
+                ];
+                settings.extend(self.options.mouse.map(|on| ("mouse", Setting::Switch(on))));
+                self.intents.push(Intent::SaveSettings(settings))
+            }
             Action::Setting(ClientSetting::SaveWindowPlaces) => {
                 game.inform("There is nothing to save: the panes follow the terminal's size.")
             }

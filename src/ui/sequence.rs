@@ -3,10 +3,11 @@
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
-use ratatui::layout::Rect;
+use ratatui::layout::{Rect, Size};
 use ratatui::text::Span;
 
 use super::style;
+use super::widgets::taps::Tap;
 use super::widgets::{Canvas, after, row};
 use crate::keymap::{Binding, Keymap, Lookup, Mode, names};
 use crate::terminal::key::Key;
@@ -15,7 +16,7 @@ use crate::text::Text;
 /// The popup's delay. A player who knows the sequence is faster, and then the popup costs no bytes.
 const HINT_DELAY: Duration = Duration::from_millis(200);
 
-const MAX_COLUMN_WIDTH: u16 = 38;
+const MAX_COLUMN_WIDTH: usize = 38;
 
 #[derive(Default)]
 pub struct Sequence {
@@ -48,26 +49,31 @@ impl Sequence {
         self.hint_at
     }
 
-    pub fn hints(&self, keymap: &Keymap, modes: &[Mode], width: u16) -> Option<Hints> {
+    pub fn hints(&self, keymap: &Keymap, modes: &[Mode], window: Size) -> Option<Hints> {
         if !self.is_hinted() {
             return None;
         }
         let entries: Vec<_> = (keymap.continuations(modes, &self.keys).into_iter())
             .map(|(key, binding)| {
                 let does = binding.map_or("more keys follow".into(), Binding::label);
-                (key.to_string(), Text::clean(&does))
+                (key, Text::clean(&does))
             })
             .collect();
-        let widest = entries.iter().map(|(key, does)| key.len() + does.len() + 4).max()?;
-        let column = u16::try_from(widest).unwrap_or(u16::MAX).min(MAX_COLUMN_WIDTH);
+        let widest =
+            entries.iter().map(|(key, does)| key.to_string().len() + does.len() + 4).max()?;
+        // In a small window, the columns narrow until every key has a place.
+        let (width, rows) = (window.width.saturating_sub(1), window.height.saturating_sub(3));
+        let least_columns = entries.len().div_ceil(rows.max(1).into());
+        let column =
+            widest.min(usize::from(width) / least_columns).clamp(4, MAX_COLUMN_WIDTH) as u16;
         let title = format!("{} …", names(&self.keys));
-        Some(Hints { title, entries, column, columns: (width.saturating_sub(1) / column).max(1) })
+        Some(Hints { title, entries, column, columns: (width / column).max(1) })
     }
 }
 
 pub struct Hints {
     title: String,
-    entries: Vec<(String, Text)>,
+    entries: Vec<(Key, Text)>,
     /// The width of each column.
     column: u16,
     columns: u16,
@@ -87,11 +93,14 @@ impl Hints {
         let area = after(area, 0, area.height.saturating_sub(self.height()));
         canvas.clear(area);
         canvas.rule(row(area, 0), &self.title);
+        canvas.focus = Some(after(area, 1, 1).as_position());
         for (index, (key, does)) in (0..u16::MAX).zip(self.entries) {
             let (x, y) = (1 + index % self.columns * self.column, 1 + index / self.columns);
             let cell = after(row(area, y), x, 0);
-            let entry = Span::styled(key, style::KEY) + Span::raw(format!(" {does}"));
-            canvas.line(Rect { width: cell.width.min(self.column - 2), ..cell }, entry);
+            let cell = Rect { width: cell.width.min(self.column - 2), ..cell };
+            canvas
+                .line(cell, Span::styled(key.to_string(), style::KEY) + format!(" {does}").into());
+            canvas.on_tap(cell, Tap::Press(key));
         }
     }
 }

@@ -84,7 +84,7 @@ pub fn restrict_to_ascii(buffer: &mut Buffer, area: Rect) {
             symbol if symbol.is_ascii() => continue,
             "─" | "░" | "·" => '-',
             "│" => '|',
-            "├" | "┴" => '+',
+            "├" | "┬" | "┴" => '+',
             "█" => '#',
             "‹" => '<',
             "›" => '>',

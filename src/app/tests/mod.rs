@@ -277,9 +277,10 @@ fn every_screen_survives_every_size() {
     ];
     for step in steps {
         step(&mut game);
-        for (columns, rows) in [(1, 1), (59, 40), (60, 18), (61, 19), (250, 70)] {
-            let too_small = game.resize(columns, rows).screen().contains("glyphfire needs 60x18");
-            assert_eq!(too_small, columns == 59);
+        for (columns, rows) in [(1, 1), (39, 40), (40, 18), (59, 40), (60, 18), (61, 19), (250, 70)]
+        {
+            let too_small = game.resize(columns, rows).screen().contains("glyphfire needs 40x18");
+            assert_eq!(too_small, columns == 39);
         }
     }
 }

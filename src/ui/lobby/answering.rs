@@ -36,7 +36,8 @@ pub fn rolled(client: &Client) -> String {
 pub fn draw(canvas: &mut Canvas, server: &str, client: &Client) {
     let world = &client.world;
     let body = frame(canvas, &format!("Log in to {server}"), &[Mode::Menu], &[]);
-    let body = Rect { height: body.height.saturating_sub(QUESTION_ROWS), ..body };
+    let kept_rows = QUESTION_ROWS + u16::from(canvas.is_narrow());
+    let body = Rect { height: body.height.saturating_sub(kept_rows), ..body };
     let recent = world.messages.iter().rev().take(body.height.into()).collect::<Vec<_>>();
     let mut lines: Vec<_> = recent.into_iter().rev().flat_map(prose::message).collect();
     if client.is_making_character() {

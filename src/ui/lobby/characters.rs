@@ -4,7 +4,7 @@ use itertools::Itertools;
 use ratatui::text::Span;
 
 use super::account::Task;
-use super::{BACK, NEWS, draw_error, frame, label};
+use super::{BACK, NEWS, draw_error, frame, label, mark_row};
 use crate::action::{Action, Motion};
 use crate::client::Client;
 use crate::keymap::{Keymap, Mode};
@@ -68,6 +68,9 @@ impl Characters {
             return None;
         }
         self.typed = Field::default();
+        if let Input::Row(index) = input {
+            self.selection.index = index as usize;
+        }
         let Input::Action(action) = input else { return None };
         match action {
             Action::Accept if !client.is_busy() => {
@@ -122,15 +125,20 @@ impl Characters {
         let (characters, rows) = (client.characters(), rows(client));
         let visible = self.selection.visible(rows.len(), body.height.saturating_sub(3));
         for (y, index) in (0..).zip(visible.clone()) {
-            let mut line = label(&rows[index], index == self.selection.index);
+            let focused = index == self.selection.index;
+            let mut line = match canvas.is_narrow() {
+                true => label(&plain(&rows[index]), focused),
+                false => label(&rows[index], focused),
+            };
             let map = characters.get(index).map(|it| format!("  {}", it.map));
             line.extend(map.map(|map| Span::styled(map, style::QUIET)));
-            canvas.line(row(body, y), line);
+            canvas.cut_line(row(body, y), line);
+            mark_row(canvas, row(body, y), index, focused, Some(Action::Accept));
         }
         let below = after(body, 2, visible.len() as u16 + 1);
         match &self.error {
-            Some(error) => draw_error(canvas, below, error),
-            None => canvas.line(below, self.notice),
+            Some(error) => _ = draw_error(canvas, below, error),
+            None => canvas.cut_text(below, &[self.notice.into()]),
         }
     }
 }

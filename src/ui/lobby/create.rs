@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use super::{BACK, NEXT_ROW, draw_error, frame, label};
+use super::{BACK, NEXT_ROW, draw_error, frame, label, mark_row};
 use crate::action::{Action, Motion};
 use crate::client::creation::Draft;
 use crate::client::{AccountRequest, Client, check_name};
@@ -14,12 +14,17 @@ use crate::text::Text;
 use crate::ui::page::{self, Page, plain, plain_lines};
 use crate::ui::widgets::field::Field;
 use crate::ui::widgets::selection::Selection;
+use crate::ui::widgets::taps::Tap;
 use crate::ui::widgets::{Canvas, after, prose, row};
 use crate::ui::{Input, style};
 use crate::world::rules::Rules;
 
 const LABEL_WIDTH: u16 = 10;
 const FORM_WIDTH: u16 = 34;
+
+/// The least rows for the description, where it stands under the form.
+const DESCRIPTION_ROWS: u16 = 4;
+const MAX_SCROLL: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Row {
@@ -40,6 +45,8 @@ pub struct Create {
     spread_by_hand: bool,
     /// Rows of the description that are scrolled away.
     scrolled: usize,
+    /// How many of its rows are shown.
+    page: usize,
     error: Option<(Row, String)>,
 }
 
@@ -66,11 +73,14 @@ impl Create {
         if focus == Row::Name && self.name.handle(input) {
             return None;
         }
+        if let Input::Row(index) = input {
+            (self.selection.index, self.scrolled) = (index as usize, 0);
+        }
         let Input::Action(action) = input else { return None };
-        let scrolled = std::mem::take(&mut self.scrolled);
+        let (scrolled, step) = (std::mem::take(&mut self.scrolled), self.page.min(MAX_SCROLL));
         match action {
-            Action::Select(Motion::PageDown) => self.scrolled = scrolled + 8,
-            Action::Select(Motion::PageUp) => self.scrolled = scrolled.saturating_sub(8),
+            Action::Select(Motion::PageDown) => self.scrolled = scrolled + step,
+            Action::Select(Motion::PageUp) => self.scrolled = scrolled.saturating_sub(step),
             Action::Select(motion) => self.selection.handle(*motion, rows.len()),
             Action::Decrease => self.change(focus, -1, rules),
             Action::Increase => self.change(focus, 1, rules),
@@ -208,10 +218,18 @@ impl Create {
         let read_on = (Action::Select(Motion::PageDown), "read on");
         let hints = [(Action::Accept, "create"), NEXT_ROW, change, BACK, read_on];
         let body = frame(canvas, "New character", &[Mode::Form], &hints);
-        let (form, side) =
-            (Rect { width: body.width.min(FORM_WIDTH), ..body }, after(body, FORM_WIDTH + 2, 0));
         let rules = &client.world.rules;
         let rows = self.rows(rules);
+        let mut form = Rect { width: body.width.min(FORM_WIDTH), ..body };
+        let mut side = after(body, FORM_WIDTH + 2, 0);
+        if canvas.is_narrow() {
+            form.height =
+                body.height.saturating_sub(DESCRIPTION_ROWS + 1).min(rows.len() as u16 + 1);
+            canvas
+                .rule(Rect { x: 0, width: canvas.buffer.area.width, ..row(body, form.height) }, "");
+            side = after(body, 0, form.height + 1);
+        }
+        self.page = side.height.into();
         let visible = self.selection.visible(rows.len(), form.height.saturating_sub(1));
 
         for (y, index) in (0..).zip(visible.clone()) {
@@ -220,14 +238,30 @@ impl Create {
             let (name, value, about) = self.describe(rows[index], rules);
             canvas.line(row(form, y), label(&name, focused));
             let is_option = !matches!(rows[index], Row::Name | Row::Stat(_));
-            canvas.line(value_area, if is_option { option(&value) } else { value });
+            let value = if is_option { option(&value) } else { value };
+            mark_row(canvas, row(form, y), index, focused, None);
+            for (x, character) in (0..).zip(value.chars()) {
+                let action = match character {
+                    '‹' => Action::Decrease,
+                    '›' => Action::Increase,
+                    _ => continue,
+                };
+                // A finger needs more than one cell.
+                let arrow = Rect { x: value_area.x + x - 1, width: 3, ..value_area };
+                canvas.on_tap(arrow, Tap::Row(index as u32, Some(action)));
+            }
+            canvas.line(value_area, value);
             if rows[index] == Row::Name {
                 self.name.draw_underlined(canvas, value_area, focused);
             }
             match &self.error {
                 _ if !focused => {}
                 Some((faulty, error)) if *faulty == rows[index] => {
-                    draw_error(canvas, after(side, 0, y), error)
+                    draw_error(
+                        canvas,
+                        after(side, 0, if canvas.is_narrow() { 0 } else { y }),
+                        error,
+                    );
                 }
                 _ => {
                     let about = prose::wrap(&about, side.width);

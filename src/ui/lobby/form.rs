@@ -1,8 +1,8 @@
-//! A few text fields, each with room for a refusal beside it, and perhaps a button under them.
+//! A few text fields, each with room for a refusal beside or under it, and perhaps a button under them.
 
 use ratatui::layout::Rect;
 
-use super::{BACK, NEXT_ROW, draw_error, label};
+use super::{BACK, NEXT_ROW, draw_error, label, mark_row};
 use crate::action::{Action, Motion};
 use crate::client::check_name;
 use crate::keymap::{Keymap, Mode};
@@ -52,6 +52,9 @@ impl Form {
             return None;
         }
         let rows = self.fields.len() + usize::from(self.button.is_some());
+        if let Input::Row(index) = input {
+            self.focus = (index as usize).min(rows - 1);
+        }
         let Input::Action(action) = input else { return None };
         match action {
             Action::Accept if self.focus == self.fields.len() => return Some(Pressed::Button),
@@ -105,21 +108,33 @@ impl Form {
         }
     }
 
-    pub fn draw(&self, canvas: &mut Canvas, area: Rect) {
+    /// Returns the rows that it takes.
+    pub fn draw(&self, canvas: &mut Canvas, whole: Rect) -> u16 {
+        let mut area = whole;
         for (index, (name, field)) in self.fields.iter().enumerate() {
-            let (area, focused) = (after(area, 0, 2 * index as u16), index == self.focus);
+            let (focused, mut rows) = (index == self.focus, 2);
             canvas.line(area, label(name, focused));
+            mark_row(canvas, row(area, 0), index, focused, None);
             let value = after(row(area, 0), LABEL_WIDTH, 0);
             let value = Rect { width: value.width.min(FIELD_WIDTH), ..value };
             field.draw_underlined(canvas, value, focused);
-            if let Some((_, error)) = self.error.as_ref().filter(|&&(faulty, _)| faulty == index) {
-                draw_error(canvas, after(area, LABEL_WIDTH + FIELD_WIDTH + 2, 0), error);
+            match self.error.as_ref().filter(|&&(faulty, _)| faulty == index) {
+                Some((_, error)) if canvas.is_narrow() => {
+                    rows = rows.max(1 + draw_error(canvas, after(area, 2, 1), error))
+                }
+                Some((_, error)) => {
+                    draw_error(canvas, after(area, LABEL_WIDTH + FIELD_WIDTH + 2, 0), error);
+                }
+                None => {}
             }
+            area = after(area, 0, rows);
         }
         if let Some(button) = self.button {
             let index = self.fields.len();
-            canvas.line(row(area, 2 * index as u16), label(button, self.focus == index));
+            canvas.line(row(area, 0), label(button, self.focus == index));
+            mark_row(canvas, row(area, 0), index, self.focus == index, Some(Action::Accept));
         }
+        area.y - whole.y + 1
     }
 }
 

@@ -82,15 +82,15 @@ impl Login {
     pub fn draw(&self, canvas: &mut Canvas, server: &str, client: &Client) {
         let hints = [(Action::Accept, "go on"), NEXT_ROW, NEWS, BACK];
         let body = frame(canvas, &self.title(server), &[Mode::Form], &hints);
-        self.form.draw(canvas, body);
+        let below = after(body, 0, self.form.draw(canvas, body).max(7));
         let is_loaded = client.phase() == Phase::LoggedOut;
         if self.is_waiting || is_loaded && client.is_busy() {
-            canvas.line(row(body, 7), Span::styled("Waiting for the server…", style::QUIET));
+            canvas.line(row(below, 0), Span::styled("Waiting for the server…", style::QUIET));
         }
         if !is_loaded && client.phase() != Phase::Closed {
-            return draw_progress(canvas, after(body, 0, 8), server, client);
+            return draw_progress(canvas, after(below, 0, 1), server, client);
         }
         let motd = prose::page(&client.world.rules.motd);
-        canvas.lines(after(body, 0, 8), prose::wrap(&motd, body.width));
+        canvas.lines(after(below, 0, 1), prose::wrap(&motd, body.width));
     }
 }

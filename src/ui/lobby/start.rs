@@ -6,7 +6,7 @@ use itertools::chain;
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
-use super::{NEXT_ROW, draw_error, frame, label};
+use super::{NEXT_ROW, draw_error, frame, label, mark_row};
 use crate::action::Action;
 use crate::game::profile::Profile;
 use crate::keymap::{Keymap, Mode};
@@ -55,6 +55,7 @@ impl Start {
                 self.selection.index = rows.iter().position(|row| matches!(row, Row::Address))?
             }
             (Input::Action(Action::Select(to)), _) => self.selection.handle(*to, rows.len()),
+            (Input::Row(index), _) => self.selection.index = index as usize,
             (Input::Action(Action::Cancel), _) => return Some(Intent::Exit),
             // No server's address is a small number, so it is that of a row.
             (Input::Action(Action::Accept), Row::Address)
@@ -144,22 +145,34 @@ impl Start {
         let hints = [(Action::Accept, "choose"), NEXT_ROW, (Action::Cancel, "leave")];
         let body = frame(canvas, TITLE, &[Mode::Form], &hints);
         let rows = self.rows(profile);
-        let visible = self.selection.visible(rows.len(), body.height.saturating_sub(3));
+        let spare_rows = if canvas.is_narrow() { 5 } else { 3 };
+        let visible = self.selection.visible(rows.len(), body.height.saturating_sub(spare_rows));
+        let below = after(body, 2, visible.len() as u16 + 1);
         for (area, index) in body.rows().zip(visible.clone()) {
             let focused = index == self.selection.index;
             let (text, note) = self.describe(&rows[index]);
-            let note = (!note.is_empty()).then(|| Span::styled(format!("  {note}"), style::QUIET));
-            let mut line = label(&text, focused);
-            line.extend(note);
-            canvas.line(area, line);
-            if matches!(rows[index], Row::Address) {
+            if !canvas.is_narrow() {
+                canvas.line(
+                    area,
+                    label(&text, focused) + Span::styled(format!("  {note}"), style::QUIET),
+                );
+            } else {
+                let (name, players) = text.trim_start().split_once("  ").unwrap_or((&text, ""));
+                canvas.ends(area, label(name, focused), players.trim_start());
+                if focused && self.error.is_none() {
+                    canvas.cut_text(below, &[Span::styled(note, style::QUIET).into()]);
+                }
+            }
+            let is_field = matches!(rows[index], Row::Address);
+            mark_row(canvas, area, index, focused, (!is_field).then_some(Action::Accept));
+            if is_field {
                 let field = after(row(area, 0), ADDRESS_LABEL.len() as u16 + 3, 0);
                 let field = Rect { width: field.width.min(40), ..field };
                 self.address.draw_underlined(canvas, field, focused);
             }
         }
         if let Some(error) = &self.error {
-            draw_error(canvas, after(body, 2, visible.len() as u16 + 1), error);
+            draw_error(canvas, below, error);
         }
     }
 }

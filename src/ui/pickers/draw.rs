@@ -1,6 +1,6 @@
 //! How a picker looks.
 
-use ratatui::layout::{Rect, Size};
+use ratatui::layout::{Position, Rect, Size};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
@@ -9,7 +9,8 @@ use crate::action::Action;
 use crate::keymap::Mode;
 use crate::ui::glyphs::Glyphs;
 use crate::ui::style;
-use crate::ui::widgets::{Canvas, after, item, row};
+use crate::ui::widgets::taps::Tap;
+use crate::ui::widgets::{Canvas, after, cut, hint_rows, item, prose, row};
 use crate::world::World;
 
 const MAX_WIDTH: u16 = 110;
@@ -36,8 +37,16 @@ fn divide(body: Rect, width: u16) -> (Rect, Rect) {
     (Rect { height: rows, ..body }, after(body, 0, rows))
 }
 
+/// All that a row says, since a narrow list cuts it short.
+fn in_full(Row { text, detail, group, .. }: &Row) -> Line<'static> {
+    let group = if group.is_empty() { String::new() } else { format!("{group}: ") };
+    Span::styled(group, style::QUIET)
+        + Span::raw(text.trim().to_owned())
+        + Span::styled(format!(" {detail}"), style::DETAIL)
+}
+
 fn draw_notes(canvas: &mut Canvas, area: Rect, mut lines: Vec<Line<'static>>) {
-    if area.height <= NOTES.height {
+    if area.height <= NOTES.height || canvas.is_narrow() {
         if lines.is_empty() {
             return;
         }
@@ -55,25 +64,43 @@ impl Picker {
     pub fn draw(&mut self, canvas: &mut Canvas, area: Rect, world: &World, glyphs: &mut Glyphs) {
         let inside = after(area, 1, 1);
         let inside = Rect { width: inside.width.saturating_sub(1).min(MAX_WIDTH), ..inside };
-        let body = Rect { height: inside.height.saturating_sub(1), ..inside };
+        let mut body = inside;
+        let footer = cut(&mut body, hint_rows(area.width));
         let rows = self.fresh_rows(world, glyphs);
         let title = match &self.menu {
             None => self.title(&rows, world),
             Some(menu) => self.menu_title(&menu.ids, &rows),
         };
-        canvas.rule(row(area, 0), &title);
+        match title.split_once(" ─ ").filter(|_| canvas.is_narrow()) {
+            Some((title, figures)) => {
+                canvas.rule(row(area, 0), title);
+                let figures = prose::wrap(&[figures.replace(" ─ ", ", ").into()], body.width);
+                let rest = after(body, 0, figures.len() as u16);
+                canvas.lines(std::mem::replace(&mut body, rest), figures);
+            }
+            None => canvas.rule(row(area, 0), &title),
+        }
         let (list, notes) = match self.source.notes(None, world) {
+            _ if canvas.is_narrow() => {
+                let mut list = body;
+                let notes = cut(&mut list, (body.height / 4).max(NOTES.height));
+                (list, notes)
+            }
             Some(_) => divide(body, area.width),
             None => (body, Rect::ZERO),
         };
         if self.menu.is_some() {
-            self.draw_menu(canvas, body, world);
+            self.draw_menu(canvas, body, &rows, world);
         } else {
-            self.draw_rows(canvas, list, &rows, world, glyphs);
-            draw_notes(canvas, notes, self.source.notes(self.current, world).unwrap_or_default());
+            let is_cut = self.draw_rows(canvas, list, &rows, world, glyphs);
+            let current = rows.get(self.selection.index).filter(|_| is_cut && canvas.is_narrow());
+            let lines = self.source.notes(self.current, world).unwrap_or_default();
+            draw_notes(canvas, notes, current.map(in_full).into_iter().chain(lines).collect());
         }
         let overflowing_rows = (rows.len() > list.height.into()).then_some(rows.len());
-        self.draw_footer(canvas, row(inside, body.height), overflowing_rows);
+        // In a narrow window the hints need all their room, so the page number stands on the rule.
+        let place = if canvas.is_narrow() { Rect { y: area.y, ..footer } } else { footer };
+        self.draw_footer(canvas, footer, place, overflowing_rows);
     }
 
     fn title(&self, rows: &[Row], world: &World) -> String {
@@ -84,6 +111,7 @@ impl Picker {
         self.source.title(world) + &total.unwrap_or_default()
     }
 
+    /// Returns whether the chosen row is cut short.
     fn draw_rows(
         &mut self,
         canvas: &mut Canvas,
@@ -91,7 +119,8 @@ impl Picker {
         rows: &[Row],
         world: &World,
         glyphs: &mut Glyphs,
-    ) {
+    ) -> bool {
+        let mut is_cut = false;
         let visible = self.selection.visible(rows.len(), area.height);
         self.select(rows);
         if rows.is_empty() {
@@ -102,6 +131,7 @@ impl Picker {
             let Row { id, letter, group, text, detail, figure } = &rows[index];
             let begins_group = index == visible.start || rows[index - 1].group != *group;
             let group = format!("{:<widest$.widest$} ", if begins_group { group } else { "" });
+            let group = if canvas.is_narrow() { String::new() } else { group };
             let (mark, ink) = highlight(index == self.selection.index);
             let tick = if self.ticked.contains(id) { '+' } else { ' ' };
             let letter = letter.filter(|_| !self.filtering).unwrap_or(' ');
@@ -110,6 +140,11 @@ impl Picker {
             let mut line = Span::styled(group, style::QUIET) + marks;
             let glyph = self.source.glyph(*id, world, glyphs);
             line.extend(glyph.into_iter().flat_map(|glyph| item::named(glyph, "")));
+            if index == self.selection.index {
+                canvas.focus = Some(Position::new(area.x + line.width() as u16, line_area.y));
+                let words = text.trim_end().len() + detail.len() + figure.len() + 2;
+                is_cut = line.width() + words > area.width.into();
+            }
             let kept_detail = if self.source.keeps_detail() { detail.len() } else { 0 };
             let kept_detail = kept_detail.min(usize::from(area.width) / 2);
             let taken = line.width() + figure.len() + 2 + kept_detail;
@@ -121,10 +156,12 @@ impl Picker {
             line.push_span(Span::styled(text, ink));
             line.push_span(Span::styled(format!(" {detail}"), style::DETAIL));
             canvas.ends(line_area, line, figure.as_str());
+            canvas.on_tap(line_area, Tap::Row(*id, None));
         }
+        is_cut
     }
 
-    fn draw_menu(&mut self, canvas: &mut Canvas, area: Rect, world: &World) {
+    fn draw_menu(&mut self, canvas: &mut Canvas, area: Rect, rows: &[Row], world: &World) {
         let Some(menu) = &mut self.menu else { return };
         let verbs = self.source.verbs(&menu.ids, world);
         for (line_area, index) in area.rows().zip(menu.selection.visible(verbs.len(), area.height))
@@ -134,16 +171,33 @@ impl Picker {
                 canvas.keymap.key_for(&[Mode::Verbs], &Action::Verb(verb)).unwrap_or_default();
             let (mark, ink) = highlight(index == menu.selection.index);
             let key = Span::styled(format!("{mark} {key} "), style::KEY);
+            if index == menu.selection.index {
+                canvas.focus = Some(Position::new(area.x + key.width() as u16, line_area.y));
+            }
             canvas.line(line_area, key + Span::styled(label, ink));
+            let line_area = Rect { width: line_area.width.min(VERB_COLUMNS), ..line_area };
+            canvas.on_tap(line_area, Tap::Perform(Action::Verb(verb)));
         }
-        if let [id] = *menu.ids {
-            canvas.cut_text(after(area, VERB_COLUMNS, 0), &self.source.describe(id, world));
+        let [id] = *menu.ids else { return };
+        let mut lines = self.source.describe(id, world);
+        if canvas.is_narrow() {
+            let row = rows.iter().find(|row| row.id == id && !row.detail.is_empty());
+            lines.splice(..0, row.map(in_full));
+            canvas.cut_text(after(area, 0, verbs.len() as u16 + 1), &lines);
+        } else {
+            canvas.cut_text(after(area, VERB_COLUMNS, 0), &lines);
         }
     }
 
-    fn draw_footer(&self, canvas: &mut Canvas, area: Rect, overflowing_rows: Option<usize>) {
+    fn draw_footer(
+        &self,
+        canvas: &mut Canvas,
+        area: Rect,
+        place: Rect,
+        overflowing_rows: Option<usize>,
+    ) {
         if let Some(text) = self.notice.clone().or(self.count.label()) {
-            return canvas.line(area, Span::styled(text, style::HEADING));
+            return canvas.cut_text(area, &[Span::styled(text, style::HEADING).into()]);
         }
         if self.menu.is_some() {
             let keep = (Action::Slot(0), "keep in the first quick slot");
@@ -151,12 +205,13 @@ impl Picker {
             return canvas.hints(area, &[Mode::List], &hints);
         }
         let number = self.selection.index + 1;
-        let place = overflowing_rows.map(|rows| format!("{number}/{rows}")).unwrap_or_default();
-        canvas.line(area, Line::styled(&place, style::QUIET).right_aligned());
-        let mut area = Rect { width: area.width.saturating_sub(place.len() as u16), ..area };
+        let taken = overflowing_rows.map_or(0, |rows| canvas.page_number(place, number, rows));
+        let mut area = Rect { width: area.width - taken * u16::from(place == area), ..area };
         if self.filtering {
             canvas.line(area, "Find:");
-            return self.filter.draw(canvas, after(area, 6, 0), true);
+            let hints = [(Action::Cancel, "close"), (Action::Accept, "choose")];
+            canvas.hints(after(area, 0, 1), self.modes(), &hints);
+            return self.filter.draw(canvas, after(row(area, 0), 6, 0), true);
         }
         if !self.filter.value().is_empty() {
             let filter = Line::styled(format!("\"{}\"  ", self.filter.value()), style::HEADING);

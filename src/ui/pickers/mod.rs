@@ -299,10 +299,12 @@ impl Picker {
                 return self.handle_in_menu(action, world);
             }
             Input::Action(action) => return self.handle_in_list(action, &rows, world),
-            Input::Text(typed) => {
-                let is_its_letter =
-                    |row: &&Row| row.letter.is_some() && row.letter == typed.parse().ok();
-                if let Some(row) = rows.iter().find(is_its_letter).filter(|_| self.menu.is_none()) {
+            Input::Text(_) | Input::Row(_) => {
+                let is_meant = |row: &&Row| match input {
+                    Input::Text(typed) => row.letter.is_some() && row.letter == typed.parse().ok(),
+                    _ => input == Input::Row(row.id),
+                };
+                if let Some(row) = rows.iter().find(is_meant).filter(|_| self.menu.is_none()) {
                     self.current = Some(row.id);
                     if self.ticked.is_empty() && self.source.proposed(world).is_none() {
                         return self.choose(vec![row.id], world);

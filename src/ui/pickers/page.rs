@@ -33,7 +33,7 @@ impl Picker {
             _ if self.menu.is_some() => return self.handle(input, world),
             Input::Action(&Action::Count(digit)) => Some(digit.into()),
             Input::Text(text) => text.parse().ok().filter(|&digit: &usize| digit < 10),
-            Input::Action(_) => None,
+            Input::Action(_) | Input::Row(_) => None,
         };
         let typed = std::mem::take(&mut self.numbering.typed);
         self.numbering.notice = None;

@@ -6,13 +6,14 @@ use ratatui::text::Span;
 
 use crate::action::{Action, Motion, SERVER_COMMANDS, parse_line, play_actions};
 use crate::game::Game;
+use crate::keymap::Mode;
 use crate::protocol::request::may_hold_password;
 use crate::protocol::{Item, Tag};
 use crate::script::shipped;
 use crate::ui::outcome::Outcome;
 use crate::ui::page::Page;
 use crate::ui::widgets::field::Field;
-use crate::ui::widgets::{Canvas, after};
+use crate::ui::widgets::{Canvas, after, row};
 use crate::ui::{Input, style};
 use crate::world::World;
 
@@ -128,11 +129,17 @@ impl CommandLine {
 
     pub fn draw(&self, canvas: &mut Canvas, area: Rect) {
         canvas.line(area, "›");
-        self.field.draw(canvas, after(area, 2, 0), true);
+        self.field.draw(canvas, after(row(area, 0), 2, 0), true);
+        let hints = [
+            (Action::Cancel, "close"),
+            (Action::Complete, "complete"),
+            (Action::Select(Motion::Previous), "earlier"),
+        ];
+        canvas.hints(after(area, 0, 1), &[Mode::Command, Mode::Form], &hints);
 
         let names = self.candidates(self.completions.1.unwrap_or(0)).join(" · ");
         if !names.is_empty() {
-            let above = Rect { y: area.y.saturating_sub(1), ..area };
+            let above = Rect { y: area.y.saturating_sub(1), height: 1, ..area };
             canvas.clear(above);
             canvas.line(above, Span::styled(names, style::DETAIL));
         }

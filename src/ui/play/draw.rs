@@ -7,7 +7,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::in_view::Row;
-use super::layout::{Layout, VITALS_ROWS};
+use super::layout::Layout;
 use super::{Focus, Play, log, look, side};
 use crate::action::{Action, Motion, Panel, Purpose};
 use crate::client::Latch;
@@ -18,7 +18,7 @@ use crate::protocol::{Direction, Extent, Point};
 use crate::terminal::{Deferrable, Shift};
 use crate::ui::glyphs::{Glyph, Scene};
 use crate::ui::style;
-use crate::ui::widgets::{Canvas, after, item, place, prose, row};
+use crate::ui::widgets::{Canvas, after, cut, hint_rows, item, place, prose, row};
 use crate::world::World;
 
 const GAUGE_COLUMNS: u16 = 23;
@@ -72,7 +72,9 @@ impl Play {
         let (area, world) = (canvas.buffer.area, game.world());
         let unread_rows = log::rows_for_unread(game, &self.unread, area.width - 2);
         // A dialog leaves a rule and two rows of messages above it, if it can.
-        let log_rows = unread_rows.saturating_add(2).min(area.height / 2 + 1);
+        let footer_rows = hint_rows(area.width);
+        let log_rows =
+            unread_rows.saturating_add(1 + footer_rows).min(area.height / 2 + footer_rows);
         let wanted_rows = dialog_rows.map_or(log_rows, |rows| rows.saturating_add(3));
         let layout = Layout::new(area, wanted_rows).with_status(self.scripts.status.len());
         if canvas.arrange(&layout) {
@@ -83,7 +85,8 @@ impl Play {
         self.draw_top(canvas, &layout, game);
 
         let bottom = layout.bottom;
-        let dialog = after(bottom, 0, bottom.height.saturating_sub(dialog_rows.unwrap_or(1)));
+        let dialog =
+            after(bottom, 0, bottom.height.saturating_sub(dialog_rows.unwrap_or(footer_rows)));
         if dialog_rows.is_some() || !matches!(self.focus, Focus::Map) {
             canvas.reset_pane(bottom);
         } else if !canvas
@@ -92,18 +95,21 @@ impl Play {
             return dialog;
         }
         canvas.rule(row(bottom, 0), "");
-        for column in [layout.side, layout.far_side] {
+        for column in [layout.side, layout.far_side].into_iter().filter(|it| !it.is_empty()) {
             canvas.line(after(row(bottom, 0), column.x, 0), Span::styled("┴", style::QUIET));
         }
         // This row never scrolls, so a name on it costs nothing until it changes.
-        let title = if unread_rows > bottom.height - 2
+        let title = if unread_rows > bottom.height - 1 - footer_rows
             && let Some(key) = canvas.keymap.key_for(&[Mode::Play], &Action::Open(Panel::Messages))
         {
             format!("more above: {key}")
         } else {
             self.cursor().map_or_else(|| world.whereabouts(), |_| String::new())
         };
-        canvas.rule(Rect { width: layout.map.width, ..row(bottom, 0) }, &title);
+        // In a narrow window the hints have no room to spare, so the link's gauge takes this place.
+        let (gauge, is_narrow) = (self.gauge.text(), canvas.is_narrow());
+        let title = gauge.as_ref().filter(|_| is_narrow).unwrap_or(&title);
+        canvas.title(Rect { width: layout.map.width, ..bottom }, title);
         self.scripts.draw_running(canvas, row(bottom, 0));
         let messages = Rect { width: bottom.width - 1, height: dialog.y - bottom.y, ..bottom };
         let mut messages = after(messages, 1, 1);
@@ -123,12 +129,12 @@ impl Play {
             canvas.lines(std::mem::replace(&mut messages, rest), remarks);
         }
         log::draw(canvas, messages, game, &self.unread);
-        let mut last_row = row(after(dialog, 1, 0), 0);
-        if let Some(gauge) = self.gauge.text() {
-            last_row.width = last_row.width.saturating_sub(GAUGE_COLUMNS);
-            canvas.line(after(row(dialog, 0), last_row.right() + 1, 0), gauge);
+        let mut footer = Rect { height: dialog.height.min(footer_rows), ..after(dialog, 1, 0) };
+        if let Some(gauge) = gauge.filter(|_| !is_narrow) {
+            footer.width = footer.width.saturating_sub(GAUGE_COLUMNS);
+            canvas.line(after(row(dialog, 0), footer.right() + 1, 0), gauge);
         }
-        self.draw_last_row(canvas, last_row);
+        self.draw_footer(canvas, footer);
         dialog
     }
 
@@ -141,7 +147,7 @@ impl Play {
         }
     }
 
-    /// Everything that the messages and the last row depend on while the map has the focus.
+    /// Everything that the messages and the hints depend on while the map has the focus.
     fn bottom_contents(&self, game: &Game) -> impl Hash + use<> {
         let unread = (game.replies().count(), self.unread.tells.len(), self.sees_enemy());
         let (world, status) = (game.world(), self.status.clone());
@@ -193,7 +199,9 @@ impl Play {
         side::draw_status(canvas, layout, &self.scripts.status);
 
         let player = self.clickable.tile_area(game.predicted_place());
-        canvas.frame_hints.urgent.extend([player, Rect { height: VITALS_ROWS, ..layout.side }]);
+        canvas.frame_hints.urgent.extend([player, layout.vitals]);
+        let followed = self.cursor().map_or(player, |cursor| self.clickable.tile_area(cursor));
+        canvas.focus = (!followed.is_empty()).then(|| followed.as_position());
         if self.fading.can_wait() {
             let faded = style::glyph(self.glyphs.remembered());
             canvas.frame_hints.deferrable = Deferrable { area: layout.map, faded };
@@ -215,7 +223,7 @@ impl Play {
             });
             self.draw_marks(canvas, game);
         }
-        if let Some(banner) = game.alerts().banner(world) {
+        if let Some(banner) = game.alerts().banner(world).filter(|_| !layout.map.is_empty()) {
             let eat = Purpose::Eat.action("").filter(|_| game.alerts().is_hungry(world));
             let key = eat.and_then(|eat| canvas.keymap.key_for(&[Mode::Play], &eat));
             let advice = key.map(|key| format!(": {key} to eat")).unwrap_or_default();
@@ -292,8 +300,12 @@ impl Play {
         self.map_view.as_ref().is_some_and(|it| it.listed.iter().any(|row| row.seen.is_hostile()))
     }
 
-    fn draw_last_row(&self, canvas: &mut Canvas, area: Rect) {
+    fn draw_footer(&self, canvas: &mut Canvas, mut area: Rect) {
         let edit = |text: &str| Action::Command(text.into());
+        let named = |name: &'static str| (Action::Send(name.into()), name);
+        if let (Focus::Map, Some(status), false) = (&self.focus, &self.status, self.replaying) {
+            canvas.line(cut(&mut area, 1), Line::styled(status, style::HEADING));
+        }
         let mut hints = match &self.focus {
             Focus::Command(line) => return line.draw(canvas, area),
             _ if let Some(count) = self.count.label() => {
@@ -325,9 +337,19 @@ impl Play {
                 ];
                 return canvas.hints(area, &[Mode::Replay], &hints);
             }
-            Focus::Map if let Some(status) = &self.status => {
-                return canvas.line(area, Line::styled(status, style::HEADING));
-            }
+            // These are a phone's buttons. The first four keep their places when an enemy comes.
+            Focus::Map if canvas.is_narrow() => vec![
+                named("apply"),
+                (Action::Open(Panel::Inventory), "items"),
+                (Action::Open(Panel::Spells), "spells"),
+                (Action::Open(Panel::Palette), "menu"),
+                (Action::Explore, "explore"),
+                named("take"),
+                (edit(""), "command"),
+                (Action::Open(Panel::Help), "help"),
+                (edit("say "), "say"),
+                (Action::Look, "look"),
+            ],
             Focus::Map => vec![
                 (edit(""), "command"),
                 (edit("say "), "say"),
@@ -339,8 +361,10 @@ impl Play {
             ],
         };
         if matches!(self.focus, Focus::Map) && self.sees_enemy() {
-            let named = |name: &'static str| (Action::Send(name.into()), name);
-            hints.splice(1..2, ["fight", "shoot"].map(named));
+            hints.splice(
+                if canvas.is_narrow() { 4..5 } else { 1..2 },
+                ["fight", "shoot"].map(named),
+            );
         }
         if matches!(self.focus, Focus::Map) && !self.unread.tells.is_empty() {
             hints.splice(..0, [(edit("reply "), "reply"), (Action::Cancel, "dismiss")]);

@@ -4,8 +4,10 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
 use super::unread::Unread;
+use crate::action::{Action, Panel};
 use crate::game::{Game, Replies};
 use crate::ui::style;
+use crate::ui::widgets::taps::Tap;
 use crate::ui::widgets::{Canvas, after, prose};
 use crate::world::messages::Entry;
 
@@ -36,6 +38,7 @@ pub fn rows_for_unread(game: &Game, unread: &Unread, width: u16) -> u16 {
 pub fn draw(canvas: &mut Canvas, area: Rect, game: &Game, unread: &Unread) {
     let (messages, replies) = (&game.world().messages, game.replies());
     canvas.may_scroll(area);
+    canvas.on_tap(area, Tap::OnMap(Action::Open(Panel::Messages)));
     let newest_first = messages.iter().rev().flat_map(|entry| {
         rows(entry, replies, area.width).into_iter().rev().map(|row| (entry.serial, row))
     });
@@ -51,8 +54,11 @@ pub fn draw(canvas: &mut Canvas, area: Rect, game: &Game, unread: &Unread) {
 
     let unpinned =
         shown.into_iter().filter(|(serial, _)| !leaving.iter().any(|tell| tell.serial == *serial));
-    for (row, (_, line)) in after(area, 0, pinned.len() as u16).rows().rev().zip(unpinned) {
+    for (row, (serial, line)) in after(area, 0, pinned.len() as u16).rows().rev().zip(unpinned) {
         canvas.line(row, line);
+        if let Some(digit) = replies.number(serial).and_then(|it| it.try_into().ok()) {
+            canvas.on_tap(row, Tap::OnMap(Action::Count(digit)));
+        }
     }
     canvas.lines(area, pinned.into_iter().map(|line| line.patch_style(style::HEADING)));
 }

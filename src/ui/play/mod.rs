@@ -37,7 +37,7 @@ use super::link_gauge::LinkGauge;
 use super::outcome::{Input, Outcome};
 use super::page::{self, Page};
 use super::widgets::pager::Pager;
-use crate::action::{Action, Count};
+use crate::action::{Action, Count, Panel};
 use crate::game::Game;
 use crate::keymap::{Keymap, Mode};
 use crate::protocol::Area;
@@ -173,7 +173,7 @@ impl Play {
         let (world, mut outcome) = (game.world(), Outcome::Stay);
         match (&mut self.focus, input) {
             (Focus::Command(line), _) => outcome = line.handle(input, game),
-            (_, Input::Text(_)) => {}
+            (_, Input::Text(_) | Input::Row(_)) => {}
             (focus, Input::Action(action)) => match (focus, action) {
                 (focus, Action::Command(start)) => {
                     // A command that is typed in haste must not go to every player.
@@ -212,7 +212,9 @@ impl Play {
         if let Focus::Look(look) = &mut self.focus {
             look.cursor = place;
         }
-        matches!(self.focus, Focus::Map).then_some(Action::Travel(place))
+        let is_underfoot = place == world.map.player();
+        let action = if is_underfoot { Action::Open(Panel::Ground) } else { Action::Travel(place) };
+        matches!(self.focus, Focus::Map).then_some(action)
     }
 
     /// Follows the game and the link. Returns whether that has changed the screen.
@@ -251,7 +253,7 @@ impl Play {
     /// The answer to the player's last command, if it is too long for the message pane or has topics to open.
     pub fn poll_long_answer(&mut self, screen: Size, world: &World, now: Instant) -> Option<Pager> {
         let mut pager = self.unread.poll_answer(world, now)?;
-        let is_long = pager.height(screen.width) > layout::Layout::usual_bottom_rows(screen.height);
+        let is_long = pager.height(screen.width) > layout::Layout::usual_bottom_rows(screen);
         (is_long || !pager.topics.is_empty()).then(|| {
             self.unread.read = world.messages.latest();
             pager

@@ -212,6 +212,7 @@ impl Overview {
         let taken = marks.filter_map(|(mark, _)| mark).chain(player).chain(cursor);
         landmarks::draw_names(canvas, pane, &names, taken.collect());
         canvas.buffer.set_style(cursor.unwrap_or_default(), style::CHOSEN);
+        canvas.focus = cursor.map(Rect::as_position);
         self.picture = Some(picture);
     }
 }

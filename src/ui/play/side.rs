@@ -6,7 +6,8 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
 use super::in_view::Row;
-use super::layout::{Layout, VITALS_ROWS};
+use super::layout::Layout;
+use crate::action::{Action, Panel};
 use crate::client::Client;
 use crate::faces::Class;
 use crate::game::combat::Ready;
@@ -15,7 +16,9 @@ use crate::text::Text;
 use crate::ui::glyphs::Glyphs;
 use crate::ui::style;
 use crate::ui::widgets::gauge::Gauge;
+use crate::ui::widgets::taps::Tap;
 use crate::ui::widgets::{Canvas, after, item, row};
+use crate::world::World;
 use crate::world::attitudes::Attitude;
 
 const MAX_FOOD: i64 = 999;
@@ -23,13 +26,26 @@ const MAX_FOOD: i64 = 999;
 /// The left and right ends of a row.
 type Entry = (Line<'static>, String);
 
-/// The lines between the panes, which only a new layout changes.
+/// The lines between the panes, and what a tap on each opens. Only a new layout changes them.
 pub fn draw_borders(canvas: &mut Canvas, layout: &Layout) {
     for column in [layout.side, layout.far_side] {
         canvas.fill(Rect { width: column.width.min(1), ..column }, '│');
     }
     for pane in [layout.in_view, layout.ground, layout.inventory, layout.resistances] {
-        canvas.fill(Rect { width: pane.width.min(1), ..row(pane, 0) }, '├');
+        let corner = match pane.x {
+            0 => '─',
+            _ if canvas.is_narrow() => '┬',
+            _ => '├',
+        };
+        canvas.fill(Rect { width: pane.width.min(1), ..row(pane, 0) }, corner);
+    }
+    for (area, panel) in [
+        (layout.vitals, Panel::Character),
+        (row(layout.in_view, 0), Panel::InView),
+        (layout.ground, Panel::Ground),
+        (layout.inventory, Panel::Inventory),
+    ] {
+        canvas.on_tap(area, Tap::OnMap(Action::Open(panel)));
     }
 }
 
@@ -42,12 +58,15 @@ pub fn draw(
     low_bandwidth: bool,
 ) {
     let world = &client.world;
-    let area = inside(Rect { height: VITALS_ROWS, ..layout.side });
+    let area = inside(layout.vitals);
     let character = client.character();
     let supply = Ready::of(world).remark(world);
     let shown = (&world.stats, &world.player.name, &character.race, &character.class, supply);
     if canvas.needs_redraw(area, shown) {
-        vitals(canvas, area, client, low_bandwidth);
+        match canvas.is_narrow() {
+            true => narrow_vitals(canvas, area, world),
+            false => vitals(canvas, area, client, low_bandwidth),
+        }
     }
 
     let (player, faces) = (world.map.player(), &world.faces);
@@ -92,8 +111,9 @@ pub fn draw_status(canvas: &mut Canvas, layout: &Layout, lines: &[Text]) {
     }
 }
 
+/// A pane at the window's edge has no border.
 fn inside(area: Rect) -> Rect {
-    let inside = after(area, 2, 0);
+    let inside = after(area, if area.x == 0 { 1 } else { 2 }, 0);
     Rect { width: inside.width.saturating_sub(1), ..inside }
 }
 
@@ -109,9 +129,10 @@ fn list<T: Hash>(
     let (head, body) = (after(row(area, 0), 1, 0), after(inside(area), 0, 1));
     let hidden = things.len().saturating_sub(body.height.into());
     if canvas.needs_redraw(head, (title, hidden)) {
+        let more = if canvas.is_narrow() { "" } else { " more" };
         canvas.rule(
             head,
-            &if hidden == 0 { title.into() } else { format!("{title} +{hidden} more") },
+            &if hidden == 0 { title.into() } else { format!("{title} +{hidden}{more}") },
         );
     }
     for (index, row) in body.rows().enumerate() {
@@ -149,10 +170,30 @@ fn vitals(canvas: &mut Canvas, area: Rect, client: &Client, low_bandwidth: bool)
         }
         canvas.ends(row(area, y), line, gauge.text);
     }
+    draw_ready(canvas, row(area, 6), "Ready", world);
+}
+
+/// Health is on the second row, because news of trouble covers the first.
+fn narrow_vitals(canvas: &mut Canvas, area: Rect, world: &World) {
+    let stat = |stat: Stat| world.stats.get(stat);
+    let start = format!("Lv {}  Food {} ", stat(Stat::LEVEL), stat(Stat::FOOD));
+    draw_ready(canvas, row(area, 0), &start, world);
+
+    let pool = |value, max| Gauge::pool(stat(value), stat(max));
+    let health = pool(Stat::HP, Stat::MAX_HP);
+    let (mana, grace) = (pool(Stat::MANA, Stat::MAX_MANA), pool(Stat::GRACE, Stat::MAX_GRACE));
+    let others = format!("Mana {} Grace {}", mana.text, grace.text);
+    let mut line = Line::raw(format!("HP {} ", health.text));
+    let room = usize::from(area.width).saturating_sub(line.width() + others.len() + 1).min(10);
+    line.extend((room > 0).then(|| health.bar(room as u16, style::HEALTH)).into_iter().flatten());
+    canvas.ends(row(area, 1), line, others);
+}
+
+fn draw_ready(canvas: &mut Canvas, area: Rect, start: &str, world: &World) {
     let ready = Ready::of(world);
     let remark = match world.stats.conditions().next() {
         Some(condition) => Span::styled(condition, style::ERROR),
         None => Span::raw(ready.remark(world)),
     };
-    canvas.ends(row(area, 6), format!("Ready {}", ready.name()), remark);
+    canvas.ends(area, format!("{start} {}", ready.name()), remark);
 }

@@ -42,7 +42,7 @@ impl Field {
                     self.input.handle(InputRequest::InsertChar(character));
                 }
             }
-            Input::Action(_) => return false,
+            Input::Action(_) | Input::Row(_) => return false,
         }
         true
     }

@@ -9,16 +9,18 @@ pub mod panes;
 pub mod place;
 pub mod prose;
 pub mod selection;
+pub mod taps;
 
 use panes::Panes;
 use ratatui::buffer::Buffer;
-use ratatui::layout::Rect;
+use ratatui::layout::{Position, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Clear, Widget};
+use taps::Tap;
 use unicode_width::UnicodeWidthStr;
 
 use super::style;
-use crate::action::Action;
+use crate::action::{Action, Motion};
 use crate::keymap::{Keymap, Mode};
 use crate::terminal::{FrameHints, Shift};
 
@@ -28,6 +30,25 @@ pub struct Canvas<'a> {
     pub frame_hints: FrameHints,
     pub keymap: &'a Keymap,
     pub panes: &'a mut Panes,
+    /// Where the player's attention is, for a magnifier or a braille display to follow.
+    pub focus: Option<Position>,
+}
+
+/// Whether a window is as narrow as a phone's, so that what stands side by side must be stacked.
+pub fn is_narrow(width: u16) -> bool {
+    width < 60
+}
+
+/// The rows at the foot of a screen, which hold its hints.
+pub fn hint_rows(width: u16) -> u16 {
+    1 + u16::from(is_narrow(width))
+}
+
+/// Cuts `rows` off the bottom of `area`.
+pub fn cut(area: &mut Rect, rows: u16) -> Rect {
+    let piece = after(*area, 0, area.height.saturating_sub(rows));
+    area.height -= piece.height;
+    piece
 }
 
 /// The `index`th row of `area`; empty if there is none.
@@ -42,6 +63,10 @@ pub fn after(area: Rect, columns: u16, rows: u16) -> Rect {
 }
 
 impl Canvas<'_> {
+    pub fn is_narrow(&self) -> bool {
+        is_narrow(self.buffer.area.width)
+    }
+
     /// Tells the encoder that the rows of `area` may have moved up or down.
     pub fn may_scroll(&mut self, area: Rect) {
         let area = Rect { x: 0, width: self.buffer.area.width, ..area };
@@ -50,6 +75,7 @@ impl Canvas<'_> {
 
     pub fn clear(&mut self, area: Rect) {
         Clear.render(area, self.buffer);
+        self.panes.taps.forget_within(area);
     }
 
     pub fn line<'l>(&mut self, area: Rect, line: impl Into<Line<'l>>) {
@@ -108,6 +134,11 @@ impl Canvas<'_> {
     /// A horizontal rule, with a title unless that is empty.
     pub fn rule(&mut self, area: Rect, title: &str) {
         self.fill(row(area, 0), '─');
+        self.title(area, title);
+    }
+
+    /// Writes on a rule that is there.
+    pub fn title(&mut self, area: Rect, title: &str) {
         if !title.is_empty() {
             self.cut_line(
                 after(row(area, 0), 1, 0),
@@ -116,17 +147,33 @@ impl Canvas<'_> {
         }
     }
 
-    /// Names the keys of as many actions as fit, as the live keymap has them.
+    /// Names the keys of as many actions as fit, as the live keymap has them. A tap on one performs it.
     pub fn hints(&mut self, area: Rect, modes: &[Mode], hints: &[(Action, &str)]) {
-        let mut line = Line::default();
+        let gap = if self.is_narrow() { "  " } else { "   " };
+        let mut free: Vec<_> = area.rows().collect();
         for (action, label) in hints {
-            if let Some(key) = self.keymap.key_for(modes, action)
-                && line.width() + key.len() + 1 + label.len() <= area.width.into()
-            {
-                line.push_span(Span::styled(key, style::KEY));
-                line.push_span(Span::styled(format!(" {label}   "), style::QUIET));
-            }
+            let Some(key) = self.keymap.key_for(modes, action) else { continue };
+            let width = u16::try_from(key.width() + 1 + label.len()).unwrap_or(u16::MAX);
+            let Some(room) = free.iter_mut().find(|room| width <= room.width) else { continue };
+            let label = Span::styled(format!(" {label}{gap}"), style::QUIET);
+            self.line(*room, Span::styled(key, style::KEY) + label);
+            self.on_tap(Rect { width, ..*room }, Tap::Perform(action.clone()));
+            *room = after(*room, width + gap.len() as u16, 0);
         }
-        self.line(area, line);
+    }
+
+    /// Writes how far a list or a text is scrolled at the right end of `area`, and returns the columns
+    /// that this takes. A tap on its left or right half turns the page.
+    pub fn page_number(&mut self, area: Rect, number: usize, total: usize) -> u16 {
+        let text = match self.is_narrow() {
+            true => format!("‹ {number}/{total} ›"),
+            false => format!("{number}/{total}"),
+        };
+        let width = (text.width() as u16).min(area.width);
+        let area = after(row(area, 0), area.width - width, 0);
+        self.line(area, Span::styled(text, style::QUIET));
+        self.on_tap(area, Tap::Perform(Action::Select(Motion::PageUp)));
+        self.on_tap(after(area, width / 2, 0), Tap::Perform(Action::Select(Motion::PageDown)));
+        width
     }
 }

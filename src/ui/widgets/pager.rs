@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use super::{Canvas, after, prose, row};
+use super::{Canvas, after, cut, hint_rows, is_narrow, prose, row};
 use crate::action::{Action, Motion};
 use crate::keymap::Mode;
 use crate::text::Text;
@@ -45,7 +45,7 @@ impl Pager {
     }
 
     pub fn extend(&mut self, lines: Vec<Line<'static>>) {
-        self.rows.1.extend(prose::wrap(&lines, self.rows.0.saturating_sub(2)));
+        self.rows.1.extend(wrap(&lines, self.rows.0));
         self.lines.extend(lines);
     }
 
@@ -63,9 +63,9 @@ impl Pager {
     /// The rows that it takes to show everything, with the title and the hints.
     pub fn height(&mut self, width: u16) -> u16 {
         if self.rows.0 != width {
-            self.rows = (width, prose::wrap(&self.lines, width.saturating_sub(2)));
+            self.rows = (width, wrap(&self.lines, width));
         }
-        u16::try_from(self.rows.1.len() + 2).unwrap_or(u16::MAX)
+        u16::try_from(self.rows.1.len()).unwrap_or(u16::MAX).saturating_add(1 + hint_rows(width))
     }
 
     /// A text that scrolls covers the message pane, so what arrives meanwhile is counted on its top rule.
@@ -79,26 +79,37 @@ impl Pager {
 
     pub fn draw(&mut self, canvas: &mut Canvas, area: Rect) {
         self.height(area.width);
-        let (rows, footer) = (&self.rows.1, row(after(area, 1, 0), area.height.saturating_sub(1)));
-        self.page = usize::from(area.height.saturating_sub(2)).max(1);
+        let (rows, mut body) = (&self.rows.1, after(area, 1, 1));
+        let footer = cut(&mut body, hint_rows(area.width));
+        self.page = usize::from(body.height).max(1);
+        canvas.focus = Some(body.as_position());
         self.top = self.top.min(rows.len().saturating_sub(self.page));
 
         canvas.rule(row(area, 0), &self.title);
-        canvas.lines(after(area, 1, 1), rows.iter().skip(self.top).take(self.page).cloned());
+        canvas.lines(body, rows.iter().skip(self.top).take(self.page).cloned());
         let hints = [
             (Action::Cancel, "close"),
             (Action::Select(Motion::PageDown), "more"),
             (Action::Select(Motion::PageUp), "back"),
         ];
         let scrolls = rows.len() > self.page;
-        let mut hints = [&hints[..if scrolls { 3 } else { 1 }], self.hints].concat();
+        // A narrow window turns pages by their number.
+        let shown = if scrolls && !canvas.is_narrow() { 3 } else { 1 };
+        let mut hints = [&hints[..shown], self.hints].concat();
         hints.extend(self.topics.first().map(|_| (Action::NextTab, "open a topic")));
         canvas.hints(footer, &[Mode::Menu], &hints);
         if scrolls {
-            let place = format!("{}/{} ", self.top + self.page, rows.len());
-            canvas.line(footer, Line::styled(place, style::QUIET).right_aligned());
+            let last_row = after(footer, 0, footer.height.saturating_sub(1));
+            let last_row = Rect { width: last_row.width.saturating_sub(1), ..last_row };
+            canvas.page_number(last_row, self.top + self.page, rows.len());
         }
     }
+}
+
+/// Wraps a dialog's text for a window of this `width`.
+pub fn wrap(lines: &[Line], width: u16) -> Vec<Line<'static>> {
+    let wrap = if is_narrow(width) { prose::wrap_tables } else { prose::wrap };
+    wrap(lines, width.saturating_sub(2))
 }
 
 /// Writes at the right end of a pager's top rule.

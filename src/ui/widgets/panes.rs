@@ -7,12 +7,14 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use ratatui::layout::Rect;
 
 use super::Canvas;
+use super::taps::Taps;
 
 #[derive(Default)]
 pub struct Panes {
     /// How the screen was divided; `None` if it was drawn as a whole.
     arrangement: Option<u64>,
     contents: Vec<(Rect, u64)>,
+    pub taps: Taps,
 }
 
 fn fingerprint(value: impl Hash) -> u64 {

@@ -47,6 +47,36 @@ pub fn paragraphs(text: &[Text]) -> Vec<Line<'static>> {
     page(&joined.collect::<Vec<_>>())
 }
 
+/// Like [`wrap`], but if a table is too wide, its columns close up and its rows wrap with an indent.
+pub fn wrap_tables(lines: &[Line], width: u16) -> Vec<Line<'static>> {
+    let is_tabular = |line: &Line| line.to_string().trim().contains("   ");
+    if !lines.iter().any(|line| line.width() > width.into() && is_tabular(line)) {
+        return wrap(lines, width);
+    }
+    let wrap_line = |line: &Line| match is_tabular(line) {
+        true => {
+            let mut rows = wrap(&[without_padding(line)], width.saturating_sub(2));
+            rows.iter_mut().skip(1).for_each(|row| row.spans.insert(0, "  ".into()));
+            rows
+        }
+        false => wrap(std::slice::from_ref(line), width),
+    };
+    lines.iter().flat_map(wrap_line).collect()
+}
+
+/// Shortens each run of spaces to two.
+fn without_padding(line: &Line) -> Line<'static> {
+    let mut run = 0;
+    let mut is_kept = |character: &char| {
+        run = if *character == ' ' { run + 1 } else { 0 };
+        run <= 2
+    };
+    let shorten = |span: &Span| {
+        Span::styled(span.content.chars().filter(&mut is_kept).collect::<String>(), span.style)
+    };
+    line.iter().map(shorten).collect()
+}
+
 /// Breaks lines at spaces, and within a word only if it is longer than a row.
 pub fn wrap(lines: &[Line], width: u16) -> Vec<Line<'static>> {
     let width = usize::from(width).max(2);
