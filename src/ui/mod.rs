@@ -23,6 +23,7 @@ mod scrollback;
 mod sequence;
 mod sheet;
 mod style;
+mod terminal_reports;
 mod widgets;
 
 use std::time::{Duration, Instant};
@@ -94,6 +95,7 @@ pub struct Ui {
     source: Source,
     nesting: u8,
     panes: Panes,
+    has_wide_symbols: bool,
     size: Size,
     size_settles_at: Option<Instant>,
 }
@@ -115,6 +117,7 @@ impl Ui {
             source: Source::Player,
             nesting: 0,
             panes: Panes::default(),
+            has_wide_symbols: false,
             size: Size::ZERO,
             size_settles_at: None,
         }
@@ -386,9 +389,11 @@ impl Ui {
         if self.options.park_cursor {
             canvas.frame_hints.cursor = canvas.frame_hints.cursor.or(canvas.focus);
         }
-        if self.options.ascii {
+        if self.options.ascii || self.has_wide_symbols {
+            let keeps =
+                if self.options.ascii { |it: char| it.is_ascii() } else { style::has_one_width };
             for &area in canvas.frame_hints.changed.as_deref().unwrap_or(&[area]) {
-                style::restrict_to_ascii(canvas.buffer, area);
+                style::fall_back_to_ascii(canvas.buffer, area, keeps);
             }
         }
         canvas.frame_hints
