@@ -44,6 +44,20 @@ fn step_at_low_bandwidth_costs_the_terminal_little_more_than_its_target() {
 
 #[test]
 #[ignore = "needs the real server"]
+fn parked_cursor_adds_few_bytes_to_a_step() {
+    let parked = Setup { name: "120x40 parked", config: "park-cursor = true", ..DEFAULTS };
+    assert_step_costs_about(180, &parked, |game| game.player.bytes_shown);
+}
+
+#[test]
+#[ignore = "needs the real server"]
+fn step_on_a_phone_costs_no_more_than_in_a_large_window() {
+    let phone = Setup { name: "50x40 defaults", size: (50, 40), ..DEFAULTS };
+    assert_step_costs_about(170, &phone, |game| game.player.bytes_shown);
+}
+
+#[test]
+#[ignore = "needs the real server"]
 fn step_costs_the_link_little_more_than_its_target_on_new_ground_and_in_a_later_run() {
     let relayed = Setup { arguments: &["--via-command", TRANSPORT], ..DEFAULTS };
     let count = |game: &Game| game.home.path("link").metadata().unwrap().len() as usize;

@@ -13,6 +13,7 @@ mod lua;
 mod monkey;
 mod newer_server;
 mod overview;
+mod phone;
 mod places;
 mod programs;
 mod reader;

@@ -62,11 +62,11 @@ fn screens_before_play_look_as_reviewed() {
 
 #[test]
 fn fight_shows_vitals_and_ground_at_any_size_and_resistances_when_there_is_room() {
-    for (columns, rows) in [(60, 18), (80, 24), (120, 40), (200, 60)] {
+    for (columns, rows) in [(50, 40), (60, 18), (80, 24), (120, 40), (200, 60)] {
         let mut game = TestApp::in_the_mill();
         game.resize(columns, rows).receive(b"drawextinfo 0 19 2 The kobold nips you.");
         game.shows("31/43").shows("meal chest").shows("kobold").shows("nips you");
-        assert_eq!(game.screen().contains("-30%"), rows >= 40, "{columns}x{rows}");
+        assert_eq!(game.screen().contains("-30%"), columns >= 120, "{columns}x{rows}");
     }
 }
 

@@ -38,11 +38,8 @@ fn divide(body: Rect, width: u16) -> (Rect, Rect) {
 }
 
 /// All that a row says, since a narrow list cuts it short.
-fn in_full(Row { text, detail, group, .. }: &Row) -> Line<'static> {
-    let group = if group.is_empty() { String::new() } else { format!("{group}: ") };
-    Span::styled(group, style::QUIET)
-        + Span::raw(text.trim().to_owned())
-        + Span::styled(format!(" {detail}"), style::DETAIL)
+fn in_full(Row { text, detail, .. }: &Row) -> Line<'static> {
+    Span::raw(text.trim().to_owned()) + Span::styled(format!(" {detail}"), style::DETAIL)
 }
 
 fn draw_notes(canvas: &mut Canvas, area: Rect, mut lines: Vec<Line<'static>>) {
@@ -75,22 +72,22 @@ impl Picker {
             Some((title, figures)) => {
                 canvas.rule(row(area, 0), title);
                 let figures = prose::wrap(&[figures.replace(" ─ ", ", ").into()], body.width);
-                let rest = after(body, 0, figures.len() as u16);
-                canvas.lines(std::mem::replace(&mut body, rest), figures);
+                // Under the list they can grow, and no row moves from under a finger.
+                canvas.lines(cut(&mut body, figures.len() as u16), figures);
             }
             None => canvas.rule(row(area, 0), &title),
         }
         let (list, notes) = match self.source.notes(None, world) {
             _ if canvas.is_narrow() => {
                 let mut list = body;
-                let notes = cut(&mut list, (body.height / 4).max(NOTES.height));
+                let notes = cut(&mut list, (body.height / 4).max(NOTES.height + 1));
                 (list, notes)
             }
             Some(_) => divide(body, area.width),
             None => (body, Rect::ZERO),
         };
         if self.menu.is_some() {
-            self.draw_menu(canvas, body, &rows, world);
+            self.draw_menu(canvas, body, world);
         } else {
             let is_cut = self.draw_rows(canvas, list, &rows, world, glyphs);
             let current = rows.get(self.selection.index).filter(|_| is_cut && canvas.is_narrow());
@@ -131,7 +128,10 @@ impl Picker {
             let Row { id, letter, group, text, detail, figure } = &rows[index];
             let begins_group = index == visible.start || rows[index - 1].group != *group;
             let group = format!("{:<widest$.widest$} ", if begins_group { group } else { "" });
-            let group = if canvas.is_narrow() { String::new() } else { group };
+            let (group, text) = match canvas.is_narrow() {
+                true => (String::new(), text.trim_end()),
+                false => (group, text.as_str()),
+            };
             let (mark, ink) = highlight(index == self.selection.index);
             let tick = if self.ticked.contains(id) { '+' } else { ' ' };
             let letter = letter.filter(|_| !self.filtering).unwrap_or(' ');
@@ -161,7 +161,7 @@ impl Picker {
         is_cut
     }
 
-    fn draw_menu(&mut self, canvas: &mut Canvas, area: Rect, rows: &[Row], world: &World) {
+    fn draw_menu(&mut self, canvas: &mut Canvas, area: Rect, world: &World) {
         let Some(menu) = &mut self.menu else { return };
         let verbs = self.source.verbs(&menu.ids, world);
         for (line_area, index) in area.rows().zip(menu.selection.visible(verbs.len(), area.height))
@@ -178,14 +178,10 @@ impl Picker {
             let line_area = Rect { width: line_area.width.min(VERB_COLUMNS), ..line_area };
             canvas.on_tap(line_area, Tap::Perform(Action::Verb(verb)));
         }
-        let [id] = *menu.ids else { return };
-        let mut lines = self.source.describe(id, world);
-        if canvas.is_narrow() {
-            let row = rows.iter().find(|row| row.id == id && !row.detail.is_empty());
-            lines.splice(..0, row.map(in_full));
-            canvas.cut_text(after(area, 0, verbs.len() as u16 + 1), &lines);
-        } else {
-            canvas.cut_text(after(area, VERB_COLUMNS, 0), &lines);
+        if let [id] = *menu.ids {
+            let (x, y) =
+                if canvas.is_narrow() { (0, verbs.len() as u16 + 1) } else { (VERB_COLUMNS, 0) };
+            canvas.cut_text(after(area, x, y), &self.source.describe(id, world));
         }
     }
 

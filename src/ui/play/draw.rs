@@ -34,7 +34,7 @@ pub struct MapView {
 /// What the last frame showed where, for the mouse.
 #[derive(Default)]
 pub struct Clickable {
-    pub map: Rect,
+    map: Rect,
     origin: Point,
     in_view: Vec<(Rect, Point)>,
 }
@@ -61,7 +61,7 @@ impl Clickable {
 impl Play {
     /// The legend of the map as it was last drawn.
     pub fn legend(&mut self, world: &World) -> Vec<(Glyph, String)> {
-        let Clickable { map, origin, .. } = self.clickable;
+        let (map, origin) = self.uncovered_map;
         let tiles = Extent::new(map.width / 2, map.height);
         let scene = self.glyphs.paint(&world.map, &world.faces, origin, tiles);
         self.glyphs.legend(&scene, &world.faces)
@@ -83,6 +83,9 @@ impl Play {
             self.tiles.forget();
         }
         self.draw_top(canvas, &layout, game);
+        if dialog_rows.is_none() {
+            self.uncovered_map = (layout.map, self.clickable.origin);
+        }
 
         let bottom = layout.bottom;
         let dialog =
@@ -210,7 +213,9 @@ impl Play {
         if let Focus::Overview(overview) = &mut self.focus {
             self.tiles.forget();
             canvas.reset_pane(layout.map);
-            overview.draw(canvas, layout.map, world, &mut self.glyphs);
+            if !layout.map.is_empty() {
+                overview.draw(canvas, layout.map, world, &mut self.glyphs);
+            }
         } else {
             let (origin, faded) = (self.clickable.origin, self.glyphs.remembered());
             self.tiles.draw(canvas, layout.map, |offset| {
@@ -339,8 +344,8 @@ impl Play {
             }
             // These are a phone's buttons. The first four keep their places when an enemy comes.
             Focus::Map if canvas.is_narrow() => vec![
-                named("apply"),
                 (Action::Open(Panel::Inventory), "items"),
+                named("apply"),
                 (Action::Open(Panel::Spells), "spells"),
                 (Action::Open(Panel::Palette), "menu"),
                 (Action::Explore, "explore"),

@@ -26,7 +26,7 @@ use in_view::InView;
 pub use layout::wanted_view;
 use look::Look;
 use overview::Overview;
-use ratatui::layout::{Position, Size};
+use ratatui::layout::{Position, Rect, Size};
 use script_status::ScriptStatus;
 use tiles::Tiles;
 use unread::Unread;
@@ -40,7 +40,7 @@ use super::widgets::pager::Pager;
 use crate::action::{Action, Count, Panel};
 use crate::game::Game;
 use crate::keymap::{Keymap, Mode};
-use crate::protocol::Area;
+use crate::protocol::{Area, Point};
 use crate::terminal::Link;
 use crate::world::World;
 
@@ -79,6 +79,8 @@ pub struct Play {
     camera: Camera,
     in_view: InView,
     clickable: Clickable,
+    /// The map's pane and its top left tile, in the last frame that had no dialog.
+    uncovered_map: (Rect, Point),
     map_view: Option<MapView>,
     tiles: Tiles,
     /// What was last recalled for the overview.
@@ -131,7 +133,7 @@ impl Play {
     }
 
     pub fn show_overview(&mut self, is_magic: bool, world: &World) {
-        self.focus = Focus::Overview(Overview::new(is_magic, self.clickable.map, world));
+        self.focus = Focus::Overview(Overview::new(is_magic, self.uncovered_map.0, world));
     }
 
     /// Recalled tiles and marks change the picture with no packet.
