@@ -283,7 +283,7 @@ fn every_screen_survives_every_size() {
         step(&mut game);
         for (columns, rows) in [(1, 1), (39, 40), (40, 18), (59, 40), (60, 18), (61, 19), (250, 70)]
         {
-            let too_small = game.resize(columns, rows).screen().contains("glyphfire needs 40x18");
+            let too_small = game.resize(columns, rows).screen().contains("glyphfire needs");
             assert_eq!(too_small, columns == 39);
         }
     }

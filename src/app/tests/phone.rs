@@ -112,7 +112,7 @@ fn account_and_character_are_made_by_taps() {
     let mut game = TestApp::start("", Credentials::default(), None);
     game.resize(40, 20).taps("Another server").press("marches.test").taps("enter choose");
     game.receive(GREETING).receive(SETUP).taps("Create a new account");
-    game.taps("Password").press("sloe").taps("Account ").press("ada");
+    game.taps("Password").press("sloe").taps("Account").press("ada");
     game.taps("Once more").press("gin").taps("enter go on").shows("The two passwords differ.");
     game.receive(super::lobby::VERA).taps("Create a new character").taps("enter create");
     let before = game.shows("Type a name first.").screen();

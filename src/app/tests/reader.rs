@@ -19,7 +19,10 @@ impl Listener {
     fn connect() -> Self {
         let mut game = TestApp::connect("", Credentials::default());
         let keymap = crate::keymap::load_default().unwrap();
-        let glyphs = Glyphs::new(Atlas::builtin(), stock_theme(Default::default()));
+        let glyphs = Glyphs::new(
+            Atlas::builtin(),
+            crate::ui::glyphs::tests::stock_theme(Default::default()),
+        );
         let mut ui = Ui::new(Options { reader: true, ..Options::default() }, keymap, glyphs);
         ui.lobby.handle_connected(game.app.game());
         game.app.front_end =
