@@ -107,7 +107,7 @@ impl Screen {
     }
 
     pub(super) fn draw(&mut self, game: &Game, now: Instant, out: &mut Vec<u8>) {
-        let modes = WantedModes { typing: self.ui.is_typing(), mouse: self.ui.options.mouse };
+        let modes = WantedModes { typing: self.ui.is_typing(), mouse: self.ui.wants_mouse() };
         self.display.draw(now, modes, out, |frame, room| {
             self.ui.pictures.begin_frame(room, game.client());
             let mut hints = self.ui.draw(frame, game);

@@ -13,6 +13,7 @@ mod lua;
 mod monkey;
 mod newer_server;
 mod overview;
+mod phone;
 mod pictures;
 mod places;
 mod programs;
@@ -279,9 +280,10 @@ fn every_screen_survives_every_size() {
     ];
     for step in steps {
         step(&mut game);
-        for (columns, rows) in [(1, 1), (59, 40), (60, 18), (61, 19), (250, 70)] {
-            let too_small = game.resize(columns, rows).screen().contains("glyphfire needs 60x18");
-            assert_eq!(too_small, columns == 59);
+        for (columns, rows) in [(1, 1), (39, 40), (40, 18), (59, 40), (60, 18), (61, 19), (250, 70)]
+        {
+            let too_small = game.resize(columns, rows).screen().contains("glyphfire needs");
+            assert_eq!(too_small, columns == 39);
         }
     }
 }

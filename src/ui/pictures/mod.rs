@@ -289,6 +289,7 @@ impl Pictures {
     pub fn portrait(&mut self, sprite: Sprite, rows: u16, client: &Client) -> Option<ImageId> {
         let face =
             client.world.faces.resolve(sprite).filter(|_| self.shows(TileMode::Portraits))?;
+        self.portrait = Some((sprite, rows));
         let hash = self
             .png(face, client)
             .and_then(|png| self.make(Recipe::Portrait(png, rows), client))?;
