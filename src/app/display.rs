@@ -119,7 +119,8 @@ impl Display {
         let room = self.pacer.room_for_images(self.due.is_none());
         let (hints, start) = (paint(&mut self.frame, room), out.len());
         self.images_due = hints.has_more_images.then_some(now);
-        let is_whole = self.encoder.encode(&self.frame, &hints, self.pacer.budget(), out);
+        let budget = self.pacer.budget().map(|bytes| bytes.saturating_sub(hints.images.len()));
+        let is_whole = self.encoder.encode(&self.frame, &hints, budget, out);
         self.due = (!is_whole).then_some(now);
 
         if std::mem::replace(&mut self.reports_mouse, wanted.mouse) != wanted.mouse {

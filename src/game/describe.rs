@@ -4,6 +4,7 @@ use itertools::{Itertools, chain};
 
 use super::Game;
 use super::combat::Ready;
+use super::maps::Kind;
 use super::perform::{self, impossible};
 use super::travel::room::{WaysOut, ways_out};
 use super::travel::{Rules, Terrain};
@@ -44,13 +45,14 @@ pub fn remarks(seen: &Sighting) -> impl Iterator<Item = String> + use<> {
     chain!(attitude.map(String::from), seen.health.map(|percent| format!("health {percent}%")))
 }
 
-/// The nearest of `count` things that are alike, such as "2 kobolds, 3 north 1 east".
+/// The nearest of `count` things that are alike, such as "2 kobolds, nearest 3 north 1 east".
 pub fn sighting(seen: &Sighting, count: usize, player: Point) -> String {
-    chain!([counted(count, &seen.name)], remarks(seen), [(seen.place - player).in_words()])
-        .join(", ")
+    let way =
+        format!("{}{}", if count > 1 { "nearest " } else { "" }, (seen.place - player).in_words());
+    chain!([counted(count, &seen.name)], remarks(seen), [way]).join(", ")
 }
 
-fn vitals(world: &World) -> Vec<String> {
+fn vitals(world: &World, is_confused: bool) -> Vec<String> {
     let stat = |stat: Stat| world.stats.get(stat);
     let pools = [
         ("Health", Stat::HP, Stat::MAX_HP),
@@ -58,7 +60,8 @@ fn vitals(world: &World) -> Vec<String> {
         ("Grace", Stat::GRACE, Stat::MAX_GRACE),
     ];
     let pools = pools.map(|(name, now, most)| format!("{name} {} of {}.", stat(now), stat(most)));
-    let conditions = world.stats.conditions().map(|it| format!("You are {it}."));
+    let conditions = chain!(world.stats.conditions(), is_confused.then_some("confused")).unique();
+    let conditions = conditions.map(|it| format!("You are {it}."));
     let food = format!("Food {}.", stat(Stat::FOOD));
     let ready = Ready::of(world);
     let supply = Some(ready.remark(world)).filter(|it| !it.is_empty());
@@ -84,7 +87,7 @@ impl Game {
         let (lines, nothing) = match subject {
             Subject::Vitals => {
                 let status = self.scripts.lua.status().map(Text::to_string);
-                (chain!(vitals(self.world()), status).collect(), "")
+                (chain!(vitals(self.world(), self.is_confused()), status).collect(), "")
             }
             Subject::Around => (self.around(), "Nothing is in view."),
             Subject::WaysOut => (self.ways_out(), "You see no way out."),
@@ -151,6 +154,23 @@ impl Game {
     pub fn blocker(&mut self, place: Point) -> Option<Look> {
         let things = things_at(&self.client.world, &mut self.classifier, place).into_iter();
         things.min_by_key(|it| (it.class != Class::Creature, !it.blocks, it.class == Class::Item))
+    }
+
+    /// The doors and gates in sight, each with its name and whether it is shut.
+    pub fn doors(&mut self) -> Vec<(Point, Text, bool)> {
+        let (map, mut doors) = (&self.client.world.map, Vec::new());
+        Survey::new(&self.client.world, &mut self.classifier).visit(
+            map.view_origin(),
+            map.view(),
+            |thing| {
+                let kind = Kind::of(thing.look)
+                    .filter(|_| thing.look.class == Class::Door && map.is_in_sight(thing.head));
+                if let Some(kind @ (Kind::Door | Kind::Gate | Kind::Doorway)) = kind {
+                    doors.push((thing.head, thing.look.name.clone(), kind != Kind::Doorway));
+                }
+            },
+        );
+        doors
     }
 
     pub fn underfoot(&mut self) -> Underfoot {

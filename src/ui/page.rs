@@ -75,6 +75,10 @@ impl Ui {
         matches!(self.dialog, Some(Dialog::Picker(_))) || self.modes().contains(&Mode::Look)
     }
 
+    pub fn is_narrowing_a_list(&self) -> bool {
+        matches!(&self.dialog, Some(Dialog::Picker(list)) if list.is_narrowing())
+    }
+
     pub fn greeting(&self) -> String {
         let key = self.keymap.key_for(&[Mode::Play], &Action::Open(Panel::Help));
         key.map(|key| format!("For help, press {}.", spoken_key(&key))).unwrap_or_default()

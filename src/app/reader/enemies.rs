@@ -77,13 +77,12 @@ impl Enemies {
         vanished
     }
 
-    /// A new creature of a dead one's name is news at once.
+    /// After the last of a kind has died, the next is news at once.
     pub fn handle_kills(&mut self, names: &[Text]) {
-        for name in names {
-            let count = self.count(name);
-            self.counts.entry(name.clone()).and_modify(|told| told.value = told.value.min(count));
-        }
-        self.threat.value = self.threat.value.min(self.actual_threat());
+        self.counts.retain(|name, _| {
+            !names.contains(name) || self.in_view.iter().any(|it| it.name == *name)
+        });
+        self.threat.value = if self.are_gone() { Threat::None } else { self.threat.value };
     }
 
     fn age(&mut self, now: Instant) {
@@ -130,8 +129,9 @@ impl Enemies {
 
     fn newcomers(&self) -> impl Iterator<Item = &Sighting> {
         let nearest = self.in_view.iter().unique_by(|seen| &seen.name);
+        // More of a kind are news only once they have doubled, or a generator would be heard all the time.
         nearest.filter(|seen| {
-            self.count(&seen.name) > self.counts.get(&seen.name).map_or(0, |it| it.value)
+            self.count(&seen.name) >= 2 * self.counts.get(&seen.name).map_or(0, |it| it.value)
         })
     }
 

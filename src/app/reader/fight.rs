@@ -23,6 +23,8 @@ const MARGIN: i64 = 10;
 struct Tally {
     hits: usize,
     misses: usize,
+    /// What the last hit was aimed at.
+    struck: Option<Text>,
     experience: i64,
     is_wounded: bool,
     vanished: Vec<Text>,
@@ -37,6 +39,7 @@ pub struct Fight {
     health_and_experience: Option<(i64, i64)>,
     /// The lowest threshold that health is known to be under.
     threshold: Option<i64>,
+    health_said: Option<i64>,
 }
 
 /// Whether the message is one of the many that the tally stands for.
@@ -51,9 +54,18 @@ impl Fight {
         &mut self.tally
     }
 
-    pub fn handle_blows(&mut self, message: &Message, count: usize, now: Instant) {
+    pub fn handle_blows(
+        &mut self,
+        message: &Message,
+        count: usize,
+        aimed_at: Option<Text>,
+        now: Instant,
+    ) {
         match message.topic {
-            Topic::DID_HIT => self.tally(now).hits += count,
+            Topic::DID_HIT => {
+                let tally = self.tally(now);
+                (tally.hits, tally.struck) = (tally.hits + count, aimed_at.or(tally.struck.take()));
+            }
             Topic::MISSED if message.plain_text().starts_with("You ") => {
                 self.tally(now).misses += count
             }
@@ -102,7 +114,7 @@ impl Fight {
     ///
     /// The server often says nothing of a kill, so one is a creature that vanishes as experience is gained.
     pub fn take_summary(&mut self, stats: &Stats, verbosity: Verbosity) -> (String, Vec<Text>) {
-        let Tally { hits, misses, experience, is_wounded, mut vanished } =
+        let Tally { hits, misses, struck, experience, is_wounded, mut vanished } =
             std::mem::take(&mut self.tally);
         self.due = None;
         vanished.retain(|_| experience > 0);
@@ -111,15 +123,23 @@ impl Fight {
         let kills = Some(names.collect_vec().join(", ")).filter(|it| !it.is_empty());
         let is_said =
             verbosity == Verbosity::Full || verbosity == Verbosity::Normal && kills.is_none();
-        let blows = [(hits, "hit"), (misses, "miss")].into_iter().filter(|&(count, _)| count > 0);
-        let blows = blows.map(|(count, name)| counted(count, name));
+        let numbered =
+            |count, name| if count == 1 { format!("1 {name}") } else { counted(count, name) };
+        let struck = struck.map(|name| format!(" on {name}")).unwrap_or_default();
+        let blows = chain!(
+            (hits > 0).then(|| numbered(hits, "hit") + &struck),
+            (misses > 0).then(|| numbered(misses, "miss")),
+        );
+        let health = stats.get(Stat::HP);
+        let is_wounded = is_wounded
+            && health < stats.get(Stat::MAX_HP)
+            && self.health_said.replace(health) != Some(health);
         let gained = (experience > 0).then(|| format!("{experience} experience"));
         let details = chain!(blows, gained).filter(|_| is_said).join(", ");
         let sentences = chain!(
             kills.map(|names| format!("Killed {names}")),
             Some(details).filter(|it| !it.is_empty()),
-            (is_wounded && verbosity > Verbosity::Brief)
-                .then(|| format!("Health {}", stats.get(Stat::HP))),
+            (is_wounded && verbosity > Verbosity::Brief).then(|| format!("Health {health}")),
         );
         (sentences.map(|it| it + ".").join(" "), vanished)
     }

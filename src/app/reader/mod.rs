@@ -1,21 +1,26 @@
 //! The front end for screen readers: the keys of ordinary play in, plain lines out.
 //!
-//! Lists, forms and cursors are [`Ui`]'s, which gives them as a [`Page`](crate::ui::Page) in place of a frame.
+//! Lists, forms and cursors are [`Ui`]'s, which gives them as a [`Page`] in place of a frame.
 
+mod doors;
 mod enemies;
 mod fight;
 mod narrator;
 mod printer;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+use itertools::chain;
 use narrator::Narrator;
 use printer::Printer;
 
 use crate::game::{self, Game};
 use crate::protocol::Extent;
-use crate::terminal::{Event, Input, Link};
-use crate::ui::{Intent, Ui};
+use crate::terminal::{Event, Input, Link, modes};
+use crate::ui::{Intent, Page, Ui};
+
+/// A list is read again only once its filter has been left alone for this long.
+const TYPING_PAUSE: Duration = Duration::from_millis(700);
 
 pub struct Reader {
     pub(super) ui: Ui,
@@ -25,6 +30,7 @@ pub struct Reader {
     /// Whether a key has been handled since the last lines were printed.
     follows_key: bool,
     was_in_dialog: bool,
+    page_held_until: Option<Instant>,
 }
 
 impl Reader {
@@ -33,12 +39,23 @@ impl Reader {
 
     pub fn new(ui: Ui, input: Input) -> Self {
         let (printer, narrator) = Default::default();
-        Self { ui, input, printer, narrator, follows_key: false, was_in_dialog: false }
+        Self {
+            ui,
+            input,
+            printer,
+            narrator,
+            follows_key: false,
+            was_in_dialog: false,
+            page_held_until: None,
+        }
     }
 
     pub(super) fn handle_event(&mut self, event: game::Event, game: &mut Game, now: Instant) {
         if event == game::Event::TravelEnded(Ok(String::new())) && !game.client().queue.is_idle() {
             self.narrator.handle_turn(game);
+        }
+        if let game::Event::Sent(_) = event {
+            self.narrator.handle_command(now);
         }
         self.ui.handle_event(event, game, now);
     }
@@ -55,30 +72,45 @@ impl Reader {
         }
         match self.input.poll_event() {
             Some(Event::Key(key, stroke, on_us_keyboard)) => {
+                // A row's number may follow its name at once.
+                if self.page_held_until.take().is_some()
+                    && key.text().is_some_and(|it| it.is_ascii_digit())
+                {
+                    self.ui.page(game);
+                }
                 self.ui.handle_key(self.ui.meant_key(key, on_us_keyboard), stroke, game, now)
             }
             Some(Event::Paste(text)) => self.ui.handle_paste(&text, game, now),
             Some(_) => return true,
             None => return game.has_events(),
         }
+        self.narrator.handle_key();
+        self.page_held_until = self.ui.is_narrowing_a_list().then_some(now + TYPING_PAUSE);
         self.follows_key = true;
         true
     }
 
     fn print(&mut self, game: &mut Game, now: Instant) {
         let (verbosity, is_in_dialog) = (self.ui.options.verbosity, self.ui.is_browsing());
-        let page = self.ui.page(game);
-        if std::mem::replace(&mut self.was_in_dialog, is_in_dialog) && page == Default::default() {
+        self.page_held_until.take_if(|until| *until <= now);
+        let page = self.page_held_until.is_none().then(|| self.ui.page(game));
+        if std::mem::replace(&mut self.was_in_dialog, is_in_dialog) && page == Some(Page::default())
+        {
             self.printer.say("Back in play.");
         }
         for line in self.narrator.poll_lines(game, &self.ui.greeting(), verbosity, now) {
             self.printer.say(&line);
         }
-        self.printer.show(page, std::mem::take(&mut self.follows_key), verbosity);
+        if self.narrator.take_bell() && game.alerts().settings.bell_on_warning {
+            self.printer.output.extend(modes::BELL);
+        }
+        let follows_key = std::mem::take(&mut self.follows_key);
+        page.into_iter().for_each(|page| self.printer.show(page, follows_key, verbosity));
     }
 
     pub(super) fn poll_timeout(&self, can_print: bool) -> Option<Instant> {
-        let speech = self.narrator.poll_timeout().filter(|_| can_print);
+        let speech =
+            chain!(self.narrator.poll_timeout(), self.page_held_until).min().filter(|_| can_print);
         [self.input.poll_timeout(), self.ui.poll_timeout(), speech].into_iter().flatten().min()
     }
 

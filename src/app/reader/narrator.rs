@@ -7,10 +7,13 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
+use super::doors::Doors;
 use super::enemies::Enemies;
 use super::fight::{Fight, is_blow};
 use crate::action::Verbosity;
+use crate::faces::Look;
 use crate::game::Game;
 use crate::game::describe::Underfoot;
 use crate::protocol::{Point, Topic};
@@ -24,6 +27,13 @@ const MAX_BACKLOG: Duration = Duration::from_secs(1);
 
 /// Older messages give way in a fight. They stay in the log.
 const MAX_WAITING: usize = 3;
+
+/// For this long after a command, what happens is taken for its effect.
+const EFFECT_TIME: Duration = Duration::from_secs(3);
+
+/// So much is said of a sign that has been read on this map before.
+const WORDS_OF_A_KNOWN_SIGN: usize = 4;
+const MAX_KNOWN_SIGNS: usize = 256;
 
 const MAX_RECENT: usize = 8;
 const MAX_THINGS_UNDERFOOT: usize = 4;
@@ -42,6 +52,10 @@ pub struct Narrator {
     prompt: Option<String>,
     has_trouble: bool,
     has_greeted: bool,
+    commanded_at: Option<Instant>,
+    /// When a voice will have finished a long text, unless a key silences it.
+    reading_until: Option<Instant>,
+    wants_bell: bool,
     play: Play,
 }
 
@@ -53,6 +67,8 @@ struct Play {
     /// The visit and revision of the map, and the revision of the faces, when enemies were last looked for.
     followed: (u32, u64, u64),
     enemies: Enemies,
+    doors: Doors,
+    known_signs: FxHashSet<String>,
     fight: Fight,
     is_hungry: bool,
     failed_steps: Option<u64>,
@@ -72,6 +88,23 @@ impl Narrator {
     /// Call when `fight` or `shoot` has taken a turn. If that was a step, the enemy's place is said.
     pub fn handle_turn(&mut self, game: &Game) {
         self.play.turn_began_at = Some(game.world().map.player());
+    }
+
+    pub fn handle_command(&mut self, now: Instant) {
+        self.commanded_at = Some(now);
+    }
+
+    pub fn handle_key(&mut self) {
+        self.reading_until = None;
+    }
+
+    /// Whether something urgent has been put behind a long text, where it would be heard too late.
+    pub fn take_bell(&mut self) -> bool {
+        std::mem::take(&mut self.wants_bell)
+    }
+
+    fn follows_command(&self, now: Instant) -> bool {
+        self.commanded_at.is_some_and(|at| now < at + EFFECT_TIME)
     }
 
     pub fn poll_timeout(&self) -> Option<Instant> {
@@ -158,6 +191,7 @@ impl Narrator {
         let earlier = std::mem::replace(&mut self.play.followed, followed);
         if earlier.0 != followed.0 {
             (self.play.enemies, self.play.blocked, self.play.underfoot) = Default::default();
+            (self.play.doors, self.play.known_signs, self.play.failed_steps) = Default::default();
         }
         let place = (followed.0, world.whereabouts());
         if !game.client().awaits_map_name() && self.play.place.as_ref() != Some(&place) {
@@ -172,10 +206,33 @@ impl Narrator {
             let vanished = self.play.enemies.follow(game.in_view(), &game.world().map, now);
             self.play.fight.handle_vanished(vanished, now);
         }
+        if earlier != followed {
+            self.play.doors.follow(game.doors(), &game.world().map, self.follows_command(now));
+        }
         if self.play.enemies.are_urgent() {
             lines.extend(self.play.enemies.take_news());
         }
+        self.wants_bell |=
+            !lines.is_empty() && self.reading_until.take().is_some_and(|at| now + MAX_BACKLOG < at);
         lines.into_iter().for_each(|line| self.say(line, now));
+    }
+
+    /// The player hears such a text at leisure, so it is not counted. Many signs speak whenever they are stepped on.
+    fn read(&mut self, text: String, topic: Topic, now: Instant) {
+        let known = &mut self.play.known_signs;
+        if topic.is_inscription()
+            && known.len() < MAX_KNOWN_SIGNS
+            && !known.insert(text.clone())
+            && !self.follows_command(now)
+        {
+            let words = text.split_whitespace().filter(|word| word.contains(char::is_alphanumeric));
+            return self
+                .lines
+                .push(format!("Again: {}", words.take(WORDS_OF_A_KNOWN_SIGN).join(" ")));
+        }
+        self.reading_until =
+            Some(self.reading_until.map_or(now, |at| at.max(now)) + time_to_say(&text));
+        self.lines.push(text);
     }
 
     fn is_fighting(&self) -> bool {
@@ -192,7 +249,13 @@ impl Narrator {
         is_echo
     }
 
-    fn take_messages(&mut self, game: &Game, now: Instant) {
+    fn take_messages(&mut self, game: &mut Game, now: Instant) {
+        if game.world().messages.latest() == self.last_message.0 {
+            return;
+        }
+        let (tracker, player) = (&game.client().queue.tracker, game.world().map.player());
+        let stepped_at = tracker.unconfirmed.front().map(|step| player + step.direction.offset());
+        let aimed_at = stepped_at.and_then(|place| game.blocker(place)).filter(Look::is_in_the_way);
         for Entry { message, count, serial } in game.world().messages.after(self.last_message.0) {
             let text = match game.replies().number(*serial) {
                 Some(number) => message.plain_text().replacen(" - ", &format!("{number}. "), 1),
@@ -203,13 +266,17 @@ impl Narrator {
             let (topic, is_repeat) = (message.topic, text == last);
             if is_blow(topic) {
                 let new = count.saturating_sub(if is_repeat { counted } else { 0 });
-                self.play.fight.handle_blows(message, new as usize, now);
+                self.play.fight.handle_blows(
+                    message,
+                    new as usize,
+                    aimed_at.clone().map(|it| it.name),
+                    now,
+                );
             } else if topic == Topic::DESCRIPTION
                 || topic.is_prose()
                 || game.replies().number(*serial).is_some()
             {
-                // The player reads these at leisure, and a key silences the voice.
-                self.lines.push(text);
+                self.read(text, topic, now);
             } else if self.is_echo(&text, now) {
                 // A key that is pressed again and again brings the same answer each time.
             } else if !self.is_fighting() {
@@ -275,6 +342,9 @@ impl Narrator {
                 .into_iter()
                 .for_each(|it| self.say(it, now));
         }
+        if self.play.doors.have_news() && self.has_time(now) {
+            self.play.doors.take_news(player).into_iter().for_each(|line| self.say(line, now));
+        }
         if let Some((_, to)) = self.play.blocked
             && self.has_time(now)
         {
@@ -283,7 +353,7 @@ impl Narrator {
                 Some(look) if look.is_in_the_way() => {
                     self.say(format!("Blocked: {}.", look.name), now)
                 }
-                _ if self.is_fighting() => {}
+                _ if self.is_fighting() || self.play.doors.has_opened(to) => {}
                 _ => self.say("Blocked.".into(), now),
             }
         }

@@ -58,7 +58,10 @@ impl Printer {
         if is_new && self.is_hint_wanted(&page.hints, verbosity) {
             self.say(&page.hints);
         }
-        let has_notice = page.notice != last.notice && !page.notice.is_empty();
+        // A form that is sent again may be refused for the same reason.
+        let is_refused_again = follows_key && page.field.is_some() && page.field == last.field;
+        let has_notice =
+            (page.notice != last.notice || is_refused_again) && !page.notice.is_empty();
         if has_notice {
             self.say(&page.notice);
         }

@@ -264,7 +264,8 @@ fn slow_link_fills_in_nearest_first_in_small_writes_and_a_key_goes_ahead() {
         if arrivals.len() == 1 {
             let images = viewer.kitty.bytes;
             viewer.game.input("'");
-            assert!(viewer.wait(300).text().contains('›') && viewer.kitty.bytes < images + 600);
+            let waited = (0..).find(|_| viewer.wait(20).text().contains('›'));
+            assert!(waited < Some(20) && viewer.kitty.bytes == images, "{waited:?}");
             viewer.press("\x1b");
         }
     }
@@ -272,7 +273,7 @@ fn slow_link_fills_in_nearest_first_in_small_writes_and_a_key_goes_ahead() {
         itertools::Itertools::unique(arrivals.into_iter()).collect::<Vec<_>>(),
         [1, 2, 3, 4, 5]
     );
-    assert!(viewer.writes.iter().all(|&length| length < 600), "{:?}", viewer.writes);
+    assert!(viewer.writes.iter().all(|&length| length < 450), "{:?}", viewer.writes);
 }
 
 #[test]

@@ -120,7 +120,10 @@ fn typing_is_echoed_and_never_rewritten_and_a_password_stays_hidden() {
     assert_eq!(ada.press("adx\x7fa\rpw"), ["adx", "Account: ada", "Password: **"]);
     ada.press("\r");
     ada.game.receive(b"failure accountlogin That password is off");
-    assert_eq!(ada.wait(0).take(), ["That password is off", "Password: **"]);
+    assert_eq!(
+        ada.wait(0).take(),
+        ["That password is off control u: empty the field.", "Password: **"]
+    );
 }
 
 #[test]
@@ -151,7 +154,9 @@ fn message_that_interrupts_typing_gets_its_own_line() {
 fn list_is_numbered_and_narrows_as_letters_are_typed() {
     let mut vera = Listener::in_the_mill();
     assert!(vera.press("i").contains(&"3. 3 oatcakes, unpaid, 0.9 kg".into()));
-    assert_eq!(vera.press("oa").last().unwrap(), "2. 40 groats, 0.4 kg");
+    vera.game.input("o");
+    assert_eq!(vera.wait(500).take(), [""; 0]);
+    assert_eq!(vera.press("a").last().unwrap(), "2. 40 groats, 0.4 kg");
     assert_eq!(vera.press("2"), ["2. 40 groats, 0.4 kg"]);
     assert_eq!(vera.press("\r")[0], "40 groats");
     vera.press("7d");
@@ -338,4 +343,29 @@ fn replies_are_numbered_and_the_last_messages_can_be_heard_again() {
     assert_eq!(vera.press("\x10"), ["The wheel creaks.", "Moth says: Flour?", "- yes: Gladly."]);
     vera.press("1");
     assert_eq!(vera.game.take_sent().last().unwrap(), "say yes");
+}
+
+#[test]
+fn door_is_named_while_it_is_struck_and_when_it_opens_and_so_is_a_far_gate_after_a_command() {
+    let mut vera = Listener::on(&["+@/...G"]);
+    assert_eq!(vera.press("h"), ["1 hit on door.", "Blocked: door."]);
+    assert_eq!(vera.put(&[(0, 0, '.')]).wait(3_000).take(), ["door opens, 1 west."]);
+    vera.press("l");
+    assert_eq!(vera.press("a"), ["grate opens, 4 east."]);
+    assert_eq!(vera.wait(5_000).put(&[(6, 0, 'G')]).wait(3_000).take(), [""; 0]);
+}
+
+#[test]
+fn sign_is_read_whole_once_and_an_enemy_meanwhile_rings_the_bell() {
+    const SIGN: &[u8] =
+        b"drawextinfo 0 4 5 Mind the millrace, for it is deep and cold and runs fast.";
+    let mut vera = Listener::on(&["@..."]);
+    vera.game.receive(SIGN);
+    assert!(vera.wait(500).take()[0].ends_with("fast."));
+    assert_eq!(
+        std::mem::take(&mut vera.put(&[(3, 0, 'o')]).wait(0).heard),
+        "Hostile: orc, 3 east.\r\n\x07"
+    );
+    vera.game.receive(SIGN);
+    assert_eq!(vera.wait(0).take(), ["Again: Mind the millrace, for"]);
 }

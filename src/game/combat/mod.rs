@@ -463,8 +463,13 @@ impl Game {
             }
             (None, None) => {
                 let bystander = self.with_tactics(&sightings, marks, |it| it.endangered());
-                let cause =
-                    bystander.map(|it| format!(": the {it} could be hit")).unwrap_or_default();
+                let cause = match bystander {
+                    Some(it) if it == *name => {
+                        ": another, which may be peaceful, could be hit".into()
+                    }
+                    Some(it) => format!(": the {it} could be hit"),
+                    None => String::new(),
+                };
                 Err(self.with_advice(format!("No square has a clear line to the {name}{cause}.")))
             }
         }

@@ -1,6 +1,7 @@
 //! A few text fields, each with room for a refusal beside or under it, and perhaps a button under them.
 
 use ratatui::layout::Rect;
+use tui_input::InputRequest;
 
 use super::{BACK, NEXT_ROW, draw_error, label, mark_row};
 use crate::action::{Action, Motion};
@@ -98,10 +99,16 @@ impl Form {
             None => NEXT_ROW.1.into(),
         };
         let hints = [(Action::Accept, "go on"), (NEXT_ROW.0, &*next), BACK];
+        let clear = [(Action::Edit(InputRequest::DeleteFromStart), "empty the field")];
+        let clear = page::hints(keymap, &[Mode::Line], &clear);
         Page {
             title: title.into(),
             lines: vec![page::hints(keymap, &[Mode::Form], &hints)],
-            notice: self.error.clone().map(|(_, error)| error).unwrap_or_default(),
+            notice: self
+                .error
+                .as_ref()
+                .map(|(_, error)| format!("{error} {clear}"))
+                .unwrap_or_default(),
             chosen: self.button.filter(|_| field.is_none()).unwrap_or_default().into(),
             field: field.and_then(|(label, field)| field.labelled(label)),
             ..Page::default()

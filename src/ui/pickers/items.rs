@@ -135,6 +135,7 @@ impl Source for Items {
             (Tab::Inventory, _) => "Inventory".into(),
             (Tab::Ground, _) => "On the ground".into(),
             (Tab::Container, Some(container)) => format!("In the {}", container.name.singular),
+            (Tab::Container, None) if self.opening.is_some() => "Not open yet".into(),
             (Tab::Container, None) => "No container is open".into(),
         };
         let only = format!(": only {}", FILTERS[self.filter].0);

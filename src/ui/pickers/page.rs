@@ -47,11 +47,20 @@ impl Picker {
                 let is_page = matches!(motion, Motion::PageUp | Motion::PageDown);
                 (self.numbering.is_due, self.numbering.has_moved) = (is_page, !is_page);
             }
+            // Of rows that come ticked, one can still be picked out.
+            Input::Action(Action::Accept) if typed > 0 && self.source.proposed(world).is_some() => {
+                return self.choose(Vec::from_iter(self.current), world);
+            }
             // A row that was chosen by number is acted on, however many others match.
             Input::Action(Action::Accept) if self.numbering.has_moved => self.filtering = false,
             _ => {}
         }
         self.handle(input, world)
+    }
+
+    /// Whether the last key has changed the filter.
+    pub fn is_narrowing(&self) -> bool {
+        self.current.is_none() && !self.filter.value().is_empty()
     }
 
     /// Goes to the first of `numbers` that a row has.
@@ -99,7 +108,8 @@ impl Picker {
         }
         let (ids, numbering) = (rows.iter().map(|row| row.id).collect_vec(), &mut self.numbering);
         if starts_again {
-            (numbering.is_due, numbering.has_moved) = (numbering.ids != ids, false);
+            (numbering.is_due, numbering.has_moved) =
+                (numbering.ids != ids || ids.is_empty(), false);
             numbering.ids.clear();
         }
         numbering.ids =
@@ -126,7 +136,7 @@ impl Picker {
         Page {
             title,
             lines,
-            hints: self.hints_in_words(keymap, rows.len()),
+            hints: self.hints_in_words(keymap, rows.len(), world),
             notice: notice.unwrap_or_else(|| self.ticks_in_words(&rows, world)),
             chosen: current.map(|row| self.row_in_words(row, world)).unwrap_or_default(),
             details: plain_lines(notes.iter().flatten()),
@@ -146,8 +156,11 @@ impl Picker {
         plain(format!("Ticked: {}.", chain!([names], total).join(", ")))
     }
 
-    fn hints_in_words(&self, keymap: &Keymap, rows: usize) -> String {
-        let accept = if self.proposed.is_empty() { "choose" } else { "confirm what is ticked" };
+    fn hints_in_words(&self, keymap: &Keymap, rows: usize, world: &World) -> String {
+        let accept = match self.source.proposed(world) {
+            Some(_) => "after a number, just that row, and else all that is ticked",
+            None => "choose",
+        };
         let mut hints = vec![(Action::Accept, accept), (Action::Cancel, "close")];
         hints.extend(
             (rows > ROWS_READ.into()).then_some((Action::Select(Motion::PageDown), "more")),
