@@ -10,8 +10,17 @@ use crate::world::faces::{Faces, Sprite};
 use crate::world::map::{Cell, Label, LabelKind, Map, with_margin};
 
 /// The kinds of scenery that a player can use or set off.
-const USEFUL: [&str; 8] =
-    ["sign", "lever", "lever-pulled", "button", "altar", "save-bed", "service", "trap"];
+const USEFUL: [&str; 9] = [
+    "sign",
+    "lever",
+    "lever-pulled",
+    "button",
+    "altar",
+    "save-bed",
+    "service",
+    "trap",
+    "container",
+];
 
 /// The server draws a probed creature's health as one of this many bars.
 const FULL_HEALTH_BAR: u16 = 30;

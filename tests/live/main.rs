@@ -13,6 +13,7 @@ mod pictures;
 mod play;
 mod programs;
 mod query_login;
+mod reader;
 mod relay;
 mod ships;
 mod solo;

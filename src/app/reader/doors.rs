@@ -39,6 +39,7 @@ impl Doors {
             match self.news.iter().position(|&it| it == place) {
                 _ if !has_changed => {}
                 Some(undone) => _ = self.news.remove(undone),
+                None if place == map.player() => {}
                 None if follows_command || place.distance(map.player()) <= NEAR => {
                     self.news.push(place)
                 }

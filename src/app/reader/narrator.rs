@@ -357,7 +357,9 @@ impl Narrator {
                 _ => self.say("Blocked.".into(), now),
             }
         }
-        if self.play.place.is_some() && (!is_travelling || verbosity == Verbosity::Full) {
+        let is_named =
+            self.play.place.as_ref().is_some_and(|place| place.0 == game.world().map.visit());
+        if is_named && (!is_travelling || verbosity == Verbosity::Full) {
             self.tell_underfoot(game, verbosity, now);
         }
     }

@@ -43,6 +43,12 @@ impl Picker {
         }
         match input {
             Input::Text(_) => self.filtering = true,
+            // Clearing the filter first would have the whole list read again.
+            Input::Action(Action::Cancel) => return Outcome::Close,
+            Input::Action(Action::Accept) if self.rows(world).is_empty() => {
+                self.numbering.notice =
+                    Some("There is nothing to choose. Escape closes the list.".into())
+            }
             Input::Action(Action::Select(motion)) => {
                 let is_page = matches!(motion, Motion::PageUp | Motion::PageDown);
                 (self.numbering.is_due, self.numbering.has_moved) = (is_page, !is_page);
