@@ -66,7 +66,7 @@ fn town_is_drawn_from_its_pictures_in_play_and_in_a_replay_and_leaving_deletes_t
     sees_the_town(&mut game.player, &recording);
     game.player
         .types("\x1a")
-        .waits_for("a suspend to delete them", |it| images_held(it) == 0 || it.screen().is_empty());
+        .waits_for("a suspend to delete them", |it| images_held(it) == 0);
     sees_the_town(game.player.gets(Signal::CONT), &recording);
     assert!(game.player.gets(Signal::TERM).ends().success());
     assert_eq!(images_held(&game.player), 0);
@@ -86,11 +86,11 @@ fn pictures_come_through_the_relay_and_in_a_later_run_from_the_cache() {
     let mut game = Game::start(&relayed);
     let recording = game.player.recording.clone();
     sees_the_town(&mut game.player, &recording);
-    let fetched = game.player.received("image2 ").len();
 
     let mut game = game.in_a_later_run(&relayed);
     sees_the_town(&mut game.player, &recording);
-    assert!(game.player.received("image2 ").len() < fetched / 2);
+    let earlier = packets(&recording, "s2c");
+    assert!(game.player.received("image2 ").iter().all(|image| !earlier.contains(image)));
 }
 
 #[test]
@@ -119,7 +119,7 @@ fn tmux_passes_pictures_on_if_it_is_allowed_to() {
         player.kitty = Some(Kitty::new());
         let recording = player.recording.clone();
         match allows {
-            "on" => sees_the_town(&mut player, &recording),
+            "on" => sees_the_town(player.sees("? help"), &recording),
             _ => _ = player.sees("allow-passthrough").sees("@"),
         }
         player.types("\x03").ends();

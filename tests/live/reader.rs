@@ -77,7 +77,7 @@ fn new_player_finishes_the_tutorial_wins_a_fight_and_sells_the_loot() {
     for key in "lllljhhhh".chars() {
         vera.walks(&key.to_string()).does(",");
     }
-    vera.walks("hhhbbjjnl").hears("Here: trigger").does("a").hears("grate opens, 1 east.");
+    vera.walks("hhhbjjjnl").hears("Here: trigger").does("a").hears("grate opens, 1 east.");
     vera.walks("llllkkunjjjbhhh").hears("Say 'hello world'");
 
     // A gate falls shut again, and ants keep coming.
