@@ -58,7 +58,7 @@ impl Listener for Player {
 
 #[test]
 #[ignore = "needs the real server"]
-fn new_player_finishes_the_tutorial_wins_a_fight_and_sells_the_loot() {
+fn new_player_finishes_the_tutorial_wins_a_fight_and_trades_in_a_shop() {
     let home = Home::new();
     let solo = home.glyphfire(&["solo", "--reader"]).env("GLYPHFIRE_SERVER_ROOT", server_root());
     let mut vera = Player::recorded(solo, (80, 60), &home);
@@ -72,12 +72,7 @@ fn new_player_finishes_the_tutorial_wins_a_fight_and_sells_the_loot() {
     vera.types("Vera\r").hears("In Starting House.").types("?").hears("what is around");
     vera.types("I").hears("sign");
 
-    // Down the hall to the library, for something to sell.
-    vera.forgets().walks("jjjjjjjjjjjjjjlll");
-    for key in "lllljhhhh".chars() {
-        vera.walks(&key.to_string()).does(",");
-    }
-    vera.walks("hhhbjjjnl").hears("Here: trigger").does("a").hears("grate opens, 1 east.");
+    vera.forgets().walks("jjjjjjjjjjjjjjjbjjjnl").hears("Here: trigger").does("a").hears("grate opens, 1 east.");
     vera.walks("llllkkunjjjbhhh").hears("Say 'hello world'");
 
     // A gate falls shut again, and ants keep coming.
@@ -90,7 +85,15 @@ fn new_player_finishes_the_tutorial_wins_a_fight_and_sells_the_loot() {
     vera.tries(&["Ggeneral store\r"], "Here: Scorn General Store")
         .does("a")
         .hears("In Scorn General Store.");
-    vera.forgets().types("vdoormat\r").hears("Here: ").types("$").hears("Ticked: ");
+    // The mat takes a customer in, and takes the money on the way out.
+    let crosses_the_mat = |vera: &mut Player| {
+        vera.forgets().types("vdoormat\r").hears("In Scorn General Store.").hears("Here: ").settles();
+    };
+    crosses_the_mat(&mut vera);
+    vera.tries(&["vfood\r", "\x1b", ",", "%"], "will cost you");
+    crosses_the_mat(&mut vera);
+    crosses_the_mat(vera.hears("You paid"));
+    vera.types("$").hears("1. ").types("1").hears("The shop offers");
     vera.types("\r").hears("You receive").forgets();
     assert!(vera.types("\x03").ends().success());
 }
