@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::time::Duration;
 
 use rustix::process::Signal;
 
@@ -36,10 +37,15 @@ fn expected_tiles(recording: &Path) -> Vec<((usize, usize), Vec<[u8; 4]>)> {
     tiles.collect()
 }
 
-/// Waits until the screen, at some offset, has the right pixels in nine of ten such squares. Large
+/// Waits until the screen, at some offset, has the right pixels in four of five such squares. Large
 /// buildings reach into the others, and townspeople move.
 fn sees_the_town(player: &mut Player, recording: &Path) {
     player.waits_for("the town's pixels", |player| {
+        // The check is slow, and the terminal takes nothing meanwhile.
+        player.waits_for("the pictures to stop coming", |player| {
+            let before = player.bytes_shown;
+            player.watches_for(Duration::from_secs(1)).bytes_shown < before + 2_000
+        });
         let (expected, shown) =
             (expected_tiles(recording), player.kitty.as_ref().unwrap().shown(&player.terminal));
         let matches = |(left, top): (usize, usize)| {
@@ -49,7 +55,6 @@ fn sees_the_town(player: &mut Player, recording: &Path) {
             expected.iter().filter(is_right).count()
         };
         let best = (0..21).flat_map(|left| (0..8).map(move |top| (left, top))).map(matches).max();
-        player.watches_for(std::time::Duration::from_millis(300));
         expected.len() > 150 && best > Some(expected.len() * 8 / 10)
     });
 }
@@ -64,9 +69,7 @@ fn town_is_drawn_from_its_pictures_in_play_and_in_a_replay_and_leaving_deletes_t
     let mut game = Game::start(&TILES);
     let recording = game.player.recording.clone();
     sees_the_town(&mut game.player, &recording);
-    game.player
-        .types("\x1a")
-        .waits_for("a suspend to delete them", |it| images_held(it) == 0);
+    game.player.types("\x1a").waits_for("a suspend to delete them", |it| images_held(it) == 0);
     sees_the_town(game.player.gets(Signal::CONT), &recording);
     assert!(game.player.gets(Signal::TERM).ends().success());
     assert_eq!(images_held(&game.player), 0);

@@ -72,7 +72,11 @@ fn new_player_finishes_the_tutorial_wins_a_fight_and_trades_in_a_shop() {
     vera.types("Vera\r").hears("In Starting House.").types("?").hears("what is around");
     vera.types("I").hears("sign");
 
-    vera.forgets().walks("jjjjjjjjjjjjjjjbjjjnl").hears("Here: trigger").does("a").hears("grate opens, 1 east.");
+    vera.forgets()
+        .walks("jjjjjjjjjjjjjjjbjjjnl")
+        .hears("Here: trigger")
+        .does("a")
+        .hears("grate opens, 1 east.");
     vera.walks("llllkkunjjjbhhh").hears("Say 'hello world'");
 
     // A gate falls shut again, and ants keep coming.
@@ -87,7 +91,11 @@ fn new_player_finishes_the_tutorial_wins_a_fight_and_trades_in_a_shop() {
         .hears("In Scorn General Store.");
     // The mat takes a customer in, and takes the money on the way out.
     let crosses_the_mat = |vera: &mut Player| {
-        vera.forgets().types("vdoormat\r").hears("In Scorn General Store.").hears("Here: ").settles();
+        vera.forgets()
+            .types("vdoormat\r")
+            .hears("In Scorn General Store.")
+            .hears("Here: ")
+            .settles();
     };
     crosses_the_mat(&mut vera);
     vera.tries(&["vfood\r", "\x1b", ",", "%"], "will cost you");
