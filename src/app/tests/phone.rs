@@ -53,6 +53,19 @@ fn every_list_opens_and_closes_by_tap_and_leaves_the_vitals_in_sight() {
 }
 
 #[test]
+fn low_health_is_warned_of_while_a_list_covers_the_map() {
+    on_a_phone().press("i").receive(b"stats \x01\0\x02").shows("LOW HEALTH").shows("HP 2/43");
+}
+
+#[test]
+fn reply_is_said_by_tap() {
+    let mut game = on_a_phone();
+    game.receive(b"drawextinfo 0 15 2 Replies:")
+        .receive(b"drawextinfo 0 15 2  - flour: Some flour");
+    assert_eq!(game.taps("Some flour").take_sent(), ["say flour"]);
+}
+
+#[test]
 fn mouse_is_on_in_a_narrow_window_unless_the_player_has_chosen() {
     let mut game = TestApp::in_the_mill();
     assert!(game.resize(50, 40).written().contains("\x1b[?1000;1006h"));
@@ -70,6 +83,12 @@ fn item_is_chosen_and_dropped_by_taps() {
     let mut game = on_a_phone();
     assert_eq!(game.taps("i items").taps(name.trim()).taps("Drop").take_sent(), expected);
     assert!(expected.last().unwrap().starts_with("move 0 "));
+}
+
+#[test]
+fn several_items_are_ticked_by_taps() {
+    let mut game = on_a_phone();
+    game.taps("i items").taps("space tick").taps("groats").taps("enter choose").shows("2 chosen");
 }
 
 #[test]
@@ -137,6 +156,7 @@ fn parked_cursor_follows_the_player_the_look_cursor_and_the_chosen_row() {
         let cursor = game.terminal.cursor();
         assert_eq!(((cursor.col, cursor.row), cursor.visible), (place, true), "{text}");
     }
+    assert_eq!(game.receive(b"stats ").written(), "");
     game.front_end().ui.options.park_cursor = false;
     game.press("\x1b[A").screen();
     assert!(!game.terminal.cursor().visible);

@@ -16,20 +16,24 @@ use crate::world::World;
 /// Rows kept free for the question, so that the text does not jump from one question to the next.
 const QUESTION_ROWS: u16 = 4;
 
-fn character(world: &World) -> Vec<Line<'static>> {
+fn character(world: &World, is_narrow: bool) -> Vec<Line<'static>> {
     let stat = |stat: Stat| world.stats.get(stat);
-    let rolled = (1..).zip(Stat::ABILITIES).flat_map(|(number, (name, id))| {
+    let mut rolled = (1..).zip(Stat::ABILITIES).flat_map(|(number, (name, id))| {
         [Span::styled(format!("{number} "), style::QUIET), format!("{name} {:<3}", stat(id)).into()]
     });
     let [health, mana, grace] = [Stat::MAX_HP, Stat::MAX_MANA, Stat::MAX_GRACE].map(stat);
     let title = Span::styled(world.stats.title.to_string(), style::HEADING);
     let pools = format!("   HP {health}  Mana {mana}  Grace {grace}");
-    vec![Line::default(), Line::from_iter([title, pools.into()]), rolled.collect()]
+    let mut lines = vec![Line::default(), Line::from_iter([title, pools.into()])];
+    // Wrapping would part a stat from its number, so the first four get a row of their own.
+    lines.extend(is_narrow.then(|| rolled.by_ref().take(2 * 4).collect()));
+    lines.push(rolled.collect());
+    lines
 }
 
 /// The server's messages are read as they come, which leaves the character.
 pub fn rolled(client: &Client) -> String {
-    let lines = client.is_making_character().then(|| character(&client.world));
+    let lines = client.is_making_character().then(|| character(&client.world, false));
     plain_lines(lines.iter().flatten()).join(". ")
 }
 
@@ -41,7 +45,7 @@ pub fn draw(canvas: &mut Canvas, server: &str, client: &Client) {
     let recent = world.messages.iter().rev().take(body.height.into()).collect::<Vec<_>>();
     let mut lines: Vec<_> = recent.into_iter().rev().flat_map(prose::message).collect();
     if client.is_making_character() {
-        lines.extend(character(world));
+        lines.extend(character(world, canvas.is_narrow()));
     }
     let rows = prose::wrap(&lines, body.width);
     let hidden = rows.len().saturating_sub(body.height.into());

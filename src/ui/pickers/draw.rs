@@ -219,8 +219,8 @@ impl Picker {
             vec![(Action::Cancel, "close"), (Action::Accept, accept), (Action::Filter, "find")];
         hints.extend(self.source.takes_several().then_some((Action::Tick, "tick")));
         hints.extend(self.source.hints());
-        // In a row that is too short for all, the plainest hint gives way.
-        if hints.len() > 6 && area.width < 90 {
+        // In a row that is too short for all, the plainest hint gives way, unless ticks need it.
+        if hints.len() > 6 && area.width < 90 && self.ticked.is_empty() {
             hints.remove(1);
         }
         canvas.hints(area, self.modes(), &hints);

@@ -198,7 +198,8 @@ impl Play {
         let world = game.world();
         let map_view = self.compose(canvas, layout, game);
         let (client, listed) = (game.client(), &map_view.listed);
-        side::draw(canvas, layout, client, listed, &mut self.glyphs, self.low_bandwidth);
+        let warning = game.alerts().banner(world).filter(|_| layout.map.is_empty());
+        side::draw(canvas, layout, client, listed, &mut self.glyphs, self.low_bandwidth, warning);
         side::draw_status(canvas, layout, &self.scripts.status);
 
         let player = self.clickable.tile_area(game.predicted_place());
@@ -228,7 +229,7 @@ impl Play {
             });
             self.draw_marks(canvas, game);
         }
-        if let Some(banner) = game.alerts().banner(world).filter(|_| !layout.map.is_empty()) {
+        if let Some(banner) = game.alerts().banner(world) {
             let eat = Purpose::Eat.action("").filter(|_| game.alerts().is_hungry(world));
             let key = eat.and_then(|eat| canvas.keymap.key_for(&[Mode::Play], &eat));
             let advice = key.map(|key| format!(": {key} to eat")).unwrap_or_default();

@@ -49,6 +49,7 @@ pub fn draw_borders(canvas: &mut Canvas, layout: &Layout) {
     }
 }
 
+/// `warning` is one for which the map has no room.
 pub fn draw(
     canvas: &mut Canvas,
     layout: &Layout,
@@ -56,15 +57,16 @@ pub fn draw(
     in_view: &[Row],
     glyphs: &mut Glyphs,
     low_bandwidth: bool,
+    warning: Option<&str>,
 ) {
     let world = &client.world;
     let area = inside(layout.vitals);
     let character = client.character();
     let supply = Ready::of(world).remark(world);
     let shown = (&world.stats, &world.player.name, &character.race, &character.class, supply);
-    if canvas.needs_redraw(area, shown) {
+    if canvas.needs_redraw(area, (shown, warning)) {
         match canvas.is_narrow() {
-            true => narrow_vitals(canvas, area, world),
+            true => narrow_vitals(canvas, area, world, warning),
             false => vitals(canvas, area, client, low_bandwidth),
         }
     }
@@ -173,11 +175,14 @@ fn vitals(canvas: &mut Canvas, area: Rect, client: &Client, low_bandwidth: bool)
     draw_ready(canvas, row(area, 6), "Ready", world);
 }
 
-/// Health is on the second row, because news of trouble covers the first.
-fn narrow_vitals(canvas: &mut Canvas, area: Rect, world: &World) {
+/// Health is on the second row, because a warning or news of trouble covers the first.
+fn narrow_vitals(canvas: &mut Canvas, area: Rect, world: &World, warning: Option<&str>) {
     let stat = |stat: Stat| world.stats.get(stat);
     let start = format!("Lv {}  Food {} ", stat(Stat::LEVEL), stat(Stat::FOOD));
-    draw_ready(canvas, row(area, 0), &start, world);
+    match warning {
+        Some(warning) => canvas.line(area, Span::styled(format!(" {warning} "), style::ALARM)),
+        None => draw_ready(canvas, row(area, 0), &start, world),
+    }
 
     let pool = |value, max| Gauge::pool(stat(value), stat(max));
     let health = pool(Stat::HP, Stat::MAX_HP);
