@@ -18,6 +18,7 @@ mod page;
 mod panels;
 mod perform;
 mod pickers;
+mod pictures;
 mod play;
 mod scrollback;
 mod sequence;
@@ -37,6 +38,7 @@ use lobby::{Lobby, Recovery};
 use outcome::Input;
 pub use page::Page;
 use pickers::{Picker, Results};
+pub use pictures::Pictures;
 pub use play::CameraMode;
 use play::Play;
 use ratatui::buffer::Buffer;
@@ -47,7 +49,7 @@ use widgets::pager::Pager;
 use widgets::panes::Panes;
 use widgets::{Canvas, after, prose, row};
 
-use crate::action::{Action, Panel, Verbosity};
+use crate::action::{Action, Panel, TileMode, Verbosity};
 use crate::client::{self, Phase, Report};
 use crate::game::maps::{Found, Query};
 use crate::game::{Event, Game, Source};
@@ -81,6 +83,7 @@ pub struct Ui {
     pub options: Options,
     pub keyboard: Keyboard,
     pub lobby: Lobby,
+    pub pictures: Pictures,
     keymap: Keymap,
     play: Play,
     /// Stays true after a connection is lost, so that the last screen stays too.
@@ -107,6 +110,7 @@ impl Ui {
             keymap,
             keyboard: Keyboard::default(),
             lobby: Lobby::default(),
+            pictures: Pictures::default(),
             play: Play::new(glyphs, &options),
             in_game: options.replaying,
             options,
@@ -216,7 +220,8 @@ impl Ui {
         match std::mem::replace(&mut self.size, size) {
             Size::ZERO => self.size_settles_at = Some(now),
             earlier if earlier != size => self.size_settles_at = Some(now + RESIZE_DELAY),
-            _ => {}
+            // A repaint is asked for when something is amiss, as after attaching tmux to another terminal.
+            _ => self.pictures.resend(),
         }
     }
 
@@ -228,8 +233,10 @@ impl Ui {
         let is_answered = |dialog: &mut Dialog| {
             matches!(dialog, Dialog::Question(..)) && game.client().query().is_none()
         };
+        let has_unicode = !self.options.ascii && !self.has_wide_symbols;
         let changed = self.dialog.take_if(is_answered).is_some()
             | self.play.advance(link, game, now)
+            | self.pictures.advance(has_unicode, game, &mut self.intents, now)
             | self.sequence.advance(now);
         game.show_items(match &self.dialog {
             Some(Dialog::Picker(list)) => list.items_shown(game.world()),
@@ -241,7 +248,8 @@ impl Ui {
     }
 
     pub fn poll_timeout(&self) -> Option<Instant> {
-        chain!(self.play.poll_timeout(), self.sequence.poll_timeout(), self.size_settles_at).min()
+        let (play, pictures) = (self.play.poll_timeout(), self.pictures.poll_timeout());
+        chain!(play, pictures, self.sequence.poll_timeout(), self.size_settles_at).min()
     }
 
     fn open(&mut self, dialog: Dialog) {
@@ -300,6 +308,7 @@ impl Ui {
                 (self.in_game, self.dialog) = (phase == Phase::Playing, self.offer());
                 self.forget_frame();
                 self.play.begin();
+                self.pictures.forget_faces();
                 self.lobby.enter(phase, game, now);
                 if self.in_game {
                     self.explain_taps(game);
@@ -310,6 +319,9 @@ impl Ui {
                 self.dialog = game.client().query().cloned().map(Dialog::question)
             }
             client::Event::Said(message) => {
+                if self.pictures.shows(TileMode::Portraits) {
+                    self.play.note_speaker(&message, game);
+                }
                 self.play.unread.handle_message(&message, game.world().messages.latest(), now)
             }
             client::Event::Reported(Report::Players) => self.play.handle_players(game),
@@ -349,8 +361,10 @@ impl Ui {
     /// `buffer` must still hold the last frame.
     pub fn draw(&mut self, buffer: &mut Buffer, game: &Game) -> FrameHints {
         let (modes, keymap, panes) = (self.modes(), &self.keymap, &mut self.panes);
-        let frame_hints = FrameHints::default();
-        let mut canvas = Canvas { buffer, frame_hints, keymap, panes, focus: None };
+        let (frame_hints, pictures, client) =
+            (FrameHints::default(), &mut self.pictures, game.client());
+        let mut canvas =
+            Canvas { buffer, frame_hints, keymap, panes, pictures, client, focus: None };
         let area = canvas.buffer.area;
         if area.width < MIN_SIZE.width || area.height < MIN_SIZE.height {
             let size = area.as_size();
