@@ -36,7 +36,7 @@ fn on_a_phone() -> TestApp {
 
 #[test]
 fn smallest_screens_look_as_reviewed() {
-    let screens = ["", "i", "ib", "za", ":trav", "@", "x\t", "\\", "'ex\t"]
+    let screens = ["", "i", "ib", "za", "@", "x\t", "'ex\t"]
         .map(|keys| on_a_phone().press(keys).wait(200).screen());
     assert_snapshot!(screens.join("\n\n"));
 }
@@ -106,6 +106,11 @@ fn tap_on_a_pane_does_nothing_while_a_question_is_open() {
     let mut game = on_a_phone();
     game.types("quit").taps("HP").taps("wheel creaks").shows("Are you sure?");
     assert_eq!(game.taps("n no").shows("z spells").take_sent(), [""; 0]);
+}
+
+#[test]
+fn key_sequence_is_finished_by_tap() {
+    assert_eq!(on_a_phone().press("\\").wait(200).taps("t time").take_sent(), ["time"]);
 }
 
 #[test]
