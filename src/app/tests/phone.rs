@@ -36,7 +36,7 @@ fn on_a_phone() -> TestApp {
 
 #[test]
 fn smallest_screens_look_as_reviewed() {
-    let screens = ["", "i", "ib", "za", ":trav", "@", "x\t", "\\", "'ex\t"]
+    let screens = ["", "i", "ib", "za", "@", "x\t", "'ex\t"]
         .map(|keys| on_a_phone().press(keys).wait(200).screen());
     assert_snapshot!(screens.join("\n\n"));
 }
@@ -50,6 +50,19 @@ fn every_list_opens_and_closes_by_tap_and_leaves_the_vitals_in_sight() {
             game.press(&key.to_string()).shows("HP 31/43").taps("esc ").shows("z spells");
         }
     }
+}
+
+#[test]
+fn low_health_is_warned_of_while_a_list_covers_the_map() {
+    on_a_phone().press("i").receive(b"stats \x01\0\x02").shows("LOW HEALTH").shows("HP 2/43");
+}
+
+#[test]
+fn reply_is_said_by_tap() {
+    let mut game = on_a_phone();
+    game.receive(b"drawextinfo 0 15 2 Replies:")
+        .receive(b"drawextinfo 0 15 2  - flour: Some flour");
+    assert_eq!(game.taps("Some flour").take_sent(), ["say flour"]);
 }
 
 #[test]
@@ -73,6 +86,12 @@ fn item_is_chosen_and_dropped_by_taps() {
 }
 
 #[test]
+fn several_items_are_ticked_by_taps() {
+    let mut game = on_a_phone();
+    game.taps("i items").taps("space tick").taps("groats").taps("enter choose").shows("2 chosen");
+}
+
+#[test]
 fn taps_travel_and_open_what_a_pane_shows() {
     let mut game = on_a_phone();
     game.taps("HP").shows("Body").taps("esc close");
@@ -87,6 +106,11 @@ fn tap_on_a_pane_does_nothing_while_a_question_is_open() {
     let mut game = on_a_phone();
     game.types("quit").taps("HP").taps("wheel creaks").shows("Are you sure?");
     assert_eq!(game.taps("n no").shows("z spells").take_sent(), [""; 0]);
+}
+
+#[test]
+fn key_sequence_is_finished_by_tap() {
+    assert_eq!(on_a_phone().press("\\").wait(200).taps("t time").take_sent(), ["time"]);
 }
 
 #[test]
@@ -137,6 +161,7 @@ fn parked_cursor_follows_the_player_the_look_cursor_and_the_chosen_row() {
         let cursor = game.terminal.cursor();
         assert_eq!(((cursor.col, cursor.row), cursor.visible), (place, true), "{text}");
     }
+    assert_eq!(game.receive(b"stats ").written(), "");
     game.front_end().ui.options.park_cursor = false;
     game.press("\x1b[A").screen();
     assert!(!game.terminal.cursor().visible);
