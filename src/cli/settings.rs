@@ -95,10 +95,10 @@ impl Settings {
             ascii: flags.ascii || config.ascii.unwrap_or_else(|| !environment::has_utf8(variable)),
             ignores_darkness: bandwidth == Bandwidth::Low,
             few_colours: matches!(depth, ColourDepth::Basic | ColourDepth::None),
+            seems_light: environment::is_light(variable),
         };
-        let is_light = environment::is_light(variable);
         let (name, folder) = named(&flags.theme, &config.theme, "auto");
-        let theme = theme::choose(&name, &folder, is_light, limits, &|path| read_to_string(path))?;
+        let theme = theme::load(&name, &folder, limits, &|path| read_to_string(path))?;
 
         let configured_atlas = config.atlas.as_deref().map(|path| folders.resolve(path));
         let atlas = match flags.atlas.clone().or(configured_atlas) {

@@ -22,7 +22,7 @@ yeti.x11\t0\t2x2\tliving\tcreature\t-\ty\t-\tffffff\tyeti
 ";
 
 pub fn stock_theme(limits: theme::Limits) -> Theme {
-    theme::choose("auto", std::path::Path::new(""), false, limits, &|_| unreachable!()).unwrap()
+    theme::load("auto", std::path::Path::new(""), limits, &|_| unreachable!()).unwrap()
 }
 
 /// An 11x11 view of bare floor, with the player at 5,5.
@@ -37,7 +37,7 @@ impl Stage {
     fn new(ascii: bool) -> Self {
         let glyphs = Glyphs::new(
             Atlas::from_table(TABLE),
-            stock_theme(theme::Limits { ascii, few_colours: true, ignores_darkness: false }),
+            stock_theme(theme::Limits { ascii, few_colours: true, ..Default::default() }),
         );
         let mut stage =
             Self { map: Map::default(), faces: Faces::default(), face_count: 0, glyphs };

@@ -33,22 +33,11 @@ const PAIRS: [(&str, [&str; 2]); 2] =
 const SETTINGS: [&str; 6] = ["extends", "version", "background", "foreground", "ascii", "colors"];
 const RULE_TABLES: [&str; 4] = ["special", "class", "kind", "face"];
 
-/// As [`load`], but also takes the names that follow the terminal. `is_light` is the first guess.
-pub fn choose(
-    name: &str,
-    folder: &Path,
-    is_light: bool,
-    limits: Limits,
-    read: ReadFile,
-) -> anyhow::Result<Theme> {
-    let pair = PAIRS.iter().find(|pair| pair.0.eq_ignore_ascii_case(name)).map(|pair| pair.1);
-    let name = pair.map_or(name, |pair| pair[usize::from(is_light)]);
-    Ok(Theme { pair, ..load(name, folder, limits, read)? })
-}
-
-/// `name` is a shipped theme's, or a path relative to `folder`.
+/// `name` is a shipped theme's, one that follows the terminal, or a path relative to `folder`.
 pub fn load(name: &str, folder: &Path, limits: Limits, read: ReadFile) -> anyhow::Result<Theme> {
-    Ok(read_layers(name, folder, limits, read)?.made_legible())
+    let pair = PAIRS.iter().find(|pair| pair.0.eq_ignore_ascii_case(name)).map(|pair| pair.1);
+    let name = pair.map_or(name, |pair| pair[usize::from(limits.seems_light)]);
+    Ok(Theme { pair, ..read_layers(name, folder, limits, read)? }.made_legible())
 }
 
 fn read_layers(name: &str, folder: &Path, limits: Limits, read: ReadFile) -> anyhow::Result<Theme> {

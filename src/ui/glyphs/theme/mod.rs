@@ -5,7 +5,7 @@ pub mod ink;
 #[cfg(test)]
 mod tests;
 
-pub use file::{choose, load};
+pub use file::load;
 use itertools::chain;
 use ratatui::style::Color;
 use rustc_hash::FxHashMap;
@@ -38,6 +38,8 @@ pub struct Limits {
     pub few_colours: bool,
     /// Draws poor light as full light, to save redrawing a ring of tiles at every step.
     pub ignores_darkness: bool,
+    /// The guess at the background, until the terminal reports it.
+    pub seems_light: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

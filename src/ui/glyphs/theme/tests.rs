@@ -63,7 +63,8 @@ fn every_colour_keeps_its_contrast_even_in_a_careless_theme() {
 }
 
 fn chosen(name: &str, is_light: bool) -> Theme {
-    choose(name, Path::new(""), is_light, Limits::default(), &|_| Ok(String::new())).unwrap()
+    let limits = Limits { seems_light: is_light, ..Limits::default() };
+    load(name, Path::new(""), limits, &|_| Ok(String::new())).unwrap()
 }
 
 #[test]
