@@ -1,6 +1,5 @@
 //! `config.toml`, the flags and the environment, and the parts that are built from them.
 
-use std::fs::read_to_string;
 use std::io;
 use std::path::PathBuf;
 
@@ -27,9 +26,10 @@ use crate::storage::{Files, KeyFiles, profile_file};
 use crate::terminal::{ColourDepth, DEFAULT_ESCAPE_TIMEOUT, Encoder, Input, Pacer, environment};
 use crate::text::Text;
 use crate::text::toml_file::TomlFile;
+use crate::text::user_file::read_to_string;
 use crate::ui::glyphs::Glyphs;
 use crate::ui::glyphs::theme::{self, Limits, Theme};
-use crate::ui::{self, Ui};
+use crate::ui::{self, Pictures, Ui};
 
 const DEFAULT_HOLD_SECONDS: u32 = 120;
 const PUBLIC_SERVER_LISTS: [&str; 3] = [
@@ -69,19 +69,16 @@ impl Settings {
         logging::start(&folders.state);
         let config = read_config(&folders)?;
         // A flag's path is relative to the working folder, and a setting's to the config folder.
-        let named = |flag: &Option<String>, setting: &Option<String>, default: &str| {
-            let configured = setting.as_deref().unwrap_or(default);
-            match (flag, configured.strip_prefix("~/")) {
-                (Some(name), _) => (name.clone(), PathBuf::new()),
-                (None, Some(rest)) => (rest.into(), folders.resolve("~/")),
-                (None, None) => (configured.into(), folders.config.clone()),
-            }
+        let named = |flag: &Option<String>, setting: &Option<String>, default: &str| match flag {
+            Some(name) => (name.clone(), PathBuf::new()),
+            None => (setting.as_deref().unwrap_or(default).into(), folders.config.clone()),
         };
         let (name, folder) = named(&flags.keymap, &config.keymap, "default");
         let gtk_folders =
             vec![folders.config.with_file_name("crossfire"), folders.resolve("~/.crossfire")];
         let own_folder = (!flags.kiosk).then(|| folders.config.clone());
-        let key_files = KeyFiles { name, folder, config: own_folder, gtk_folders };
+        let key_files =
+            KeyFiles { name, folder, config: own_folder, gtk_folders, ..KeyFiles::default() };
         let keymap = key_files.load(None)?;
 
         let bandwidth = flags.bandwidth.unwrap_or(config.bandwidth);
@@ -98,7 +95,7 @@ impl Settings {
             seems_light: environment::is_light(variable),
         };
         let (name, folder) = named(&flags.theme, &config.theme, "auto");
-        let theme = theme::load(&name, &folder, limits, &|path| read_to_string(path))?;
+        let theme = theme::load(&name, &folder, limits, &read_to_string)?;
 
         let configured_atlas = config.atlas.as_deref().map(|path| folders.resolve(path));
         let atlas = match flags.atlas.clone().or(configured_atlas) {
@@ -147,6 +144,10 @@ impl Settings {
         self.folders.cache.join("pictures-1.jsonl")
     }
 
+    pub fn png_cache(&self) -> PathBuf {
+        self.folders.cache.join("pngs-1.jsonl")
+    }
+
     fn packing(&self) -> Packing {
         self.flags.map_packing.unwrap_or(self.config.map_packing)
     }
@@ -181,6 +182,7 @@ impl Settings {
             files.chat_log = self.config.chat_log.as_deref().map(|path| self.folders.resolve(path));
             files.maps = Some(self.folders.maps());
             files.picture_cache = Some(self.picture_cache());
+            files.png_cache = Some(self.png_cache());
         }
         let stored = files.profile.as_ref().and_then(|path| profile_file::read(path).ok());
         let is_sound = stored.as_ref().is_some_and(|(_, damaged)| damaged.is_none());
@@ -233,14 +235,27 @@ impl Settings {
         if self.flags.headless {
             return App::new(game, FrontEnd::Headless(Box::default()));
         }
-        let Config { camera, mouse, verbosity, .. } = *config;
-        let options =
-            ui::Options { camera, low_bandwidth, ascii, mouse, replaying, reader, verbosity };
-        let ui = Ui::new(options, self.keymap.clone(), self.glyphs());
+        let Config { camera, mouse, park_cursor, verbosity, .. } = *config;
+        let options = ui::Options {
+            camera,
+            low_bandwidth,
+            ascii,
+            mouse,
+            park_cursor,
+            replaying,
+            reader,
+            verbosity,
+        };
+        let mut ui = Ui::new(options, self.keymap.clone(), self.glyphs());
         let input = Input::new(config.escape_timeout.unwrap_or(DEFAULT_ESCAPE_TIMEOUT));
         if reader {
             return App::new(game, FrontEnd::Reader(Reader::new(ui, input).into()));
         }
+        // Beyond SSH the pane's number is unknown, and the process's is as good as a random one.
+        let instance =
+            variable("TMUX_PANE").trim_start_matches('%').parse().unwrap_or(std::process::id());
+        ui.pictures =
+            Pictures::new(self.flags.tiles.unwrap_or(config.tiles), low_bandwidth, instance);
         let max_rate = Some(self.flags.max_rate.unwrap_or(config.max_rate)).filter(|&it| it > 0);
         let encoder = Encoder::new(self.depth, environment::abilities(variable));
         let screen = Screen::new(ui, input, Display::new(encoder, Pacer::new(max_rate), ascii));

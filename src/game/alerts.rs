@@ -42,6 +42,8 @@ pub struct Alerts {
     /// The latest message that could explain a death, and when it came.
     last_hit: Option<(String, Instant)>,
     died_at: Option<Instant>,
+    /// When the server's news last named the character as a victim.
+    killed_at: Option<Instant>,
 }
 
 impl Alerts {
@@ -99,12 +101,19 @@ impl Alerts {
         now: Instant,
     ) -> Option<String> {
         let text = message.plain_text();
-        let names_the_killer = message.topic == Topic::PLAYER_NEWS
-            && text.contains(&format!(" killed {}", world.player.name));
+        let name = world.player.name.as_str();
+        let names_the_killer = message.topic == Topic::PLAYER_NEWS && victim(&text) == Some(name);
         if message.topic == Topic::WAS_HIT || names_the_killer {
-            self.last_hit = Some((text, now));
+            self.last_hit = Some((text.clone(), now));
         }
+        self.killed_at = names_the_killer.then_some(now).or(self.killed_at);
+        // Where death is permanent, every player hears of it, under the same topic. Server 1.75 sends
+        // random bytes in place of that text, so only the news of the killing says whose death it is.
+        let subject = text.split(' ').next().unwrap_or_default();
+        let is_private = subject.eq_ignore_ascii_case("you");
+        let was_killed = self.killed_at.is_some_and(|at| now < at + EVENT_WINDOW);
         if message.topic != Topic::DIED
+            || !(is_private || subject == name || was_killed)
             || self.died_at.replace(now).is_some_and(|earlier| now < earlier + EVENT_WINDOW)
         {
             return None;
@@ -114,9 +123,23 @@ impl Alerts {
             None if world.stats.get(Stat::FOOD) <= 0 => "you had run out of food.".into(),
             None => "no blow, so perhaps poison, disease or the ground you stood on.".into(),
         };
-        Some(format!(
-            "The cause of your death: {cause}\nOn most servers you wake at your last save bed with all that you \
-             carried, but with less experience and a drained stat, which a potion of life restores."
-        ))
+        Some(match is_private {
+            false => {
+                format!("The cause of your death: {cause}\nOn this server, death is permanent.")
+            }
+            true if text.contains("defeated") => {
+                format!("The cause of your defeat: {cause}\nIn an arena, you lose nothing by it.")
+            }
+            true => format!(
+                "The cause of your death: {cause}\nOn most servers you wake at your last save bed with all that you \
+                 carried, but with less experience and a drained stat, which a potion of life restores."
+            ),
+        })
     }
+}
+
+/// Who was killed, in news such as `orc killed hostile Vera in hand to hand combat.`
+fn victim(news: &str) -> Option<&str> {
+    let rest = news.split_once(" killed ")?.1;
+    rest.strip_prefix("hostile ").unwrap_or(rest).split([' ', '.']).next()
 }

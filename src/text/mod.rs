@@ -6,6 +6,7 @@
 pub mod english;
 pub mod stderr;
 pub mod toml_file;
+pub mod user_file;
 
 use std::fmt;
 use std::ops::Deref;

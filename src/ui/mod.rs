@@ -12,11 +12,13 @@ mod key_exceptions;
 mod keyboard;
 mod link_gauge;
 mod lobby;
+mod mouse;
 mod outcome;
 mod page;
 mod panels;
 mod perform;
 mod pickers;
+mod pictures;
 mod play;
 mod scrollback;
 mod sequence;
@@ -36,17 +38,18 @@ use lobby::{Lobby, Recovery};
 use outcome::Input;
 pub use page::Page;
 use pickers::{Picker, Results};
+pub use pictures::Pictures;
 pub use play::CameraMode;
 use play::Play;
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Position, Size};
+use ratatui::layout::Size;
 use ratatui::text::Line;
 use sequence::{Hints, Sequence};
 use widgets::pager::Pager;
 use widgets::panes::Panes;
 use widgets::{Canvas, after, prose, row};
 
-use crate::action::{Action, Motion, Panel, Verbosity};
+use crate::action::{Action, Panel, TileMode, Verbosity};
 use crate::client::{self, Phase, Report};
 use crate::game::maps::{Found, Query};
 use crate::game::{Event, Game, Source};
@@ -56,7 +59,7 @@ use crate::terminal::key::{Code, Key, Stroke};
 use crate::terminal::{FrameHints, Link};
 use crate::text::Text;
 
-const MIN_SIZE: Size = Size::new(60, 18);
+const MIN_SIZE: Size = Size::new(40, 18);
 
 /// Each new view size makes the server send the whole map, so a window being dragged must rest first.
 const RESIZE_DELAY: Duration = Duration::from_millis(400);
@@ -66,7 +69,9 @@ pub struct Options {
     pub camera: CameraMode,
     pub low_bandwidth: bool,
     pub ascii: bool,
-    pub mouse: bool,
+    /// `None` leaves it to the window's width.
+    pub mouse: Option<bool>,
+    pub park_cursor: bool,
     pub replaying: bool,
     /// Whether the front end prints pages, and draws no frames.
     pub reader: bool,
@@ -78,6 +83,7 @@ pub struct Ui {
     pub options: Options,
     pub keyboard: Keyboard,
     pub lobby: Lobby,
+    pub pictures: Pictures,
     keymap: Keymap,
     play: Play,
     /// Stays true after a connection is lost, so that the last screen stays too.
@@ -104,6 +110,7 @@ impl Ui {
             keymap,
             keyboard: Keyboard::default(),
             lobby: Lobby::default(),
+            pictures: Pictures::default(),
             play: Play::new(glyphs, &options),
             in_game: options.replaying,
             options,
@@ -208,30 +215,13 @@ impl Ui {
         }
     }
 
-    pub fn handle_click(&mut self, position: Position, game: &mut Game, now: Instant) {
-        if self.modes().contains(&Mode::Play) {
-            game.interrupt();
-            self.play.unread.cancel_answer();
-            let travel = self.play.handle_click(position, game.world());
-            self.perform_all(travel.as_slice(), game, now);
-        }
-    }
-
-    pub fn handle_wheel(&mut self, motion: Motion, game: &mut Game, now: Instant) {
-        if self.dialog.is_some() || !self.in_game {
-            self.deliver(Input::Action(&Action::Select(motion)), game, now);
-        } else if self.modes().contains(&Mode::Look) {
-            let zoom = if motion == Motion::Previous { Action::ZoomIn } else { Action::ZoomOut };
-            self.deliver(Input::Action(&zoom), game, now);
-        }
-    }
-
     pub fn handle_resize(&mut self, size: Size, now: Instant) {
         self.forget_frame();
         match std::mem::replace(&mut self.size, size) {
             Size::ZERO => self.size_settles_at = Some(now),
             earlier if earlier != size => self.size_settles_at = Some(now + RESIZE_DELAY),
-            _ => {}
+            // A repaint is asked for when something is amiss, as after attaching tmux to another terminal.
+            _ => self.pictures.resend(),
         }
     }
 
@@ -243,8 +233,10 @@ impl Ui {
         let is_answered = |dialog: &mut Dialog| {
             matches!(dialog, Dialog::Question(..)) && game.client().query().is_none()
         };
+        let has_unicode = !self.options.ascii && !self.has_wide_symbols;
         let changed = self.dialog.take_if(is_answered).is_some()
             | self.play.advance(link, game, now)
+            | self.pictures.advance(has_unicode, game, &mut self.intents, now)
             | self.sequence.advance(now);
         game.show_items(match &self.dialog {
             Some(Dialog::Picker(list)) => list.items_shown(game.world()),
@@ -256,7 +248,8 @@ impl Ui {
     }
 
     pub fn poll_timeout(&self) -> Option<Instant> {
-        chain!(self.play.poll_timeout(), self.sequence.poll_timeout(), self.size_settles_at).min()
+        let (play, pictures) = (self.play.poll_timeout(), self.pictures.poll_timeout());
+        chain!(play, pictures, self.sequence.poll_timeout(), self.size_settles_at).min()
     }
 
     fn open(&mut self, dialog: Dialog) {
@@ -315,13 +308,20 @@ impl Ui {
                 (self.in_game, self.dialog) = (phase == Phase::Playing, self.offer());
                 self.forget_frame();
                 self.play.begin();
+                self.pictures.forget_faces();
                 self.lobby.enter(phase, game, now);
+                if self.in_game {
+                    self.explain_taps(game);
+                }
             }
             client::Event::Refused(failure) => self.lobby.handle_refusal(&failure),
             client::Event::Asked => {
                 self.dialog = game.client().query().cloned().map(Dialog::question)
             }
             client::Event::Said(message) => {
+                if self.pictures.shows(TileMode::Portraits) {
+                    self.play.note_speaker(&message, game);
+                }
                 self.play.unread.handle_message(&message, game.world().messages.latest(), now)
             }
             client::Event::Reported(Report::Players) => self.play.handle_players(game),
@@ -361,7 +361,10 @@ impl Ui {
     /// `buffer` must still hold the last frame.
     pub fn draw(&mut self, buffer: &mut Buffer, game: &Game) -> FrameHints {
         let (modes, keymap, panes) = (self.modes(), &self.keymap, &mut self.panes);
-        let mut canvas = Canvas { buffer, frame_hints: FrameHints::default(), keymap, panes };
+        let (frame_hints, pictures, client) =
+            (FrameHints::default(), &mut self.pictures, game.client());
+        let mut canvas =
+            Canvas { buffer, frame_hints, keymap, panes, pictures, client, focus: None };
         let area = canvas.buffer.area;
         if area.width < MIN_SIZE.width || area.height < MIN_SIZE.height {
             let size = area.as_size();
@@ -372,7 +375,7 @@ impl Ui {
             canvas.lines(area, prose::wrap(&[Line::raw(notice)], area.width));
             return canvas.frame_hints;
         }
-        let hints = self.sequence.hints(canvas.keymap, modes, area.width);
+        let hints = self.sequence.hints(canvas.keymap, modes, area.as_size());
         let dialog_rows = self.dialog.as_mut().map(|dialog| dialog.height(area));
         let wanted_rows = dialog_rows.max(hints.as_ref().map(Hints::height));
         let dialog_area = if self.in_game {
@@ -380,6 +383,9 @@ impl Ui {
         } else {
             canvas.wipe();
             self.lobby.draw(&mut canvas, game);
+            if wanted_rows.is_some() {
+                canvas.panes.taps.forget_within(area);
+            }
             after(area, 0, area.height.saturating_sub(wanted_rows.unwrap_or(0)))
         };
         if let Some(dialog) = &mut self.dialog {
@@ -393,6 +399,9 @@ impl Ui {
             canvas.clear(top);
             canvas.line(top, Line::styled(format!(" {trouble:width$}"), style::ALARM));
             canvas.mark_changed(top);
+        }
+        if self.options.park_cursor {
+            canvas.frame_hints.cursor = canvas.frame_hints.cursor.or(canvas.focus);
         }
         if self.options.ascii || self.has_wide_symbols {
             let keeps =

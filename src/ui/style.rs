@@ -94,7 +94,7 @@ pub fn fall_back_to_ascii(buffer: &mut Buffer, area: Rect, keeps: fn(char) -> bo
             symbol if symbol.chars().all(keeps) => continue,
             "─" | "░" | "·" => '-',
             "│" => '|',
-            "├" | "┴" => '+',
+            "├" | "┬" | "┴" => '+',
             "█" => '#',
             "‹" => '<',
             "›" => '>',

@@ -111,7 +111,7 @@ fn death_closes_a_list_and_is_explained() {
     let mut game = TestApp::in_the_mill();
     game.press("i");
     say(&mut game, "19 2", "The kobold nips you.");
-    say(&mut game, "19 5", "It is over.");
+    say(&mut game, "19 5", "You are no more.");
     game.shows("The cause of your death: The kobold nips you.").shows("save bed").shows("? help");
 }
 
@@ -127,6 +127,20 @@ fn click_travels_and_any_key_stops_it() {
 fn death_names_the_killer_that_the_server_announced() {
     let mut game = TestApp::in_the_mill();
     say(&mut game, "8 3", "Moth killed Vera by the lamp.");
-    say(&mut game, "19 5", "It is over.");
+    say(&mut game, "19 5", "You are no more.");
     game.shows("The cause of your death: Moth killed Vera by the lamp.");
+}
+
+#[test]
+fn password_reaches_neither_the_history_nor_the_chat_log() {
+    let mut game = TestApp::playing();
+    game.types("accountpasswd ada sloe;gin").types("who");
+    assert_eq!(game.take_sent(), ["accountpasswd ada sloe;gin", "who"]);
+    assert_eq!(game.app.game.profile().history, ["who"]);
+    game.receive(b"drawextinfo 0 15 6 Password for party owls is now sloe, eh").shows("sloe");
+    let logged = game.app.take_intents().into_iter().find_map(|intent| match intent {
+        Intent::LogChat(line) => Some(line),
+        _ => None,
+    });
+    assert_eq!(logged.unwrap(), "Password for party owls is ********");
 }

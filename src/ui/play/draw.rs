@@ -7,20 +7,23 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::in_view::Row;
-use super::layout::{Layout, VITALS_ROWS};
+use super::layout::Layout;
+use super::tiles::Tile;
 use super::{Focus, Play, log, look, side};
-use crate::action::{Action, Motion, Panel, Purpose};
+use crate::action::{Action, Motion, Panel, Purpose, TileMode};
 use crate::client::Latch;
 use crate::faces::Class;
 use crate::game::Game;
 use crate::keymap::Mode;
 use crate::protocol::{Direction, Extent, Point};
+use crate::terminal::graphics::placeholder;
 use crate::terminal::{Deferrable, Shift};
 use crate::ui::glyphs::{Glyph, Scene};
 use crate::ui::style;
-use crate::ui::widgets::{Canvas, after, item, place, prose, row};
+use crate::ui::widgets::{Canvas, after, cut, hint_rows, item, place, prose, row};
 use crate::world::World;
 
+const PORTRAIT_ROWS: u16 = 3;
 const GAUGE_COLUMNS: u16 = 23;
 
 /// The map pane's tiles, and what is listed as in view.
@@ -34,8 +37,8 @@ pub struct MapView {
 /// What the last frame showed where, for the mouse.
 #[derive(Default)]
 pub struct Clickable {
-    pub map: Rect,
-    origin: Point,
+    map: Rect,
+    pub origin: Point,
     in_view: Vec<(Rect, Point)>,
 }
 
@@ -46,6 +49,12 @@ impl Clickable {
             return Some(self.origin + Point::new((x / 2).into(), y.into()));
         }
         self.in_view.iter().find(|(row, _)| row.contains(position)).map(|&(_, place)| place)
+    }
+
+    /// `None` for a picture, which has its highlight painted in.
+    fn glyph_area(&self, canvas: &Canvas, place: Point) -> Option<Rect> {
+        let tile = self.tile_area(place);
+        tile.positions().all(|at| !placeholder::is_picture(&canvas.buffer[at])).then_some(tile)
     }
 
     fn tile_area(&self, place: Point) -> Rect {
@@ -61,7 +70,7 @@ impl Clickable {
 impl Play {
     /// The legend of the map as it was last drawn.
     pub fn legend(&mut self, world: &World) -> Vec<(Glyph, String)> {
-        let Clickable { map, origin, .. } = self.clickable;
+        let (map, origin) = self.uncovered_map;
         let tiles = Extent::new(map.width / 2, map.height);
         let scene = self.glyphs.paint(&world.map, &world.faces, origin, tiles);
         self.glyphs.legend(&scene, &world.faces)
@@ -70,9 +79,13 @@ impl Play {
     /// Draws the screen. Returns the area at the bottom that is left for a dialog of `dialog_rows`.
     pub fn draw(&mut self, canvas: &mut Canvas, game: &Game, dialog_rows: Option<u16>) -> Rect {
         let (area, world) = (canvas.buffer.area, game.world());
-        let unread_rows = log::rows_for_unread(game, &self.unread, area.width - 2);
+        let portrait_columns = if self.speaker.is_some() { 2 * PORTRAIT_ROWS + 1 } else { 0 };
+        let unread_rows =
+            log::rows_for_unread(game, &self.unread, area.width - 2 - portrait_columns);
         // A dialog leaves a rule and two rows of messages above it, if it can.
-        let log_rows = unread_rows.saturating_add(2).min(area.height / 2 + 1);
+        let footer_rows = hint_rows(area.width);
+        let log_rows =
+            unread_rows.saturating_add(1 + footer_rows).min(area.height / 2 + footer_rows);
         let wanted_rows = dialog_rows.map_or(log_rows, |rows| rows.saturating_add(3));
         let layout = Layout::new(area, wanted_rows).with_status(self.scripts.status.len());
         if canvas.arrange(&layout) {
@@ -81,32 +94,43 @@ impl Play {
             self.tiles.forget();
         }
         self.draw_top(canvas, &layout, game);
+        if dialog_rows.is_none() {
+            self.uncovered_map = (layout.map, self.clickable.origin);
+        }
 
         let bottom = layout.bottom;
-        let dialog = after(bottom, 0, bottom.height.saturating_sub(dialog_rows.unwrap_or(1)));
+        let dialog =
+            after(bottom, 0, bottom.height.saturating_sub(dialog_rows.unwrap_or(footer_rows)));
+        let shows_portrait = dialog_rows.is_none() && canvas.pictures.shows(TileMode::Portraits);
+        let portrait = shows_portrait.then(|| self.portrayed(game)).flatten();
+        let portrait = canvas.portrait(portrait, PORTRAIT_ROWS);
         if dialog_rows.is_some() || !matches!(self.focus, Focus::Map) {
             canvas.reset_pane(bottom);
-        } else if !canvas
-            .needs_redraw(bottom, (self.bottom_contents(game), &self.scripts, unread_rows))
-        {
+        } else if !canvas.needs_redraw(
+            bottom,
+            (self.bottom_contents(game), &self.scripts, unread_rows, portrait),
+        ) {
             return dialog;
         }
         canvas.rule(row(bottom, 0), "");
-        for column in [layout.side, layout.far_side] {
+        for column in [layout.side, layout.far_side].into_iter().filter(|it| !it.is_empty()) {
             canvas.line(after(row(bottom, 0), column.x, 0), Span::styled("┴", style::QUIET));
         }
         // This row never scrolls, so a name on it costs nothing until it changes.
-        let title = if unread_rows > bottom.height - 2
+        let title = if unread_rows > bottom.height - 1 - footer_rows
             && let Some(key) = canvas.keymap.key_for(&[Mode::Play], &Action::Open(Panel::Messages))
         {
             format!("more above: {key}")
         } else {
             self.cursor().map_or_else(|| world.whereabouts(), |_| String::new())
         };
-        canvas.rule(Rect { width: layout.map.width, ..row(bottom, 0) }, &title);
+        // In a narrow window the hints have no room to spare, so the link's gauge takes this place.
+        let (gauge, is_narrow) = (self.gauge.text(), canvas.is_narrow());
+        let title = gauge.as_ref().filter(|_| is_narrow).unwrap_or(&title);
+        canvas.title(Rect { width: layout.map.width, ..bottom }, title);
         self.scripts.draw_running(canvas, row(bottom, 0));
         let messages = Rect { width: bottom.width - 1, height: dialog.y - bottom.y, ..bottom };
-        let mut messages = after(messages, 1, 1);
+        let mut messages = canvas.draw_portrait(after(messages, 1, 1), portrait);
         if let Some(cursor) = self.cursor() {
             let (heading, remarks) = place::describe(cursor, world, &mut self.glyphs.classifier);
             let bearing = format!(" {}: ", item::bearing(cursor - world.map.player()).trim());
@@ -123,17 +147,17 @@ impl Play {
             canvas.lines(std::mem::replace(&mut messages, rest), remarks);
         }
         log::draw(canvas, messages, game, &self.unread);
-        let mut last_row = row(after(dialog, 1, 0), 0);
-        if let Some(gauge) = self.gauge.text() {
-            last_row.width = last_row.width.saturating_sub(GAUGE_COLUMNS);
-            canvas.line(after(row(dialog, 0), last_row.right() + 1, 0), gauge);
+        let mut footer = Rect { height: dialog.height.min(footer_rows), ..after(dialog, 1, 0) };
+        if let Some(gauge) = gauge.filter(|_| !is_narrow) {
+            footer.width = footer.width.saturating_sub(GAUGE_COLUMNS);
+            canvas.line(after(row(dialog, 0), footer.right() + 1, 0), gauge);
         }
-        self.draw_last_row(canvas, last_row);
+        self.draw_footer(canvas, footer);
         dialog
     }
 
     /// The tile that the look cursor or the overview's is on.
-    fn cursor(&self) -> Option<Point> {
+    pub(super) fn cursor(&self) -> Option<Point> {
         match &self.focus {
             Focus::Look(look) => Some(look.cursor),
             Focus::Overview(overview) if !overview.is_magic => Some(overview.cursor),
@@ -141,7 +165,7 @@ impl Play {
         }
     }
 
-    /// Everything that the messages and the last row depend on while the map has the focus.
+    /// Everything that the messages and the hints depend on while the map has the focus.
     fn bottom_contents(&self, game: &Game) -> impl Hash + use<> {
         let unread = (game.replies().count(), self.unread.tells.len(), self.sees_enemy());
         let (world, status) = (game.world(), self.status.clone());
@@ -193,7 +217,9 @@ impl Play {
         side::draw_status(canvas, layout, &self.scripts.status);
 
         let player = self.clickable.tile_area(game.predicted_place());
-        canvas.frame_hints.urgent.extend([player, Rect { height: VITALS_ROWS, ..layout.side }]);
+        canvas.frame_hints.urgent.extend([player, layout.vitals]);
+        let followed = self.cursor().map_or(player, |cursor| self.clickable.tile_area(cursor));
+        canvas.focus = (!followed.is_empty()).then(|| followed.as_position());
         if self.fading.can_wait() {
             let faded = style::glyph(self.glyphs.remembered());
             canvas.frame_hints.deferrable = Deferrable { area: layout.map, faded };
@@ -202,20 +228,27 @@ impl Play {
         if let Focus::Overview(overview) = &mut self.focus {
             self.tiles.forget();
             canvas.reset_pane(layout.map);
-            overview.draw(canvas, layout.map, world, &mut self.glyphs);
+            if !layout.map.is_empty() {
+                overview.draw(canvas, layout.map, world, &mut self.glyphs);
+            }
         } else {
             let (origin, faded) = (self.clickable.origin, self.glyphs.remembered());
+            let (scene, size) = (&map_view.scene, layout.tiles());
+            let images = self.map_images(canvas.pictures, scene, size, game);
             self.tiles.draw(canvas, layout.map, |offset| {
-                self.fading.glyph(
-                    origin + offset,
-                    map_view.scene.glyph(offset),
-                    faded,
-                    layout.tiles(),
-                )
+                match size.index(offset).and_then(|index| *images.get(index)?) {
+                    Some(image) => Tile::Picture(image),
+                    None => Tile::Glyph(self.fading.glyph(
+                        origin + offset,
+                        scene.glyph(offset),
+                        faded,
+                        size,
+                    )),
+                }
             });
             self.draw_marks(canvas, game);
         }
-        if let Some(banner) = game.alerts().banner(world) {
+        if let Some(banner) = game.alerts().banner(world).filter(|_| !layout.map.is_empty()) {
             let eat = Purpose::Eat.action("").filter(|_| game.alerts().is_hungry(world));
             let key = eat.and_then(|eat| canvas.keymap.key_for(&[Mode::Play], &eat));
             let advice = key.map(|key| format!(": {key} to eat")).unwrap_or_default();
@@ -247,7 +280,7 @@ impl Play {
     }
 
     /// Where the queued steps lead, beyond those that the `@` has taken or is about to.
-    fn marked_steps(&self, game: &Game) -> Vec<Point> {
+    pub(super) fn marked_steps(&self, game: &Game) -> Vec<Point> {
         let queue = &game.client().queue;
         let steps = queue.steps().filter(|_| self.marks_steps(game));
         let places = steps.scan(game.world().map.player(), |place, step| {
@@ -262,7 +295,7 @@ impl Play {
         let (player, mut underlined) = (game.predicted_place(), self.marked_steps(game));
         underlined.extend(game.is_prediction_overdue().then_some(player));
         let mut mark = |place: Point, columns: u16, style: Style| {
-            let tile = self.clickable.tile_area(place);
+            let Some(tile) = self.clickable.glyph_area(canvas, place) else { return };
             self.tiles.cover(canvas, tile);
             canvas.buffer.set_style(Rect { width: tile.width.min(columns), ..tile }, style);
         };
@@ -278,7 +311,7 @@ impl Play {
         // A creature on the line keeps its letters.
         let line = aim.line.iter().map(|&place| (place, "*", style::DETAIL));
         for (place, sign, style) in line.chain(aim.firing_tile.map(|it| (it, "X", style::CHOSEN))) {
-            let tile = self.clickable.tile_area(place);
+            let Some(tile) = self.clickable.glyph_area(canvas, place) else { continue };
             self.tiles.cover(canvas, tile);
             let is_free =
                 |at: Position| !canvas.buffer[at].symbol().starts_with(char::is_alphanumeric);
@@ -292,8 +325,12 @@ impl Play {
         self.map_view.as_ref().is_some_and(|it| it.listed.iter().any(|row| row.seen.is_hostile()))
     }
 
-    fn draw_last_row(&self, canvas: &mut Canvas, area: Rect) {
+    fn draw_footer(&self, canvas: &mut Canvas, mut area: Rect) {
         let edit = |text: &str| Action::Command(text.into());
+        let named = |name: &'static str| (Action::Send(name.into()), name);
+        if let (Focus::Map, Some(status), false) = (&self.focus, &self.status, self.replaying) {
+            canvas.line(cut(&mut area, 1), Line::styled(status, style::HEADING));
+        }
         let mut hints = match &self.focus {
             Focus::Command(line) => return line.draw(canvas, area),
             _ if let Some(count) = self.count.label() => {
@@ -325,9 +362,19 @@ impl Play {
                 ];
                 return canvas.hints(area, &[Mode::Replay], &hints);
             }
-            Focus::Map if let Some(status) = &self.status => {
-                return canvas.line(area, Line::styled(status, style::HEADING));
-            }
+            // These are a phone's buttons. The first four keep their places when an enemy comes.
+            Focus::Map if canvas.is_narrow() => vec![
+                (Action::Open(Panel::Inventory), "items"),
+                named("apply"),
+                (Action::Open(Panel::Spells), "spells"),
+                (Action::Open(Panel::Palette), "menu"),
+                (Action::Explore, "explore"),
+                named("take"),
+                (edit(""), "command"),
+                (Action::Open(Panel::Help), "help"),
+                (edit("say "), "say"),
+                (Action::Look, "look"),
+            ],
             Focus::Map => vec![
                 (edit(""), "command"),
                 (edit("say "), "say"),
@@ -339,8 +386,10 @@ impl Play {
             ],
         };
         if matches!(self.focus, Focus::Map) && self.sees_enemy() {
-            let named = |name: &'static str| (Action::Send(name.into()), name);
-            hints.splice(1..2, ["fight", "shoot"].map(named));
+            hints.splice(
+                if canvas.is_narrow() { 4..5 } else { 1..2 },
+                ["fight", "shoot"].map(named),
+            );
         }
         if matches!(self.focus, Focus::Map) && !self.unread.tells.is_empty() {
             hints.splice(..0, [(edit("reply "), "reply"), (Action::Cancel, "dismiss")]);
