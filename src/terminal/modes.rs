@@ -12,8 +12,8 @@ pub const SCREEN: Modes = Modes { enter: ENTER, leave: LEAVE };
 pub const READER: Modes = Modes { enter: b"\x1b=\x1b[?2004h", leave: b"\x1b[?2004l\x1b>" };
 
 /// Alternate screen, no line wrap, application keypad, bracketed paste, focus reports, and the
-/// kitty keyboard protocol with key releases.
-pub const ENTER: &[u8] = b"\x1b[?1049h\x1b[?7l\x1b=\x1b[?2004h\x1b[?1004h\x1b[>7u";
+/// kitty keyboard protocol as it is for text.
+pub const ENTER: &[u8] = b"\x1b[?1049h\x1b[?7l\x1b=\x1b[?2004h\x1b[?1004h\x1b[>5u";
 
 /// One of each sort that terminals may draw wide, for some widen only one sort.
 pub const AMBIGUOUS_SYMBOLS: [char; 5] = ['─', '○', '♣', '§', 'Ω'];
@@ -40,9 +40,10 @@ pub const LEAVE: &[u8] =
 pub const PING: &[u8] = b"\x1b[c";
 
 /// Kitty's "report all keys" tells keypad digits from others, but bypasses dead keys and input
-/// methods. So it is on for commands, and off for text.
+/// methods. So it is on for commands, and off for text. So are releases: without "all keys", kitty 0.26
+/// sends the release of Enter, Tab or Backspace as a second press.
 pub fn kitty_keyboard(typing: bool) -> &'static [u8] {
-    if typing { b"\x1b[=7u" } else { b"\x1b[=15u" }
+    if typing { b"\x1b[=5u" } else { b"\x1b[=15u" }
 }
 
 pub const BELL: &[u8] = b"\x07";
