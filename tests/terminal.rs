@@ -133,7 +133,8 @@ fn no_file_name_puts_a_control_sequence_on_the_terminal_or_in_the_log() {
             let log = std::fs::read(home.path(".local/state/glyphfire/log")).unwrap_or_default();
             let shown: Vec<u8> =
                 player.reads.iter().flat_map(|(_, bytes)| bytes.clone()).chain(log).collect();
-            let shown = String::from_utf8_lossy(&shown);
+            let own_query = "\x1b]11;?\x1b\\";
+            let shown = String::from_utf8_lossy(&shown).replace(own_query, "");
             assert!(
                 !shown.is_empty()
                     && !shown.contains("\x1b]")
