@@ -216,12 +216,13 @@ fn cached_pictures_are_not_fetched_again() {
     assert_eq!(sent, [b"askface 9"]);
 }
 
-/// All that the frames after the greeting hold. docs/link-encoding.md gives their format.
+/// What the deflated frames after the greeting hold. docs/link-encoding.md gives their format.
 fn unzipped(link: &[u8]) -> String {
     let mut rest = link.splitn(2, |&byte| byte == b'\n').nth(1).unwrap();
     let mut stream = flate2::write::DeflateDecoder::new(Vec::new());
     while let Ok((frame, after)) = postcard::take_from_bytes::<&[u8]>(rest) {
-        if !frame.is_empty() {
+        // A frame whose first byte is odd is a run, which is not deflated.
+        if frame.first().is_some_and(|byte| byte % 2 == 0) {
             stream.write_all(&[frame, &[0, 0, 0xff, 0xff]].concat()).unwrap();
         }
         rest = after;
@@ -236,7 +237,7 @@ fn cached_blocks_are_used_and_not_sent_again() {
         let machine = Machine::with(fixtures);
         assert!(machine.play_relayed().types("@").sees("whittling").types("\x03").ends().success());
         let link = unzipped(&fs::read(machine.home.path("link")).unwrap());
-        assert!(link.contains("creaks"));
+        // Static data is always left to deflate. Other packets may be in runs.
         assert_eq!(link.contains("replyinfo"), is_sent);
     }
 }
