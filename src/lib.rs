@@ -19,6 +19,7 @@ mod protocol;
 mod relay;
 mod script;
 mod solo;
+mod sound;
 mod storage;
 mod terminal;
 #[cfg(test)]

@@ -4,6 +4,7 @@
 
 mod display;
 mod headless;
+mod notifier;
 mod reader;
 mod relayed;
 mod screen;
@@ -14,6 +15,7 @@ use std::time::Instant;
 
 pub use display::Display;
 pub use headless::Headless;
+pub use notifier::Notifier;
 pub use reader::Reader;
 pub use screen::Screen;
 
@@ -46,13 +48,14 @@ pub struct App {
     game: Game,
     front_end: FrontEnd,
     intents: Vec<Intent>,
+    pub notifier: Option<Notifier>,
 }
 
 impl App {
     pub fn new(mut game: Game, mut front_end: FrontEnd) -> Self {
         front_end.interactive().into_iter().for_each(|(ui, _)| ui.begin(&game));
         game.target().cloned().into_iter().for_each(|target| game.connect(target));
-        Self { game, front_end, intents: Vec::new() }
+        Self { game, front_end, intents: Vec::new(), notifier: None }
     }
 
     pub fn game(&self) -> &Game {
@@ -92,14 +95,19 @@ impl App {
 
     /// Passes on the game's events and the waiting input, until there is neither.
     fn dispatch(&mut self, now: Instant) {
-        let Self { game, front_end, intents } = self;
+        let Self { game, front_end, intents, notifier } = self;
         let mut has_acted = true;
         while has_acted {
             while let Some(event) = game.poll_event() {
+                // These two change nothing that a front end shows.
                 if let Event::Maps(request) = event {
                     intents.push(Intent::Maps(request));
                     continue;
+                } else if let Event::Play(sound) = event {
+                    intents.push(Intent::Play(sound));
+                    continue;
                 }
+                notifier.iter_mut().for_each(|notifier| notifier.handle_event(&event, game));
                 intents.extend(intent_for(&event));
                 match front_end {
                     FrontEnd::Screen(screen) => screen.handle_event(event, game, now),
@@ -112,6 +120,10 @@ impl App {
                 FrontEnd::Reader(reader) => reader.advance(game, now),
                 FrontEnd::Headless(headless) => headless.advance(game, now),
             };
+        }
+        if let (Some(notifier), Some((_, input))) = (notifier, front_end.interactive()) {
+            let bytes = notifier.poll(game, !input.is_unfocused, now);
+            intents.extend((!bytes.is_empty()).then_some(Intent::Notify(bytes)));
         }
         intents.append(match front_end {
             FrontEnd::Screen(screen) => &mut screen.ui.intents,

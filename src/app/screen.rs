@@ -63,6 +63,7 @@ impl Screen {
             Event::WheelDown => self.ui.handle_wheel(Motion::Next, game, now),
             // No release will be reported now. Travel needs no key, and goes on.
             Event::FocusLost => game.release(),
+            Event::FocusGained => return,
             Event::Report(report) => {
                 self.display.handle_report(report, now);
                 if report != Report::Releases {

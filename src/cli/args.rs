@@ -113,6 +113,18 @@ pub struct Flags {
     #[arg(long, global = true, conflicts_with = "headless")]
     pub reader: bool,
 
+    /// Play sound effects, from the files of Debian's crossfire-client or of sound-folder
+    #[arg(long, global = true, conflicts_with = "kiosk")]
+    pub sound: bool,
+
+    /// Put sounds into words, with their direction
+    #[arg(long, global = true)]
+    pub captions: bool,
+
+    /// Raise a desktop notification for a tell, an attack or a lost link while the window is not focused
+    #[arg(long, global = true, conflicts_with = "headless")]
+    pub notify: bool,
+
     /// Draw with ASCII only
     #[arg(long, global = true)]
     pub ascii: bool,

@@ -12,7 +12,7 @@ use crate::protocol::{Address, Packing};
 use crate::relay::server::MAX_HOLD_SECONDS;
 use crate::relay::via::Via;
 use crate::storage::Setting;
-use crate::terminal::ColourDepth;
+use crate::terminal::{ColourDepth, NotifyMethod};
 use crate::text::toml_file::{Diagnostic, Editable, TomlFile, Value, members, setting_name};
 use crate::ui::CameraMode;
 
@@ -41,6 +41,13 @@ pub struct Config {
     pub verbosity: Verbosity,
     pub command_window: Option<u8>,
     pub alerts: AlertSettings,
+    pub sound: bool,
+    pub sound_command: Option<String>,
+    pub sound_folder: Option<String>,
+    pub sound_volume: Option<u32>,
+    pub captions: bool,
+    pub notify: bool,
+    pub notify_method: Option<NotifyMethod>,
     pub chat_log: Option<String>,
     pub server_lists: Option<Vec<String>>,
     pub via: Option<Via>,
@@ -138,6 +145,13 @@ const SETTINGS: &[(&str, Setter)] = &[
     setting!("bell-on-warning", alerts.bell_on_warning, |file, value| file.boolean(value)?),
     setting!("bell-on-tell", alerts.bell_on_tell, |file, value| file.boolean(value)?),
     setting!("bell-on-hunger", alerts.bell_on_hunger, |file, value| Some(file.boolean(value)?)),
+    setting!("sound", sound, |file, value| file.boolean(value)?),
+    setting!("sound-command", sound_command, |file, value| text(file, value)?),
+    setting!("sound-folder", sound_folder, |file, value| text(file, value)?),
+    setting!("sound-volume", sound_volume, |file, value| Some(file.number(value, 100)?)),
+    setting!("captions", captions, |file, value| file.boolean(value)?),
+    setting!("notify", notify, |file, value| file.boolean(value)?),
+    setting!("notify-method", notify_method, |file, value| Some(file.choice(value)?)),
     setting!("chat-log", chat_log, |file, value| text(file, value)?),
     setting!("server-lists", server_lists, |file, value| Some(texts(file, value)?)),
     ("via", |config, file, value| set_via(config, parsed(file, value, "a way to a relay")?, file, value)),

@@ -81,7 +81,8 @@ pub fn run(cli: Cli) -> anyhow::Result<()> {
             let settings = Settings::load(cli.flags)?;
             let recording = Some(Recording::open(&file)?);
             let files = Files { keys: settings.key_files.clone(), ..Files::default() };
-            let resources = Resources { files, recording, ..Resources::default() };
+            let resources =
+                Resources { files, recording, sounds: settings.sounds(), ..Resources::default() };
             event_loop::run(settings.app(game::Options::default(), true), resources).map(drop)
         }
         Some(Command::Keys(KeysCommand::List { address, server })) => {

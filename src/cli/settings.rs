@@ -9,21 +9,24 @@ use anyhow::{Context, ensure};
 
 use super::folders::Folders;
 use super::{logging, password};
-use crate::app::{App, Display, FrontEnd, Reader, Screen};
+use crate::app::{App, Display, FrontEnd, Notifier, Reader, Screen};
 use crate::cli::args::Flags;
 use crate::cli::config::{Bandwidth, Config, with_settings};
 use crate::client::{Client, DEFAULT_WINDOW, PictureCache};
 use crate::event_loop::{self, Ending, Resources};
 use crate::faces::Atlas;
 use crate::game::profile::Change;
-use crate::game::{self, Credentials, Game, Target};
+use crate::game::{self, Credentials, Game, SoundSettings, Target};
 use crate::keymap::Keymap;
 use crate::protocol::Packing;
 use crate::relay::{self, config::RelayConfig, via::Via};
 use crate::script::{Programs, Scripts};
+use crate::sound::{self, Sounds};
 use crate::storage::recording::Recorder;
 use crate::storage::{Files, KeyFiles, profile_file};
-use crate::terminal::{ColourDepth, DEFAULT_ESCAPE_TIMEOUT, Encoder, Input, Pacer, environment};
+use crate::terminal::{
+    ColourDepth, DEFAULT_ESCAPE_TIMEOUT, Encoder, Input, Notifications, Pacer, environment,
+};
 use crate::text::Text;
 use crate::text::toml_file::TomlFile;
 use crate::text::user_file::read_to_string;
@@ -165,6 +168,25 @@ impl Settings {
         })
     }
 
+    fn sound_settings(&self) -> SoundSettings {
+        let (flags, config) = (&self.flags, &self.config);
+        // A bot shares the settings of a person, but wants neither unless it says so.
+        SoundSettings {
+            plays: flags.sound || config.sound && !flags.headless && !flags.kiosk,
+            captions: flags.captions || config.captions && !flags.headless,
+        }
+    }
+
+    pub fn sounds(&self) -> Option<(Sounds, sound::Player)> {
+        let config = self.sound_settings().plays.then_some(&self.config)?;
+        let folder =
+            self.folders.resolve(config.sound_folder.as_deref().unwrap_or(sound::DEFAULT_FOLDER));
+        let table = read_to_string(&folder.join(sound::TABLE_NAME));
+        let player =
+            config.sound_command.clone().map_or(sound::Player::Usual, sound::Player::Shell);
+        Some((Sounds::new(&folder, table, config.sound_volume.unwrap_or(100)), player))
+    }
+
     pub fn play(
         &self,
         target: Option<Target>,
@@ -190,6 +212,7 @@ impl Settings {
             recorder: self.flags.record.as_deref().map(Recorder::create).transpose()?,
             recording: None,
             relay: self.relay().filter(|_| !is_private),
+            sounds: self.sounds(),
         };
         let options = game::Options { target, credentials, profile, ..Default::default() };
         let mut app = self.app(options, false);
@@ -202,6 +225,15 @@ impl Settings {
     }
 
     pub fn app(&self, options: game::Options, replaying: bool) -> App {
+        let mut app = self.game_with_front_end(options, replaying);
+        if (self.flags.notify || self.config.notify) && !replaying && !self.flags.headless {
+            let (method, ascii) = (self.config.notify_method, !environment::has_utf8(variable));
+            app.notifier = Some(Notifier::new(Notifications::new(method, ascii, variable)));
+        }
+        app
+    }
+
+    fn game_with_front_end(&self, options: game::Options, replaying: bool) -> App {
         let config = &self.config;
         let cached =
             (!self.flags.kiosk).then(|| std::fs::read(self.picture_cache()).ok()).flatten();
@@ -225,7 +257,8 @@ impl Settings {
         let predict = self.flags.predict.unwrap_or(config.predict);
         let predict = if self.flags.headless || reader { game::Predict::Never } else { predict };
         let asks_for_names = !low_bandwidth;
-        let options = game::Options { alerts, kiosk, asks_for_names, predict, ..options };
+        let sounds = self.sound_settings();
+        let options = game::Options { alerts, sounds, kiosk, asks_for_names, predict, ..options };
         let game = Game::new(client, scripts, options);
         if self.flags.headless {
             return App::new(game, FrontEnd::Headless(Box::default()));

@@ -20,7 +20,7 @@ use crate::protocol::request::ECHO;
 use crate::protocol::stats::decode_stats;
 use crate::protocol::{
     Acknowledgement, Dialect, Failure, ItemCommand, ItemUpdate, Message, Player, Query, Reader,
-    Spell, SpellUpdate, Tag,
+    Sound, Spell, SpellUpdate, Tag,
 };
 use crate::world::extend_list;
 
@@ -101,8 +101,9 @@ pub fn find(command: &[u8]) -> Option<Handler> {
         b"map2" => (|client, body, _| map(client, body, Map2), Now, View),
         b"addme_failed" => (addme_failed, Now, Pass),
         b"music" => (music, No, Pass),
+        b"sound2" => (sound, No, Pass),
         b"tick" => (tick, No, Pass),
-        b"addme_success" | b"goodbye" | b"smooth" | b"sound" | b"sound2" => (ignore, No, Pass),
+        b"addme_success" | b"goodbye" | b"smooth" | b"sound" => (ignore, No, Pass),
         _ => return None,
     };
     Some(Handler { run, redraw, relaying })
@@ -147,6 +148,11 @@ fn setup(client: &mut Client, body: &mut Reader, now: Instant) -> Handled {
 /// The server names a tune whenever the map changes, even by a step over the edge of a tiled one.
 fn music(client: &mut Client, _: &mut Reader, _: Instant) -> Handled {
     client.world.map.set_identified(false);
+    Ok(())
+}
+
+fn sound(client: &mut Client, body: &mut Reader, _: Instant) -> Handled {
+    client.events.push_back(Event::Heard(Sound::decode(body)?));
     Ok(())
 }
 

@@ -144,6 +144,18 @@ impl Client {
         }
     }
 
+    /// Call only in play: earlier, the answer could be taken for that to the first `setup`.
+    pub fn want_sounds(&mut self, wanted: bool) {
+        if std::mem::replace(&mut self.gets_sounds, wanted) == wanted {
+            return;
+        }
+        if !self.dialect().is_classic() {
+            self.requests.push_back(Request::Sounds(wanted));
+        } else if wanted {
+            self.warn_unsupported("This server is too old to name its sounds, so there are none.");
+        }
+    }
+
     fn warn_unsupported(&mut self, lack: &str) {
         if self.role == Role::Player {
             self.print(Message::BLUE, lack);

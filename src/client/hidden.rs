@@ -39,6 +39,7 @@ impl Client {
         self.is_hidden_answer(packet)
             || self.acknowledged_by(packet).is_some_and(Command::is_stop)
             || packet.starts_with(b"setup tick ")
+            || packet.starts_with(b"setup sound2 ")
             || packet.starts_with(b"music ")
     }
 

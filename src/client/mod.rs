@@ -46,7 +46,7 @@ use silence::Silence;
 use crate::faces::Atlas;
 use crate::protocol::{
     Character, DecodeError, Dialect, Extent, Failure, Message, Packing, Point, Query, Request,
-    Secrets, Tag, split_command,
+    Secrets, Sound, Tag, split_command,
 };
 use crate::text::{Secret, Text};
 use crate::world::World;
@@ -79,6 +79,7 @@ pub enum Event {
     Refused(Failure),
     Asked,
     Said(Message),
+    Heard(Sound),
     MagicMap,
     /// The answer to [`Client::ask_map_name`] is in the world's `map_name`.
     MapNamed,
@@ -140,6 +141,7 @@ pub struct Client {
     wanted_view: Option<Extent>,
     asked_view: Option<Extent>,
     gets_ticks: bool,
+    gets_sounds: bool,
     /// When the last command went out.
     last_command: Option<Instant>,
     told_limits: Vec<&'static str>,

@@ -92,7 +92,9 @@ impl Loop {
         if self.prompt.is_some() {
             return tty.take_keys();
         }
-        let Some(screen) = self.app.screen() else { return tty.take_over(modes::READER) };
+        let for_reader =
+            if self.app.notifier.is_some() { modes::READER_WITH_FOCUS } else { modes::READER };
+        let Some(screen) = self.app.screen() else { return tty.take_over(for_reader) };
         tty.take_over(modes::SCREEN)?;
         screen.display.handle_takeover(Instant::now(), &mut tty.output);
         self.repaint();

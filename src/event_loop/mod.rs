@@ -12,6 +12,7 @@ mod prompt;
 mod relayed;
 mod saving;
 mod server;
+mod speaker;
 mod stdio;
 mod transport;
 mod tty;
@@ -32,6 +33,7 @@ use saving::StorageJob;
 use server::Server;
 use signal_hook::consts::{SIGCHLD, SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH};
 use signal_hook_mio::v1_0::Signals;
+use speaker::Speaker;
 use stdio::Stdio;
 use tty::Tty;
 pub use tty::require_terminal;
@@ -40,6 +42,7 @@ use worker::Worker;
 use crate::app::App;
 use crate::metaserver;
 use crate::relay::config::RelayConfig;
+use crate::sound::{self, Sounds};
 use crate::storage::recording::{Player, Recorder, Recording, Sender};
 use crate::storage::{self, Queue, Request};
 use crate::ui::{Intent, Playback};
@@ -66,6 +69,7 @@ pub struct Resources {
     pub recording: Option<Recording>,
     /// If set, every server is reached through this relay.
     pub relay: Option<RelayConfig>,
+    pub sounds: Option<(Sounds, sound::Player)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -87,6 +91,7 @@ struct Loop {
     closing_transports: Vec<JoinHandle<()>>,
     prompt: Option<Prompt>,
     children: Children,
+    speaker: Option<Speaker>,
     recorder: Option<Recorder>,
     player: Option<Player>,
     storage: Queue,
@@ -125,6 +130,7 @@ pub fn run(app: App, resources: Resources) -> anyhow::Result<Ending> {
         closing_transports: Vec::new(),
         prompt: None,
         children: Children::new(CHILDREN),
+        speaker: resources.sounds.map(|sounds| Speaker::new(sounds, &waker)),
         recorder: resources.recorder,
         player: resources.recording.map(|it| Player::new(it, Instant::now())).transpose()?,
         maps: MapWorker::new(resources.files.maps.clone(), &waker),
@@ -183,6 +189,7 @@ impl Loop {
             self.server.poll_timeout(),
             self.storage.poll_timeout(),
             self.keymap_deadline,
+            self.speaker.as_ref().and_then(Speaker::poll_timeout),
             self.prompt.as_ref().and_then(Prompt::poll_timeout),
             self.player.as_ref().and_then(Player::poll_timeout),
             self.children.poll_timeout(&self.app.game().scripts().programs),
@@ -204,6 +211,7 @@ impl Loop {
         self.serve_children(now);
         // Carrying out an intent can lead to requests, and to further intents.
         loop {
+            self.serve_speaker(now)?;
             self.write_server(now);
             let mut intents = self.app.take_intents();
             // A failure ends the loop, so the changes that came with it are queued for saving first.
@@ -235,6 +243,10 @@ impl Loop {
             (Intent::CachePicture(line), _) => self.storage.push(Request::CachePicture(line)),
             (Intent::Maps(request), _) => self.maps.requests.push(request),
             (Intent::Bell, _) => self.tty().into_iter().for_each(Tty::ring),
+            (Intent::Play(sound), _) => self.speaker.iter_mut().for_each(|it| it.play(&sound, now)),
+            (Intent::Notify(bytes), _) => {
+                self.tty().into_iter().for_each(|tty| tty.output.extend(&bytes))
+            }
             (Intent::Fail(reason), _) => bail!(reason),
             (Intent::Suspend, _) => self.suspend()?,
             (Intent::Repaint, _) => self.repaint(),

@@ -71,7 +71,11 @@ impl Game {
         let game = game::Game::new(
             client,
             Scripts::new(Programs::default(), Duration::default),
-            game::Options { target: (!replaying).then_some(target), ..Default::default() },
+            game::Options {
+                target: (!replaying).then_some(target),
+                sounds: game::SoundSettings { plays: false, captions: true },
+                ..Default::default()
+            },
         );
         let mut screen = Screen::new(
             Ui::new(options, keymap, glyphs),

@@ -57,6 +57,7 @@ pub const HAPPENINGS: &[&[u8]] = &[
     b"magicmap 3 2 1 1 AAA\x07\x07\0",
     b"comc \0\x01\0\0\0\x78",
     b"tick \0\0\0\x09",
+    b"sound2 \xfe\x03\0\x19\x04\x0bgate moving\x06sluice",
     b"setup mapsize 11x11",
     b"query 4 Who goes there?",
     b"failure accountlogin Wrong password",

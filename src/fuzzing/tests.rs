@@ -78,7 +78,7 @@ fn invented_packets_are_well_formed() {
         let mut client = Client::spectator(Atlas::builtin(), Default::default());
         for packet in packets {
             // A packet that is skipped asks for no frame, and these never do.
-            let is_silent = ["face", "anim", "comc", "tick", "addme"]
+            let is_silent = ["face", "anim", "comc", "tick", "addme", "sound2"]
                 .iter()
                 .any(|command| packet.starts_with(command.as_bytes()));
             let redraw = client.handle_packet(packet, Instant::now());

@@ -72,7 +72,9 @@ fn vitals(world: &World) -> Vec<String> {
 
 fn last_messages(world: &World) -> Vec<String> {
     let messages = world.messages.iter().rev().map(|entry| &entry.message);
-    let messages = messages.filter(|it| it.topic != Topic::DESCRIPTION).take(LAST_MESSAGES);
+    let messages = messages
+        .filter(|it| !matches!(it.topic, Topic::DESCRIPTION | Topic::CAPTION))
+        .take(LAST_MESSAGES);
     messages.map(Message::plain_text).collect_vec().into_iter().rev().collect()
 }
 

@@ -23,6 +23,7 @@ pub mod profile;
 pub mod purpose;
 mod scripts;
 mod shipped_scripts;
+mod sounds;
 mod step_guard;
 #[cfg(test)]
 mod tests;
@@ -47,6 +48,8 @@ pub use prediction::Predict;
 use prediction::Prediction;
 use profile::{Change, Profile};
 pub use shipped_scripts::ShippedScript;
+use sounds::Captions;
+pub use sounds::{Caption, SoundSettings};
 use travel::Journey;
 use trouble::Trouble;
 
@@ -54,7 +57,9 @@ use crate::action::{Action, Count};
 use crate::client::{self, Client, CommandQueue, Latch, Phase, Redraw, ScriptId};
 use crate::faces::{Classifier, Sighting};
 use crate::protocol::passwords::without_party_password;
-use crate::protocol::{Address, Channel, Extent, ItemFlags, Message, Point, Request, Tag, Topic};
+use crate::protocol::{
+    Address, Channel, Extent, ItemFlags, Message, Point, Request, Sound, Tag, Topic,
+};
 use crate::script::{ScriptFile, Scripts};
 use crate::text::Text;
 use crate::world::World;
@@ -68,6 +73,10 @@ pub enum Event {
     Save(Change),
     Chat(Text),
     Bell,
+    /// A sound to play.
+    Play(Sound),
+    /// A sound has been put into words, which are in the message log too.
+    Caption(Caption),
     Died,
     /// The character is on another map, so earlier places mean nothing.
     NewMap,
@@ -99,6 +108,7 @@ pub struct Options {
     pub credentials: Credentials,
     pub profile: Profile,
     pub alerts: AlertSettings,
+    pub sounds: SoundSettings,
     /// A guest may neither run programs nor change files.
     pub kiosk: bool,
     /// Whether buildings in view are looked at for their names.
@@ -118,6 +128,8 @@ pub struct Game {
     profile: Profile,
     kiosk: bool,
     alerts: Alerts,
+    sound_settings: SoundSettings,
+    captions: Captions,
     appraisal: Appraisal,
     replies: Replies,
     hold: Hold,
@@ -154,8 +166,16 @@ pub struct Game {
 
 impl Game {
     pub fn new(client: Client, scripts: Scripts, options: Options) -> Self {
-        let Options { target, credentials, profile, alerts, kiosk, asks_for_names, predict } =
-            options;
+        let Options {
+            target,
+            credentials,
+            profile,
+            alerts,
+            sounds,
+            kiosk,
+            asks_for_names,
+            predict,
+        } = options;
         Self {
             classifier: Classifier::new(client.atlas().clone()),
             client,
@@ -168,6 +188,8 @@ impl Game {
             profile,
             kiosk,
             alerts: Alerts::new(alerts),
+            sound_settings: sounds,
+            captions: Captions::default(),
             appraisal: Appraisal::new(!asks_for_names),
             replies: Replies::default(),
             hold: Hold::default(),
@@ -318,13 +340,16 @@ impl Game {
     /// Handles the client's events, and advances external scripts, alerts and travel.
     fn update(&mut self, now: Instant) {
         while let Some(event) = self.client.poll_event() {
-            if !self.client.is_spectator() {
-                self.handle_client_event(event, now);
+            match event {
+                client::Event::Heard(sound) => self.handle_sound(sound, now),
+                _ if self.client.is_spectator() => {}
+                _ => self.handle_client_event(event, now),
             }
         }
         self.check_trouble();
         self.scripts.programs.advance(&mut self.client);
         self.request_ticks(now);
+        self.request_sounds();
         self.forget_confirmed_changes();
         let world = &self.client.world;
         self.events.extend(self.alerts.should_ring(world).then_some(Event::Bell));

@@ -23,6 +23,16 @@ impl Point {
         Direction::ALL.map(|direction| self + direction.offset())
     }
 
+    /// The nearest of the eight directions to an offset, or "here".
+    pub fn compass(self) -> &'static str {
+        // 5/12 is close to the tangent of half the angle between two directions.
+        let sign = |along: i32, other: i32| {
+            along.signum() * i32::from(i64::from(along).abs() * 12 > i64::from(other).abs() * 5)
+        };
+        let step = Self::new(sign(self.x, self.y), sign(self.y, self.x));
+        Direction::ALL.into_iter().find(|it| it.offset() == step).map_or("here", Direction::name)
+    }
+
     /// An offset, such as "3 north 1 east" or "2 southwest".
     pub fn in_words(self) -> String {
         let (across, down) = (self.x.unsigned_abs(), self.y.unsigned_abs());

@@ -34,6 +34,8 @@ impl Topic {
     pub const EXPLANATION: Self = Self { kind: 20, subtype: 1 };
     /// The answer to an action such as `vitals`.
     pub const DESCRIPTION: Self = Self { kind: 20, subtype: 2 };
+    /// A sound in words.
+    pub const CAPTION: Self = Self { kind: 20, subtype: 3 };
     pub const PLAYER_NEWS: Self = Self { kind: 8, subtype: 3 };
     pub const WHO: Self = Self { kind: 10, subtype: 1 };
     pub const INFO: Self = Self { kind: 10, subtype: 8 };
@@ -101,6 +103,7 @@ pub struct Message {
 impl Message {
     pub const RED: u8 = 3;
     pub const BLUE: u8 = 5;
+    pub const GREY: u8 = 9;
 
     pub fn decode(body: &mut Reader) -> Result<Self, DecodeError> {
         // Bits above the low byte are delivery flags that some servers leave in.

@@ -23,6 +23,7 @@ pub mod message;
 pub mod passwords;
 mod reader;
 pub mod request;
+pub mod sound;
 pub mod spell;
 pub mod stats;
 
@@ -36,6 +37,7 @@ pub use item::{Item, ItemCommand, ItemFlags, ItemUpdate, Player, Tag};
 pub use message::{Channel, Message, Topic};
 pub use reader::{DecodeError, Reader};
 pub use request::{Act, DeleteCommand, NewCharacter, Request, Secrets};
+pub use sound::{Sound, SoundKind};
 pub use spell::{Spell, SpellArgument, SpellUpdate};
 pub use stats::{SkillProgress, Stat, StatChange};
 

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::dialect::Dialect;
 use super::face::FaceId;
 use super::item::Tag;
-use super::split_command;
+use super::{sound, split_command};
 use crate::protocol::geometry::{Extent, Point};
 use crate::text::{Secret, Text};
 
@@ -43,6 +43,8 @@ pub enum Request {
     ViewSize(Extent),
     /// Whether the server is to announce each of its ticks.
     Ticks(bool),
+    /// Whether the server is to report sounds.
+    Sounds(bool),
     /// Marks a place among the server's answers.
     Echo,
     /// Like [`Act::Look`], but not through the command queue.
@@ -259,6 +261,7 @@ impl Request {
             Self::FaceNames { png: false } => b"setfacemode 18".into(),
             Self::AddMe => b"addme".into(),
             Self::ViewSize(view) => format!("setup mapsize {}x{}", view.width, view.height).into(),
+            Self::Sounds(wanted) => format!("setup sound2 {}", sound::option(*wanted)).into(),
             Self::Ticks(wanted) => format!("setup tick {}", u8::from(*wanted)).into(),
             Self::Echo => ECHO.into(),
             Self::HiddenLook(offset) => Act::Look(*offset).encode(),

@@ -12,6 +12,7 @@ pub enum Event {
     WheelUp,
     WheelDown,
     FocusLost,
+    FocusGained,
     Report(Report),
 }
 

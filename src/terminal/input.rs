@@ -27,6 +27,8 @@ pub struct Input {
     events: VecDeque<Event>,
     deadline: Option<Instant>,
     escape_timeout: Duration,
+    /// Whether the terminal has last said that its window lacks the focus.
+    pub is_unfocused: bool,
 }
 
 impl Input {
@@ -107,7 +109,11 @@ impl Input {
     }
 
     pub fn poll_event(&mut self) -> Option<Event> {
-        self.events.pop_front()
+        let event = self.events.pop_front()?;
+        if matches!(event, Event::FocusLost | Event::FocusGained) {
+            self.is_unfocused = event == Event::FocusLost;
+        }
+        Some(event)
     }
 }
 

@@ -7,6 +7,7 @@ mod event;
 mod input;
 pub mod key;
 pub mod modes;
+mod notification;
 mod pacer;
 mod sequence;
 
@@ -14,4 +15,5 @@ pub use colour::ColourDepth;
 pub use encoder::{Capabilities, Deferrable, Encoder, FrameHints, Shift};
 pub use event::{Event, Report};
 pub use input::{DEFAULT_ESCAPE_TIMEOUT, Input};
+pub use notification::{Notifications, NotifyMethod};
 pub use pacer::{Link, Pacer};

@@ -11,6 +11,10 @@ pub const SCREEN: Modes = Modes { enter: ENTER, leave: LEAVE };
 /// Only the application keypad and bracketed paste, which change nothing that is shown.
 pub const READER: Modes = Modes { enter: b"\x1b=\x1b[?2004h", leave: b"\x1b[?2004l\x1b>" };
 
+/// As [`READER`], with the focus reports that notifications need.
+pub const READER_WITH_FOCUS: Modes =
+    Modes { enter: b"\x1b=\x1b[?2004h\x1b[?1004h", leave: b"\x1b[?1004l\x1b[?2004l\x1b>" };
+
 /// Alternate screen, no line wrap, application keypad, bracketed paste, focus reports, and the
 /// kitty keyboard protocol with key releases.
 pub const ENTER: &[u8] = b"\x1b[?1049h\x1b[?7l\x1b=\x1b[?2004h\x1b[?1004h\x1b[>7u";

@@ -123,6 +123,7 @@ fn parse(sequence: &[u8]) -> Option<Event> {
             _ => None,
         },
         termina::Event::FocusOut => Some(Event::FocusLost),
+        termina::Event::FocusIn => Some(Event::FocusGained),
         termina::Event::Csi(Csi::Keyboard(Keyboard::ReportFlags(_))) => {
             Some(Event::Report(Report::Releases))
         }

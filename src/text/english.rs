@@ -1,8 +1,18 @@
-//! Counts and plurals.
+//! Counts, plurals and articles.
 
 /// Such as "kobold" and "4 kobolds".
 pub fn counted(count: usize, name: &str) -> String {
     if count == 1 { name.into() } else { format!("{count} {}", plural(name)) }
+}
+
+/// Such as "an orc". A name with a capital is taken to be someone's own.
+pub fn with_article(name: &str) -> String {
+    match name.chars().next() {
+        None => "something".into(),
+        Some(first) if !first.is_lowercase() => name.into(),
+        Some('a' | 'e' | 'i' | 'o' | 'u') => format!("an {name}"),
+        Some(_) => format!("a {name}"),
+    }
 }
 
 /// The map gives no plurals. A crate for them would bring a regex engine along.

@@ -2,7 +2,7 @@
 
 use crate::game::maps;
 use crate::game::profile::{Change, Owner};
-use crate::protocol::Address;
+use crate::protocol::{Address, Sound};
 use crate::storage::{KeyTask, Setting};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,6 +25,9 @@ pub enum Intent {
     Suspend,
     Repaint,
     Bell,
+    Play(Sound),
+    /// The bytes that make the terminal raise a desktop notification.
+    Notify(Vec<u8>),
     Playback(Playback),
 }
 

@@ -15,6 +15,7 @@ mod query_login;
 mod relay;
 mod ships;
 mod solo;
+mod sound;
 mod ssh;
 mod ssh_words;
 #[path = "../support/mod.rs"]

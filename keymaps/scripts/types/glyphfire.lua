@@ -116,6 +116,16 @@
 ---@field type integer
 ---@field subtype integer
 
+---@class glyphfire.Sound
+---@field action string Such as "step" or "gate moving", or the name of a spell or a fighting skill
+---@field source string What made the sound; for a player, the race
+---@field kind "living"|"spell"|"item"|"ground"|"hit"|"hit_by"|"other"
+---@field x integer Steps east of you
+---@field y integer Steps south of you
+---@field distance integer
+---@field direction string Such as "northeast", or "here"
+---@field volume integer In percent
+
 ---A table that is saved for this character, from one game to the next.
 ---@type table<string, any>
 store = {}
@@ -277,6 +287,7 @@ function game.wait_message(pattern, seconds) end
 ---@overload fun(event: "message", handler: fun(message: glyphfire.Message))
 ---@overload fun(event: "item", handler: fun(item: glyphfire.Item, change: "added"|"changed"|"removed"))
 ---@overload fun(event: "creature", handler: fun(creature: glyphfire.Sighting))
+---@overload fun(event: "sound", handler: fun(sound: glyphfire.Sound))
 ---@param event "stats"|"map"
 ---@param handler fun()
 function game.on(event, handler) end

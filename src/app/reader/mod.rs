@@ -2,6 +2,7 @@
 //!
 //! Lists, forms and cursors are [`Ui`]'s, which gives them as a [`Page`](crate::ui::Page) in place of a frame.
 
+mod captions;
 mod enemies;
 mod fight;
 mod narrator;
@@ -9,6 +10,7 @@ mod printer;
 
 use std::time::Instant;
 
+use captions::Captions;
 use narrator::Narrator;
 use printer::Printer;
 
@@ -22,6 +24,7 @@ pub struct Reader {
     pub(super) input: Input,
     printer: Printer,
     narrator: Narrator,
+    captions: Captions,
     /// Whether a key has been handled since the last lines were printed.
     follows_key: bool,
     was_in_dialog: bool,
@@ -32,13 +35,18 @@ impl Reader {
     pub const VIEW: Extent = Extent::new(25, 25);
 
     pub fn new(ui: Ui, input: Input) -> Self {
-        let (printer, narrator) = Default::default();
-        Self { ui, input, printer, narrator, follows_key: false, was_in_dialog: false }
+        let (printer, narrator, captions) = Default::default();
+        Self { ui, input, printer, narrator, captions, follows_key: false, was_in_dialog: false }
     }
 
     pub(super) fn handle_event(&mut self, event: game::Event, game: &mut Game, now: Instant) {
         if event == game::Event::TravelEnded(Ok(String::new())) && !game.client().queue.is_idle() {
             self.narrator.handle_turn(game);
+        }
+        match &event {
+            game::Event::Caption(caption) => self.captions.push(caption, now),
+            game::Event::NewMap => self.captions.clear(),
+            _ => {}
         }
         self.ui.handle_event(event, game, now);
     }
@@ -70,6 +78,15 @@ impl Reader {
             self.printer.say("Back in play.");
         }
         for line in self.narrator.poll_lines(game, &self.ui.greeting(), verbosity, now) {
+            self.printer.say(&line);
+        }
+        // A caption would break into a list that is being read, or a line that is being typed.
+        if page != Default::default() {
+            self.captions.clear();
+        }
+        while !self.captions.is_empty()
+            && let Some(line) = self.narrator.fill_silence(|| self.captions.pop(now), now)
+        {
             self.printer.say(&line);
         }
         self.printer.show(page, std::mem::take(&mut self.follows_key), verbosity);

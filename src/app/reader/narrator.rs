@@ -117,6 +117,18 @@ impl Narrator {
         std::mem::take(&mut self.lines)
     }
 
+    /// Takes and counts a line that matters little, if the voice is silent and there is no fight.
+    /// Call it after [`Self::poll_lines`].
+    pub fn fill_silence(
+        &mut self,
+        line: impl FnOnce() -> Option<String>,
+        now: Instant,
+    ) -> Option<String> {
+        let is_free = !self.is_fighting() && self.has_come(self.silent_at.unwrap_or(now), now);
+        self.say(is_free.then(line)??, now);
+        self.lines.pop()
+    }
+
     /// Says a line, and counts the time that it takes.
     fn say(&mut self, line: String, now: Instant) {
         self.silent_at = Some(self.silent_at.map_or(now, |at| at.max(now)) + time_to_say(&line));
@@ -204,6 +216,8 @@ impl Narrator {
             if is_blow(topic) {
                 let new = count.saturating_sub(if is_repeat { counted } else { 0 });
                 self.play.fight.handle_blows(message, new as usize, now);
+            } else if topic == Topic::CAPTION {
+                // The reader has these by their events.
             } else if topic == Topic::DESCRIPTION
                 || topic.is_prose()
                 || game.replies().number(*serial).is_some()

@@ -17,6 +17,7 @@ mod places;
 mod programs;
 mod reader;
 mod screens;
+mod sounds;
 mod talk;
 mod typing;
 mod yielding;
@@ -54,6 +55,10 @@ struct TestApp {
 
 impl TestApp {
     fn start(keymap: &str, credentials: Credentials, target: Option<Target>) -> Self {
+        Self::with_options(keymap, game::Options { target, credentials, ..Default::default() })
+    }
+
+    fn with_options(keymap: &str, options: game::Options) -> Self {
         let keymap = crate::keymap::load("test", Path::new(""), &|_| Ok(keymap.into())).unwrap();
         let glyphs = Glyphs::new(Atlas::builtin(), stock_theme(Default::default()));
         let ui = Ui::new(Options::default(), keymap, glyphs);
@@ -66,7 +71,7 @@ impl TestApp {
         let game = game::Game::new(
             Client::new(Atlas::builtin(), Default::default()),
             Scripts::new(Programs::new(Vec::new()), lua::cpu_time),
-            game::Options { target, credentials, ..Default::default() },
+            options,
         );
         let mut game = Self {
             app: App::new(game, FrontEnd::Screen(Screen::new(ui, input, display).into())),

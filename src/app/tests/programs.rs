@@ -198,6 +198,15 @@ fn ticks_are_asked_for_only_while_one_is_watched() {
 }
 
 #[test]
+fn sounds_are_asked_for_only_while_they_are_watched_by_name() {
+    let mut script = Scripted::new();
+    assert_eq!(script.writes("watch s\n").game.take_sent(), [""; 0]);
+    assert_eq!(script.writes("watch sound2\n").game.take_sent(), ["setup sound2 3"]);
+    assert_eq!(script.receive(b"setup sound2 3").heard(), [""; 0]);
+    assert_eq!(script.exits(0).wait(10).game.take_sent(), ["setup sound2 2"]);
+}
+
+#[test]
 fn requests_are_answered_in_the_stock_shapes() {
     let mut script = Scripted::new();
     script.receive(&items(0, &[(CHEST, 0x2000, 9000, 12, "meal chest", 1, 51)]));

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::sounds::{GROUND, sound};
 use super::*;
 use crate::protocol::{Point, Stat};
 use crate::testing::Land;
@@ -17,7 +18,10 @@ struct Listener {
 
 impl Listener {
     fn connect() -> Self {
-        let mut game = TestApp::connect("", Credentials::default());
+        Self::of(TestApp::connect("", Credentials::default()))
+    }
+
+    fn of(mut game: TestApp) -> Self {
         let keymap = crate::keymap::load_default().unwrap();
         let glyphs = Glyphs::new(Atlas::builtin(), stock_theme(Default::default()));
         let mut ui = Ui::new(Options { reader: true, ..Options::default() }, keymap, glyphs);
@@ -335,4 +339,44 @@ fn replies_are_numbered_and_the_last_messages_can_be_heard_again() {
     assert_eq!(vera.press("\x10"), ["The wheel creaks.", "Moth says: Flour?", "- yes: Gladly."]);
     vera.press("1");
     assert_eq!(vera.game.take_sent().last().unwrap(), "say yes");
+}
+
+fn with_captions() -> Listener {
+    let mut listener = Listener::of(TestApp::before_play(false, true));
+    listener.game.receive(PLAYER).wait(50);
+    let land = Land::new(&[("/yard", &["#########", "#@......#", "#########"])]);
+    for packet in land.packets() {
+        listener.game.receive(&packet);
+    }
+    listener.game.server.land = Some(land);
+    listener.wait(20_000).take();
+    listener
+}
+
+#[test]
+fn captions_wait_for_silence_and_go_stale() {
+    let mut listener = with_captions();
+    listener.game.receive(&sound((1, -3), GROUND, "gate moving", "sluice"));
+    listener.game.receive(b"drawextinfo 0 8 1 You pull the lever.");
+    listener.game.receive(&sound((2, 0), GROUND, "button click", "plate"));
+    listener.game.receive(&sound((4, 0), GROUND, "open", "hatch"));
+    assert_eq!(listener.wait(500).take(), ["You pull the lever."]);
+    assert_eq!(listener.wait(2_000).take(), ["Sound: a sluice moves, 3 north 1 east."]);
+    assert_eq!(listener.wait(20_000).take(), ["Sound: a plate clicks, 2 east."]);
+    assert!(listener.press("\x10").contains(&"You pull the lever.".into()));
+}
+
+#[test]
+fn captions_break_into_neither_typing_nor_a_fight() {
+    let mut listener = with_captions();
+    listener.press("'sa");
+    listener.game.receive(&sound((1, -3), GROUND, "gate moving", "sluice"));
+    assert_eq!(listener.wait(1_000).take(), [""; 0]);
+    listener.press("\x1b");
+    listener.game.receive(&sound((4, 0), GROUND, "open", "hatch"));
+    assert_eq!(listener.wait(1_000).take(), ["Sound: a hatch opens, 4 east."]);
+
+    listener.put(&[(2, 1, 'o')]).wait(10_000).take();
+    listener.game.receive(&sound((1, -3), GROUND, "gate moving", "sluice"));
+    assert_eq!(listener.wait(10_000).take(), [""; 0]);
 }

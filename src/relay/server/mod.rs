@@ -278,6 +278,11 @@ impl<H: Host> RelayServer<H> {
         if !self.follow_for_takeover(packet) {
             return;
         }
+        // A sound is worth nothing later, and hours of steps would fill the outbox.
+        let session = self.connection.as_ref().and_then(|it| it.session.as_ref());
+        if packet.starts_with(b"sound2 ") && !session.is_some_and(Session::is_trusted) {
+            return;
+        }
         let is_paced = self.hello.as_ref().is_some_and(|it| it.version() > Version::One);
         self.game.client.follow_repeat_in(packet);
         if is_paced && self.chat.can_wait(packet, &self.game) {

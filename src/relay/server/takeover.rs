@@ -14,7 +14,7 @@ use sha2::{Digest, Sha256};
 use super::snapshot::{self, FacePackets};
 use super::{Host, RelayServer};
 use crate::protocol::account::decode_characters;
-use crate::protocol::{Character, Extent, Query, Request, Secrets, Stat, split_command};
+use crate::protocol::{Character, Extent, Query, Request, Secrets, Stat, sound, split_command};
 use crate::relay::wire::{Hash, ServerEvent, Version, hash};
 use crate::text::Text;
 use crate::world::items::MAX_ITEMS;
@@ -182,7 +182,10 @@ impl<H: Host> RelayServer<H> {
         // A classic server cannot change these in play.
         if !self.game.client.dialect().is_classic() {
             let ticks = u8::from(self.takeover.wants_ticks);
-            let options = Request::Setup(format!("mapsize {width}x{height} tick {ticks}"));
+            // The client asks for sounds once it is in play, if it wants them.
+            let sounds = sound::option(false);
+            let options =
+                Request::Setup(format!("mapsize {width}x{height} tick {ticks} sound2 {sounds}"));
             self.game.send(options.encode(Secrets::Send));
         }
         self.game.halt(&[]);

@@ -39,6 +39,17 @@ fn silent_link_is_counted_by_the_second_and_resumed() {
 }
 
 #[test]
+fn sounds_are_passed_on_but_not_kept_for_a_client_that_is_away() {
+    let sound = b"sound2 \0\x01\0\x32\x04\x04step\x04moth";
+    let mut sim = Simulation::playing(Duration::ZERO);
+    sim.server_says(sound).wait(100).bytes_a_step = [0; 2];
+    sim.cut(true).wait(100).server_says(sound).wait(100).bytes_a_step = [usize::MAX; 2];
+    sim.wait(30_000).server_says(sound).wait(100);
+    let events = std::iter::from_fn(|| sim.client.poll_event());
+    assert_eq!(events.filter(|it| matches!(it, crate::client::Event::Heard(_))).count(), 2);
+}
+
+#[test]
 fn both_ends_give_up_after_the_hold_time() {
     let mut sim = silenced();
     sim.wait(130_000);

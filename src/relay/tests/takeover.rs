@@ -157,7 +157,7 @@ fn newcomer_asks_for_its_own_view_and_no_ticks() {
     held.server_says(b"newmap").server_says(b"setup mapsize 19x13").server_says(b"map2 ");
     let sim = resume(held);
     assert_eq!(sim.client.world.map.view(), sim.direct.world.map.view());
-    assert!(sim.heard.contains(&b"setup mapsize 11x11 tick 0".to_vec()));
+    assert!(sim.heard.contains(&b"setup mapsize 11x11 tick 0 sound2 2".to_vec()));
 }
 
 #[test]

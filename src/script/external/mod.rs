@@ -199,6 +199,10 @@ impl Programs {
         self.running.iter().any(Program::watches_ticks)
     }
 
+    pub fn watch_sounds(&self) -> bool {
+        self.running.iter().any(Program::watches_sounds)
+    }
+
     /// Tells a script that `count` of its moves will never be carried out.
     pub fn handle_stale_moves(&mut self, id: ScriptId, count: usize) {
         for program in self.running.iter_mut().filter(|program| program.id == id) {

@@ -103,6 +103,11 @@ impl Program {
         self.watches.iter().any(|prefix| "tick".starts_with(prefix))
     }
 
+    /// Only a watch that names sounds counts, so that a script which watches all gets no flood of steps.
+    pub fn watches_sounds(&self) -> bool {
+        self.watches.iter().any(|prefix| matches!(&**prefix, "sound" | "sound2"))
+    }
+
     pub fn handle_packet(&mut self, packet: &[u8]) {
         for index in 0..self.watches.len() {
             if let Some(lines) = traffic::watch_lines(&self.watches[index], packet) {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::view;
 use crate::faces::{Class, Classifier};
-use crate::protocol::{Item, Message, Tag};
+use crate::protocol::{Item, Message, Sound, Tag};
 use crate::text::Text;
 use crate::world::World;
 use crate::world::stats::Stats;
@@ -22,6 +22,7 @@ pub enum Kind {
     Item,
     Map,
     Creature,
+    Sound,
 }
 
 pub struct Event {
@@ -85,6 +86,10 @@ impl Events {
 
     pub fn handle_message(&mut self, message: &Message) {
         self.push(Kind::Message, vec![view::message(message)]);
+    }
+
+    pub fn handle_sound(&mut self, sound: &Sound) {
+        self.push(Kind::Sound, vec![view::sound(sound)]);
     }
 
     /// Notes how the world differs from last time.

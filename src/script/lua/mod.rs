@@ -13,7 +13,7 @@ pub mod view;
 
 use std::time::{Duration, Instant};
 
-use events::Events;
+use events::{Events, Kind};
 pub use host::GameView;
 pub use sandbox::CpuClock;
 use script::{Script, Turn};
@@ -21,7 +21,7 @@ use serde_json::Value as Json;
 use task::{Task, Wait};
 
 use crate::client::{Client, ScriptId};
-use crate::protocol::{Message, Stat};
+use crate::protocol::{Message, Sound, Stat};
 use crate::script::store::Store;
 use crate::script::{Parsed, ScriptFile};
 use crate::text::Text;
@@ -145,6 +145,16 @@ impl LuaScripts {
     pub fn handle_message(&mut self, message: &Message) {
         if !self.scripts.is_empty() {
             self.events.handle_message(message);
+        }
+    }
+
+    pub fn wants_sounds(&self) -> bool {
+        self.scripts.iter().any(|script| script.wants(Kind::Sound))
+    }
+
+    pub fn handle_sound(&mut self, sound: &Sound) {
+        if self.wants_sounds() {
+            self.events.handle_sound(sound);
         }
     }
 

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::faces::Class;
 use crate::faces::things::things_at;
 use crate::faces::{Classifier, Sighting};
-use crate::protocol::{Item, ItemFlags, Message, Point, Tag};
+use crate::protocol::{Item, ItemFlags, Message, Point, Sound, Tag};
 use crate::world::{World, json};
 
 pub fn stats(world: &World) -> Value {
@@ -82,6 +82,19 @@ pub fn tile(offset: Point, world: &World, classifier: &mut Classifier) -> Value 
         "in_sight": world.map.is_in_sight(place),
         "blocks": things.iter().any(|look| look.blocks),
         "things": described.collect::<Value>(),
+    })
+}
+
+pub fn sound(sound: &Sound) -> Value {
+    json!({
+        "action": sound.action,
+        "source": sound.source,
+        "kind": <&str>::from(sound.kind),
+        "x": sound.offset.x,
+        "y": sound.offset.y,
+        "distance": sound.offset.distance(Point::default()),
+        "direction": sound.offset.compass(),
+        "volume": sound.volume,
     })
 }
 
