@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, Parser, Subcommand};
 
+use crate::action::TileMode;
 use crate::cli::config::Bandwidth;
 use crate::client::LoginMethod;
 use crate::game::Predict;
@@ -73,7 +74,7 @@ pub struct Flags {
     #[arg(long, value_name = "PROGRAM", global = true, conflicts_with = "kiosk")]
     pub script: Vec<String>,
 
-    /// Draw the map with this theme: dark, light, colorblind, ascii, or a file
+    /// Draw the map with this theme: auto, dark, light, colorblind, ascii, or a file
     #[arg(long, value_name = "NAME|FILE", global = true)]
     pub theme: Option<String>,
 
@@ -108,6 +109,10 @@ pub struct Flags {
     /// Play without a terminal: commands on stdin, JSON events on stdout
     #[arg(long, global = true, conflicts_with = "kiosk")]
     pub headless: bool,
+
+    /// Draw the server's pictures, in kitty or Ghostty: beside the text, or as the map too
+    #[arg(long, global = true, ignore_case = true, value_name = "WHERE")]
+    pub tiles: Option<TileMode>,
 
     /// Print plain lines for a screen reader, in place of the map
     #[arg(long, global = true, conflicts_with = "headless")]

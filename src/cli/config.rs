@@ -3,7 +3,7 @@
 use std::str::FromStr;
 use std::time::Duration;
 
-use crate::action::{Verbosity, split_line};
+use crate::action::{TileMode, Verbosity, split_line};
 use crate::client::{LoginMethod, MAX_WINDOW};
 use crate::game::Predict;
 use crate::game::alerts::AlertSettings;
@@ -36,7 +36,9 @@ pub struct Config {
     pub max_rate: u32,
     pub camera: CameraMode,
     pub predict: Predict,
-    pub mouse: bool,
+    pub mouse: Option<bool>,
+    pub park_cursor: bool,
+    pub tiles: TileMode,
     pub reader: bool,
     pub verbosity: Verbosity,
     pub command_window: Option<u8>,
@@ -135,7 +137,9 @@ const SETTINGS: &[(&str, Setter)] = &[
     setting!("max-rate", max_rate, |file, value| file.number(value, 1_000_000_000)?),
     setting!("camera", camera, |file, value| file.choice(value)?),
     setting!("predict", predict, |file, value| file.choice(value)?),
-    setting!("mouse", mouse, |file, value| file.boolean(value)?),
+    setting!("mouse", mouse, |file, value| Some(file.boolean(value)?)),
+    setting!("park-cursor", park_cursor, |file, value| file.boolean(value)?),
+    setting!("tiles", tiles, |file, value| file.choice(value)?),
     setting!("reader", reader, |file, value| file.boolean(value)?),
     setting!("verbosity", verbosity, |file, value| file.choice(value)?),
     setting!("command-window", command_window, |file, value| Some(window(file, value)?)),

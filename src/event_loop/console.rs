@@ -4,7 +4,7 @@ use std::io;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use rustix::event::PollFlags;
+use filedescriptor::POLLIN;
 
 use super::nonblocking::wait;
 use super::stdio::Stdio;
@@ -96,13 +96,14 @@ impl Loop {
             if self.app.notifier.is_some() { modes::READER_WITH_FOCUS } else { modes::READER };
         let Some(screen) = self.app.screen() else { return tty.take_over(for_reader) };
         tty.take_over(modes::SCREEN)?;
-        screen.display.handle_takeover(Instant::now(), &mut tty.output);
+        screen.handle_takeover(Instant::now(), &mut tty.output);
         self.repaint();
         Ok(())
     }
 
     pub(super) fn repaint(&mut self) {
         if let Some((tty, screen)) = self.terminal() {
+            screen.handle_cell_size(tty.cell_size());
             screen.handle_resize(tty.size(), Instant::now());
         }
     }
@@ -134,7 +135,7 @@ impl Loop {
             let mut timeout = screen.drain_reports(&[], start);
             while let Some(time) = timeout
                 && start.elapsed() < RESTORE_TIMEOUT
-                && wait(&tty.file, PollFlags::IN, time)
+                && wait(&tty.file, POLLIN, time)
                 && let Some(bytes @ [_, ..]) = tty.read(&mut buffer)
             {
                 timeout = screen.drain_reports(bytes, Instant::now());

@@ -2,11 +2,13 @@
 
 use ratatui::layout::Position;
 
+use crate::terminal::graphics::TerminalName;
 use crate::terminal::key::{Key, Stroke};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event {
-    Key(Key, Stroke),
+    /// The last is the same key on a US keyboard, if it has typed a letter of another alphabet.
+    Key(Key, Stroke, Option<Key>),
     Paste(String),
     Click(Position),
     WheelUp,
@@ -25,4 +27,10 @@ pub enum Report {
     Repeats,
     Margins,
     Synchronises,
+    Background([u8; 3]),
+    /// Characters of ambiguous width, such as box drawing, take two columns.
+    WideSymbols,
+    Name(TerminalName),
+    /// Whether a trial of the graphics protocol has worked.
+    Graphics(bool),
 }

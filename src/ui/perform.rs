@@ -6,7 +6,7 @@ use super::dialog::Dialog;
 use super::outcome::{Input, Outcome};
 use super::pickers::{Items, Picker};
 use super::{Intent, Playback, Ui, panels};
-use crate::action::{Action, ClientSetting, KeysAction, Verbosity};
+use crate::action::{Action, ClientSetting, KeysAction, TileMode, Verbosity};
 use crate::game::profile::Change;
 use crate::game::{Game, Response, Source};
 use crate::keymap::Mode;
@@ -92,21 +92,31 @@ impl Ui {
                 });
                 game.inform(&format!("Verbosity: {:?}.", self.options.verbosity));
             }
-            Action::ToggleMouse | Action::ToggleGauge if self.options.reader => {
+            Action::ToggleMouse | Action::ToggleGauge | Action::Tiles(_) if self.options.reader => {
                 game.inform(panels::NO_PICTURE)
             }
+            Action::Tiles(mode) => game.inform(match self.pictures.switch(*mode) {
+                TileMode::Off => "Pictures are off.",
+                TileMode::Portraits => {
+                    "Pictures: portraits of what you look at, choose, target or hear."
+                }
+                TileMode::Map => "Pictures: the map, and portraits.",
+            }),
             Action::ToggleMouse => {
-                self.options.mouse = !self.options.mouse;
-                game.inform(match self.options.mouse {
-                    true => "The mouse is on: click to travel.",
+                self.options.mouse = Some(!self.wants_mouse());
+                game.inform(match self.wants_mouse() {
+                    true => "The mouse is on: click to travel and to choose.",
                     false => "The mouse is off.",
                 });
             }
-            Action::Setting(ClientSetting::Save) => self.intents.push(Intent::SaveSettings(vec![
-                ("command-window", Setting::Number(game.client().queue.window)),
-                ("bell-on-hunger", Setting::Switch(game.alerts().rings_for_hunger())),
-                ("mouse", Setting::Switch(self.options.mouse)),
-            ])),
+            Action::Setting(ClientSetting::Save) => {
+                let mut settings = vec![
+                    ("command-window", Setting::Number(game.client().queue.window)),
+                    ("bell-on-hunger", Setting::Switch(game.alerts().rings_for_hunger())),
+                ];
+                settings.extend(self.options.mouse.map(|on| ("mouse", Setting::Switch(on))));
+                self.intents.push(Intent::SaveSettings(settings))
+            }
             Action::Setting(ClientSetting::SaveWindowPlaces) => {
                 game.inform("There is nothing to save: the panes follow the terminal's size.")
             }

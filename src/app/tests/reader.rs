@@ -23,7 +23,10 @@ impl Listener {
 
     fn of(mut game: TestApp) -> Self {
         let keymap = crate::keymap::load_default().unwrap();
-        let glyphs = Glyphs::new(Atlas::builtin(), stock_theme(Default::default()));
+        let glyphs = Glyphs::new(
+            Atlas::builtin(),
+            crate::ui::glyphs::tests::stock_theme(Default::default()),
+        );
         let mut ui = Ui::new(Options { reader: true, ..Options::default() }, keymap, glyphs);
         ui.lobby.handle_connected(game.app.game());
         game.app.front_end =

@@ -14,7 +14,7 @@ pub mod theme;
 use ratatui::style::Color;
 
 use self::initials::Initials;
-pub use self::scene::Scene;
+pub use self::scene::{POOR_LIGHT, Scene};
 use self::theme::{Special, Theme};
 use crate::faces::facts::{self, Band, Facts};
 use crate::faces::{Atlas, Class, Classifier, Look, Placement, Sighting, SpriteCache, guess};
@@ -86,6 +86,18 @@ impl Glyphs {
     pub fn use_atlas(&mut self, atlas: Atlas) {
         self.classifier.use_atlas(atlas);
         self.cache.clear();
+    }
+
+    pub fn use_ascii(&mut self) {
+        self.theme.limits.ascii = true;
+        self.cache.clear();
+    }
+
+    pub fn suit_background(&mut self, background: [u8; 3]) {
+        if let Some(theme) = self.theme.on(background) {
+            self.theme = theme;
+            self.cache.clear();
+        }
     }
 
     /// Call for each new connection, since each numbers its faces differently.

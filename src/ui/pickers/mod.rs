@@ -45,6 +45,7 @@ use crate::keymap::Mode;
 use crate::protocol::Tag;
 use crate::ui::glyphs::{Glyph, Glyphs};
 use crate::world::World;
+use crate::world::faces::Sprite;
 
 #[derive(Default)]
 pub struct Row {
@@ -94,6 +95,11 @@ pub trait Source {
     }
 
     fn glyph(&self, _id: u32, _world: &World, _glyphs: &mut Glyphs) -> Option<Glyph> {
+        None
+    }
+
+    /// What the row's portrait shows.
+    fn sprite(&self, _id: u32, _world: &World) -> Option<Sprite> {
         None
     }
 
@@ -299,10 +305,12 @@ impl Picker {
                 return self.handle_in_menu(action, world);
             }
             Input::Action(action) => return self.handle_in_list(action, &rows, world),
-            Input::Text(typed) => {
-                let is_its_letter =
-                    |row: &&Row| row.letter.is_some() && row.letter == typed.parse().ok();
-                if let Some(row) = rows.iter().find(is_its_letter).filter(|_| self.menu.is_none()) {
+            Input::Text(_) | Input::Row(_) => {
+                let is_meant = |row: &&Row| match input {
+                    Input::Text(typed) => row.letter.is_some() && row.letter == typed.parse().ok(),
+                    _ => input == Input::Row(row.id),
+                };
+                if let Some(row) = rows.iter().find(is_meant).filter(|_| self.menu.is_none()) {
                     self.current = Some(row.id);
                     if self.ticked.is_empty() && self.source.proposed(world).is_none() {
                         return self.choose(vec![row.id], world);
