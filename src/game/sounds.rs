@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::{Event, Game};
 use crate::protocol::{Message, Point, Sound, SoundKind, Topic};
-use crate::text::english::with_article;
+use crate::text::english::{looks_plural, with_article};
 
 /// A sound that goes on has one caption. It is news again after this much quiet.
 const QUIET: Duration = Duration::from_secs(3);
@@ -45,6 +45,7 @@ fn words(sound: &Sound) -> String {
     let (source, action) = (with_article(&sound.source), &sound.action);
     let verb = match (action.as_str(), sound.kind) {
         ("step", _) => return format!("steps of {source}"),
+        ("gate moving", _) if looks_plural(&sound.source) => "move",
         ("gate moving", _) => "moves",
         ("button click", _) => "clicks",
         ("turn handle", _) => "turns",

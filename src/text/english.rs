@@ -9,10 +9,15 @@ pub fn counted(count: usize, name: &str) -> String {
 pub fn with_article(name: &str) -> String {
     match name.chars().next() {
         None => "something".into(),
-        Some(first) if !first.is_lowercase() => name.into(),
+        Some(first) if !first.is_lowercase() || looks_plural(name) => name.into(),
         Some('a' | 'e' | 'i' | 'o' | 'u') => format!("an {name}"),
         Some(_) => format!("a {name}"),
     }
+}
+
+/// True of "spikes", but not of "portcullis".
+pub fn looks_plural(name: &str) -> bool {
+    name.strip_suffix('s').is_some_and(|stem| !stem.ends_with(['s', 'i', 'u']))
 }
 
 /// The map gives no plurals. A crate for them would bring a regex engine along.

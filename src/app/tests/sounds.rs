@@ -108,6 +108,7 @@ fn captions_tell_what_is_neither_seen_nor_done_by_the_player() {
         ((1, 0), GROUND, "step", "newt"),
         ((1, 0), HIT, "miss", "newt"),
         ((1, -3), GROUND, "gate moving", "gate"),
+        ((3, 3), GROUND, "gate moving", "spikes"),
         ((0, 0), GROUND, "button click", "plate"),
         ((-30, 20), GROUND, "step", "orc"),
         ((30, 0), HIT, "clawing", "Grum"),
@@ -118,13 +119,14 @@ fn captions_tell_what_is_neither_seen_nor_done_by_the_player() {
     }
     let expected = [
         "[a gate moves, north]",
+        "[spikes move, southeast]",
         "[a plate clicks, here]",
         "[steps of an orc, southwest]",
         "[Grum fights, east]",
         "[an imp casts spark, east]",
         "[something: [b]hum, east]",
     ];
-    assert_eq!(game.shows(expected[5]).captions(), expected);
+    assert_eq!(game.shows(expected[6]).captions(), expected);
 }
 
 #[test]
