@@ -82,7 +82,8 @@ pub fn run(cli: Cli) -> anyhow::Result<()> {
             let recording = Some(Recording::open(&file)?);
             let png_cache = Some(settings.png_cache());
             let files = Files { keys: settings.key_files.clone(), png_cache, ..Files::default() };
-            let resources = Resources { files, recording, ..Resources::default() };
+            let resources =
+                Resources { files, recording, sounds: settings.sounds(), ..Resources::default() };
             event_loop::run(settings.app(game::Options::default(), true), resources).map(drop)
         }
         Some(Command::Keys(KeysCommand::List { address, server })) => {

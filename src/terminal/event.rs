@@ -14,6 +14,7 @@ pub enum Event {
     WheelUp,
     WheelDown,
     FocusLost,
+    FocusGained,
     Report(Report),
 }
 

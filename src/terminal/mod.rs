@@ -9,6 +9,7 @@ mod input;
 pub mod key;
 pub mod layout;
 pub mod modes;
+mod notification;
 mod pacer;
 mod sequence;
 
@@ -16,4 +17,5 @@ pub use colour::ColourDepth;
 pub use encoder::{Capabilities, Deferrable, Encoder, FrameHints, Shift};
 pub use event::{Event, Report};
 pub use input::{DEFAULT_ESCAPE_TIMEOUT, Input};
+pub use notification::{Notifications, NotifyMethod};
 pub use pacer::{Link, Pacer};

@@ -17,6 +17,7 @@ mod reader;
 mod relay;
 mod ships;
 mod solo;
+mod sound;
 mod ssh;
 mod ssh_words;
 #[path = "../support/mod.rs"]

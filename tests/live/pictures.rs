@@ -14,8 +14,11 @@ use crate::support::{GLYPHFIRE, Home, Player, Server, packets, replay_json};
 
 const TRANSPORT: &str = concat!("'", env!("CARGO_BIN_EXE_glyphfire"), "' relay");
 
+/// A column and a row of the view, and the pixels there.
+type Tile = ((usize, usize), Vec<[u8; 4]>);
+
 /// Each square in view that holds only faces of one tile, composed here from the recording's own packets.
-fn expected_tiles(recording: &Path) -> Vec<((usize, usize), Vec<[u8; 4]>)> {
+fn expected_tiles(recording: &Path) -> Vec<Tile> {
     let received = packets(recording, "s2c");
     let images = received.iter().filter_map(|packet| packet.strip_prefix(b"image2 "));
     let faces: HashMap<u64, Pixels> = images
@@ -49,7 +52,7 @@ fn sees_the_town(player: &mut Player, recording: &Path) {
         let (expected, shown) =
             (expected_tiles(recording), player.kitty.as_ref().unwrap().shown(&player.terminal));
         let matches = |(left, top): (usize, usize)| {
-            let is_right = |((x, y), pixels): &&((usize, usize), Vec<_>)| {
+            let is_right = |((x, y), pixels): &&Tile| {
                 shown.get(&(2 * (left + x), top + y)).is_some_and(|it| it.frames[0].rgba == *pixels)
             };
             expected.iter().filter(is_right).count()

@@ -2,6 +2,7 @@
 //!
 //! Lists, forms and cursors are [`Ui`]'s, which gives them as a [`Page`] in place of a frame.
 
+mod captions;
 mod doors;
 mod enemies;
 mod fight;
@@ -10,6 +11,7 @@ mod printer;
 
 use std::time::{Duration, Instant};
 
+use captions::Captions;
 use itertools::chain;
 use narrator::Narrator;
 use printer::Printer;
@@ -27,6 +29,7 @@ pub struct Reader {
     pub(super) input: Input,
     printer: Printer,
     narrator: Narrator,
+    captions: Captions,
     /// Whether a key has been handled since the last lines were printed.
     follows_key: bool,
     was_in_dialog: bool,
@@ -38,12 +41,13 @@ impl Reader {
     pub const VIEW: Extent = Extent::new(25, 25);
 
     pub fn new(ui: Ui, input: Input) -> Self {
-        let (printer, narrator) = Default::default();
+        let (printer, narrator, captions) = Default::default();
         Self {
             ui,
             input,
             printer,
             narrator,
+            captions,
             follows_key: false,
             was_in_dialog: false,
             page_held_until: None,
@@ -54,8 +58,11 @@ impl Reader {
         if event == game::Event::TravelEnded(Ok(String::new())) && !game.client().queue.is_idle() {
             self.narrator.handle_turn(game);
         }
-        if let game::Event::Sent(_) = event {
-            self.narrator.handle_command(now);
+        match &event {
+            game::Event::Caption(caption) => self.captions.push(caption, now),
+            game::Event::NewMap => self.captions.clear(),
+            game::Event::Sent(_) => self.narrator.handle_command(now),
+            _ => {}
         }
         self.ui.handle_event(event, game, now);
     }
@@ -99,6 +106,15 @@ impl Reader {
             self.printer.say("Back in play.");
         }
         for line in self.narrator.poll_lines(game, &self.ui.greeting(), verbosity, now) {
+            self.printer.say(&line);
+        }
+        // A caption would break into a list that is being read, or a line that is being typed.
+        if page != Some(Page::default()) {
+            self.captions.clear();
+        }
+        while !self.captions.is_empty()
+            && let Some(line) = self.narrator.fill_silence(|| self.captions.pop(now), now)
+        {
             self.printer.say(&line);
         }
         if self.narrator.take_bell() && game.alerts().settings.bell_on_warning {

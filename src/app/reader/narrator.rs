@@ -150,6 +150,19 @@ impl Narrator {
         std::mem::take(&mut self.lines)
     }
 
+    /// Takes and counts a line that matters little, if the voice is silent and there is no fight.
+    /// Call it after [`Self::poll_lines`].
+    pub fn fill_silence(
+        &mut self,
+        line: impl FnOnce() -> Option<String>,
+        now: Instant,
+    ) -> Option<String> {
+        let silent_at = self.silent_at.max(self.reading_until).unwrap_or(now);
+        let is_free = !self.is_fighting() && self.has_come(silent_at, now);
+        self.say(is_free.then(line)??, now);
+        self.lines.pop()
+    }
+
     /// Says a line, and counts the time that it takes.
     fn say(&mut self, line: String, now: Instant) {
         self.silent_at = Some(self.silent_at.map_or(now, |at| at.max(now)) + time_to_say(&line));
@@ -272,6 +285,8 @@ impl Narrator {
                     aimed_at.clone().map(|it| it.name),
                     now,
                 );
+            } else if topic == Topic::CAPTION {
+                // The reader has these by their events.
             } else if topic == Topic::DESCRIPTION
                 || topic.is_prose()
                 || game.replies().number(*serial).is_some()

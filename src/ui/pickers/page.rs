@@ -156,7 +156,7 @@ impl Picker {
         let names = match ticked.len() {
             0 if self.proposed.is_empty() => return String::new(),
             0 => return "Nothing is ticked.".into(),
-            ..=MAX_NAMED => ticked.iter().map(|row| &row.text).join(", "),
+            1..=MAX_NAMED => ticked.iter().map(|row| &row.text).join(", "),
             count => format!("{count} rows"),
         };
         plain(format!("Ticked: {}.", chain!([names], total).join(", ")))
