@@ -23,9 +23,11 @@ pub struct PngId(u32);
 
 #[derive(Default)]
 pub struct Pngs {
-    pub are_kept: bool,
+    pub(super) are_kept: bool,
     files: IndexMap<(Text, u32), Box<[u8]>>,
     bytes: usize,
+    /// The pictures that belie their checksums, and so serve only the connection that has brought them.
+    doubtful: Vec<usize>,
     /// The most wanted last.
     wanted: Vec<FaceId>,
     asked: FxHashSet<FaceId>,
@@ -57,7 +59,7 @@ impl Pngs {
 
     /// Returns whether the picture is new, and there was room for it.
     fn add(&mut self, key: (Text, u32), png: Box<[u8]>) -> bool {
-        let bytes = self.bytes + BYTES_PER_ENTRY + png.len();
+        let bytes = self.bytes + BYTES_PER_ENTRY + key.0.len() + png.len();
         let is_added = bytes <= MAX_BYTES && !self.files.contains_key(&key);
         if is_added {
             self.files.insert(key, png);
@@ -66,13 +68,23 @@ impl Pngs {
         is_added
     }
 
-    /// Returns a line for the cache on disk. A picture that belies its checksum is not kept for other servers.
+    /// What is asked for while none are kept is lost, and must be asked for again.
+    pub fn keep(&mut self, are_kept: bool) {
+        if std::mem::replace(&mut self.are_kept, are_kept) != are_kept {
+            (self.wanted, self.asked) = Default::default();
+        }
+    }
+
+    /// Returns a line for the cache on disk.
     pub(super) fn insert(&mut self, face: &Face, png: &[u8]) -> Option<String> {
         let Face { name, checksum, .. } = face;
-        let is_new =
-            self.are_kept && !name.is_empty() && self.add((name.clone(), *checksum), png.into());
-        (is_new && picture::checksum(png) == *checksum)
-            .then(|| serde_json::json!([name, checksum, BASE64_STANDARD.encode(png)]).to_string())
+        if !self.are_kept || name.is_empty() || !self.add((name.clone(), *checksum), png.into()) {
+            return None;
+        } else if picture::checksum(png) != *checksum {
+            self.doubtful.push(self.files.len() - 1);
+            return None;
+        }
+        Some(serde_json::json!([name, checksum, BASE64_STANDARD.encode(png)]).to_string())
     }
 
     /// Rises with each picture that is added.
@@ -104,7 +116,42 @@ impl Pngs {
     }
 
     /// Another connection numbers its faces anew.
-    pub(super) fn fresh(self) -> Self {
+    pub(super) fn fresh(mut self) -> Self {
+        // The entries stay, under keys that no face has, so that the others keep their ids.
+        for index in self.doubtful.drain(..) {
+            let _old_key = self.files.replace_index(index, (Text::EMPTY, !(index as u32)));
+        }
         Self { wanted: Vec::new(), asked: FxHashSet::default(), ..self }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::protocol::Extent;
+
+    #[test]
+    fn picture_that_belies_its_checksum_reaches_neither_the_disk_nor_the_next_server() {
+        let face = |name: &str, checksum| Face {
+            name: name.into(),
+            checksum,
+            size: Extent::ONE,
+            colour: None,
+        };
+        let (forged, true_one) = (face("moth.111", 1), face("newt.111", picture::checksum(b"art")));
+        let mut pngs = Pngs { are_kept: true, ..Pngs::default() };
+        assert!(pngs.insert(&forged, b"art").is_none() && pngs.insert(&true_one, b"art").is_some());
+        assert_eq!(pngs.find(&forged), Some(PngId(0)));
+        let pngs = pngs.fresh();
+        assert_eq!([&forged, &true_one].map(|it| pngs.find(it)), [None, Some(PngId(1))]);
+    }
+
+    #[test]
+    fn picture_that_was_asked_for_before_a_switch_can_be_asked_for_again() {
+        let mut pngs = Pngs { are_kept: true, ..Pngs::default() };
+        pngs.want(vec![FaceId(1), FaceId(2)]);
+        assert_eq!(pngs.poll_wanted(), Some(FaceId(1)));
+        pngs.keep(false);
+        assert!(pngs.poll_wanted().is_none() && !pngs.has_asked_for(FaceId(1)));
     }
 }

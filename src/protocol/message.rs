@@ -71,9 +71,14 @@ impl Topic {
         }
     }
 
-    /// The client's own words, changes to the character's state, and harm other than blows.
+    /// The start of poison, confusion and the like, and harm other than blows.
+    pub fn is_harm(self) -> bool {
+        matches!((self.kind, self.subtype), (11, 7) | (19, _))
+    }
+
+    /// The client's own words, and changes to the character's state.
     pub fn is_urgent(self) -> bool {
-        matches!(self.kind, 11 | 19 | 20)
+        matches!(self.kind, 11 | 20)
     }
 
     /// Signs and monuments.

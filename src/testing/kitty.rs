@@ -77,6 +77,13 @@ impl Kitty {
                 self.bytes += rest.len() - after.len();
                 answers += self.carry_out(command);
                 rest = after;
+            } else if let Some((keys, _)) =
+                self.upload.as_mut().filter(|_| rest.starts_with("\x1b[2J"))
+            {
+                // Clearing the screen frees the images that have no placement yet.
+                keys.remove("a");
+                self.print(character, &mut text);
+                rest = &rest[1..];
             } else if "\x1b[>q".starts_with(rest) || "\x1b_G".starts_with(rest) {
                 break;
             } else {
@@ -119,7 +126,8 @@ impl Kitty {
         match keys.get("a").map(String::as_str) {
             Some("q") => return "\x1b_Gi=1;OK\x1b\\",
             // A picture that was given up on ends with an empty chunk.
-            None | Some("T" | "f") if data.is_empty() => {}
+            Some("T" | "f") if data.is_empty() => {}
+            None => {}
             Some("T") => {
                 let cells = (number("c") as u16, number("r") as u16);
                 self.images.insert(

@@ -50,12 +50,21 @@ impl Ui {
         false
     }
 
-    /// A key that types nothing fills its quick slot even while a list is being narrowed.
+    /// A key that types nothing fills its quick slot even while a list is being narrowed. In a
+    /// replay, the reader mode has the keys of play that ask for something in words.
     pub(super) fn modes_for(&self, key: Key) -> &'static [Mode] {
         let fills_slot = matches!(self.dialog, Some(Dialog::Picker(_)))
             && self.is_typing()
             && key.text().is_none()
             && matches!(self.first_action(&[Mode::List], key), Some(Action::Slot(_)));
-        if fills_slot { &[Mode::List] } else { self.modes() }
+        let asks_in_replay = self.options.reader
+            && self.modes() == [Mode::Replay]
+            && matches!(self.first_action(&[Mode::Play], key), Some(Action::Send(line))
+                if matches!(Action::parse_yielding(&line), Some(Ok(Action::Describe(_)))));
+        match (fills_slot, asks_in_replay) {
+            (true, _) => &[Mode::List],
+            (_, true) => &[Mode::Play],
+            _ => self.modes(),
+        }
     }
 }

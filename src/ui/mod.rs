@@ -217,11 +217,11 @@ impl Ui {
 
     pub fn handle_resize(&mut self, size: Size, now: Instant) {
         self.forget_frame();
+        self.pictures.handle_repaint(self.size == size);
         match std::mem::replace(&mut self.size, size) {
             Size::ZERO => self.size_settles_at = Some(now),
             earlier if earlier != size => self.size_settles_at = Some(now + RESIZE_DELAY),
-            // A repaint is asked for when something is amiss, as after attaching tmux to another terminal.
-            _ => self.pictures.resend(),
+            _ => {}
         }
     }
 

@@ -7,6 +7,7 @@ use ratatui::text::Line;
 use super::Ui;
 use super::dialog::Dialog;
 use super::lobby::answering;
+use super::play::REPLAY_HINTS;
 use crate::action::{Action, Panel};
 use crate::game::Game;
 use crate::keymap::{Keymap, Mode};
@@ -80,6 +81,9 @@ impl Ui {
     }
 
     pub fn greeting(&self) -> String {
+        if self.options.replaying {
+            return hints(&self.keymap, &[Mode::Replay], &REPLAY_HINTS);
+        }
         let key = self.keymap.key_for(&[Mode::Play], &Action::Open(Panel::Help));
         key.map(|key| format!("For help, press {}.", spoken_key(&key))).unwrap_or_default()
     }

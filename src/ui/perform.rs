@@ -95,13 +95,15 @@ impl Ui {
             Action::ToggleMouse | Action::ToggleGauge | Action::Tiles(_) if self.options.reader => {
                 game.inform(panels::NO_PICTURE)
             }
-            Action::Tiles(mode) => game.inform(match self.pictures.switch(*mode) {
-                TileMode::Off => "Pictures are off.",
-                TileMode::Portraits => {
-                    "Pictures: portraits of what you look at, choose, target or hear."
-                }
-                TileMode::Map => "Pictures: the map, and portraits.",
-            }),
+            Action::Tiles(mode) => {
+                game.inform(match self.pictures.switch(*mode, &mut self.intents) {
+                    TileMode::Off => "Pictures are off.",
+                    TileMode::Portraits => {
+                        "Pictures: portraits of what you look at, choose, target or hear."
+                    }
+                    TileMode::Map => "Pictures: the map, and portraits.",
+                })
+            }
             Action::ToggleMouse => {
                 self.options.mouse = Some(!self.wants_mouse());
                 game.inform(match self.wants_mouse() {

@@ -73,6 +73,10 @@ impl Fight {
         }
     }
 
+    pub fn has_blows(&self) -> bool {
+        self.tally.hits + self.tally.misses > 0
+    }
+
     pub fn handle_vanished(&mut self, names: Vec<Text>, now: Instant) {
         if !names.is_empty() {
             self.tally(now).vanished.extend(names);

@@ -8,6 +8,7 @@ mod enemies;
 mod fight;
 mod narrator;
 mod printer;
+mod voice;
 
 use std::time::{Duration, Instant};
 
@@ -91,7 +92,7 @@ impl Reader {
             Some(_) => return true,
             None => return game.has_events(),
         }
-        self.narrator.handle_key();
+        self.narrator.voice.handle_key();
         self.page_held_until = self.ui.is_narrowing_a_list().then_some(now + TYPING_PAUSE);
         self.follows_key = true;
         true
@@ -117,16 +118,22 @@ impl Reader {
         {
             self.printer.say(&line);
         }
-        if self.narrator.take_bell() && game.alerts().settings.bell_on_warning {
+        if std::mem::take(&mut self.narrator.voice.wants_bell)
+            && game.alerts().settings.bell_on_warning
+        {
             self.printer.output.extend(modes::BELL);
         }
         let follows_key = std::mem::take(&mut self.follows_key);
+        let start = self.printer.output.len();
         page.into_iter().for_each(|page| self.printer.show(page, follows_key, verbosity));
+        self.narrator
+            .voice
+            .handle_reading(&String::from_utf8_lossy(&self.printer.output[start..]), now);
     }
 
     pub(super) fn poll_timeout(&self, can_print: bool) -> Option<Instant> {
         let speech =
-            chain!(self.narrator.poll_timeout(), self.page_held_until).min().filter(|_| can_print);
+            chain!(self.narrator.voice.due, self.page_held_until).min().filter(|_| can_print);
         [self.input.poll_timeout(), self.ui.poll_timeout(), speech].into_iter().flatten().min()
     }
 

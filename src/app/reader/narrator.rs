@@ -12,18 +12,13 @@ use rustc_hash::FxHashSet;
 use super::doors::Doors;
 use super::enemies::Enemies;
 use super::fight::{Fight, is_blow};
+use super::voice::Voice;
 use crate::action::Verbosity;
 use crate::faces::Look;
 use crate::game::Game;
 use crate::game::describe::Underfoot;
 use crate::protocol::{Point, Topic};
 use crate::world::messages::Entry;
-
-/// Three words a second.
-const WORD_TIME: Duration = Duration::from_millis(333);
-
-/// How far the voice may be behind when a line that can wait is added.
-const MAX_BACKLOG: Duration = Duration::from_secs(1);
 
 /// Older messages give way in a fight. They stay in the log.
 const MAX_WAITING: usize = 3;
@@ -35,27 +30,20 @@ const EFFECT_TIME: Duration = Duration::from_secs(3);
 const WORDS_OF_A_KNOWN_SIGN: usize = 4;
 const MAX_KNOWN_SIGNS: usize = 256;
 
-const MAX_RECENT: usize = 8;
 const MAX_THINGS_UNDERFOOT: usize = 4;
 
 #[derive(Default)]
 pub struct Narrator {
-    lines: Vec<String>,
-    /// When a voice will have said all that has been counted.
-    silent_at: Option<Instant>,
-    due: Option<Instant>,
+    pub voice: Voice,
     /// The serial and the repeat count of the last message that was taken from the log, and its text.
     last_message: (u64, u32, String),
     waiting: VecDeque<String>,
     skipped: usize,
-    recent: Vec<(String, Instant)>,
     prompt: Option<String>,
-    has_trouble: bool,
+    /// Without its digits, which count the seconds.
+    trouble: Option<String>,
     has_greeted: bool,
     commanded_at: Option<Instant>,
-    /// When a voice will have finished a long text, unless a key silences it.
-    reading_until: Option<Instant>,
-    wants_bell: bool,
     play: Play,
 }
 
@@ -80,10 +68,6 @@ struct Play {
     underfoot: Option<(Point, Underfoot)>,
 }
 
-fn time_to_say(text: &str) -> Duration {
-    WORD_TIME * u32::try_from(text.split_whitespace().count()).unwrap_or(u32::MAX)
-}
-
 impl Narrator {
     /// Call when `fight` or `shoot` has taken a turn. If that was a step, the enemy's place is said.
     pub fn handle_turn(&mut self, game: &Game) {
@@ -94,26 +78,13 @@ impl Narrator {
         self.commanded_at = Some(now);
     }
 
-    pub fn handle_key(&mut self) {
-        self.reading_until = None;
-    }
-
-    /// Whether something urgent has been put behind a long text, where it would be heard too late.
-    pub fn take_bell(&mut self) -> bool {
-        std::mem::take(&mut self.wants_bell)
-    }
-
     fn follows_command(&self, now: Instant) -> bool {
         self.commanded_at.is_some_and(|at| now < at + EFFECT_TIME)
     }
 
-    pub fn poll_timeout(&self) -> Option<Instant> {
-        self.due
-    }
-
-    /// Makes the map's name and what is underfoot be said again.
+    /// Makes any trouble, the map's name and what is underfoot be said again.
     pub fn forget_place(&mut self) {
-        (self.play.place, self.play.underfoot) = (None, None);
+        (self.trouble, self.play.place, self.play.underfoot) = (None, None, None);
     }
 
     /// `greeting` is said when play first begins.
@@ -124,7 +95,7 @@ impl Narrator {
         verbosity: Verbosity,
         now: Instant,
     ) -> Vec<String> {
-        self.due = None;
+        self.voice.due = None;
         self.tell_trouble(game, now);
         let has_character =
             game.is_playing() || game.client().is_spectator() && game.client().has_player();
@@ -138,16 +109,16 @@ impl Narrator {
         if is_playing {
             self.tell_rest(game, verbosity, now);
             if self.play.place.is_some() && !std::mem::replace(&mut self.has_greeted, true) {
-                self.lines.push(greeting.into());
+                self.voice.lines.push(greeting.into());
             }
         }
         self.tell_waiting(now);
         let prompt = game.prompt().or_else(|| game.replies().prompt());
         if self.prompt != prompt {
-            self.lines.extend(prompt.clone());
+            self.voice.lines.extend(prompt.clone());
             self.prompt = prompt;
         }
-        std::mem::take(&mut self.lines)
+        std::mem::take(&mut self.voice.lines)
     }
 
     /// Takes and counts a line that matters little, if the voice is silent and there is no fight.
@@ -157,47 +128,27 @@ impl Narrator {
         line: impl FnOnce() -> Option<String>,
         now: Instant,
     ) -> Option<String> {
-        let silent_at = self.silent_at.max(self.reading_until).unwrap_or(now);
-        let is_free = !self.is_fighting() && self.has_come(silent_at, now);
-        self.say(is_free.then(line)??, now);
-        self.lines.pop()
+        let is_free = !self.is_fighting() && self.voice.is_silent(now);
+        self.voice.say(is_free.then(line)??, now);
+        self.voice.lines.pop()
     }
 
-    /// Says a line, and counts the time that it takes.
-    fn say(&mut self, line: String, now: Instant) {
-        self.silent_at = Some(self.silent_at.map_or(now, |at| at.max(now)) + time_to_say(&line));
-        self.lines.push(line);
-    }
-
-    /// Whether there is time for a line that can wait. If not, a deadline is set for when there is.
-    fn has_time(&mut self, now: Instant) -> bool {
-        let opens = self.silent_at.and_then(|at| at.checked_sub(MAX_BACKLOG));
-        self.has_come(opens.unwrap_or(now), now)
-    }
-
-    fn has_come(&mut self, at: Instant, now: Instant) -> bool {
-        if at > now {
-            self.due = Some(self.due.map_or(at, |due| due.min(at)));
-        }
-        at <= now
-    }
-
-    /// The text of the trouble counts seconds, so only its beginning and its end are said.
     fn tell_trouble(&mut self, game: &Game, now: Instant) {
         let trouble = game.trouble();
-        if std::mem::replace(&mut self.has_trouble, trouble.is_some()) != trouble.is_some() {
+        let words = trouble.as_ref().map(|text| text.replace(char::is_numeric, ""));
+        if std::mem::replace(&mut self.trouble, words.clone()) != words {
             let end = game.is_playing().then(|| "The game answers again.".into());
-            trouble.or(end).into_iter().for_each(|line| self.say(line, now));
+            trouble.or(end).into_iter().for_each(|line| self.voice.alarm(line, now));
         }
     }
 
     fn tell_urgent(&mut self, game: &mut Game, now: Instant) {
         let (world, low_health) = (game.world(), game.alerts().settings.low_health);
-        let mut lines =
-            Vec::from_iter(self.play.fight.handle_stats(&world.stats, low_health.into(), now));
+        let health = self.play.fight.handle_stats(&world.stats, low_health.into(), now);
+        health.into_iter().for_each(|line| self.voice.alarm(line, now));
         let is_hungry = game.alerts().is_hungry(world);
         if !std::mem::replace(&mut self.play.is_hungry, is_hungry) && is_hungry {
-            lines.push("You are hungry. Eat something.".into());
+            self.voice.say("You are hungry. Eat something.".into(), now);
         }
 
         let followed = (world.map.visit(), world.map.revision(), world.faces.revision());
@@ -208,11 +159,9 @@ impl Narrator {
         }
         let place = (followed.0, world.whereabouts());
         if !game.client().awaits_map_name() && self.play.place.as_ref() != Some(&place) {
-            lines.push(if place.1.is_empty() {
-                "A new map.".into()
-            } else {
-                format!("In {}.", place.1)
-            });
+            let line =
+                if place.1.is_empty() { "A new map.".into() } else { format!("In {}.", place.1) };
+            self.voice.say(line, now);
             self.play.place = Some(place);
         }
         if earlier != followed || !self.play.enemies.are_gone() {
@@ -223,14 +172,11 @@ impl Narrator {
             self.play.doors.follow(game.doors(), &game.world().map, self.follows_command(now));
         }
         if self.play.enemies.are_urgent() {
-            lines.extend(self.play.enemies.take_news());
+            self.play.enemies.take_news().into_iter().for_each(|line| self.voice.alarm(line, now));
         }
-        self.wants_bell |=
-            !lines.is_empty() && self.reading_until.take().is_some_and(|at| now + MAX_BACKLOG < at);
-        lines.into_iter().for_each(|line| self.say(line, now));
     }
 
-    /// The player hears such a text at leisure, so it is not counted. Many signs speak whenever they are stepped on.
+    /// Many signs speak whenever they are stepped on, and are cut short the second time.
     fn read(&mut self, text: String, topic: Topic, now: Instant) {
         let known = &mut self.play.known_signs;
         if topic.is_inscription()
@@ -240,26 +186,14 @@ impl Narrator {
         {
             let words = text.split_whitespace().filter(|word| word.contains(char::is_alphanumeric));
             return self
-                .lines
-                .push(format!("Again: {}", words.take(WORDS_OF_A_KNOWN_SIGN).join(" ")));
+                .voice
+                .read(format!("Again: {}", words.take(WORDS_OF_A_KNOWN_SIGN).join(" ")), now);
         }
-        self.reading_until =
-            Some(self.reading_until.map_or(now, |at| at.max(now)) + time_to_say(&text));
-        self.lines.push(text);
+        self.voice.read(text, now);
     }
 
     fn is_fighting(&self) -> bool {
-        self.play.fight.due.is_some() || self.play.enemies.are_near()
-    }
-
-    /// Whether `text` has been taken so lately that the voice is still on it.
-    fn is_echo(&mut self, text: &str, now: Instant) -> bool {
-        self.recent.retain(|&(_, until)| now < until);
-        let is_echo = self.recent.iter().any(|(recent, _)| recent == text);
-        if !is_echo && self.recent.len() < MAX_RECENT {
-            self.recent.push((text.into(), now + time_to_say(text)));
-        }
-        is_echo
+        self.play.fight.has_blows() || self.play.enemies.are_near()
     }
 
     fn take_messages(&mut self, game: &mut Game, now: Instant) {
@@ -292,13 +226,14 @@ impl Narrator {
                 || game.replies().number(*serial).is_some()
             {
                 self.read(text, topic, now);
-            } else if self.is_echo(&text, now) {
+            } else if self.voice.is_echo(&text, now) {
                 // A key that is pressed again and again brings the same answer each time.
+            } else if topic.is_harm() {
+                self.voice.alarm(text, now);
             } else if !self.is_fighting() {
-                self.say(text, now);
-                self.silent_at = self.silent_at.min(Some(now + MAX_BACKLOG));
+                self.voice.read(text, now);
             } else if topic.is_urgent() || matches!(topic, Topic::SAY | Topic::TELL) {
-                self.say(text, now);
+                self.voice.say(text, now);
             } else if !self.waiting.contains(&text) {
                 self.waiting.push_back(text);
                 self.skipped +=
@@ -309,14 +244,14 @@ impl Narrator {
 
     fn tell_waiting(&mut self, now: Instant) {
         while !self.waiting.is_empty()
-            && self.has_time(now)
+            && self.voice.has_time(now)
             && let Some(text) = self.waiting.pop_front()
         {
-            self.say(text, now);
+            self.voice.say(text, now);
         }
         if self.skipped > 0 && !self.is_fighting() {
             let skipped = std::mem::take(&mut self.skipped);
-            self.say(format!("Messages not read out: {skipped}."), now);
+            self.voice.say(format!("Messages not read out: {skipped}."), now);
         }
     }
 
@@ -335,8 +270,8 @@ impl Narrator {
         }
 
         if let Some(due) = self.play.fight.due
-            && self.has_come(due, now)
-            && self.has_time(now)
+            && self.voice.has_come(due, now)
+            && self.voice.has_time(now)
         {
             let (mut summary, killed) =
                 self.play.fight.take_summary(&game.world().stats, verbosity);
@@ -344,32 +279,36 @@ impl Narrator {
             if !killed.is_empty() && self.play.enemies.are_gone() {
                 summary += " No enemy in view.";
             }
-            self.say(summary, now);
+            self.voice.say(summary, now);
         }
-        if self.play.enemies.have_news() && self.has_time(now) {
-            self.play.enemies.take_news().into_iter().for_each(|line| self.say(line, now));
+        if self.play.enemies.have_news() && self.voice.has_time(now) {
+            self.play.enemies.take_news().into_iter().for_each(|line| self.voice.say(line, now));
         }
-        if self.play.turn_began_at.is_some_and(|at| at != player) && self.has_time(now) {
+        if self.play.turn_began_at.is_some_and(|at| at != player) && self.voice.has_time(now) {
             self.play.turn_began_at = None;
             let place = self.play.enemies.whereabouts(game.aim().target);
             place
                 .filter(|_| verbosity > Verbosity::Brief)
                 .into_iter()
-                .for_each(|it| self.say(it, now));
+                .for_each(|it| self.voice.say(it, now));
         }
-        if self.play.doors.have_news() && self.has_time(now) {
-            self.play.doors.take_news(player).into_iter().for_each(|line| self.say(line, now));
+        if self.play.doors.have_news() && self.voice.has_time(now) {
+            self.play
+                .doors
+                .take_news(player)
+                .into_iter()
+                .for_each(|line| self.voice.say(line, now));
         }
         if let Some((_, to)) = self.play.blocked
-            && self.has_time(now)
+            && self.voice.has_time(now)
         {
             self.play.blocked = None;
             match game.blocker(to) {
                 Some(look) if look.is_in_the_way() => {
-                    self.say(format!("Blocked: {}.", look.name), now)
+                    self.voice.say(format!("Blocked: {}.", look.name), now)
                 }
                 _ if self.is_fighting() || self.play.doors.has_opened(to) => {}
-                _ => self.say("Blocked.".into(), now),
+                _ => self.voice.say("Blocked.".into(), now),
             }
         }
         let is_named =
@@ -397,10 +336,10 @@ impl Narrator {
         let floor = Some(here.floor.to_string()).filter(|floor| has_floor && !floor.is_empty());
         let names = things.take(MAX_THINGS_UNDERFOOT).cloned().chain(more).chain(floor).join(", ");
         if !names.is_empty() {
-            if !self.has_time(now) {
+            if !self.voice.has_time(now) {
                 return;
             }
-            self.say(format!("Here: {names}."), now);
+            self.voice.say(format!("Here: {names}."), now);
         }
         // The server empties the list before it fills it again.
         if here != Underfoot::default() {

@@ -133,8 +133,13 @@ impl Viewer {
         let end = self.game.now + milliseconds * MILLISECOND;
         for _ in 0..100_000 {
             let game = self.game.wait(0);
-            if game.app.take_intents().contains(&Intent::ReadPngCache) {
-                game.app.handle_png_cache(Default::default(), game.now);
+            for intent in game.app.take_intents() {
+                let size = game.front_end().display.frame().area.as_size();
+                match intent {
+                    Intent::ReadPngCache => game.app.handle_png_cache(Default::default(), game.now),
+                    Intent::Repaint => _ = game.resize(size.width, size.height),
+                    _ => {}
+                }
             }
             while let Some(id) = self.game.server.pictures_asked.pop_front() {
                 let png = &self.pngs[&id.0];
@@ -370,4 +375,25 @@ fn cached_picture_needs_no_request_and_a_damaged_line_costs_only_itself() {
     viewer.game.app.handle_png_cache(pngs, viewer.game.now);
     viewer.face(5, "other.111", viewer.pngs[&FLOOR].clone()).wait(100).pngs.clear();
     assert_eq!(viewer.put(&[(1, 0, 0, 5)]).wait(100).pixel((1, 0), (0, 0)), GREEN);
+}
+
+#[test]
+fn repaint_or_switch_while_pictures_are_on_their_way_loses_none() {
+    let disturbances: [fn(&mut Viewer); 3] = [
+        |viewer| _ = viewer.game.resize(80, 24),
+        |viewer| _ = viewer.game.resize(81, 24),
+        |viewer| _ = viewer.press("\\g").press("\\g").press("\\g"),
+    ];
+    for disturb in disturbances {
+        let mut viewer = Viewer::new(TileMode::Map, Kitty::new());
+        viewer.game.front_end().display.pacer = Pacer::new(Some(9_600));
+        for x in 1..=5 {
+            viewer.face(10 + x, "flagstone.111", noise(x)).put(&[(x.into(), 0, 0, 10 + x)]);
+        }
+        for _ in 0..4 {
+            disturb(viewer.wait(1_300));
+        }
+        viewer.wait(30_000);
+        assert_eq!(viewer.kitty.shown(&viewer.game.terminal).len(), 121);
+    }
 }

@@ -417,3 +417,45 @@ fn captions_break_into_neither_typing_nor_a_fight() {
     listener.game.receive(&sound((1, -3), GROUND, "gate moving", "sluice"));
     assert_eq!(listener.wait(10_000).take(), [""; 0]);
 }
+
+#[test]
+fn command_with_a_password_is_echoed_as_stars() {
+    assert_eq!(Listener::in_the_mill().press("'dm secret"), ["Command: dm ******"]);
+}
+
+#[test]
+fn each_new_trouble_is_said_but_not_its_seconds() {
+    let mut vera = Listener::in_the_mill();
+    let said =
+        [Some("Lost for 1 s."), Some("Lost for 20 s."), Some("Refused."), None].map(|trouble| {
+            vera.game.app.handle_trouble(trouble, vera.game.now);
+            vera.wait(5_000).take().concat()
+        });
+    assert_eq!(said, ["Lost for 1 s.", "", "Refused.", "The game answers again."]);
+}
+
+#[test]
+fn experience_is_no_fight_and_a_flood_of_tells_in_one_does_not_silence_what_follows() {
+    let mut vera = Listener::on(&["@.o"]);
+    for number in 0..10 {
+        vera.game.receive(
+            format!("drawextinfo 0 15 4 Moth tells you: {number}{}", " la".repeat(30)).as_bytes(),
+        );
+    }
+    vera.gains_experience().put(&[(2, 0, '.')]).wait(0).take();
+    assert!(vera.wait(6_000).take().concat().contains("10 experience"));
+
+    vera.wait(10_000).gains_experience();
+    for number in 0..10 {
+        vera.game.receive(format!("drawextinfo 0 12 3 You know pebble {number}.").as_bytes());
+    }
+    assert_eq!(vera.wait(0).take().len(), 10);
+}
+
+#[test]
+fn replay_has_the_keys_that_ask() {
+    let mut vera = Listener::in_the_mill();
+    vera.game.app.reader().unwrap().ui.options.replaying = true;
+    assert!(vera.press("%")[0].starts_with("Health 31 of 43."));
+    assert_eq!(vera.press("i"), [""; 0]);
+}

@@ -90,8 +90,8 @@ impl Encoder {
         budget: Option<usize>,
         out: &mut Vec<u8>,
     ) -> bool {
-        out.extend(&hints.images);
         if frame.area.is_empty() {
+            out.extend(&hints.images);
             return true;
         }
         self.wanted.read(frame, hints.changed.as_deref(), self.depth);
@@ -102,6 +102,11 @@ impl Encoder {
                 let out = b"\x1b[?25l\x1b[m\x1b[H\x1b[2J".to_vec();
                 Screen { grid: Grid::blank(size), column: Some(0), out, ..Screen::default() }
             });
+        // Clearing the screen makes kitty drop an image that has only partly come.
+        if !hints.images.is_empty() {
+            out.append(&mut screen.out);
+            out.extend(&hints.images);
+        }
         let mut edits = self.edits(&screen, hints);
         for &Shift { area, by } in hints.shifts.iter().filter(|_| self.abilities.edits_lines) {
             if let Some(shifted) = self.shifted(&screen, area.intersection(frame.area), by) {

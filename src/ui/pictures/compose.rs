@@ -99,6 +99,11 @@ impl Composer {
         self.pixels_handled < PIXELS_PER_FRAME
     }
 
+    /// Whether the frames of an animation, which are made together, can be finished.
+    pub fn has_overtime(&self) -> bool {
+        self.pixels_handled < 4 * PIXELS_PER_FRAME
+    }
+
     fn decode(&mut self, png: PngId, pngs: &Pngs) {
         self.decoded.entry(png).or_insert_with(|| {
             let pixels = picture::decode(Image::Png(pngs.get(png))).ok();

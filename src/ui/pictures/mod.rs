@@ -12,6 +12,7 @@ use std::time::Instant;
 use compose::{Composer, Recipe};
 pub use compose::{Highlight, Shade};
 use indexmap::IndexSet;
+use itertools::Itertools;
 use layers::{Piece, Pieces};
 use ratatui::layout::Size;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -72,14 +73,15 @@ impl Pictures {
     }
 
     /// With `None`, goes on to the next mode. Returns the new one.
-    pub fn switch(&mut self, mode: Option<TileMode>) -> TileMode {
+    pub fn switch(&mut self, mode: Option<TileMode>, intents: &mut Vec<Intent>) -> TileMode {
         self.mode = mode.unwrap_or(match self.mode {
             TileMode::Off => TileMode::Portraits,
             TileMode::Portraits => TileMode::Map,
             TileMode::Map => TileMode::Off,
         });
         if self.mode == TileMode::Off {
-            self.graphics.delete_all();
+            // The repaint deletes the images, and leaves no placeholder behind even on a slow link.
+            intents.push(Intent::Repaint);
             self.verdict = None;
         }
         self.mode
@@ -95,9 +97,12 @@ impl Pictures {
         self.verdict = self.verdict.filter(Result::is_err);
     }
 
-    /// Has all images sent again, for a terminal that may have lost them.
-    pub fn resend(&mut self) {
-        self.graphics.delete_all();
+    /// A repaint `is_asked_for` when something is amiss, as after attaching tmux to another terminal, so all
+    /// images are sent again. Any repaint loses the one that is on its way.
+    pub fn handle_repaint(&mut self, is_asked_for: bool) {
+        if is_asked_for || self.graphics.is_sending() {
+            self.graphics.delete_all();
+        }
     }
 
     pub fn handle_cell_size(&mut self, cell: Size) {
@@ -157,8 +162,7 @@ impl Pictures {
             game.warn(&format!("There are no pictures: {reason}."));
         }
         // A replay's pictures may come before the terminal has answered.
-        game.pngs_mut().are_kept =
-            self.mode != TileMode::Off && verdict.is_none_or(|it| it.is_ok());
+        game.pngs_mut().keep(self.mode != TileMode::Off && verdict.is_none_or(|it| it.is_ok()));
         if !self.missing.is_empty() {
             game.pngs_mut().want(self.missing.drain(..).collect());
         }
@@ -274,14 +278,15 @@ impl Pictures {
         let recipes: Vec<_> = (1..count).map(|frame| self.recipe(square, frame, client)).collect();
         let recipes =
             recipes.into_iter().collect::<Option<Vec<_>>>().filter(|_| self.can_work())?;
-        let mut compose = |recipe: &Recipe| self.composer.compose(recipe, &client.pngs, self.cell);
-        let (first, mut frames) =
-            (compose(&first), recipes.iter().filter_map(compose).collect::<Vec<_>>());
-        // What moves may lie under something else.
-        if frames.iter().all(|frame| Some(frame) == first.as_ref()) {
-            frames.clear();
-        }
-        self.graphics.animate(hash, &frames);
+        let compose = |recipe: &Recipe| {
+            self.composer
+                .has_overtime()
+                .then(|| self.composer.compose(recipe, &client.pngs, self.cell))?
+        };
+        let frames = [&first].into_iter().chain(&recipes).map(compose).collect::<Option<Vec<_>>>();
+        // What moves may lie under something else, or be too large to be worth the time.
+        let frames = frames.filter(|frames| !frames.iter().all_equal()).unwrap_or_default();
+        self.graphics.animate(hash, frames.get(1..).unwrap_or_default());
         Some(())
     }
 

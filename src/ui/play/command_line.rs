@@ -147,7 +147,14 @@ impl CommandLine {
 
     pub fn page(&self) -> Page {
         let notice = self.candidates(0).join(", ");
-        Page { notice, field: self.field.labelled("Command"), ..Page::default() }
+        // What is printed stays in the terminal's history, and is said aloud.
+        let text = match self.field.value().trim_start().split_once(' ') {
+            Some((command, rest)) if may_hold_password(self.field.value()) => {
+                format!("{command} {}", "*".repeat(rest.chars().count()))
+            }
+            _ => self.field.value().into(),
+        };
+        Page { notice, field: Some(("Command".into(), text)), ..Page::default() }
     }
 
     /// The words that the line may be completed with, if there are several.

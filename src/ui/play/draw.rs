@@ -23,6 +23,14 @@ use crate::ui::style;
 use crate::ui::widgets::{Canvas, after, cut, hint_rows, item, place, prose, row};
 use crate::world::World;
 
+pub const REPLAY_HINTS: [(Action, &str); 5] = [
+    (Action::Pause, "pause"),
+    (Action::Faster, "faster"),
+    (Action::Slower, "slower"),
+    (Action::Open(Panel::Messages), "messages"),
+    (Action::Exit, "leave"),
+];
+
 const PORTRAIT_ROWS: u16 = 3;
 const GAUGE_COLUMNS: u16 = 23;
 
@@ -354,14 +362,7 @@ impl Play {
                 (Action::Hold(Latch::Run, Some(Direction::East)), "far"),
             ],
             Focus::Map if self.replaying => {
-                let hints = [
-                    (Action::Pause, "pause"),
-                    (Action::Faster, "faster"),
-                    (Action::Slower, "slower"),
-                    (Action::Open(Panel::Messages), "messages"),
-                    (Action::Exit, "leave"),
-                ];
-                return canvas.hints(area, &[Mode::Replay], &hints);
+                return canvas.hints(area, &[Mode::Replay], &REPLAY_HINTS);
             }
             // These are a phone's buttons. The first four keep their places when an enemy comes.
             Focus::Map if canvas.is_narrow() => vec![

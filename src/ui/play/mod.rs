@@ -21,6 +21,7 @@ use std::time::Instant;
 use camera::Camera;
 pub use camera::CameraMode;
 use command_line::CommandLine;
+pub use draw::REPLAY_HINTS;
 use draw::{Clickable, MapView};
 use fading::Fading;
 use in_view::InView;
