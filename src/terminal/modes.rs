@@ -56,3 +56,9 @@ pub const BELL: &[u8] = b"\x07";
 pub fn mouse(on: bool) -> &'static [u8] {
     if on { b"\x1b[?1000;1006h" } else { b"\x1b[?1000;1006l" }
 }
+
+/// Wraps a sequence so that tmux passes it on to the terminal, if `allow-passthrough` lets it.
+pub fn through_tmux(sequence: &[u8]) -> Vec<u8> {
+    let doubled = sequence.split(|&byte| byte == 0x1b).collect::<Vec<_>>().join(&b"\x1b\x1b"[..]);
+    [b"\x1bPtmux;", &doubled[..], b"\x1b\\"].concat()
+}

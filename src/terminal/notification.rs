@@ -1,6 +1,6 @@
 //! The sequences by which a terminal raises a desktop notification.
 
-use super::modes::BELL;
+use super::modes::{BELL, through_tmux};
 use crate::text;
 
 const TITLE: &str = "glyphfire";
@@ -53,7 +53,7 @@ impl Notifications {
             return sequence.into();
         }
         // tmux passes nothing on from a hidden window, but a bell marks that window.
-        [b"\x1bPtmux;", sequence.replace('\x1b', "\x1b\x1b").as_bytes(), b"\x1b\\", BELL].concat()
+        [&through_tmux(sequence.as_bytes()), BELL].concat()
     }
 
     /// Terminals split at `;`, and may hand the text to a command that reads options and backslashes.

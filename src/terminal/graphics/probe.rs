@@ -5,6 +5,8 @@
 
 use std::time::{Duration, Instant};
 
+use crate::terminal::modes::through_tmux;
+
 const ASK_NAME: &[u8] = b"\x1b[>q";
 const ASK_GRAPHICS: &[u8] = b"\x1b_Gi=1,s=1,v=1,a=q,f=24;AAAA\x1b\\";
 const TIMEOUT: Duration = Duration::from_secs(4);
@@ -62,18 +64,12 @@ impl Probe {
         self.pass(question, out);
     }
 
-    /// Appends a sequence for the terminal itself. tmux passes on what is wrapped, with each Escape doubled.
+    /// Appends a sequence for the terminal itself.
     pub fn pass(&self, sequence: &[u8], out: &mut Vec<u8>) {
-        if !self.is_in_tmux {
-            return out.extend(sequence);
+        match self.is_in_tmux {
+            true => out.extend(through_tmux(sequence)),
+            false => out.extend(sequence),
         }
-        out.extend(b"\x1bPtmux;");
-        out.extend(
-            sequence
-                .iter()
-                .flat_map(|&byte| std::iter::repeat_n(byte, 1 + usize::from(byte == 0x1b))),
-        );
-        out.extend(b"\x1b\\");
     }
 
     /// An answer counts even after the deadline, since the link may only have been slow.
