@@ -55,7 +55,7 @@ fn hurt_priest_heals_and_prays_until_full() {
 #[ignore = "needs the real server"]
 fn hurt_warrior_drinks_a_potion() {
     let (_server, _home, mut vera) =
-        with_scripts("warrior", "'heal'", &["create potion_heal of spell_heal"]);
+        with_scripts("warrior", "'heal'", &["create potion_heal of spell_heal identified 1"]);
     patch(&mut vera, "hp", 2);
     vera.waits_for("full health", |vera| {
         vera.has_sent("apply ") && stat(vera, "hp") >= stat(vera, "max_hp")

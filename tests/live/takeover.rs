@@ -1,6 +1,7 @@
 //! A new client that takes over a held game. Both ends must speak version 2 of the link, so these
 //! tests are not among those of `relay`.
 
+use itertools::Itertools;
 use rustix::process::Signal;
 use serde_json::Value;
 
@@ -24,8 +25,19 @@ fn state(player: &mut Player) -> Value {
 /// A tag changes with each login, so an equal one shows that the character has never left.
 #[track_caller]
 fn assert_same_game(before: &Value, after: &Value) {
-    for key in ["player", "inventory", "ground", "spells"] {
+    for key in ["player", "spells"] {
         assert_eq!(before[key], after[key], "{key}");
+    }
+    // Headless play adds what it knows of each item to the keys that a replay has.
+    for key in ["inventory", "ground"] {
+        for (old, new) in
+            before[key].as_array().unwrap().iter().zip_eq(after[key].as_array().unwrap())
+        {
+            assert!(
+                old.as_object().unwrap().iter().all(|(key, value)| new[key] == *value),
+                "{old} {new}"
+            );
+        }
     }
     assert_eq!(before["stats"]["exp"], after["stats"]["exp"]);
     assert!(after["stats"]["max_hp"].as_i64() > Some(0));
