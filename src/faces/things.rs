@@ -89,10 +89,15 @@ impl<'a> Survey<'a> {
     pub fn visit(&mut self, origin: Point, size: Extent, mut visitor: impl FnMut(Thing)) {
         let map = self.map();
         for head in with_margin(size).points().map(|offset| origin + offset) {
-            let live = map.cell(head).map(|cell| cell.layers).unwrap_or_default();
-            let remembered = map.remembered(head).filter(|_| !map.is_in_sight(head));
+            let cell = map.cell(head);
+            let remembered =
+                if cell.is_some_and(|it| it.in_sight) { None } else { map.remembered(head) };
+            let live = cell.map(|cell| cell.layers).unwrap_or_default();
             let remembered = remembered.map(|cell| cell.layers).unwrap_or_default();
             for (layer, (now, before)) in live.into_iter().zip(remembered).enumerate() {
+                if now.or(before).is_none() {
+                    continue;
+                }
                 let is_live = |&old: &Sprite| {
                     live.iter().flatten().any(|&new| self.world.faces.are_alike(old, new))
                 };

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::Kind;
 use crate::faces::things::Survey;
-use crate::faces::{Class, Classifier};
+use crate::faces::{Class, Classifier, Sighting};
 use crate::game::Game;
 use crate::protocol::{Message, Point, Tag};
 use crate::text::Text;
@@ -60,24 +60,27 @@ fn nameable(survey: &mut Survey, place: Point) -> Option<(Point, Vec<Text>)> {
 }
 
 /// For each building in view that lacks a name, its head and a tile of it to look at. Nearest first.
-fn unnamed(world: &World, classifier: &mut Classifier, names: &Names) -> Vec<(Point, Point)> {
-    let (map, mut survey, mut buildings) = (&world.map, Survey::new(world, classifier), Vec::new());
-    survey.visit(map.view_origin(), map.view(), |thing| {
-        if thing.look.class == Class::Building
-            && !names.asked.contains(&thing.head)
-            && !map.marks().has(thing.head, Mark::Name)
-        {
-            buildings.push((thing.head, thing.places(map).collect_vec()));
-        }
+fn unnamed<'a>(
+    world: &'a World,
+    classifier: &'a mut Classifier,
+    names: &Names,
+) -> impl Iterator<Item = (Point, Point)> + use<'a> {
+    let (map, mut buildings) = (&world.map, classifier.sightings(&world.map, &world.faces));
+    buildings.retain(|Sighting { class, head, .. }| {
+        *class == Class::Building
+            && !names.asked.contains(head)
+            && !map.marks().has(*head, Mark::Name)
     });
-    buildings.sort_by_key(|(head, _)| head.distance(map.player()));
     // 1.75 does not answer for a tile that is dim.
     let is_lit = |place| map.cell(place).is_some_and(|it| it.in_sight && it.light == FULL_LIGHT);
-    let looks = buildings.into_iter().filter_map(|(head, places)| {
-        let mut places = places.into_iter().filter(|&place| place != map.player() && is_lit(place));
+    let mut survey = Survey::new(world, classifier);
+    buildings.into_iter().filter_map(move |Sighting { head, size, .. }| {
+        let mut places = size
+            .points()
+            .map(|offset| head - offset)
+            .filter(|&it| it != map.player() && is_lit(it));
         Some((head, places.find(|&it| nameable(&mut survey, it).is_some_and(|it| it.0 == head))?))
-    });
-    looks.take(MAX_LOOKS_AT_ONCE).collect()
+    })
 }
 
 impl Game {
@@ -94,8 +97,8 @@ impl Game {
     pub(super) fn plan_looks(&mut self, now: Instant) {
         let may_ask = self.may_ask_for_names();
         if let Some(visit) = self.maps.visit.as_mut().filter(|_| may_ask) {
-            let unnamed = unnamed(&self.client.world, &mut self.classifier, &visit.names);
-            visit.names.look_at = (!unnamed.is_empty()).then_some(now + REST_BEFORE_LOOKING);
+            let first = unnamed(&self.client.world, &mut self.classifier, &visit.names).next();
+            visit.names.look_at = first.map(|_| now + REST_BEFORE_LOOKING);
         }
     }
 
@@ -105,6 +108,7 @@ impl Game {
         let Some(visit) = self.maps.present(&self.client.world) else { return };
         if visit.names.look_at.take().is_some() && may_ask {
             let looks = unnamed(&self.client.world, &mut self.classifier, &visit.names);
+            let looks = looks.take(MAX_LOOKS_AT_ONCE).collect_vec();
             visit.names.asked.extend(looks.iter().map(|&(head, _)| head));
             self.look_at(&looks.into_iter().map(|(_, place)| place).collect_vec(), now);
         }
