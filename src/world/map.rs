@@ -281,6 +281,8 @@ impl Map {
 
     /// The server forgets all that is outside the view, heads included, and resends what matters.
     fn scroll(&mut self, step: Point) {
+        // If a jump has changed nothing in view, no map has come for it, and a step must not be taken for it.
+        self.may_have_jumped &= step == Point::default();
         let (view, stored) = (self.view, with_margin(self.view));
         let width = usize::from(stored.width);
         let places = step.y.saturating_mul(stored.width.into()).saturating_add(step.x);
@@ -456,5 +458,16 @@ mod tests {
         let mut map = Map::default();
         map.confirm_view(Extent::new(25, 25));
         assert_eq!(map.view(), DEFAULT_VIEW);
+    }
+
+    #[test]
+    fn step_is_not_taken_for_an_expected_jump_that_has_not_shown() {
+        let (mut map, faces) = (Map::default(), Faces::default());
+        map.expect_jump();
+        map.apply_unannounced(vec![MapChange::Scroll(Point::new(1, 0))], &faces);
+        assert_eq!(map.visit(), 0);
+        map.expect_jump();
+        map.apply_unannounced(Vec::new(), &faces);
+        assert_eq!(map.visit(), 1);
     }
 }
