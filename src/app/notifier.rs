@@ -32,10 +32,6 @@ pub struct Notifier {
     news: Vec<(Cause, String)>,
 }
 
-fn health(game: &Game) -> (i64, i64) {
-    (game.world().stats.get(Stat::HP), game.world().stats.get(Stat::MAX_HP))
-}
-
 impl Notifier {
     pub fn new(notifications: Notifications) -> Self {
         Self { notifications, paused: Vec::new(), health: None, news: Vec::new() }
@@ -63,8 +59,9 @@ impl Notifier {
 
     /// Call after each batch of events. Gives the bytes for the terminal, which are mostly none.
     pub(super) fn poll(&mut self, game: &Game, has_focus: bool, now: Instant) -> Vec<u8> {
-        let (points, most) = health(game);
-        let earlier = std::mem::replace(&mut self.health, game.is_playing().then(|| health(game)));
+        let [points, most] = [Stat::HP, Stat::MAX_HP].map(|stat| game.world().stats.get(stat));
+        let earlier =
+            std::mem::replace(&mut self.health, game.is_playing().then_some((points, most)));
         // The server seldom reports a monster's blow. Health also falls with its maximum, which is no harm.
         if earlier.is_some_and(|earlier| points < earlier.0 && most >= earlier.1) {
             let name = &game.world().player.name;

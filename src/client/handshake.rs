@@ -134,25 +134,26 @@ impl Client {
 
     /// Ticks wake the client eight times a second, so they come only while they are wanted.
     pub fn want_ticks(&mut self, wanted: bool) {
-        if std::mem::replace(&mut self.gets_ticks, wanted) == wanted {
-            return;
-        }
-        if !self.dialect().is_classic() {
-            self.requests.push_back(Request::Ticks(wanted));
-        } else if wanted {
-            self.warn_unsupported("This server sends no ticks for scripts to watch.");
+        if std::mem::replace(&mut self.gets_ticks, wanted) != wanted {
+            let lack = "This server sends no ticks for scripts to watch.";
+            self.switch_option(Request::Ticks, wanted, lack);
         }
     }
 
     /// Call only in play: earlier, the answer could be taken for that to the first `setup`.
     pub fn want_sounds(&mut self, wanted: bool) {
-        if std::mem::replace(&mut self.gets_sounds, wanted) == wanted {
-            return;
+        if std::mem::replace(&mut self.gets_sounds, wanted) != wanted {
+            let lack = "This server is too old to name its sounds, so there are none.";
+            self.switch_option(Request::Sounds, wanted, lack);
         }
+    }
+
+    /// A classic server has no options, so wanting one gives the warning `lack` instead.
+    fn switch_option(&mut self, request: fn(bool) -> Request, wanted: bool, lack: &str) {
         if !self.dialect().is_classic() {
-            self.requests.push_back(Request::Sounds(wanted));
+            self.requests.push_back(request(wanted));
         } else if wanted {
-            self.warn_unsupported("This server is too old to name its sounds, so there are none.");
+            self.warn_unsupported(lack);
         }
     }
 

@@ -167,7 +167,7 @@ impl Game {
             |thing| {
                 let kind = Kind::of(thing.look)
                     .filter(|_| thing.look.class == Class::Door && map.is_in_sight(thing.head));
-                if let Some(kind @ (Kind::Door | Kind::Gate | Kind::Doorway)) = kind {
+                if let Some(kind) = kind.filter(|kind| kind.is_door()) {
                     doors.push((thing.head, thing.look.name.clone(), kind != Kind::Doorway));
                 }
             },

@@ -48,6 +48,7 @@ fn why_unsupported(panel: Panel, client: &Client) -> Option<&'static str> {
 /// Returns the panel's dialog, unless it is shown in the map pane, and any action to perform with it.
 pub fn open(
     panel: Panel,
+    is_reader: bool,
     play: &mut Play,
     keymap: &Keymap,
     game: &Game,
@@ -58,6 +59,10 @@ pub fn open(
     let show = |dialog: Dialog| Ok((Some(dialog), None));
     let pager = |pager: Pager| show(Dialog::Pager(pager));
     let picker = match panel {
+        Panel::Help if is_reader => return pager(help::reader(keymap)),
+        Panel::Messages if is_reader => Picker::new(Messages::new(world)),
+        Panel::Overview if is_reader => return Ok((None, Some(Action::Map(MapAction::Places)))),
+        Panel::Legend | Panel::MagicMap if is_reader => return Err(NO_PICTURE),
         Panel::Help => return pager(help::keys(keymap)),
         Panel::News => return pager(help::news(&world.rules)),
         Panel::Messages => return show(Dialog::Scrollback(Scrollback::new(&world.messages))),
@@ -98,21 +103,4 @@ pub fn open(
         Panel::InView => Picker::new(Sightings::new(world, &mut play.glyphs.classifier)),
     };
     Ok((Some(Dialog::Picker(picker)), action))
-}
-
-/// Like [`open`], for the reader mode.
-pub fn open_in_words(
-    panel: Panel,
-    play: &mut Play,
-    keymap: &Keymap,
-    game: &Game,
-) -> Result<(Option<Dialog>, Option<Action>), &'static str> {
-    play.return_to_map();
-    Ok(match panel {
-        Panel::Help => (Some(Dialog::Pager(help::reader(keymap))), None),
-        Panel::Messages => (Some(Dialog::Picker(Picker::new(Messages::new(game.world())))), None),
-        Panel::Overview => (None, Some(Action::Map(MapAction::Places))),
-        Panel::Legend | Panel::MagicMap => return Err(NO_PICTURE),
-        _ => return open(panel, play, keymap, game),
-    })
 }

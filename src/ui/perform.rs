@@ -66,7 +66,6 @@ impl Ui {
     fn carry_out(&mut self, action: &Action, game: &mut Game, now: Instant) {
         // A guest must not get to choose another server, and a private world has no other.
         let has_other_servers = !game.is_kiosk() && game.target().is_some_and(|it| !it.is_private);
-        let open = if self.options.reader { panels::open_in_words } else { panels::open };
         match action {
             Action::Keys(action) => self.change_keys(action, game),
             Action::Disconnect if has_other_servers => {
@@ -125,16 +124,19 @@ impl Ui {
             // A dialog that waits for an answer is not covered by one that does not.
             Action::Open(_) | Action::Show(_)
                 if matches!(self.dialog, Some(Dialog::Lost(_) | Dialog::Question(..))) => {}
-            Action::Open(panel) => match open(*panel, &mut self.play, &self.keymap, game) {
-                Ok((dialog, action)) => {
-                    self.dialog = dialog;
-                    self.perform_all(action.as_slice(), game, now);
+            Action::Open(panel) => {
+                match panels::open(*panel, self.options.reader, &mut self.play, &self.keymap, game)
+                {
+                    Ok((dialog, action)) => {
+                        self.dialog = dialog;
+                        self.perform_all(action.as_slice(), game, now);
+                    }
+                    Err(advice) => {
+                        self.dialog = None;
+                        game.inform(advice);
+                    }
                 }
-                Err(advice) => {
-                    self.dialog = None;
-                    game.inform(advice);
-                }
-            },
+            }
             Action::Show(filter) => match Items::filtered(filter) {
                 Ok(items) => self.open(Dialog::Picker(Picker::new(items))),
                 Err(advice) => game.warn(&advice),

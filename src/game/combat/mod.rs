@@ -441,12 +441,14 @@ impl Game {
         self.refusal_to_shoot().map_or(Ok(()), Err)?;
         let marks = self.marks(&sightings);
         let name = &marks.first().ok_or_else(|| doubt(nearest))?.name;
-        let (shot, way) =
-            self.with_tactics(&sightings, marks.clone(), |tactics| match tactics.shot() {
-                None => (None, tactics.way_to_shot()),
-                shot => (shot, None),
-            });
-        match (shot, way.and_then(|way| way.next_step())) {
+        let (shot, step, bystander) = self.with_tactics(&sightings, marks, |tactics| {
+            if let Some(shot) = tactics.shot() {
+                return (Some(shot), None, None);
+            }
+            let step = tactics.way_to_shot().and_then(|way| way.next_step());
+            (None, step, step.is_none().then(|| tactics.endangered()).flatten())
+        });
+        match (shot, step) {
             (Some(shot), _) => {
                 if self.target_among(&sightings).is_some() {
                     self.combat.creatures.add_enemy(name);
@@ -462,7 +464,6 @@ impl Game {
                 ))
             }
             (None, None) => {
-                let bystander = self.with_tactics(&sightings, marks, |it| it.endangered());
                 let cause = match bystander {
                     Some(it) if it == *name => {
                         ": another, which may be peaceful, could be hit".into()

@@ -80,6 +80,11 @@ impl Kind {
         matches!(self, Self::Up | Self::Down | Self::Building | Self::Exit | Self::Portal)
     }
 
+    /// Whether it is a door or a gate, shut or open.
+    pub fn is_door(self) -> bool {
+        matches!(self, Self::Door | Self::Gate | Self::Doorway)
+    }
+
     /// Whether a route may lead over it on the way to somewhere else.
     pub fn can_be_crossed(self) -> bool {
         use Kind::{Exit, Gate, Hazard, Obstacle, Portal, Wall, Water};

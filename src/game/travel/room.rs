@@ -73,9 +73,7 @@ fn nearness(place: Point, player: Point) -> (u32, u32, i32, i32) {
 fn doors_and_exits(window: Area, survey: &mut Survey) -> FxHashMap<Point, (Text, Point)> {
     let (map, mut found) = (survey.map(), FxHashMap::default());
     survey.visit(window.low, window.size(), |thing| {
-        let is_way = |kind: Kind| {
-            kind.is_entrance() || matches!(kind, Kind::Door | Kind::Gate | Kind::Doorway)
-        };
+        let is_way = |kind: Kind| kind.is_entrance() || kind.is_door();
         if Kind::of(thing.look).is_some_and(is_way) || thing.look.kind == "weak" {
             let places = thing.places(map).filter(|&it| thing.look.may_enter_at(thing.head - it));
             found.extend(places.map(|place| (place, (thing.name(map), thing.head))));

@@ -50,7 +50,7 @@ fn doors_and_remembered_items(world: &World, classifier: &mut Classifier) -> Vec
     let window = Area::from(map.player()).grown(RADIUS);
     Survey::new(world, classifier).visit(window.low, window.size(), |thing| {
         let name = match (thing.look.class, Kind::of(thing.look)) {
-            (Class::Door, Some(Kind::Door | Kind::Gate | Kind::Doorway)) => None,
+            (Class::Door, Some(kind)) if kind.is_door() => None,
             (Class::Item, _) if !map.is_in_sight(thing.head) => place::items(thing.head, world),
             _ => return,
         };

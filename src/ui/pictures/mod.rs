@@ -54,7 +54,8 @@ pub struct Pictures {
     /// The hash of each recipe's pixels; `None` if it cannot be made.
     hashes: FxHashMap<Recipe, Option<u64>>,
     /// The pictures of faces, and the revisions that they were looked up at.
-    pngs: (FxHashMap<FaceId, Option<PngId>>, (u64, usize, usize)),
+    pngs: FxHashMap<FaceId, Option<PngId>>,
+    png_revisions: (u64, usize, usize),
     /// For each creature and spell, the one picture that stands for all of its faces.
     stills: FxHashMap<String, PngId>,
     composer: Composer,
@@ -126,7 +127,7 @@ impl Pictures {
 
     /// Call when faces get new numbers.
     pub fn forget_faces(&mut self) {
-        self.pngs.0.clear();
+        self.pngs.clear();
     }
 
     /// Asks the terminal, the disk and the server for what is needed. Returns whether a frame is due.
@@ -182,8 +183,8 @@ impl Pictures {
     pub fn begin_frame(&mut self, room: usize, client: &Client) {
         let faces = &client.world.faces;
         let revisions = (faces.revision(), faces.len(), client.pngs.revision());
-        if std::mem::replace(&mut self.pngs.1, revisions) != revisions {
-            self.pngs.0.clear();
+        if std::mem::replace(&mut self.png_revisions, revisions) != revisions {
+            self.pngs.clear();
         }
         if self.hashes.len() > MAX_RECIPES {
             self.hashes.retain(|_, hash| hash.is_some_and(|hash| self.graphics.holds(hash)));
@@ -209,7 +210,7 @@ impl Pictures {
     /// The face's picture. If it is lacking, it is noted to be fetched.
     fn png(&mut self, id: FaceId, client: &Client) -> Option<PngId> {
         let Client { world, pngs, .. } = client;
-        let png = *self.pngs.0.entry(id).or_insert_with(|| pngs.find(world.faces.get(id)?));
+        let png = *self.pngs.entry(id).or_insert_with(|| pngs.find(world.faces.get(id)?));
         if png.is_none() && self.is_cache_read == Some(true) && client.can_fetch_png(id) {
             self.missing.insert(id);
         }
