@@ -58,7 +58,7 @@ impl Listener for Player {
 
 #[test]
 #[ignore = "needs the real server"]
-fn new_player_finishes_the_tutorial_wins_a_fight_and_trades_in_a_shop() {
+fn new_player_finishes_the_tutorial_wins_a_fight_and_sells_in_a_shop() {
     let home = Home::new();
     let solo = home.glyphfire(&["solo", "--reader"]).env("GLYPHFIRE_SERVER_ROOT", server_root());
     let mut vera = Player::recorded(solo, (80, 60), &home);
@@ -72,11 +72,10 @@ fn new_player_finishes_the_tutorial_wins_a_fight_and_trades_in_a_shop() {
     vera.types("Vera\r").hears("In Starting House.").types("?").hears("what is around");
     vera.types("I").hears("sign");
 
-    vera.forgets()
-        .walks("jjjjjjjjjjjjjjjbjjjnl")
-        .hears("Here: trigger")
-        .does("a")
-        .hears("grate opens, 1 east.");
+    // The altar's gift is the thing to sell later. A newcomer's purse and a shop's stock are random.
+    vera.forgets().walks("jjjjjjjjjjjjjjjnjl").types("\"food\r").hears("Food for you");
+    vera.walks("j").hears("Here: food ration").does(",");
+    vera.walks("ykhhjjjnl").hears("Here: trigger").does("a").hears("grate opens, 1 east.");
     vera.walks("llllkkunjjjbhhh").hears("Say 'hello world'");
 
     // A gate falls shut again, and ants keep coming.
@@ -89,19 +88,8 @@ fn new_player_finishes_the_tutorial_wins_a_fight_and_trades_in_a_shop() {
     vera.tries(&["Ggeneral store\r"], "Here: Scorn General Store")
         .does("a")
         .hears("In Scorn General Store.");
-    // The mat takes a customer in, and takes the money on the way out.
-    let crosses_the_mat = |vera: &mut Player| {
-        vera.forgets()
-            .types("vdoormat\r")
-            .hears("In Scorn General Store.")
-            .hears("Here: ")
-            .settles();
-    };
-    crosses_the_mat(&mut vera);
-    vera.tries(&["vfood\r", "\x1b", ",", "%"], "will cost you");
-    crosses_the_mat(&mut vera);
-    crosses_the_mat(vera.hears("You paid"));
-    vera.types("$").hears("1. ").types("1").hears("The shop offers");
+    vera.forgets().types("vdoormat\r").hears("In Scorn General Store.").hears("Here: ").settles();
+    vera.types("$").hears("1. food ration").types("1").hears("The shop offers");
     vera.types("\r").hears("You receive").forgets();
     assert!(vera.types("\x03").ends().success());
 }
