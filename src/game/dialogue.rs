@@ -1,6 +1,6 @@
 //! Dialogue: the replies that a non-player character offers, which the digit keys choose among.
 
-use crate::protocol::{Message, Topic};
+use crate::protocol::Message;
 
 const MAX_REPLIES: usize = 9;
 
@@ -12,8 +12,7 @@ pub struct Replies(Vec<(u64, String)>);
 fn offered_word(message: &Message) -> Option<String> {
     let text = message.plain_text();
     let (word, _sentence) = text.strip_prefix(" - ")?.split_once(": ")?;
-    let is_dialogue =
-        matches!(message.topic, Topic { kind: 6, .. } | Topic { kind: 15, subtype: 2 });
+    let is_dialogue = message.topic.is_speech();
     (is_dialogue && message.lines.len() == 1).then(|| word.into())
 }
 

@@ -71,6 +71,11 @@ impl Topic {
         }
     }
 
+    /// What a player or a townsperson says to those nearby.
+    pub fn is_speech(self) -> bool {
+        self == Self::SAY || self.kind == 6
+    }
+
     /// The start of poison, confusion and the like, and harm other than blows.
     pub fn is_harm(self) -> bool {
         matches!((self.kind, self.subtype), (11, 7) | (19, _))

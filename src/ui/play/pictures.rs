@@ -7,7 +7,7 @@ use crate::action::TileMode;
 use crate::faces::things::Survey;
 use crate::faces::{Class, Sighting};
 use crate::game::Game;
-use crate::protocol::{Extent, Message, Point, Topic};
+use crate::protocol::{Extent, Message, Point};
 use crate::terminal::graphics::ImageId;
 use crate::ui::glyphs::{POOR_LIGHT, Scene};
 use crate::ui::pictures::{Highlight, Pictures, Shade, Square, layers};
@@ -83,7 +83,7 @@ impl Play {
     /// The server does not say who speaks. A player is known by name, and anyone else by standing near.
     pub fn note_speaker(&mut self, message: &Message, game: &mut Game) {
         let text = message.plain_text();
-        if (message.topic != Topic::SAY && message.topic.kind != 6) || text.starts_with("You ") {
+        if !message.topic.is_speech() || text.starts_with("You ") {
             return;
         }
         let (sightings, world) = (game.in_view(), game.world());
