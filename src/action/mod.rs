@@ -135,6 +135,8 @@ pub enum MapAction {
     Find(Text),
     Places,
     Go(Text),
+    /// A result of the latest search, counted from 0.
+    GoToResult(usize),
     Resume,
     FollowRoad,
     Up,
@@ -336,6 +338,7 @@ mod tests {
             ("find old mill", MapAction::Find("old mill".into())),
             ("places", MapAction::Places),
             ("GO home", MapAction::Go("home".into())),
+            ("go-result 3", MapAction::GoToResult(2)),
             ("resume", MapAction::Resume),
             ("follow-road", MapAction::FollowRoad),
             ("<", MapAction::Up),

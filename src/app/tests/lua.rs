@@ -125,6 +125,20 @@ fn travel_returns_how_it_has_ended() {
 }
 
 #[test]
+fn script_travels_to_the_result_that_it_has_chosen() {
+    let mut game = with("function trip(line) print('ended', game.travel(line)) end");
+    game.types("lua trip go-result 1").shows("ended false There is no result 1.");
+    game.types("note stairs").wait(200);
+    game.loads(&["local found = game.find('stairs')
+         print(found[1].kind, found[2].kind, (game.travel('go-result 1')), game.travel('go-result 3'))
+         game.travel('go-result 2')"]);
+    assert_eq!(
+        game.wait(200).shows("Travelling").printed().last().unwrap(),
+        "note place true false There is no result 3. `find TEXT` and `places` give results."
+    );
+}
+
+#[test]
 fn journey_that_another_replaces_ends_for_its_script() {
     for other in ["game.run('go rye')", "game.travel('go rye')"] {
         let mut game = TestApp::in_the_mill();

@@ -54,6 +54,15 @@ impl Game {
             MapAction::Find(text) => self.find(source, Query::Text(text), now),
             MapAction::Places => self.find(source, Query::Places, now),
             MapAction::Go(text) => self.start_journey(Target::Best(text), now),
+            MapAction::GoToResult(index) => match self.maps.results.get(index) {
+                Some(&spot) => self.travel_to(spot, now),
+                None => {
+                    let number = index + 1;
+                    return impossible(format!(
+                        "There is no result {number}. `find TEXT` and `places` give results."
+                    ));
+                }
+            },
             MapAction::Resume => match self.last_target.clone() {
                 Some(target) => self.start_journey(target, now),
                 None => return impossible("There is no journey to go on with."),

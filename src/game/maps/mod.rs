@@ -58,6 +58,8 @@ pub struct Maps {
     replies: VecDeque<Reply>,
     /// Queries that wait for the visit's first save.
     deferred: Vec<(Request, Asker)>,
+    /// Where the results of the latest search lie.
+    results: Vec<Spot>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -159,6 +161,7 @@ impl Game {
         let server = self.owner().server;
         if self.maps.server.replace(server.clone()).as_ref() != Some(&server) {
             self.last_target = None;
+            self.maps.results.clear();
             self.send_to_store(Request::Open(server), Asker::Nobody);
         }
     }
@@ -435,6 +438,7 @@ impl Game {
                 let mut results =
                     if let Reply::Found(results) = reply { results } else { Vec::new() };
                 results.iter_mut().for_each(|it| it.place = it.place.filter(|_| visit.is_some()));
+                self.maps.results = results.iter().map(|it| it.spot).collect();
                 let described = || results.iter().map(|it| it.to_json(world)).collect();
                 match task {
                     Some(task) => self.scripts.lua.answer(task, vec![described()]),

@@ -12,8 +12,7 @@ use crate::client::{Command, CommandQueue, ScriptId};
 use crate::protocol::Tag;
 use crate::script::Parsed;
 
-const TRAVEL_USAGE: &str =
-    "`game.travel` takes `go TEXT`, `resume`, `follow-road`, `<`, `>`, `loot` or `explore`";
+const TRAVEL_USAGE: &str = "`game.travel` takes `go TEXT`, `go-result NUMBER`, `resume`, `follow-road`, `<`, `>`, `loot` or `explore`";
 
 /// What a task waits for. Times are in seconds, as `game.now` gives them.
 pub enum Wait {
@@ -130,8 +129,10 @@ fn own_action(line: &str) -> Option<Action> {
 
 fn is_travel(action: &Action) -> bool {
     use CombatAction::{Fight, Rest, Shoot};
-    use MapAction::{Down, FollowRoad, Go, Resume, Up};
-    matches!(action, Action::Explore | Action::Map(Go(_) | Resume | FollowRoad | Up | Down))
-        || matches!(action, Action::Combat(Fight | Shoot | Rest { .. }))
+    use MapAction::{Down, FollowRoad, Go, GoToResult, Resume, Up};
+    matches!(
+        action,
+        Action::Explore | Action::Map(Go(_) | GoToResult(_) | Resume | FollowRoad | Up | Down)
+    ) || matches!(action, Action::Combat(Fight | Shoot | Rest { .. }))
         || *action == Action::Items(ItemsAction::Loot)
 }
