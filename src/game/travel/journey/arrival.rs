@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use super::{Journey, Next, RECALL_TIMEOUT, STILL_ABOARD, Stage, Target, stop};
 use crate::client::{Command, CommandQueue, SCROLL_TIMEOUT};
 use crate::faces::things::{Survey, things_at, underfoot};
 use crate::faces::{Class, Classifier, Look};
@@ -12,8 +13,6 @@ use crate::game::travel::walk::Walk;
 use crate::protocol::{Act, Extent, Point, Tag};
 use crate::world::World;
 use crate::world::spot::{Origin, Spot, VisitId};
-
-use super::{Journey, Next, RECALL_TIMEOUT, STILL_ABOARD, Stage, Target, stop};
 
 impl Journey {
     pub(super) fn arrive(

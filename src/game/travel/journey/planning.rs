@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use super::{Journey, NO_WAY, Next, STILL_ABOARD, Stage, Target, stop};
 use crate::faces::Classifier;
 use crate::faces::things::Survey;
 use crate::game::maps::{FoundKind, Leg, LegEnd, Maps, Query, Reply, Request, STEPS_BETWEEN_SAVES};
@@ -13,8 +14,6 @@ use crate::protocol::{Area, ItemFlags, Point};
 use crate::text::Text;
 use crate::world::World;
 use crate::world::spot::{Origin, Spot};
-
-use super::{Journey, NO_WAY, Next, STILL_ABOARD, Stage, Target, stop};
 
 /// What is remembered within this distance of the player has been recalled, so a walk can aim there.
 const REACH: u32 = 3 * STEPS_BETWEEN_SAVES;
