@@ -97,8 +97,10 @@ impl Game {
     pub(super) fn plan_looks(&mut self, now: Instant) {
         let may_ask = self.may_ask_for_names();
         if let Some(visit) = self.maps.visit.as_mut().filter(|_| may_ask) {
-            let first = unnamed(&self.client.world, &mut self.classifier, &visit.names).next();
-            visit.names.look_at = first.map(|_| now + REST_BEFORE_LOOKING);
+            // Each step comes here, so a plan that stands is only put off.
+            let is_wanted = visit.names.look_at.is_some()
+                || unnamed(&self.client.world, &mut self.classifier, &visit.names).next().is_some();
+            visit.names.look_at = is_wanted.then_some(now + REST_BEFORE_LOOKING);
         }
     }
 

@@ -55,9 +55,10 @@ impl Run<'_> {
 struct Costs {
     runs: usize,
     moves: Vec<u8>,
-    /// For each run, an index into the pens; `None` for blanks, which leave the pen as it is.
-    pens: Vec<Option<usize>>,
-    changes: Vec<Vec<u8>>,
+    /// The moves together with their changes of pen.
+    totals: Vec<u8>,
+    /// Blanks leave the pen as it is.
+    is_blank: Vec<bool>,
 }
 
 impl Costs {
@@ -73,9 +74,18 @@ impl Costs {
         let mut distinct: Vec<Pen> = ends().filter_map(|(_, pen)| pen).collect();
         distinct.sort();
         distinct.dedup();
-        let pens = ends().map(|(_, pen)| distinct.binary_search(&pen?).ok()).collect();
+        let pens = Vec::from_iter(ends().map(|(_, pen)| distinct.binary_search(&pen?).ok()));
         let from = |from: &Pen| distinct.iter().map(|&to| from.change_length(to) as u8).collect();
-        Self { runs: runs.len(), moves, pens, changes: distinct.iter().map(from).collect() }
+        let changes: Vec<Vec<u8>> = distinct.iter().map(from).collect();
+        let mut totals = moves.clone();
+        for (row, from) in totals.chunks_mut(runs.len() + 1).zip(&pens) {
+            let Some(changes) = from.map(|from| &changes[from]) else { continue };
+            for (total, to) in row.iter_mut().zip(&pens[..runs.len()]) {
+                *total += to.map_or(0, |to| changes[to]);
+            }
+        }
+        let is_blank = pens.iter().map(Option::is_none).collect();
+        Self { runs: runs.len(), moves, totals, is_blank }
     }
 
     fn of_move(&self, from: usize, to: usize) -> i32 {
@@ -83,13 +93,12 @@ impl Costs {
     }
 
     fn between(&self, from: usize, to: usize) -> i32 {
-        let pens = self.pens[from].zip(self.pens[to]).filter(|_| to < self.runs);
-        self.of_move(from, to) + pens.map_or(0, |(from, to)| self.changes[from][to].into())
+        self.totals[from * (self.runs + 1) + to].into()
     }
 
     fn tour(&self) -> Vec<usize> {
         let (mut left, blanks): (Vec<_>, Vec<_>) =
-            (0..self.runs).partition(|&run| self.pens[run].is_some());
+            (0..self.runs).partition(|&run| !self.is_blank[run]);
         let mut tour = vec![self.runs];
         while let Some(next) =
             (0..left.len()).min_by_key(|&at| self.between(tour[tour.len() - 1], left[at]))

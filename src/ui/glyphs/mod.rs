@@ -15,6 +15,7 @@ use ratatui::style::Color;
 
 use self::initials::Initials;
 pub use self::scene::{POOR_LIGHT, Scene};
+use self::scene::{Rank, is_danger};
 use self::theme::{Special, Theme};
 use crate::faces::facts::{self, Band, Facts};
 use crate::faces::{Atlas, Class, Classifier, Look, Placement, Sighting, SpriteCache, guess};
@@ -47,6 +48,8 @@ impl Glyph {
 #[derive(Clone, Debug)]
 struct Appearance {
     look: Look,
+    rank: Rank,
+    is_danger: bool,
     is_secret: bool,
     is_joined: bool,
     glyph: Glyph,
@@ -186,8 +189,11 @@ fn draw(theme: &Theme, initials: &mut Initials, mut facts: Facts, face_name: &st
         let chars = [letters[0].to_ascii_uppercase(), letters[1]];
         glyph = Glyph { chars, ..marks::special(theme, Special::OtherPlayer, glyph) };
     }
+    let look = facts.look();
     Appearance {
-        look: facts.look(),
+        rank: Rank::of(&look),
+        is_danger: is_danger(&look),
+        look,
         is_secret: facts.is_secret(),
         is_joined: facts.joins.is_some(),
         glyph,

@@ -86,7 +86,7 @@ impl Scene {
 
 /// The highest rank on a tile is shown. Ties go to the later row, and then to the higher layer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Rank {
+pub(super) enum Rank {
     Ground,
     Decoration,
     /// Walls, exits and scenery share a rank, so that a wall hides a button under it.
@@ -101,7 +101,7 @@ enum Rank {
 }
 
 impl Rank {
-    fn of(look: &Look) -> Self {
+    pub(super) fn of(look: &Look) -> Self {
         match look.class {
             Class::Floor | Class::Water => Self::Ground,
             Class::Scenery
@@ -121,7 +121,7 @@ impl Rank {
 }
 
 /// Whether it hurts, holds or carries off whoever steps on it.
-fn is_danger(look: &Look) -> bool {
+pub(super) fn is_danger(look: &Look) -> bool {
     look.class == Class::Effect
         || matches!(look.kind, "lava" | "spikes")
         || matches!(Kind::of(look), Some(Kind::Hazard | Kind::Portal))
@@ -216,21 +216,20 @@ impl Painter<'_> {
 
     fn draw(&mut self, head: Point, source: TileSource, light: u8) {
         let (map, ascii) = (self.map, self.glyphs.theme.limits.ascii);
-        let Appearance { look, glyph, remembered, in_poor_light, is_secret, .. } =
-            self.glyphs.on_layer(self.faces, source.sprite, source.layer.into());
+        let appearance = self.glyphs.on_layer(self.faces, source.sprite, source.layer.into());
+        let &Appearance { ref look, rank, is_danger, is_secret, .. } = appearance;
         let mut glyph = match look.class {
             _ if !look.drawn => return,
             Class::Creature | Class::Effect if source.is_remembered => return,
             Class::Creature if head == map.player() && look.size == Extent::ONE => return,
-            _ if source.is_remembered => *remembered,
-            _ if light <= POOR_LIGHT => *in_poor_light,
-            _ => *glyph,
+            _ if source.is_remembered => appearance.remembered,
+            _ if light <= POOR_LIGHT => appearance.in_poor_light,
+            _ => appearance.glyph,
         };
-        let (rank, is_danger) = (Rank::of(look), is_danger(look));
         if look.size == Extent::ONE {
             let offset = head - self.origin;
             // Nobody can step on what is under a bridge or a wall.
-            if is_danger || rank == Rank::Ground || look.class == Class::Wall || *is_secret {
+            if is_danger || rank == Rank::Ground || look.class == Class::Wall || is_secret {
                 self.dangers.pop_if(|(other, ..)| *other == offset);
             }
             self.dangers.extend(is_danger.then_some((offset, glyph, source)));

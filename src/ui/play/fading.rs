@@ -57,6 +57,9 @@ impl Fading {
 
     /// How the tile last looked in sight, if that was only a few steps ago, and else `glyph`.
     pub fn delay(&mut self, place: Point, glyph: Glyph, faded: Glyph, pane: Extent) -> Glyph {
+        if glyph == Glyph::BLANK {
+            return glyph;
+        }
         self.seen.resize(pane.area(), None);
         // By wrapping round, a place keeps its slot when the camera moves.
         let wrap = |along: i32, side: u16| along.rem_euclid(side.max(1).into());
