@@ -78,16 +78,10 @@ pub fn process_figure(process: u32, name: &str) -> u64 {
     line.split_whitespace().next().unwrap().parse().unwrap()
 }
 
-/// The processor time of all its threads, from the scheduler, which counts far finer than clock ticks.
+/// The processor time of all its threads, those that have ended too.
 pub fn cpu_time(process: u32) -> Duration {
-    let threads = std::fs::read_dir(format!("/proc/{process}/task")).unwrap();
-    let figures =
-        threads.flat_map(|thread| std::fs::read_to_string(thread?.path().join("schedstat")));
-    let time = figures
-        .map(|line| Duration::from_nanos(line.split(' ').next().unwrap().parse().unwrap()))
-        .sum();
-    assert!(time > Duration::ZERO, "this kernel keeps no schedstat");
-    time
+    let clock = nix::time::clock_getcpuclockid(nix::unistd::Pid::from_raw(process as i32));
+    clock.unwrap().now().unwrap().into()
 }
 
 /// In milliseconds.
